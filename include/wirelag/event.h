@@ -1,0 +1,99 @@
+/* The one event stream. A live run, a replay and a report feed these to the same model. */
+#ifndef WIRELAG_EVENT_H
+#define WIRELAG_EVENT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "wirelag/clock.h"
+
+#define WL_LABEL_SIZE 128 /* a segment's label, with its terminator */
+
+enum wl_outcome {
+    WL_OUTCOME_OK,
+    WL_OUTCOME_MERGED,
+    WL_OUTCOME_LOST,
+    WL_OUTCOME_WRONG,
+    WL_OUTCOME_OVERLAPPED,
+    WL_OUTCOME_UNSETTLED,
+    WL_OUTCOME_UNKNOWN,
+    WL_OUTCOME_WARMUP,
+    WL_OUTCOME_COUNT,
+};
+
+enum wl_workload {
+    WL_WORKLOAD_TYPING,
+    WL_WORKLOAD_ERASE,
+    WL_WORKLOAD_IDLE,
+    WL_WORKLOAD_REPEAT,
+    WL_WORKLOAD_BURST,
+    WL_WORKLOAD_PASTE,
+    WL_WORKLOAD_IGNORED,
+    WL_WORKLOAD_MODES,
+    WL_WORKLOAD_COUNT,
+};
+
+/* One key. Under the idle workload it is a stretch of listening instead: only `bytes` and `span_ns`
+ * mean anything, and it does not count as sent. Any time may be WL_NO_TIME, even when `ok`. */
+struct wl_sample {
+    uint64_t seq; /* from 1, warm-up keys included */
+    int64_t rtt_ns;
+    int64_t visible_ns;
+    int64_t settle_ns;
+    int64_t lag_ns;      /* how long after it was due the key was sent */
+    int64_t span_ns;     /* its share of the run's time, without erasing, handshakes and pauses */
+    uint32_t bytes;      /* of the response; 0 for a merged key, whose bytes an earlier key has */
+    uint32_t sent_bytes; /* written at once, up to and including this key */
+    uint32_t baud;       /* 0 when unknown or unpaced */
+    uint8_t frame_bits;
+    bool from_due; /* the three figures count from when it was due, not from when it was sent */
+    enum wl_outcome outcome; /* the "status" of files and reports */
+    enum wl_workload workload;
+};
+
+enum wl_event_kind {
+    WL_EVENT_SAMPLE,   /* value: the stimulus in key notation */
+    WL_EVENT_META,     /* name, value: a setting or a fact about the run; a later one replaces it */
+    WL_EVENT_MARK,     /* `segment` is the current one from here on */
+    WL_EVENT_LINK,     /* name: up, down, released, handshake, failed, reset, knob, counters or
+                          overflow; value: a sentence */
+    WL_EVENT_WARNING,  /* name: its topic; value: a sentence that replaces the topic's last one */
+    WL_EVENT_PROFILER, /* value: one line of profiler text, without its line break */
+    WL_EVENT_LOG,      /* value: one line of other text that the board printed */
+    WL_EVENT_RX,       /* value: raw bytes from the board, one read's worth */
+    WL_EVENT_TX,       /* value: raw bytes to the board */
+    WL_EVENT_KIND_COUNT,
+};
+
+/* The strings are never NULL, are terminated, and are only borrowed for the call that passes the
+ * event. They may hold anything a board or file can: make them printable before showing them.
+ * A sample is delivered once it is decided, so it may follow events with a later time. */
+struct wl_event {
+    enum wl_event_kind kind;
+    int64_t time_ns;     /* since the start of the session; for a sample, when it was sent */
+    const char *segment; /* of a sample or a mark */
+    const char *name;
+    const char *value;
+    size_t value_len; /* raw bytes may include NUL */
+    struct wl_sample sample;
+};
+
+struct wl_sink {
+    void (*emit)(void *context, const struct wl_event *event);
+    void *context;
+};
+
+/* An event with only a name and a text value. */
+struct wl_event wl_event_text(enum wl_event_kind kind, int64_t time_ns, const char *name,
+                              const char *value);
+
+/* The names used in files, JSON and options. Parsing ignores case. */
+const char *wl_outcome_name(enum wl_outcome outcome);
+const char *wl_workload_name(enum wl_workload workload);
+const char *wl_event_kind_name(enum wl_event_kind kind);
+bool wl_outcome_parse(const char *name, enum wl_outcome *outcome);
+bool wl_workload_parse(const char *name, enum wl_workload *workload);
+bool wl_event_kind_parse(const char *name, enum wl_event_kind *kind);
+
+#endif

@@ -1,0 +1,52 @@
+/* The board's screen as a terminal on the host would show it. One thread at a time may use a
+ * screen; nothing allocates after wl_screen_new. */
+#ifndef WIRELAG_SCREEN_H
+#define WIRELAG_SCREEN_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define WL_SCREEN_MAX_COLUMNS 256
+#define WL_SCREEN_MAX_ROWS 128
+
+struct wl_cell {
+    uint32_t code; /* Unicode; ' ' when empty, 0 for the second half of a wide character */
+    int8_t colour; /* 0 to 15, or -1 for the default and for any other */
+    int8_t background;
+    bool bold;
+    bool underline;
+    bool inverse; /* also set in the cell under a visible cursor */
+};
+
+struct wl_position {
+    uint16_t column; /* from 0 */
+    uint16_t row;
+};
+
+struct wl_screen;
+
+/* NULL when out of memory. */
+struct wl_screen *wl_screen_new(uint16_t columns, uint16_t rows);
+void wl_screen_free(struct wl_screen *screen);
+
+void wl_screen_feed(struct wl_screen *screen, const uint8_t *bytes, size_t len);
+
+/* Forgets a half-received sequence, as a board's reset leaves behind. */
+void wl_screen_reset_parser(struct wl_screen *screen);
+
+/* Back to a blank terminal. */
+void wl_screen_clear(struct wl_screen *screen);
+
+/* Moves out what the terminal would answer to the board's queries. Answers that nobody takes are
+ * dropped once there are 256 bytes of them. */
+size_t wl_screen_take_answers(struct wl_screen *screen, uint8_t *bytes, size_t size);
+
+uint16_t wl_screen_columns(const struct wl_screen *screen);
+uint16_t wl_screen_rows(const struct wl_screen *screen);
+struct wl_position wl_screen_cursor(const struct wl_screen *screen);
+
+/* All cells, row by row, valid until the next feed. Walks the screen only if it has changed. */
+const struct wl_cell *wl_screen_cells(struct wl_screen *screen);
+
+#endif

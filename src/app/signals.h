@@ -1,0 +1,12 @@
+/* Turns SIGINT, SIGTERM, SIGHUP and SIGQUIT into a request that the main loop ends cleanly. */
+#ifndef WIRELAG_APP_SIGNALS_H
+#define WIRELAG_APP_SIGNALS_H
+
+/* Installs the handlers, without SA_RESTART so that a wait ends, and ignores SIGPIPE and SIGXFSZ.
+ */
+void wl_signals_catch(void);
+
+/* How many of them have arrived. */
+int wl_signals_count(void);
+
+#endif

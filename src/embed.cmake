@@ -1,0 +1,20 @@
+# wirelag_embed(TARGET SYMBOL FILE...) compiles text files into TARGET as
+# `const struct wl_embedded SYMBOL[]`: each named after its file, and ended by a null name.
+function(wirelag_embed target symbol)
+  set(arrays "")
+  set(rows "")
+  set(index 0)
+  foreach(path ${ARGN})
+    get_filename_component(name ${path} NAME_WE)
+    file(READ ${path} hex HEX)
+    string(REGEX REPLACE "(..)" "0x\\1," bytes "${hex}")
+    string(APPEND arrays "static const unsigned char text_${index}[] = {${bytes}0};\n")
+    string(APPEND rows "    {\"${name}\", (const char *)text_${index}},\n")
+    math(EXPR index "${index} + 1")
+  endforeach()
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
+  set(source ${CMAKE_CURRENT_BINARY_DIR}/${symbol}.c)
+  file(CONFIGURE OUTPUT ${source} @ONLY CONTENT "#include \"wirelag/ini.h\"
+${arrays}const struct wl_embedded ${symbol}[] = {\n${rows}    {0, 0}};\n")
+  target_sources(${target} PRIVATE ${source})
+endfunction()

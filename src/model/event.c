@@ -1,0 +1,69 @@
+#include "wirelag/event.h"
+
+#include <string.h>
+#include <strings.h>
+
+static const char *const outcome_names[WL_OUTCOME_COUNT] = {
+    "ok", "merged", "lost", "wrong", "overlapped", "unsettled", "unknown", "warmup",
+};
+
+static const char *const workload_names[WL_WORKLOAD_COUNT] = {
+    "typing", "erase", "idle", "repeat", "burst", "paste", "ignored", "modes",
+};
+
+static const char *const kind_names[WL_EVENT_KIND_COUNT] = {
+    "sample", "meta", "mark", "link", "warning", "profiler", "log", "rx", "tx",
+};
+
+struct wl_event wl_event_text(enum wl_event_kind kind, int64_t time_ns, const char *name,
+                              const char *value)
+{
+    return (struct wl_event){.kind = kind,
+                             .time_ns = time_ns,
+                             .segment = "",
+                             .name = name,
+                             .value = value,
+                             .value_len = strlen(value)};
+}
+
+const char *wl_outcome_name(enum wl_outcome outcome)
+{
+    return outcome_names[outcome];
+}
+
+const char *wl_workload_name(enum wl_workload workload)
+{
+    return workload_names[workload];
+}
+
+const char *wl_event_kind_name(enum wl_event_kind kind)
+{
+    return kind_names[kind];
+}
+
+/* `count` if it is not there. */
+static size_t index_of(const char *const *names, size_t count, const char *name)
+{
+    size_t i = 0;
+    while (i < count && strcasecmp(names[i], name) != 0)
+        i++;
+    return i;
+}
+
+bool wl_outcome_parse(const char *name, enum wl_outcome *outcome)
+{
+    *outcome = (enum wl_outcome)index_of(outcome_names, WL_OUTCOME_COUNT, name);
+    return *outcome != WL_OUTCOME_COUNT;
+}
+
+bool wl_workload_parse(const char *name, enum wl_workload *workload)
+{
+    *workload = (enum wl_workload)index_of(workload_names, WL_WORKLOAD_COUNT, name);
+    return *workload != WL_WORKLOAD_COUNT;
+}
+
+bool wl_event_kind_parse(const char *name, enum wl_event_kind *kind)
+{
+    *kind = (enum wl_event_kind)index_of(kind_names, WL_EVENT_KIND_COUNT, name);
+    return *kind != WL_EVENT_KIND_COUNT;
+}

@@ -1,0 +1,71 @@
+# FOLDER/test_*.c is a cmocka program, bench/bench_*.c a benchmark and fuzz/fuzz_*.c a libFuzzer
+# target. The other .c files of a folder, and those of support/, are helpers linked into each.
+# A folder's own CMakeLists.txt adds what does not fit that pattern.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+add_library(wl_support STATIC ${support_sources})
+target_include_directories(wl_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src
+                                             ${PROJECT_SOURCE_DIR}/include)
+target_compile_definitions(wl_support PUBLIC WIRELAG_BINARY="${CMAKE_BINARY_DIR}/wirelag"
+                                             WIRELAG_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+                                             WIRELAG_TEST_BINARY_DIR="${CMAKE_CURRENT_BINARY_DIR}")
+target_link_libraries(wl_support PUBLIC wl_base)
+
+# Builds FOLDER/PREFIX_*.c, one program each, and leaves their target names in `programs`.
+function(wirelag_programs folder prefix)
+  file(GLOB mains CONFIGURE_DEPENDS ${folder}/${prefix}_*.c)
+  file(GLOB helpers CONFIGURE_DEPENDS ${folder}/*.c)
+  set(libraries wl_support wl_app ${ARGN})
+  if(TARGET wl_${folder})
+    set(libraries wl_support wl_${folder} ${ARGN})
+  endif()
+  if(folder STREQUAL "measure")
+    list(APPEND libraries wl_sim)
+  endif()
+  if(mains)
+    list(REMOVE_ITEM helpers ${mains})
+  endif()
+  if(mains AND helpers)
+    add_library(${folder}_helpers STATIC ${helpers})
+    target_link_libraries(${folder}_helpers PUBLIC ${libraries})
+    set(libraries ${folder}_helpers)
+  endif()
+  set(targets "")
+  foreach(main ${mains})
+    get_filename_component(name ${main} NAME_WE)
+    string(REGEX REPLACE "^${prefix}_" "${folder}_" name ${name})
+    add_executable(${name} ${main})
+    target_link_libraries(${name} PRIVATE ${libraries})
+    list(APPEND targets ${name})
+  endforeach()
+  set(programs ${targets} PARENT_SCOPE)
+endfunction()
+
+if(WIRELAG_TESTS)
+  find_package(PkgConfig REQUIRED)
+  pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET GLOBAL cmocka)
+  file(GLOB entries CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
+  foreach(folder ${entries})
+    if(NOT IS_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/${folder})
+      continue()
+    endif()
+    wirelag_programs(${folder} test PkgConfig::CMOCKA)
+    foreach(name ${programs})
+      add_test(NAME ${name} COMMAND ${name})
+      set_tests_properties(${name} PROPERTIES TIMEOUT 600 LABELS ${folder}
+                           ENVIRONMENT "XDG_CONFIG_HOME=${CMAKE_CURRENT_BINARY_DIR}/no-config")
+    endforeach()
+    if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+      add_subdirectory(${folder})
+    endif()
+  endforeach()
+endif()
+
+if(WIRELAG_BENCH)
+  wirelag_programs(bench bench)
+endif()
+
+if(WIRELAG_FUZZ)
+  wirelag_programs(fuzz fuzz -fsanitize=fuzzer)
+endif()
