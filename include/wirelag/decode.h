@@ -1,0 +1,42 @@
+/* Reads text as UTF-8, whatever it was saved as: UTF-8, UTF-16 or UTF-32 in either byte order, each
+ * with or without a byte order mark, and Windows-1252 for bytes that are not valid UTF-8. The mark
+ * is dropped; line ends and NUL bytes come through as they are. Every failure is WL_ERR_FILE, with
+ * a message that starts with the name. */
+#ifndef WIRELAG_DECODE_H
+#define WIRELAG_DECODE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "wirelag/error.h"
+
+struct wl_decoder;
+
+/* Opens a file, or standard input for "-". Reads nothing yet. */
+enum wl_status wl_decoder_open(const char *path, struct wl_decoder **decoder, struct wl_error *err);
+
+/* The same over bytes in memory, which must outlive the decoder. */
+enum wl_status wl_decoder_open_memory(const char *name, const void *bytes, size_t len,
+                                      struct wl_decoder **decoder, struct wl_error *err);
+
+/* Gives the next piece: whole characters with no terminator, valid until the next call. `len` is 0
+ * only at the end. On a pipe it returns as soon as a character has come, and a signal does not end
+ * the wait. Archives, compressed files and spreadsheet workbooks are refused by the first call. */
+enum wl_status wl_decoder_next(struct wl_decoder *decoder, const char **text, size_t *len,
+                               struct wl_error *err);
+
+/* The path, or "standard input": for messages. */
+const char *wl_decoder_name(const struct wl_decoder *decoder);
+
+/* For a caller that would rather poll than wait: each piece holds all that was read. -1 for memory.
+ */
+int wl_decoder_fd(const struct wl_decoder *decoder);
+
+/* Progress, in the file's own bytes. The size is 0 where it is not known, as on a pipe. */
+uint64_t wl_decoder_bytes_read(const struct wl_decoder *decoder);
+uint64_t wl_decoder_size(const struct wl_decoder *decoder);
+
+/* Takes NULL too. Standard input stays open. */
+void wl_decoder_close(struct wl_decoder *decoder);
+
+#endif
