@@ -1,0 +1,30 @@
+/* A model's figures, written out. Percentiles are exact. Those that return a status fail with
+ * WL_ERR_FILE when out of memory or when `out` cannot be written; they flush it. */
+#ifndef WIRELAG_REPORT_H
+#define WIRELAG_REPORT_H
+
+#include <jansson.h>
+#include <stdio.h>
+
+#include "wirelag/model.h"
+
+/* The readable summary. Its histograms are plain ASCII unless LC_CTYPE is UTF-8. */
+enum wl_status wl_report_text(FILE *out, const struct wl_model *model, struct wl_error *err);
+
+/* Each workload's segments, best first by median visible time (rtt where that is missing), each
+ * with its verdict against the best. Segments that lose keys rank after those that do not. */
+enum wl_status wl_report_ranking(FILE *out, const struct wl_model *model, struct wl_error *err);
+
+/* The summary JSON, to which a caller may add keys. NULL when out of memory. */
+json_t *wl_report_json(const struct wl_model *model);
+
+/* Writes `root` and a line break, and releases it. A NULL root is reported as out of memory. */
+enum wl_status wl_report_write_json(FILE *out, json_t *root, struct wl_error *err);
+
+/* A picture of the histograms. */
+enum wl_status wl_report_svg(FILE *out, const struct wl_model *model, struct wl_error *err);
+
+/* An evidence page. */
+enum wl_status wl_report_markdown(FILE *out, const struct wl_model *model, struct wl_error *err);
+
+#endif

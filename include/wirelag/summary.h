@@ -1,0 +1,72 @@
+/* The figures of one segment and workload. Times are nanoseconds, in doubles where they are
+ * interpolated. docs/statistics.md gives the methods. */
+#ifndef WIRELAG_SUMMARY_H
+#define WIRELAG_SUMMARY_H
+
+#include "wirelag/counts.h"
+
+#define WL_TIME_TEXT_SIZE 32
+#define WL_SENTENCE_SIZE 256
+
+/* A percentile, and the 95% interval for it that the samples support, if they support one. */
+struct wl_quantile {
+    double ns;
+    bool bounded;
+    double low_ns;
+    double high_ns;
+};
+
+/* With a count of 0 the figure is absent, and no other member means anything. */
+struct wl_stats {
+    uint64_t count;
+    uint64_t independent; /* keys that were written or drawn together count as one */
+    int64_t min_ns;
+    int64_t max_ns;
+    uint64_t min_seq; /* ties name the last */
+    uint64_t max_seq;
+    double mean_ns;
+    double stddev_ns; /* the population's */
+    struct wl_quantile median;
+    struct wl_quantile p95;
+    double p99_ns;
+};
+
+/* The cap that RTTs imply when they spread evenly over a band one frame wide. */
+struct wl_frame_rate {
+    bool found;
+    double fps; /* the estimate, and its 95% interval */
+    double low_fps;
+    double high_fps;
+    double round_fps; /* the one usual cap that fits, such as 30; 0 if none or several do */
+};
+
+/* Where the median settle time goes. The parts add up to it. */
+struct wl_split {
+    bool found;
+    bool link_is_limit;
+    double wire_out_ns;
+    double board_ns;
+    double wire_back_ns;
+};
+
+struct wl_summary {
+    struct wl_counts counts;
+    uint64_t batches; /* writes that the sent keys went out in */
+    struct wl_stats figures[WL_FIGURE_COUNT];
+    bool has_median_bytes;
+    double median_bytes; /* of `ok` responses; under the idle workload, of a stretch */
+    struct wl_frame_rate frame_rate;
+    struct wl_split split;
+    bool exact; /* if not, percentiles are within 0.1% and their intervals that much wider */
+};
+
+/* Three significant digits and a unit, in ASCII: "412 us", "17.4 ms", "2.00 s". Returns `out`. */
+const char *wl_time_text(double ns, char out[WL_TIME_TEXT_SIZE]);
+
+/* "looks like a 30 fps cap (29.1 to 31.0)". Empty unless found. Returns `out`. */
+const char *wl_frame_rate_text(const struct wl_frame_rate *rate, char out[WL_SENTENCE_SIZE]);
+
+/* A sentence on whether the link or the firmware is the limit. Empty unless found. */
+const char *wl_split_text(const struct wl_split *split, char out[WL_SENTENCE_SIZE]);
+
+#endif

@@ -1,0 +1,43 @@
+/* Whether a change helped. Each verdict is a few dozen operations on two summaries. */
+#ifndef WIRELAG_VERDICT_H
+#define WIRELAG_VERDICT_H
+
+#include "wirelag/summary.h"
+
+enum wl_statistic { WL_STATISTIC_MEDIAN, WL_STATISTIC_P95, WL_STATISTIC_COUNT };
+
+enum wl_call {
+    WL_CALL_NO_DATA, /* one side lacks the figure; no member of the verdict means anything */
+    WL_CALL_TOO_FEW, /* there is a difference, but no interval */
+    WL_CALL_NOT_SHOWN,
+    WL_CALL_BETTER,
+    WL_CALL_WORSE,
+};
+
+/* Nanoseconds for latencies; percent of the keys for loss. */
+struct wl_verdict {
+    enum wl_call call;
+    bool is_loss;
+    double baseline;
+    double candidate;
+    double difference; /* candidate less baseline, and its 95% interval */
+    double low;
+    double high;
+    /* About how many more samples the smaller side needs, the other keeping up, to get an interval
+     * or to decide a difference of this size. 0 if it is decided, or if no million would do. */
+    uint64_t more_samples;
+};
+
+struct wl_verdict wl_verdict_latency(const struct wl_summary *baseline,
+                                     const struct wl_summary *candidate, enum wl_figure figure,
+                                     enum wl_statistic statistic);
+struct wl_verdict wl_verdict_loss(const struct wl_summary *baseline,
+                                  const struct wl_summary *candidate);
+
+const char *wl_statistic_name(enum wl_statistic statistic); /* "median" or "p95" */
+
+/* "faster", "slower" ("fewer lost", "more lost"), "no difference shown", "too few samples" or
+ * "no data". */
+const char *wl_verdict_name(const struct wl_verdict *verdict);
+
+#endif
