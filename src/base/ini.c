@@ -1,0 +1,229 @@
+/* Feeds inih one clean line at a time. As built by default, inih cuts lines at 199 characters,
+ * takes indentation for a continuation and ends a value at " ;". Its run-time switches for those
+ * are globals that only some distributions have, so it sees each line only up to the '='. */
+#include "wirelag/ini.h"
+
+#include <ini.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "wirelag/decode.h"
+#include "wirelag/text.h"
+
+struct parse {
+    char *rest; /* of the text, which is cut into lines in place */
+    struct wl_ini_entry entry;
+    bool awaited; /* inih was given a key, and has not called back for it yet */
+    bool failed;
+    wl_ini_handler handler;
+    void *context;
+    struct wl_error *err;
+};
+
+/* With the no-break space and the byte order mark, which pasting and joining files leave behind. */
+static const char *const blanks[] = {" ", "\t", "\f", "\v", "\x1a", "\xc2\xa0", "\xef\xbb\xbf"};
+
+static size_t blank_at(const char *text)
+{
+    for (size_t i = 0; i < WL_COUNT(blanks); i++)
+        if (strncmp(text, blanks[i], strlen(blanks[i])) == 0)
+            return strlen(blanks[i]);
+    return 0;
+}
+
+static char *trim(char *text)
+{
+    while (blank_at(text) > 0)
+        text += blank_at(text);
+    char *end = text;
+    for (char *at = text; *at != '\0';) {
+        const size_t blank_len = blank_at(at);
+        at += blank_len > 0 ? blank_len : 1;
+        end = blank_len > 0 ? end : at;
+    }
+    *end = '\0';
+    return text;
+}
+
+static char *lower(char *text)
+{
+    for (char *at = text; *at != '\0'; at++)
+        if (*at >= 'A' && *at <= 'Z')
+            *at = (char)(*at - 'A' + 'a');
+    return text;
+}
+
+/* "#" needs a blank after it too, so that a colour such as #ff8800 is a value. */
+static bool starts_comment(const char *text)
+{
+    return text[0] == ';' || (text[0] == '#' && (text[1] == '\0' || blank_at(text + 1) > 0));
+}
+
+static char *plain_value(char *text)
+{
+    char *closing = text[0] == '"' ? strchr(text + 1, '"') : NULL;
+    if (closing != NULL) {
+        const char *after = closing + 1 + strspn(closing + 1, " \t");
+        if (*after == '\0' || starts_comment(after)) {
+            *closing = '\0';
+            return text + 1;
+        }
+    }
+    for (char *at = text; *at != '\0'; at++) {
+        if ((at == text || at[-1] == ' ' || at[-1] == '\t') && starts_comment(at)) {
+            *at = '\0';
+            break;
+        }
+    }
+    return trim(text);
+}
+
+static char *take_line(struct parse *parse)
+{
+    char *line = parse->rest;
+    char *end = line + strcspn(line, "\r\n");
+    /* A file converted twice ends its lines with CR CR LF. */
+    const size_t return_count = strspn(end, "\r");
+    parse->rest = end[return_count] == '\n' && return_count <= 2 ? end + return_count + 1
+                  : *end != '\0'                                 ? end + 1
+                                                                 : end;
+    *end = '\0';
+    parse->entry.line++;
+    return trim(line);
+}
+
+static enum wl_status prepare_heading(struct parse *parse, char *line, char *out, size_t size)
+{
+    char *closing = strchr(line, ']');
+    if (closing == NULL)
+        return wl_fail(parse->err, WL_ERR_FILE, "'%.60s' has no closing ']'", line);
+    const char *after = trim(closing + 1);
+    if (*after != '\0' && *after != ';' && *after != '#')
+        return wl_fail(parse->err, WL_ERR_FILE, "'%.60s' needs a line of its own", after);
+    *closing = '\0';
+    const char *name = lower(trim(line + 1));
+    if (*name == '\0' || strlen(name) > WL_INI_MAX_NAME)
+        return wl_fail(parse->err, WL_ERR_FILE, "a section's name takes 1 to %d bytes",
+                       WL_INI_MAX_NAME);
+    parse->entry.section_line = parse->entry.line;
+    snprintf(out, size, "[%s]", name);
+    return WL_OK;
+}
+
+static enum wl_status prepare_key(struct parse *parse, char *line, char *out, size_t size)
+{
+    char *separator = strpbrk(line, "=:");
+    if (separator == NULL || separator == line)
+        return wl_fail(parse->err, WL_ERR_FILE,
+                       "'%.60s' is not 'key = value', a [section] or a comment", line);
+    *separator = '\0';
+    const char *key = lower(trim(line));
+    if (strlen(key) > WL_INI_MAX_NAME)
+        return wl_fail(parse->err, WL_ERR_FILE, "the key '%.20s...' is longer than %d bytes", key,
+                       WL_INI_MAX_NAME);
+    parse->entry.verbatim = trim(separator + 1);
+    parse->awaited = true;
+    snprintf(out, size, "%s=", key);
+    return WL_OK;
+}
+
+static char *give_line(char *out, int size, void *stream)
+{
+    struct parse *parse = stream;
+    if (parse->failed || parse->awaited || *parse->rest == '\0')
+        return NULL;
+    char *line = take_line(parse);
+    enum wl_status status = WL_OK;
+    if (*line == '\0' || *line == ';' || *line == '#')
+        *out = '\0';
+    else if (strlen(line) > WL_INI_MAX_LINE)
+        status =
+            wl_fail(parse->err, WL_ERR_FILE, "the line is longer than %d bytes", WL_INI_MAX_LINE);
+    else if (*line == '[')
+        status = prepare_heading(parse, line, out, (size_t)size);
+    else
+        status = prepare_key(parse, line, out, (size_t)size);
+    parse->failed = status != WL_OK;
+    return parse->failed ? NULL : out;
+}
+
+static int take_entry(void *user, const char *section, const char *key, const char *unused)
+{
+    (void)unused;
+    struct parse *parse = user;
+    char value[WL_INI_MAX_LINE + 1];
+    wl_text_copy(value, sizeof value, parse->entry.verbatim);
+    struct wl_ini_entry entry = parse->entry;
+    entry.section = section;
+    entry.key = key;
+    entry.value = plain_value(value);
+    parse->awaited = false;
+    parse->failed = parse->handler(parse->context, &entry, parse->err) != WL_OK;
+    return !parse->failed;
+}
+
+/* Leaves the text in `text`, which has room for the limit and a terminator. */
+static enum wl_status read_whole(struct wl_decoder *decoder, char *text, struct wl_error *err)
+{
+    for (size_t used = 0;;) {
+        const char *piece = NULL;
+        size_t len = 0;
+        const enum wl_status status = wl_decoder_next(decoder, &piece, &len, err);
+        text[used] = '\0';
+        if (status != WL_OK || len == 0)
+            return status;
+        if (memchr(piece, '\0', len) != NULL)
+            return wl_fail(err, WL_ERR_FILE, "%s: this is not text; it holds NUL bytes",
+                           wl_decoder_name(decoder));
+        if (len > WL_INI_MAX_BYTES - used)
+            return wl_fail(err, WL_ERR_FILE, "%s: larger than the limit of %d KiB for an INI file",
+                           wl_decoder_name(decoder), WL_INI_MAX_BYTES / 1024);
+        memcpy(text + used, piece, len);
+        used += len;
+    }
+}
+
+static enum wl_status parse_and_close(struct wl_decoder *decoder, wl_ini_handler handler,
+                                      void *context, struct wl_error *err)
+{
+    const char *name = wl_decoder_name(decoder);
+    char *text = malloc(WL_INI_MAX_BYTES + 1);
+    enum wl_status status = text != NULL ? read_whole(decoder, text, err)
+                                         : wl_fail(err, WL_ERR_FILE, "%s: out of memory", name);
+    if (status == WL_OK) {
+        struct parse parse = {.rest = text, .handler = handler, .context = context, .err = err};
+        const int bad_line = ini_parse_stream(give_line, &parse, take_entry, &parse);
+        if (parse.failed)
+            status = wl_fail(err, WL_ERR_FILE, "%s:%d: %s", name, parse.entry.line, err->text);
+        else if (bad_line != 0)
+            status = wl_fail(err, WL_ERR_FILE, "%s:%d: not 'key = value', a [section] or a comment",
+                             name, bad_line);
+    }
+    free(text);
+    wl_decoder_close(decoder);
+    return status;
+}
+
+enum wl_status wl_ini_parse_file(const char *path, wl_ini_handler handler, void *context,
+                                 struct wl_error *err)
+{
+    struct wl_decoder *decoder = NULL;
+    const enum wl_status status = wl_decoder_open(path, &decoder, err);
+    return status == WL_OK ? parse_and_close(decoder, handler, context, err) : status;
+}
+
+enum wl_status wl_ini_parse_text(const char *name, const char *text, wl_ini_handler handler,
+                                 void *context, struct wl_error *err)
+{
+    struct wl_decoder *decoder = NULL;
+    const enum wl_status status = wl_decoder_open_memory(name, text, strlen(text), &decoder, err);
+    return status == WL_OK ? parse_and_close(decoder, handler, context, err) : status;
+}
+
+const char *wl_embedded_text(const struct wl_embedded *table, const char *name)
+{
+    while (table->name != NULL && strcmp(table->name, name) != 0)
+        table++;
+    return table->text;
+}
