@@ -24,6 +24,20 @@ struct wl_position {
     uint16_t row;
 };
 
+enum wl_token_kind {
+    WL_TOKEN_NONE,  /* the byte is part of something longer */
+    WL_TOKEN_GLYPH, /* `code` was drawn at `at` */
+    WL_TOKEN_MOVE,  /* the cursor was placed at `at` */
+    WL_TOKEN_OTHER, /* `code` is a hash of the control or sequence, without any count it has */
+    WL_TOKEN_NOISE, /* nothing that an editor sends: bad UTF-8 or a stray control character */
+};
+
+struct wl_token {
+    enum wl_token_kind kind;
+    uint32_t code;
+    struct wl_position at;
+};
+
 struct wl_screen;
 
 /* NULL when out of memory. */
@@ -31,6 +45,10 @@ struct wl_screen *wl_screen_new(uint16_t columns, uint16_t rows);
 void wl_screen_free(struct wl_screen *screen);
 
 void wl_screen_feed(struct wl_screen *screen, const uint8_t *bytes, size_t len);
+
+/* Feeds one byte and says what it completed. */
+struct wl_token wl_screen_step(struct wl_screen *screen, uint8_t byte);
+bool wl_screen_mid_sequence(const struct wl_screen *screen);
 
 /* Forgets a half-received sequence, as a board's reset leaves behind. */
 void wl_screen_reset_parser(struct wl_screen *screen);
