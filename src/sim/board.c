@@ -1,0 +1,309 @@
+/* The firmware's one loop, as timed events: take a key, think, wait for the tick, send a frame. */
+#include "wirelag/sim.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "editor.h"
+#include "paint.h"
+#include "profiler.h"
+#include "settings.h"
+#include "uart.h"
+#include "wirelag/text.h"
+
+#define GREETING_DELAY_NS (100 * WL_MS)
+#define BAUD_CHANGE_DELAY_NS (500 * WL_MS)
+
+enum activity { BOOTING, IDLE, THINKING, SENDING };
+
+struct wl_sim {
+    struct wl_sim_config config;
+    struct wl_sim_counters counters;
+    int64_t now_ns; /* everything up to here has happened */
+    int64_t started_ns;
+
+    enum activity activity;
+    int64_t busy_until_ns; /* WL_NEVER while idle, as is each time below while nothing is due */
+    int64_t frame_due_ns;
+    int64_t redraw_due_ns; /* or at the next key */
+    int64_t clock_due_ns;
+
+    uint8_t key; /* the one being thought about */
+    size_t undrawn_keys;
+    uint64_t characters; /* counted towards `drop` */
+    int64_t profiler_started_ns;
+    size_t profiler_message; /* the next one */
+
+    struct wl_editor editor;
+    struct wl_picture shown;
+    struct wl_uart uart;
+};
+
+/* The tick runs from the board's start, whatever is or is not drawn. */
+static int64_t next_tick_ns(const struct wl_sim *sim)
+{
+    int64_t fps = sim->config.fps;
+    if (fps == 0)
+        return sim->now_ns;
+    int64_t into_second_ns = (sim->now_ns - sim->started_ns) % WL_S;
+    int64_t tick = into_second_ns * fps / WL_S;
+    while (tick * WL_S / fps <= into_second_ns)
+        tick++;
+    return sim->now_ns - into_second_ns + tick * WL_S / fps;
+}
+
+static void want_frame(struct wl_sim *sim)
+{
+    sim->frame_due_ns = wl_min_ns(sim->frame_due_ns, next_tick_ns(sim));
+}
+
+static void want_redraw(struct wl_sim *sim)
+{
+    sim->shown.valid = false;
+    sim->redraw_due_ns = WL_NEVER;
+    want_frame(sim);
+}
+
+static void wind_clock(struct wl_sim *sim)
+{
+    int64_t period_ns = sim->config.clock_ns;
+    sim->clock_due_ns = period_ns == 0
+                            ? WL_NEVER
+                            : sim->now_ns + period_ns - (sim->now_ns - sim->started_ns) % period_ns;
+}
+
+static int64_t clock_reading_ns(const struct wl_sim *sim)
+{
+    return sim->config.clock_ns == 0 ? 0
+                                     : sim->clock_due_ns - sim->config.clock_ns - sim->started_ns;
+}
+
+static void start_profiler(struct wl_sim *sim)
+{
+    sim->profiler_started_ns = wl_max_ns(sim->now_ns, sim->started_ns);
+    sim->profiler_message = sim->config.profiler ? 0 : WL_SIM_PROFILER_MESSAGES;
+}
+
+static int64_t profiler_due_ns(const struct wl_sim *sim)
+{
+    if (sim->profiler_message == WL_SIM_PROFILER_MESSAGES || !sim->config.profiler)
+        return WL_NEVER;
+    return sim->profiler_started_ns + wl_sim_profiler_due_ns(sim->profiler_message);
+}
+
+static void run_command(struct wl_sim *sim)
+{
+    bool had_profiler = sim->config.profiler;
+    wl_sim_command(&sim->config, sim->editor.command, sim->editor.message,
+                   sizeof sim->editor.message);
+    wind_clock(sim);
+    if (sim->config.profiler && !had_profiler)
+        start_profiler(sim);
+    sim->frame_due_ns = WL_NEVER; /* the tick may have changed */
+    if (sim->config.line.baud == sim->uart.line.baud) {
+        want_frame(sim);
+        return;
+    }
+    /* Keep quiet until the host has had time to follow, or shows by a key that it has. */
+    sim->uart.line = sim->config.line;
+    sim->redraw_due_ns = sim->now_ns + BAUD_CHANGE_DELAY_NS;
+}
+
+static void handle_key(struct wl_sim *sim)
+{
+    if (sim->config.drop > 0 && wl_editor_would_insert(&sim->editor, sim->key) &&
+        ++sim->characters % sim->config.drop == 0) {
+        sim->counters.dropped++;
+        return;
+    }
+    sim->counters.keys++;
+    enum wl_editor_effect effect = wl_editor_key(&sim->editor, sim->now_ns, sim->key);
+    sim->undrawn_keys += effect != WL_EDITOR_NOTHING;
+    if (effect == WL_EDITOR_REDRAW || sim->redraw_due_ns != WL_NEVER)
+        want_redraw(sim);
+    if (effect == WL_EDITOR_CHANGED)
+        want_frame(sim);
+    else if (effect == WL_EDITOR_RUN)
+        run_command(sim);
+}
+
+static void send(struct wl_sim *sim, size_t len)
+{
+    sim->activity = SENDING;
+    sim->busy_until_ns = wl_uart_send(&sim->uart, sim->now_ns, len);
+}
+
+static void send_frame(struct wl_sim *sim)
+{
+    size_t len = wl_paint_frame(&sim->shown, &sim->editor, &sim->config, clock_reading_ns(sim),
+                                sim->uart.tx);
+    sim->counters.frames += len > 0;
+    sim->frame_due_ns = WL_NEVER;
+    sim->undrawn_keys = 0;
+    send(sim, len);
+}
+
+static void send_profiler_message(struct wl_sim *sim)
+{
+    send(sim, wl_sim_profiler_message(sim->config.seed, sim->profiler_message++, sim->uart.tx,
+                                      sizeof sim->uart.tx));
+    if (sim->profiler_message == WL_SIM_PROFILER_MESSAGES)
+        sim->redraw_due_ns = sim->busy_until_ns;
+}
+
+/* With no tick to wait for, coalescing means to use up the input first; but not for ever. */
+static bool frame_yields_to_input(const struct wl_sim *sim)
+{
+    return sim->config.coalesce && sim->config.fps == 0 && sim->uart.rx_fetched > 0 &&
+           sim->undrawn_keys < WL_UART_INPUT_BYTES;
+}
+
+static void choose_work(struct wl_sim *sim)
+{
+    wl_uart_fetch(&sim->uart);
+    bool key_awaits_frame = sim->undrawn_keys > 0 && sim->frame_due_ns != WL_NEVER;
+    if (sim->frame_due_ns <= sim->now_ns && !frame_yields_to_input(sim)) {
+        send_frame(sim);
+    } else if (profiler_due_ns(sim) <= sim->now_ns) {
+        send_profiler_message(sim);
+    } else if (sim->uart.rx_fetched > 0 && (sim->config.coalesce || !key_awaits_frame)) {
+        sim->key = wl_uart_take(&sim->uart);
+        sim->activity = THINKING;
+        sim->busy_until_ns = sim->now_ns + sim->config.think_ns;
+    }
+}
+
+static void finish_work(struct wl_sim *sim)
+{
+    if (sim->activity == THINKING) {
+        handle_key(sim);
+    } else if (sim->activity == BOOTING) {
+        wl_uart_reset(&sim->uart);
+        wind_clock(sim);
+        sim->frame_due_ns = sim->now_ns;
+    }
+    sim->activity = IDLE;
+    sim->busy_until_ns = WL_NEVER;
+}
+
+static void receive(struct wl_sim *sim)
+{
+    if (!wl_uart_receive(&sim->uart, sim->config.fifo_bytes) && sim->activity != BOOTING)
+        sim->counters.overrun++;
+    if (sim->activity == SENDING && sim->config.drain)
+        wl_uart_fetch(&sim->uart);
+}
+
+static int64_t next_event_ns(const struct wl_sim *sim)
+{
+    int64_t next_ns = wl_min_ns(wl_uart_next_rx_ns(&sim->uart), sim->busy_until_ns);
+    next_ns = wl_min_ns(next_ns, sim->clock_due_ns);
+    if (sim->activity == IDLE) {
+        next_ns = wl_min_ns(next_ns, wl_min_ns(sim->frame_due_ns, sim->redraw_due_ns));
+        next_ns = wl_min_ns(next_ns, profiler_due_ns(sim));
+    }
+    return next_ns;
+}
+
+/* Each event happens at its own time, not the caller's, so polling changes nothing. */
+static void advance(struct wl_sim *sim, int64_t now_ns)
+{
+    for (int64_t next_ns; (next_ns = next_event_ns(sim)) <= now_ns;) {
+        sim->now_ns = wl_max_ns(sim->now_ns, next_ns);
+        wl_uart_deliver(&sim->uart, sim->now_ns);
+        if (wl_uart_next_rx_ns(&sim->uart) <= sim->now_ns)
+            receive(sim);
+        if (sim->clock_due_ns <= sim->now_ns) {
+            wind_clock(sim);
+            want_frame(sim);
+        }
+        if (sim->busy_until_ns <= sim->now_ns)
+            finish_work(sim);
+        if (sim->activity != IDLE)
+            continue;
+        if (sim->redraw_due_ns <= sim->now_ns)
+            want_redraw(sim);
+        choose_work(sim);
+    }
+    sim->now_ns = wl_max_ns(sim->now_ns, now_ns);
+    wl_uart_deliver(&sim->uart, sim->now_ns);
+}
+
+static void boot(struct wl_sim *sim)
+{
+    sim->activity = BOOTING;
+    sim->started_ns = sim->busy_until_ns = sim->now_ns + sim->config.boot_ns;
+    sim->frame_due_ns = sim->redraw_due_ns = sim->clock_due_ns = WL_NEVER;
+    sim->undrawn_keys = 0;
+    sim->shown.valid = false;
+    memset(&sim->editor, 0, sizeof sim->editor);
+    wl_text_copy(sim->editor.message, sizeof sim->editor.message,
+                 "Press i to type. After Esc, try :cap 60 or :repaint full");
+    wl_uart_reset(&sim->uart);
+    start_profiler(sim);
+}
+
+struct wl_sim *wl_sim_new(const struct wl_sim_config *config, int64_t now_ns)
+{
+    struct wl_sim *sim = calloc(1, sizeof *sim);
+    if (sim == NULL)
+        return NULL;
+    sim->config = *config;
+    sim->uart.line = config->line;
+    sim->now_ns = now_ns;
+    boot(sim);
+    return sim;
+}
+
+void wl_sim_free(struct wl_sim *sim)
+{
+    free(sim);
+}
+
+size_t wl_sim_write(struct wl_sim *sim, int64_t now_ns, const uint8_t *bytes, size_t len)
+{
+    advance(sim, now_ns);
+    return wl_uart_host_write(&sim->uart, sim->now_ns, bytes, len);
+}
+
+size_t wl_sim_read(struct wl_sim *sim, int64_t now_ns, uint8_t *bytes, size_t size)
+{
+    advance(sim, now_ns);
+    return wl_uart_host_read(&sim->uart, bytes, size);
+}
+
+int64_t wl_sim_next_ns(const struct wl_sim *sim)
+{
+    if (sim->uart.inbound_len > 0)
+        return sim->now_ns;
+    return wl_min_ns(next_event_ns(sim), wl_uart_next_tx_ns(&sim->uart));
+}
+
+void wl_sim_set_host_baud(struct wl_sim *sim, int64_t now_ns, uint32_t baud)
+{
+    advance(sim, now_ns);
+    sim->uart.host_baud = baud;
+}
+
+void wl_sim_reset(struct wl_sim *sim, int64_t now_ns)
+{
+    advance(sim, now_ns);
+    boot(sim);
+}
+
+void wl_sim_greet(struct wl_sim *sim, int64_t now_ns)
+{
+    advance(sim, now_ns);
+    sim->redraw_due_ns = sim->now_ns + GREETING_DELAY_NS;
+    start_profiler(sim);
+}
+
+const struct wl_sim_counters *wl_sim_counters(const struct wl_sim *sim)
+{
+    return &sim->counters;
+}
+
+const struct wl_sim_config *wl_sim_config(const struct wl_sim *sim)
+{
+    return &sim->config;
+}

@@ -1,0 +1,21 @@
+/* Turns the editor's state into a frame of terminal output. */
+#ifndef WIRELAG_SIM_PAINT_H
+#define WIRELAG_SIM_PAINT_H
+
+#include "editor.h"
+#include "uart.h"
+
+/* What the board believes the terminal shows. */
+struct wl_picture {
+    char cells[WL_SIM_ROWS][WL_SIM_COLUMNS];
+    size_t cursor_row, cursor_column;
+    bool valid; /* when false, the next frame clears the screen first */
+};
+
+/* Writes the frame that brings `shown` up to date and returns its length, which may be 0. The status
+ * clock, if there is one, reads `uptime_ns`. */
+size_t wl_paint_frame(struct wl_picture *shown, const struct wl_editor *editor,
+                      const struct wl_sim_config *config, int64_t uptime_ns,
+                      char out[WL_UART_TX_BYTES]);
+
+#endif
