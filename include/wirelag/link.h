@@ -68,18 +68,21 @@ struct wl_link {
     char down_reason[160]; /* set by a read or write that returns WL_LINK_DOWN */
 };
 
-/* Sends nothing. Fails with WL_ERR_LINK, or WL_ERR_USAGE for a malformed address. */
+/* Sends nothing and discards no input. Fails with WL_ERR_LINK, or WL_ERR_USAGE for a malformed
+ * address. */
 enum wl_status wl_link_open(const struct wl_link_config *config, struct wl_link **link,
                             struct wl_error *err);
 
-/* Puts back what opening changed and frees the link. Takes a bounded time. Accepts NULL. */
+/* Lets the last bytes leave, puts the adapter's latency back and frees the link; a port keeps its
+ * line settings, and a command is ended. Takes two seconds at most. Accepts NULL. */
 void wl_link_close(struct wl_link *link);
 
 /* Sleeps until a read may have something, `wake_fd` (or -1) is readable, or the deadline on
  * wl_now_ns's clock. May return early. */
 void wl_link_wait(struct wl_link *link, int wake_fd, int64_t deadline_ns);
 
-/* Neither blocks. They return the bytes moved, which may be 0, or WL_LINK_DOWN. */
+/* Neither blocks. They return the bytes moved, which may be 0, or WL_LINK_DOWN. A paced link moves
+ * written bytes on only during waits and reads. */
 ssize_t wl_link_read(struct wl_link *link, uint8_t *bytes, size_t size);
 ssize_t wl_link_write(struct wl_link *link, const uint8_t *bytes, size_t len);
 

@@ -19,6 +19,7 @@ struct wl_port {
     uint16_t product_id;
     char manufacturer[128];
     char serial[128];
+    char socket[64];      /* where it is plugged in, such as 1-2:1.0 */
     int interface;        /* tells the ports of one adapter apart; -1 if not known */
     int latency_timer_ms; /* -1 if it has none */
 };

@@ -1,0 +1,118 @@
+/* Knowing a board again after it went away. */
+#include "identity.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#include "linux.h"
+#include "wirelag/clock.h"
+#include "wirelag/text.h"
+
+#define MAX_LINKS 40
+
+static int64_t changed_ns(const struct stat *file)
+{
+    return (int64_t)file->st_ctim.tv_sec * WL_S + file->st_ctim.tv_nsec;
+}
+
+static int64_t newest_link_ns(const char *path)
+{
+    char at[PATH_MAX];
+    wl_text_copy(at, sizeof at, path);
+    int64_t newest_ns = WL_NO_TIME;
+    for (int i = 0; i < MAX_LINKS; i++) {
+        char target[PATH_MAX] = "";
+        struct stat link;
+        if (readlink(at, target, sizeof target - 1) <= 0 || lstat(at, &link) != 0)
+            break;
+        newest_ns = wl_max_ns(newest_ns, changed_ns(&link));
+        const char *slash = strrchr(at, '/');
+        at[target[0] == '/' || slash == NULL ? 0 : slash + 1 - at] = '\0';
+        wl_text_append(at, sizeof at, "%s", target);
+    }
+    return newest_ns;
+}
+
+static bool looks_alike(const struct wl_port *a, const struct wl_port *b)
+{
+    return a->usb && b->usb && a->vendor_id == b->vendor_id && a->product_id == b->product_id &&
+           a->interface == b->interface && strcmp(a->serial, b->serial) == 0;
+}
+
+/* Some makers give every adapter the same serial number. */
+static bool has_twin(const struct wl_port *port)
+{
+    struct wl_ports ports;
+    struct wl_error ignored;
+    wl_ports_list(&ports, &ignored);
+    size_t alike = 0;
+    for (size_t i = 0; i < ports.count; i++)
+        alike += looks_alike(port, &ports.items[i]);
+    wl_ports_free(&ports);
+    return alike > 1;
+}
+
+void wl_identity_take(struct wl_identity *identity, const char *path,
+                      const struct wl_device *device)
+{
+    wl_device_describe(device->path, &identity->port);
+    identity->needs_socket =
+        identity->port.usb && (identity->port.serial[0] == '\0' || has_twin(&identity->port));
+    identity->is_pty = device->is_pty;
+    identity->node_ns = changed_ns(&device->node);
+    identity->links_ns = newest_link_ns(path);
+}
+
+static enum wl_status find_adapter(const struct wl_identity *identity, struct wl_device *device,
+                                   struct wl_error *err)
+{
+    const struct wl_port *known = &identity->port;
+    struct wl_ports ports;
+    if (wl_ports_list(&ports, err) != WL_OK)
+        return WL_ERR_LINK;
+    const struct wl_port *in_socket = NULL;
+    const struct wl_port *elsewhere = NULL;
+    size_t alike = 0;
+    for (size_t i = 0; i < ports.count; i++) {
+        if (!looks_alike(known, &ports.items[i]))
+            continue;
+        alike++;
+        if (strcmp(known->socket, ports.items[i].socket) == 0)
+            in_socket = &ports.items[i];
+        else
+            elsewhere = &ports.items[i];
+    }
+
+    enum wl_status status = WL_ERR_LINK;
+    if (in_socket != NULL)
+        status = wl_device_find(in_socket->path, device, err);
+    else if (elsewhere != NULL && alike == 1 && !identity->needs_socket)
+        status = wl_device_find(elsewhere->path, device, err);
+    else if (elsewhere != NULL)
+        wl_error_set(err,
+                     "the adapter that was %s has no serial number of its own, so it must go back "
+                     "into the same USB socket",
+                     known->path);
+    else
+        wl_error_set(err, "the adapter that was %s (%04x:%04x%s%s) is not plugged in", known->path,
+                     known->vendor_id, known->product_id,
+                     known->serial[0] != '\0' ? ", serial number " : "", known->serial);
+    wl_ports_free(&ports);
+    return status;
+}
+
+enum wl_status wl_identity_find(const struct wl_identity *identity, const char *path,
+                                struct wl_device *device, struct wl_error *err)
+{
+    if (identity->port.usb)
+        return find_adapter(identity, device, err);
+    if (wl_device_find(path, device, err) != WL_OK)
+        return WL_ERR_LINK;
+
+    /* The next terminal window gets a closed pty's number, and a stale symlink then leads there. */
+    if (identity->is_pty && strcmp(device->path, identity->port.path) == 0 &&
+        changed_ns(&device->node) != identity->node_ns &&
+        newest_link_ns(path) == identity->links_ns)
+        return wl_fail(err, WL_ERR_LINK, "%s is now another program's terminal", device->name);
+    return WL_OK;
+}

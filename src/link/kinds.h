@@ -1,0 +1,14 @@
+/* The kinds of link that wl_link_open chooses from. */
+#ifndef WIRELAG_LINK_KINDS_H
+#define WIRELAG_LINK_KINDS_H
+
+#include "wirelag/link.h"
+
+enum wl_status wl_port_link_open(const struct wl_link_config *config, struct wl_link **link,
+                                 struct wl_error *err);
+enum wl_status wl_exec_link_open(const struct wl_link_config *config, struct wl_link **link,
+                                 struct wl_error *err);
+enum wl_status wl_tcp_link_open(const struct wl_link_config *config, struct wl_link **link,
+                                struct wl_error *err);
+
+#endif

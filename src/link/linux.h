@@ -1,0 +1,55 @@
+/* Everything that links need from Linux beyond POSIX. */
+#ifndef WIRELAG_LINK_LINUX_H
+#define WIRELAG_LINK_LINUX_H
+
+#include <sys/stat.h>
+
+#include "wirelag/link.h"
+#include "wirelag/ports.h"
+
+/* linux_driver.c: terminal drivers. Each gives false where the driver cannot do it. */
+
+bool wl_driver_set_baud(int fd, uint32_t baud);
+bool wl_driver_get_baud(int fd, uint32_t *baud);
+bool wl_driver_is_exclusive(int fd);
+
+/* True only if that changed the flag. */
+bool wl_driver_set_low_latency(int fd, bool on);
+
+/* Totals that wrap at 32 bits and do not start at 0. */
+bool wl_driver_counters(int fd, struct wl_link_counters *counters);
+
+/* Whether the driver or the hardware still has bytes to send. */
+bool wl_driver_is_sending(int fd);
+
+/* linux_sysfs.c: devices, without opening them. `device` is a path with no symlink in it. */
+
+enum wl_device_class { WL_DEVICE_OTHER, WL_DEVICE_CONSOLE, WL_DEVICE_PTY, WL_DEVICE_MAYBE_PORT };
+
+enum wl_device_class wl_device_classify(const char *device, const struct stat *node);
+
+/* Fills in all but `by_id`. */
+void wl_device_describe(const char *device, struct wl_port *port);
+
+/* linux_holders.c: other programs. Each writes names such as "picocom (pid 412)", or "". */
+
+#define WL_HOLDERS_SIZE 128
+
+/* Whether the device has a flock, or a lock file with a living owner, as minicom makes. */
+bool wl_holders_locking(const char *device, const struct stat *node, char names[WL_HOLDERS_SIZE]);
+
+/* Whether other processes have it open. Only root sees those of other users. */
+bool wl_holders_open(const struct stat *node, char names[WL_HOLDERS_SIZE]);
+
+/* linux_socket.c */
+
+/* Makes a connection fail within seconds when the other end vanishes without a word. */
+void wl_socket_watch_peer(int fd);
+
+/* Acknowledges what has arrived now, rather than up to 40 ms later. */
+void wl_socket_acknowledge(int fd);
+
+/* Waits up to the deadline for the other end to close. Leaves any data unread. */
+bool wl_socket_closed_by(int fd, int64_t deadline_ns);
+
+#endif

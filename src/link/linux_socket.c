@@ -1,0 +1,32 @@
+/* Linux's TCP options. */
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <sys/socket.h>
+
+#include "linux.h"
+#include "wirelag/clock.h"
+
+static void set_option(int fd, int level, int name, int value)
+{
+    setsockopt(fd, level, name, &value, sizeof value);
+}
+
+void wl_socket_watch_peer(int fd)
+{
+    enum { IDLE_S = 2, PROBE_INTERVAL_S = 1, GIVE_UP_MS = 5000 };
+    set_option(fd, SOL_SOCKET, SO_KEEPALIVE, 1);
+    set_option(fd, IPPROTO_TCP, TCP_KEEPIDLE, IDLE_S);
+    set_option(fd, IPPROTO_TCP, TCP_KEEPINTVL, PROBE_INTERVAL_S);
+    set_option(fd, IPPROTO_TCP, TCP_USER_TIMEOUT, GIVE_UP_MS);
+}
+
+void wl_socket_acknowledge(int fd)
+{
+    set_option(fd, IPPROTO_TCP, TCP_QUICKACK, 1);
+}
+
+bool wl_socket_closed_by(int fd, int64_t deadline_ns)
+{
+    struct pollfd peer = {.fd = fd, .events = POLLRDHUP};
+    return wl_poll_until(&peer, 1, deadline_ns) > 0;
+}

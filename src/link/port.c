@@ -1,0 +1,218 @@
+/* A link to a serial port or a pty, which may go away and come back. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "identity.h"
+#include "kinds.h"
+#include "linux.h"
+#include "stream.h"
+#include "tty.h"
+#include "wirelag/clock.h"
+#include "wirelag/text.h"
+
+#define LOW_LATENCY_MS 1
+
+struct port_link {
+    struct wl_stream stream;
+    struct wl_link_config config;
+    char path[PATH_MAX];
+    struct wl_device device;
+    struct wl_identity identity;
+    struct wl_tty tty;
+    bool lowered_latency;
+    bool has_counters;
+    struct wl_link_counters driver_counts; /* as last read */
+    struct wl_link_counters counters;
+};
+
+static void port_wait(struct wl_link *link, int wake_fd, int64_t deadline_ns)
+{
+    wl_stream_poll((struct wl_stream *)link, POLLIN, wake_fd, deadline_ns);
+}
+
+static ssize_t went_away(struct port_link *port)
+{
+    return wl_stream_down(&port->stream, "%.100s %s", port->stream.link.info.device,
+                          port->identity.is_pty ? "was closed by the program behind it"
+                                                : "was unplugged or hung up");
+}
+
+static ssize_t port_read(struct wl_link *link, uint8_t *bytes, size_t size)
+{
+    struct port_link *port = (struct port_link *)link;
+    const ssize_t len = wl_stream_read(&port->stream, bytes, size);
+    return len == WL_LINK_DOWN ? went_away(port) : len;
+}
+
+static ssize_t port_write(struct wl_link *link, const uint8_t *bytes, size_t len)
+{
+    struct port_link *port = (struct port_link *)link;
+    const ssize_t written = wl_stream_write(&port->stream, bytes, len);
+    return written == WL_LINK_DOWN ? went_away(port) : written;
+}
+
+static bool port_counters(struct wl_link *link, struct wl_link_counters *counters)
+{
+    struct port_link *port = (struct port_link *)link;
+    const struct wl_link_counters last = port->driver_counts;
+    struct wl_link_counters *now = &port->driver_counts;
+    if (port->has_counters && port->tty.fd >= 0 && wl_driver_counters(port->tty.fd, now)) {
+        port->counters.overrun += (uint32_t)(now->overrun - last.overrun);
+        port->counters.buffer_overrun += (uint32_t)(now->buffer_overrun - last.buffer_overrun);
+        port->counters.framing += (uint32_t)(now->framing - last.framing);
+        port->counters.parity += (uint32_t)(now->parity - last.parity);
+    }
+    *counters = port->counters;
+    return port->has_counters;
+}
+
+static void lower_latency(struct port_link *port)
+{
+    struct wl_link_info *info = &port->stream.link.info;
+    struct wl_port adapter;
+    wl_device_describe(port->device.path, &adapter);
+    info->latency_timer_found_ms = adapter.latency_timer_ms;
+    port->lowered_latency =
+        port->config.low_latency && wl_driver_set_low_latency(port->tty.fd, true);
+    if (port->lowered_latency)
+        wl_device_describe(port->device.path, &adapter);
+    info->latency_timer_ms = adapter.latency_timer_ms;
+}
+
+static void note_distortions(struct port_link *port)
+{
+    struct wl_link_info *info = &port->stream.link.info;
+    info->warning[0] = '\0';
+    if (info->latency_timer_ms > LOW_LATENCY_MS)
+        wl_text_append(info->warning, sizeof info->warning,
+                       "the adapter's latency timer %s %d ms, which adds up to that much to every "
+                       "figure",
+                       port->config.low_latency ? "could not be lowered from" : "was left at",
+                       info->latency_timer_ms);
+
+    /* The program behind a pty often keeps this end open too, without reading it. */
+    char names[WL_HOLDERS_SIZE];
+    if (!port->device.is_pty && wl_holders_open(&port->device.node, names))
+        wl_text_append(info->warning, sizeof info->warning,
+                       "%sthe port is also open in %s, which may take the board's answers",
+                       info->warning[0] != '\0' ? "; " : "", names);
+}
+
+static enum wl_status take_device(struct port_link *port, struct wl_error *err)
+{
+    struct wl_link_info *info = &port->stream.link.info;
+    if (wl_tty_open(&port->tty, &port->device, err) != WL_OK)
+        return WL_ERR_LINK;
+    if (wl_tty_set_line(&port->tty, &port->config.line, &info->line, err) != WL_OK ||
+        wl_tty_set_pins(&port->tty, port->config.dtr, port->config.rts, err) != WL_OK) {
+        wl_tty_close(&port->tty);
+        return WL_ERR_LINK;
+    }
+    port->stream.fd = port->tty.fd;
+    port->stream.hung_up = false;
+    if (wl_driver_counters(port->tty.fd, &port->driver_counts))
+        port->has_counters = true;
+    wl_identity_take(&port->identity, port->path, &port->device);
+    wl_text_printable(info->device, sizeof info->device, port->device.path,
+                      strlen(port->device.path));
+    lower_latency(port);
+    note_distortions(port);
+    return WL_OK;
+}
+
+static void port_release(struct wl_link *link)
+{
+    struct port_link *port = (struct port_link *)link;
+    if (port->tty.fd < 0)
+        return;
+    struct wl_link_counters last;
+    port_counters(link, &last);
+    wl_tty_drain(&port->tty);
+    if (port->lowered_latency)
+        wl_driver_set_low_latency(port->tty.fd, false);
+    wl_tty_close(&port->tty);
+    port->stream.fd = -1;
+}
+
+static enum wl_status port_reopen(struct wl_link *link, struct wl_error *err)
+{
+    struct port_link *port = (struct port_link *)link;
+    port_release(link);
+    if (!link->info.can_reopen && link->down_reason[0] != '\0')
+        return wl_fail(err, WL_ERR_LINK, "%s", link->down_reason);
+    if (wl_identity_find(&port->identity, port->path, &port->device, err) != WL_OK)
+        return WL_ERR_LINK;
+    return take_device(port, err);
+}
+
+static enum wl_status port_set_baud(struct wl_link *link, uint32_t baud, struct wl_error *err)
+{
+    struct port_link *port = (struct port_link *)link;
+    struct wl_line line = port->config.line;
+    line.baud = baud;
+    if (port->tty.fd >= 0) {
+        /* The command that moves the board's side has to leave at the old rate. */
+        wl_tty_drain(&port->tty);
+        if (wl_tty_set_line(&port->tty, &line, &link->info.line, err) != WL_OK) {
+            struct wl_error ignored;
+            line = link->info.line;
+            wl_tty_set_line(&port->tty, &line, &link->info.line, &ignored);
+            return WL_ERR_LINK;
+        }
+    }
+    port->config.line = line;
+    return WL_OK;
+}
+
+static enum wl_status port_reset_board(struct wl_link *link, struct wl_error *err)
+{
+    struct port_link *port = (struct port_link *)link;
+    if (port->tty.fd < 0)
+        return wl_fail(err, WL_ERR_LINK, "%s is not open", link->info.device);
+    return wl_tty_pulse_reset(&port->tty, err);
+}
+
+static void port_close(struct wl_link *link)
+{
+    port_release(link);
+    free(link);
+}
+
+enum wl_status wl_port_link_open(const struct wl_link_config *config, struct wl_link **link,
+                                 struct wl_error *err)
+{
+    static const struct wl_link_ops ops = {
+        .wait = port_wait,
+        .read = port_read,
+        .write = port_write,
+        .close = port_close,
+        .release = port_release,
+        .reopen = port_reopen,
+        .set_baud = port_set_baud,
+        .reset_board = port_reset_board,
+        .counters = port_counters,
+    };
+    if (config->line.flow == WL_FLOW_RTSCTS && config->rts != WL_PIN_LEAVE)
+        return wl_fail(err, WL_ERR_USAGE, "RTS cannot be set while RTS/CTS flow control drives it");
+    if (strlen(config->address) >= PATH_MAX)
+        return wl_fail(err, WL_ERR_USAGE, "the port's path is longer than %d bytes", PATH_MAX - 1);
+
+    struct port_link *port = calloc(1, sizeof *port);
+    if (port == NULL)
+        return wl_fail(err, WL_ERR_LINK, "out of memory");
+    wl_stream_init(&port->stream, &ops, config);
+    wl_text_copy(port->path, sizeof port->path, config->address);
+    port->config = *config;
+    port->config.address = port->path;
+    if (wl_device_find(port->path, &port->device, err) != WL_OK ||
+        take_device(port, err) != WL_OK) {
+        free(port);
+        return WL_ERR_LINK;
+    }
+    /* Nothing but a symlink can say where a pty's successor is. */
+    port->stream.link.info.can_reopen =
+        !port->device.is_pty || port->identity.links_ns != WL_NO_TIME;
+    *link = &port->stream.link;
+    return WL_OK;
+}

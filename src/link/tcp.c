@@ -1,0 +1,185 @@
+/* A link to a board behind a raw TCP server, such as ser2net or QEMU. */
+#include <errno.h>
+#include <netdb.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "kinds.h"
+#include "linux.h"
+#include "stream.h"
+#include "wirelag/address.h"
+#include "wirelag/clock.h"
+
+#define CONNECT_NS (5 * WL_S)
+#define RECONNECT_NS WL_S
+#define TURN_AWAY_NS (100 * WL_MS)
+#define LINGER_NS (200 * WL_MS)
+
+struct tcp_link {
+    struct wl_stream stream;
+    struct addrinfo *addresses; /* looked up once, since a look-up has no time limit */
+    bool owes_acknowledgement;
+};
+
+static void tcp_wait(struct wl_link *link, int wake_fd, int64_t deadline_ns)
+{
+    struct tcp_link *tcp = (struct tcp_link *)link;
+    /* A server with Nagle on holds the rest of a response until its start is acknowledged. This
+     * is done here, and not in the read, to stay out of the way of the caller's time stamp. */
+    if (tcp->owes_acknowledgement)
+        wl_socket_acknowledge(tcp->stream.fd);
+    tcp->owes_acknowledgement = false;
+    wl_stream_poll(&tcp->stream, POLLIN, wake_fd, deadline_ns);
+}
+
+static ssize_t after_error(struct tcp_link *tcp, int error)
+{
+    if (error == EAGAIN || error == EINTR)
+        return 0;
+    const bool closed = error == 0 || error == EPIPE || error == ECONNRESET;
+    return wl_stream_down(&tcp->stream, "%.120s %s", tcp->stream.link.info.device,
+                          closed ? "closed the connection" : "can no longer be reached");
+}
+
+static ssize_t tcp_read(struct wl_link *link, uint8_t *bytes, size_t size)
+{
+    struct tcp_link *tcp = (struct tcp_link *)link;
+    const ssize_t len = recv(tcp->stream.fd, bytes, size, 0);
+    if (len <= 0)
+        return after_error(tcp, len == 0 ? 0 : errno);
+    tcp->owes_acknowledgement = true;
+    return len;
+}
+
+static ssize_t tcp_write(struct wl_link *link, const uint8_t *bytes, size_t len)
+{
+    struct tcp_link *tcp = (struct tcp_link *)link;
+    const ssize_t written = send(tcp->stream.fd, bytes, len, MSG_NOSIGNAL);
+    return written >= 0 ? written : after_error(tcp, errno);
+}
+
+static void tcp_release(struct wl_link *link)
+{
+    struct tcp_link *tcp = (struct tcp_link *)link;
+    if (tcp->stream.fd < 0)
+        return;
+    /* Closing over unread input resets the connection, which can cost the server the last keys. */
+    shutdown(tcp->stream.fd, SHUT_WR);
+    wl_socket_closed_by(tcp->stream.fd, wl_now_ns() + LINGER_NS);
+    close(tcp->stream.fd);
+    tcp->stream.fd = -1;
+}
+
+/* Returns 0 or an error number. */
+static int connect_by(int fd, const struct addrinfo *address, int64_t deadline_ns)
+{
+    const int on = 1;
+    if (setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on) != 0 ||
+        (connect(fd, address->ai_addr, address->ai_addrlen) != 0 && errno != EINPROGRESS))
+        return errno;
+    struct pollfd connection = {.fd = fd, .events = POLLOUT};
+    if (wl_poll_until(&connection, 1, deadline_ns) <= 0)
+        return wl_now_ns() < deadline_ns ? EINTR : ETIMEDOUT;
+    int error = 0;
+    socklen_t size = sizeof error;
+    return getsockopt(fd, SOL_SOCKET, SO_ERROR, &error, &size) == 0 ? error : errno;
+}
+
+/* Gives each address an equal share of the time. Returns 0 or an error number. */
+static int connect_any(struct tcp_link *tcp, int64_t limit_ns)
+{
+    int64_t count = 0;
+    for (const struct addrinfo *at = tcp->addresses; at != NULL; at = at->ai_next)
+        count++;
+    int error = EHOSTUNREACH;
+    for (const struct addrinfo *at = tcp->addresses; at != NULL; at = at->ai_next) {
+        const int fd = socket(at->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+        const int result = fd < 0 ? errno : connect_by(fd, at, wl_now_ns() + limit_ns / count);
+        if (result == 0) {
+            tcp->stream.fd = fd;
+            return 0;
+        }
+        if (fd >= 0)
+            close(fd);
+        /* A refusal says more than another address family's lack of a route. */
+        if (error != ECONNREFUSED)
+            error = result;
+    }
+    return error;
+}
+
+/* ser2net accepts a connection even when its port is missing or taken, says so, and hangs up. */
+static enum wl_status turned_away(struct tcp_link *tcp, struct wl_error *err)
+{
+    char words[120] = "";
+    if (recv(tcp->stream.fd, words, sizeof words - 1, 0) > 0)
+        words[strcspn(words, "\r\n")] = '\0';
+    tcp_release(&tcp->stream.link);
+    return wl_fail(err, WL_ERR_LINK, "%s hung up at once%s%s; check the port on the server",
+                   tcp->stream.link.info.device, words[0] != '\0' ? ", saying: " : "", words);
+}
+
+static enum wl_status take_connection(struct tcp_link *tcp, int64_t limit_ns, struct wl_error *err)
+{
+    const int error = connect_any(tcp, limit_ns);
+    if (error != 0)
+        return wl_fail(err, WL_ERR_LINK, "cannot connect to %s: %s%s", tcp->stream.link.info.device,
+                       strerror(error),
+                       error == ECONNREFUSED ? "; is the server running, and on that port?" : "");
+    if (wl_socket_closed_by(tcp->stream.fd, wl_now_ns() + TURN_AWAY_NS))
+        return turned_away(tcp, err);
+    wl_socket_watch_peer(tcp->stream.fd);
+    return WL_OK;
+}
+
+static enum wl_status tcp_reopen(struct wl_link *link, struct wl_error *err)
+{
+    tcp_release(link);
+    return take_connection((struct tcp_link *)link, RECONNECT_NS, err);
+}
+
+static void tcp_close(struct wl_link *link)
+{
+    struct tcp_link *tcp = (struct tcp_link *)link;
+    tcp_release(link);
+    if (tcp->addresses != NULL)
+        freeaddrinfo(tcp->addresses);
+    free(tcp);
+}
+
+enum wl_status wl_tcp_link_open(const struct wl_link_config *config, struct wl_link **link,
+                                struct wl_error *err)
+{
+    static const struct wl_link_ops ops = {
+        .wait = tcp_wait,
+        .read = tcp_read,
+        .write = tcp_write,
+        .close = tcp_close,
+        .release = tcp_release,
+        .reopen = tcp_reopen,
+    };
+    struct wl_address address;
+    if (wl_address_parse(config->address, 0, &address, err) != WL_OK)
+        return WL_ERR_USAGE;
+    struct tcp_link *tcp = calloc(1, sizeof *tcp);
+    if (tcp == NULL)
+        return wl_fail(err, WL_ERR_LINK, "out of memory");
+    wl_stream_init(&tcp->stream, &ops, config);
+    tcp->stream.link.info.can_reopen = true;
+
+    const struct addrinfo hints = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
+    const int found = getaddrinfo(address.host, address.service, &hints, &tcp->addresses);
+    const enum wl_status status = found == 0
+                                      ? take_connection(tcp, CONNECT_NS, err)
+                                      : wl_fail(err, WL_ERR_LINK, "cannot find the host '%s': %s",
+                                                address.host, gai_strerror(found));
+    if (status == WL_OK)
+        *link = &tcp->stream.link;
+    else
+        tcp_close(&tcp->stream.link);
+    return status;
+}
