@@ -27,8 +27,8 @@ const char *wl_embedded_text(const struct wl_embedded *table, const char *name);
 struct wl_ini_entry {
     const char *section;  /* in lower case; empty before the first heading */
     const char *key;      /* in lower case */
-    const char *value;    /* without a comment (" ;..." or " # ...") or enclosing double quotes */
-    const char *verbatim; /* the value to the end of its line, for shell commands */
+    const char *value;    /* without a comment (" ;..." or " # ...") or enclosing quotes */
+    const char *verbatim; /* the same with no comment cut off, for shell commands */
     int line;
     int section_line; /* of the heading, or 0 */
 };

@@ -23,11 +23,12 @@ struct wl_option {
     const char *name; /* without the dashes; NULL ends a table */
     char letter;      /* the short form, or 0 */
     enum wl_option_type type;
-    const char *value_name; /* such as "FILE" */
-    const char *fallback;   /* the default, as the user would type it; NULL for none */
-    const char *help;       /* one phrase, without the default */
+    const char
+        *value_name;      /* such as "FILE"; a PERCENT may end in %, and a COMMAND is shell text */
+    const char *fallback; /* the default, as the user would type it; NULL for none */
+    const char *help;     /* one phrase, without the default */
     double min;
-    double max;
+    double max;                           /* 0 for no limit */
     const char *(*choices)(size_t index); /* names, then NULL; for other types only completion */
     bool repeats;                         /* every use counts, not only the last */
     bool command_line_only;               /* a config file may not set it */
@@ -51,6 +52,7 @@ struct wl_command {
     const struct wl_option_group *groups[8]; /* up to the first NULL */
     /* main prints `err` for any status but WL_OK, unless its text was left empty. */
     enum wl_status (*run)(const struct wl_args *args, struct wl_error *err);
+    const char *(*operand_choices)(size_t index); /* for completion; without it, file names */
 };
 
 /* Values were checked against their table before the command runs. Each comes from the command

@@ -60,16 +60,21 @@ static bool starts_comment(const char *text)
     return text[0] == ';' || (text[0] == '#' && (text[1] == '\0' || blank_at(text + 1) > 0));
 }
 
-static char *plain_value(char *text)
+/* The text between the quotes, if one pair of them encloses all but a comment; else NULL. */
+static char *unquote(char *text)
 {
-    char *closing = text[0] == '"' ? strchr(text + 1, '"') : NULL;
-    if (closing != NULL) {
-        const char *after = closing + 1 + strspn(closing + 1, " \t");
-        if (*after == '\0' || starts_comment(after)) {
-            *closing = '\0';
-            return text + 1;
-        }
-    }
+    char *closing = text[0] == '"' || text[0] == '\'' ? strchr(text + 1, text[0]) : NULL;
+    if (closing == NULL)
+        return NULL;
+    const char *after = closing + 1 + strspn(closing + 1, " \t");
+    if (*after != '\0' && !starts_comment(after))
+        return NULL;
+    *closing = '\0';
+    return text + 1;
+}
+
+static char *drop_comment(char *text)
+{
     for (char *at = text; *at != '\0'; at++) {
         if ((at == text || at[-1] == ' ' || at[-1] == '\t') && starts_comment(at)) {
             *at = '\0';
@@ -157,7 +162,10 @@ static int take_entry(void *user, const char *section, const char *key, const ch
     struct wl_ini_entry entry = parse->entry;
     entry.section = section;
     entry.key = key;
-    entry.value = plain_value(value);
+    const char *quoted = unquote(value);
+    entry.value = quoted != NULL ? quoted : drop_comment(value);
+    if (quoted != NULL && strlen(entry.verbatim) == strlen(quoted) + 2)
+        entry.verbatim = quoted;
     parse->awaited = false;
     parse->failed = parse->handler(parse->context, &entry, parse->err) != WL_OK;
     return !parse->failed;
@@ -189,8 +197,11 @@ static enum wl_status parse_and_close(struct wl_decoder *decoder, wl_ini_handler
 {
     const char *name = wl_decoder_name(decoder);
     char *text = malloc(WL_INI_MAX_BYTES + 1);
-    enum wl_status status = text != NULL ? read_whole(decoder, text, err)
-                                         : wl_fail(err, WL_ERR_FILE, "%s: out of memory", name);
+    enum wl_status status = WL_ERR_FILE;
+    if (text == NULL)
+        wl_error_set(err, "%s: out of memory", name);
+    else
+        status = read_whole(decoder, text, err);
     if (status == WL_OK) {
         struct parse parse = {.rest = text, .handler = handler, .context = context, .err = err};
         const int bad_line = ini_parse_stream(give_line, &parse, take_entry, &parse);

@@ -1,0 +1,115 @@
+/* Default options from the config file: for every command, and in a section for one of them. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli_args.h"
+#include "cli_option.h"
+#include "commands.h"
+#include "wirelag/ini.h"
+#include "wirelag/text.h"
+
+/* A line of the file, with its key spelled as an option's name. */
+struct line {
+    const struct wl_ini_entry *entry;
+    char name[WL_INI_MAX_NAME + 1];
+    struct wl_error *err;
+};
+
+/* With no `args`, only checks the value. */
+static enum wl_status apply(struct wl_args *args, const struct wl_option *option, bool negated,
+                            enum wl_source source, const struct line *line)
+{
+    const char *text = line->entry->value;
+    if (option->value_name != NULL && strcmp(option->value_name, "COMMAND") == 0)
+        text = line->entry->verbatim;
+
+    /* No shell has seen this value. */
+    char expanded[WL_PATH_SIZE + WL_INI_MAX_LINE];
+    const char *home = getenv("HOME");
+    if (option->type == WL_OPTION_PATH && strncmp(text, "~/", 2) == 0 && home != NULL) {
+        snprintf(expanded, sizeof expanded, "%s%s", home, text + 1);
+        text = expanded;
+    }
+
+    struct wl_option_value unused;
+    if ((args != NULL ? wl_args_add(args, option, text, negated, source, line->err)
+                      : wl_option_read(option, text, &unused, line->err)) != WL_OK)
+        return wl_fail(line->err, WL_ERR_FILE, "%s: %s", line->name, line->err->text);
+    return WL_OK;
+}
+
+/* `command` is NULL outside a command's section. */
+static enum wl_status refuse(const struct wl_command *command, bool exists, const struct line *line)
+{
+    if (exists)
+        return wl_fail(line->err, WL_ERR_FILE, "--%s can be given only on the command line",
+                       line->name);
+    const char *nearest = wl_option_nearest(command, line->name);
+    wl_error_set(line->err, "%s has %s option '%s'", command != NULL ? command->name : "no command",
+                 command != NULL ? "no" : "an", line->name);
+    if (nearest != NULL)
+        wl_error_set(line->err, "%s; did you mean '%s'?", line->err->text, nearest);
+    return WL_ERR_FILE;
+}
+
+/* Two commands may use a name for different things, as run and listen do with --port. The first
+ * command in the list decides, and the line passes over those where the type is another. */
+static enum wl_status take_for_all(struct wl_args *args, const struct line *line)
+{
+    bool negated = false;
+    bool exists = false;
+    const struct wl_command *command = NULL;
+    for (size_t i = 0; (command = wl_command_at(i)) != NULL; i++) {
+        const struct wl_option *first = wl_option_spelled(command, line->name, &negated);
+        exists = exists || first != NULL;
+        if (first == NULL || first->command_line_only)
+            continue;
+        const struct wl_option *own =
+            wl_option_spelled(wl_args_command(args), line->name, &negated);
+        if (own != NULL && own->type == first->type && !own->command_line_only)
+            return apply(args, own, negated, WL_SOURCE_CONFIG, line);
+        return WL_OK;
+    }
+    return refuse(NULL, exists, line);
+}
+
+static enum wl_status take_for_one(struct wl_args *args, const struct line *line)
+{
+    const struct wl_command *command = NULL;
+    if (wl_command_find(line->entry->section, &command, line->err) != WL_OK)
+        return wl_fail(line->err, WL_ERR_FILE, "in the heading on line %d: %s",
+                       line->entry->section_line, line->err->text);
+    bool negated = false;
+    const struct wl_option *option = wl_option_spelled(command, line->name, &negated);
+    if (option == NULL || option->command_line_only)
+        return refuse(command, option != NULL, line);
+    return apply(command == wl_args_command(args) ? args : NULL, option, negated,
+                 WL_SOURCE_CONFIG_SECTION, line);
+}
+
+static enum wl_status take_entry(void *context, const struct wl_ini_entry *entry,
+                                 struct wl_error *err)
+{
+    struct line line = {.entry = entry, .err = err};
+    wl_text_copy(line.name, sizeof line.name, entry->key + strspn(entry->key, "-"));
+    for (char *at = line.name; (at = strchr(at, '_')) != NULL;)
+        *at = '-';
+    const bool for_all = entry->section[0] == '\0' || strcmp(entry->section, "all") == 0;
+    return for_all ? take_for_all(context, &line) : take_for_one(context, &line);
+}
+
+enum wl_status wl_args_read_config(struct wl_args *args, struct wl_error *err)
+{
+    if (wl_arg_flag(args, "no-config"))
+        return WL_OK;
+    if (wl_arg_given(args, "config"))
+        return wl_ini_parse_file(wl_arg_text(args, "config"), take_entry, args, err);
+
+    /* A folder that cannot be entered is another user's, as after su without a login. */
+    char path[WL_PATH_SIZE];
+    if (!wl_config_path("config.ini", path) || access(path, F_OK) != 0)
+        return WL_OK;
+    return wl_ini_parse_file(path, take_entry, args, err);
+}

@@ -1,0 +1,43 @@
+/* wirelag generate: the man page and the completion scripts, for the installation to put in place.
+ */
+#include "cli_help.h"
+#include "cli_option.h"
+#include "commands.h"
+
+static const struct {
+    const char *name;
+    void (*write)(FILE *out);
+} products[] = {
+    {"man", wl_write_man_page},
+    {"bash", wl_write_bash_completion},
+    {"zsh", wl_write_zsh_completion},
+};
+
+static const char *product_name(size_t index)
+{
+    return index < WL_COUNT(products) ? products[index].name : NULL;
+}
+
+static enum wl_status run(const struct wl_args *args, struct wl_error *err)
+{
+    const struct wl_option product = {.type = WL_OPTION_CHOICE, .choices = product_name};
+    struct wl_option_value value;
+    const enum wl_status status = wl_option_read(&product, wl_arg_operand(args, 0), &value, err);
+    if (status == WL_OK)
+        products[value.count].write(stdout);
+    return status;
+}
+
+const struct wl_command wl_cmd_generate = {
+    .name = "generate",
+    .operands = "man|bash|zsh",
+    .min_operands = 1,
+    .max_operands = 1,
+    .summary = "print the man page or a shell completion script",
+    .description = "Prints the man page, or the completion script for bash or zsh. An installation "
+                   "has them in place already; this is for a binary that was only copied.",
+    .example = "source <(wirelag generate bash)\n"
+               "wirelag generate man | man -l -",
+    .run = run,
+    .operand_choices = product_name,
+};

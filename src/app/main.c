@@ -1,0 +1,98 @@
+/* Picks the command, runs it, and turns its outcome into a message and an exit status. */
+#include <errno.h>
+#include <fcntl.h>
+#include <locale.h>
+#include <poll.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli_args.h"
+#include "cli_help.h"
+#include "commands.h"
+
+/* If one of these were closed, the port would get its number, and our output would be typed into
+ * the board. Read-only, so that a write still fails. */
+static void hold_standard_descriptors(void)
+{
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDONLY) < 0)
+            _exit(WL_ERR_FILE);
+}
+
+static enum wl_status run_command(const struct wl_command *command, const char *const *words,
+                                  struct wl_error *err)
+{
+    struct wl_args *args = wl_args_new(command);
+    if (args == NULL)
+        return wl_fail(err, WL_ERR_USAGE, "out of memory");
+    enum wl_status status = wl_args_parse(args, words, err);
+    if (status == WL_OK && wl_arg_flag(args, "help")) {
+        wl_write_command_help(stdout, command);
+    } else if (status == WL_OK) {
+        /* A broken config file must not stand in the way of help, or of a build. */
+        if (command->groups[0] != NULL)
+            status = wl_args_read_config(args, err);
+        if (status == WL_OK)
+            status = command->run(args, err);
+    }
+    wl_args_free(args);
+    return status;
+}
+
+static bool is_either(const char *word, const char *one, const char *other)
+{
+    return strcmp(word, one) == 0 || strcmp(word, other) == 0;
+}
+
+static enum wl_status dispatch(const char *const *words, struct wl_error *err)
+{
+    if (words[0] == NULL)
+        return run_command(&wl_cmd_help, words, err);
+    if (is_either(words[0], "--help", "-h"))
+        return run_command(&wl_cmd_help, words + 1, err);
+    if (is_either(words[0], "--version", "-V") || strcmp(words[0], "version") == 0) {
+        puts("wirelag " WIRELAG_VERSION);
+        return WL_OK;
+    }
+    if (words[0][0] == '-')
+        return wl_fail(err, WL_ERR_USAGE,
+                       "a command comes before '%.80s', such as live or run; see 'wirelag --help'",
+                       words[0]);
+    const struct wl_command *command = NULL;
+    const enum wl_status status = wl_command_find(words[0], &command, err);
+    return status == WL_OK ? run_command(command, words + 1, err) : status;
+}
+
+/* A reader that has seen enough, such as head, is no failure. */
+static bool flush_output(struct wl_error *err)
+{
+    const int number = fflush(stdout) == 0 ? 0 : errno;
+    struct pollfd output = {.fd = STDOUT_FILENO};
+    if (!ferror(stdout) || number == EPIPE ||
+        (poll(&output, 1, 0) > 0 && (output.revents & (POLLERR | POLLHUP)) != 0))
+        return true;
+    wl_error_set(err, "cannot write to standard output%s%s", number != 0 ? ": " : "",
+                 number != 0 ? strerror(number) : "");
+    return false;
+}
+
+int main(int argc, char **argv)
+{
+    hold_standard_descriptors();
+    /* Only the character set: numbers and messages are the same under any locale. */
+    setlocale(LC_CTYPE, "");
+
+    struct wl_error err = {""};
+    struct wl_error output_err = {""};
+    enum wl_status status = dispatch((const char *const *)argv + (argc > 0), &err);
+    const bool flushed = flush_output(&output_err);
+    const bool explained = status != WL_OK && err.text[0] != '\0';
+    if (explained)
+        fprintf(stderr, "wirelag: %s\n", err.text);
+    if (!flushed && !(explained && status == WL_ERR_FILE))
+        fprintf(stderr, "wirelag: %s\n", output_err.text);
+    if (!flushed && (status == WL_OK || status == WL_CHECK_FAILED))
+        status = WL_ERR_FILE;
+    return (int)status;
+}
