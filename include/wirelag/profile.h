@@ -8,6 +8,7 @@
 #include "wirelag/error.h"
 #include "wirelag/keys.h"
 
+#define WL_PROFILE_MAX_FILES 8 /* in one chain of `extends` */
 #define WL_PROFILE_MAX_KNOBS 16
 #define WL_KNOB_MAX_VALUES 32
 #define WL_KNOB_NAME_SIZE 32
