@@ -70,8 +70,8 @@ void wl_sim_set_host_baud(struct wl_sim *sim, int64_t now_ns, uint32_t baud);
 /* Starts the board again, with an empty buffer, in normal mode. Its settings stay as they are. */
 void wl_sim_reset(struct wl_sim *sim, int64_t now_ns);
 
-/* For a terminal that joins late: the profiler starts over, and the editor draws its whole screen at
- * the next key or in 100 ms, by when the terminal has set up and flushed its port. */
+/* For a terminal that joins late: the profiler starts over, and the editor draws its whole screen
+ * at the next key or in 100 ms, by when the terminal has set up and flushed its port. */
 void wl_sim_greet(struct wl_sim *sim, int64_t now_ns);
 
 /* The truth that a measurement can be held against, as of the last call that gave a time. */

@@ -25,8 +25,8 @@ struct server {
     size_t input_len;
 };
 
-/* Leaves the client's side raw, so that it does not echo the board's output back as keys, and empty.
- * Closing it also makes the master report a hang-up until a client comes. */
+/* Leaves the client's side raw, so that it does not echo the board's output back as keys, and
+ * empty. Closing it also makes the master report a hang-up until a client comes. */
 static bool prepare_for_client(const struct server *server)
 {
     int slave = open(server->path, O_RDWR | O_NOCTTY | O_CLOEXEC);
@@ -129,7 +129,8 @@ static enum wl_status announce_and_serve(struct server *server, const char *link
         status = wl_fail(err, WL_ERR_FILE, "cannot print the path: %s", strerror(errno));
     } else {
         if (isatty(STDERR_FILENO))
-            fprintf(stderr, "Try: wirelag live --port %s --profile sim    (Ctrl-C ends the board)\n",
+            fprintf(stderr,
+                    "Try: wirelag live --port %s --profile sim    (Ctrl-C ends the board)\n",
                     server->path);
         serve(server);
     }

@@ -12,8 +12,8 @@ struct wl_picture {
     bool valid; /* when false, the next frame clears the screen first */
 };
 
-/* Writes the frame that brings `shown` up to date and returns its length, which may be 0. The status
- * clock, if there is one, reads `uptime_ns`. */
+/* Writes the frame that brings `shown` up to date and returns its length, which may be 0. The
+ * status clock, if there is one, reads `uptime_ns`. */
 size_t wl_paint_frame(struct wl_picture *shown, const struct wl_editor *editor,
                       const struct wl_sim_config *config, int64_t uptime_ns,
                       char out[WL_UART_TX_BYTES]);

@@ -68,8 +68,8 @@ static void print_rows(char *out, size_t size, uint32_t seed, size_t scenario)
 static void print_summary(char *out, size_t size, uint32_t seed)
 {
     const size_t last = PAYLOADS - 1;
-    double spi = (time_us(seed, TX_ONLY, last) - time_us(seed, TX_ONLY, 0)) /
-                 (payloads[last] - payloads[0]);
+    double spi =
+        (time_us(seed, TX_ONLY, last) - time_us(seed, TX_ONLY, 0)) / (payloads[last] - payloads[0]);
     double tx = time_us(seed, TX_ONLY, 0) - (HEADER_BYTES + payloads[0]) * spi;
     double rx = time_us(seed, RX_ONLY, 0);
     double rx_tx = time_us(seed, BOTH_RX, 0) - (HEADER_BYTES + payloads[0]) * spi;

@@ -8,8 +8,8 @@ static uint32_t host_rate(const struct wl_uart *uart)
     return uart->host_baud != 0 ? uart->host_baud : uart->line.baud;
 }
 
-/* A UART copes with a few percent. Past that the byte becomes one that is never ASCII, so that noise
- * cannot pass for a key or an answer. */
+/* A UART copes with a few percent. Past that the byte becomes one that is never ASCII, so that
+ * noise cannot pass for a key or an answer. */
 static uint8_t as_heard(uint8_t byte, uint32_t sender_baud, uint32_t listener_baud)
 {
     uint64_t apart =
