@@ -1,5 +1,5 @@
 /* Everything known about a session, built from its events. One thread only. It keeps every sample,
- * at about 70 bytes each. Unless a call says otherwise, its cost does not grow with their number.
+ * at 76 bytes each. Unless a call says otherwise, its cost does not grow with their number.
  * Pointers that it gives out last until the next add, seek or clear. Labels, names and texts are as
  * they came: make them printable before showing them. */
 #ifndef WIRELAG_MODEL_H
@@ -32,14 +32,16 @@ enum wl_status wl_model_status(const struct wl_model *model, struct wl_error *er
 /* Forgets the samples and all segments but the current one. The rest stays. */
 void wl_model_clear(struct wl_model *model);
 
+/* Forgets everything, but goes on keeping history if it did. */
+void wl_model_reset(struct wl_model *model);
+
 /* Changes whenever anything that the model shows does. */
 uint64_t wl_model_revision(const struct wl_model *model);
 
 /* Replay. Call wl_model_keep_history on a new model, add the whole session, then seek either way.
  * The model is then as it was after its first `samples` samples and, of the other events before the
  * next sample, those up to `time_ns` (WL_NEVER for all). A step forward costs what it covers, and
- * one back what is left: some 30 ms a million. Adding or clearing is not for a model that has been
- * sought. RX and TX events are not kept. */
+ * one back what is left. Adding an event seeks to the end first. RX and TX events are not kept. */
 void wl_model_keep_history(struct wl_model *model);
 void wl_model_seek(struct wl_model *model, size_t samples, int64_t time_ns);
 
@@ -57,8 +59,8 @@ struct wl_record wl_model_sample(const struct wl_model *model, size_t index);
 int64_t wl_model_time_ns(const struct wl_model *model); /* the latest of any event; at first 0 */
 const struct wl_counts *wl_model_counts(const struct wl_model *model); /* over all groups */
 
-/* Segments, in order of first appearance in a mark or a sample. The current segment and workload
- * are those of the last mark or sample. */
+/* Segments, in order of first appearance in a mark or a sample. The current segment is that of the
+ * last mark or sample, and the current workload that of the last sample. */
 size_t wl_model_segment_count(const struct wl_model *model);
 const char *wl_model_segment_label(const struct wl_model *model, size_t segment);
 size_t wl_model_find_segment(const struct wl_model *model, const char *label); /* or NO_SEGMENT */
@@ -86,7 +88,7 @@ struct wl_record wl_group_sample(const struct wl_group *group, size_t index);
 /* Kept until the group changes, so asking again is free; so is the last window asked for. */
 const struct wl_summary *wl_group_summary(const struct wl_group *group, size_t last);
 
-/* Makes every whole group's summary exact until it next changes: some 100 ms for a million samples.
+/* Makes every whole group's summary exact until it next changes, by going over its samples.
  * Call it when a run or a replay has ended. Fails with WL_ERR_FILE when out of memory. */
 enum wl_status wl_model_refine(const struct wl_model *model, struct wl_error *err);
 

@@ -1,0 +1,79 @@
+/* The samples of one segment and workload, and what is kept up to date about them. */
+#ifndef WIRELAG_MODEL_GROUP_H
+#define WIRELAG_MODEL_GROUP_H
+
+#include "fine.h"
+#include "store.h"
+#include "tally.h"
+
+/* The last density grid that was asked of a large group. */
+struct wl_density_cache {
+    const struct wl_group *group; /* NULL while it holds nothing */
+    size_t samples;
+    size_t rtt_bins;
+    size_t settle_bins;
+    double *edges_ns; /* for rtt, then for settle */
+    uint64_t *counts;
+};
+
+/* What the groups of a model have in common. */
+struct wl_shared {
+    struct wl_chunks store;
+    int64_t budget_ns;
+    double latency_timer_ns; /* of the adapter, or 0 */
+    struct wl_density_cache density;
+};
+
+struct wl_summary_cache {
+    struct wl_summary summary;
+    bool fresh;
+    size_t last;
+};
+
+struct wl_group {
+    struct wl_shared *shared;
+    const char *label;
+    size_t segment;
+    enum wl_workload workload;
+    struct wl_chunks members; /* indexes into the store, as uint32_t */
+    struct wl_tally tally;
+    struct wl_fine *fine; /* one a series, once there are over WL_EXACT_MAX members */
+    struct wl_summary_cache
+        *caches; /* for the whole and a window; views of a const group fill them */
+};
+
+struct wl_group *wl_group_new(struct wl_shared *shared, const char *label, size_t segment,
+                              enum wl_workload workload);
+void wl_group_free(struct wl_group *group);
+
+/* Counts the record that the store holds at `index`. False when out of memory. */
+bool wl_group_add(struct wl_group *group, const struct wl_record *record, size_t index);
+void wl_group_reset(struct wl_group *group);
+void wl_group_drop_summaries(const struct wl_group *group);
+bool wl_group_is_empty(const struct wl_group *group);
+
+/* Makes the whole group's summary exact. False when out of memory. */
+bool wl_group_refine(const struct wl_group *group);
+
+void wl_density_cache_free(struct wl_density_cache *cache);
+
+/* The first member of the last `last`. */
+static inline size_t wl_group_window_start(const struct wl_group *group, size_t last)
+{
+    return last == WL_WHOLE || last >= group->members.count ? 0 : group->members.count - last;
+}
+
+static inline struct wl_record wl_group_member(const struct wl_group *group, size_t index)
+{
+    const uint32_t *member = wl_chunks_at(&group->members, sizeof *member, index);
+    return wl_store_at(&group->shared->store, *member);
+}
+
+static inline int64_t wl_group_value(const struct wl_group *group, size_t index,
+                                     enum wl_series series)
+{
+    const struct wl_record record = wl_group_member(group, index);
+    return wl_series_value(&record.sample, series);
+}
+
+#endif

@@ -1,0 +1,129 @@
+/* Ranks for percentiles and their intervals, and selection in linear time. */
+#include "order.h"
+
+#include <math.h>
+
+#include "wirelag/rng.h"
+
+#define TAIL 0.025 /* the chance that each end of an interval is allowed to miss */
+
+/* The greatest k for which fewer than k successes in n trials has a chance of at most TAIL. */
+static size_t safe_rank(size_t trials, double chance)
+{
+    const double n = (double)trials;
+    const double negligible = n * chance - 7 * sqrt(n * chance * (1 - chance)) - 10;
+    size_t successes = negligible > 0 ? (size_t)negligible : 0;
+    const double k = (double)successes;
+    double term = exp(lgamma(n + 1) - lgamma(k + 1) - lgamma(n - k + 1) + k * log(chance) +
+                      (n - k) * log1p(-chance));
+    const double odds = chance / (1 - chance);
+    double sum = term;
+    while (sum <= TAIL && successes < trials) {
+        term *= odds * (double)(trials - successes) / (double)(successes + 1);
+        sum += term;
+        successes++;
+    }
+    return successes;
+}
+
+struct wl_ranks wl_ranks_of(double fraction, size_t count, size_t independent)
+{
+    const double position = fraction * (double)(count - 1);
+    struct wl_ranks ranks = {.below = (size_t)position, .weight = position - floor(position)};
+    ranks.above = ranks.below + 1 < count ? ranks.below + 1 : ranks.below;
+    if (independent < wl_ranks_needed(fraction)) {
+        ranks.high = count - 1;
+        return ranks;
+    }
+    ranks.bounded = true;
+    ranks.low = (size_t)((uint64_t)(safe_rank(independent, fraction) - 1) * count / independent);
+    ranks.high =
+        count - 1 -
+        (size_t)((uint64_t)(safe_rank(independent, 1 - fraction) - 1) * count / independent);
+    return ranks;
+}
+
+uint64_t wl_ranks_needed(double fraction)
+{
+    return (uint64_t)ceil(log(TAIL) / log(fmax(fraction, 1 - fraction)));
+}
+
+struct span {
+    size_t from;
+    size_t to; /* one past the last */
+};
+
+/* Moves the values below `limit` to the front, without a branch that depends on them. */
+static size_t partition(int64_t *values, struct span span, int64_t limit)
+{
+    size_t split = span.from;
+    for (size_t i = span.from; i < span.to; i++) {
+        const int64_t value = values[i];
+        values[i] = values[split];
+        values[split] = value;
+        split += value < limit;
+    }
+    return split;
+}
+
+static void insertion_sort(int64_t *values, struct span span)
+{
+    for (size_t i = span.from + 1; i < span.to; i++) {
+        const int64_t value = values[i];
+        size_t at = i;
+        for (; at > span.from && values[at - 1] > value; at--)
+            values[at] = values[at - 1];
+        values[at] = value;
+    }
+}
+
+/* The median of three values picked at random, so that no order of input is slow. */
+static int64_t pick_pivot(const int64_t *values, struct span span, struct wl_rng *rng)
+{
+    int64_t picks[3];
+    for (size_t i = 0; i < 3; i++)
+        picks[i] = values[span.from + wl_rng_next(rng) % (span.to - span.from)];
+    insertion_sort(picks, (struct span){0, 3});
+    return picks[1];
+}
+
+static bool is_wanted(struct span span, const size_t *ranks, size_t rank_count)
+{
+    for (size_t i = 0; i < rank_count; i++) {
+        if (ranks[i] >= span.from && ranks[i] < span.to)
+            return true;
+    }
+    return ranks == NULL;
+}
+
+/* A quicksort that leaves alone any part with no wanted rank. With no list, all are wanted. */
+void wl_select(int64_t *values, size_t count, const size_t *ranks, size_t rank_count)
+{
+    struct wl_rng rng = {count};
+    struct span pending[66] = {{0, count}}; /* the smaller half goes first, so this is enough */
+    for (size_t depth = 1; depth > 0;) {
+        const struct span span = pending[--depth];
+        if (!is_wanted(span, ranks, rank_count))
+            continue;
+        if (span.to - span.from <= 16) {
+            insertion_sort(values, span);
+            continue;
+        }
+        const int64_t pivot = pick_pivot(values, span, &rng);
+        const size_t split = partition(values, span, pivot);
+        if (split == span.from) { /* the pivot is the least value: set aside all its copies */
+            if (pivot < INT64_MAX)
+                pending[depth++] = (struct span){partition(values, span, pivot + 1), span.to};
+            continue;
+        }
+        const struct span halves[2] = {{span.from, split}, {split, span.to}};
+        const bool first_is_smaller = split - span.from < span.to - split;
+        pending[depth++] = halves[first_is_smaller];
+        pending[depth++] = halves[!first_is_smaller];
+    }
+}
+
+void wl_sort(int64_t *values, size_t count)
+{
+    wl_select(values, count, NULL, 0);
+}

@@ -1,0 +1,68 @@
+/* The table of segments. */
+#include "segments.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Where the label is, or where it would go. The table is never more than half full. */
+static size_t slot_of(const struct wl_segments *segments, const char *label)
+{
+    uint32_t hash = 2166136261U; /* FNV-1a */
+    for (const char *at = label; *at != '\0'; at++)
+        hash = (hash ^ (uint8_t)*at) * 16777619U;
+    size_t slot = hash % WL_COUNT(segments->slots);
+    while (segments->slots[slot] != 0 &&
+           strcmp(segments->items[segments->slots[slot] - 1].label, label) != 0)
+        slot = (slot + 1) % WL_COUNT(segments->slots);
+    return slot;
+}
+
+size_t wl_segments_find(const struct wl_segments *segments, const char *label)
+{
+    const size_t entry = segments->slots[slot_of(segments, label)];
+    return entry == 0 ? WL_NO_SEGMENT : entry - 1;
+}
+
+static size_t adopt(struct wl_segments *segments, char *label)
+{
+    const size_t slot = slot_of(segments, label);
+    segments->items[segments->count++] = (struct wl_segment){.label = label};
+    segments->slots[slot] = (uint16_t)segments->count;
+    return segments->count - 1;
+}
+
+size_t wl_segments_enter(struct wl_segments *segments, const char *label)
+{
+    const size_t found = wl_segments_find(segments, label);
+    if (found != WL_NO_SEGMENT || segments->count == WL_SEGMENTS_MAX)
+        return found;
+    char *copy = strdup(label);
+    return copy == NULL ? WL_NO_SEGMENT : adopt(segments, copy);
+}
+
+void wl_segments_reset_groups(struct wl_segments *segments)
+{
+    for (size_t i = 0; i < segments->count; i++) {
+        for (size_t workload = 0; workload < WL_WORKLOAD_COUNT; workload++) {
+            if (segments->items[i].groups[workload] != NULL)
+                wl_group_reset(segments->items[i].groups[workload]);
+        }
+    }
+}
+
+void wl_segments_keep_only(struct wl_segments *segments, size_t kept)
+{
+    char *label = NULL;
+    for (size_t i = 0; i < segments->count; i++) {
+        for (size_t workload = 0; workload < WL_WORKLOAD_COUNT; workload++)
+            wl_group_free(segments->items[i].groups[workload]);
+        if (i == kept)
+            label = segments->items[i].label;
+        else
+            free(segments->items[i].label);
+    }
+    segments->count = 0;
+    memset(segments->slots, 0, sizeof segments->slots);
+    if (label != NULL)
+        adopt(segments, label);
+}

@@ -1,0 +1,175 @@
+/* A group's summary: percentiles from its samples, or from its histograms when it is large. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "diagnosis.h"
+#include "group.h"
+#include "order.h"
+
+enum { MEDIAN, P95, P99, QUANTILE_COUNT, RANKS_EACH = 4 };
+
+static const double fractions[QUANTILE_COUNT] = {0.5, 0.95, 0.99};
+
+/* Leaves the values at those ranks in `scratch`, which has room for the window. */
+static void select_from(const struct wl_group *group, size_t start, enum wl_series series,
+                        const struct wl_ranks ranks[QUANTILE_COUNT], int64_t *scratch)
+{
+    size_t count = 0;
+    for (size_t i = start; i < group->members.count; i++) {
+        scratch[count] = wl_group_value(group, i, series);
+        count += scratch[count] != WL_NO_TIME;
+    }
+    size_t wanted[QUANTILE_COUNT * RANKS_EACH];
+    for (size_t i = 0; i < QUANTILE_COUNT; i++) {
+        wanted[i * RANKS_EACH] = ranks[i].below;
+        wanted[i * RANKS_EACH + 1] = ranks[i].above;
+        wanted[i * RANKS_EACH + 2] = ranks[i].low;
+        wanted[i * RANKS_EACH + 3] = ranks[i].high;
+    }
+    wl_select(scratch, count, wanted, WL_COUNT(wanted));
+}
+
+static double between(double below, double above, double weight)
+{
+    return below + (above - below) * weight;
+}
+
+static struct wl_quantile exact_quantile(const int64_t *values, const struct wl_ranks *ranks)
+{
+    return (struct wl_quantile){
+        .ns = between((double)values[ranks->below], (double)values[ranks->above], ranks->weight),
+        .bounded = ranks->bounded,
+        .low_ns = (double)values[ranks->low],
+        .high_ns = (double)values[ranks->high],
+    };
+}
+
+static struct wl_fine_bin bin_at(const struct wl_fine *fine, const struct wl_moments *moments,
+                                 size_t rank)
+{
+    struct wl_fine_bin bin = wl_fine_find(fine, rank);
+    bin.low = wl_max_ns(bin.low, moments->min);
+    bin.high = wl_min_ns(bin.high, moments->max);
+    return bin;
+}
+
+static double estimate_at(const struct wl_fine *fine, const struct wl_moments *moments, size_t rank)
+{
+    const struct wl_fine_bin bin = bin_at(fine, moments, rank);
+    return between((double)bin.low, (double)bin.high,
+                   ((double)(rank - bin.below) + 0.5) / (double)bin.count);
+}
+
+/* The interval takes in the whole of its end bins, so that it encloses the exact one. */
+static struct wl_quantile near_quantile(const struct wl_fine *fine,
+                                        const struct wl_moments *moments,
+                                        const struct wl_ranks *ranks)
+{
+    return (struct wl_quantile){
+        .ns = between(estimate_at(fine, moments, ranks->below),
+                      estimate_at(fine, moments, ranks->above), ranks->weight),
+        .bounded = ranks->bounded,
+        .low_ns = (double)bin_at(fine, moments, ranks->low).low,
+        .high_ns = (double)bin_at(fine, moments, ranks->high).high,
+    };
+}
+
+/* Exact if there is `scratch`, and otherwise from the histograms. */
+static void add_percentiles(const struct wl_group *group, size_t start,
+                            const struct wl_tally *tally, int64_t *scratch,
+                            struct wl_summary *summary)
+{
+    for (enum wl_series series = 0; series < WL_SERIES_COUNT; series++) {
+        const struct wl_moments *moments = &tally->series[series];
+        if (moments->count == 0)
+            continue;
+        struct wl_stats *stats = series == WL_SERIES_BYTES ? NULL : &summary->figures[series];
+        struct wl_ranks ranks[QUANTILE_COUNT];
+        for (size_t i = 0; i < QUANTILE_COUNT; i++)
+            ranks[i] = wl_ranks_of(fractions[i], moments->count,
+                                   stats != NULL && i != P99 ? stats->independent : 0);
+        if (scratch != NULL)
+            select_from(group, start, series, ranks, scratch);
+        struct wl_quantile found[QUANTILE_COUNT];
+        for (size_t i = 0; i < QUANTILE_COUNT; i++)
+            found[i] = scratch != NULL ? exact_quantile(scratch, &ranks[i])
+                                       : near_quantile(&group->fine[series], moments, &ranks[i]);
+        if (stats == NULL) {
+            summary->median_bytes = found[MEDIAN].ns;
+            continue;
+        }
+        stats->median = found[MEDIAN];
+        stats->p95 = found[P95];
+        stats->p99_ns = found[P99].ns;
+    }
+}
+
+/* Only keys sent at random times, one to a response, land evenly across a frame. */
+static struct wl_frame_rate frame_rate_of(const struct wl_group *group, size_t start,
+                                          const struct wl_tally *tally)
+{
+    if ((group->workload != WL_WORKLOAD_TYPING && group->workload != WL_WORKLOAD_ERASE) ||
+        tally->scheduled > 0)
+        return (struct wl_frame_rate){0};
+    /* A stride that only doubles keeps the same samples from one frame to the next. */
+    size_t stride = 1;
+    while (group->members.count - start > stride * WL_FRAME_RATE_SAMPLES)
+        stride *= 2;
+    int64_t rtts_ns[WL_FRAME_RATE_SAMPLES];
+    size_t count = 0;
+    for (size_t i = start; i < group->members.count; i += stride) {
+        rtts_ns[count] = wl_group_value(group, i, WL_SERIES_RTT);
+        count += rtts_ns[count] != WL_NO_TIME;
+    }
+    wl_sort(rtts_ns, count);
+    return wl_frame_rate_infer(rtts_ns, count, group->shared->latency_timer_ns);
+}
+
+static void summarise(const struct wl_group *group, size_t start, bool exact,
+                      struct wl_summary *summary)
+{
+    struct wl_tally tally = start == 0 ? group->tally : (struct wl_tally){0};
+    for (size_t i = start; start > 0 && i < group->members.count; i++) {
+        const struct wl_record record = wl_group_member(group, i);
+        wl_tally_add(&tally, &record, group->shared->budget_ns);
+    }
+    wl_tally_summarise(&tally, group->workload, summary);
+
+    const bool has_histograms = start == 0 && group->fine != NULL;
+    int64_t *scratch = NULL;
+    if (exact || !has_histograms)
+        scratch = malloc((group->members.count - start + 1) * sizeof *scratch);
+    if (scratch == NULL && !has_histograms) {
+        *summary = (struct wl_summary){.counts = tally.counts};
+        return;
+    }
+    add_percentiles(group, start, &tally, scratch, summary);
+    summary->exact = scratch != NULL;
+    free(scratch);
+    summary->frame_rate = frame_rate_of(group, start, &tally);
+    summary->split = wl_split_of(&tally, group->workload, summary);
+}
+
+const struct wl_summary *wl_group_summary(const struct wl_group *group, size_t last)
+{
+    static const struct wl_summary empty = {.exact = true};
+    if (group == NULL)
+        return &empty;
+    const size_t start = wl_group_window_start(group, last);
+    struct wl_summary_cache *cache = &group->caches[start > 0];
+    if (!cache->fresh || (start > 0 && cache->last != last)) {
+        summarise(group, start, false, &cache->summary);
+        cache->fresh = true;
+        cache->last = last;
+    }
+    return &cache->summary;
+}
+
+bool wl_group_refine(const struct wl_group *group)
+{
+    struct wl_summary_cache *cache = &group->caches[0];
+    if (!cache->fresh || !cache->summary.exact)
+        summarise(group, 0, true, &cache->summary);
+    cache->fresh = true;
+    return cache->summary.exact;
+}

@@ -1,0 +1,91 @@
+/* Running counts, extremes and moments. */
+#include "tally.h"
+
+#include <math.h>
+
+static void add_value(struct wl_moments *moments, int64_t value, const struct wl_sample *sample)
+{
+    if (moments->count++ == 0) {
+        moments->min = moments->max = value;
+        moments->origin = (double)value;
+    }
+    if (value < moments->min || (value == moments->min && sample->seq > moments->min_seq)) {
+        moments->min = value;
+        moments->min_seq = sample->seq;
+    }
+    if (value > moments->max || (value == moments->max && sample->seq > moments->max_seq)) {
+        moments->max = value;
+        moments->max_seq = sample->seq;
+    }
+    const double distance = (double)value - moments->origin;
+    moments->sum += distance;
+    moments->sum_of_squares += distance * distance;
+    moments->merged += sample->outcome == WL_OUTCOME_MERGED;
+}
+
+static void add_line(struct wl_tally *tally, const struct wl_sample *sample)
+{
+    const double byte_ns = wl_sample_wire_ns(sample, 1);
+    if (tally->series[WL_SERIES_BYTES].count > 1 && byte_ns != tally->byte_ns)
+        tally->mixed_lines = true;
+    tally->byte_ns = byte_ns;
+    tally->sent_bytes += sample->sent_bytes > 0 ? sample->sent_bytes : 1;
+    /* Adapters hand bytes over in batches, so a real line can seem somewhat faster than it is. */
+    const double paint_ns = (double)sample->settle_ns - (double)sample->rtt_ns;
+    tally->beat_the_line += sample->rtt_ns != WL_NO_TIME && sample->settle_ns != WL_NO_TIME &&
+                            paint_ns < 0.5 * byte_ns * (sample->bytes - 1);
+}
+
+void wl_tally_add(struct wl_tally *tally, const struct wl_record *record, int64_t budget_ns)
+{
+    const struct wl_sample *sample = &record->sample;
+    wl_counts_add(&tally->counts, sample, record->fault, budget_ns);
+    if (sample->outcome == WL_OUTCOME_WARMUP)
+        return;
+    for (enum wl_series series = 0; series < WL_SERIES_COUNT; series++) {
+        const int64_t value = wl_series_value(sample, series);
+        if (value == WL_NO_TIME)
+            continue;
+        add_value(&tally->series[series], value, sample);
+        if (series == WL_SERIES_BYTES && sample->workload != WL_WORKLOAD_IDLE)
+            add_line(tally, sample);
+    }
+    if (tally->first_keys == 0 || sample->sent_bytes < tally->least_sent_bytes) {
+        tally->least_sent_bytes = sample->sent_bytes;
+        tally->first_keys = 0;
+    }
+    tally->first_keys += sample->sent_bytes == tally->least_sent_bytes;
+    tally->scheduled += sample->from_due;
+}
+
+static struct wl_stats stats_of(const struct wl_moments *moments, uint64_t batches)
+{
+    if (moments->count == 0)
+        return (struct wl_stats){0};
+    const double count = (double)moments->count;
+    const double shift = moments->sum / count;
+    const uint64_t responses = moments->count - moments->merged;
+    return (struct wl_stats){
+        .count = moments->count,
+        .independent = responses < batches ? responses : batches,
+        .min_ns = moments->min,
+        .max_ns = moments->max,
+        .min_seq = moments->min_seq,
+        .max_seq = moments->max_seq,
+        .mean_ns = moments->origin + shift,
+        .stddev_ns = sqrt(fmax(0, moments->sum_of_squares / count - shift * shift)),
+    };
+}
+
+void wl_tally_summarise(const struct wl_tally *tally, enum wl_workload workload,
+                        struct wl_summary *summary)
+{
+    const bool batched = workload == WL_WORKLOAD_BURST || workload == WL_WORKLOAD_PASTE;
+    *summary = (struct wl_summary){
+        .counts = tally->counts,
+        .batches = batched ? tally->first_keys : tally->counts.sent,
+        .has_median_bytes = tally->series[WL_SERIES_BYTES].count > 0,
+    };
+    for (enum wl_figure figure = 0; figure < WL_FIGURE_COUNT; figure++)
+        summary->figures[figure] = stats_of(&tally->series[figure], summary->batches);
+}

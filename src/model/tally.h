@@ -1,0 +1,39 @@
+/* Everything about a run of samples that can be added up one at a time. */
+#ifndef WIRELAG_MODEL_TALLY_H
+#define WIRELAG_MODEL_TALLY_H
+
+#include "rules.h"
+#include "wirelag/model.h"
+
+struct wl_moments {
+    uint64_t count;
+    uint64_t merged;
+    int64_t min;
+    int64_t max;
+    uint64_t min_seq;
+    uint64_t max_seq;
+    double origin; /* the sums are of distances from it, which keeps their precision */
+    double sum;
+    double sum_of_squares;
+};
+
+/* Start it at zero. */
+struct wl_tally {
+    struct wl_counts counts;
+    struct wl_moments series[WL_SERIES_COUNT];
+    uint32_t least_sent_bytes; /* the first key of a write has the least */
+    uint64_t first_keys;
+    uint64_t scheduled;     /* keys timed from when they were due */
+    double byte_ns;         /* on the line of the `ok` keys */
+    bool mixed_lines;       /* not all of them had that line */
+    uint64_t sent_bytes;    /* summed over them */
+    uint64_t beat_the_line; /* how many were answered faster than it could carry */
+};
+
+void wl_tally_add(struct wl_tally *tally, const struct wl_record *record, int64_t budget_ns);
+
+/* Fills in all but the percentiles and what follows from them. */
+void wl_tally_summarise(const struct wl_tally *tally, enum wl_workload workload,
+                        struct wl_summary *summary);
+
+#endif
