@@ -173,10 +173,11 @@ enum wl_status wl_tcp_link_open(const struct wl_link_config *config, struct wl_l
 
     const struct addrinfo hints = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
     const int found = getaddrinfo(address.host, address.service, &hints, &tcp->addresses);
-    const enum wl_status status = found == 0
-                                      ? take_connection(tcp, CONNECT_NS, err)
-                                      : wl_fail(err, WL_ERR_LINK, "cannot find the host '%s': %s",
-                                                address.host, gai_strerror(found));
+    enum wl_status status = WL_ERR_LINK;
+    if (found == 0)
+        status = take_connection(tcp, CONNECT_NS, err);
+    else
+        wl_error_set(err, "cannot find the host '%s': %s", address.host, gai_strerror(found));
     if (status == WL_OK)
         *link = &tcp->stream.link;
     else
