@@ -1,0 +1,48 @@
+/* A bounded queue of messages, and the thread that hands them to one sink. Whatever the sink waits
+ * for, the owner never does. */
+#ifndef WIRELAG_TELEMETRY_OUTBOX_H
+#define WIRELAG_TELEMETRY_OUTBOX_H
+
+#include "wirelag/telemetry.h"
+
+#define WL_OUTBOX_CAPACITY 4096         /* messages; past these the oldest are dropped */
+#define WL_OUTBOX_WAIT_NS (100 * WL_MS) /* the most that a sink waits without asking to go on */
+
+struct wl_outbox;
+
+enum wl_delivery {
+    WL_DELIVERED,
+    WL_UNDELIVERABLE, /* drop the message and go on */
+    WL_DISCONNECTED,  /* connect again, then send it again */
+};
+
+/* All run on the outbox's thread, and set `err` when they fail. */
+struct wl_sink_ops {
+    bool (*connect)(void *sink, struct wl_outbox *outbox, struct wl_error *err); /* may be NULL */
+    bool (*keep_alive)(void *sink, struct wl_error *err); /* twice a second; may be NULL */
+    enum wl_delivery (*send)(void *sink, struct wl_outbox *outbox, const char *text,
+                             struct wl_error *err);
+    void (*destroy)(void *sink);
+};
+
+/* Owns `sink` from here on, even if it fails. */
+enum wl_status wl_outbox_start(const struct wl_sink_ops *ops, void *sink, struct wl_outbox **outbox,
+                               struct wl_error *err);
+
+/* Takes a string to free. NULL counts as a dropped message. */
+void wl_outbox_post(struct wl_outbox *outbox, char *text);
+
+/* Fills in all but the name. */
+struct wl_telemetry_status wl_outbox_status(struct wl_outbox *outbox);
+
+/* Lets the thread end once it has sent everything or a last attempt to connect has failed. */
+void wl_outbox_close(struct wl_outbox *outbox);
+
+/* Waits for that until the deadline, then counts what is left as dropped and frees the outbox. A
+ * thread that is stuck in the kernel or the resolver is left to clean up after itself. */
+struct wl_telemetry_status wl_outbox_end(struct wl_outbox *outbox, int64_t deadline_ns);
+
+/* For a sink that waits: false once the owner has given up. */
+bool wl_outbox_wanted(struct wl_outbox *outbox);
+
+#endif
