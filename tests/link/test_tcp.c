@@ -1,0 +1,129 @@
+/* TCP links, against listeners on loopback. */
+#include <netdb.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <stdio.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "link/stream.h"
+#include "link_check.h"
+
+struct server {
+    int fd; /* -1 if the machine lacks that kind of address */
+    char address[64];
+};
+
+/* Takes a free port, which refuses connections until it is listened on. */
+static struct server reserve(const char *host)
+{
+    const struct addrinfo hints = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICHOST};
+    struct addrinfo *found = NULL;
+    require(getaddrinfo(host, "0", &hints, &found) == 0);
+    struct server server = {.fd = socket(found->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0)};
+    char port[8];
+    if (server.fd >= 0 && bind(server.fd, found->ai_addr, found->ai_addrlen) == 0) {
+        require(getsockname(server.fd, found->ai_addr, &found->ai_addrlen) == 0 &&
+                getnameinfo(found->ai_addr, found->ai_addrlen, NULL, 0, port, sizeof port,
+                            NI_NUMERICSERV) == 0);
+        snprintf(server.address, sizeof server.address, "[%s]:%s", host, port);
+    } else {
+        close(server.fd);
+        server.fd = -1;
+    }
+    freeaddrinfo(found);
+    return server;
+}
+
+static struct wl_link_config tcp_config(const char *address)
+{
+    return (struct wl_link_config){.kind = WL_LINK_TCP, .address = address};
+}
+
+static void talk_to(const char *host)
+{
+    const struct server server = reserve(host);
+    if (server.fd < 0)
+        skip();
+    require(listen(server.fd, 1) == 0);
+    struct wl_link *link = open_link(tcp_config(server.address));
+    const int peer = accept(server.fd, NULL, NULL);
+    int no_delay = 0;
+    socklen_t size = sizeof no_delay;
+    getsockopt(((struct wl_stream *)link)->fd, IPPROTO_TCP, TCP_NODELAY, &no_delay, &size);
+    assert_int_not_equal(no_delay, 0);
+    assert_idle(link);
+    assert_transparent(link, peer);
+
+    struct wl_error err;
+    assert_int_equal(wl_link_set_baud(link, 9600, &err), WL_ERR_LINK);
+    close(peer);
+    wl_link_close(link);
+    close(server.fd);
+}
+
+TEST(ipv4)
+{
+    talk_to("127.0.0.1");
+}
+
+TEST(ipv6)
+{
+    talk_to("::1");
+}
+
+TEST(a_closed_connection_is_down_after_its_last_bytes_and_can_be_reopened)
+{
+    const struct server server = reserve("127.0.0.1");
+    require(listen(server.fd, 1) == 0);
+    struct wl_link *link = open_link(tcp_config(server.address));
+    int peer = accept(server.fd, NULL, NULL);
+    require(write(peer, "bye", 3) == 3);
+    close(peer);
+    assert_string_equal(read_to_end(link), "bye");
+    assert_contains(link->down_reason, "closed the connection");
+
+    /* Writing on must fail, and not raise SIGPIPE. */
+    while (wl_link_write(link, (const uint8_t *)"x", 1) != WL_LINK_DOWN)
+        wl_poll_until(NULL, 0, wl_now_ns() + WL_MS);
+
+    reopen_link(link);
+    peer = accept(server.fd, NULL, NULL);
+    assert_transparent(link, peer);
+    close(peer);
+    shutdown(server.fd, SHUT_RDWR);
+    reopen_fails(link, "Connection refused");
+    wl_link_close(link);
+    close(server.fd);
+}
+
+TEST(a_server_that_does_not_answer_is_given_up_on)
+{
+    /* With its queue full, a listener ignores further connections. */
+    const struct server server = reserve("127.0.0.1");
+    require(listen(server.fd, 0) == 0);
+    struct wl_link *link = open_link(tcp_config(server.address));
+    reopen_fails(link, "timed out");
+    wl_link_close(link);
+    close(server.fd);
+}
+
+TEST(bad_addresses)
+{
+    const struct server server = reserve("127.0.0.1");
+    open_fails(tcp_config(server.address), WL_ERR_LINK, "is the server running");
+    open_fails(tcp_config("127.0.0.1"), WL_ERR_USAGE, "has no port");
+    close(server.fd);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(ipv4),
+        cmocka_unit_test(ipv6),
+        cmocka_unit_test(a_closed_connection_is_down_after_its_last_bytes_and_can_be_reopened),
+        cmocka_unit_test(a_server_that_does_not_answer_is_given_up_on),
+        cmocka_unit_test(bad_addresses),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
