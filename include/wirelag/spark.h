@@ -46,8 +46,6 @@ struct wl_spark_time {
     double average_us; /* these come only from the all-statistics build; else NAN and 0 */
     double min_us;
     uint32_t count;
-    uint32_t max_index;
-    uint32_t min_index;
 };
 
 struct wl_spark_row {
@@ -152,7 +150,8 @@ void wl_spark_split_flush(struct wl_spark_splitter *splitter, wl_spark_line_fn *
 /* The sieve that tells profiler output from an editor's on a shared UART. It keeps no state and
  * never allocates. LINE: the first `*line_len` bytes are one intact piece, that is any run of CR,
  * LF, tab and space, one known line (or the wipe after progress), and such CR and LF directly after
- * it as do not start the next piece. PARTIAL: all the bytes are a proper prefix of a piece. */
+ * it as do not start the next piece. PARTIAL: all the bytes are a proper prefix of a piece, which
+ * includes a heading or summary line whose own line break is still to come. */
 enum wl_spark_match { WL_SPARK_NO, WL_SPARK_PARTIAL, WL_SPARK_LINE };
 
 enum wl_spark_match wl_spark_match(const uint8_t *bytes, size_t len, size_t *line_len);

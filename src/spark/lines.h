@@ -1,0 +1,68 @@
+/* The lines that the profiler prints, and how to find them in text. */
+#ifndef WIRELAG_SPARK_LINES_H
+#define WIRELAG_SPARK_LINES_H
+
+#include "wirelag/spark.h"
+
+/* From LINE_SUMMARY to LINE_RX_TX_FORMULA they are in the order that the board prints them. */
+enum line_kind {
+    LINE_BANNER,
+    LINE_DUAL_RADIO,
+    LINE_DUAL_ADVICE,
+    LINE_SCENARIO_1,
+    LINE_SCENARIO_2,
+    LINE_SCENARIO_3,
+    LINE_PROGRESS,
+    LINE_PAYLOAD,
+    LINE_TX_TIME,
+    LINE_RX_TIME,
+    LINE_TX_STATISTICS,
+    LINE_RX_STATISTICS,
+    LINE_STAT_AVERAGE,
+    LINE_STAT_MAX,
+    LINE_STAT_MIN,
+    LINE_STAT_RANGE,
+    LINE_SUMMARY,
+    LINE_CONSTANTS,
+    LINE_TX_BASE, /* the six constants, as in enum wl_spark_constant */
+    LINE_RX_BASE,
+    LINE_RX_THRESHOLD,
+    LINE_RX_TX_BASE,
+    LINE_SPI_TIME,
+    LINE_SPI_SPEED,
+    LINE_FORMULAS,
+    LINE_FORMULA_TITLE,
+    LINE_TX_FORMULA,
+    LINE_RX_FORMULA,
+    LINE_RX_TX_FORMULA,
+    LINE_ERROR,
+    LINE_FORMULA_TAIL, /* the end of a formula, found without its start */
+};
+
+/* The board pads a time to seven characters, which is what gives a lost digit away. */
+enum padding {
+    PADDING_FULL,     /* seven or more characters of number, so there is none to see */
+    PADDING_INTACT,   /* spaces make up the seven */
+    PADDING_SQUEEZED, /* as after a paste from a web page, or after 140.062 lost a digit */
+    PADDING_BROKEN,
+};
+
+struct line {
+    enum line_kind kind;
+    enum padding padding;
+    double numbers[3]; /* in the order printed; NAN past the last */
+};
+
+static inline bool line_in_summary(enum line_kind kind)
+{
+    return kind >= LINE_SUMMARY && kind <= LINE_RX_TX_FORMULA;
+}
+
+/* Finds the next line from `*at`, wherever it starts and however it is spaced, and moves past it.
+ */
+bool wl_spark_scan(const char *text, size_t len, size_t *at, struct line *line);
+
+/* Whether the text, after its indent, is exactly one line that nothing more could extend. */
+bool wl_spark_is_whole(const char *text, size_t len);
+
+#endif
