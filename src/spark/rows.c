@@ -295,7 +295,7 @@ static void store_times(const struct layout *layout, enum ending ending, struct 
             continue;
         last_place = place_of(block->scenario, block->row);
         for (size_t k = 0; k < (block->scenario == 3 ? 2U : 1U); k++) {
-            const size_t series = (size_t)block->scenario - 1 + k;
+            const size_t series = (size_t)(block->scenario - 1) + k;
             run->rows[block->row].times[series] = layout->readings[block->first + k].time;
             unpadded[block->row][series] = layout->readings[block->first + k].unpadded;
         }
