@@ -103,6 +103,10 @@ struct wl_bins {
 void wl_group_histogram(const struct wl_group *group, size_t last, enum wl_figure figure,
                         struct wl_bins bins, bool clamp, uint64_t *counts);
 
+/* The same for a whole group, clamping, from a pass over its samples. */
+void wl_group_exact_histogram(const struct wl_group *group, enum wl_figure figure,
+                              struct wl_bins bins, uint64_t *counts);
+
 /* Fills counts[settle bin * rtt.count + rtt bin], clamping. The model keeps the last grid of a
  * large group and adds to it, so only a change of group or edges costs a pass over the samples. */
 void wl_group_density(const struct wl_group *group, size_t last, struct wl_bins rtt,

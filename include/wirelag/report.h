@@ -8,11 +8,14 @@
 
 #include "wirelag/model.h"
 
+/* A meta row that says, in a phrase, that the model holds only part of its session. */
+#define WL_META_SELECTION "selection"
+
 /* The readable summary. Its histograms are plain ASCII unless LC_CTYPE is UTF-8. */
 enum wl_status wl_report_text(FILE *out, const struct wl_model *model, struct wl_error *err);
 
 /* Each workload's segments, best first by median visible time (rtt where that is missing), each
- * with its verdict against the best. Segments that lose keys rank after those that do not. */
+ * with its verdict against the best. Segments with lost or wrong keys come last. */
 enum wl_status wl_report_ranking(FILE *out, const struct wl_model *model, struct wl_error *err);
 
 /* The summary JSON, to which a caller may add keys. NULL when out of memory. */

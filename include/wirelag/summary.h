@@ -31,6 +31,21 @@ struct wl_stats {
     double p99_ns;
 };
 
+/* Extremes, mean and spread, added up a value at a time. Start it at zero. */
+struct wl_moments {
+    uint64_t count;
+    int64_t min;
+    int64_t max;
+    uint64_t min_seq;
+    uint64_t max_seq;
+    double origin; /* the sums are of distances from it, which keeps their precision */
+    double sum;
+    double sum_of_squares;
+};
+
+void wl_moments_add(struct wl_moments *moments, int64_t value, uint64_t seq);
+struct wl_stats wl_moments_stats(const struct wl_moments *moments); /* without percentiles */
+
 /* The cap that RTTs imply when they spread evenly over a band one frame wide. */
 struct wl_frame_rate {
     bool found;

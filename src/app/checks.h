@@ -15,4 +15,7 @@ enum wl_status wl_checks_validate(const struct wl_args *args, struct wl_error *e
 enum wl_status wl_checks_apply(const struct wl_args *args, const struct wl_model *model,
                                struct wl_error *err);
 
+/* Makes `failure` the one that `err` names, after printing the one before it, if there was one. */
+void wl_checks_fail(enum wl_status *status, struct wl_error *err, const struct wl_error *failure);
+
 #endif

@@ -13,7 +13,8 @@ static bool keys_stand_alone(const struct wl_tally *tally, enum wl_workload work
     double wire_percent = 0;
     wl_counts_wire_percent(&tally->counts, &wire_percent);
     return workload != WL_WORKLOAD_BURST && workload != WL_WORKLOAD_PASTE &&
-           settle->merged <= settle->count / 10 && (tally->scheduled == 0 || wire_percent < 50);
+           tally->merged[WL_SERIES_SETTLE] <= settle->count / 10 &&
+           (tally->scheduled == 0 || wire_percent < 50);
 }
 
 struct wl_split wl_split_of(const struct wl_tally *tally, enum wl_workload workload,

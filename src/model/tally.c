@@ -3,24 +3,23 @@
 
 #include <math.h>
 
-static void add_value(struct wl_moments *moments, int64_t value, const struct wl_sample *sample)
+void wl_moments_add(struct wl_moments *moments, int64_t value, uint64_t seq)
 {
     if (moments->count++ == 0) {
         moments->min = moments->max = value;
         moments->origin = (double)value;
     }
-    if (value < moments->min || (value == moments->min && sample->seq > moments->min_seq)) {
+    if (value < moments->min || (value == moments->min && seq > moments->min_seq)) {
         moments->min = value;
-        moments->min_seq = sample->seq;
+        moments->min_seq = seq;
     }
-    if (value > moments->max || (value == moments->max && sample->seq > moments->max_seq)) {
+    if (value > moments->max || (value == moments->max && seq > moments->max_seq)) {
         moments->max = value;
-        moments->max_seq = sample->seq;
+        moments->max_seq = seq;
     }
     const double distance = (double)value - moments->origin;
     moments->sum += distance;
     moments->sum_of_squares += distance * distance;
-    moments->merged += sample->outcome == WL_OUTCOME_MERGED;
 }
 
 static void add_line(struct wl_tally *tally, const struct wl_sample *sample)
@@ -46,7 +45,8 @@ void wl_tally_add(struct wl_tally *tally, const struct wl_record *record, int64_
         const int64_t value = wl_series_value(sample, series);
         if (value == WL_NO_TIME)
             continue;
-        add_value(&tally->series[series], value, sample);
+        wl_moments_add(&tally->series[series], value, sample->seq);
+        tally->merged[series] += sample->outcome == WL_OUTCOME_MERGED;
         if (series == WL_SERIES_BYTES && sample->workload != WL_WORKLOAD_IDLE)
             add_line(tally, sample);
     }
@@ -58,16 +58,15 @@ void wl_tally_add(struct wl_tally *tally, const struct wl_record *record, int64_
     tally->scheduled += sample->from_due;
 }
 
-static struct wl_stats stats_of(const struct wl_moments *moments, uint64_t batches)
+struct wl_stats wl_moments_stats(const struct wl_moments *moments)
 {
     if (moments->count == 0)
         return (struct wl_stats){0};
     const double count = (double)moments->count;
     const double shift = moments->sum / count;
-    const uint64_t responses = moments->count - moments->merged;
     return (struct wl_stats){
         .count = moments->count,
-        .independent = responses < batches ? responses : batches,
+        .independent = moments->count,
         .min_ns = moments->min,
         .max_ns = moments->max,
         .min_seq = moments->min_seq,
@@ -86,6 +85,10 @@ void wl_tally_summarise(const struct wl_tally *tally, enum wl_workload workload,
         .batches = batched ? tally->first_keys : tally->counts.sent,
         .has_median_bytes = tally->series[WL_SERIES_BYTES].count > 0,
     };
-    for (enum wl_figure figure = 0; figure < WL_FIGURE_COUNT; figure++)
-        summary->figures[figure] = stats_of(&tally->series[figure], summary->batches);
+    for (enum wl_figure figure = 0; figure < WL_FIGURE_COUNT; figure++) {
+        struct wl_stats *stats = &summary->figures[figure];
+        *stats = wl_moments_stats(&tally->series[figure]);
+        const uint64_t responses = stats->count - tally->merged[figure];
+        stats->independent = responses < summary->batches ? responses : summary->batches;
+    }
 }

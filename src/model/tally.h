@@ -5,22 +5,11 @@
 #include "rules.h"
 #include "wirelag/model.h"
 
-struct wl_moments {
-    uint64_t count;
-    uint64_t merged;
-    int64_t min;
-    int64_t max;
-    uint64_t min_seq;
-    uint64_t max_seq;
-    double origin; /* the sums are of distances from it, which keeps their precision */
-    double sum;
-    double sum_of_squares;
-};
-
 /* Start it at zero. */
 struct wl_tally {
     struct wl_counts counts;
     struct wl_moments series[WL_SERIES_COUNT];
+    uint64_t merged[WL_SERIES_COUNT];
     uint32_t least_sent_bytes; /* the first key of a write has the least */
     uint64_t first_keys;
     uint64_t scheduled;     /* keys timed from when they were due */

@@ -36,26 +36,33 @@ static void rebin(const struct wl_group *group, enum wl_figure figure, struct wl
     }
 }
 
-void wl_group_histogram(const struct wl_group *group, size_t last, enum wl_figure figure,
-                        struct wl_bins bins, bool clamp, uint64_t *counts)
+static void count_each(const struct wl_group *group, size_t start, enum wl_figure figure,
+                       struct wl_bins bins, bool clamp, uint64_t *counts)
 {
-    if (bins.count == 0)
-        return;
     memset(counts, 0, bins.count * sizeof *counts);
-    if (group == NULL)
-        return;
-    const size_t start = wl_group_window_start(group, last);
-    if (start == 0 && group->fine != NULL) {
-        rebin(group, figure, bins, clamp, counts);
-        return;
-    }
-    for (size_t i = start; i < group->members.count; i++) {
+    for (size_t i = start; i < wl_group_sample_count(group) && bins.count > 0; i++) {
         const int64_t value_ns = wl_group_value(group, i, (enum wl_series)figure);
         const bool inside =
             (double)value_ns >= bins.edges_ns[0] && (double)value_ns < bins.edges_ns[bins.count];
         if (value_ns != WL_NO_TIME && (clamp || inside))
             counts[clamped_bin(bins, value_ns)]++;
     }
+}
+
+void wl_group_histogram(const struct wl_group *group, size_t last, enum wl_figure figure,
+                        struct wl_bins bins, bool clamp, uint64_t *counts)
+{
+    const size_t start = group == NULL ? 0 : wl_group_window_start(group, last);
+    if (group != NULL && start == 0 && group->fine != NULL && bins.count > 0)
+        rebin(group, figure, bins, clamp, counts);
+    else
+        count_each(group, start, figure, bins, clamp, counts);
+}
+
+void wl_group_exact_histogram(const struct wl_group *group, enum wl_figure figure,
+                              struct wl_bins bins, uint64_t *counts)
+{
+    count_each(group, 0, figure, bins, true, counts);
 }
 
 static void add_to_grid(const struct wl_group *group, size_t start, struct wl_bins rtt,

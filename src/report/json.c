@@ -1,0 +1,181 @@
+/* The summary JSON. Where a value cannot be made, jansson's pack fails, and so does the whole. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "wirelag/text.h"
+#include "words.h"
+
+json_t *wl_json_text(const char *text)
+{
+    static const char replacement[3] = {'\xef', '\xbf', '\xbd'};
+    const size_t len = strlen(text);
+    char *valid = malloc(sizeof replacement * len + 1);
+    size_t used = 0;
+    for (size_t at = 0; valid != NULL && at < len;) {
+        uint32_t code = 0;
+        const size_t count = wl_utf8_decode(text + at, len - at, &code);
+        const size_t size = count > 0 ? count : sizeof replacement;
+        memcpy(valid + used, count > 0 ? text + at : replacement, size);
+        used += size;
+        at += count > 0 ? count : 1;
+    }
+    json_t *string = valid != NULL ? json_stringn(valid, used) : NULL;
+    free(valid);
+    return string;
+}
+
+json_t *wl_json_number(double value)
+{
+    return json_real(round(value * 1e6) / 1e6 + 0.0); /* adding zero turns -0 into 0 */
+}
+
+json_t *wl_json_us(double ns)
+{
+    return wl_json_number(ns / (double)WL_US);
+}
+
+json_t *wl_json_with(json_t *object, const char *key, json_t *value)
+{
+    if (json_object_set_new(object, key, value) == 0)
+        return object;
+    json_decref(object);
+    return NULL;
+}
+
+static json_t *count_json(uint64_t count)
+{
+    return json_integer((json_int_t)(count < INT64_MAX ? count : INT64_MAX));
+}
+
+static json_t *stats_json(const struct wl_stats *stats)
+{
+    return json_pack("{so so so so so so so so so}", "min", wl_json_us((double)stats->min_ns),
+                     "median", wl_json_us(stats->median.ns), "p95", wl_json_us(stats->p95.ns),
+                     "p99", wl_json_us(stats->p99_ns), "max", wl_json_us((double)stats->max_ns),
+                     "mean", wl_json_us(stats->mean_ns), "stddev", wl_json_us(stats->stddev_ns),
+                     "min_seq", count_json(stats->min_seq), "max_seq", count_json(stats->max_seq));
+}
+
+static json_t *with_counts(json_t *entry, const struct wl_counts *counts, bool has_budget)
+{
+    json_t *status = json_object();
+    for (enum wl_outcome outcome = 0; outcome < WL_OUTCOME_COUNT; outcome++) {
+        if (counts->status[outcome] > 0)
+            status =
+                wl_json_with(status, wl_outcome_name(outcome), count_json(counts->status[outcome]));
+    }
+    entry = wl_json_with(entry, "sent", count_json(counts->sent));
+    entry = wl_json_with(entry, "lost", count_json(counts->status[WL_OUTCOME_LOST]));
+    entry = wl_json_with(entry, "status", status);
+    entry = wl_json_with(entry, "received", count_json(counts->received));
+    entry = wl_json_with(entry, "warmup", count_json(counts->warmup));
+    if (has_budget)
+        entry = wl_json_with(entry, "outliers", count_json(counts->outliers));
+    entry = wl_json_with(entry, "order_errors", count_json(counts->order_errors));
+    entry = wl_json_with(entry, "payload_errors", count_json(counts->payload_errors));
+    return wl_json_with(entry, "total_bytes", count_json(counts->bytes));
+}
+
+static json_t *with_diagnosis(json_t *entry, const struct wl_summary *summary)
+{
+    const struct wl_split *split = &summary->split;
+    const struct wl_frame_rate *rate = &summary->frame_rate;
+    if (split->found)
+        entry = wl_json_with(
+            entry, "split",
+            json_pack("{so so so ss}", "wire_out_us", wl_json_us(split->wire_out_ns), "board_us",
+                      wl_json_us(split->board_ns), "wire_back_us", wl_json_us(split->wire_back_ns),
+                      "limit", split->link_is_limit ? "link" : "firmware"));
+    if (!rate->found)
+        return entry;
+    json_t *frame_rate =
+        json_pack("{so so so}", "fps", wl_json_number(rate->fps), "low",
+                  wl_json_number(rate->low_fps), "high", wl_json_number(rate->high_fps));
+    if (rate->round_fps != 0)
+        frame_rate = wl_json_with(frame_rate, "cap", count_json((uint64_t)rate->round_fps));
+    return wl_json_with(entry, "frame_rate", frame_rate);
+}
+
+static json_t *group_json(const struct wl_model *model, const struct wl_group *group)
+{
+    const struct wl_summary *summary = wl_group_summary(group, WL_WHOLE);
+    json_t *entry = json_pack("{so ss}", "label", wl_json_text(wl_group_label(group)), "workload",
+                              wl_workload_name(wl_group_workload(group)));
+    entry = with_counts(entry, &summary->counts, wl_model_budget_ns(model) != WL_NO_TIME);
+    const double bytes = summary->median_bytes;
+    if (summary->has_median_bytes)
+        entry =
+            wl_json_with(entry, "median_bytes",
+                         bytes == floor(bytes) ? count_json((uint64_t)bytes) : json_real(bytes));
+    double wire_percent = 0;
+    if (wl_counts_wire_percent(&summary->counts, &wire_percent))
+        entry = wl_json_with(entry, "wire_percent", wl_json_number(wire_percent));
+    if (summary->counts.idle > 0 && summary->counts.span_ns > 0)
+        entry = wl_json_with(entry, "listened_us", wl_json_us(summary->counts.span_ns));
+    for (enum wl_figure figure = 0; figure < WL_FIGURE_COUNT; figure++) {
+        if (summary->figures[figure].count > 0)
+            entry = wl_json_with(entry, wl_phrase("%s_us", wl_figure_name(figure)).text,
+                                 stats_json(&summary->figures[figure]));
+    }
+    return with_diagnosis(entry, summary);
+}
+
+json_t *wl_json_append(json_t *array, json_t *value)
+{
+    if (json_array_append_new(array, value) == 0)
+        return array;
+    json_decref(array);
+    return NULL;
+}
+
+static json_t *warnings_json(const struct wl_model *model)
+{
+    json_t *warnings = json_array();
+    const struct wl_note *note = NULL;
+    for (size_t i = 0; (note = wl_model_warning_at(model, i)) != NULL; i++) {
+        if (note->value[0] != '\0')
+            warnings =
+                wl_json_append(warnings, json_pack("{so so}", "topic", wl_json_text(note->name),
+                                                   "text", wl_json_text(note->value)));
+    }
+    return warnings;
+}
+
+static json_t *link_json(const struct wl_model *model)
+{
+    const struct wl_link_history *history = wl_model_link(model);
+    json_t *link = json_pack(
+        "{sb so so so so}", "network", wl_is_over_network(model), "outages",
+        count_json(history->outages), "outage_us", wl_json_us((double)history->outage_ns), "resets",
+        count_json(history->resets), "failed_handshakes", count_json(history->failures));
+    if (history->counters[0] != '\0')
+        link = wl_json_with(link, "counters", wl_json_text(history->counters));
+    if (history->overflow[0] != '\0')
+        link = wl_json_with(link, "overflow", wl_json_text(history->overflow));
+    return link;
+}
+
+json_t *wl_report_json(const struct wl_model *model)
+{
+    struct wl_error ignored;
+    if (wl_model_refine(model, &ignored) != WL_OK)
+        return NULL;
+    json_t *segments = json_array();
+    for (const struct wl_group *group = NULL; (group = wl_model_next_group(model, group));)
+        segments = wl_json_append(segments, group_json(model, group));
+    return json_pack("{so sb so so}", "segments", segments, "simulated", wl_is_simulated(model),
+                     "link", link_json(model), "warnings", warnings_json(model));
+}
+
+enum wl_status wl_report_write_json(FILE *out, json_t *root, struct wl_error *err)
+{
+    /* ASCII, so that no character of a label can steer a terminal. */
+    const size_t flags = JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15);
+    const bool made = root != NULL && (json_dumpf(root, out, flags) == 0 || ferror(out));
+    json_decref(root);
+    if (!made)
+        return wl_fail(err, WL_ERR_FILE, "out of memory for the JSON");
+    fputc('\n', out);
+    return wl_finish_output(out, err);
+}

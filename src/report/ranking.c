@@ -1,0 +1,145 @@
+/* The ranked table that ends a sweep. */
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "words.h"
+
+struct entry {
+    size_t segment;
+    const struct wl_summary *summary;
+    double missed_share; /* of the keys: lost or wrong */
+    double median_ns;    /* infinite without data */
+};
+
+static int by_merit(const void *left, const void *right)
+{
+    const struct entry *a = left;
+    const struct entry *b = right;
+    if (isinf(a->median_ns) != isinf(b->median_ns))
+        return isinf(a->median_ns) ? 1 : -1;
+    if ((a->missed_share > 0) != (b->missed_share > 0))
+        return a->missed_share > 0 ? 1 : -1;
+    if (a->median_ns != b->median_ns)
+        return a->median_ns < b->median_ns ? -1 : 1;
+    return a->segment < b->segment ? -1 : 1;
+}
+
+/* What the typist waits for, unless a segment has answers but no screen to see them on. */
+static enum wl_figure figure_to_rank(const struct entry *entries, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const struct wl_stats *figures = entries[i].summary->figures;
+        if (figures[WL_FIGURE_RTT].count > 0 && figures[WL_FIGURE_VISIBLE].count == 0)
+            return WL_FIGURE_RTT;
+    }
+    return WL_FIGURE_VISIBLE;
+}
+
+static void score(struct entry *entry, enum wl_figure figure)
+{
+    const struct wl_counts *counts = &entry->summary->counts;
+    const struct wl_stats *stats = &entry->summary->figures[figure];
+    const uint64_t missed = counts->status[WL_OUTCOME_LOST] + counts->status[WL_OUTCOME_WRONG];
+    entry->missed_share = missed > 0 ? (double)missed / (double)counts->sent : 0;
+    entry->median_ns = stats->count > 0 ? stats->median.ns : INFINITY;
+}
+
+static struct wl_phrase against_best(const struct entry *best, const struct entry *entry,
+                                     enum wl_figure figure)
+{
+    const struct wl_verdict verdict =
+        wl_verdict_latency(best->summary, entry->summary, figure, WL_STATISTIC_MEDIAN);
+    if (verdict.call == WL_CALL_NO_DATA)
+        return wl_call_phrase(&verdict);
+    if (entry == best)
+        return wl_phrase("best");
+    const struct wl_verdict loss = wl_verdict_loss(best->summary, entry->summary);
+    const char *and_loss = loss.call == WL_CALL_WORSE ? "; more lost" : "";
+    if (verdict.call == WL_CALL_BETTER || verdict.call == WL_CALL_WORSE)
+        return wl_phrase("%s: %s (%s)%s", wl_verdict_name(&verdict),
+                         wl_change_phrase(&verdict, verdict.difference).text,
+                         wl_interval_phrase(&verdict).text, and_loss);
+    return wl_phrase("%s%s", wl_call_phrase(&verdict).text, and_loss);
+}
+
+static struct wl_phrase cell(const struct wl_stats *stats, double ns)
+{
+    return stats->count > 0 ? wl_time_phrase(ns) : wl_phrase("-");
+}
+
+static struct wl_phrase label_of(const struct wl_model *model, const struct entry *entry)
+{
+    return wl_for_terminal(wl_label_or_none(wl_model_segment_label(model, entry->segment)));
+}
+
+static void put_table(FILE *out, const struct wl_model *model, const struct entry *entries,
+                      size_t count, enum wl_figure figure)
+{
+    size_t label_columns = sizeof "segment" - 1;
+    for (size_t i = 0; i < count; i++) {
+        const size_t columns = wl_columns_of(label_of(model, &entries[i]).text);
+        label_columns = columns > label_columns ? columns : label_columns;
+    }
+    fprintf(out, "     %-*s %5s %5s %8s %8s %8s  %s\n", (int)label_columns, "segment", "keys",
+            "lost", "median", "p95", "settle", "against the best (95% interval)");
+    for (size_t i = 0; i < count; i++) {
+        const struct wl_summary *summary = entries[i].summary;
+        const struct wl_stats *stats = &summary->figures[figure];
+        const struct wl_stats *settle = &summary->figures[WL_FIGURE_SETTLE];
+        fprintf(out, "%3zu  ", i + 1);
+        wl_put_padded(out, label_of(model, &entries[i]).text, label_columns);
+        fprintf(out, " %5" PRIu64 " %5" PRIu64 " %8s %8s %8s  %s", summary->counts.sent,
+                summary->counts.status[WL_OUTCOME_LOST], cell(stats, stats->median.ns).text,
+                cell(stats, stats->p95.ns).text, cell(settle, settle->median.ns).text,
+                against_best(entries, &entries[i], figure).text);
+        if (summary->counts.status[WL_OUTCOME_WRONG] > 0)
+            fprintf(out, "; %" PRIu64 " wrong", summary->counts.status[WL_OUTCOME_WRONG]);
+        fputc('\n', out);
+    }
+}
+
+/* Gives how many segments the workload has. */
+static size_t rank_workload(FILE *out, const struct wl_model *model, enum wl_workload workload,
+                            struct entry *entries, bool needs_gap)
+{
+    size_t count = 0;
+    for (size_t segment = 0; segment < wl_model_segment_count(model); segment++) {
+        const struct wl_group *group = wl_model_group(model, segment, workload);
+        if (group != NULL)
+            entries[count++] =
+                (struct entry){.segment = segment, .summary = wl_group_summary(group, WL_WHOLE)};
+    }
+    if (count == 0)
+        return 0;
+    const enum wl_figure figure = figure_to_rank(entries, count);
+    bool any_missed = false;
+    for (size_t i = 0; i < count; i++) {
+        score(&entries[i], figure);
+        any_missed |= entries[i].missed_share > 0;
+    }
+    qsort(entries, count, sizeof *entries, by_merit);
+    fprintf(out, "%s%s, ranked by median %s time%s:\n\n", needs_gap ? "\n" : "",
+            wl_workload_name(workload), wl_figure_name(figure),
+            any_missed ? "; settings with lost or wrong keys come last" : "");
+    put_table(out, model, entries, count, figure);
+    return count;
+}
+
+enum wl_status wl_report_ranking(FILE *out, const struct wl_model *model, struct wl_error *err)
+{
+    if (wl_model_refine(model, err) != WL_OK)
+        return WL_ERR_FILE;
+    struct entry *entries = calloc(wl_model_segment_count(model) + 1, sizeof *entries);
+    if (entries == NULL)
+        return wl_fail(err, WL_ERR_FILE, "out of memory for the ranking");
+    size_t ranked = 0;
+    for (enum wl_workload workload = 0; workload < WL_WORKLOAD_COUNT; workload++) {
+        if (workload != WL_WORKLOAD_IDLE)
+            ranked += rank_workload(out, model, workload, entries, ranked > 0);
+    }
+    free(entries);
+    if (ranked == 0)
+        fputs("No keys to rank.\n", out);
+    return wl_finish_output(out, err);
+}
