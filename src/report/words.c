@@ -200,7 +200,7 @@ struct wl_phrase wl_call_phrase(const struct wl_verdict *verdict)
 
 enum wl_status wl_finish_output(FILE *out, struct wl_error *err)
 {
-    if (fflush(out) != 0 || ferror(out))
+    if ((fflush(out) != 0 || ferror(out)) && errno != EPIPE)
         return wl_fail(err, WL_ERR_FILE, "cannot write the report: %s", strerror(errno));
     return WL_OK;
 }

@@ -55,7 +55,8 @@ void wl_each_incident(FILE *out, const struct wl_model *model, wl_sentence_fn *p
 void wl_each_finding(FILE *out, const struct wl_model *model, const struct wl_summary *summary,
                      wl_sentence_fn *put);
 
-/* Flushes, and fails with WL_ERR_FILE if any write to `out` did. */
+/* Flushes, and fails with WL_ERR_FILE if any write to `out` did, unless its reader had just seen
+ * enough, as head does. */
 enum wl_status wl_finish_output(FILE *out, struct wl_error *err);
 
 /* JSON values. Invalid UTF-8 becomes U+FFFD; numbers lose the noise of binary fractions. */
