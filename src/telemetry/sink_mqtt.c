@@ -48,8 +48,11 @@ static void on_log(struct mosquitto *client, void *sink, int level, const char *
 {
     (void)client;
     struct mqtt_sink *mqtt = sink;
-    if (level == MOSQ_LOG_ERR && mqtt->detail[0] == '\0')
-        wl_text_copy(mqtt->detail, sizeof mqtt->detail, text);
+    if (level != MOSQ_LOG_ERR || mqtt->detail[0] != '\0')
+        return;
+    const char *last_part = strrchr(text, ':'); /* what comes before is codes and library names */
+    wl_text_append(mqtt->detail, sizeof mqtt->detail, "%s%s", mqtt->tls ? "TLS: " : "",
+                   last_part != NULL ? last_part + strspn(last_part, ": ") : text);
 }
 
 /* Without this, OpenSSL would ask for an encrypted key's passphrase on the console's terminal. */
@@ -126,7 +129,11 @@ static bool mqtt_connect(void *sink, struct wl_outbox *outbox, struct wl_error *
     if (!succeeded(mqtt, code, err))
         return false;
     fcntl(mosquitto_socket(mqtt->client), F_SETFD, FD_CLOEXEC);
-    return await_answer(mqtt, outbox, err);
+    if (await_answer(mqtt, outbox, err))
+        return true;
+    if (!mqtt->tls && mqtt->refusal == 0 && mosquitto_socket(mqtt->client) < 0)
+        wl_error_set(err, "the broker hung up; does it expect TLS?");
+    return false;
 }
 
 static bool mqtt_keep_alive(void *sink, struct wl_error *err)

@@ -15,8 +15,8 @@
 struct traffic_class {
     bool seen;
     uint64_t sequence;
-    struct wl_tally interval;
-    struct wl_tally total;
+    struct wl_window interval;
+    struct wl_window total;
 };
 
 struct wl_telemetry {
@@ -58,14 +58,14 @@ static void post_class(struct wl_telemetry *telemetry, enum wl_workload workload
         .sequence = ++class->sequence,
         .duration_ns = telemetry->session_ns - telemetry->interval_start_ns,
         .link_up = !telemetry->link_down,
-        .tally = &class->interval,
+        .window = &class->interval,
     };
     if (outboxes[WL_TELEMETRY_FILE] != NULL)
         wl_outbox_post(outboxes[WL_TELEMETRY_FILE], wl_message_line(&message));
     if (outboxes[WL_TELEMETRY_MQTT] != NULL)
         wl_outbox_post(outboxes[WL_TELEMETRY_MQTT], wl_message_json(&message));
     message.duration_ns = telemetry->session_ns;
-    message.tally = &class->total;
+    message.window = &class->total;
     if (outboxes[WL_TELEMETRY_UDP] != NULL)
         wl_outbox_post(outboxes[WL_TELEMETRY_UDP], wl_message_json(&message));
     memset(&class->interval, 0, sizeof class->interval);
@@ -97,8 +97,8 @@ static void add_sample(struct wl_telemetry *telemetry, const struct wl_event *ev
     struct traffic_class *class = &telemetry->classes[event->sample.workload];
     enter_segment(telemetry, event->segment);
     class->seen = telemetry->has_samples = true;
-    wl_tally_add(&class->interval, event, telemetry->budget_ns);
-    wl_tally_add(&class->total, event, telemetry->budget_ns);
+    wl_window_add(&class->interval, event, telemetry->budget_ns);
+    wl_window_add(&class->total, event, telemetry->budget_ns);
 }
 
 void wl_telemetry_add(struct wl_telemetry *telemetry, const struct wl_event *event)

@@ -1,29 +1,29 @@
 /* One workload's figures over a stretch of time, in memory that does not grow. */
-#ifndef WIRELAG_TELEMETRY_TALLY_H
-#define WIRELAG_TELEMETRY_TALLY_H
+#ifndef WIRELAG_TELEMETRY_WINDOW_H
+#define WIRELAG_TELEMETRY_WINDOW_H
 
 #include "wirelag/counts.h"
 
-#define WL_TALLY_EXACT 256 /* values; past these, percentiles are within 0.2% */
-#define WL_TALLY_STEP_BITS 8
-#define WL_TALLY_BUCKETS (40 << WL_TALLY_STEP_BITS) /* up to 39 hours */
+#define WL_WINDOW_EXACT 256 /* values; past these, percentiles are within 0.2% */
+#define WL_WINDOW_STEP_BITS 8
+#define WL_WINDOW_BUCKETS (40 << WL_WINDOW_STEP_BITS) /* up to 39 hours */
 
 struct wl_spread {
     uint64_t count;
     int64_t min_ns;
     int64_t max_ns;
     double sum_ns;
-    int64_t sorted_ns[WL_TALLY_EXACT];
-    uint32_t buckets[WL_TALLY_BUCKETS];
+    int64_t sorted_ns[WL_WINDOW_EXACT];
+    uint32_t buckets[WL_WINDOW_BUCKETS];
 };
 
 /* Start it at zero. */
-struct wl_tally {
+struct wl_window {
     struct wl_counts counts;
     struct wl_spread figures[WL_FIGURE_COUNT];
 };
 
-void wl_tally_add(struct wl_tally *tally, const struct wl_event *sample, int64_t budget_ns);
+void wl_window_add(struct wl_window *window, const struct wl_event *sample, int64_t budget_ns);
 
 /* Needs at least one value. `fraction` is from 0 to 1. */
 double wl_spread_percentile_ns(const struct wl_spread *spread, double fraction);
