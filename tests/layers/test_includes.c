@@ -1,0 +1,147 @@
+/* Holds every source and public header to the table of which folder may use which. */
+#include <glob.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "support/process.h"
+#include "support/unit.h"
+
+/* Names stand between spaces. Every folder may also use itself and base. */
+static const struct layer {
+    const char *folder;
+    const char *may_use;
+    const char
+        *libraries; /* whose headers it may include; a folder that does not list one may not */
+} layers[] = {
+    {"base", "", " ini.h "},
+    {"link", "", " libserialport.h "},
+    {"screen", "", " libtsm.h "},
+    {"spark", "", ""},
+    {"profile", "", ""},
+    {"model", " spark ", ""},
+    {"measure", " link screen profile spark model ", ""},
+    {"sim", "", ""},
+    {"session", " model ", " csv.h "},
+    {"report", " model spark ", " jansson.h "},
+    {"telemetry", " model ", " jansson.h mosquitto.h "},
+    {"ui", " model screen spark ", " curses.h ncurses.h term.h "},
+    {"app", " link screen spark profile model measure sim session report telemetry ui ",
+     " jansson.h "},
+};
+
+static bool lists(const char *list, const char *name)
+{
+    char padded[256];
+    snprintf(padded, sizeof padded, " %.250s ", name);
+    return strstr(list, padded) != NULL;
+}
+
+static const struct layer *layer_named(const char *folder)
+{
+    for (size_t i = 0; i < WL_COUNT(layers); i++)
+        if (strcmp(layers[i].folder, folder) == 0)
+            return &layers[i];
+    return NULL;
+}
+
+/* The public headers whose names do not tell their folder. */
+static const char *const header_folders[][2] = {{"ports", "link"}};
+
+/* Any other belongs to the folder that it is named after (ui.h, ui_theme.h), or else to the
+ * first that has a source of its name. */
+static const struct layer *owner_of(const char *header)
+{
+    for (size_t i = 0; i < WL_COUNT(header_folders); i++)
+        if (strcmp(header, header_folders[i][0]) == 0)
+            return layer_named(header_folders[i][1]);
+    for (size_t i = 0; i < WL_COUNT(layers); i++) {
+        const size_t len = strlen(layers[i].folder);
+        if (strncmp(header, layers[i].folder, len) == 0 && strchr("_", header[len]) != NULL)
+            return &layers[i];
+    }
+    for (size_t i = 0; i < WL_COUNT(layers); i++) {
+        char path[1024];
+        snprintf(path, sizeof path, WIRELAG_SOURCE_DIR "/src/%s/%s.c", layers[i].folder, header);
+        if (access(path, F_OK) == 0)
+            return &layers[i];
+    }
+    return NULL;
+}
+
+static bool allows(const struct layer *layer, const char *line)
+{
+    char name[128];
+    if (sscanf(line, " # include %*1[\"<]wirelag/%127[^.]", name) == 1) {
+        const struct layer *owner = owner_of(name);
+        return owner != NULL && (owner == layer || owner == layer_named("base") ||
+                                 lists(layer->may_use, owner->folder));
+    }
+    if (sscanf(line, " # include \"%127[^\"]", name) == 1)
+        return strchr(name, '/') == NULL; /* a private header is for its own folder */
+    if (sscanf(line, " # include <%127[^>]", name) == 1)
+        for (size_t i = 0; i < WL_COUNT(layers); i++)
+            if (lists(layers[i].libraries, name))
+                return lists(layer->libraries, name);
+    return true;
+}
+
+static size_t count_faults(const char *path, const struct layer *layer)
+{
+    if (layer == NULL) {
+        print_error("%s: belongs to no folder in the table\n", path);
+        return 1;
+    }
+    char *text = read_file(path, NULL);
+    require(text != NULL);
+    size_t faults = 0;
+    char *rest = text;
+    for (const char *line = NULL; (line = strsep(&rest, "\n")) != NULL;) {
+        if (!allows(layer, line)) {
+            print_error("%s: %s may not %s\n", path, layer->folder, line);
+            faults++;
+        }
+    }
+    free(text);
+    return faults;
+}
+
+TEST(each_file_includes_only_what_its_folder_may_use)
+{
+    glob_t found;
+    require(chdir(WIRELAG_SOURCE_DIR) == 0);
+    require(glob("{src/*/*.[ch],include/wirelag/*.h}", GLOB_BRACE, NULL, &found) == 0);
+    size_t faults = 0;
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        const char *path = found.gl_pathv[i];
+        char name[128];
+        if (sscanf(path, "src/%127[^/]", name) == 1)
+            faults += count_faults(path, layer_named(name));
+        else if (sscanf(path, "include/wirelag/%127[^.]", name) == 1)
+            faults += count_faults(path, owner_of(name));
+    }
+    assert_true(found.gl_pathc > WL_COUNT(layers));
+    globfree(&found);
+    assert_int_equal(faults, 0);
+}
+
+TEST(the_rule_refuses_what_it_should)
+{
+    const struct layer *model = layer_named("model");
+    assert_true(allows(model, "#include \"wirelag/spark.h\""));
+    assert_true(allows(model, "#include \"wirelag/clock.h\""));
+    assert_true(allows(model, "#include <math.h>"));
+    assert_false(allows(model, "#include \"wirelag/link.h\""));
+    assert_false(allows(model, "#  include <wirelag/screen.h>"));
+    assert_false(allows(model, "#include \"wirelag/unlisted.h\""));
+    assert_false(allows(model, "#include \"../ui/view.h\""));
+    assert_false(allows(model, "#include <curses.h>"));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_file_includes_only_what_its_folder_may_use),
+        cmocka_unit_test(the_rule_refuses_what_it_should),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
