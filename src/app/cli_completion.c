@@ -13,8 +13,7 @@ struct offer {
 
 static struct offer offer_for_value(const struct wl_option *option)
 {
-    struct offer offer = {.files = option->type == WL_OPTION_PATH ||
-                                   strstr(wl_option_value_name(option), "FILE") != NULL};
+    struct offer offer = {.files = wl_option_takes_file(option)};
     if (option->choices != NULL)
         wl_choices_join(option->choices, " ", offer.words, sizeof offer.words);
     return offer;

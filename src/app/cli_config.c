@@ -28,7 +28,7 @@ static enum wl_status apply(struct wl_args *args, const struct wl_option *option
     /* No shell has seen this value. */
     char expanded[WL_PATH_SIZE + WL_INI_MAX_LINE];
     const char *home = getenv("HOME");
-    if (option->type == WL_OPTION_PATH && strncmp(text, "~/", 2) == 0 && home != NULL) {
+    if (wl_option_takes_file(option) && strncmp(text, "~/", 2) == 0 && home != NULL) {
         snprintf(expanded, sizeof expanded, "%s%s", home, text + 1);
         text = expanded;
     }

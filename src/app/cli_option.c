@@ -92,6 +92,12 @@ const char *wl_option_value_name(const struct wl_option *option)
     return option->value_name != NULL ? option->value_name : "VALUE";
 }
 
+bool wl_option_takes_file(const struct wl_option *option)
+{
+    return option->type == WL_OPTION_PATH ||
+           (option->value_name != NULL && strstr(option->value_name, "FILE") != NULL);
+}
+
 const char *wl_choices_join(const char *(*choices)(size_t index), const char *separator, char *out,
                             size_t size)
 {

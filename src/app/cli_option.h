@@ -26,6 +26,9 @@ const char *wl_option_nearest(const struct wl_command *command, const char *name
 /* What stands for the value in help, such as "FILE"; NULL for a flag. */
 const char *wl_option_value_name(const struct wl_option *option);
 
+/* A path, or a value such as NAME|FILE. */
+bool wl_option_takes_file(const struct wl_option *option);
+
 /* Writes the names from a `choices` function with `separator` between them. Returns `out`. */
 const char *wl_choices_join(const char *(*choices)(size_t index), const char *separator, char *out,
                             size_t size);
