@@ -1,6 +1,7 @@
 /* Knowing a board again after it went away. */
 #include "identity.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -56,15 +57,27 @@ void wl_identity_take(struct wl_identity *identity, const char *path,
                       const struct wl_device *device)
 {
     wl_device_describe(device->path, &identity->port);
-    identity->needs_socket =
-        identity->port.usb && (identity->port.serial[0] == '\0' || has_twin(&identity->port));
+    identity->has_twin = identity->port.usb && has_twin(&identity->port);
     identity->is_pty = device->is_pty;
     identity->node_ns = changed_ns(&device->node);
     identity->links_ns = newest_link_ns(path);
 }
 
-static enum wl_status find_adapter(const struct wl_identity *identity, struct wl_device *device,
-                                   struct wl_error *err)
+/* Whether the only adapter of its kind, found in another socket, is the same one. With no serial
+ * number to go by, it takes the word of a symlink that has been made anew to lead there. */
+static bool has_moved(const struct wl_identity *identity, const char *path,
+                      const struct wl_port *found)
+{
+    char target[PATH_MAX];
+    if (identity->has_twin)
+        return false;
+    return found->serial[0] != '\0' ||
+           (newest_link_ns(path) != identity->links_ns && realpath(path, target) != NULL &&
+            strcmp(target, found->path) == 0);
+}
+
+static enum wl_status find_adapter(const struct wl_identity *identity, const char *path,
+                                   struct wl_device *device, struct wl_error *err)
 {
     const struct wl_port *known = &identity->port;
     struct wl_ports ports;
@@ -86,7 +99,7 @@ static enum wl_status find_adapter(const struct wl_identity *identity, struct wl
     enum wl_status status = WL_ERR_LINK;
     if (in_socket != NULL)
         status = wl_device_find(in_socket->path, device, err);
-    else if (elsewhere != NULL && alike == 1 && !identity->needs_socket)
+    else if (elsewhere != NULL && alike == 1 && has_moved(identity, path, elsewhere))
         status = wl_device_find(elsewhere->path, device, err);
     else if (elsewhere != NULL)
         wl_error_set(err,
@@ -105,7 +118,7 @@ enum wl_status wl_identity_find(const struct wl_identity *identity, const char *
                                 struct wl_device *device, struct wl_error *err)
 {
     if (identity->port.usb)
-        return find_adapter(identity, device, err);
+        return find_adapter(identity, path, device, err);
     if (wl_device_find(path, device, err) != WL_OK)
         return WL_ERR_LINK;
 

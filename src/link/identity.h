@@ -8,7 +8,7 @@
 
 struct wl_identity {
     struct wl_port port;
-    bool needs_socket; /* a USB adapter with no serial number, or one that shares it */
+    bool has_twin; /* another USB adapter differs from it only in its socket */
     bool is_pty;
     int64_t node_ns;  /* when the device file was made */
     int64_t links_ns; /* when the newest symlink to it was, or WL_NO_TIME if there is none */

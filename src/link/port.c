@@ -13,6 +13,10 @@
 
 #define LOW_LATENCY_MS 1
 
+/* What may still be inside a USB adapter when its driver says that all was sent. */
+#define ADAPTER_FIFO_BYTES 64
+#define ADAPTER_FIFO_WAIT_NS (500 * WL_MS)
+
 struct port_link {
     struct wl_stream stream;
     struct wl_link_config config;
@@ -154,6 +158,9 @@ static enum wl_status port_set_baud(struct wl_link *link, uint32_t baud, struct 
     if (port->tty.fd >= 0) {
         /* The command that moves the board's side has to leave at the old rate. */
         wl_tty_drain(&port->tty);
+        if (port->identity.port.usb)
+            wl_pause_ns(wl_min_ns(wl_line_time_ns(&link->info.line, ADAPTER_FIFO_BYTES),
+                                  ADAPTER_FIFO_WAIT_NS));
         if (wl_tty_set_line(&port->tty, &line, &link->info.line, err) != WL_OK) {
             struct wl_error ignored;
             line = link->info.line;

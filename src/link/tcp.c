@@ -13,6 +13,7 @@
 #include "stream.h"
 #include "wirelag/address.h"
 #include "wirelag/clock.h"
+#include "wirelag/text.h"
 
 #define CONNECT_NS (5 * WL_S)
 #define RECONNECT_NS WL_S
@@ -123,6 +124,14 @@ static enum wl_status turned_away(struct tcp_link *tcp, struct wl_error *err)
                    tcp->stream.link.info.device, words[0] != '\0' ? ", saying: " : "", words);
 }
 
+/* A Telnet server opens with an offer or a request: IAC, then WILL, WONT, DO or DONT. */
+static bool speaks_telnet(int fd)
+{
+    uint8_t start[2];
+    return recv(fd, start, sizeof start, MSG_PEEK) == sizeof start && start[0] == 255 &&
+           start[1] >= 251 && start[1] <= 254;
+}
+
 static enum wl_status take_connection(struct tcp_link *tcp, int64_t limit_ns, struct wl_error *err)
 {
     const int error = connect_any(tcp, limit_ns);
@@ -133,6 +142,11 @@ static enum wl_status take_connection(struct tcp_link *tcp, int64_t limit_ns, st
     if (wl_socket_closed_by(tcp->stream.fd, wl_now_ns() + TURN_AWAY_NS))
         return turned_away(tcp, err);
     wl_socket_watch_peer(tcp->stream.fd);
+    struct wl_link_info *info = &tcp->stream.link.info;
+    wl_text_copy(info->warning, sizeof info->warning,
+                 speaks_telnet(tcp->stream.fd)
+                     ? "the server speaks Telnet, which adds and changes bytes; set it to raw TCP"
+                     : "");
     return WL_OK;
 }
 

@@ -1,4 +1,5 @@
 /* Ports that go away: noticing it, and taking back the same board and no other. */
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <termios.h>
 #include <unistd.h>
@@ -36,6 +37,19 @@ static void find_again(struct wl_link *link, const char *device, const struct ad
     reopen_link(link);
     assert_string_equal(link->info.device, device);
     assert_transparent(link, adapter->pty.master);
+}
+
+/* Moves a file's change time on, which the kernel does only once a tick. */
+static void make_newer(const char *path)
+{
+    struct stat old;
+    struct stat new;
+    require(lstat(path, &old) == 0);
+    do {
+        wl_poll_until(NULL, 0, wl_now_ns() + WL_MS);
+        require(utimensat(AT_FDCWD, path, NULL, AT_SYMLINK_NOFOLLOW) == 0);
+        require(lstat(path, &new) == 0);
+    } while (new.st_ctim.tv_nsec == old.st_ctim.tv_nsec);
 }
 
 static int clear(void **state)
@@ -112,6 +126,22 @@ TEST(without_a_serial_number_the_socket_decides)
     unplug(&stranger);
 }
 
+TEST(without_a_serial_number_a_renewed_symlink_decides_too)
+{
+    struct adapter ours;
+    plug(&ours, "ttyUSB0", NULL, 1);
+    require(symlink("/dev/ttyUSB0", "board") == 0);
+    struct wl_link *link = open_link(port_config("board"));
+    lose(link, &ours);
+
+    plug(&ours, "ttyUSB0", NULL, 2);
+    reopen_fails(link, "same USB socket");
+    make_newer("board");
+    find_again(link, "/dev/ttyUSB0", &ours);
+    wl_link_close(link);
+    unplug(&ours);
+}
+
 TEST(a_twin_with_the_same_serial_number_is_not_taken)
 {
     struct adapter ours;
@@ -185,6 +215,7 @@ TEST(a_symlink_to_a_pty_is_followed_afresh)
 
     board = fake_pty_open();
     require(symlink(board.path, "board") == 0);
+    make_newer("board");
     reopen_link(link);
     assert_string_equal(link->info.device, board.path);
     assert_transparent(link, board.master);
@@ -200,13 +231,7 @@ TEST(a_stale_symlink_to_a_newer_pty_is_not_followed)
     wl_link_release(link);
 
     /* Another test might get a freed number first, so the same pty is made to look new. */
-    struct stat old;
-    struct stat new;
-    require(stat(board.path, &old) == 0);
-    do {
-        wl_poll_until(NULL, 0, wl_now_ns() + WL_MS);
-        require(chmod(board.path, 0600) == 0 && stat(board.path, &new) == 0);
-    } while (new.st_ctim.tv_nsec == old.st_ctim.tv_nsec);
+    make_newer(board.path);
     reopen_fails(link, "is now another program's terminal");
     wl_link_close(link);
     close(board.master);
@@ -223,6 +248,7 @@ int main(int argc, char **argv)
         CLEARED(an_empty_read_is_no_unplug),
         CLEARED(the_serial_number_finds_it_under_a_new_name_while_a_stranger_has_the_old),
         CLEARED(without_a_serial_number_the_socket_decides),
+        CLEARED(without_a_serial_number_a_renewed_symlink_decides_too),
         CLEARED(a_twin_with_the_same_serial_number_is_not_taken),
         CLEARED(the_other_port_of_a_dual_adapter_is_not_taken),
         CLEARED(a_pty_passes_every_byte_and_keeps_what_was_waiting),
