@@ -21,28 +21,31 @@ struct parse {
     struct wl_error *err;
 };
 
-/* With the no-break space and the byte order mark, which pasting and joining files leave behind. */
-static const char *const blanks[] = {" ", "\t", "\f", "\v", "\x1a", "\xc2\xa0", "\xef\xbb\xbf"};
+/* With the end-of-file mark of DOS. */
+static const char blanks[] = " \t\f\v\x1a";
 
-static size_t blank_at(const char *text)
+/* Pasting from a web page leaves no-break spaces behind, and joining files byte order marks. Both
+ * look like blanks, so they become blanks. */
+static void clear_invisibles(char *text)
 {
-    for (size_t i = 0; i < WL_COUNT(blanks); i++)
-        if (strncmp(text, blanks[i], strlen(blanks[i])) == 0)
-            return strlen(blanks[i]);
-    return 0;
+    char *out = text;
+    while (*text != '\0') {
+        const size_t len = strncmp(text, "\xc2\xa0", 2) == 0       ? 2
+                           : strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3
+                                                                   : 1;
+        *out++ = (char)(len > 1 ? ' ' : *text);
+        text += len;
+    }
+    *out = '\0';
 }
 
 static char *trim(char *text)
 {
-    while (blank_at(text) > 0)
-        text += blank_at(text);
-    char *end = text;
-    for (char *at = text; *at != '\0';) {
-        const size_t blank_len = blank_at(at);
-        at += blank_len > 0 ? blank_len : 1;
-        end = blank_len > 0 ? end : at;
-    }
-    *end = '\0';
+    text += strspn(text, blanks);
+    size_t len = strlen(text);
+    while (len > 0 && strchr(blanks, text[len - 1]) != NULL)
+        len--;
+    text[len] = '\0';
     return text;
 }
 
@@ -57,7 +60,7 @@ static char *lower(char *text)
 /* "#" needs a blank after it too, so that a colour such as #ff8800 is a value. */
 static bool starts_comment(const char *text)
 {
-    return text[0] == ';' || (text[0] == '#' && (text[1] == '\0' || blank_at(text + 1) > 0));
+    return text[0] == ';' || (text[0] == '#' && strchr(blanks, text[1]) != NULL);
 }
 
 /* The text between the quotes, if one pair of them encloses all but a comment; else NULL. */
@@ -89,10 +92,10 @@ static char *take_line(struct parse *parse)
     char *line = parse->rest;
     char *end = line + strcspn(line, "\r\n");
     /* A file converted twice ends its lines with CR CR LF. */
-    const size_t return_count = strspn(end, "\r");
-    parse->rest = end[return_count] == '\n' && return_count <= 2 ? end + return_count + 1
-                  : *end != '\0'                                 ? end + 1
-                                                                 : end;
+    const size_t end_len = strncmp(end, "\r\r\n", 3) == 0 ? 3
+                           : strncmp(end, "\r\n", 2) == 0 ? 2
+                                                          : strnlen(end, 1);
+    parse->rest = end + end_len;
     *end = '\0';
     parse->entry.line++;
     return trim(line);
@@ -203,6 +206,7 @@ static enum wl_status parse_and_close(struct wl_decoder *decoder, wl_ini_handler
     else
         status = read_whole(decoder, text, err);
     if (status == WL_OK) {
+        clear_invisibles(text);
         struct parse parse = {.rest = text, .handler = handler, .context = context, .err = err};
         const int bad_line = ini_parse_stream(give_line, &parse, take_entry, &parse);
         if (parse.failed)

@@ -44,7 +44,7 @@ TEST(reads_what_people_write)
         {"a = x # why\nb = red #ff8800\nc = x;y", "1 .a=x{x # why}|2 .b=red #ff8800|3 .c=x;y|"},
         {"a = \" x ; y \"\nb = 'x' ; why\nc = \"x\" \"y\"",
          "1 .a= x ; y |2 .b=x{'x' ; why}|3 .c=\"x\" \"y\"|"},
-        {"a\xc2\xa0=\xc2\xa0µ\xc2\xa0\n\xef\xbb\xbf[b]\nc=à", "1 .a=µ|3 b.c=à|"},
+        {"a\xc2\xa0=\xc2\xa0µ\xc2\xa0s\xc2\xa0\n\xef\xbb\xbf[b]\nc=à", "1 .a=µ s|3 b.c=à|"},
     };
     for (size_t i = 0; i < WL_COUNT(cases); i++)
         expect(cases[i][0], cases[i][1]);
