@@ -97,6 +97,10 @@ struct wl_session_reader {
 enum wl_status wl_session_read(const char *path, const struct wl_session_reader *reader,
                                struct wl_error *err);
 
+/* The same for a file's bytes in memory. `restart` is never called. */
+enum wl_status wl_session_read_memory(const char *name, const void *bytes, size_t len,
+                                      const struct wl_session_reader *reader, struct wl_error *err);
+
 /* Whether the start of a file, as UTF-8, holds a session's header row. */
 bool wl_session_sniff(const char *text, size_t len);
 

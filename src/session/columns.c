@@ -1,0 +1,237 @@
+/* Writes an event as a row, with text that stays text in a spreadsheet and on a terminal. */
+#include "columns.h"
+
+#include <string.h>
+
+#include "wirelag/text.h"
+
+enum { SPREADSHEET_DIGITS = 15 };
+
+static const char *const names[COLUMN_COUNT] = {
+    "kind",       "seq",        "time_us",    "segment", "workload",   "stimulus", "status",
+    "rtt_us",     "visible_us", "settle_us",  "bytes",   "name",       "value",    "lag_us",
+    "timed_from", "span_us",    "sent_bytes", "baud",    "frame_bits", "row",
+};
+
+const char *wl_session_column_name(enum column column)
+{
+    return names[column];
+}
+
+static bool is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+/* Keeps letters and digits only, in lower case, with a micro sign as u. */
+static void simplify(char *out, size_t size, const char *text, size_t len)
+{
+    size_t used = 0;
+    for (size_t i = 0; i < len && used + 1 < size; i++) {
+        const char c = text[i];
+        if (i + 1 < len &&
+            (memcmp(text + i, "\xc2\xb5", 2) == 0 || memcmp(text + i, "\xce\xbc", 2) == 0))
+            out[used++] = 'u';
+        else if (c >= 'A' && c <= 'Z')
+            out[used++] = (char)(c - 'A' + 'a');
+        else if ((c >= 'a' && c <= 'z') || is_digit(c))
+            out[used++] = c;
+    }
+    out[used] = '\0';
+}
+
+enum column wl_session_column_of(const char *text, size_t len)
+{
+    char heading[16];
+    char name[16];
+    simplify(heading, sizeof heading, text, len);
+    enum column column = 0;
+    for (; column < COLUMN_COUNT; column++) {
+        if (heading[0] != names[column][0])
+            continue;
+        simplify(name, sizeof name, names[column], strlen(names[column]));
+        if (strcmp(heading, name) == 0)
+            break;
+    }
+    return column;
+}
+
+static char *put_word(char *out, const char *word)
+{
+    out = stpcpy(out, word);
+    *out++ = ',';
+    return out;
+}
+
+static char *put_digits(char *out, uint64_t value, size_t least)
+{
+    char digits[20];
+    size_t count = 0;
+    for (; value > 0 || count < least; value /= 10)
+        digits[count++] = (char)('0' + value % 10);
+    while (count > 0)
+        *out++ = digits[--count];
+    return out;
+}
+
+static char *put_count(char *out, uint64_t value)
+{
+    return put_word(put_digits(out, value, 1), "");
+}
+
+static char *put_time(char *out, int64_t ns)
+{
+    if (ns == WL_NO_TIME)
+        return put_word(out, "");
+    if (ns < 0)
+        *out++ = '-';
+    const uint64_t size = (uint64_t)(ns < 0 ? -ns : ns);
+    out = put_digits(out, size / 1000, 1);
+    *out++ = '.';
+    return put_word(put_digits(out, size % 1000, 3), "");
+}
+
+static bool starts_formula(char c)
+{
+    return c == '=' || c == '+' || c == '-' || c == '@';
+}
+
+static int hex_value(char c)
+{
+    if (is_digit(c))
+        return c - '0';
+    const int letter = c | 0x20;
+    return letter >= 'a' && letter <= 'f' ? letter - 'a' + 10 : -1;
+}
+
+static bool starts_escape(const char *text, size_t len)
+{
+    return len >= 4 && text[0] == '\\' && text[1] == 'x' && hex_value(text[2]) >= 0 &&
+           hex_value(text[3]) >= 0;
+}
+
+/* Whether a spreadsheet would run the text, or rewrite it as a number that is not the same. */
+static bool needs_apostrophe(const char *text, size_t len, bool raw)
+{
+    if (len == 0)
+        return false;
+    if (starts_formula(text[0]) || text[0] == '\'' || (raw && is_digit(text[0])))
+        return true;
+    for (size_t i = 0; i < len; i++)
+        if (!is_digit(text[i]))
+            return false;
+    return len > SPREADSHEET_DIGITS || (len > 1 && text[0] == '0');
+}
+
+/* The length of the character at `at` if it can be written as it is, or else 0. */
+static size_t plain_length(const char *text, size_t at, size_t len)
+{
+    uint32_t code = 0;
+    const size_t count = wl_utf8_decode(text + at, len - at, &code);
+    const bool hidden = code < 0x20 || (code >= 0x7f && code <= 0x9f) ||
+                        (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069) ||
+                        code == 0xfeff;
+    const bool trimmed = (code == ' ' || code == 0xa0) && (at == 0 || at + count == len);
+    /* Where the list separator is a semicolon, a spreadsheet starts a new cell there. */
+    const bool splits = code == ';' && at + 1 < len && starts_formula(text[at + 1]);
+    return hidden || trimmed || splits || starts_escape(text + at, len - at) ? 0 : count;
+}
+
+static char *put_text(char *out, const char *text, size_t len, bool raw)
+{
+    len = len < TEXT_BYTES_MAX ? len : TEXT_BYTES_MAX;
+    const bool quoted = memchr(text, ',', len) != NULL || memchr(text, '"', len) != NULL ||
+                        memchr(text, ';', len) != NULL;
+    if (quoted)
+        *out++ = '"';
+    if (needs_apostrophe(text, len, raw))
+        *out++ = '\'';
+    for (size_t at = 0; at < len;) {
+        const size_t count = plain_length(text, at, len);
+        if (count == 0) {
+            const uint8_t byte = (uint8_t)text[at++];
+            out = stpcpy(out, "\\x");
+            *out++ = "0123456789abcdef"[byte >> 4];
+            *out++ = "0123456789abcdef"[byte & 15];
+            continue;
+        }
+        if (text[at] == '"')
+            *out++ = '"';
+        memcpy(out, text + at, count);
+        out += count;
+        at += count;
+    }
+    return put_word(out, quoted ? "\"" : "");
+}
+
+size_t wl_session_unescape(char *out, const char *text, size_t len)
+{
+    const bool guarded = len >= 2 && text[0] == '\'' &&
+                         (starts_formula(text[1]) || text[1] == '\'' || is_digit(text[1]));
+    size_t used = 0;
+    for (size_t at = guarded; at < len; at++) {
+        if (text[at] == '\\' && starts_escape(text + at, len - at)) {
+            out[used++] = (char)(hex_value(text[at + 2]) * 16 + hex_value(text[at + 3]));
+            at += 3;
+        } else {
+            out[used++] = text[at];
+        }
+    }
+    out[used] = '\0';
+    return used;
+}
+
+size_t wl_session_format_header(char *out)
+{
+    char *at = out;
+    for (enum column column = 0; column < COLUMN_COUNT; column++)
+        at = put_word(at, names[column]);
+    at[-1] = '\n';
+    return (size_t)(at - out);
+}
+
+static char *put_sample(char *at, const struct wl_event *event)
+{
+    const struct wl_sample *sample = &event->sample;
+    at = put_count(at, sample->seq);
+    at = put_time(at, event->time_ns);
+    at = put_text(at, event->segment, strlen(event->segment), false);
+    at = put_word(at, wl_workload_name(sample->workload));
+    at = put_text(at, event->value, event->value_len, false);
+    at = put_word(at, wl_outcome_name(sample->outcome));
+    at = put_time(at, sample->rtt_ns);
+    at = put_time(at, sample->visible_ns);
+    at = put_time(at, sample->settle_ns);
+    at = put_count(at, sample->bytes);
+    at = stpcpy(at, ",,");
+    at = put_time(at, sample->lag_ns);
+    at = put_word(at, sample->from_due ? "due" : "");
+    at = put_time(at, sample->span_ns);
+    at = put_count(at, sample->sent_bytes);
+    at = sample->baud > 0 ? put_count(at, sample->baud) : put_word(at, "");
+    return sample->frame_bits > 0 ? put_count(at, sample->frame_bits) : put_word(at, "");
+}
+
+static char *put_other(char *at, const struct wl_event *event)
+{
+    const bool raw = event->kind == WL_EVENT_RX || event->kind == WL_EVENT_TX;
+    at = put_word(at, "");
+    at = put_time(at, event->time_ns);
+    at = put_text(at, event->segment, strlen(event->segment), false);
+    for (enum column column = COLUMN_SEGMENT + 1; column < COLUMN_NAME; column++)
+        *at++ = ',';
+    at = put_text(at, event->name, strlen(event->name), false);
+    at = put_text(at, event->value, event->value_len, raw);
+    for (enum column column = COLUMN_VALUE + 1; column < COLUMN_ROW; column++)
+        *at++ = ',';
+    return at;
+}
+
+size_t wl_session_format_row(char *out, const struct wl_event *event, uint64_t row)
+{
+    char *at = put_word(out, wl_event_kind_name(event->kind));
+    at = event->kind == WL_EVENT_SAMPLE ? put_sample(at, event) : put_other(at, event);
+    at = put_digits(at, row, 1);
+    *at++ = '\n';
+    return (size_t)(at - out);
+}

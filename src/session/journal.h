@@ -1,0 +1,49 @@
+/* The bytes of a session on their way to files. Each file has a thread of its own, an outlet, so a
+ * disk that stalls holds up neither the caller nor another file. No lock is held during I/O. */
+#ifndef WIRELAG_SESSION_JOURNAL_H
+#define WIRELAG_SESSION_JOURNAL_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct journal;
+struct outlet;
+
+/* With `keep`, bytes that leave memory stay readable in a spool file, which the journal then owns;
+ * `spool_fd` may be -1. NULL when out of memory. */
+struct journal *wl_journal_new(size_t memory_bytes, bool keep, int spool_fd);
+
+/* Release its outlet first. */
+void wl_journal_free(struct journal *journal);
+
+/* Adds whole rows. False if there is no room; `current` may give some up by having written them. */
+bool wl_journal_append(struct journal *journal, const struct outlet *current, const char *bytes,
+                       size_t len);
+
+/* Whether a new outlet could still be given everything. */
+bool wl_journal_is_whole(struct journal *journal);
+
+/* Copies the journal to `fd`, which it then owns, from the first byte. An outlet that `replaces`
+ * leaves the file alone until wl_outlet_proceed, and then empties it first. NULL with errno set if
+ * it cannot start. A failed write is tried again every second. */
+struct outlet *wl_outlet_start(struct journal *journal, int fd, bool replaces);
+void wl_outlet_proceed(struct outlet *outlet);
+
+struct outlet_status {
+    int error;        /* an errno value while writing fails; ESTALE once the file is deleted */
+    bool stalled;     /* a write has been under way for seconds */
+    bool behind;      /* it has yet to reach the end for the first time */
+    uint64_t samples; /* whose rows are wholly in the file */
+};
+
+struct outlet_status wl_outlet_status(struct outlet *outlet);
+
+/* Waits until everything is written and synchronised, or that has failed, or the deadline has come,
+ * or nothing has moved for `patience_ns`. True if everything is written. */
+bool wl_outlet_drain(struct outlet *outlet, int64_t deadline_ns, int64_t patience_ns);
+
+/* Ends the thread and closes the file. One that is stuck in a write cleans up after itself. */
+void wl_outlet_release(struct outlet *outlet);
+
+#endif

@@ -1,0 +1,31 @@
+/* Numbers as scripts and spreadsheets write them, read exactly and under any locale. */
+#ifndef WIRELAG_SESSION_NUMBER_H
+#define WIRELAG_SESSION_NUMBER_H
+
+#include "table.h"
+
+enum number_result {
+    NUMBER_OK,
+    NUMBER_ABSENT, /* empty, NA, NaN or the like */
+    NUMBER_MALFORMED,
+    NUMBER_TOO_LARGE,
+    NUMBER_AMBIGUOUS,  /* such as 1,234 */
+    NUMBER_OTHER_MARK, /* such as 12,5 in a file with decimal points */
+};
+
+/* What a file's numbers have shown of its decimal mark. */
+struct notation {
+    char mark;
+    bool proven; /* else `mark` is only what is usual with the file's delimiter */
+};
+
+/* The decimal mark that a number proves, or 0. */
+char wl_number_mark(struct cell cell);
+
+/* Gives the value in thousandths, rounded. For a `count`, 1,234 needs no proof to be read. */
+enum number_result wl_number_read(struct cell cell, struct notation notation, bool count,
+                                  int64_t *thousandths);
+
+bool wl_cell_is_absent(struct cell cell);
+
+#endif

@@ -1,0 +1,264 @@
+/* Reads a session file: straight to the sink while its rows are in order, and through a recording
+ * if they are not. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "recording.h"
+#include "wirelag/decode.h"
+
+/* The head is searched for the header and the decimal mark. */
+enum { HEAD_BYTES = 1 << 20, PROGRESS_BYTES = 1 << 20 };
+
+struct pass {
+    const struct wl_session_reader *reader;
+    struct wl_decoder *decoder;
+    struct wl_recording *recording; /* NULL while streaming */
+    bool disordered;
+    bool has_times;
+    uint64_t warned_through; /* the line that an earlier pass got to */
+    struct place last_sample;
+    struct place last_mark;
+    struct place last_other;
+    struct rows rows;
+};
+
+static enum wl_status out_of_memory(const char *name, struct wl_error *err)
+{
+    return wl_fail(err, WL_ERR_FILE, "%s: out of memory", name);
+}
+
+/* Without row numbers there is only the time, and a sample is rightly written after other events
+ * with later times. Among themselves, and against marks, samples are in order. */
+static bool keeps_order(struct pass *pass)
+{
+    const struct place place = pass->rows.place;
+    const enum wl_event_kind kind = pass->rows.event.kind;
+    const bool numbered = rows_have(&pass->rows, COLUMN_ROW);
+    struct place *last =
+        kind == WL_EVENT_SAMPLE && !numbered ? &pass->last_sample : &pass->last_other;
+    bool ordered = !place_before(place, *last);
+    *last = place;
+    if (kind == WL_EVENT_SAMPLE) {
+        ordered = ordered && !place_before(place, pass->last_mark);
+    } else if (kind == WL_EVENT_MARK) {
+        ordered = ordered && !place_before(place, pass->last_sample);
+        pass->last_mark = place;
+    }
+    return ordered;
+}
+
+static enum wl_status take_row(void *context, const struct table_row *row, struct wl_error *err)
+{
+    struct pass *pass = context;
+    const struct wl_event *event = &pass->rows.event;
+    bool found = false;
+    const enum wl_status status = wl_rows_read(&pass->rows, row, &found, err);
+    if (!found)
+        return status;
+    pass->has_times |= event->kind == WL_EVENT_SAMPLE && event->time_ns != 0;
+    if (pass->recording != NULL)
+        return wl_recording_add(pass->recording, event, pass->rows.place)
+                   ? WL_OK
+                   : out_of_memory(pass->rows.name, err);
+    pass->disordered = !keeps_order(pass);
+    if (pass->disordered)
+        return wl_fail(err, WL_ERR_FILE, "%s: the rows are out of order", pass->rows.name);
+    pass->reader->sink.emit(pass->reader->sink.context, event);
+    return WL_OK;
+}
+
+/* Gives at least HEAD_BYTES, unless the file is shorter. `*head` is to be freed in any case. */
+static enum wl_status read_head(struct wl_decoder *decoder, char **head, size_t *head_len,
+                                struct wl_error *err)
+{
+    size_t capacity = 0;
+    while (*head_len < HEAD_BYTES) {
+        const char *text = NULL;
+        size_t len = 0;
+        if (wl_decoder_next(decoder, &text, &len, err) != WL_OK)
+            return WL_ERR_FILE;
+        if (len == 0)
+            break;
+        if (*head_len + len > capacity) {
+            capacity = 2 * capacity + len;
+            char *grown = realloc(*head, capacity);
+            if (grown == NULL)
+                return out_of_memory(wl_decoder_name(decoder), err);
+            *head = grown;
+        }
+        memcpy(*head + *head_len, text, len);
+        *head_len += len;
+    }
+    return WL_OK;
+}
+
+/* Whatever is wrong with the rows is left for the real pass to find. */
+static struct notation survey(struct pass *pass, const struct table_header *header,
+                              const char *text, size_t len)
+{
+    struct wl_error ignored;
+    const char *name = wl_decoder_name(pass->decoder);
+    wl_rows_start(&pass->rows, name, pass->reader, header->delimiter);
+    struct table *table = wl_table_new(name, header, wl_rows_survey, &pass->rows);
+    if (table != NULL && wl_table_feed(table, text, len, &ignored) == WL_OK &&
+        header->offset + len < HEAD_BYTES)
+        wl_table_finish(table, &ignored);
+    wl_table_free(table);
+    return pass->rows.notation;
+}
+
+static enum wl_status read_body(struct pass *pass, struct table *table, const char *text,
+                                size_t len, struct wl_error *err)
+{
+    const struct wl_session_reader *reader = pass->reader;
+    for (uint64_t reported = 0; len > 0;) {
+        if (wl_table_feed(table, text, len, err) != WL_OK ||
+            wl_decoder_next(pass->decoder, &text, &len, err) != WL_OK)
+            return WL_ERR_FILE;
+        const uint64_t done = wl_decoder_bytes_read(pass->decoder);
+        if (reader->progress != NULL && done - reported >= PROGRESS_BYTES) {
+            reader->progress(reader->sink.context, done, wl_decoder_size(pass->decoder));
+            reported = done;
+        }
+    }
+    return wl_table_finish(table, err);
+}
+
+static enum wl_status read_table(struct pass *pass, const char *head, size_t head_len,
+                                 struct wl_error *err)
+{
+    const char *name = wl_decoder_name(pass->decoder);
+    struct table_header header;
+    if (head_len == 0)
+        return wl_fail(err, WL_ERR_FILE, "%s is empty", name);
+    if (!wl_table_find_header(head, head_len, &header))
+        return wl_fail(
+            err, WL_ERR_FILE,
+            "%s is not a session: no header with an rtt_us column in its first 100 lines", name);
+    const char *text = head + header.offset;
+    const size_t len = head_len - header.offset;
+    const struct notation notation = survey(pass, &header, text, len);
+    wl_rows_start(&pass->rows, name, pass->reader, header.delimiter);
+    pass->rows.notation = notation;
+    pass->rows.quiet_through = pass->warned_through;
+
+    struct table *table = wl_table_new(name, &header, take_row, pass);
+    const enum wl_status status =
+        table != NULL ? read_body(pass, table, text, len, err) : out_of_memory(name, err);
+    wl_table_free(table);
+    return status;
+}
+
+static enum wl_status run_pass(struct pass *pass, struct wl_error *err)
+{
+    char *head = NULL;
+    size_t head_len = 0;
+    enum wl_status status = read_head(pass->decoder, &head, &head_len, err);
+    if (status == WL_OK)
+        status = read_table(pass, head, head_len, err);
+    free(head);
+    return status;
+}
+
+static enum wl_status load(struct pass *pass, struct wl_error *err)
+{
+    const char *name = wl_decoder_name(pass->decoder);
+    pass->recording = wl_recording_new();
+    if (pass->recording == NULL)
+        return out_of_memory(name, err);
+    if (run_pass(pass, err) != WL_OK)
+        return WL_ERR_FILE;
+    return wl_recording_seal(pass->recording, pass->has_times) ? WL_OK : out_of_memory(name, err);
+}
+
+static enum wl_status open_pass(const char *path, const struct wl_session_reader *reader,
+                                struct pass **pass, struct wl_error *err)
+{
+    const struct place start = {0, INT64_MIN, INT64_MIN};
+    *pass = calloc(1, sizeof **pass);
+    if (*pass == NULL)
+        return out_of_memory(path, err);
+    (*pass)->reader = reader;
+    (*pass)->last_sample = (*pass)->last_mark = (*pass)->last_other = start;
+    return wl_decoder_open(path, &(*pass)->decoder, err);
+}
+
+static void close_pass(struct pass *pass)
+{
+    if (pass == NULL)
+        return;
+    wl_decoder_close(pass->decoder);
+    wl_recording_free(pass->recording);
+    free(pass);
+}
+
+enum wl_status wl_recording_load(const char *path, const struct wl_session_reader *reader,
+                                 struct wl_recording **recording, struct wl_error *err)
+{
+    static const struct wl_session_reader silent = {0};
+    struct pass *pass = NULL;
+    *recording = NULL;
+    enum wl_status status = open_pass(path, reader != NULL ? reader : &silent, &pass, err);
+    if (status == WL_OK)
+        status = load(pass, err);
+    if (status == WL_OK) {
+        *recording = pass->recording;
+        pass->recording = NULL;
+    }
+    close_pass(pass);
+    return status;
+}
+
+static enum wl_status load_and_play(struct pass *pass, struct wl_error *err)
+{
+    if (load(pass, err) != WL_OK)
+        return WL_ERR_FILE;
+    for (size_t i = 0; i < wl_recording_count(pass->recording); i++) {
+        struct wl_event event;
+        wl_recording_event(pass->recording, i, &event);
+        pass->reader->sink.emit(pass->reader->sink.context, &event);
+    }
+    return WL_OK;
+}
+
+static enum wl_status stream(struct pass *pass, const char *path, struct wl_error *err)
+{
+    const enum wl_status status = run_pass(pass, err);
+    if (!pass->disordered)
+        return status;
+    pass->reader->restart(pass->reader->sink.context);
+    pass->warned_through = pass->rows.line;
+    wl_decoder_close(pass->decoder);
+    pass->decoder = NULL;
+    if (wl_decoder_open(path, &pass->decoder, err) != WL_OK)
+        return WL_ERR_FILE;
+    return load_and_play(pass, err);
+}
+
+enum wl_status wl_session_read(const char *path, const struct wl_session_reader *reader,
+                               struct wl_error *err)
+{
+    struct pass *pass = NULL;
+    enum wl_status status = open_pass(path, reader, &pass, err);
+    if (status == WL_OK) {
+        const bool can_reread = strcmp(path, "-") != 0 && wl_decoder_size(pass->decoder) > 0;
+        status = can_reread && reader->restart != NULL ? stream(pass, path, err)
+                                                       : load_and_play(pass, err);
+    }
+    close_pass(pass);
+    return status;
+}
+
+enum wl_status wl_session_read_memory(const char *name, const void *bytes, size_t len,
+                                      const struct wl_session_reader *reader, struct wl_error *err)
+{
+    struct pass *pass = calloc(1, sizeof *pass);
+    if (pass == NULL)
+        return out_of_memory(name, err);
+    pass->reader = reader;
+    enum wl_status status = wl_decoder_open_memory(name, bytes, len, &pass->decoder, err);
+    if (status == WL_OK)
+        status = load_and_play(pass, err);
+    close_pass(pass);
+    return status;
+}

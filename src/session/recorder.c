@@ -1,0 +1,332 @@
+/* Records a session: opens files without harming old ones, and says how the writing is going. */
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "columns.h"
+#include "journal.h"
+#include "wirelag/text.h"
+
+#define DEFAULT_MEMORY_BYTES ((size_t)64 << 20)
+#define SAVE_WAIT_NS (250 * WL_MS)
+#define PATIENCE_NS (10 * WL_S)
+
+/* Escaped, this many bytes still fit the 32,767 characters of a spreadsheet's cell. */
+enum { TRACE_BYTES_MAX = 8000 };
+
+struct file {
+    struct outlet *outlet; /* NULL while there is no file */
+    bool made;
+    struct stat identity;
+    char path[PATH_MAX];
+};
+
+struct wl_recorder {
+    struct journal *journal;
+    struct file file;
+    bool trace;
+    bool keep;
+    bool started;
+    bool saved_as;
+    bool closed;
+    uint64_t rows;
+    uint64_t unreported_drops;
+    int64_t last_time_ns;
+    struct wl_recorder_status status;
+    char row[WL_SESSION_ROW_MAX];
+};
+
+/* A file with no name, or -1. /var/tmp comes before /tmp, which is often memory itself. */
+static int open_spool(void)
+{
+    const char *const folders[] = {getenv("TMPDIR"), "/var/tmp", "/tmp"};
+    for (size_t i = 0; i < WL_COUNT(folders); i++) {
+        char path[PATH_MAX];
+        if (folders[i] == NULL || folders[i][0] == '\0' ||
+            snprintf(path, sizeof path, "%s/wirelag-XXXXXX", folders[i]) >= (int)sizeof path)
+            continue;
+        const int fd = mkstemp(path);
+        if (fd >= 0) {
+            unlink(path);
+            fcntl(fd, F_SETFD, FD_CLOEXEC);
+            return fd;
+        }
+    }
+    return -1;
+}
+
+static bool names_file(const char *path, const struct file *file)
+{
+    struct stat now;
+    return stat(path, &now) == 0 && now.st_dev == file->identity.st_dev &&
+           now.st_ino == file->identity.st_ino;
+}
+
+static void remove_if_made(const struct file *file)
+{
+    if (file->made && names_file(file->path, file))
+        unlink(file->path);
+}
+
+static enum wl_save_result cannot_write(const char *path, const char *cause, struct wl_error *err)
+{
+    wl_error_set(err, "cannot write %s: %s", path, cause);
+    return WL_SAVE_FAILED;
+}
+
+/* Pipes and devices such as /dev/null hold nothing that could be lost, so they need no `force`. */
+static enum wl_save_result open_file(struct journal *journal, const char *path, bool force,
+                                     struct file *file, struct wl_error *err)
+{
+    const int flags = O_WRONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK;
+    if (path[0] == '\0' || strcmp(path, "-") == 0)
+        return cannot_write("the session", "it needs a file name, such as run.csv", err);
+    if (!wl_text_copy(file->path, sizeof file->path, path))
+        return cannot_write("the session", strerror(ENAMETOOLONG), err);
+    int fd = open(path, flags | O_CREAT | O_EXCL, 0666);
+    file->made = fd >= 0;
+    if (!file->made && errno == EEXIST)
+        fd = open(path, flags | (force ? O_CREAT : 0), 0666);
+    if (fd < 0)
+        return cannot_write(path, errno == ENXIO ? "nothing reads from it" : strerror(errno), err);
+
+    fstat(fd, &file->identity);
+    const mode_t mode = file->identity.st_mode;
+    const bool harmless = file->made || S_ISFIFO(mode) || (S_ISCHR(mode) && !isatty(fd));
+    if (!harmless && !force) {
+        close(fd);
+        wl_error_set(err, "%s already exists", path);
+        return WL_SAVE_EXISTS;
+    }
+    if (S_ISREG(mode) && flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+        close(fd);
+        return cannot_write(path, "another program is recording to it", err);
+    }
+    file->outlet = wl_outlet_start(journal, fd, S_ISREG(mode) && !file->made);
+    if (file->outlet != NULL)
+        return WL_SAVE_DONE;
+    const int error = errno;
+    remove_if_made(file);
+    return cannot_write(path, strerror(error), err);
+}
+
+static bool append(struct wl_recorder *recorder, const struct wl_event *event)
+{
+    const size_t len = wl_session_format_row(recorder->row, event, recorder->rows + 1);
+    const bool fits =
+        wl_journal_append(recorder->journal, recorder->file.outlet, recorder->row, len);
+    recorder->rows += fits;
+    return fits;
+}
+
+/* So that whoever reads the file learns of the hole in it. */
+static void report_drops(struct wl_recorder *recorder)
+{
+    char sentence[128];
+    snprintf(sentence, sizeof sentence,
+             "%" PRIu64 " rows are missing from this session: no disk would take them",
+             recorder->status.dropped_rows);
+    const struct wl_event event =
+        wl_event_text(WL_EVENT_WARNING, recorder->last_time_ns, "recording", sentence);
+    if (append(recorder, &event))
+        recorder->unreported_drops = 0;
+}
+
+static void record(struct wl_recorder *recorder, const struct wl_event *event)
+{
+    recorder->last_time_ns = wl_max_ns(recorder->last_time_ns, event->time_ns);
+    if (recorder->unreported_drops > 0)
+        report_drops(recorder);
+    if (recorder->unreported_drops > 0 || !append(recorder, event)) {
+        recorder->status.dropped_rows++;
+        recorder->unreported_drops++;
+    }
+}
+
+void wl_recorder_event(struct wl_recorder *recorder, const struct wl_event *event)
+{
+    const bool raw = event->kind == WL_EVENT_RX || event->kind == WL_EVENT_TX;
+    if (raw && !recorder->trace)
+        return;
+    struct wl_event piece = *event;
+    for (size_t left = event->value_len; raw && left > TRACE_BYTES_MAX;) {
+        piece.value_len = TRACE_BYTES_MAX;
+        record(recorder, &piece);
+        piece.value += TRACE_BYTES_MAX;
+        piece.value_len = left -= TRACE_BYTES_MAX;
+    }
+    record(recorder, &piece);
+    recorder->closed = false;
+    if (event->kind == WL_EVENT_SAMPLE) {
+        recorder->status.samples++;
+        recorder->status.unsaved_samples +=
+            recorder->file.outlet == NULL || recorder->status.problem[0] != '\0';
+    }
+    if (!recorder->started &&
+        (event->kind == WL_EVENT_SAMPLE || event->kind == WL_EVENT_PROFILER)) {
+        recorder->started = true;
+        if (recorder->file.outlet != NULL)
+            wl_outlet_proceed(recorder->file.outlet);
+    }
+}
+
+void wl_recorder_tick(struct wl_recorder *recorder)
+{
+    struct wl_recorder_status *status = &recorder->status;
+    const struct file *file = &recorder->file;
+    struct wl_error problem = {""};
+    status->unsaved_samples = status->samples;
+    if (file->outlet != NULL) {
+        const struct outlet_status outlet = wl_outlet_status(file->outlet);
+        wl_text_printable(status->path, sizeof status->path, file->path, strlen(file->path));
+        status->saving = recorder->saved_as && outlet.behind && outlet.error == 0;
+        if (outlet.error == ESTALE)
+            wl_error_set(&problem, "%s has been deleted", file->path);
+        else if (outlet.error != 0)
+            cannot_write(file->path, strerror(outlet.error), &problem);
+        else if (outlet.stalled)
+            cannot_write(file->path, "it has stopped taking data", &problem);
+        if (outlet.error != ESTALE)
+            status->unsaved_samples -= problem.text[0] != '\0' ? outlet.samples : status->samples;
+    }
+    if (status->dropped_rows > 0)
+        wl_text_append(problem.text, sizeof problem.text,
+                       "%s%" PRIu64 " rows were dropped for want of room",
+                       problem.text[0] != '\0' ? "; " : "", status->dropped_rows);
+    wl_text_copy(status->problem, sizeof status->problem, problem.text);
+}
+
+const struct wl_recorder_status *wl_recorder_status(const struct wl_recorder *recorder)
+{
+    return &recorder->status;
+}
+
+static void destroy(struct wl_recorder *recorder)
+{
+    wl_outlet_release(recorder->file.outlet);
+    wl_journal_free(recorder->journal);
+    free(recorder);
+}
+
+enum wl_status wl_recorder_open(const struct wl_recorder_setup *setup,
+                                struct wl_recorder **recorder, struct wl_error *err)
+{
+    struct wl_recorder *made = calloc(1, sizeof *made);
+    *recorder = NULL;
+    if (made == NULL)
+        return wl_fail(err, WL_ERR_FILE, "out of memory for the session");
+    made->trace = setup->trace;
+    made->keep = setup->keep;
+    made->journal =
+        wl_journal_new(setup->memory_bytes > 0 ? setup->memory_bytes : DEFAULT_MEMORY_BYTES,
+                       setup->keep, setup->keep ? open_spool() : -1);
+
+    char version[16];
+    snprintf(version, sizeof version, "%d", WL_SESSION_FORMAT);
+    const struct wl_event format = wl_event_text(WL_EVENT_META, 0, "format", version);
+    if (made->journal == NULL ||
+        !wl_journal_append(made->journal, NULL, made->row, wl_session_format_header(made->row)) ||
+        !append(made, &format)) {
+        destroy(made);
+        return wl_fail(err, WL_ERR_FILE, "out of memory for the session");
+    }
+    const enum wl_save_result result =
+        setup->path != NULL ? open_file(made->journal, setup->path, setup->force, &made->file, err)
+                            : WL_SAVE_DONE;
+    if (result != WL_SAVE_DONE) {
+        if (result == WL_SAVE_EXISTS)
+            wl_text_append(err->text, sizeof err->text, ": choose another name, or add --force");
+        destroy(made);
+        return WL_ERR_FILE;
+    }
+    wl_recorder_tick(made);
+    *recorder = made;
+    return WL_OK;
+}
+
+/* False, with the cause, if writing fails. Being slow is not failing. */
+static bool gets_going(const struct file *file, struct wl_error *err)
+{
+    wl_outlet_drain(file->outlet, wl_now_ns() + SAVE_WAIT_NS, SAVE_WAIT_NS);
+    const int error = wl_outlet_status(file->outlet).error;
+    if (error != 0)
+        cannot_write(file->path, strerror(error), err);
+    return error == 0;
+}
+
+enum wl_save_result wl_recorder_save_as(struct wl_recorder *recorder, const char *path, bool force,
+                                        struct wl_error *err)
+{
+    if (recorder->file.outlet != NULL && names_file(path, &recorder->file)) {
+        const bool going = gets_going(&recorder->file, err);
+        recorder->started = true;
+        wl_recorder_tick(recorder);
+        return going ? WL_SAVE_DONE : WL_SAVE_FAILED;
+    }
+    if (!recorder->keep || !wl_journal_is_whole(recorder->journal)) {
+        wl_error_set(err, "the start of the session is only in %s: copy that file instead",
+                     recorder->file.path);
+        return WL_SAVE_FAILED;
+    }
+    struct file file = {0};
+    const enum wl_save_result result = open_file(recorder->journal, path, force, &file, err);
+    if (result != WL_SAVE_DONE)
+        return result;
+    if (!gets_going(&file, err)) {
+        wl_outlet_release(file.outlet);
+        remove_if_made(&file);
+        return WL_SAVE_FAILED;
+    }
+    wl_outlet_release(recorder->file.outlet);
+    recorder->file = file;
+    recorder->started = recorder->saved_as = true;
+    recorder->closed = false;
+    wl_recorder_tick(recorder);
+    return WL_SAVE_DONE;
+}
+
+enum wl_status wl_recorder_close(struct wl_recorder *recorder, struct wl_error *err)
+{
+    struct outlet *outlet = recorder->file.outlet;
+    bool written = outlet == NULL || wl_outlet_drain(outlet, WL_NEVER, PATIENCE_NS);
+    if (outlet != NULL && written && recorder->unreported_drops > 0) {
+        report_drops(recorder);
+        written = wl_outlet_drain(outlet, WL_NEVER, PATIENCE_NS);
+    }
+    recorder->closed = true;
+    wl_recorder_tick(recorder);
+    const struct wl_recorder_status *status = &recorder->status;
+    if (outlet == NULL || (written && status->dropped_rows == 0))
+        return WL_OK;
+    if (written)
+        return wl_fail(err, WL_ERR_FILE, "%s is incomplete: %s", status->path, status->problem);
+    return wl_fail(err, WL_ERR_FILE, "%s; %" PRIu64 " of %" PRIu64 " samples are not saved",
+                   status->problem, status->unsaved_samples, status->samples);
+}
+
+void wl_recorder_free(struct wl_recorder *recorder)
+{
+    struct wl_error ignored;
+    if (recorder == NULL)
+        return;
+    if (!recorder->closed)
+        wl_recorder_close(recorder, &ignored);
+    destroy(recorder);
+}
+
+void wl_recorder_abandon(struct wl_recorder *recorder)
+{
+    if (recorder == NULL || recorder->started) {
+        wl_recorder_free(recorder);
+        return;
+    }
+    remove_if_made(&recorder->file);
+    destroy(recorder);
+}

@@ -1,0 +1,57 @@
+/* A table's rows to events, each with its place in the order of recording. */
+#ifndef WIRELAG_SESSION_ROWS_H
+#define WIRELAG_SESSION_ROWS_H
+
+#include "columns.h"
+#include "number.h"
+
+struct place {
+    uint32_t part; /* which of several sessions that were joined into one file */
+    int64_t major; /* the row number, or else the time */
+    int64_t minor; /* without row numbers, a sample's number */
+};
+
+static inline bool place_before(struct place a, struct place b)
+{
+    if (a.part != b.part)
+        return a.part < b.part;
+    return a.major != b.major ? a.major < b.major : a.minor < b.minor;
+}
+
+struct rows {
+    const char *name;
+    const struct wl_session_reader *reader; /* for its warnings */
+    uint64_t quiet_through;                 /* the last line whose warnings an earlier pass gave */
+    uint64_t line;
+    struct notation notation;
+    size_t width;                /* 0 until the header has been read */
+    size_t index[COLUMN_COUNT];  /* of each column; SIZE_MAX if it is missing */
+    const struct table_row *row; /* the one being read */
+    bool seen_format;
+    bool warned_of_kind;
+    uint64_t event_count;
+    uint64_t last_seq;
+    int64_t last_time_ns;
+    struct place place; /* of the last event */
+    struct wl_event event;
+    char segment[WL_SESSION_FIELD_MAX + 1];
+    char event_name[WL_SESSION_FIELD_MAX + 1];
+    char value[WL_SESSION_FIELD_MAX + 1];
+};
+
+void wl_rows_start(struct rows *rows, const char *name, const struct wl_session_reader *reader,
+                   char delimiter);
+
+static inline bool rows_have(const struct rows *rows, enum column column)
+{
+    return rows->index[column] != SIZE_MAX;
+}
+
+/* A table_row_fn that only learns the header and the decimal mark. */
+enum wl_status wl_rows_survey(void *rows, const struct table_row *row, struct wl_error *err);
+
+/* Sets `*found` if the row held an event, which is then in `rows` with its place. */
+enum wl_status wl_rows_read(struct rows *rows, const struct table_row *row, bool *found,
+                            struct wl_error *err);
+
+#endif
