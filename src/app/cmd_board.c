@@ -64,9 +64,8 @@ static bool links_to(const char *link, const char *path)
 static enum wl_status make_link(const char *link, const char *path, struct wl_error *err)
 {
     struct stat about;
-    if (links_to(link, path))
-        return WL_OK;
-    if (stat(link, &about) != 0 && errno == ENOENT && lstat(link, &about) == 0)
+    if (links_to(link, path) ||
+        (stat(link, &about) != 0 && errno == ENOENT && lstat(link, &about) == 0))
         unlink(link);
     if (symlink(path, link) != 0)
         return wl_fail(err, WL_ERR_FILE, "cannot make the link %s: %s", link, strerror(errno));
