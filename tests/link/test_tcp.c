@@ -1,13 +1,15 @@
 /* TCP links, against listeners on loopback. */
-#include <netdb.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
+#include <signal.h>
 #include <stdio.h>
 #include <sys/socket.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "link/stream.h"
 #include "link_check.h"
+#include "support/broker.h"
 
 struct server {
     int fd; /* -1 if the machine lacks that kind of address */
@@ -17,21 +19,9 @@ struct server {
 /* Takes a free port, which refuses connections until it is listened on. */
 static struct server reserve(const char *host)
 {
-    const struct addrinfo hints = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICHOST};
-    struct addrinfo *found = NULL;
-    require(getaddrinfo(host, "0", &hints, &found) == 0);
-    struct server server = {.fd = socket(found->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0)};
-    char port[8];
-    if (server.fd >= 0 && bind(server.fd, found->ai_addr, found->ai_addrlen) == 0) {
-        require(getsockname(server.fd, found->ai_addr, &found->ai_addrlen) == 0 &&
-                getnameinfo(found->ai_addr, found->ai_addrlen, NULL, 0, port, sizeof port,
-                            NI_NUMERICSERV) == 0);
-        snprintf(server.address, sizeof server.address, "[%s]:%s", host, port);
-    } else {
-        close(server.fd);
-        server.fd = -1;
-    }
-    freeaddrinfo(found);
+    uint16_t port = 0;
+    struct server server = {.fd = loopback_socket(host, SOCK_STREAM, &port)};
+    snprintf(server.address, sizeof server.address, "[%s]:%u", host, port);
     return server;
 }
 
@@ -108,6 +98,53 @@ TEST(a_server_that_does_not_answer_is_given_up_on)
     close(server.fd);
 }
 
+/* Greets each client from a child process, and then hangs up or stays. */
+static pid_t greet(const struct server *server, const char *words, bool hang_up)
+{
+    require(listen(server->fd, 8) == 0);
+    const pid_t child = fork();
+    if (child != 0)
+        return child;
+    alarm(120);
+    for (int peer; (peer = accept(server->fd, NULL, NULL)) >= 0;) {
+        send(peer, words, strlen(words), MSG_NOSIGNAL);
+        if (hang_up)
+            close(peer);
+    }
+    _exit(0);
+}
+
+/* Opening listens only briefly, so on a busy machine the greeting may take more than one try. */
+static void assert_greeting_gives(const char *words, bool hang_up, const char *part)
+{
+    const struct server server = reserve("127.0.0.1");
+    const struct wl_link_config config = tcp_config(server.address);
+    const pid_t child = greet(&server, words, hang_up);
+    require(child > 0);
+    struct wl_error said = {""};
+    for (int tries = 0; said.text[0] == '\0' && tries < 100; tries++) {
+        struct wl_link *link = NULL;
+        if (wl_link_open(&config, &link, &said) == WL_OK)
+            wl_error_set(&said, "%s", link->info.warning);
+        assert_true(link != NULL || hang_up);
+        wl_link_close(link);
+    }
+    kill(child, SIGKILL);
+    waitpid(child, NULL, 0);
+    close(server.fd);
+    assert_contains(said.text, part);
+}
+
+TEST(a_server_that_turns_us_away_is_quoted)
+{
+    assert_greeting_gives("Port \033[1min use\r\n", true, "at once, saying: Port ?[1min use;");
+}
+
+TEST(telnet_is_a_warning)
+{
+    assert_greeting_gives("\xff\xfb\x03", false, "speaks Telnet");
+}
+
 TEST(bad_addresses)
 {
     const struct server server = reserve("127.0.0.1");
@@ -123,6 +160,8 @@ int main(void)
         cmocka_unit_test(ipv6),
         cmocka_unit_test(a_closed_connection_is_down_after_its_last_bytes_and_can_be_reopened),
         cmocka_unit_test(a_server_that_does_not_answer_is_given_up_on),
+        cmocka_unit_test(a_server_that_turns_us_away_is_quoted),
+        cmocka_unit_test(telnet_is_a_warning),
         cmocka_unit_test(bad_addresses),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
