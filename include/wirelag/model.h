@@ -67,6 +67,10 @@ size_t wl_model_find_segment(const struct wl_model *model, const char *label); /
 size_t wl_model_current_segment(const struct wl_model *model);                 /* likewise */
 enum wl_workload wl_model_current_workload(const struct wl_model *model);
 
+/* Fails with WL_ERR_USAGE, naming `path` and the labels that there are, if `label` is not one. */
+enum wl_status wl_model_require_segment(const struct wl_model *model, const char *path,
+                                        const char *label, struct wl_error *err);
+
 /* NULL if there is no such segment, or it has no sample of that workload. */
 const struct wl_group *wl_model_group(const struct wl_model *model, size_t segment,
                                       enum wl_workload workload);

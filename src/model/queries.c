@@ -1,5 +1,6 @@
 /* Reading a model. */
 #include "state.h"
+#include "wirelag/text.h"
 
 enum wl_status wl_model_status(const struct wl_model *model, struct wl_error *err)
 {
@@ -52,6 +53,19 @@ size_t wl_model_find_segment(const struct wl_model *model, const char *label)
 {
     const size_t segment = wl_segments_find(&model->segments, label);
     return segment < model->position.segments ? segment : WL_NO_SEGMENT;
+}
+
+enum wl_status wl_model_require_segment(const struct wl_model *model, const char *path,
+                                        const char *label, struct wl_error *err)
+{
+    if (wl_model_find_segment(model, label) != WL_NO_SEGMENT)
+        return WL_OK;
+    char labels[240] = "";
+    for (size_t i = 0; i < wl_model_segment_count(model) && i < 8; i++)
+        wl_text_append(labels, sizeof labels, "%s'%s'", i > 0 ? ", " : "; it has ",
+                       wl_model_segment_label(model, i));
+    return wl_fail(err, WL_ERR_USAGE, "%.100s has no segment '%.128s'%s%s", path, label, labels,
+                   wl_model_segment_count(model) > 8 ? " and more" : "");
 }
 
 size_t wl_model_current_segment(const struct wl_model *model)

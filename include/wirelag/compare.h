@@ -1,0 +1,65 @@
+/* Segments set against each other, within a session or across sessions. */
+#ifndef WIRELAG_COMPARE_H
+#define WIRELAG_COMPARE_H
+
+#include "wirelag/report.h"
+#include "wirelag/verdict.h"
+
+#define WL_COMPARISON_WARNINGS_MAX 64
+#define WL_PAIR_VERDICTS (WL_FIGURE_COUNT * WL_STATISTIC_COUNT + 1) /* the last is loss */
+
+struct wl_source {
+    const char *path;
+    const struct wl_model *model;
+};
+
+struct wl_side {
+    const char *path;
+    const struct wl_group *group;
+};
+
+struct wl_pair {
+    struct wl_side baseline;
+    struct wl_side candidate; /* its group is NULL if that file lacks the baseline's */
+};
+
+/* It borrows from the sources. */
+struct wl_comparison {
+    bool across_files;
+    bool simulated; /* any of them */
+    size_t pair_count;
+    struct wl_pair *pairs;
+    size_t warning_count;
+    struct wl_error warnings[WL_COMPARISON_WARNINGS_MAX]; /* the last says so if there were more */
+};
+
+/* Only like workloads are paired. One source: each segment against the baseline, which is the first
+ * unless `baseline_label` names one. Several: each later source against the first, label by label
+ * where they share a label and none is named, and otherwise against the first source's baseline.
+ * Fails with WL_ERR_USAGE for an unknown label, or WL_ERR_FILE when out of memory. There may be no
+ * pairs. Free the comparison even after a failure. */
+enum wl_status wl_comparison_make(const struct wl_source *sources, size_t source_count,
+                                  const char *baseline_label, struct wl_comparison *comparison,
+                                  struct wl_error *err);
+void wl_comparison_free(struct wl_comparison *comparison);
+
+struct wl_named_verdict {
+    const char *figure;    /* "rtt" or "lost" */
+    const char *statistic; /* "median" or "percent" */
+    struct wl_verdict verdict;
+};
+
+struct wl_named_verdict wl_pair_verdict(const struct wl_pair *pair, size_t index);
+
+/* "b.csv (fps=60) against a.csv (fps=30), typing"; not yet safe to show. Returns `out`. */
+const char *wl_pair_title(const struct wl_comparison *comparison, const struct wl_pair *pair,
+                          char *out, size_t size);
+
+/* The text leaves the warnings to the caller; the other two include them. */
+enum wl_status wl_comparison_text(FILE *out, const struct wl_comparison *comparison,
+                                  struct wl_error *err);
+enum wl_status wl_comparison_markdown(FILE *out, const struct wl_comparison *comparison,
+                                      struct wl_error *err);
+json_t *wl_comparison_json(const struct wl_comparison *comparison); /* NULL when out of memory */
+
+#endif

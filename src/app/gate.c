@@ -1,0 +1,89 @@
+/* A comparison fails on a slowdown that is both shown and over the limit, on more lost keys, and
+ * when it cannot be judged. A slowdown that chance could explain only gets a note. */
+#include "gate.h"
+
+#include <string.h>
+
+#include "checks.h"
+#include "wirelag/text.h"
+
+enum wl_status wl_gate_parse(const char *text, struct wl_gate *gate, struct wl_error *err)
+{
+    *gate = (struct wl_gate){.text = text};
+    char number[32] = "";
+    const size_t len = strlen(text);
+    if (len > 1 && len < sizeof number && text[len - 1] == '%')
+        memcpy(number, text, len - 1);
+    if ((wl_parse_double(number, &gate->percent) && gate->percent >= 0) ||
+        wl_duration_parse(text, &gate->slack_ns, err) == WL_OK)
+        return WL_OK;
+    return wl_fail(err, WL_ERR_USAGE,
+                   "--fail-if-slower takes a percentage or a time, such as 10%% or 2ms, not '%s'",
+                   text);
+}
+
+enum finding { FINE, DOUBTFUL, FAILED };
+
+static enum finding judge_loss(const struct wl_verdict *verdict, struct wl_error *reason)
+{
+    wl_error_set(reason, "lost rose from %.3g%% to %.3g%%", verdict->baseline, verdict->candidate);
+    return verdict->call == WL_CALL_WORSE ? FAILED : FINE;
+}
+
+static enum finding judge(const struct wl_gate *gate, const struct wl_pair *pair, size_t index,
+                          struct wl_error *reason)
+{
+    const struct wl_named_verdict named = wl_pair_verdict(pair, index);
+    const struct wl_verdict *verdict = &named.verdict;
+    if (verdict->is_loss)
+        return judge_loss(verdict, reason);
+    const size_t figure = index / WL_STATISTIC_COUNT;
+    const bool is_median = index % WL_STATISTIC_COUNT == WL_STATISTIC_MEDIAN;
+    const bool in_baseline =
+        wl_group_summary(pair->baseline.group, WL_WHOLE)->figures[figure].count > 0;
+    if (verdict->call == WL_CALL_NO_DATA) {
+        wl_error_set(reason, "%s has no data", named.figure);
+        return is_median && (in_baseline || figure == WL_FIGURE_RTT) ? FAILED : FINE;
+    }
+    if (verdict->call == WL_CALL_TOO_FEW && is_median) {
+        wl_error_set(reason, "%s.median has too few samples to judge", named.figure);
+        return FAILED;
+    }
+    if (verdict->difference <= verdict->baseline * gate->percent / 100 + (double)gate->slack_ns)
+        return FINE;
+    char before[WL_TIME_TEXT_SIZE];
+    char after[WL_TIME_TEXT_SIZE];
+    wl_error_set(reason, "%s.%s rose from %s to %s", named.figure, named.statistic,
+                 wl_time_text(verdict->baseline, before), wl_time_text(verdict->candidate, after));
+    if (verdict->baseline > 0)
+        wl_text_append(reason->text, sizeof reason->text, " (+%.1f%%)",
+                       100 * verdict->difference / verdict->baseline);
+    return verdict->call == WL_CALL_WORSE ? FAILED : DOUBTFUL;
+}
+
+enum wl_status wl_gate_apply(const struct wl_gate *gate, const struct wl_comparison *comparison,
+                             struct wl_error *err)
+{
+    if (comparison->pair_count == 0)
+        return wl_fail(err, WL_CHECK_FAILED, "--fail-if-slower %s: no data to compare", gate->text);
+    enum wl_status status = WL_OK;
+    for (size_t i = 0; i < comparison->pair_count; i++) {
+        char title[400];
+        wl_pair_title(comparison, &comparison->pairs[i], title, sizeof title);
+        for (size_t index = 0; index < WL_PAIR_VERDICTS; index++) {
+            struct wl_error reason;
+            struct wl_error message;
+            const enum finding finding = judge(gate, &comparison->pairs[i], index, &reason);
+            if (finding == FAILED) {
+                wl_error_set(&message, "--fail-if-slower %s: %s in %s", gate->text, reason.text,
+                             title);
+                wl_checks_fail(&status, err, &message);
+            } else if (finding == DOUBTFUL) {
+                wl_error_set(&message, "%s in %s, but it takes more samples to tell from chance",
+                             reason.text, title);
+                fprintf(stderr, "wirelag: note: %s\n", message.text);
+            }
+        }
+    }
+    return status;
+}

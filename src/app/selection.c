@@ -1,0 +1,157 @@
+/* The filter between a session file and its model. */
+#include "selection.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "load.h"
+#include "wirelag/report.h"
+#include "wirelag/text.h"
+
+static const char *workload_choice(size_t index)
+{
+    return index < WL_WORKLOAD_COUNT ? wl_workload_name((enum wl_workload)index) : NULL;
+}
+
+/* A config file's default workload is meant for measuring, and must not hide samples here. */
+static const struct wl_option options[] = {
+    {.name = "segment",
+     .type = WL_OPTION_TEXT,
+     .value_name = "LABEL",
+     .help = "only this segment; may be repeated",
+     .repeats = true,
+     .command_line_only = true},
+    {.name = "workload",
+     .type = WL_OPTION_CHOICE,
+     .value_name = "NAME",
+     .help = "only this workload",
+     .choices = workload_choice,
+     .command_line_only = true},
+    {.name = "start",
+     .letter = 's',
+     .type = WL_OPTION_COUNT,
+     .value_name = "SEQ",
+     .help = "the first sample to take, counting from 1",
+     .min = 1,
+     .max = 1e15,
+     .command_line_only = true},
+    {.name = "stop",
+     .letter = 'S',
+     .type = WL_OPTION_COUNT,
+     .value_name = "SEQ",
+     .help = "the last sample to take",
+     .min = 1,
+     .max = 1e15,
+     .command_line_only = true},
+    {0},
+};
+
+const struct wl_option_group wl_selection_options = {"Part of a session", options};
+
+struct filter {
+    const struct wl_args *args;
+    struct wl_model *model;
+    bool by_segment;
+    enum wl_workload workload; /* WL_WORKLOAD_COUNT for any */
+    uint64_t start;
+    uint64_t stop;
+};
+
+static bool names_segment(const struct wl_args *args, const char *label)
+{
+    const char *wanted = NULL;
+    for (size_t i = 0; (wanted = wl_arg_nth(args, "segment", i)) != NULL; i++) {
+        if (strcmp(wanted, label) == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool admits(const struct filter *filter, const struct wl_event *event)
+{
+    const struct wl_sample *sample = &event->sample;
+    return sample->seq >= filter->start && sample->seq <= filter->stop &&
+           (filter->workload == WL_WORKLOAD_COUNT || sample->workload == filter->workload) &&
+           (!filter->by_segment || names_segment(filter->args, event->segment));
+}
+
+static void pass_on(void *context, const struct wl_event *event)
+{
+    const struct filter *filter = context;
+    if (event->kind != WL_EVENT_SAMPLE || admits(filter, event)) {
+        wl_model_add(filter->model, event);
+    } else if (wl_model_find_segment(filter->model, event->segment) == WL_NO_SEGMENT &&
+               wl_model_segment_count(filter->model) < WL_SEGMENTS_MAX / 2) {
+        /* So that a mistyped label can be answered with the ones that there are. */
+        struct wl_event mark = wl_event_text(WL_EVENT_MARK, event->time_ns, "", "");
+        mark.segment = event->segment;
+        wl_model_add(filter->model, &mark);
+    }
+}
+
+static void start_over(void *context)
+{
+    const struct filter *filter = context;
+    wl_model_reset(filter->model);
+}
+
+static void record_choice(const struct filter *filter)
+{
+    char text[400] = "";
+    const char *label = NULL;
+    for (size_t i = 0; (label = wl_arg_nth(filter->args, "segment", i)) != NULL; i++)
+        wl_text_append(text, sizeof text, ", segment %s", label);
+    if (filter->workload != WL_WORKLOAD_COUNT)
+        wl_text_append(text, sizeof text, ", workload %s", wl_workload_name(filter->workload));
+    if (filter->start > 0)
+        wl_text_append(text, sizeof text, ", from sample %" PRIu64, filter->start);
+    if (filter->stop < UINT64_MAX)
+        wl_text_append(text, sizeof text, ", up to sample %" PRIu64, filter->stop);
+    if (text[0] == '\0')
+        return;
+    const struct wl_event event = wl_event_text(WL_EVENT_META, 0, WL_META_SELECTION, text + 2);
+    wl_model_add(filter->model, &event);
+}
+
+enum wl_status wl_selection_load(const struct wl_args *args, const char *path,
+                                 struct wl_model **model, struct wl_error *err)
+{
+    *model = wl_model_new();
+    struct filter filter = {
+        .args = args,
+        .model = *model,
+        .by_segment = wl_arg_nth(args, "segment", 0) != NULL,
+        .workload = wl_arg_typed(args, "workload")
+                        ? (enum wl_workload)wl_arg_choice(args, "workload")
+                        : WL_WORKLOAD_COUNT,
+        .start = wl_arg_count(args, "start"),
+        .stop = wl_arg_typed(args, "stop") ? wl_arg_count(args, "stop") : UINT64_MAX,
+    };
+    if (*model == NULL)
+        return wl_fail(err, WL_ERR_FILE, "out of memory");
+    if (filter.start > filter.stop)
+        return wl_fail(err, WL_ERR_USAGE, "--start %" PRIu64 " is after --stop %" PRIu64,
+                       filter.start, filter.stop);
+    enum wl_status status =
+        wl_load_stream(path, (struct wl_sink){pass_on, &filter}, start_over, err);
+    struct wl_error cause;
+    if (status == WL_OK && wl_model_status(*model, &cause) != WL_OK)
+        return wl_fail(err, WL_ERR_FILE, "%s: %s", path, cause.text);
+    const char *label = NULL;
+    for (size_t i = 0; status == WL_OK && (label = wl_arg_nth(args, "segment", i)) != NULL; i++)
+        status = wl_model_require_segment(*model, path, label, err);
+    record_choice(&filter);
+    return status;
+}
+
+enum wl_status wl_selection_require_samples(const struct wl_model *model, const char *path,
+                                            struct wl_error *err)
+{
+    const char *selection = wl_model_meta(model, WL_META_SELECTION);
+    if (wl_model_sample_count(model) > 0)
+        return WL_OK;
+    if (selection != NULL)
+        return wl_fail(err, WL_ERR_USAGE, "%s has no samples in the part asked for: %s", path,
+                       selection);
+    return wl_fail(err, WL_ERR_FILE, "%s has no samples", path);
+}

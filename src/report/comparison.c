@@ -1,0 +1,205 @@
+/* A comparison as text, Markdown or JSON. */
+#include <inttypes.h>
+
+#include "wirelag/compare.h"
+#include "words.h"
+
+static const char simulated_note[] =
+    "Figures from the simulated board come from a model, not from hardware.";
+static const char more_note[] = "\"~N more\" is about how many more samples on each side would "
+                                "decide a difference of that size.";
+
+struct style {
+    const char *heading_start;
+    const char *heading_end;
+    const char *rule;
+    const char *separator; /* between cells, and at both ends if `fenced` */
+    bool fenced;
+    void (*put_text)(FILE *out, const char *text);
+    wl_sentence_fn *put_note;
+};
+
+enum { COLUMNS = 6 };
+
+static void put_cells(FILE *out, const struct style *style, const char *const cells[COLUMNS])
+{
+    static const int widths[COLUMNS] = {-14, 8, 9, 9, 17, 0};
+    fputs(style->fenced ? "| " : "", out);
+    for (size_t i = 0; i < COLUMNS; i++)
+        fprintf(out, "%s%s%*s", i > 0 ? style->separator : "",
+                i + 1 == COLUMNS && !style->fenced ? " " : "", style->fenced ? 0 : widths[i],
+                cells[i]);
+    fputs(style->fenced ? " |\n" : "\n", out);
+}
+
+static const struct wl_summary *summary_of(const struct wl_side *side)
+{
+    return wl_group_summary(side->group, WL_WHOLE);
+}
+
+/* A figure that neither side has, such as visible under the raw profile, gets no row. */
+static bool has_a_row(const struct wl_pair *pair, size_t index)
+{
+    const size_t figure = index / WL_STATISTIC_COUNT;
+    return figure >= WL_FIGURE_COUNT || summary_of(&pair->baseline)->figures[figure].count > 0 ||
+           summary_of(&pair->candidate)->figures[figure].count > 0;
+}
+
+/* True if the row forecasts more samples. */
+static bool put_verdict(FILE *out, const struct style *style, const struct wl_named_verdict *named)
+{
+    const struct wl_verdict *verdict = &named->verdict;
+    const bool has_data = verdict->call != WL_CALL_NO_DATA;
+    const struct wl_phrase phrases[COLUMNS] = {
+        wl_phrase("%s%s%s", named->figure, verdict->is_loss ? "" : " ",
+                  verdict->is_loss ? "" : named->statistic),
+        has_data ? wl_value_phrase(verdict, verdict->baseline) : wl_phrase("-"),
+        has_data ? wl_value_phrase(verdict, verdict->candidate) : wl_phrase("-"),
+        has_data ? wl_change_phrase(verdict, verdict->difference) : wl_phrase("-"),
+        wl_interval_phrase(verdict),
+        wl_call_phrase(verdict),
+    };
+    const char *cells[COLUMNS];
+    for (size_t i = 0; i < COLUMNS; i++)
+        cells[i] = phrases[i].text;
+    put_cells(out, style, cells);
+    return verdict->more_samples > 0;
+}
+
+/* Keys that are neither lost nor in the figures would otherwise not show at all. */
+static void put_left_out(FILE *out, const struct style *style, const struct wl_pair *pair)
+{
+    static const enum wl_outcome outcomes[] = {WL_OUTCOME_WRONG, WL_OUTCOME_OVERLAPPED,
+                                               WL_OUTCOME_UNSETTLED, WL_OUTCOME_UNKNOWN};
+    for (size_t i = 0; i < WL_COUNT(outcomes); i++) {
+        const uint64_t before = summary_of(&pair->baseline)->counts.status[outcomes[i]];
+        const uint64_t after = summary_of(&pair->candidate)->counts.status[outcomes[i]];
+        if (before > 0 || after > 0)
+            style->put_note(out, wl_phrase("Keys marked %s: %" PRIu64 " in the baseline, %" PRIu64
+                                           " in the candidate.",
+                                           wl_outcome_name(outcomes[i]), before, after)
+                                     .text);
+    }
+}
+
+static void put_pairs(FILE *out, const struct style *style, const struct wl_comparison *comparison)
+{
+    static const char *const headings[COLUMNS] = {"figure", "baseline",     "candidate",
+                                                  "change", "95% interval", "verdict"};
+    bool forecasts = false;
+    for (size_t i = 0; i < comparison->pair_count; i++) {
+        const struct wl_pair *pair = &comparison->pairs[i];
+        char title[WL_PHRASE_SIZE];
+        fprintf(out, "%s%s", i > 0 ? "\n" : "", style->heading_start);
+        style->put_text(out, wl_pair_title(comparison, pair, title, sizeof title));
+        fprintf(out, ": %" PRIu64 " and %" PRIu64 " keys%s",
+                summary_of(&pair->candidate)->counts.sent, summary_of(&pair->baseline)->counts.sent,
+                style->heading_end);
+        put_cells(out, style, headings);
+        fputs(style->rule, out);
+        for (size_t index = 0; index < WL_PAIR_VERDICTS; index++) {
+            const struct wl_named_verdict named = wl_pair_verdict(pair, index);
+            forecasts |= has_a_row(pair, index) && put_verdict(out, style, &named);
+        }
+        put_left_out(out, style, pair);
+    }
+    if (forecasts)
+        style->put_note(out, more_note);
+    if (comparison->simulated)
+        style->put_note(out, simulated_note);
+}
+
+static void put_plain(FILE *out, const char *text)
+{
+    fputs(wl_for_terminal(text).text, out);
+}
+
+static void put_plain_note(FILE *out, const char *sentence)
+{
+    fputc('\n', out);
+    wl_put_wrapped(out, "", 0, sentence);
+}
+
+enum wl_status wl_comparison_text(FILE *out, const struct wl_comparison *comparison,
+                                  struct wl_error *err)
+{
+    static const struct style plain = {"", "\n\n", "", " ", false, put_plain, put_plain_note};
+    put_pairs(out, &plain, comparison);
+    return wl_finish_output(out, err);
+}
+
+static void put_markdown_note(FILE *out, const char *sentence)
+{
+    fputc('\n', out);
+    wl_put_markdown(out, sentence);
+    fputc('\n', out);
+}
+
+enum wl_status wl_comparison_markdown(FILE *out, const struct wl_comparison *comparison,
+                                      struct wl_error *err)
+{
+    static const struct style markdown = {
+        "### ",          "\n\n",           "|---|--:|--:|--:|--:|---|\n", " | ", true,
+        wl_put_markdown, put_markdown_note};
+    put_pairs(out, &markdown, comparison);
+    for (size_t i = 0; i < comparison->warning_count; i++)
+        put_markdown_note(out, wl_phrase("Warning: %s.", comparison->warnings[i].text).text);
+    return wl_finish_output(out, err);
+}
+
+static json_t *verdict_json(const struct wl_verdict *verdict)
+{
+    json_t *(*number)(double) = verdict->is_loss ? wl_json_number : wl_json_us;
+    json_t *object = json_pack("{ss}", "verdict", wl_verdict_name(verdict));
+    if (verdict->call == WL_CALL_NO_DATA)
+        return object;
+    object = wl_json_with(object, "baseline", number(verdict->baseline));
+    object = wl_json_with(object, "candidate", number(verdict->candidate));
+    object = wl_json_with(object, "difference", number(verdict->difference));
+    if (verdict->call != WL_CALL_TOO_FEW) {
+        object = wl_json_with(object, "low", number(verdict->low));
+        object = wl_json_with(object, "high", number(verdict->high));
+    }
+    if (verdict->more_samples > 0)
+        object =
+            wl_json_with(object, "more_samples", json_integer((json_int_t)verdict->more_samples));
+    return object;
+}
+
+static json_t *side_json(const struct wl_side *side)
+{
+    json_t *object = json_pack("{so}", "file", wl_json_text(side->path));
+    if (side->group != NULL)
+        object = wl_json_with(object, "label", wl_json_text(wl_group_label(side->group)));
+    return wl_json_with(object, "sent", json_integer((json_int_t)summary_of(side)->counts.sent));
+}
+
+static json_t *pair_json(const struct wl_pair *pair)
+{
+    json_t *object = json_pack("{so so ss}", "baseline", side_json(&pair->baseline), "candidate",
+                               side_json(&pair->candidate), "workload",
+                               wl_workload_name(wl_group_workload(pair->baseline.group)));
+    for (size_t index = 0; index < WL_PAIR_VERDICTS - 1; index += WL_STATISTIC_COUNT) {
+        const struct wl_named_verdict median = wl_pair_verdict(pair, index + WL_STATISTIC_MEDIAN);
+        const struct wl_named_verdict p95 = wl_pair_verdict(pair, index + WL_STATISTIC_P95);
+        if (has_a_row(pair, index))
+            object =
+                wl_json_with(object, wl_phrase("%s_us", median.figure).text,
+                             json_pack("{so so}", median.statistic, verdict_json(&median.verdict),
+                                       p95.statistic, verdict_json(&p95.verdict)));
+    }
+    const struct wl_named_verdict loss = wl_pair_verdict(pair, WL_PAIR_VERDICTS - 1);
+    return wl_json_with(object, "lost_percent", verdict_json(&loss.verdict));
+}
+
+json_t *wl_comparison_json(const struct wl_comparison *comparison)
+{
+    json_t *pairs = json_array();
+    json_t *warnings = json_array();
+    for (size_t i = 0; i < comparison->pair_count; i++)
+        pairs = wl_json_append(pairs, pair_json(&comparison->pairs[i]));
+    for (size_t i = 0; i < comparison->warning_count; i++)
+        warnings = wl_json_append(warnings, wl_json_text(comparison->warnings[i].text));
+    return json_pack("{so sb so}", "comparisons", pairs, "simulated", comparison->simulated,
+                     "warnings", warnings);
+}

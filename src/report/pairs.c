@@ -1,0 +1,198 @@
+/* Which segment is compared with which, and whether the two sessions were measured alike. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "wirelag/compare.h"
+#include "wirelag/text.h"
+#include "words.h"
+
+/* Those that can move a figure. The seed, the count and the time of day are expected to differ. */
+static const char *const settings[] = {
+    "simulated", "sim-set", "target",  "device",   "host",      "latency_timer_ms",
+    "profile",   "baud",    "framing", "flow",     "size",      "rate",
+    "gap",       "quiet",   "timeout", "stimulus", "no-jitter", "fast",
+};
+
+static void warn(struct wl_comparison *comparison, struct wl_phrase sentence)
+{
+    const bool full = comparison->warning_count == WL_COMPARISON_WARNINGS_MAX;
+    comparison->warning_count += !full;
+    wl_error_set(&comparison->warnings[comparison->warning_count - 1], "%s",
+                 full ? "there are more warnings than these" : sentence.text);
+}
+
+static bool records_settings(const struct wl_model *model)
+{
+    for (size_t i = 0; i < WL_COUNT(settings); i++) {
+        if (wl_model_meta(model, settings[i]) != NULL)
+            return true;
+    }
+    return false;
+}
+
+/* A flag that is off may be recorded as "no", or not at all. */
+static const char *setting_of(const struct wl_model *model, const char *name)
+{
+    const char *value = wl_model_meta(model, name);
+    return value == NULL || *value == '\0' || strcmp(value, "no") == 0 ? "not set" : value;
+}
+
+static void compare_settings(struct wl_comparison *comparison, const struct wl_source *first,
+                             const struct wl_source *other)
+{
+    const bool first_records = records_settings(first->model);
+    if (first_records != records_settings(other->model)) {
+        warn(comparison, wl_phrase("%.200s records no settings, so it may have been measured "
+                                   "under different ones",
+                                   first_records ? other->path : first->path));
+        return;
+    }
+    for (size_t i = 0; i < WL_COUNT(settings); i++) {
+        const char *before = setting_of(first->model, settings[i]);
+        const char *after = setting_of(other->model, settings[i]);
+        if (strcmp(before, after) != 0)
+            warn(
+                comparison,
+                wl_phrase("measured under different settings: %s is %.100s in %.100s but %.100s in "
+                          "%.100s",
+                          settings[i], before, first->path, after, other->path));
+    }
+}
+
+static bool has_keys(const struct wl_group *group)
+{
+    return wl_group_summary(group, WL_WHOLE)->counts.sent > 0;
+}
+
+static const struct wl_group *next_with_keys(const struct wl_model *model,
+                                             const struct wl_group *group)
+{
+    do
+        group = wl_model_next_group(model, group);
+    while (group != NULL && !has_keys(group));
+    return group;
+}
+
+/* The group of that label, or with a NULL label the first; NULL unless it has keys. */
+static const struct wl_group *find_group(const struct wl_model *model, const char *label,
+                                         enum wl_workload workload)
+{
+    const struct wl_group *group = NULL;
+    if (label != NULL)
+        group = wl_model_group(model, wl_model_find_segment(model, label), workload);
+    for (size_t i = 0; label == NULL && !has_keys(group) && i < wl_model_segment_count(model); i++)
+        group = wl_model_group(model, i, workload);
+    return has_keys(group) ? group : NULL;
+}
+
+static const struct wl_group *namesake(const struct wl_model *model, const struct wl_group *group)
+{
+    return find_group(model, wl_group_label(group), wl_group_workload(group));
+}
+
+static bool share_a_label(const struct wl_model *first, const struct wl_model *other)
+{
+    for (const struct wl_group *group = NULL; (group = next_with_keys(other, group));) {
+        if (namesake(first, group) != NULL)
+            return true;
+    }
+    return false;
+}
+
+static void pair_sources(struct wl_comparison *comparison, const struct wl_source *first,
+                         const struct wl_source *other, const char *baseline_label)
+{
+    const bool by_label =
+        other != first && baseline_label == NULL && share_a_label(first->model, other->model);
+    const struct wl_group *group = NULL;
+    while ((group = next_with_keys(other->model, group)) != NULL) {
+        const struct wl_group *baseline =
+            find_group(first->model, by_label ? wl_group_label(group) : baseline_label,
+                       wl_group_workload(group));
+        if (baseline == NULL)
+            warn(comparison, wl_phrase("%.200s has no baseline for %.200s", first->path,
+                                       wl_group_title(group).text));
+        else if (baseline != group)
+            comparison->pairs[comparison->pair_count++] =
+                (struct wl_pair){{first->path, baseline}, {other->path, group}};
+    }
+    while (other != first && (group = next_with_keys(first->model, group)) != NULL) {
+        const enum wl_workload workload = wl_group_workload(group);
+        const bool is_baseline =
+            by_label || group == find_group(first->model, baseline_label, workload);
+        if (is_baseline &&
+            !find_group(other->model, by_label ? wl_group_label(group) : NULL, workload))
+            comparison->pairs[comparison->pair_count++] =
+                (struct wl_pair){{first->path, group}, {other->path, NULL}};
+    }
+}
+
+static size_t group_count(const struct wl_model *model)
+{
+    size_t count = 0;
+    for (const struct wl_group *group = NULL; (group = wl_model_next_group(model, group));)
+        count++;
+    return count;
+}
+
+enum wl_status wl_comparison_make(const struct wl_source *sources, size_t source_count,
+                                  const char *baseline_label, struct wl_comparison *comparison,
+                                  struct wl_error *err)
+{
+    *comparison = (struct wl_comparison){.across_files = source_count > 1};
+    if (baseline_label != NULL &&
+        wl_model_require_segment(sources->model, sources->path, baseline_label, err) != WL_OK)
+        return WL_ERR_USAGE;
+    size_t room = 1;
+    for (size_t i = 0; i < source_count; i++) {
+        if (wl_model_refine(sources[i].model, err) != WL_OK)
+            return WL_ERR_FILE;
+        room += group_count(sources[i].model) + group_count(sources->model);
+        comparison->simulated |= wl_is_simulated(sources[i].model);
+    }
+    comparison->pairs = calloc(room, sizeof *comparison->pairs);
+    if (comparison->pairs == NULL)
+        return wl_fail(err, WL_ERR_FILE, "out of memory for the comparison");
+    for (size_t i = comparison->across_files; i < source_count; i++) {
+        compare_settings(comparison, sources, &sources[i]);
+        pair_sources(comparison, sources, &sources[i], baseline_label);
+    }
+    return WL_OK;
+}
+
+void wl_comparison_free(struct wl_comparison *comparison)
+{
+    free(comparison->pairs);
+    comparison->pairs = NULL;
+}
+
+struct wl_named_verdict wl_pair_verdict(const struct wl_pair *pair, size_t index)
+{
+    const struct wl_summary *baseline = wl_group_summary(pair->baseline.group, WL_WHOLE);
+    const struct wl_summary *candidate = wl_group_summary(pair->candidate.group, WL_WHOLE);
+    if (index == WL_PAIR_VERDICTS - 1)
+        return (struct wl_named_verdict){"lost", "percent", wl_verdict_loss(baseline, candidate)};
+    const enum wl_figure figure = (enum wl_figure)(index / WL_STATISTIC_COUNT);
+    const enum wl_statistic statistic = (enum wl_statistic)(index % WL_STATISTIC_COUNT);
+    return (struct wl_named_verdict){wl_figure_name(figure), wl_statistic_name(statistic),
+                                     wl_verdict_latency(baseline, candidate, figure, statistic)};
+}
+
+static struct wl_phrase side_name(const struct wl_side *side, bool with_path)
+{
+    const char *label = side->group != NULL ? wl_group_label(side->group) : "";
+    if (!with_path)
+        return wl_phrase("%.128s", wl_label_or_none(label));
+    return wl_phrase(*label != '\0' ? "%.160s (%.128s)" : "%.160s%s", side->path, label);
+}
+
+const char *wl_pair_title(const struct wl_comparison *comparison, const struct wl_pair *pair,
+                          char *out, size_t size)
+{
+    out[0] = '\0';
+    wl_text_append(out, size, "%s against %s, %s",
+                   side_name(&pair->candidate, comparison->across_files).text,
+                   side_name(&pair->baseline, comparison->across_files).text,
+                   wl_workload_name(wl_group_workload(pair->baseline.group)));
+    return out;
+}
