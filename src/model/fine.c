@@ -1,5 +1,5 @@
 /* The fine histogram behind the live views of a large group. */
-#include "fine.h"
+#include "wirelag/fine.h"
 
 #include <math.h>
 #include <stdlib.h>

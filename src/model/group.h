@@ -2,9 +2,9 @@
 #ifndef WIRELAG_MODEL_GROUP_H
 #define WIRELAG_MODEL_GROUP_H
 
-#include "fine.h"
 #include "store.h"
 #include "tally.h"
+#include "wirelag/fine.h"
 
 /* The last density grid that was asked of a large group. */
 struct wl_density_cache {

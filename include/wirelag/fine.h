@@ -1,8 +1,8 @@
 /* A histogram with 1,024 bins to the octave, so that none is wider than 0.1% of its values, and
  * values below 2,048 have a bin each. Only octaves in use take memory. Negative values count as 0.
  */
-#ifndef WIRELAG_MODEL_FINE_H
-#define WIRELAG_MODEL_FINE_H
+#ifndef WIRELAG_FINE_H
+#define WIRELAG_FINE_H
 
 #include <stdbool.h>
 #include <stdint.h>
