@@ -1,0 +1,118 @@
+/* wirelag compare: whether a change helped. */
+#include "commands.h"
+#include "gate.h"
+#include "selection.h"
+
+#define FILES_MAX 64
+
+static const struct wl_option options[] = {
+    {.name = "baseline",
+     .type = WL_OPTION_TEXT,
+     .value_name = "LABEL",
+     .help = "compare everything with this segment of the first file",
+     .command_line_only = true},
+    {.name = "json", .type = WL_OPTION_FLAG, .help = "print JSON"},
+    {.name = "markdown", .type = WL_OPTION_FLAG, .help = "print Markdown tables"},
+    {.name = "fail-if-slower",
+     .type = WL_OPTION_TEXT,
+     .value_name = "LIMIT",
+     .help = "exit 1 if a figure is shown to be slower, and by more than 10% or 2ms, say; or if "
+             "more keys are lost"},
+    {0},
+};
+
+static const struct wl_option_group compare_options = {"Comparison", options};
+
+static bool asks_for(const struct wl_args *args, const char *flag)
+{
+    return wl_arg_flag(args, flag) && wl_arg_typed(args, flag);
+}
+
+static enum wl_status print(const struct wl_args *args, const struct wl_comparison *comparison,
+                            struct wl_error *err)
+{
+    if (wl_arg_flag(args, "json") && !asks_for(args, "markdown"))
+        return wl_report_write_json(stdout, wl_comparison_json(comparison), err);
+    if (wl_arg_flag(args, "markdown"))
+        return wl_comparison_markdown(stdout, comparison, err);
+    return wl_comparison_text(stdout, comparison, err);
+}
+
+static enum wl_status require_pairs(const struct wl_source *sources, size_t count,
+                                    const struct wl_comparison *comparison, struct wl_error *err)
+{
+    for (size_t i = 0; i < count; i++) {
+        const enum wl_status status =
+            wl_selection_require_samples(sources[i].model, sources[i].path, err);
+        if (status != WL_OK)
+            return status;
+    }
+    for (size_t i = 0; i < comparison->pair_count; i++) {
+        if (comparison->pairs[i].candidate.group != NULL)
+            return WL_OK;
+    }
+    if (count > 1)
+        return wl_fail(err, WL_ERR_USAGE,
+                       "nothing to compare: the files have no workload in common");
+    return wl_fail(err, WL_ERR_USAGE,
+                   "nothing to compare: %s has no two segments of one workload; name a second file",
+                   sources->path);
+}
+
+/* With a gate, having nothing to compare is the gate's failure. */
+static enum wl_status compare(const struct wl_args *args, const struct wl_source *sources,
+                              size_t count, const struct wl_gate *gate, struct wl_error *err)
+{
+    struct wl_comparison comparison;
+    enum wl_status status =
+        wl_comparison_make(sources, count, wl_arg_text(args, "baseline"), &comparison, err);
+    if (status == WL_OK && gate->text == NULL)
+        status = require_pairs(sources, count, &comparison, err);
+    for (size_t i = 0; status == WL_OK && i < comparison.warning_count; i++)
+        fprintf(stderr, "wirelag: warning: %s\n", comparison.warnings[i].text);
+    if (status == WL_OK)
+        status = print(args, &comparison, err);
+    if (status == WL_OK && gate->text != NULL)
+        status = wl_gate_apply(gate, &comparison, err);
+    wl_comparison_free(&comparison);
+    return status;
+}
+
+static enum wl_status run_compare(const struct wl_args *args, struct wl_error *err)
+{
+    const char *limit = wl_arg_text(args, "fail-if-slower");
+    struct wl_gate gate = {0};
+    if (asks_for(args, "json") && asks_for(args, "markdown"))
+        return wl_fail(err, WL_ERR_USAGE, "choose one of --json and --markdown");
+    enum wl_status status = limit != NULL ? wl_gate_parse(limit, &gate, err) : WL_OK;
+
+    struct wl_model *models[FILES_MAX];
+    struct wl_source sources[FILES_MAX] = {0};
+    size_t count = 0;
+    for (; status == WL_OK && count < FILES_MAX && wl_arg_operand(args, count) != NULL; count++) {
+        status = wl_selection_load(args, wl_arg_operand(args, count), &models[count], err);
+        sources[count] = (struct wl_source){wl_arg_operand(args, count), models[count]};
+    }
+    if (status == WL_OK)
+        status = compare(args, sources, count, &gate, err);
+    while (count > 0)
+        wl_model_free(models[--count]);
+    return status;
+}
+
+const struct wl_command wl_cmd_compare = {
+    .name = "compare",
+    .operands = "FILE [FILE...]",
+    .min_operands = 1,
+    .max_operands = FILES_MAX,
+    .summary = "tell whether a change made typing faster or slower",
+    .description = "Gives the difference, its 95% interval and a verdict for the median and p95 of "
+                   "rtt, visible and settle, and for loss. With one file, each segment is compared "
+                   "with the first. With more, the first file is the baseline, and segments of the "
+                   "same label are paired.",
+    .example = "wirelag compare before.csv after.csv\n"
+               "wirelag compare sweep.csv --baseline fps=30 --markdown\n"
+               "wirelag compare main.csv branch.csv --fail-if-slower 10%",
+    .groups = {&compare_options, &wl_selection_options},
+    .run = run_compare,
+};
