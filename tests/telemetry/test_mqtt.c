@@ -3,7 +3,9 @@
 
 #include <signal.h>
 #include <stdio.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 static int set_up(void **state)
@@ -193,10 +195,40 @@ static void a_refusal_is_named_and_nothing_gets_through(void **state)
     }
 }
 
+static int64_t cpu_time_ns(void)
+{
+    struct timespec used;
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used);
+    return used.tv_sec * WL_S + used.tv_nsec;
+}
+
+/* The kernel takes one connection for a server that accepts none, and leaves the next in connect.
+ * So the first sink hangs in its TLS handshake, and the second where nothing can wake it. */
+static void a_connection_that_hangs_neither_spins_nor_keeps_the_run_from_ending(void **state)
+{
+    (void)state;
+    struct wl_mqtt_config mqtt = {.host = "127.0.0.1", .tls = true};
+    struct pollfd server = {loopback_socket(mqtt.host, SOCK_STREAM, &mqtt.port), POLLIN, 0};
+    require(server.fd >= 0 && listen(server.fd, 0) == 0);
+    for (int i = 0; i < 2; i++) {
+        struct wl_telemetry *telemetry = open_mqtt(mqtt);
+        assert_int_equal(wl_poll_until(&server, 1, wl_now_ns() + 60 * WL_S), 1);
+        feed(telemetry, 1, 2);
+        int64_t before_ns = cpu_time_ns();
+        finish(telemetry, 2 * WL_S);
+        assert_true(cpu_time_ns() - before_ns < 600 * WL_MS);
+        assert_int_equal(wl_telemetry_status(telemetry, WL_TELEMETRY_MQTT).dropped, 2);
+        wl_telemetry_free(telemetry);
+        mqtt.tls = false;
+    }
+    close(server.fd);
+}
+
 int main(void)
 {
 #define WITH_BROKER(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_connection_that_hangs_neither_spins_nor_keeps_the_run_from_ending),
         WITH_BROKER(intervals_add_up_across_a_killed_broker),
         WITH_BROKER(a_long_outage_drops_the_oldest_and_counts_them),
         WITH_BROKER(a_hung_broker_holds_nobody_up),
