@@ -1,0 +1,306 @@
+/* wirelag spark: the SPARK profiler's results, a timeslot budget, and two runs compared. */
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "commands.h"
+#include "spark_input.h"
+#include "spark_options.h"
+#include "wirelag/report.h"
+#include "wirelag/spark_report.h"
+#include "wirelag/text.h"
+
+static const struct wl_option port_options[] = {
+    {.name = "port",
+     .letter = 'p',
+     .type = WL_OPTION_PATH,
+     .value_name = "PATH",
+     .help = "listen to a board on this serial port; nothing is sent"},
+    {.name = "baud",
+     .letter = 'b',
+     .type = WL_OPTION_COUNT,
+     .value_name = "N",
+     .fallback = "115200",
+     .help = "the port's baud rate",
+     .min = WL_BAUD_MIN,
+     .max = WL_BAUD_MAX},
+    {.name = "wait",
+     .type = WL_OPTION_DURATION,
+     .value_name = "TIME",
+     .help = "give up if the profiler has not finished by then",
+     .min = (double)WL_MS,
+     .max = (double)WL_DURATION_MAX_NS,
+     .command_line_only = true},
+    {.name = "output",
+     .letter = 'o',
+     .type = WL_OPTION_PATH,
+     .value_name = "FILE",
+     .help = "also save the port's lines as a session",
+     .command_line_only = true},
+    {.name = "force",
+     .type = WL_OPTION_FLAG,
+     .help = "let --output replace a file",
+     .command_line_only = true},
+    {0},
+};
+
+static const struct wl_option output_options[] = {
+    {.name = "run",
+     .type = WL_OPTION_COUNT,
+     .value_name = "N",
+     .help = "only this run, counted from 1; give it twice to compare two",
+     .min = 1,
+     .max = 1e15,
+     .repeats = true,
+     .command_line_only = true},
+    {.name = "compare",
+     .type = WL_OPTION_FLAG,
+     .help = "compare the last two runs; on a port, wait for two",
+     .command_line_only = true},
+    {.name = "json", .type = WL_OPTION_FLAG, .help = "print JSON"},
+    {.name = "csv", .type = WL_OPTION_FLAG, .help = "print CSV, one line a time"},
+    {0},
+};
+
+static const struct wl_option_group port_group = {"Listening", port_options};
+static const struct wl_option_group output_group = {"Output", output_options};
+
+struct source {
+    struct wl_spark *spark;
+    char name[256]; /* printable */
+};
+
+struct job {
+    const struct wl_args *args;
+    const char *port; /* or NULL */
+    size_t file_count;
+    size_t source_count;
+    size_t pick_count;
+    bool csv;
+    struct source sources[2];
+    struct wl_spark_entry entries[WL_SPARK_RUNS_MAX];
+    struct wl_spark_report report;
+};
+
+static enum wl_status check_usage(struct job *job, struct wl_error *err)
+{
+    const struct wl_args *args = job->args;
+    while (wl_arg_operand(args, job->file_count) != NULL)
+        job->file_count++;
+    while (wl_arg_nth(args, "run", job->pick_count) != NULL)
+        job->pick_count++;
+    /* A port in the config file is for when no file is named. */
+    if (job->file_count == 0 || wl_arg_typed(args, "port"))
+        job->port = wl_arg_text(args, "port");
+    job->source_count = job->file_count + (job->port != NULL);
+    job->csv =
+        wl_arg_flag(args, "csv") && (wl_arg_typed(args, "csv") || !wl_arg_flag(args, "json"));
+
+    const char *cause = NULL;
+    if (job->source_count == 0)
+        cause = "name a log or a session, - for standard input, or a board with --port PATH";
+    else if (job->source_count > 2)
+        cause = "two runs can be compared: name two files, or one file and a port";
+    else if (job->pick_count > 2)
+        cause = "--run can be given once, or twice to compare two runs";
+    else if (job->pick_count == 1 && job->source_count == 1 && wl_arg_flag(args, "compare"))
+        cause = "--compare needs two runs: give --run twice, or not at all";
+    else if (job->csv && wl_arg_flag(args, "json") && wl_arg_typed(args, "json"))
+        cause = "choose one of --json and --csv";
+    else if (job->csv && (wl_arg_typed(args, "payload") || wl_arg_typed(args, "tx-bytes") ||
+                          wl_arg_typed(args, "rx-bytes") || wl_arg_typed(args, "slot")))
+        cause = "--csv holds only the measured rows: use the table or --json for a budget";
+    else if (job->port == NULL && (wl_arg_given(args, "output") || wl_arg_given(args, "wait")))
+        cause = "--output and --wait go with --port; to save a table, redirect standard output";
+    return cause != NULL ? wl_fail(err, WL_ERR_USAGE, "%s", cause) : WL_OK;
+}
+
+static enum wl_status read_source(struct job *job, size_t index, struct wl_error *err)
+{
+    const struct wl_args *args = job->args;
+    struct source *source = &job->sources[index];
+    const bool is_file = index < job->file_count;
+    const char *path = is_file ? wl_arg_operand(args, index) : job->port;
+    const char *name = strcmp(path, "-") == 0 ? "standard input" : path;
+    wl_text_printable(source->name, sizeof source->name, name, strlen(name));
+    source->spark = wl_spark_new();
+    if (source->spark == NULL)
+        return wl_fail(err, WL_ERR_FILE, "out of memory");
+    if (!is_file) {
+        const struct wl_spark_listening listening = {
+            .link = {.kind = WL_LINK_PORT,
+                     .address = path,
+                     .line = WL_LINE_8N1((uint32_t)wl_arg_count(args, "baud"))},
+            .runs = job->source_count == 1 && wl_arg_flag(args, "compare") ? 2 : 1,
+            .wait_ns = wl_arg_duration_ns(args, "wait"),
+            .output = wl_arg_text(args, "output"),
+            .force = wl_arg_flag(args, "force")};
+        return wl_spark_listen(&listening, source->spark, err);
+    }
+    if (wl_spark_read_file(path, source->spark, err) != WL_OK)
+        return WL_ERR_FILE;
+    if (wl_spark_run_count(source->spark) == 0)
+        return wl_fail(err, WL_ERR_FILE, "no profiler output in %s", source->name);
+    if (wl_spark_forgotten_runs(source->spark) > 0)
+        fprintf(stderr, "wirelag: warning: %s: only the last %d runs are kept\n", source->name,
+                WL_SPARK_RUNS_MAX);
+    return WL_OK;
+}
+
+static void add_entry(struct job *job, const struct source *source, size_t index)
+{
+    job->entries[job->report.count++] =
+        (struct wl_spark_entry){wl_spark_run(source->spark, index), source->name,
+                                wl_spark_forgotten_runs(source->spark) + index + 1};
+}
+
+static enum wl_status add_picked(struct job *job, const struct source *source, const char *pick,
+                                 struct wl_error *err)
+{
+    const uint64_t first = wl_spark_forgotten_runs(source->spark) + 1;
+    const uint64_t last = first + wl_spark_run_count(source->spark) - 1;
+    uint64_t number = 0;
+    if (!wl_parse_u64(pick, &number) || number < first || number > last)
+        return wl_fail(err, WL_ERR_USAGE, "--run %s: %s has runs %" PRIu64 " to %" PRIu64, pick,
+                       source->name, first, last);
+    add_entry(job, source, (size_t)(number - first));
+    return WL_OK;
+}
+
+/* The last that finished, or else the one with the most times. */
+static size_t fullest_run(const struct wl_spark *spark)
+{
+    size_t best = 0;
+    for (size_t i = 1; i < wl_spark_run_count(spark); i++)
+        if (wl_spark_run(spark, i)->state == WL_SPARK_FINISHED ||
+            (wl_spark_run(spark, best)->state != WL_SPARK_FINISHED &&
+             wl_spark_run(spark, i)->time_count >= wl_spark_run(spark, best)->time_count))
+            best = i;
+    return best;
+}
+
+static enum wl_status choose_all(struct job *job, struct wl_error *err)
+{
+    struct wl_spark_report *report = &job->report;
+    const bool asked = wl_arg_flag(job->args, "compare");
+    for (size_t i = 0; i < wl_spark_run_count(job->sources[0].spark); i++) {
+        add_entry(job, &job->sources[0], i);
+        const struct wl_spark_run *run = job->entries[i].run;
+        if (run->time_count > 0 && (asked || (!job->csv && run->state == WL_SPARK_FINISHED))) {
+            report->before = report->after;
+            report->after = &job->entries[i];
+        }
+    }
+    if (report->before == NULL)
+        report->after = NULL;
+    if (asked && report->before == NULL)
+        return wl_fail(err, WL_ERR_FILE, "%s has fewer than two runs with times to compare",
+                       job->sources[0].name);
+    return WL_OK;
+}
+
+static enum wl_status choose(struct job *job, struct wl_error *err)
+{
+    job->report.entries = job->entries;
+    if (job->source_count == 1 && job->pick_count == 0)
+        return choose_all(job, err);
+    for (size_t i = 0; i < job->source_count || i < job->pick_count; i++) {
+        const struct source *source = &job->sources[i < job->source_count ? i : 0];
+        const char *pick = wl_arg_nth(job->args, "run", i < job->pick_count ? i : 0);
+        if (pick == NULL)
+            add_entry(job, source, fullest_run(source->spark));
+        else if (add_picked(job, source, pick, err) != WL_OK)
+            return WL_ERR_USAGE;
+    }
+    if (job->report.count == 2) {
+        job->report.before = &job->entries[0];
+        job->report.after = &job->entries[1];
+    }
+    return WL_OK;
+}
+
+/* The table holds these itself; a script's user would not see them in JSON or CSV. */
+static void show_warnings(const struct wl_spark_report *report)
+{
+    for (size_t i = 0; i < report->count; i++) {
+        const struct wl_spark_entry *entry = &report->entries[i];
+        char state[64];
+        if (!entry->run->complete)
+            fprintf(stderr, "wirelag: warning: %s, run %" PRIu64 ": %s\n", entry->source,
+                    entry->number, wl_spark_describe(entry->run, state, sizeof state));
+        for (size_t k = 0; k < entry->run->note_count && k < WL_SPARK_NOTES; k++)
+            fprintf(stderr, "wirelag: warning: %s, run %" PRIu64 ": %s\n", entry->source,
+                    entry->number, entry->run->notes[k]);
+    }
+}
+
+static enum wl_status print(struct job *job, struct wl_error *err)
+{
+    const enum wl_status status = choose(job, err);
+    if (status != WL_OK && job->report.count == 0)
+        return status;
+    if (job->csv || wl_arg_flag(job->args, "json"))
+        show_warnings(&job->report);
+    if (job->csv)
+        wl_spark_write_csv(stdout, &job->report);
+    else if (!wl_arg_flag(job->args, "json"))
+        wl_spark_write_table(stdout, &job->report);
+    else if (wl_report_write_json(stdout, wl_spark_json(&job->report), err) != WL_OK)
+        return WL_ERR_FILE;
+    if (fflush(stdout) != 0 || ferror(stdout))
+        return wl_fail(err, WL_ERR_FILE, "cannot write standard output: %s", strerror(errno));
+    return status;
+}
+
+static enum wl_status do_job(struct job *job, struct wl_error *err)
+{
+    if (check_usage(job, err) != WL_OK ||
+        wl_spark_budget_from_args(job->args, &job->report.budget, err) != WL_OK)
+        return WL_ERR_USAGE;
+    for (size_t i = 0; i < job->file_count; i++)
+        if (read_source(job, i, err) != WL_OK)
+            return WL_ERR_FILE;
+    if (job->port == NULL)
+        return print(job, err);
+
+    /* What a board did print is shown even when it then failed. */
+    const struct source *board = &job->sources[job->file_count];
+    const enum wl_status status = read_source(job, job->file_count, err);
+    const struct wl_spark_run *last = board->spark != NULL ? wl_spark_latest(board->spark) : NULL;
+    struct wl_error ignored;
+    if (last == NULL)
+        return status;
+    const enum wl_status printed = print(job, status == WL_OK ? err : &ignored);
+    if (status == WL_OK && last->state == WL_SPARK_FAILED)
+        return wl_fail(err, WL_ERR_LINK, "the profiler on %s stopped with SWC Error %d",
+                       board->name, last->error_code);
+    return status != WL_OK ? status : printed;
+}
+
+static enum wl_status run(const struct wl_args *args, struct wl_error *err)
+{
+    struct job job = {.args = args};
+    const enum wl_status status = do_job(&job, err);
+    for (size_t i = 0; i < WL_COUNT(job.sources); i++)
+        wl_spark_free(job.sources[i].spark);
+    return status;
+}
+
+const struct wl_command wl_cmd_spark = {
+    .name = "spark",
+    .operands = "[FILE [FILE]]",
+    .max_operands = 2,
+    .summary = "SPARK profiler results and a timeslot budget",
+    .description =
+        "Reads the output of the SPARK Wireless Core profiler from a terminal log, a saved "
+        "session, "
+        "standard input (-) or a board, and shows its times, its constants and how far each row is "
+        "from its formula. Rows that lost bytes are reported and left out. Two files, a file and a "
+        "port, or two runs in one file are compared row by row.",
+    .example = "wirelag spark profiler.log --payload 100\n"
+               "wirelag spark --port /dev/ttyACM0 --slot 250us --air-time 140us\n"
+               "wirelag spark before.log after.log",
+    .groups = {&wl_spark_budget_options, &output_group, &port_group},
+    .run = run,
+};
