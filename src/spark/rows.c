@@ -356,7 +356,7 @@ static void report_gaps(struct wl_spark_run *run, int first, int end)
             struct wl_spark_time *time = &run->rows[row].times[series];
             const int place = place_of((int)scenario, (int)row);
             time->damaged = isnan(time->max_us) && place >= first && place < end;
-            run->time_count += !isnan(time->max_us);
+            run->time_count += isnan(time->max_us) ? 0 : 1;
         }
         for (size_t row = 0; row < run->row_count && series != WL_SPARK_3_TX; row++) {
             if (!run->rows[row].times[series].damaged)
