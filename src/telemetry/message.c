@@ -18,6 +18,7 @@ static const struct {
     [WL_FIGURE_SETTLE] = {"Settle", "Min"},
 };
 
+/* These two follow jansson: 0 is success. */
 static int set_time(json_t *stats, const char *prefix, const char *suffix, double ns)
 {
     char key[32];
@@ -31,10 +32,13 @@ static int set_figure(json_t *stats, enum wl_figure figure, const struct wl_spre
     if (spread->count == 0)
         return 0;
     const char *prefix = figure_names[figure].prefix;
-    return set_time(stats, prefix, figure_names[figure].min, (double)spread->min_ns) ||
-           set_time(stats, prefix, "Max", (double)spread->max_ns) ||
-           set_time(stats, prefix, "Av", spread->sum_ns / (double)spread->count) ||
-           set_time(stats, prefix, "P50", wl_spread_percentile_ns(spread, 0.50)) ||
+    if (set_time(stats, prefix, figure_names[figure].min, (double)spread->min_ns) ||
+        set_time(stats, prefix, "Max", (double)spread->max_ns) ||
+        set_time(stats, prefix, "Av", spread->sum_ns / (double)spread->count))
+        return -1;
+    if (spread->incomplete)
+        return 0;
+    return set_time(stats, prefix, "P50", wl_spread_percentile_ns(spread, 0.50)) ||
            set_time(stats, prefix, "P95", wl_spread_percentile_ns(spread, 0.95)) ||
            set_time(stats, prefix, "P99", wl_spread_percentile_ns(spread, 0.99));
 }

@@ -68,7 +68,7 @@ static void post_class(struct wl_telemetry *telemetry, enum wl_workload workload
     message.window = &class->total;
     if (outboxes[WL_TELEMETRY_UDP] != NULL)
         wl_outbox_post(outboxes[WL_TELEMETRY_UDP], wl_message_json(&message));
-    memset(&class->interval, 0, sizeof class->interval);
+    wl_window_clear(&class->interval);
 }
 
 static void end_interval(struct wl_telemetry *telemetry)
@@ -154,8 +154,13 @@ void wl_telemetry_finish(struct wl_telemetry *telemetry, int64_t session_ns, int
 
 void wl_telemetry_free(struct wl_telemetry *telemetry)
 {
-    if (telemetry != NULL)
-        end_sinks(telemetry, 0);
+    if (telemetry == NULL)
+        return;
+    end_sinks(telemetry, 0);
+    for (size_t i = 0; i < WL_WORKLOAD_COUNT; i++) {
+        wl_window_clear(&telemetry->classes[i].interval);
+        wl_window_clear(&telemetry->classes[i].total);
+    }
     free(telemetry);
 }
 

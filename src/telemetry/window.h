@@ -3,10 +3,9 @@
 #define WIRELAG_TELEMETRY_WINDOW_H
 
 #include "wirelag/counts.h"
+#include "wirelag/fine.h"
 
-#define WL_WINDOW_EXACT 256 /* values; past these, percentiles are within 0.2% */
-#define WL_WINDOW_STEP_BITS 8
-#define WL_WINDOW_BUCKETS (40 << WL_WINDOW_STEP_BITS) /* up to 39 hours */
+#define WL_WINDOW_EXACT 256 /* values; past these, percentiles are within 0.1% */
 
 struct wl_spread {
     uint64_t count;
@@ -14,7 +13,8 @@ struct wl_spread {
     int64_t max_ns;
     double sum_ns;
     int64_t sorted_ns[WL_WINDOW_EXACT];
-    uint32_t buckets[WL_WINDOW_BUCKETS];
+    struct wl_fine histogram;
+    bool incomplete; /* the histogram ran out of memory, so there are no percentiles */
 };
 
 /* Start it at zero. */
@@ -25,7 +25,10 @@ struct wl_window {
 
 void wl_window_add(struct wl_window *window, const struct wl_event *sample, int64_t budget_ns);
 
-/* Needs at least one value. `fraction` is from 0 to 1. */
+/* Frees its memory and starts it again. */
+void wl_window_clear(struct wl_window *window);
+
+/* Needs a complete spread of at least one value. `fraction` is from 0 to 1. */
 double wl_spread_percentile_ns(const struct wl_spread *spread, double fraction);
 
 #endif

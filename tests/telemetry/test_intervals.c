@@ -234,8 +234,8 @@ TEST(long_runs_keep_the_models_counts_and_close_percentiles)
         char key[32];
         snprintf(key, sizeof key, "RoundTripP%zu", percents[i]);
         size_t rank = (count - 1) * percents[i] / 100;
-        assert_in_range(stat_of(message, key) * WL_US, (double)rtts_ns[rank] * 0.998,
-                        (double)rtts_ns[rank + 1] * 1.002);
+        assert_in_range(stat_of(message, key) * WL_US, (double)rtts_ns[rank] * 0.999,
+                        (double)rtts_ns[rank + 1] * 1.001);
     }
     bench_close(&bench);
 }
