@@ -54,6 +54,7 @@ static const struct pattern patterns[] = {
     {LINE_ERROR, "SWC Error ! Code: %d", "\n\r"},
     {LINE_RX_TX_FORMULA, "proc = %f us + (" RX_TERM " + " TX_TERM, NULL}, /* the manual's copy */
     {LINE_FORMULA_TAIL, "/byte", NULL},
+    {LINE_FORMULA_TAIL, "nb_tx_byte", NULL},
 };
 
 struct cursor {

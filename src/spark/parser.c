@@ -184,10 +184,10 @@ static bool follow_state(struct wl_spark *spark, const struct line *line)
 
 static void take(struct wl_spark *spark, const struct line *line)
 {
-    /* These mean something only inside a run's rows, and other programs print the like. */
+    /* These mean something only inside a run, and other programs print the like. */
     const bool weak = line->kind == LINE_FORMULA_TAIL ||
                       (line->kind >= LINE_STAT_AVERAGE && line->kind <= LINE_STAT_RANGE);
-    if (weak && (!is_open(spark) || spark->in_summary || spark->transcript.count == RUN_LINES_MAX))
+    if (weak && starts_a_run(spark, line->kind))
         return;
     if (starts_a_run(spark, line->kind))
         start_run(spark, line->kind == LINE_BANNER);
