@@ -8,7 +8,8 @@
 #define WL_TIME_TEXT_SIZE 32
 #define WL_SENTENCE_SIZE 256
 
-/* A percentile, and the 95% interval for it that the samples support, if they support one. */
+/* A percentile, and the 95% interval for it that the samples support, if they support one. A
+ * p95 lacks only its upper end until then: `low_ns` holds from two independent samples on. */
 struct wl_quantile {
     double ns;
     bool bounded;
@@ -74,6 +75,13 @@ struct wl_summary {
     struct wl_split split;
     bool exact; /* if not, percentiles are within 0.1% and their intervals that much wider */
 };
+
+struct wl_unit {
+    const char *name; /* "us", "ms" or "s" */
+    double ns;
+};
+
+struct wl_unit wl_unit_for(double ns);
 
 /* Three significant digits and a unit, in ASCII: "412 us", "17.4 ms", "2.00 s". Returns `out`. */
 const char *wl_time_text(double ns, char out[WL_TIME_TEXT_SIZE]);

@@ -30,6 +30,16 @@ static enum finding judge_loss(const struct wl_verdict *verdict, struct wl_error
     return verdict->call == WL_CALL_WORSE ? FAILED : FINE;
 }
 
+/* A p95 of few samples has no upper bound, but its lower one may already clear the baseline's. */
+static bool tail_is_clearly_worse(const struct wl_pair *pair, size_t figure)
+{
+    const struct wl_stats *before =
+        &wl_group_summary(pair->baseline.group, WL_WHOLE)->figures[figure];
+    const struct wl_stats *after =
+        &wl_group_summary(pair->candidate.group, WL_WHOLE)->figures[figure];
+    return before->p95.bounded && after->p95.low_ns > before->p95.high_ns;
+}
+
 static enum finding judge(const struct wl_gate *gate, const struct wl_pair *pair, size_t index,
                           struct wl_error *reason)
 {
@@ -58,7 +68,9 @@ static enum finding judge(const struct wl_gate *gate, const struct wl_pair *pair
     if (verdict->baseline > 0)
         wl_text_append(reason->text, sizeof reason->text, " (+%.1f%%)",
                        100 * verdict->difference / verdict->baseline);
-    return verdict->call == WL_CALL_WORSE ? FAILED : DOUBTFUL;
+    const bool shown = verdict->call == WL_CALL_TOO_FEW ? tail_is_clearly_worse(pair, figure)
+                                                        : verdict->call == WL_CALL_WORSE;
+    return shown ? FAILED : DOUBTFUL;
 }
 
 enum wl_status wl_gate_apply(const struct wl_gate *gate, const struct wl_comparison *comparison,

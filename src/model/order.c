@@ -31,15 +31,14 @@ struct wl_ranks wl_ranks_of(double fraction, size_t count, size_t independent)
     const double position = fraction * (double)(count - 1);
     struct wl_ranks ranks = {.below = (size_t)position, .weight = position - floor(position)};
     ranks.above = ranks.below + 1 < count ? ranks.below + 1 : ranks.below;
-    if (independent < wl_ranks_needed(fraction)) {
-        ranks.high = count - 1;
-        return ranks;
-    }
-    ranks.bounded = true;
-    ranks.low = (size_t)((uint64_t)(safe_rank(independent, fraction) - 1) * count / independent);
-    ranks.high =
-        count - 1 -
-        (size_t)((uint64_t)(safe_rank(independent, 1 - fraction) - 1) * count / independent);
+    const size_t from_bottom = independent > 0 ? safe_rank(independent, fraction) : 0;
+    const size_t from_top = independent > 0 ? safe_rank(independent, 1 - fraction) : 0;
+    ranks.bounded = from_bottom > 0 && from_top > 0;
+    ranks.high = count - 1;
+    if (from_bottom > 0)
+        ranks.low = (size_t)((uint64_t)(from_bottom - 1) * count / independent);
+    if (from_top > 0)
+        ranks.high -= (size_t)((uint64_t)(from_top - 1) * count / independent);
     return ranks;
 }
 

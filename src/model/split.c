@@ -49,15 +49,10 @@ const char *wl_split_text(const struct wl_split *split, char out[WL_SENTENCE_SIZ
         return out;
     const double wire_ns = split->wire_out_ns + split->wire_back_ns;
     const double wire_percent = 100 * wire_ns / (wire_ns + split->board_ns);
-    if (split->link_is_limit)
-        snprintf(out, WL_SENTENCE_SIZE,
-                 "The link is the limit (%.0f%% of the time): send fewer bytes or raise the baud "
-                 "rate.",
-                 wire_percent);
-    else
-        snprintf(out, WL_SENTENCE_SIZE,
-                 "The firmware is the limit (%.0f%% of the time): no baud rate can save more than "
-                 "%.0f%%.",
-                 100 - round(wire_percent), fmax(1, round(wire_percent)));
+    snprintf(out, WL_SENTENCE_SIZE,
+             split->link_is_limit
+                 ? "The link is the limit (%.0f%% of the time): try fewer bytes or a faster line."
+                 : "The firmware is the limit (%.0f%% of the time), not the link.",
+             split->link_is_limit ? wire_percent : 100 - wire_percent);
     return out;
 }

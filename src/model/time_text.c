@@ -4,14 +4,18 @@
 
 #include "wirelag/summary.h"
 
+struct wl_unit wl_unit_for(double ns)
+{
+    if (fabs(ns) < 999.5 * WL_US)
+        return (struct wl_unit){"us", WL_US};
+    return fabs(ns) < 999.5 * WL_MS ? (struct wl_unit){"ms", WL_MS} : (struct wl_unit){"s", WL_S};
+}
+
 const char *wl_time_text(double ns, char out[WL_TIME_TEXT_SIZE])
 {
-    static const char *const units[] = {"us", "ms", "s"};
-    double value = ns / (double)WL_US;
-    size_t unit = 0;
-    for (; unit + 1 < WL_COUNT(units) && fabs(value) >= 999.5; unit++)
-        value /= 1000;
+    const struct wl_unit unit = wl_unit_for(ns);
+    const double value = ns / unit.ns;
     const int decimals = ns == 0 || fabs(value) >= 99.95 ? 0 : fabs(value) >= 9.995 ? 1 : 2;
-    snprintf(out, WL_TIME_TEXT_SIZE, "%.*f %s", decimals, value, units[unit]);
+    snprintf(out, WL_TIME_TEXT_SIZE, "%.*f %s", decimals, value, unit.name);
     return out;
 }

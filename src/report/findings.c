@@ -109,8 +109,7 @@ void wl_each_finding(FILE *out, const struct wl_model *model, const struct wl_su
         put(out, wl_split_text(&summary->split, text));
     }
     if (summary->frame_rate.found)
-        put(out, wl_phrase("RTTs spread evenly over %s: %s.",
-                           wl_time_phrase((double)WL_S / summary->frame_rate.fps).text,
+        put(out, wl_phrase("RTTs spread evenly over a band: %s.",
                            wl_frame_rate_text(&summary->frame_rate, text))
                      .text);
 }

@@ -71,7 +71,8 @@ static void put_timings(FILE *out, const struct wl_model *model)
 {
     fputs("\n## Timings\n\n"
           "From the write of a key to the first byte of the response (rtt), to the byte that shows "
-          "the key (visible), and to the last byte (settle).\n\n"
+          "the key (visible), and to the last byte (settle). Keys on a schedule count from when "
+          "they were due.\n\n"
           "| Segment | Workload | Figure | Median | Its 95% interval | p95 | Max |\n"
           "|---|---|---|--:|--:|--:|--:|\n",
           out);

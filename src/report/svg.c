@@ -86,7 +86,7 @@ static struct axis fit_axis(const struct wl_model *model, size_t panels)
     const size_t bins = most_samples > 400 ? BINS_MAX : 63;
     if (max_ns <= (double)WL_US)
         return (struct axis){false, 0, (double)WL_MS, bins};
-    if (max_ns > 8 * least_p95_ns)
+    if (max_ns > 12 * least_p95_ns)
         return (struct axis){true, fmax(min_ns, (double)WL_US) / 1.25, max_ns * 1.25, bins};
     const double step_ns = wl_round_step(max_ns / 8);
     return (struct axis){false, 0, step_ns * (floor(max_ns / step_ns) + 1), bins};
@@ -102,16 +102,13 @@ static double x_of(const struct axis *axis, double ns)
 
 static void put_tick(FILE *out, const struct axis *axis, double ns, int middle)
 {
-    const double unit_ns = (double)(ns >= (double)WL_S    ? WL_S
-                                    : ns >= (double)WL_MS ? WL_MS
-                                                          : WL_US);
-    const char *unit = ns >= (double)WL_S ? " s" : ns >= (double)WL_MS ? " ms" : " &#181;s";
+    const struct wl_unit unit = wl_unit_for(ns);
     fprintf(out,
             "<path d=\"M%.1f %dv%d\" stroke=\"#e3e6ea\"/>"
             "<text x=\"%.1f\" y=\"%d\" text-anchor=\"middle\" font-size=\"11\" fill=\"#57606a\">"
-            "%g%s</text>\n",
+            "%g %s</text>\n",
             x_of(axis, ns), middle - BAR_HEIGHT - 2, 2 * BAR_HEIGHT + 6, x_of(axis, ns),
-            middle + BAR_HEIGHT + 17, ns / unit_ns, ns == 0 ? "" : unit);
+            middle + BAR_HEIGHT + 17, ns / unit.ns, ns == 0 ? "" : unit.name);
 }
 
 static void put_ticks(FILE *out, const struct axis *axis, int middle)

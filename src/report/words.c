@@ -179,16 +179,31 @@ struct wl_phrase wl_change_phrase(const struct wl_verdict *verdict, double chang
     return wl_phrase("%s%s", change > 0 ? "+" : "", wl_value_phrase(verdict, change).text);
 }
 
+/* Which side of zero a bound is on decides the verdict, so it is never rounded to zero. */
+static struct wl_phrase bound_phrase(double value)
+{
+    if (value == 0)
+        return wl_phrase("0");
+    const int magnitude = (int)floor(log10(fabs(value)));
+    return wl_phrase("%+.*f",
+                     magnitude >= 2    ? 0
+                     : magnitude == 1  ? 1
+                     : magnitude >= -2 ? 2
+                                       : -magnitude,
+                     value);
+}
+
 struct wl_phrase wl_interval_phrase(const struct wl_verdict *verdict)
 {
     if (verdict->call == WL_CALL_TOO_FEW || verdict->call == WL_CALL_NO_DATA)
         return wl_phrase("-");
-    struct wl_phrase low = wl_change_phrase(verdict, verdict->low);
+    const struct wl_phrase low = wl_change_phrase(verdict, verdict->low);
     const struct wl_phrase high = wl_change_phrase(verdict, verdict->high);
-    char *low_unit = strchr(low.text, ' ');
-    if (low_unit != NULL && strstr(high.text, low_unit) != NULL)
-        *low_unit = '\0';
-    return wl_phrase("%s to %s", low.text, high.text);
+    if (verdict->is_loss)
+        return wl_phrase("%s to %s", low.text, high.text);
+    const struct wl_unit unit = wl_unit_for(fmax(fabs(verdict->low), fabs(verdict->high)));
+    return wl_phrase("%s to %s %s", bound_phrase(verdict->low / unit.ns).text,
+                     bound_phrase(verdict->high / unit.ns).text, unit.name);
 }
 
 struct wl_phrase wl_call_phrase(const struct wl_verdict *verdict)
