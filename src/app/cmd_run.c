@@ -1,0 +1,90 @@
+/* wirelag run: measures without the console. */
+#include "checks.h"
+#include "commands.h"
+#include "find_limit.h"
+#include "like.h"
+#include "telemetry_options.h"
+
+static const struct wl_option options[] = {
+    {"json", 0, WL_OPTION_FLAG, .help = "print the summary as JSON"},
+    {"duration", 0, WL_OPTION_DURATION, "T", .help = "measure for this long, as in a soak test",
+     .min = (double)WL_MS, .max = (double)WL_DURATION_MAX_NS},
+    {"find-limit", 0, WL_OPTION_FLAG, .command_line_only = true,
+     .help = "search for the fastest typing that loses nothing and keeps p95 under --budget"},
+    {"like", 0, WL_OPTION_PATH, "FILE", .command_line_only = true,
+     .help = "send a saved session's keys again, with its settings and timing"},
+    {0},
+};
+
+static const struct wl_option_group group = {"Run", options};
+
+static enum wl_status check_combinations(const struct wl_args *args, struct wl_error *err)
+{
+    static const char *const clashes[][2] = {
+        {"find-limit", "like"}, {"find-limit", "rate"}, {"find-limit", "label"},
+        {"like", "samples"},    {"like", "workload"},
+    };
+    for (size_t i = 0; i < WL_COUNT(clashes); i++)
+        if (wl_arg_typed(args, clashes[i][0]) && wl_arg_typed(args, clashes[i][1]))
+            return wl_fail(err, WL_ERR_USAGE, "--%s does not go with --%s", clashes[i][1],
+                           clashes[i][0]);
+    return WL_OK;
+}
+
+static enum wl_status measure(const struct wl_args *args, const struct wl_like *like,
+                              struct wl_error *err)
+{
+    struct wl_headless run;
+    enum wl_status status = wl_headless_open(&run, args, err);
+    if (status != WL_OK)
+        return status;
+    struct wl_block block = wl_rig_first_block(run.rig);
+    const bool searching = wl_arg_flag(args, "find-limit");
+    if (run.end_ns != WL_NEVER && !searching && !wl_arg_typed(args, "samples"))
+        block.samples = 0;
+    else if (block.samples == 0)
+        block.samples = WL_DEFAULT_SAMPLES;
+    if (searching)
+        return wl_find_limit(&run, block, err);
+    if (like != NULL) {
+        status = wl_like_play(like, &run, err);
+    } else {
+        run.expected_samples = block.samples;
+        status = wl_headless_measure(&run, &block, err);
+    }
+    return wl_headless_finish(&run, (struct wl_headless_ending){.status = status}, err);
+}
+
+static enum wl_status run_command(const struct wl_args *args, struct wl_error *err)
+{
+    enum wl_status status = check_combinations(args, err);
+    if (status != WL_OK)
+        return status;
+    if (wl_arg_text(args, "like") == NULL)
+        return measure(args, NULL, err);
+
+    struct wl_args *merged = wl_args_copy(args);
+    struct wl_like *like = NULL;
+    if (merged == NULL)
+        return wl_fail(err, WL_ERR_FILE, "out of memory");
+    status = wl_like_load(wl_arg_text(args, "like"), merged, &like, err);
+    if (status == WL_OK)
+        status = measure(merged, like, err);
+    wl_like_free(like);
+    wl_args_free(merged);
+    return status;
+}
+
+const struct wl_command wl_cmd_run = {
+    .name = "run",
+    .summary = "measure without the console, and print a summary",
+    .description = "Puts the editor into insert mode, times its answers to keys, erases what it "
+                   "typed and prints a summary. Progress goes to standard error. Ctrl-C or SIGTERM "
+                   "ends it early, with the summary of what was measured.",
+    .example = "wirelag run --port /dev/ttyUSB0 --samples 200 --output before.csv\n"
+               "wirelag run --exec 'busybox vi' --baud 115200 --profile vi --json\n"
+               "wirelag run --sim --check 'rtt.p95<40ms' --check 'lost==0'",
+    .groups = {&wl_target_options, &group, &wl_measure_options, &wl_line_options,
+               &wl_record_options, &wl_check_options, &wl_telemetry_options},
+    .run = run_command,
+};

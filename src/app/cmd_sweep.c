@@ -1,0 +1,156 @@
+/* wirelag sweep: measures a grid of knob settings and ranks them. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "checks.h"
+#include "commands.h"
+#include "headless.h"
+#include "sweep_plan.h"
+#include "telemetry_options.h"
+#include "wirelag/text.h"
+
+static const struct wl_option options[] = {
+    {"knob", 'k', WL_OPTION_TEXT, "NAME=A,B,...", .repeats = true, .command_line_only = true,
+     .help = "a knob of the profile and the values to try, or only its name for the profile's; "
+             "several give a grid"},
+    {"json", 0, WL_OPTION_FLAG, .help = "print the summary as JSON"},
+    {0},
+};
+
+static const struct wl_option_group group = {"Sweep", options};
+
+struct sweep {
+    struct wl_headless run;
+    struct wl_grid grid;
+    bool failed[WL_SWEEP_SETTINGS_MAX];
+    size_t failures;
+    char first_baud[WL_KNOB_VALUE_SIZE]; /* of a baud knob that is typed into the board */
+    const struct wl_knob *baud_knob;
+};
+
+static enum wl_status read_grid(struct sweep *sweep, struct wl_error *err)
+{
+    const struct wl_args *args = sweep->run.args;
+    struct wl_grid *grid = &sweep->grid;
+    for (size_t i = 0; wl_arg_nth(args, "knob", i) != NULL; i++) {
+        if (wl_grid_add(grid, wl_rig_profile(sweep->run.rig), wl_arg_nth(args, "knob", i), err) !=
+            WL_OK)
+            return WL_ERR_USAGE;
+        const struct wl_knob *knob = grid->axes[i].knob;
+        const char *value = wl_rig_knob_value(sweep->run.rig, knob);
+        if (knob->baud && knob->send[0] != '\0' && value != NULL) {
+            sweep->baud_knob = knob;
+            wl_text_copy(sweep->first_baud, sizeof sweep->first_baud, value);
+        }
+    }
+    char label[WL_LABEL_SIZE];
+    for (size_t setting = 0; setting < grid->settings; setting++)
+        if (!wl_grid_label(grid, setting, wl_arg_text(args, "label"), label))
+            return wl_fail(err, WL_ERR_USAGE, "the label '%s...' would be longer than %d bytes",
+                           label, WL_LABEL_SIZE - 1);
+    return WL_OK;
+}
+
+/* Commands first, since new firmware forgets what was typed into the old. */
+static bool set_knobs(struct sweep *sweep, size_t setting)
+{
+    const struct wl_grid *grid = &sweep->grid;
+    struct wl_error err;
+    for (size_t step = 0; step < 2 * grid->axis_count && wl_headless_going(&sweep->run); step++) {
+        const size_t axis = step % grid->axis_count;
+        const struct wl_knob *knob = grid->axes[axis].knob;
+        const char *value = wl_grid_value(grid, setting, axis);
+        if ((knob->run[0] != '\0') != (step < grid->axis_count) ||
+            wl_headless_turn(&sweep->run, knob, value, &err) == WL_OK)
+            continue;
+        wl_headless_say(&sweep->run, "%s", err.text);
+        for (size_t other = 0; other < grid->settings; other++) {
+            if (wl_grid_value(grid, other, axis) == value && !sweep->failed[other]) {
+                sweep->failed[other] = true;
+                sweep->failures++;
+            }
+        }
+        return false;
+    }
+    return wl_headless_going(&sweep->run);
+}
+
+static enum wl_status visit_all(struct sweep *sweep, struct wl_error *err)
+{
+    struct wl_headless *run = &sweep->run;
+    struct wl_block block = wl_rig_first_block(run->rig);
+    const uint64_t samples = block.samples > 0 ? block.samples : WL_DEFAULT_SAMPLES;
+    uint64_t seed = 0;
+    wl_parse_u64(wl_model_meta(wl_rig_model(run->rig), "seed"), &seed);
+    size_t count = 0;
+    struct wl_visit *visits = wl_grid_visits(&sweep->grid, samples, seed, &count);
+    if (visits == NULL)
+        return wl_fail(err, WL_ERR_FILE, "out of memory");
+
+    run->expected_samples = samples * sweep->grid.settings;
+    enum wl_status status = WL_OK;
+    for (size_t i = 0; i < count && status == WL_OK && wl_headless_going(run); i++) {
+        if (sweep->failed[visits[i].setting] || !set_knobs(sweep, visits[i].setting)) {
+            run->expected_samples -= visits[i].samples;
+            continue;
+        }
+        wl_grid_label(&sweep->grid, visits[i].setting, wl_arg_text(run->args, "label"),
+                      block.label);
+        block.samples = visits[i].samples;
+        status = wl_headless_measure(run, &block, err);
+    }
+    free(visits);
+    return status;
+}
+
+/* A board left at another rate would look dead to whatever opens it next. */
+static void restore_baud(struct sweep *sweep)
+{
+    struct wl_error err;
+    if (sweep->baud_knob == NULL)
+        return;
+    if (wl_headless_going(&sweep->run) &&
+        wl_headless_turn(&sweep->run, sweep->baud_knob, sweep->first_baud, &err) != WL_OK)
+        wl_headless_say(&sweep->run, "%s", err.text);
+    const char *baud = wl_rig_knob_value(sweep->run.rig, sweep->baud_knob);
+    if (baud != NULL && strcmp(baud, sweep->first_baud) != 0)
+        wl_headless_say(&sweep->run, "warning: the board is left at %s baud", baud);
+}
+
+static enum wl_status run_command(const struct wl_args *args, struct wl_error *err)
+{
+    if (wl_arg_nth(args, "knob", 0) == NULL)
+        return wl_fail(err, WL_ERR_USAGE, "sweep needs a --knob, such as --knob fps=15,30,60");
+    struct sweep *sweep = calloc(1, sizeof *sweep);
+    if (sweep == NULL)
+        return wl_fail(err, WL_ERR_FILE, "out of memory");
+    enum wl_status status = wl_headless_open(&sweep->run, args, err);
+    if (status == WL_OK) {
+        status = read_grid(sweep, err);
+        if (status == WL_OK)
+            status = visit_all(sweep, err);
+        restore_baud(sweep);
+        if (status == WL_OK && sweep->failures > 0)
+            status = wl_fail(err, WL_ERR_LINK, "%zu of %zu settings were not measured in full",
+                             sweep->failures, sweep->grid.settings);
+        status = wl_headless_finish(
+            &sweep->run, (struct wl_headless_ending){.status = status, .ranked = true}, err);
+    }
+    free(sweep);
+    return status;
+}
+
+const struct wl_command wl_cmd_sweep = {
+    .name = "sweep",
+    .summary = "measure a grid of knob settings, and rank them",
+    .description =
+        "Measures --samples keys under each setting of the knobs, in shuffled and "
+        "interleaved blocks so that drift favours none, and prints a ranked table. A knob "
+        "that runs a command is set once for each value. Ctrl-C keeps and reports what "
+        "was measured.",
+    .example = "wirelag sweep --sim --knob fps=15,30,60,120\n"
+               "wirelag sweep --port /dev/ttyUSB0 -p board.ini -k fps -k drain -o grid.csv",
+    .groups = {&wl_target_options, &group, &wl_measure_options, &wl_line_options,
+               &wl_record_options, &wl_check_options, &wl_telemetry_options},
+    .run = run_command,
+};

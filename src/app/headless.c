@@ -1,0 +1,213 @@
+#include "headless.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "checks.h"
+#include "signals.h"
+#include "wirelag/report.h"
+#include "wirelag/session.h"
+#include "wirelag/telemetry.h"
+#include "wirelag/text.h"
+
+#define PUMP_EVERY_NS (25 * WL_MS)
+#define TERMINAL_PROGRESS_NS (200 * WL_MS)
+#define LOG_PROGRESS_NS (5 * WL_S)
+
+static void clear_progress(struct wl_headless *run)
+{
+    if (run->line_open)
+        fputs("\r\033[K", stderr);
+    run->line_open = false;
+}
+
+void wl_headless_say(struct wl_headless *run, const char *format, ...)
+{
+    char text[1024];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(text, sizeof text, format, args);
+    va_end(args);
+    clear_progress(run);
+    fprintf(stderr, "wirelag: %s\n", wl_text_printable(text, sizeof text, text, strlen(text)));
+}
+
+static void watch(void *context, const struct wl_event *event)
+{
+    static const char *const worth_telling[] = {"down", "up", "reset", "overflow"};
+    struct wl_headless *run = context;
+    if (event->kind == WL_EVENT_SAMPLE) {
+        if (run->first_sample_ns == 0)
+            run->first_sample_ns = event->time_ns;
+        run->samples += event->sample.outcome == WL_OUTCOME_WARMUP ? 0 : 1;
+    }
+    if (event->kind == WL_EVENT_WARNING)
+        wl_headless_say(run, "warning: %s", event->value);
+    /* Before the first key, a link that goes down is the run's one cause of failure. */
+    for (size_t i = 0; i < WL_COUNT(worth_telling) && run->first_sample_ns != 0; i++)
+        if (event->kind == WL_EVENT_LINK && strcmp(event->name, worth_telling[i]) == 0)
+            wl_headless_say(run, "%s: %s", event->name, event->value);
+}
+
+enum wl_status wl_headless_open(struct wl_headless *run, const struct wl_args *args,
+                                struct wl_error *err)
+{
+    const int64_t duration_ns = wl_arg_duration_ns(args, "duration");
+    *run = (struct wl_headless){
+        .args = args,
+        .end_ns = duration_ns == WL_NO_TIME ? WL_NEVER : duration_ns,
+        .on_terminal = isatty(STDERR_FILENO) == 1,
+    };
+    const enum wl_status status = wl_checks_validate(args, err);
+    if (status != WL_OK)
+        return status;
+    wl_signals_catch();
+    return wl_rig_open(&(struct wl_rig_setup){.args = args, .tap = {watch, run}}, &run->rig, err);
+}
+
+bool wl_headless_going(const struct wl_headless *run)
+{
+    const struct wl_rig_status *status = wl_rig_status(run->rig);
+    return wl_signals_count() == 0 && status->phase != WL_PHASE_STOPPED &&
+           status->phase != WL_PHASE_STOPPING && status->elapsed_ns < run->end_ns;
+}
+
+static int64_t time_left_ns(const struct wl_headless *run, int64_t now_ns)
+{
+    int64_t left_ns = run->end_ns == WL_NEVER ? WL_NEVER : run->end_ns - now_ns;
+    if (run->samples >= 3 && run->expected_samples >= run->samples)
+        left_ns = wl_min_ns(left_ns, (now_ns - run->first_sample_ns) / (int64_t)run->samples *
+                                         (int64_t)(run->expected_samples - run->samples));
+    return left_ns;
+}
+
+static void show_progress(struct wl_headless *run)
+{
+    const struct wl_rig_status *status = wl_rig_status(run->rig);
+    const int64_t now_ns = status->elapsed_ns;
+    /* A log gets fewer lines as a soak goes on. */
+    const int64_t every_ns =
+        run->on_terminal ? TERMINAL_PROGRESS_NS : wl_max_ns(LOG_PROGRESS_NS, now_ns / 20);
+    if ((run->shown_ns != 0 && now_ns < run->shown_ns + every_ns) ||
+        (!run->on_terminal && run->samples == 0))
+        return;
+    run->shown_ns = now_ns;
+
+    char text[200];
+    wl_text_printable(text, 32, status->block.label, strlen(status->block.label));
+    wl_text_append(text, sizeof text, ": %" PRIu64, run->samples);
+    if (run->expected_samples > 0)
+        wl_text_append(text, sizeof text, " of %" PRIu64, run->expected_samples);
+    wl_text_append(text, sizeof text, ", %" PRIu64 " lost",
+                   wl_model_counts(wl_rig_model(run->rig))->status[WL_OUTCOME_LOST]);
+    const int64_t left_ns = time_left_ns(run, now_ns);
+    if (status->phase == WL_PHASE_HANDSHAKE || status->phase == WL_PHASE_LINK_DOWN)
+        wl_text_append(text, sizeof text, ", waiting for the board");
+    else if (left_ns != WL_NEVER)
+        wl_text_append(text, sizeof text, ", %" PRId64 ":%02" PRId64 " left", left_ns / WL_S / 60,
+                       left_ns / WL_S % 60);
+    fprintf(stderr, run->on_terminal ? "\r%s\033[K" : "%s\n", text);
+    run->line_open = run->on_terminal;
+}
+
+static void wait_for(struct wl_headless *run, bool endless)
+{
+    do {
+        wl_poll_until(NULL, 0, wl_now_ns() + PUMP_EVERY_NS);
+        wl_rig_pump(run->rig);
+        show_progress(run);
+        const struct wl_recorder *recorder = wl_rig_recorder(run->rig);
+        const char *problem = recorder != NULL ? wl_recorder_status(recorder)->problem : "";
+        if (problem[0] != '\0' && !run->told_disk)
+            wl_headless_say(run, "warning: %s", problem);
+        run->told_disk = problem[0] != '\0';
+    } while ((endless || wl_rig_status(run->rig)->busy) && wl_headless_going(run));
+}
+
+enum wl_status wl_headless_measure(struct wl_headless *run, const struct wl_block *block,
+                                   struct wl_error *err)
+{
+    const enum wl_status status = wl_rig_measure(run->rig, block, err);
+    if (status == WL_OK)
+        wait_for(run, block->samples == 0);
+    return status;
+}
+
+enum wl_status wl_headless_turn(struct wl_headless *run, const struct wl_knob *knob,
+                                const char *value, struct wl_error *err)
+{
+    const struct wl_rig_status *status = wl_rig_status(run->rig);
+    const char *current = wl_rig_knob_value(run->rig, knob);
+    if (current != NULL && strcmp(current, value) == 0)
+        return WL_OK;
+    const uint32_t notices = status->notice_count;
+    const enum wl_status refusal = wl_rig_turn(run->rig, knob, value, false, err);
+    if (refusal != WL_OK)
+        return refusal;
+    wait_for(run, false);
+    return status->notice_count == notices ? WL_OK
+                                           : wl_fail(err, WL_ERR_LINK, "%s", status->notice);
+}
+
+static void tell_of_telemetry(struct wl_headless *run)
+{
+    const struct wl_telemetry *telemetry = wl_rig_telemetry(run->rig);
+    for (int sink = 0; telemetry != NULL && sink < WL_TELEMETRY_SINK_COUNT; sink++) {
+        const struct wl_telemetry_status status =
+            wl_telemetry_status(telemetry, (enum wl_telemetry_sink)sink);
+        char text[320];
+        if (status.enabled)
+            wl_headless_say(run, "%s", wl_telemetry_describe(&status, text, sizeof text));
+    }
+}
+
+static enum wl_status print_summary(const struct wl_headless *run,
+                                    const struct wl_headless_ending *ending, struct wl_error *err)
+{
+    const struct wl_model *model = wl_rig_model(run->rig);
+    if (wl_arg_flag(run->args, "json")) {
+        json_t *root = wl_report_json(model);
+        if (root != NULL && ending->keys != NULL)
+            json_object_update(root, ending->keys);
+        return wl_report_write_json(stdout, root, err);
+    }
+    const enum wl_status status =
+        ending->ranked ? wl_report_ranking(stdout, model, err) : wl_report_text(stdout, model, err);
+    if (ending->sentence != NULL)
+        printf("\n%s\n", ending->sentence);
+    return status;
+}
+
+/* The first failure decides the exit status; later ones are still told. */
+static void keep_first(struct wl_headless *run, enum wl_status *status, struct wl_error *err,
+                       enum wl_status later, const struct wl_error *later_err)
+{
+    if (later != WL_OK && *status != WL_OK)
+        wl_headless_say(run, "%s", later_err->text);
+    if (later == WL_OK || *status != WL_OK)
+        return;
+    *status = later;
+    *err = *later_err;
+}
+
+enum wl_status wl_headless_finish(struct wl_headless *run, struct wl_headless_ending ending,
+                                  struct wl_error *err)
+{
+    enum wl_status status = ending.status;
+    struct wl_error later;
+    keep_first(run, &status, err, wl_rig_stop(run->rig, &later), &later);
+    clear_progress(run);
+    tell_of_telemetry(run);
+    if (status == WL_OK || run->samples > 0) {
+        keep_first(run, &status, err, print_summary(run, &ending, &later), &later);
+        keep_first(run, &status, err, wl_checks_apply(run->args, wl_rig_model(run->rig), &later),
+                   &later);
+    }
+    json_decref(ending.keys);
+    wl_rig_free(run->rig);
+    run->rig = NULL;
+    return status;
+}

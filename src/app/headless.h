@@ -1,0 +1,51 @@
+/* A rig without a console, as run and sweep use it: progress on stderr, the result on stdout. */
+#ifndef WIRELAG_APP_HEADLESS_H
+#define WIRELAG_APP_HEADLESS_H
+
+#include <jansson.h>
+
+#include "rig.h"
+
+#define WL_DEFAULT_SAMPLES 100
+
+struct wl_headless {
+    const struct wl_args *args;
+    struct wl_rig *rig;
+    uint64_t expected_samples; /* in all; 0 if that is not known */
+    int64_t end_ns;            /* on the session's clock, or WL_NEVER */
+    uint64_t samples;
+    int64_t first_sample_ns;
+    int64_t shown_ns;
+    bool on_terminal;
+    bool line_open;
+    bool told_disk;
+};
+
+/* Checks --check too, and catches signals. */
+enum wl_status wl_headless_open(struct wl_headless *run, const struct wl_args *args,
+                                struct wl_error *err);
+
+/* False once it is time to end: a signal, --duration, or a board that was given up on. */
+bool wl_headless_going(const struct wl_headless *run);
+
+/* Each waits until it is done or it is time to end. A knob that fails gives WL_ERR_LINK. */
+enum wl_status wl_headless_measure(struct wl_headless *run, const struct wl_block *block,
+                                   struct wl_error *err);
+enum wl_status wl_headless_turn(struct wl_headless *run, const struct wl_knob *knob,
+                                const char *value, struct wl_error *err);
+
+void wl_headless_say(struct wl_headless *run, const char *format, ...) WL_PRINTF(2, 3);
+
+/* What a command adds to the summary. */
+struct wl_headless_ending {
+    enum wl_status status; /* how the command itself fared; `err` has the cause */
+    bool ranked;
+    const char *sentence; /* may be NULL */
+    json_t *keys;         /* for the JSON, which takes them over; may be NULL */
+};
+
+/* Stops, prints the summary of whatever was measured, applies the checks and frees the rig. */
+enum wl_status wl_headless_finish(struct wl_headless *run, struct wl_headless_ending ending,
+                                  struct wl_error *err);
+
+#endif

@@ -1,0 +1,210 @@
+#include "like.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "wirelag/session.h"
+#include "wirelag/text.h"
+
+#define PAUSE_MAX_NS \
+    (5 * WL_S) /* beyond the timeout and gap: the user had paused, or the link was down */
+
+struct wl_like {
+    struct wl_recording *recording;
+    struct wl_cue *cues; /* one for each sample */
+    size_t count;
+};
+
+static struct wl_event sample_at(const struct wl_like *like, size_t nth)
+{
+    struct wl_event event;
+    wl_recording_event(like->recording, wl_recording_sample_index(like->recording, nth), &event);
+    return event;
+}
+
+static bool is_builtin(const char *name)
+{
+    for (size_t i = 0; wl_profile_builtin_name(i) != NULL; i++)
+        if (strcmp(name, wl_profile_builtin_name(i)) == 0)
+            return true;
+    return false;
+}
+
+static enum wl_status take_sim_settings(struct wl_args *args, const char *list,
+                                        struct wl_error *err)
+{
+    char text[1024];
+    char *rest = NULL;
+    enum wl_status status = WL_OK;
+    wl_text_copy(text, sizeof text, list);
+    for (const char *word = strtok_r(text, " ", &rest); word != NULL && status == WL_OK;
+         word = strtok_r(NULL, " ", &rest))
+        status = wl_args_set(args, "sim-set", word, err);
+    return status;
+}
+
+static enum wl_status take_setting(struct wl_args *args, const struct wl_event *meta,
+                                   struct wl_error *err)
+{
+    static const char *const names[] = {
+        "baud",      "framing", "flow",  "profile", "workload", "rate",
+        "warmup",    "gap",     "quiet", "timeout", "watch",    "stimulus",
+        "no-jitter", "fast",    "seed",  "size",    "budget",
+    };
+    if (strcmp(meta->name, "sim-set") == 0 && wl_arg_flag(args, "sim") &&
+        !wl_arg_typed(args, "sim-set"))
+        return take_sim_settings(args, meta->value, err);
+    if (strcmp(meta->name, "profile") == 0 && !wl_arg_typed(args, "profile") &&
+        !is_builtin(meta->value))
+        return wl_fail(err, WL_ERR_USAGE,
+                       "it was measured with the profile '%s'; a profile can run commands, so name "
+                       "it yourself with --profile",
+                       meta->value);
+    for (size_t i = 0; i < WL_COUNT(names); i++)
+        if (strcmp(meta->name, names[i]) == 0 &&
+            wl_args_set(args, names[i], meta->value, err) != WL_OK)
+            return WL_ERR_FILE;
+    return WL_OK;
+}
+
+static void make_cues(struct wl_like *like, int64_t longest_ns)
+{
+    int64_t previous_ns = WL_NO_TIME;
+    for (size_t i = 0; i < like->count; i++) {
+        const struct wl_event event = sample_at(like, i);
+        struct wl_keys keys;
+        struct wl_error err;
+        const bool letter = wl_keys_parse(event.value, &keys, &err) == WL_OK && keys.len == 1;
+        const bool timed = previous_ns != WL_NO_TIME && event.time_ns > previous_ns &&
+                           event.time_ns - previous_ns < longest_ns;
+        like->cues[i] = (struct wl_cue){timed ? event.time_ns - previous_ns : WL_NO_TIME,
+                                        letter ? keys.bytes[0] : 0};
+        previous_ns = event.time_ns;
+    }
+}
+
+static enum wl_status read_file(struct wl_like *like, const char *path, struct wl_args *args,
+                                struct wl_error *err)
+{
+    enum wl_status status = wl_recording_load(path, NULL, &like->recording, err);
+    if (status != WL_OK)
+        return status;
+    for (size_t i = 0; i < wl_recording_count(like->recording); i++) {
+        struct wl_event event;
+        if (wl_recording_kind(like->recording, i) != WL_EVENT_META)
+            continue;
+        wl_recording_event(like->recording, i, &event);
+        if ((status = take_setting(args, &event, err)) != WL_OK)
+            return wl_fail(err, status, "%s: %s", path, err->text);
+    }
+    like->count = wl_recording_kind_count(like->recording, WL_EVENT_SAMPLE);
+    if (like->count == 0)
+        return wl_fail(err, WL_ERR_FILE, "%s has no keys to send again", path);
+    like->cues = calloc(like->count, sizeof *like->cues);
+    if (like->cues == NULL)
+        return wl_fail(err, WL_ERR_FILE, "%s: out of memory", path);
+    make_cues(like, wl_arg_duration_ns(args, "timeout") + 2 * wl_arg_duration_ns(args, "gap") +
+                        PAUSE_MAX_NS);
+    return WL_OK;
+}
+
+enum wl_status wl_like_load(const char *path, struct wl_args *args, struct wl_like **like,
+                            struct wl_error *err)
+{
+    *like = calloc(1, sizeof **like);
+    if (*like == NULL)
+        return wl_fail(err, WL_ERR_FILE, "out of memory");
+    return read_file(*like, path, args, err);
+}
+
+/* The block that starts at a sample: its warm-up keys, and the samples up to the next change. */
+static struct wl_block block_at(const struct wl_like *like, size_t first, double rate_hz)
+{
+    const struct wl_event head = sample_at(like, first);
+    struct wl_block block = {.workload = head.sample.workload, .cues = like->cues + first};
+    wl_text_copy(block.label, sizeof block.label, head.segment);
+    for (; first + block.cue_count < like->count; block.cue_count++) {
+        const struct wl_event event = sample_at(like, first + block.cue_count);
+        const bool warmup = event.sample.outcome == WL_OUTCOME_WARMUP;
+        if (strcmp(event.segment, head.segment) != 0 || event.sample.workload != block.workload ||
+            (warmup && block.samples > 0))
+            break;
+        block.samples += warmup ? 0 : 1;
+        if (event.sample.from_due)
+            block.rate_hz = rate_hz;
+    }
+    /* A search for the limit has its rates only in its labels. */
+    double labelled_hz = 0;
+    if (strncmp(block.label, "rate=", 5) == 0 && wl_parse_double(block.label + 5, &labelled_hz) &&
+        labelled_hz >= 1 && labelled_hz <= 10000)
+        block.rate_hz = labelled_hz;
+    return block;
+}
+
+static bool is_listed(const struct wl_knob *knob, const char *value)
+{
+    for (size_t i = 0; i < knob->value_count; i++)
+        if (strcmp(knob->values[i], value) == 0)
+            return true;
+    return false;
+}
+
+/* A label such as "fps=60" must not be put on a board that is set otherwise. */
+static enum wl_status set_knobs(struct wl_headless *run, const char *label, struct wl_error *err)
+{
+    char words[WL_LABEL_SIZE];
+    char *rest = NULL;
+    wl_text_copy(words, sizeof words, label);
+    for (char *word = strtok_r(words, " ", &rest); word != NULL;
+         word = strtok_r(NULL, " ", &rest)) {
+        char *value = strchr(word, '=');
+        if (value == NULL || strncmp(word, "rate=", 5) == 0)
+            continue;
+        *value++ = '\0';
+        const struct wl_knob *knob = wl_profile_knob(wl_rig_profile(run->rig), word);
+        if (knob == NULL || (knob->run[0] != '\0' && !is_listed(knob, value))) {
+            wl_headless_say(run, "warning: the profile cannot set %s=%s, so only the label says so",
+                            word, value);
+            continue;
+        }
+        const enum wl_status status = wl_headless_turn(run, knob, value, err);
+        if (status != WL_OK)
+            return status;
+    }
+    return WL_OK;
+}
+
+enum wl_status wl_like_play(const struct wl_like *like, struct wl_headless *run,
+                            struct wl_error *err)
+{
+    const struct wl_block own = wl_rig_first_block(run->rig);
+    /* A label or a board of the user's own replaces the file's labels, and with them its knobs. */
+    const bool relabel = wl_arg_typed(run->args, "label") || wl_arg_typed(run->args, "sim-set");
+    for (size_t i = 0; i < like->count; i++)
+        run->expected_samples += sample_at(like, i).sample.outcome == WL_OUTCOME_WARMUP ? 0 : 1;
+
+    enum wl_status status = WL_OK;
+    for (size_t at = 0; at < like->count && status == WL_OK && wl_headless_going(run);) {
+        struct wl_block block = block_at(like, at, own.rate_hz);
+        at += block.cue_count;
+        if (block.samples == 0)
+            continue;
+        if (relabel || block.label[0] == '\0')
+            memcpy(block.label, own.label, sizeof block.label);
+        else
+            status = set_knobs(run, block.label, err);
+        if (status == WL_OK && wl_headless_going(run))
+            status = wl_headless_measure(run, &block, err);
+    }
+    return status;
+}
+
+void wl_like_free(struct wl_like *like)
+{
+    if (like == NULL)
+        return;
+    if (like->recording != NULL)
+        wl_recording_free(like->recording);
+    free(like->cues);
+    free(like);
+}

@@ -1,0 +1,196 @@
+/* Turning a knob, step by step, and the labels that say how the knobs stand. */
+#include <stdio.h>
+#include <string.h>
+
+#include "rig_state.h"
+#include "sim_link.h"
+#include "wirelag/text.h"
+
+static size_t index_of(const struct wl_rig *rig, const struct wl_knob *knob)
+{
+    return (size_t)(knob - rig->settings.profile.knobs);
+}
+
+static void show_line(void *context, const char *line, size_t len)
+{
+    wl_rig_say(context, WL_EVENT_LOG, "knob", "%.*s", (int)len, line);
+}
+
+void wl_rig_knobs_init(struct wl_rig *rig)
+{
+    const struct wl_profile *profile = &rig->settings.profile;
+    for (size_t i = 0; i < profile->knob_count; i++) {
+        if (rig->settings.simulated)
+            wl_sim_link_setting(rig->link, profile->knobs[i].name, rig->values[i]);
+        if (profile->knobs[i].baud && rig->line.baud != 0)
+            snprintf(rig->values[i], sizeof rig->values[i], "%u", rig->line.baud);
+    }
+    memcpy(rig->first_values, rig->values, sizeof rig->values);
+    wl_text_copy(rig->own_label, sizeof rig->own_label, rig->settings.block.label);
+    rig->turn.command.show_line = show_line;
+    rig->turn.command.context = rig;
+}
+
+/* Knobs that stand as they did at first are left out, so that going back gives the same label. */
+void wl_rig_label(const struct wl_rig *rig, char label[WL_LABEL_SIZE])
+{
+    const struct wl_profile *profile = &rig->settings.profile;
+    char knobs[WL_LABEL_SIZE] = "";
+    for (size_t i = 0; i < profile->knob_count; i++) {
+        const bool always = rig->settings.simulated && i == 0 && rig->own_label[0] == '\0';
+        if (rig->values[i][0] != '\0' &&
+            (always || strcmp(rig->values[i], rig->first_values[i]) != 0))
+            wl_text_append(knobs, sizeof knobs, "%s%s=%s", knobs[0] != '\0' ? " " : "",
+                           profile->knobs[i].name, rig->values[i]);
+    }
+    const size_t knobs_len = strlen(knobs);
+    wl_text_copy(label, knobs_len == 0 ? WL_LABEL_SIZE : WL_LABEL_SIZE - knobs_len, rig->own_label);
+    wl_text_append(label, WL_LABEL_SIZE, "%s%s", label[0] != '\0' && knobs_len > 0 ? " " : "",
+                   knobs);
+    if (label[0] == '\0')
+        wl_text_copy(label, WL_LABEL_SIZE, WL_DEFAULT_LABEL);
+}
+
+const char *wl_rig_knob_value(const struct wl_rig *rig, const struct wl_knob *knob)
+{
+    const char *value = rig->values[index_of(rig, knob)];
+    return value[0] != '\0' ? value : NULL;
+}
+
+/* What was typed into a board does not outlive its restart. Returns whether that undid any. */
+static bool forget_typed_values(struct wl_rig *rig)
+{
+    const struct wl_profile *profile = &rig->settings.profile;
+    bool undone = false;
+    for (size_t i = 0; i < profile->knob_count && !rig->settings.simulated; i++) {
+        if (profile->knobs[i].send[0] == '\0' || profile->knobs[i].baud)
+            continue;
+        undone |= rig->values[i][0] != '\0';
+        rig->values[i][0] = '\0';
+    }
+    return undone;
+}
+
+void wl_rig_knobs_after_reset(struct wl_rig *rig)
+{
+    if (rig->turn.step == WL_TURN_NONE && forget_typed_values(rig))
+        wl_rig_say(rig, WL_EVENT_WARNING, "knob",
+                   "the board may have restarted during '%s' and lost what its knobs were set to; "
+                   "that label may not hold for the keys after it",
+                   rig->status.block.label);
+}
+
+/* New firmware starts at the first baud rate again, whatever was typed into the old. */
+static uint32_t baud_after_command(struct wl_rig *rig)
+{
+    const struct wl_profile *profile = &rig->settings.profile;
+    uint64_t baud = 0;
+    for (size_t i = 0; i < profile->knob_count && !rig->settings.simulated; i++) {
+        if (!profile->knobs[i].baud || profile->knobs[i].send[0] == '\0' ||
+            strcmp(rig->values[i], rig->first_values[i]) == 0)
+            continue;
+        memcpy(rig->values[i], rig->first_values[i], sizeof rig->values[i]);
+        wl_parse_u64(rig->values[i], &baud);
+    }
+    return (uint32_t)baud;
+}
+
+enum wl_status wl_rig_turn(struct wl_rig *rig, const struct wl_knob *knob, const char *value,
+                           bool go_on, struct wl_error *err)
+{
+    struct wl_turn *turn = &rig->turn;
+    if (turn->step != WL_TURN_NONE)
+        return wl_fail(err, WL_ERR_USAGE, "%s is still being set", turn->knob->name);
+    struct wl_order order = {.kind = WL_ORDER_KNOB, .refusal = knob->refusal};
+    const enum wl_status status = wl_knob_keys(knob, value, &order.keys, err);
+    if (status != WL_OK)
+        return status;
+    uint64_t baud = 0;
+    if (knob->baud && wl_parse_u64(value, &baud))
+        order.baud = (uint32_t)baud;
+
+    turn->knob = knob;
+    turn->order = order;
+    turn->go_on = go_on;
+    turn->failed = false;
+    wl_text_copy(turn->value, sizeof turn->value, value);
+    const bool runs = knob->run[0] != '\0';
+    turn->step = runs ? WL_TURN_RELEASING : WL_TURN_SETTING;
+    turn->order.id = wl_rig_order(rig, runs ? (struct wl_order){.kind = WL_ORDER_RELEASE} : order);
+    rig->block_id = 0;
+    rig->status.busy = true;
+    return WL_OK;
+}
+
+static void fail_turn(struct wl_rig *rig, const char *why)
+{
+    struct wl_turn *turn = &rig->turn;
+    char text[sizeof rig->status.notice];
+    snprintf(text, sizeof text, "%s=%s failed: %.400s", turn->knob->name, turn->value, why);
+    if (!turn->failed) {
+        wl_rig_say(rig, WL_EVENT_LINK, "knob", "%s", text);
+        wl_rig_notice(rig, text);
+    }
+    turn->failed = true;
+}
+
+/* Also after a failure: the port has to be taken back, and the editor found again. */
+static void command_ended(struct wl_rig *rig, enum wl_status status, const struct wl_error *err)
+{
+    struct wl_turn *turn = &rig->turn;
+    if (status != WL_OK) {
+        fail_turn(rig, err->text);
+        turn->order = (struct wl_order){.kind = WL_ORDER_KNOB};
+    } else {
+        forget_typed_values(rig);
+        const uint32_t first_baud = baud_after_command(rig);
+        turn->order.baud = turn->order.baud != 0 ? turn->order.baud : first_baud;
+    }
+    turn->step = WL_TURN_SETTING;
+    turn->order.id = wl_rig_order(rig, turn->order);
+}
+
+static void finish_turn(struct wl_rig *rig)
+{
+    struct wl_turn *turn = &rig->turn;
+    char *value = rig->values[index_of(rig, turn->knob)];
+    if (rig->gauges.done_badly) {
+        /* Its command went well, so the board has the new firmware even if it does not answer. */
+        if (!turn->failed && turn->knob->run[0] != '\0')
+            memcpy(value, turn->value, sizeof turn->value);
+        fail_turn(rig, turn->why);
+    } else if (!turn->failed) {
+        memcpy(value, turn->value, sizeof turn->value);
+        wl_rig_say(rig, WL_EVENT_LINK, "knob", "%s=%s", turn->knob->name, turn->value);
+        if (turn->order.baud != 0)
+            rig->line.baud = turn->order.baud;
+        wl_rig_describe_target(rig);
+    }
+    turn->step = WL_TURN_NONE;
+    if (!turn->go_on)
+        return;
+    struct wl_block block = rig->status.block;
+    struct wl_error err;
+    if (!turn->failed || strcmp(value, turn->value) == 0)
+        wl_rig_label(rig, block.label);
+    wl_rig_measure(rig, &block, &err);
+}
+
+void wl_rig_knobs_pump(struct wl_rig *rig)
+{
+    struct wl_turn *turn = &rig->turn;
+    struct wl_error err;
+    enum wl_status status = WL_OK;
+    const bool done = rig->gauges.done_id == turn->order.id;
+    if (turn->step == WL_TURN_RELEASING && done) {
+        turn->step = WL_TURN_RUNNING;
+        status = wl_knob_command_start(&turn->command, turn->knob->run, turn->value, &err);
+        if (status != WL_OK)
+            command_ended(rig, status, &err);
+    } else if (turn->step == WL_TURN_RUNNING) {
+        if (wl_knob_command_poll(&turn->command, &status, &err))
+            command_ended(rig, status, &err);
+    } else if (turn->step == WL_TURN_SETTING && done) {
+        finish_turn(rig);
+    }
+}

@@ -1,0 +1,63 @@
+/* The rig's state, shared by rig.c and rig_knobs.c. */
+#ifndef WIRELAG_APP_RIG_STATE_H
+#define WIRELAG_APP_RIG_STATE_H
+
+#include "knob_command.h"
+#include "rig.h"
+#include "settings.h"
+
+enum wl_turn_step { WL_TURN_NONE, WL_TURN_RELEASING, WL_TURN_RUNNING, WL_TURN_SETTING };
+
+struct wl_turn {
+    enum wl_turn_step step;
+    const struct wl_knob *knob;
+    char value[WL_KNOB_VALUE_SIZE];
+    struct wl_order order;
+    bool go_on;
+    bool failed;
+    char why[400]; /* from the measuring thread */
+    struct wl_knob_command command;
+};
+
+struct wl_rig {
+    struct wl_rig_setup setup;
+    struct wl_settings settings;
+    struct wl_rig_status status;
+    struct wl_link *link;
+    struct wl_line line; /* as it is now; the link's own belongs to the measuring thread */
+    struct wl_measure *measure;
+    struct wl_model *model;
+    struct wl_recorder *recorder;
+    struct wl_telemetry *telemetry;
+    bool has_samples;
+    bool stopped;
+
+    struct wl_link *spark_link;
+    struct wl_spark_splitter spark_lines;
+    int64_t spark_retry_ns; /* 0 while that port is up */
+
+    struct wl_gauges gauges;
+    uint32_t last_id;
+    uint32_t block_id; /* of a block with a number of samples, until it is done */
+    uint64_t reported_drops;
+
+    struct wl_turn turn;
+    char own_label[WL_LABEL_SIZE]; /* the user's, which the knobs' values are added to */
+    char values[WL_PROFILE_MAX_KNOBS][WL_KNOB_VALUE_SIZE]; /* empty if not known */
+    char first_values[WL_PROFILE_MAX_KNOBS][WL_KNOB_VALUE_SIZE];
+};
+
+/* rig.c */
+void wl_rig_say(struct wl_rig *rig, enum wl_event_kind kind, const char *name, const char *format,
+                ...) WL_PRINTF(4, 5);
+void wl_rig_notice(struct wl_rig *rig, const char *text);
+uint32_t wl_rig_order(struct wl_rig *rig, struct wl_order order); /* returns its id */
+void wl_rig_describe_target(struct wl_rig *rig);
+
+/* rig_knobs.c */
+void wl_rig_knobs_init(struct wl_rig *rig);
+void wl_rig_knobs_pump(struct wl_rig *rig);
+void wl_rig_knobs_after_reset(struct wl_rig *rig);
+void wl_rig_label(const struct wl_rig *rig, char label[WL_LABEL_SIZE]);
+
+#endif

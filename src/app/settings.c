@@ -1,0 +1,164 @@
+#include "settings.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "sim_link.h"
+#include "wirelag/rng.h"
+#include "wirelag/screen.h"
+#include "wirelag/text.h"
+
+enum { COLUMNS_MIN = 20, ROWS_MIN = 1, SIM_SETTINGS_MAX = 64 };
+
+static enum wl_status read_size(const char *text, struct wl_link_config *link, struct wl_error *err)
+{
+    char *rest = NULL;
+    const unsigned long columns = strtoul(text, &rest, 10);
+    uint64_t rows = 0;
+    if (*rest != 'x' || !wl_parse_u64(rest + 1, &rows) || columns < COLUMNS_MIN ||
+        columns > WL_SCREEN_MAX_COLUMNS || rows < ROWS_MIN || rows > WL_SCREEN_MAX_ROWS)
+        return wl_fail(err, WL_ERR_USAGE, "--size '%s' is not a size from %dx%d to %dx%d", text,
+                       COLUMNS_MIN, ROWS_MIN, WL_SCREEN_MAX_COLUMNS, WL_SCREEN_MAX_ROWS);
+    link->columns = (uint16_t)columns;
+    link->rows = (uint16_t)rows;
+    return WL_OK;
+}
+
+static enum wl_status read_target(const struct wl_args *args, struct wl_settings *settings,
+                                  struct wl_error *err)
+{
+    static const char *const names[] = {
+        [WL_LINK_PORT] = "port", [WL_LINK_EXEC] = "exec", [WL_LINK_TCP] = "tcp"};
+    struct wl_link_config *link = &settings->link;
+    settings->simulated = wl_arg_flag(args, "sim");
+    size_t targets = settings->simulated ? 1 : 0;
+    for (size_t i = 0; i < WL_COUNT(names); i++) {
+        if (wl_arg_text(args, names[i]) == NULL)
+            continue;
+        link->kind = (enum wl_link_kind)i;
+        link->address = wl_arg_text(args, names[i]);
+        targets++;
+    }
+    if (targets != 1)
+        return wl_fail(err, WL_ERR_USAGE,
+                       "%s: give one of --port PATH, --exec COMMAND, --tcp HOST:PORT or --sim",
+                       targets == 0 ? "no target" : "more than one target");
+    if (!settings->simulated && wl_arg_typed(args, "sim-set"))
+        return wl_fail(err, WL_ERR_USAGE, "--sim-set only goes with --sim");
+
+    const bool unpaced = link->kind == WL_LINK_EXEC && !wl_arg_typed(args, "baud");
+    link->line.baud = unpaced ? 0 : (uint32_t)wl_arg_count(args, "baud");
+    link->line.flow = (enum wl_flow)wl_arg_choice(args, "flow");
+    link->dtr = (enum wl_pin)wl_arg_choice(args, "dtr");
+    link->rts = (enum wl_pin)wl_arg_choice(args, "rts");
+    link->low_latency = !wl_arg_flag(args, "no-low-latency");
+    const enum wl_status status = read_size(wl_arg_text(args, "size"), link, err);
+    return status != WL_OK ? status
+                           : wl_line_parse_framing(wl_arg_text(args, "framing"), &link->line, err);
+}
+
+/* The simulated board has its knobs under any profile. */
+static enum wl_status add_sim_knobs(struct wl_profile *profile, struct wl_error *err)
+{
+    struct wl_profile *sim = malloc(sizeof *sim);
+    if (sim == NULL)
+        return wl_fail(err, WL_ERR_FILE, "out of memory");
+    const enum wl_status status = wl_profile_load("sim", sim, err);
+    for (size_t i = 0; status == WL_OK && i < sim->knob_count; i++)
+        if (wl_profile_knob(profile, sim->knobs[i].name) == NULL &&
+            profile->knob_count < WL_PROFILE_MAX_KNOBS)
+            profile->knobs[profile->knob_count++] = sim->knobs[i];
+    free(sim);
+    return status;
+}
+
+static enum wl_status read_profile(const struct wl_args *args, struct wl_settings *settings,
+                                   struct wl_error *err)
+{
+    /* A config file's profile is meant for a real board. */
+    const bool own = settings->simulated && !wl_arg_typed(args, "profile");
+    const enum wl_status status =
+        wl_profile_load(own ? "sim" : wl_arg_text(args, "profile"), &settings->profile, err);
+    if (status != WL_OK || !settings->simulated || own)
+        return status;
+    return add_sim_knobs(&settings->profile, err);
+}
+
+void wl_settings_read_priority(const struct wl_args *args, struct wl_measure_config *config)
+{
+    config->realtime = wl_arg_flag(args, "realtime");
+    config->cpu = wl_arg_given(args, "cpu") ? (int)wl_arg_count(args, "cpu") : -1;
+}
+
+static enum wl_status read_measure(const struct wl_args *args, struct wl_settings *settings,
+                                   struct wl_error *err)
+{
+    /* Few enough digits that a spreadsheet keeps them all. */
+    struct wl_rng entropy = {(uint64_t)wl_unix_ns() ^ (uint64_t)getpid()};
+    struct wl_measure_config *config = &settings->measure;
+    *config = (struct wl_measure_config){
+        .profile = &settings->profile,
+        .gap_ns = wl_arg_duration_ns(args, "gap"),
+        .quiet_ns = wl_arg_duration_ns(args, "quiet"),
+        .timeout_ns = wl_arg_duration_ns(args, "timeout"),
+        .watch_ns = wl_arg_duration_ns(args, "watch"),
+        .reconnect_ns = wl_arg_duration_ns(args, "reconnect"),
+        .seed = wl_arg_given(args, "seed") ? wl_arg_count(args, "seed")
+                                           : wl_rng_below(&entropy, 1000000000),
+        .warmup = (uint32_t)wl_arg_count(args, "warmup"),
+        .columns = settings->link.columns,
+        .rows = settings->link.rows,
+        .jitter = !wl_arg_flag(args, "no-jitter"),
+        .fast = wl_arg_flag(args, "fast"),
+        .speaks_first = !settings->simulated && settings->link.kind == WL_LINK_EXEC,
+        .report_bytes = wl_arg_flag(args, "trace"),
+    };
+    wl_settings_read_priority(args, config);
+    const char *stimulus = wl_arg_text(args, "stimulus");
+    if (stimulus == NULL)
+        stimulus = settings->profile.screen ? "" : "x";
+    if (wl_keys_parse(stimulus, &config->stimulus, err) != WL_OK)
+        return wl_fail(err, WL_ERR_USAGE, "--stimulus: %s", err->text);
+    const struct wl_keys *keys = &config->stimulus;
+    if (!settings->profile.screen &&
+        (keys->len == 0 || keys->steps[keys->step_count - 1].wait_ns > 0))
+        return wl_fail(err, WL_ERR_USAGE, "--stimulus has to end in a key to time");
+    return WL_OK;
+}
+
+enum wl_status wl_settings_read(const struct wl_args *args, struct wl_settings *settings,
+                                struct wl_error *err)
+{
+    enum wl_status status = read_target(args, settings, err);
+    if (status == WL_OK)
+        status = read_profile(args, settings, err);
+    if (status == WL_OK)
+        status = read_measure(args, settings, err);
+    if (status != WL_OK)
+        return status;
+
+    struct wl_block *block = &settings->block;
+    const char *label = wl_arg_text(args, "label");
+    block->workload = (enum wl_workload)wl_arg_choice(args, "workload");
+    block->samples = wl_arg_count(args, "samples");
+    block->rate_hz = wl_arg_number(args, "rate");
+    if (!wl_text_copy(block->label, sizeof block->label, label != NULL ? label : ""))
+        return wl_fail(err, WL_ERR_USAGE, "--label is longer than %d bytes", WL_LABEL_SIZE - 1);
+    return wl_measure_check(&settings->measure, block, err);
+}
+
+enum wl_status wl_settings_open_link(const struct wl_args *args, const struct wl_settings *settings,
+                                     struct wl_link **link, struct wl_error *err)
+{
+    if (!settings->simulated)
+        return wl_link_open(&settings->link, link, err);
+    const char *assignments[SIM_SETTINGS_MAX];
+    size_t count = 0;
+    for (; wl_arg_nth(args, "sim-set", count) != NULL; count++) {
+        if (count == SIM_SETTINGS_MAX)
+            return wl_fail(err, WL_ERR_USAGE, "more than %d uses of --sim-set", SIM_SETTINGS_MAX);
+        assignments[count] = wl_arg_nth(args, "sim-set", count);
+    }
+    return wl_sim_link_open(&settings->link.line, assignments, count, link, err);
+}

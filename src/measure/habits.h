@@ -1,0 +1,67 @@
+/* What this board has been seen to do: the pieces that it sends when no key is waiting for an
+ * answer, those that come with keys, and the usual shape of a whole response. */
+#ifndef WIRELAG_MEASURE_HABITS_H
+#define WIRELAG_MEASURE_HABITS_H
+
+#include "strip.h"
+
+enum { WL_PATTERNS = 64, WL_SHAPES = 32 };
+
+enum wl_role {
+    WL_ROLE_UNKNOWN,
+    WL_ROLE_RESPONSE,
+    WL_ROLE_BACKGROUND,
+};
+
+struct wl_pattern {
+    uint32_t id;
+    uint32_t inside;  /* sightings among the pieces of a response */
+    uint32_t outside; /* and while no key was waiting */
+    bool unprompted;  /* also seen long after any key, so it is no late part of a response */
+    int64_t seen_ns;
+    int64_t outside_ns; /* when it was last seen outside */
+};
+
+/* Starts zeroed. */
+struct wl_habits {
+    struct wl_pattern patterns[WL_PATTERNS];
+    uint32_t responses;
+    int64_t inside_ns; /* time spent on each kind of sighting */
+    int64_t outside_ns;
+    int64_t stray_ns[2]; /* the last two occasions on which the editor drew unasked */
+    int64_t any_stray_ns;
+
+    uint32_t shapes[WL_SHAPES]; /* of the latest responses to single keys */
+    size_t shape_count;
+    uint32_t usual_bytes;
+    size_t lead_pieces; /* that usually come before the piece that draws the key */
+    size_t last_lead_pieces;
+    bool bare_echo; /* the usual response is the letter and nothing else */
+};
+
+/* Forgets responses, which a knob or a workload changes, and keeps the background. */
+void wl_habits_forget_responses(struct wl_habits *habits);
+
+void wl_habits_listened(struct wl_habits *habits, int64_t duration_ns);
+
+/* Returns the piece's pattern. `unprompted`: no key came shortly before it. */
+const struct wl_pattern *wl_habits_saw_outside(struct wl_habits *habits,
+                                               const struct wl_piece *piece, bool unprompted);
+void wl_habits_saw_inside(struct wl_habits *habits, const struct wl_piece *piece);
+void wl_habits_saw_response(struct wl_habits *habits, int64_t duration_ns);
+void wl_habits_saw_shape(struct wl_habits *habits, uint32_t shape);
+
+enum wl_role wl_habits_role(const struct wl_habits *habits, const struct wl_piece *piece);
+
+/* Whether its like has lately come with no key waiting. */
+bool wl_habits_comes_unasked(const struct wl_habits *habits, const struct wl_piece *piece);
+
+/* Whether the editor keeps drawing unasked, and whether anything at all lately came unasked. */
+bool wl_habits_chatty(const struct wl_habits *habits, int64_t now_ns);
+bool wl_habits_disturbed(const struct wl_habits *habits, int64_t now_ns);
+
+/* How many of the latest responses had this shape, and whether that makes it a usual one. */
+size_t wl_habits_shape_count(const struct wl_habits *habits, uint32_t shape);
+bool wl_habits_usual(const struct wl_habits *habits, uint32_t shape);
+
+#endif

@@ -1,0 +1,80 @@
+/* Sets a knob on an editor that has been tidied: its keys, then the host's baud rate. The handshake
+ * that follows is what shows that it went well. */
+#include <string.h>
+
+#include "state.h"
+
+static bool shows_refusal(struct wl_probe *probe)
+{
+    const char *refusal = probe->knob.order.refusal;
+    uint32_t text[sizeof probe->profile->knobs[0].refusal];
+    size_t len = 0;
+    for (; refusal != NULL && refusal[len] != '\0' && len < WL_COUNT(text); len++)
+        text[len] = (uint8_t)refusal[len];
+    for (uint16_t y = 0; len > 0 && y < probe->config->rows; y++)
+        for (uint16_t x = 0; x < probe->config->columns; x++)
+            if (wl_screen_shows(probe->screen, (struct wl_position){x, y}, text, len))
+                return true;
+    return false;
+}
+
+static enum wl_status set_baud(struct wl_probe *probe, uint32_t baud, struct wl_error *err)
+{
+    const enum wl_status status = probe->io.set_baud(probe->io.context, baud, err);
+    if (status == WL_OK) {
+        probe->line.baud = baud;
+        wl_intake_set_line(&probe->intake, &probe->line, probe->latency_timer_ms);
+    }
+    return status;
+}
+
+int64_t wl_knob_fail(struct wl_probe *probe, const char *why, int64_t now_ns)
+{
+    struct wl_error err;
+    if (probe->knob.old_baud != 0 && probe->link_up)
+        set_baud(probe, probe->knob.old_baud, &err);
+    wl_say(probe, WL_EVENT_LINK, "knob", "%s", why);
+    wl_finish_order(probe, probe->knob.order.id, true);
+    probe->goal = WL_GOAL_REST;
+    return wl_go(probe, wl_plan, now_ns);
+}
+
+static int64_t keys_sent(struct wl_probe *probe, int64_t now_ns)
+{
+    struct wl_knob_turn *knob = &probe->knob;
+    struct wl_error err;
+    if (shows_refusal(probe) && !knob->refusal_was_shown)
+        return wl_knob_fail(probe, "the board refused the value", now_ns);
+    if (knob->order.baud != 0) {
+        knob->old_baud = probe->line.baud;
+        if (set_baud(probe, knob->order.baud, &err) != WL_OK)
+            return wl_knob_fail(probe, err.text, now_ns);
+        /* What the board sent at its new rate arrived as noise. */
+        wl_screen_clear(probe->screen);
+    }
+    return wl_go(probe, wl_plan, now_ns);
+}
+
+/* A board that is waiting for its next frame has not answered yet. */
+static int64_t answer_stage(struct wl_probe *probe, int64_t now_ns)
+{
+    const bool may_refuse =
+        probe->knob.order.refusal != NULL && probe->knob.order.refusal[0] != '\0';
+    const int64_t end_ns =
+        probe->stage_ns + (may_refuse ? 2 * wl_pacer_typical_ns(&probe->pacer) : 0);
+    return now_ns < end_ns ? end_ns : wl_calm(probe, keys_sent, now_ns);
+}
+
+int64_t wl_knob_start(struct wl_probe *probe, int64_t now_ns)
+{
+    struct wl_knob_turn *knob = &probe->knob;
+    struct wl_error err;
+    knob->sent = true;
+    knob->refusal_was_shown = shows_refusal(probe);
+    /* Once the board has moved, it is too late to find that the host cannot follow. */
+    const uint32_t baud = probe->line.baud;
+    if (knob->order.baud != 0 && knob->order.keys.len > 0 && baud != 0 &&
+        (set_baud(probe, knob->order.baud, &err) != WL_OK || set_baud(probe, baud, &err) != WL_OK))
+        return wl_knob_fail(probe, err.text, now_ns);
+    return wl_play(probe, &knob->order.keys, answer_stage, now_ns);
+}

@@ -1,0 +1,128 @@
+#include "response.h"
+
+#include "wirelag/clock.h"
+
+enum { SHAPES_TO_JUDGE_BY = 3 };
+
+static bool is_part(const struct wl_habits *habits, const struct wl_piece *piece)
+{
+    return piece->draws_key || wl_habits_role(habits, piece) != WL_ROLE_BACKGROUND;
+}
+
+/* After another key's piece, only as many pieces lead up to this one as usually do. Before the
+ * first key's, everything since it was sent does. */
+static size_t first_piece(const struct wl_strip *strip, const struct wl_habits *habits,
+                          size_t key_piece, int64_t sent_ns)
+{
+    size_t floor = key_piece;
+    while (floor > 0 && !strip->pieces[floor - 1].draws_key)
+        floor--;
+    size_t from = key_piece;
+    size_t lead = 0;
+    while (from > floor && strip->pieces[from - 1].first_ns >= sent_ns &&
+           (floor == 0 || lead < habits->lead_pieces)) {
+        from--;
+        lead += is_part(habits, &strip->pieces[from]) ? 1 : 0;
+    }
+    return from;
+}
+
+static size_t end_piece(const struct wl_strip *strip, const struct wl_habits *habits,
+                        size_t key_piece, int64_t quiet_ns)
+{
+    size_t limit = key_piece + 1;
+    while (limit < strip->count && !strip->pieces[limit].draws_key)
+        limit++;
+    if (limit < strip->count)
+        limit = first_piece(strip, habits, limit, 0);
+    int64_t last_ns = strip->pieces[key_piece].last_ns;
+    size_t to = key_piece + 1;
+    for (; to < limit && strip->pieces[to].first_ns <= last_ns + quiet_ns; to++)
+        if (is_part(habits, &strip->pieces[to]))
+            last_ns = strip->pieces[to].last_ns;
+    return to;
+}
+
+/* What the parts that nothing is known about amount to. */
+struct strangers {
+    size_t count;
+    uint32_t shape;
+};
+
+static bool is_suspect(const struct wl_response *response, const struct wl_habits *habits,
+                       struct strangers strangers)
+{
+    const bool chatty = wl_habits_chatty(habits, response->last_ns);
+    const bool experienced = habits->shape_count >= SHAPES_TO_JUDGE_BY;
+    /* Bare text has no shape to give it away. */
+    if (strangers.count > 0 && chatty && (strangers.shape == 0 || !experienced))
+        return true;
+    if (!experienced || wl_habits_usual(habits, response->shape))
+        return false;
+    if (chatty ||
+        (strangers.count > 0 && wl_habits_usual(habits, response->shape - strangers.shape)))
+        return true;
+    return wl_habits_disturbed(habits, response->last_ns) &&
+           wl_habits_shape_count(habits, response->shape) == 0 &&
+           response->bytes > 4 * habits->usual_bytes + 256;
+}
+
+struct wl_response wl_response_around(const struct wl_strip *strip, const struct wl_habits *habits,
+                                      size_t key_piece, int64_t sent_ns, int64_t quiet_ns)
+{
+    struct wl_response response = {
+        .from = first_piece(strip, habits, key_piece, sent_ns),
+        .to = end_piece(strip, habits, key_piece, quiet_ns),
+        .key_piece = key_piece,
+    };
+    struct strangers strangers = {0};
+    bool after_part = false;
+    for (size_t i = response.from; i < response.to; i++) {
+        const struct wl_piece *piece = &strip->pieces[i];
+        const bool held_up = piece->queued && !after_part;
+        after_part = is_part(habits, piece);
+        if (!after_part)
+            continue;
+        if (response.bytes == 0)
+            response.first_ns = piece->first_ns;
+        else
+            response.longest_pause_ns =
+                wl_max_ns(response.longest_pause_ns, piece->first_ns - response.last_ns);
+        response.last_ns = piece->last_ns;
+        response.bytes += piece->bytes;
+        response.shape += piece->shape;
+        response.lead_pieces += i < key_piece ? 1 : 0;
+        response.doubtful |= held_up;
+        if (i != key_piece && wl_habits_role(habits, piece) == WL_ROLE_UNKNOWN) {
+            strangers.count++;
+            strangers.shape += piece->shape;
+        }
+    }
+    response.doubtful |=
+        response.to == WL_STRIP_PIECES && wl_habits_chatty(habits, response.last_ns);
+    response.doubtful |= is_suspect(&response, habits, strangers);
+    return response;
+}
+
+void wl_response_learn(const struct wl_response *response, struct wl_strip *strip,
+                       struct wl_habits *habits, int64_t watched_ns, bool alone)
+{
+    for (size_t i = response->from; i < response->to; i++)
+        if (i != response->key_piece)
+            wl_habits_saw_inside(habits, &strip->pieces[i]);
+    wl_habits_saw_response(habits, watched_ns);
+    if (!alone)
+        return;
+    wl_habits_saw_shape(habits, response->shape);
+    if (!wl_habits_usual(habits, response->shape))
+        return;
+    const struct wl_piece *key_piece = &strip->pieces[response->key_piece];
+    habits->usual_bytes = response->bytes;
+    habits->bare_echo = response->bytes == 1;
+    /* A busy host can cut a response anywhere, so its layout has to be seen twice running. */
+    if (response->lead_pieces == habits->last_lead_pieces) {
+        habits->lead_pieces = response->lead_pieces;
+        strip->frame_opening = key_piece->opening_count == 1 ? key_piece->opening : 0;
+    }
+    habits->last_lead_pieces = response->lead_pieces;
+}

@@ -1,0 +1,28 @@
+/* Picks one key's response out of the strip, and says whether that can be trusted. */
+#ifndef WIRELAG_MEASURE_RESPONSE_H
+#define WIRELAG_MEASURE_RESPONSE_H
+
+#include "habits.h"
+
+struct wl_response {
+    size_t from; /* the pieces that it spans, background among them */
+    size_t to;
+    size_t key_piece;
+    int64_t first_ns;
+    int64_t last_ns;
+    int64_t longest_pause_ns;
+    uint32_t bytes;
+    uint32_t shape;
+    size_t lead_pieces;
+    bool doubtful; /* it could not be told apart from other output */
+};
+
+/* Builds the response around the piece that drew a key which was sent at `sent_ns`. */
+struct wl_response wl_response_around(const struct wl_strip *strip, const struct wl_habits *habits,
+                                      size_t key_piece, int64_t sent_ns, int64_t quiet_ns);
+
+/* Adds it to the habits. `alone`: it answered a single key, and the line went quiet after it. */
+void wl_response_learn(const struct wl_response *response, struct wl_strip *strip,
+                       struct wl_habits *habits, int64_t watched_ns, bool alone);
+
+#endif

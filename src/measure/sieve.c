@@ -1,0 +1,218 @@
+#include "sieve.h"
+
+#include <string.h>
+
+#include "wirelag/error.h"
+#include "wirelag/spark.h"
+
+enum {
+    ESC = 0x1b,
+    LONE_LINE_GLYPHS = 3,  /* make a log line of text that comes by itself */
+    GLUED_LINE_GLYPHS = 8, /* the same for text next to an editor's drawing */
+    HOLD_MAX_BYTES = 256,
+};
+
+/* A stretch of nothing but text, colours and line breaks. */
+struct run {
+    const uint8_t *bytes;
+    size_t len;
+    size_t lines_len; /* up to the end of its last line break; 0 if it has none */
+    size_t glyphs;
+    size_t last_glyphs; /* after the last line break */
+    bool at_start;      /* of the burst, or after other text */
+    bool at_end;        /* of the burst, or before profiler text */
+};
+
+static bool is_break(uint8_t byte)
+{
+    return byte == '\r' || byte == '\n';
+}
+
+static bool is_glyph(uint8_t byte)
+{
+    return byte > ' ' && byte != 0x7f;
+}
+
+size_t wl_sequence_len(const uint8_t *bytes, size_t len, bool *colour)
+{
+    const bool csi = len > 1 && bytes[1] == '[';
+    size_t at = csi ? 2 : 1;
+    while (at < len && bytes[at] >= ' ' && bytes[at] < (csi ? '@' : '0'))
+        at++;
+    const bool whole = at < len && bytes[at] >= '0';
+    *colour = csi && whole && bytes[at] == 'm';
+    return whole ? at + 1 : at;
+}
+
+static bool starts_profiler_line(const uint8_t *bytes, size_t len)
+{
+    size_t line_len = 0;
+    return wl_spark_match(bytes, len, &line_len) == WL_SPARK_LINE;
+}
+
+static struct run scan_run(const uint8_t *bytes, size_t len, bool burst_ends)
+{
+    struct run run = {.bytes = bytes, .at_end = burst_ends};
+    while (run.len < len) {
+        const uint8_t byte = bytes[run.len];
+        bool text = byte >= ' ' || byte == '\t' || is_break(byte);
+        const size_t step =
+            byte == ESC ? wl_sequence_len(bytes + run.len, len - run.len, &text) : 1;
+        if (!text || (run.len > 0 && is_break(byte) &&
+                      starts_profiler_line(bytes + run.len, len - run.len))) {
+            run.at_end = text;
+            break;
+        }
+        const bool closes_line = run.lines_len == run.len && run.len > 0 && byte < ' ';
+        run.len += step;
+        run.glyphs += is_glyph(byte) ? 1 : 0;
+        run.last_glyphs = byte == '\n' ? 0 : run.last_glyphs + (is_glyph(byte) ? 1 : 0);
+        if (byte == '\n' || (closes_line && byte != '\t'))
+            run.lines_len = run.len;
+    }
+    return run;
+}
+
+/* A line's first four characters, taking timestamps' digits and padding as alike; 0 if shorter. */
+static uint32_t start_of(const uint8_t *bytes, size_t len)
+{
+    uint32_t start = 0;
+    size_t taken = 0;
+    for (size_t at = 0; at < len && taken < 4;) {
+        bool colour = false;
+        const uint8_t byte = bytes[at];
+        if (is_break(byte) && taken > 0)
+            break;
+        at += byte == ESC ? wl_sequence_len(bytes + at, len - at, &colour) : 1;
+        if (byte >= ' ') {
+            start = start << 8 | (byte >= '0' && byte <= '9' ? ' ' : byte);
+            taken++;
+        }
+    }
+    return taken == 4 && start != 0x20202020 ? start : 0;
+}
+
+static bool known_start(const struct wl_sieve *sieve, const uint8_t *bytes, size_t len)
+{
+    const uint32_t start = start_of(bytes, len);
+    for (size_t i = 0; start != 0 && i < WL_COUNT(sieve->log_starts); i++)
+        if (sieve->log_starts[i] == start)
+            return true;
+    return false;
+}
+
+static bool is_awaited(const struct wl_sieve *sieve, uint8_t byte)
+{
+    return byte < WL_COUNT(sieve->awaited) && sieve->awaited[byte];
+}
+
+static size_t awaited_len(const struct wl_sieve *sieve, const uint8_t *bytes, size_t len)
+{
+    size_t count = 0;
+    while (count < len && is_awaited(sieve, bytes[count]))
+        count++;
+    return count;
+}
+
+/* How many letters at the start of a run are keys' echoes, with a log line close behind them. */
+static size_t echo_len(const struct wl_sieve *sieve, const struct run *run)
+{
+    const size_t letters = awaited_len(sieve, run->bytes, run->len);
+    if (letters == 0 || known_start(sieve, run->bytes, run->len))
+        return 0;
+    for (size_t len = 1; len <= letters; len++)
+        if (is_break(run->bytes[len]) || known_start(sieve, run->bytes + len, run->len - len))
+            return len;
+    return run->at_start ? 0 : 1;
+}
+
+/* How much of a run, from its start, is log lines. */
+static size_t log_len(const struct wl_sieve *sieve, const struct run *run)
+{
+    const size_t marker_len = strlen(sieve->marker);
+    if (marker_len > 0 && memmem(run->bytes, run->len, sieve->marker, marker_len) != NULL)
+        return 0;
+
+    /* Some loggers put the line break first, which leaves the last line open. */
+    const size_t rest = run->len - run->lines_len;
+    const bool rest_is_echo = awaited_len(sieve, run->bytes + run->lines_len, rest) == rest;
+    const bool open_line = run->at_end && run->last_glyphs >= LONE_LINE_GLYPHS && !rest_is_echo;
+    const size_t len = open_line ? run->len : run->lines_len;
+    const size_t glyphs = run->glyphs - (open_line ? 0 : run->last_glyphs);
+    const bool at_end = run->at_end && len == run->len;
+
+    if (run->at_start && at_end && (glyphs >= LONE_LINE_GLYPHS || sieve->after_text))
+        return len;
+    if ((run->at_start || at_end) && glyphs >= GLUED_LINE_GLYPHS)
+        return len;
+    return known_start(sieve, run->bytes, len) ? len : 0;
+}
+
+/* Sorts the start of a run, and returns how much of it. */
+static size_t sort_run(struct wl_sieve *sieve, const struct run *run, enum wl_source *source)
+{
+    *source = WL_FROM_EDITOR;
+    if (run->at_start && run->at_end && run->lines_len == 0 &&
+        wl_spark_resembles((const char *)run->bytes, run->len)) {
+        *source = WL_FROM_PROFILER;
+        return run->len;
+    }
+    if (!sieve->finds_logs || run->lines_len == 0)
+        return run->len;
+    const size_t echo = echo_len(sieve, run);
+    if (echo > 0)
+        return echo;
+    const size_t len = log_len(sieve, run);
+    if (len == 0)
+        return run->len;
+
+    *source = WL_FROM_LOG;
+    const bool known = known_start(sieve, run->bytes, len);
+    if ((!known && is_awaited(sieve, run->bytes[0])) || is_awaited(sieve, run->bytes[len - 1]))
+        sieve->may_have_eaten_letter = true;
+    if (!known && run->at_start && run->at_end)
+        sieve->log_starts[sieve->log_start_count++ % WL_COUNT(sieve->log_starts)] =
+            start_of(run->bytes, len);
+    return len;
+}
+
+/* Whether a run that reaches the end of the bytes may be the first part of a line of text. */
+static bool worth_holding(const struct wl_burst *burst, const struct run *run)
+{
+    if (!burst->may_hold || run->len > HOLD_MAX_BYTES || run->last_glyphs == 0)
+        return false;
+    return !burst->ends || (run->at_start && run->last_glyphs >= GLUED_LINE_GLYPHS);
+}
+
+size_t wl_sieve_sort(struct wl_sieve *sieve, struct wl_burst burst, uint8_t *sources)
+{
+    size_t at = 0;
+    while (at < burst.len) {
+        const uint8_t *bytes = burst.bytes + at;
+        const size_t left = burst.len - at;
+        const bool at_start = sieve->after_text || (at == 0 && burst.starts);
+        enum wl_source source = WL_FROM_PROFILER;
+        size_t len = 0;
+        const enum wl_spark_match match =
+            at_start || is_break(bytes[0]) ? wl_spark_match(bytes, left, &len) : WL_SPARK_NO;
+        if (match == WL_SPARK_PARTIAL && burst.may_hold && (at_start || left > 2 || !burst.ends) &&
+            !is_awaited(sieve, bytes[0]))
+            break;
+        if (match != WL_SPARK_LINE) {
+            struct run run = scan_run(bytes, left, burst.ends);
+            run.at_start = at_start;
+            if (run.len == left && worth_holding(&burst, &run))
+                break;
+            bool colour = false;
+            source = WL_FROM_EDITOR;
+            if (run.len > 0)
+                len = sort_run(sieve, &run, &source);
+            else
+                len = bytes[0] == ESC ? wl_sequence_len(bytes, left, &colour) : 1;
+        }
+        memset(sources + at, (int)source, len);
+        sieve->after_text = source != WL_FROM_EDITOR;
+        at += len;
+    }
+    return at;
+}

@@ -1,0 +1,38 @@
+/* Tells the profiler's lines and other printed text from an editor's drawing, in one burst of
+ * bytes. Such text never reaches the modelled screen, since the editor knows nothing of it. */
+#ifndef WIRELAG_MEASURE_SIEVE_H
+#define WIRELAG_MEASURE_SIEVE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum wl_source { WL_FROM_EDITOR, WL_FROM_LOG, WL_FROM_PROFILER };
+
+/* Starts zeroed. The probe keeps the first three up to date. */
+struct wl_sieve {
+    bool finds_logs;   /* false where an answer may itself be a line of text */
+    char marker[4];    /* a line that holds it is the editor's; may be empty */
+    bool awaited[128]; /* letters that have been typed and not yet seen */
+
+    bool may_have_eaten_letter; /* a log line began or ended with an awaited letter */
+    bool after_text;            /* the last byte sorted was not the editor's */
+    uint32_t log_starts[8];     /* how recent log lines began */
+    size_t log_start_count;
+};
+
+struct wl_burst {
+    const uint8_t *bytes;
+    size_t len;
+    bool starts;   /* the line was silent before it */
+    bool ends;     /* and after it */
+    bool may_hold; /* an unfinished line can be left for when more has come */
+};
+
+/* Gives each byte an enum wl_source, and returns how many it has decided. */
+size_t wl_sieve_sort(struct wl_sieve *sieve, struct wl_burst burst, uint8_t *sources);
+
+/* The length of the escape sequence that the bytes start with, and whether it only sets colours. */
+size_t wl_sequence_len(const uint8_t *bytes, size_t len, bool *colour);
+
+#endif

@@ -1,0 +1,382 @@
+/* The measuring thread: joins the probe to a real link and clock, and brings a lost link back. */
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "intake.h"
+#include "outlet.h"
+#include "priority.h"
+#include "probe.h"
+
+#define REOPEN_EVERY_NS (200 * WL_MS)
+#define STALL_CHECK_NS (100 * WL_MS)
+#define STALL_NS (250 * WL_MS)
+#define STOP_PATIENCE_NS (8 * WL_S)
+#define COUNTERS_EVERY_NS (2 * WL_S)
+
+enum { ORDER_RING_BYTES = 64 * 1024 };
+enum stop { RUN, STOP_TIDILY, STOP_AT_ONCE };
+
+struct wl_measure {
+    struct wl_measure_config config;
+    struct wl_link *link;
+    struct wl_probe *probe;
+    pthread_t thread;
+    bool started;
+    int wake_pipe[2];
+
+    struct wl_outlet outlet;
+    struct wl_ring *orders;
+    atomic_bool woken;
+    atomic_int stop;
+    atomic_uint_least64_t gauges;
+
+    /* The thread's own. */
+    bool link_open;
+    bool write_failed;
+    bool gave_up;
+    int64_t give_up_ns; /* on a link that is down; 0 before the first try */
+    int64_t stop_by_ns; /* 0 until it is asked to stop */
+    int64_t counters_ns;
+    struct wl_link_counters counters;
+    uint8_t bytes[WL_READ_MAX_BYTES];
+};
+
+static void say(struct wl_measure *measure, enum wl_event_kind kind, const char *name,
+                const char *text)
+{
+    const struct wl_event event =
+        wl_event_text(kind, wl_now_ns() - measure->config.start_ns, name, text);
+    wl_outlet_put(&measure->outlet, &event);
+}
+
+static size_t write_link(void *context, const uint8_t *bytes, size_t len, int64_t *sent_ns)
+{
+    struct wl_measure *measure = context;
+    *sent_ns = wl_now_ns();
+    const ssize_t taken = measure->link_open ? wl_link_write(measure->link, bytes, len) : 0;
+    measure->write_failed |= taken == WL_LINK_DOWN;
+    return taken > 0 ? (size_t)taken : 0;
+}
+
+static void emit_event(void *context, const struct wl_event *event)
+{
+    wl_outlet_put(&((struct wl_measure *)context)->outlet, event);
+}
+
+static enum wl_status set_link_baud(void *context, uint32_t baud, struct wl_error *err)
+{
+    return wl_link_set_baud(((struct wl_measure *)context)->link, baud, err);
+}
+
+static void publish(struct wl_measure *measure, struct wl_gauges gauges)
+{
+    const uint64_t packed = (uint64_t)gauges.done_id << 32 | (uint64_t)gauges.phase << 2 |
+                            (gauges.done_badly ? 2U : 0U) |
+                            (gauges.gave_up || measure->gave_up ? 1U : 0U);
+    atomic_store_explicit(&measure->gauges, packed, memory_order_release);
+}
+
+static void warn_if_refused(struct wl_measure *measure, int error, const char *topic,
+                            const char *what)
+{
+    char text[256];
+    char reason[64];
+    snprintf(text, sizeof text, "%s was refused (%s); measuring without it", what,
+             strerror_r(error, reason, sizeof reason));
+    if (error != 0)
+        say(measure, WL_EVENT_WARNING, topic, text);
+}
+
+static void ask_for_priority(struct wl_measure *measure)
+{
+    wl_priority_sharpen_timers();
+    if (measure->config.cpu >= 0)
+        warn_if_refused(measure, wl_priority_pin(measure->config.cpu), "cpu",
+                        "pinning to that --cpu");
+    if (!measure->config.realtime)
+        return;
+    warn_if_refused(measure, wl_priority_realtime(), "realtime",
+                    "real-time priority, which needs CAP_SYS_NICE or an rtprio limit,");
+    warn_if_refused(measure, wl_priority_lock_memory(), "memlock",
+                    "locking memory, which needs a higher memlock limit,");
+}
+
+static void report_counters(struct wl_measure *measure, int64_t now_ns)
+{
+    struct wl_link_counters now;
+    const bool first = measure->counters_ns == 0;
+    measure->counters_ns = now_ns;
+    if (!wl_link_counters(measure->link, &now) ||
+        (!first && memcmp(&now, &measure->counters, sizeof now) == 0))
+        return;
+    measure->counters = now;
+    char text[256];
+    snprintf(text, sizeof text,
+             "the host's driver counted %" PRIu64 " overruns, %" PRIu64 " buffer overruns, %" PRIu64
+             " framing and %" PRIu64 " parity errors",
+             now.overrun, now.buffer_overrun, now.framing, now.parity);
+    say(measure, WL_EVENT_LINK, "counters", text);
+    if (now.overrun + now.buffer_overrun > 0)
+        say(measure, WL_EVENT_WARNING, "overrun",
+            "the host's driver lost bytes, so a lost or wrong key may not be the board's fault");
+}
+
+static void link_is_up(struct wl_measure *measure)
+{
+    measure->link_open = true;
+    measure->write_failed = false;
+    measure->give_up_ns = 0;
+    if (measure->link->info.warning[0] != '\0')
+        say(measure, WL_EVENT_WARNING, "link", measure->link->info.warning);
+    wl_probe_link_up(measure->probe, &measure->link->info, wl_now_ns());
+}
+
+static void let_go(struct wl_measure *measure, const char *name, const char *why)
+{
+    measure->link_open = false;
+    wl_probe_link_down(measure->probe, wl_now_ns());
+    say(measure, WL_EVENT_LINK, name, why);
+    wl_link_release(measure->link);
+}
+
+static void reopen(struct wl_measure *measure, int64_t now_ns)
+{
+    const int64_t patience_ns = measure->config.reconnect_ns;
+    if (measure->give_up_ns == 0)
+        measure->give_up_ns = patience_ns == WL_NEVER ? WL_NEVER : now_ns + patience_ns;
+    struct wl_error err;
+    char text[600];
+    if (wl_link_reopen(measure->link, &err) == WL_OK) {
+        snprintf(text, sizeof text, "the board is back on %s", measure->link->info.device);
+        say(measure, WL_EVENT_LINK, "up", text);
+        link_is_up(measure);
+    } else if (!measure->link->info.can_reopen) {
+        measure->gave_up = true;
+    } else if (now_ns >= measure->give_up_ns) {
+        char patience[WL_DURATION_TEXT_SIZE];
+        snprintf(text, sizeof text, "the board did not come back within %s: %s",
+                 wl_duration_format(patience_ns, patience), err.text);
+        say(measure, WL_EVENT_LINK, "failed", text);
+        measure->gave_up = true;
+    }
+}
+
+static void reset_board(struct wl_measure *measure)
+{
+    struct wl_error err = {"the port is not open"};
+    if (measure->link_open && wl_link_reset_board(measure->link, &err) == WL_OK) {
+        wl_probe_link_up(measure->probe, &measure->link->info, wl_now_ns());
+        say(measure, WL_EVENT_LINK, "reset", "the board was reset on request");
+    } else {
+        say(measure, WL_EVENT_LINK, "refused", err.text);
+    }
+}
+
+/* Returns whether it took any. */
+static bool take_orders(struct wl_measure *measure, int64_t now_ns)
+{
+    bool took = false;
+    if (atomic_load(&measure->woken) && read(measure->wake_pipe[0], measure->bytes, 1) == 1)
+        atomic_store(&measure->woken, false);
+    for (const struct wl_order *order; (order = wl_ring_peek(measure->orders)) != NULL;) {
+        if (order->kind == WL_ORDER_RESET)
+            reset_board(measure);
+        else if (!wl_probe_order(measure->probe, order, now_ns))
+            break;
+        wl_ring_release(measure->orders);
+        took = true;
+    }
+    if (measure->stop_by_ns == 0 && atomic_load(&measure->stop) != RUN) {
+        measure->stop_by_ns = now_ns + STOP_PATIENCE_NS;
+        took = wl_probe_order(measure->probe, &(struct wl_order){.kind = WL_ORDER_STOP}, now_ns);
+    }
+    return took;
+}
+
+/* Waits for bytes or the deadline and gives the probe what came. Returns a time up to which the
+ * probe has had every byte. */
+static int64_t wait_on_link(struct wl_measure *measure, int64_t now_ns, int64_t deadline_ns)
+{
+    const bool awaiting = wl_probe_awaiting_since_ns(measure->probe) != WL_NEVER;
+    if (awaiting)
+        deadline_ns = wl_min_ns(deadline_ns, now_ns + STALL_CHECK_NS);
+    wl_link_wait(measure->link, measure->wake_pipe[0], deadline_ns);
+    const int64_t before_ns = wl_now_ns();
+    const ssize_t len = wl_link_read(measure->link, measure->bytes, sizeof measure->bytes);
+    const int64_t read_ns = len > 0 ? wl_now_ns() : before_ns;
+
+    const int64_t late_ns = read_ns - wl_max_ns(deadline_ns, now_ns);
+    if (late_ns > STALL_NS)
+        wl_probe_stalled(measure->probe, late_ns, read_ns);
+    if (len > 0)
+        wl_probe_input(measure->probe, measure->bytes, (size_t)len, read_ns);
+    else if (len == WL_LINK_DOWN || measure->write_failed)
+        let_go(measure, "down", measure->link->down_reason);
+    return read_ns;
+}
+
+static int64_t wait_without_link(struct wl_measure *measure, enum wl_phase phase, int64_t now_ns)
+{
+    if (phase == WL_PHASE_LINK_DOWN)
+        reopen(measure, now_ns);
+    else
+        measure->give_up_ns = 0;
+    if (!measure->link_open && !measure->gave_up)
+        wl_poll_until(&(struct pollfd){measure->wake_pipe[0], POLLIN, 0}, 1,
+                      phase == WL_PHASE_LINK_DOWN ? now_ns + REOPEN_EVERY_NS : WL_NEVER);
+    return wl_now_ns();
+}
+
+static bool out_of_time(const struct wl_measure *measure, int64_t now_ns)
+{
+    return measure->gave_up || atomic_load(&measure->stop) == STOP_AT_ONCE ||
+           (measure->stop_by_ns != 0 && now_ns >= measure->stop_by_ns);
+}
+
+static void *run(void *context)
+{
+    struct wl_measure *measure = context;
+    ask_for_priority(measure);
+    link_is_up(measure);
+    for (int64_t now_ns = wl_now_ns(); !out_of_time(measure, now_ns);) {
+        int64_t deadline_ns = wl_probe_tick(measure->probe, now_ns);
+        const struct wl_gauges gauges = wl_probe_gauges(measure->probe);
+        if (gauges.phase == WL_PHASE_STOPPED)
+            break;
+        if (gauges.phase == WL_PHASE_RELEASED && measure->link_open)
+            let_go(measure, "released", "the port has been released");
+        publish(measure, gauges);
+        if (take_orders(measure, now_ns)) {
+            deadline_ns = now_ns;
+            if (!measure->link_open)
+                continue;
+        }
+        if (measure->stop_by_ns != 0)
+            deadline_ns = wl_min_ns(deadline_ns, measure->stop_by_ns);
+        if (!measure->link_open) {
+            now_ns = wait_without_link(measure, gauges.phase, now_ns);
+            continue;
+        }
+        if (now_ns > measure->counters_ns + COUNTERS_EVERY_NS &&
+            wl_probe_awaiting_since_ns(measure->probe) == WL_NEVER)
+            report_counters(measure, now_ns);
+        now_ns = wait_on_link(measure, now_ns, deadline_ns);
+    }
+    struct wl_gauges gauges = wl_probe_gauges(measure->probe);
+    if (gauges.phase != WL_PHASE_STOPPED && measure->link_open && !measure->gave_up)
+        say(measure, WL_EVENT_WARNING, "leftover",
+            "stopped before tidying was done, so typed letters may remain in the editor's buffer");
+    if (measure->link_open)
+        report_counters(measure, wl_now_ns());
+    wl_probe_link_down(measure->probe, wl_now_ns());
+    gauges.phase = WL_PHASE_STOPPED;
+    publish(measure, gauges);
+    return NULL;
+}
+
+/* Signals are the main thread's business; a new thread inherits the mask. */
+static int start_thread(struct wl_measure *measure)
+{
+    sigset_t all;
+    sigset_t old;
+    sigfillset(&all);
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
+    for (size_t i = 0; i < WL_COUNT(faults); i++)
+        sigdelset(&all, faults[i]);
+    pthread_sigmask(SIG_SETMASK, &all, &old);
+    const int error = pthread_create(&measure->thread, NULL, run, measure);
+    pthread_sigmask(SIG_SETMASK, &old, NULL);
+    measure->started = error == 0;
+    return error;
+}
+
+enum wl_status wl_measure_start(const struct wl_measure_config *config, struct wl_link *link,
+                                struct wl_measure **started, struct wl_error *err)
+{
+    struct wl_measure *measure = calloc(1, sizeof *measure);
+    if (measure == NULL)
+        return wl_fail(err, WL_ERR_LINK, "out of memory");
+    measure->config = *config;
+    measure->link = link;
+    measure->wake_pipe[0] = measure->wake_pipe[1] = -1;
+    measure->outlet.ring = wl_ring_new(WL_OUTLET_BYTES);
+    measure->orders = wl_ring_new(ORDER_RING_BYTES);
+    measure->probe = wl_probe_new(
+        &measure->config, (struct wl_probe_io){measure, write_link, emit_event, set_link_baud});
+    int error = ENOMEM;
+    if (measure->outlet.ring != NULL && measure->orders != NULL && measure->probe != NULL)
+        error =
+            pipe2(measure->wake_pipe, O_CLOEXEC | O_NONBLOCK) == 0 ? start_thread(measure) : errno;
+    if (!measure->started) {
+        wl_measure_free(measure);
+        return wl_fail(err, WL_ERR_LINK, "cannot start measuring: %s", strerror(error));
+    }
+    *started = measure;
+    return WL_OK;
+}
+
+/* One byte is in the pipe, or about to be, exactly while `woken` is set. */
+static void wake(struct wl_measure *measure)
+{
+    if (!atomic_exchange(&measure->woken, true) && write(measure->wake_pipe[1], "", 1) != 1)
+        atomic_store(&measure->woken, false);
+}
+
+bool wl_measure_order(struct wl_measure *measure, const struct wl_order *order)
+{
+    struct wl_order *slot = wl_ring_reserve(measure->orders, sizeof *order);
+    if (slot == NULL)
+        return false;
+    *slot = *order;
+    wl_ring_publish(measure->orders);
+    wake(measure);
+    return true;
+}
+
+struct wl_gauges wl_measure_drain(struct wl_measure *measure, struct wl_sink sink)
+{
+    const uint64_t packed = atomic_load_explicit(&measure->gauges, memory_order_acquire);
+    wl_outlet_drain(&measure->outlet, sink);
+    return (struct wl_gauges){
+        .phase = (enum wl_phase)(packed >> 2 & 0xff),
+        .done_id = (uint32_t)(packed >> 32),
+        .done_badly = (packed & 2) != 0,
+        .gave_up = (packed & 1) != 0,
+    };
+}
+
+uint64_t wl_measure_dropped(const struct wl_measure *measure)
+{
+    return atomic_load_explicit(&measure->outlet.dropped, memory_order_relaxed);
+}
+
+void wl_measure_stop(struct wl_measure *measure, bool at_once)
+{
+    atomic_store(&measure->stop, at_once ? STOP_AT_ONCE : STOP_TIDILY);
+    wake(measure);
+}
+
+void wl_measure_free(struct wl_measure *measure)
+{
+    if (measure == NULL)
+        return;
+    if (measure->started) {
+        wl_measure_stop(measure, true);
+        pthread_join(measure->thread, NULL);
+    }
+    for (size_t i = 0; i < WL_COUNT(measure->wake_pipe); i++)
+        if (measure->wake_pipe[i] >= 0)
+            close(measure->wake_pipe[i]);
+    wl_probe_free(measure->probe);
+    wl_ring_free(measure->orders);
+    wl_ring_free(measure->outlet.ring);
+    free(measure);
+}
