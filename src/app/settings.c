@@ -47,7 +47,7 @@ static enum wl_status read_target(const struct wl_args *args, struct wl_settings
     if (!settings->simulated && wl_arg_typed(args, "sim-set"))
         return wl_fail(err, WL_ERR_USAGE, "--sim-set only goes with --sim");
 
-    const bool unpaced = link->kind == WL_LINK_EXEC && !wl_arg_typed(args, "baud");
+    const bool unpaced = link->kind == WL_LINK_EXEC && !wl_arg_given(args, "baud");
     link->line.baud = unpaced ? 0 : (uint32_t)wl_arg_count(args, "baud");
     link->line.flow = (enum wl_flow)wl_arg_choice(args, "flow");
     link->dtr = (enum wl_pin)wl_arg_choice(args, "dtr");
@@ -77,7 +77,8 @@ static enum wl_status read_profile(const struct wl_args *args, struct wl_setting
                                    struct wl_error *err)
 {
     /* A config file's profile is meant for a real board. */
-    const bool own = settings->simulated && !wl_arg_typed(args, "profile");
+    const bool own = settings->simulated && !wl_arg_typed(args, "profile") &&
+                     !(wl_arg_given(args, "like") && wl_arg_given(args, "profile"));
     const enum wl_status status =
         wl_profile_load(own ? "sim" : wl_arg_text(args, "profile"), &settings->profile, err);
     if (status != WL_OK || !settings->simulated || own)

@@ -11,9 +11,9 @@
 #include <unistd.h>
 
 #include "intake.h"
-#include "outlet.h"
 #include "priority.h"
 #include "probe.h"
+#include "relay.h"
 
 #define REOPEN_EVERY_NS (200 * WL_MS)
 #define STALL_CHECK_NS (100 * WL_MS)
@@ -32,7 +32,7 @@ struct wl_measure {
     bool started;
     int wake_pipe[2];
 
-    struct wl_outlet outlet;
+    struct wl_relay relay;
     struct wl_ring *orders;
     atomic_bool woken;
     atomic_int stop;
@@ -54,7 +54,7 @@ static void say(struct wl_measure *measure, enum wl_event_kind kind, const char 
 {
     const struct wl_event event =
         wl_event_text(kind, wl_now_ns() - measure->config.start_ns, name, text);
-    wl_outlet_put(&measure->outlet, &event);
+    wl_relay_put(&measure->relay, &event);
 }
 
 static size_t write_link(void *context, const uint8_t *bytes, size_t len, int64_t *sent_ns)
@@ -68,7 +68,7 @@ static size_t write_link(void *context, const uint8_t *bytes, size_t len, int64_
 
 static void emit_event(void *context, const struct wl_event *event)
 {
-    wl_outlet_put(&((struct wl_measure *)context)->outlet, event);
+    wl_relay_put(&((struct wl_measure *)context)->relay, event);
 }
 
 static enum wl_status set_link_baud(void *context, uint32_t baud, struct wl_error *err)
@@ -307,12 +307,12 @@ enum wl_status wl_measure_start(const struct wl_measure_config *config, struct w
     measure->config = *config;
     measure->link = link;
     measure->wake_pipe[0] = measure->wake_pipe[1] = -1;
-    measure->outlet.ring = wl_ring_new(WL_OUTLET_BYTES);
+    measure->relay.ring = wl_ring_new(WL_RELAY_BYTES);
     measure->orders = wl_ring_new(ORDER_RING_BYTES);
     measure->probe = wl_probe_new(
         &measure->config, (struct wl_probe_io){measure, write_link, emit_event, set_link_baud});
     int error = ENOMEM;
-    if (measure->outlet.ring != NULL && measure->orders != NULL && measure->probe != NULL)
+    if (measure->relay.ring != NULL && measure->orders != NULL && measure->probe != NULL)
         error =
             pipe2(measure->wake_pipe, O_CLOEXEC | O_NONBLOCK) == 0 ? start_thread(measure) : errno;
     if (!measure->started) {
@@ -344,7 +344,7 @@ bool wl_measure_order(struct wl_measure *measure, const struct wl_order *order)
 struct wl_gauges wl_measure_drain(struct wl_measure *measure, struct wl_sink sink)
 {
     const uint64_t packed = atomic_load_explicit(&measure->gauges, memory_order_acquire);
-    wl_outlet_drain(&measure->outlet, sink);
+    wl_relay_drain(&measure->relay, sink);
     return (struct wl_gauges){
         .phase = (enum wl_phase)(packed >> 2 & 0xff),
         .done_id = (uint32_t)(packed >> 32),
@@ -355,7 +355,7 @@ struct wl_gauges wl_measure_drain(struct wl_measure *measure, struct wl_sink sin
 
 uint64_t wl_measure_dropped(const struct wl_measure *measure)
 {
-    return atomic_load_explicit(&measure->outlet.dropped, memory_order_relaxed);
+    return atomic_load_explicit(&measure->relay.dropped, memory_order_relaxed);
 }
 
 void wl_measure_stop(struct wl_measure *measure, bool at_once)
@@ -377,6 +377,6 @@ void wl_measure_free(struct wl_measure *measure)
             close(measure->wake_pipe[i]);
     wl_probe_free(measure->probe);
     wl_ring_free(measure->orders);
-    wl_ring_free(measure->outlet.ring);
+    wl_ring_free(measure->relay.ring);
     free(measure);
 }
