@@ -32,8 +32,8 @@ void wl_advise_on_response(struct wl_probe *probe, int64_t end_ns, int64_t longe
 static void count_follower(struct wl_probe *probe, int64_t delay_ns)
 {
     struct wl_advice *advice = &probe->advice;
-    if (delay_ns < probe->config->quiet_ns && delay_ns > probe->pacer.longest_pause_ns) {
-        probe->pacer.longest_pause_ns = delay_ns;
+    if (delay_ns < probe->config->quiet_ns && delay_ns > probe->tempo.longest_pause_ns) {
+        probe->tempo.longest_pause_ns = delay_ns;
         wl_say(probe, WL_EVENT_WARNING, "fast",
                "--fast ended a response that went on after %.1f ms, so a settle time was cut "
                "short; it now waits longer",

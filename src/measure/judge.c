@@ -104,7 +104,7 @@ static void learn(struct wl_probe *probe, const struct wl_key *key, const struct
     wl_advise_on_response(probe, response->last_ns, alone ? response->longest_pause_ns : 0);
     if (key != &window->keys[window->count - 1] || (key->scheduled && !alone))
         return;
-    if (wl_pacer_saw_response(&probe->pacer, response->last_ns - key->sent_ns,
+    if (wl_tempo_saw_response(&probe->tempo, response->last_ns - key->sent_ns,
                               response->longest_pause_ns))
         wl_say(probe, WL_EVENT_WARNING, "fast",
                "the board answers later when keys come quickly, so --fast has gone back to the "

@@ -61,7 +61,7 @@ static int64_t answer_stage(struct wl_probe *probe, int64_t now_ns)
     const bool may_refuse =
         probe->knob.order.refusal != NULL && probe->knob.order.refusal[0] != '\0';
     const int64_t end_ns =
-        probe->stage_ns + (may_refuse ? 2 * wl_pacer_typical_ns(&probe->pacer) : 0);
+        probe->stage_ns + (may_refuse ? 2 * wl_tempo_typical_ns(&probe->tempo) : 0);
     return now_ns < end_ns ? end_ns : wl_calm(probe, keys_sent, now_ns);
 }
 

@@ -25,7 +25,7 @@ struct wl_probe *wl_probe_new(const struct wl_measure_config *config, struct wl_
     probe->io = io;
     probe->stage = wl_plan;
     probe->row.screen = probe->screen;
-    wl_pacer_init(&probe->pacer, config);
+    wl_tempo_init(&probe->tempo, config);
     return probe;
 }
 
@@ -110,7 +110,7 @@ int64_t wl_quiet_at_ns(const struct wl_probe *probe, int64_t since_ns, int64_t q
 int64_t wl_patience_ns(const struct wl_probe *probe)
 {
     if (probe->goal == WL_GOAL_STOP)
-        return PATIENCE_MIN_NS + 2 * wl_pacer_typical_ns(&probe->pacer);
+        return PATIENCE_MIN_NS + 2 * wl_tempo_typical_ns(&probe->tempo);
     return wl_max_ns(probe->config->timeout_ns, PATIENCE_MIN_NS);
 }
 

@@ -9,7 +9,7 @@ static int64_t calm_stage(struct wl_probe *probe, int64_t now_ns)
 {
     const int64_t floor_ns = 2 * probe->intake.burst_gap_ns;
     const int64_t quiet_ns = probe->inserted && probe->goal == WL_GOAL_MEASURE
-                                 ? wl_pacer_quiet_ns(&probe->pacer, floor_ns)
+                                 ? wl_tempo_quiet_ns(&probe->tempo, floor_ns)
                                  : probe->config->quiet_ns;
     const int64_t end_ns = wl_min_ns(wl_quiet_at_ns(probe, probe->stage_ns, quiet_ns),
                                      probe->stage_ns + wl_patience_ns(probe));

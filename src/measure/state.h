@@ -3,9 +3,9 @@
 #define WIRELAG_MEASURE_STATE_H
 
 #include "habits.h"
-#include "pacer.h"
 #include "probe.h"
 #include "row.h"
+#include "tempo.h"
 #include "wirelag/spark.h"
 
 /* A stage either moves the probe to another stage and returns WL_AGAIN, or returns when it wants to
@@ -179,7 +179,7 @@ struct wl_probe {
     struct wl_sieve sieve;
     struct wl_strip strip;
     struct wl_habits habits;
-    struct wl_pacer pacer;
+    struct wl_tempo tempo;
     struct wl_row row;
     struct wl_window window;
     struct wl_typist typist;
@@ -244,7 +244,7 @@ size_t wl_letters_left(const struct wl_probe *probe);
 uint8_t wl_letters_next(struct wl_probe *probe, uint8_t wish);
 
 /* window.c: follows the keys onto the screen. */
-void wl_window_add(struct wl_probe *probe, struct wl_key key);
+void wl_window_admit(struct wl_probe *probe, struct wl_key key);
 void wl_window_token(struct wl_probe *probe, struct wl_token token, int64_t time_ns);
 void wl_window_look(struct wl_probe *probe);
 void wl_window_sync_sieve(struct wl_probe *probe);

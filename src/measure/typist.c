@@ -22,7 +22,7 @@ void wl_typist_begin(struct wl_probe *probe, const struct wl_order *order)
         typist->block.rate_hz = REPEAT_HZ;
     probe->advice = (struct wl_advice){.told_chatty = probe->advice.told_chatty};
     wl_habits_forget_responses(&probe->habits);
-    wl_pacer_forget(&probe->pacer);
+    wl_tempo_forget(&probe->tempo);
 
     struct wl_event mark = wl_event_text(WL_EVENT_MARK, probe->tick_ns, "", "");
     mark.segment = typist->block.label;
@@ -94,13 +94,13 @@ static void send_keys(struct wl_probe *probe)
             break;
         if (lettered)
             bytes[len++] = letter;
-        wl_window_add(probe, (struct wl_key){
-                                 .role = typist->warmup_left > 0 ? WL_KEY_WARMUP : WL_KEY_SAMPLE,
-                                 .letter = letter,
-                                 .scheduled = scheduled(typist),
-                                 .sent_bytes = (uint32_t)len,
-                                 .due_ns = typist->due_ns,
-                             });
+        wl_window_admit(probe, (struct wl_key){
+                                   .role = typist->warmup_left > 0 ? WL_KEY_WARMUP : WL_KEY_SAMPLE,
+                                   .letter = letter,
+                                   .scheduled = scheduled(typist),
+                                   .sent_bytes = (uint32_t)len,
+                                   .due_ns = typist->due_ns,
+                               });
         typist->cue++;
         if (typist->warmup_left > 0)
             typist->warmup_left--;
@@ -108,7 +108,7 @@ static void send_keys(struct wl_probe *probe)
             typist->sent++;
     }
     if (window->keys[window->count - 1].scheduled)
-        typist->due_ns += wl_pacer_interval_ns(&probe->pacer, typist->block.rate_hz);
+        typist->due_ns += wl_tempo_interval_ns(&probe->tempo, typist->block.rate_hz);
     typist->last_sent_ns = wl_send(probe, bytes, len);
     for (size_t i = first; i < window->count; i++)
         window->keys[i].sent_ns = typist->last_sent_ns;
@@ -116,7 +116,7 @@ static void send_keys(struct wl_probe *probe)
 
 void wl_typist_waited(struct wl_probe *probe, int64_t duration_ns)
 {
-    const int64_t typical_ns = wl_pacer_typical_ns(&probe->pacer);
+    const int64_t typical_ns = wl_tempo_typical_ns(&probe->tempo);
     if (probe->typist.suspended_ns != 0 && duration_ns > 2 * typical_ns + STALL_NS)
         probe->typist.stall_ns += duration_ns - typical_ns;
 }
@@ -194,8 +194,8 @@ int64_t wl_typist_chore(struct wl_probe *probe, int64_t now_ns)
         return wl_lose_editor(probe, "a whole row of keys did not appear", now_ns);
     suspend_schedule(&probe->typist, now_ns);
     const int64_t sent_ns = wl_send(probe, &letter, 1);
-    wl_window_add(probe,
-                  (struct wl_key){.role = WL_KEY_CHORE, .letter = letter, .sent_ns = sent_ns});
+    wl_window_admit(probe,
+                    (struct wl_key){.role = WL_KEY_CHORE, .letter = letter, .sent_ns = sent_ns});
     return wl_go(probe, window_stage, now_ns);
 }
 
@@ -232,7 +232,7 @@ static int64_t pause_stage(struct wl_probe *probe, int64_t now_ns)
 
     const bool line_busy = now_ns < wl_quiet_at_ns(probe, 0, 2 * probe->intake.burst_gap_ns);
     if (line_busy && !scheduled(typist) && typist->deferrals++ < DEFERRALS_MAX) {
-        typist->due_ns = wl_pacer_afresh_ns(&probe->pacer, now_ns + 1);
+        typist->due_ns = wl_tempo_afresh_ns(&probe->tempo, now_ns + 1);
         return typist->due_ns;
     }
     wl_hear(probe, now_ns, true);
@@ -244,7 +244,7 @@ static int64_t pause_stage(struct wl_probe *probe, int64_t now_ns)
     if (probe->profile->screen && wl_letters_left(probe) == 0)
         return wl_go(probe, wl_plan, now_ns);
 
-    probe->window.quiet_ns = wl_pacer_quiet_ns(&probe->pacer, 2 * probe->intake.burst_gap_ns);
+    probe->window.quiet_ns = wl_tempo_quiet_ns(&probe->tempo, 2 * probe->intake.burst_gap_ns);
     send_keys(probe);
     return wl_go(probe, window_stage, now_ns);
 }
@@ -253,10 +253,10 @@ static void set_schedule_due(struct wl_probe *probe, int64_t now_ns)
 {
     struct wl_typist *typist = &probe->typist;
     if (!typist->on_schedule)
-        typist->due_ns = now_ns + wl_pacer_offset_ns(&probe->pacer, typist->block.rate_hz);
+        typist->due_ns = now_ns + wl_tempo_offset_ns(&probe->tempo, typist->block.rate_hz);
     else if (typist->suspended_ns != 0)
         typist->due_ns += wl_max_ns(now_ns - typist->suspended_ns - typist->stall_ns, 0) +
-                          wl_pacer_offset_ns(&probe->pacer, typist->block.rate_hz);
+                          wl_tempo_offset_ns(&probe->tempo, typist->block.rate_hz);
     if (!typist->in_step)
         typist->span_start_ns = wl_max_ns(now_ns, typist->due_ns);
     typist->on_schedule = true;
@@ -276,10 +276,10 @@ static int64_t start_pause(struct wl_probe *probe, int64_t now_ns)
     else if (cued_ns != WL_NO_TIME && typist->last_sent_ns + cued_ns >= now_ns)
         typist->due_ns = typist->last_sent_ns + cued_ns;
     else if (typist->in_step)
-        typist->due_ns = wl_pacer_after_key_ns(&probe->pacer, typist->last_sent_ns,
+        typist->due_ns = wl_tempo_after_key_ns(&probe->tempo, typist->last_sent_ns,
                                                probe->window.quiet_ns, now_ns);
     else
-        typist->due_ns = wl_pacer_afresh_ns(&probe->pacer, now_ns);
+        typist->due_ns = wl_tempo_afresh_ns(&probe->tempo, now_ns);
     return wl_go(probe, pause_stage, now_ns);
 }
 

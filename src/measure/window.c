@@ -14,7 +14,7 @@ void wl_window_sync_sieve(struct wl_probe *probe)
             probe->sieve.awaited[window->keys[i].letter] = true;
 }
 
-void wl_window_add(struct wl_probe *probe, struct wl_key key)
+void wl_window_admit(struct wl_probe *probe, struct wl_key key)
 {
     struct wl_window *window = &probe->window;
     if (!window->open) {
