@@ -62,7 +62,7 @@ static enum wl_status take_row(void *context, const struct table_row *row, struc
                    : out_of_memory(pass->rows.name, err);
     pass->disordered = !keeps_order(pass);
     if (pass->disordered)
-        return wl_fail(err, WL_ERR_FILE, "%s: the rows are out of order", pass->rows.name);
+        return WL_ERR_FILE; /* only to stop this pass: another follows */
     pass->reader->sink.emit(pass->reader->sink.context, event);
     return WL_OK;
 }
