@@ -14,7 +14,8 @@ static unsigned index_of(int64_t value)
 
 static struct wl_fine_bin bounds_of(unsigned index)
 {
-    const unsigned shift = index < 2 * WL_FINE_BINS ? 0 : index / WL_FINE_BINS - 1;
+    const unsigned page = index / WL_FINE_BINS;
+    const unsigned shift = page < 2 ? 0 : page - 1;
     const int64_t low = (int64_t)(index - shift * WL_FINE_BINS) << shift;
     return (struct wl_fine_bin){.low = low, .high = low + ((INT64_C(1) << shift) - 1)};
 }

@@ -1,5 +1,6 @@
 /* The readable summary. */
 #include "bars.h"
+#include "wirelag/spark.h"
 #include "words.h"
 
 static void put_paragraph(FILE *out, const char *sentence)
@@ -81,5 +82,8 @@ enum wl_status wl_report_text(FILE *out, const struct wl_model *model, struct wl
     if (wl_model_next_group(model, NULL) == NULL)
         fputs("No samples.\n", out);
     wl_each_incident(out, model, put_incident);
+    if (wl_spark_run_count(wl_model_spark(model)) > 0)
+        put_incident(out, "The board also printed SPARK profiler results; 'wirelag spark FILE' shows "
+                          "them from a saved session.");
     return wl_finish_output(out, err);
 }
