@@ -1,0 +1,61 @@
+/* The user's terminal, through ncurses. There is one at a time, and one thread uses it. While it is
+ * open, a signal that kills the program restores it first. */
+#ifndef WIRELAG_UI_TERMINAL_H
+#define WIRELAG_UI_TERMINAL_H
+
+#include "wirelag/ui_canvas.h"
+
+/* A key is a byte, or one of these. */
+enum wl_key {
+    WL_KEY_NONE = -1,
+    WL_KEY_ENTER = '\r',
+    WL_KEY_ESCAPE = 0x1b,
+    WL_KEY_BACKSPACE = 0x7f,
+    WL_KEY_UP = 0x100,
+    WL_KEY_DOWN,
+    WL_KEY_LEFT,
+    WL_KEY_RIGHT,
+    WL_KEY_PAGE_UP,
+    WL_KEY_PAGE_DOWN,
+    WL_KEY_HOME,
+    WL_KEY_END,
+    WL_KEY_BACK_TAB,
+    WL_KEY_F1,
+    WL_KEY_RESIZE,  /* the screen needs drawing again */
+    WL_KEY_STOP,    /* SIGTSTP asks for wl_terminal_suspend */
+    WL_KEY_HANG_UP, /* the terminal is gone */
+};
+
+#define WL_CONTROL(letter) ((letter)&0x1f)
+
+struct wl_terminal;
+
+/* Whether standard input and output are a terminal that can be drawn on. */
+bool wl_terminal_present(void);
+
+/* Takes an unknown TERM for a VT100. Fails with WL_ERR_USAGE. */
+enum wl_status wl_terminal_open(bool colour, struct wl_terminal **terminal, struct wl_error *err);
+
+/* Puts the terminal back as it was. Takes NULL. */
+void wl_terminal_close(struct wl_terminal *terminal);
+
+bool wl_terminal_has_colour(const struct wl_terminal *terminal);
+bool wl_terminal_has_unicode(const struct wl_terminal *terminal);
+void wl_terminal_size(const struct wl_terminal *terminal, int *width, int *height);
+
+/* Sends what differs from the last frame. False, with nothing sent, while output is held up. */
+bool wl_terminal_show(struct wl_terminal *terminal, const struct wl_canvas *canvas);
+
+/* Has the next frame sent whole. */
+void wl_terminal_invalidate(struct wl_terminal *terminal);
+
+/* Sleeps until there is a key, a signal, or the deadline on wl_now_ns's clock. */
+int wl_terminal_key(struct wl_terminal *terminal, int64_t deadline_ns);
+
+/* While verbatim, every key comes as the bytes that the terminal sent. */
+void wl_terminal_verbatim(struct wl_terminal *terminal, bool on);
+
+/* Hands the terminal back to the shell and stops the job; returns when it is continued. */
+void wl_terminal_suspend(struct wl_terminal *terminal, bool whole_job);
+
+#endif

@@ -1,0 +1,53 @@
+/* wirelag demo: the console on the simulated board. */
+#include "commands.h"
+#include "live.h"
+#include "rig.h"
+#include "spark_options.h"
+#include "telemetry_options.h"
+
+/* Long enough for the board's profiler run to finish. */
+#define SAMPLES_WITHOUT_TERMINAL "70"
+
+static enum wl_status aim_at_simulator(struct wl_args *args, bool terminal, struct wl_error *err)
+{
+    if (wl_arg_typed(args, "port") || wl_arg_typed(args, "exec") || wl_arg_typed(args, "tcp"))
+        return wl_fail(err, WL_ERR_USAGE,
+                       "demo runs the simulated board; 'wirelag live' takes other targets");
+    enum wl_status status = wl_args_set(args, "sim", "yes", err);
+    /* A config file's profile is for the user's own board, and its knobs may flash that. */
+    if (status == WL_OK)
+        status = wl_args_set(args, "profile", "modal", err);
+    if (status == WL_OK && !terminal)
+        status = wl_args_set(args, "samples", SAMPLES_WITHOUT_TERMINAL, err);
+    return status;
+}
+
+static enum wl_status run(const struct wl_args *args, struct wl_error *err)
+{
+    struct wl_args *own = wl_args_copy(args);
+    if (own == NULL)
+        return wl_fail(err, WL_ERR_FILE, "out of memory");
+    const bool terminal = wl_terminal_present();
+    struct wl_console *console = NULL;
+    enum wl_status status = aim_at_simulator(own, terminal, err);
+    if (status == WL_OK)
+        status = wl_console_new(own, true, &console, err);
+    if (status == WL_OK)
+        status = wl_live_run(terminal ? console : NULL, own, err);
+    wl_console_free(console);
+    wl_args_free(own);
+    return status;
+}
+
+const struct wl_command wl_cmd_demo = {
+    .name = "demo",
+    .summary = "try the console on the simulated board",
+    .description =
+        "The same as 'live --sim', except that q quits without asking to save. + and - change the "
+        "board's frame-rate cap and start a segment to compare; ? lists the other keys. With no "
+        "terminal it measures for about ten seconds and prints the summary.",
+    .example = "wirelag demo\nwirelag demo --theme dark --output demo.csv",
+    .groups = {&wl_target_options, &wl_line_options, &wl_measure_options, &wl_record_options,
+               &wl_console_options, &wl_spark_budget_options, &wl_telemetry_options},
+    .run = run,
+};

@@ -1,0 +1,56 @@
+/* wirelag live: the console on a board. */
+#include "chooser.h"
+#include "commands.h"
+#include "live.h"
+#include "rig.h"
+#include "spark_options.h"
+#include "telemetry_options.h"
+
+static bool has_target(const struct wl_args *args)
+{
+    return wl_arg_given(args, "port") || wl_arg_given(args, "exec") || wl_arg_given(args, "tcp") ||
+           wl_arg_flag(args, "sim");
+}
+
+static enum wl_status choose_and_run(struct wl_console *console, const struct wl_args *args,
+                                     struct wl_error *err)
+{
+    struct wl_args *own = wl_args_copy(args);
+    if (own == NULL)
+        return wl_fail(err, WL_ERR_FILE, "out of memory");
+    bool chosen = false;
+    enum wl_status status = wl_choose_target(console, own, &chosen, err);
+    if (status == WL_OK && chosen)
+        status = wl_live_run(console, own, err);
+    wl_args_free(own);
+    return status;
+}
+
+static enum wl_status run(const struct wl_args *args, struct wl_error *err)
+{
+    struct wl_console *console = NULL;
+    enum wl_status status = wl_console_new(args, false, &console, err);
+    if (status == WL_OK && !wl_terminal_present())
+        status = wl_fail(err, WL_ERR_USAGE,
+                         "live needs a terminal to draw on; 'wirelag run' measures without one");
+    if (status == WL_OK)
+        status =
+            has_target(args) ? wl_live_run(console, args, err) : choose_and_run(console, args, err);
+    wl_console_free(console);
+    return status;
+}
+
+const struct wl_command wl_cmd_live = {
+    .name = "live",
+    .summary = "measure a board and watch it in the console",
+    .description =
+        "Puts the board's editor into insert mode, types into it, and draws round-trip and settle "
+        "times as they come, beside any SPARK profiler output. With no target it offers the serial "
+        "ports and the simulated board. Press ? for the keys; q quits and prints the summary. With "
+        "--samples, measuring stops after so many keys and the console stays.",
+    .example = "wirelag live --port /dev/ttyUSB0 --baud 115200 --output run.csv\n"
+               "wirelag live --exec 'busybox vi' --baud 115200 --profile vi",
+    .groups = {&wl_target_options, &wl_line_options, &wl_measure_options, &wl_record_options,
+               &wl_console_options, &wl_spark_budget_options, &wl_telemetry_options},
+    .run = run,
+};

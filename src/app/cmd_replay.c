@@ -1,0 +1,109 @@
+/* wirelag replay: a saved session through the console. */
+#include <string.h>
+
+#include "commands.h"
+#include "console.h"
+#include "load.h"
+#include "player.h"
+#include "spark_options.h"
+
+static const struct wl_option options[] = {
+    {.name = "speed",
+     .type = WL_OPTION_NUMBER,
+     .value_name = "FACTOR",
+     .fallback = "1",
+     .help = "how many times as fast as it happened to play",
+     .min = WL_SPEED_MIN,
+     .max = WL_SPEED_MAX},
+    {0},
+};
+
+static const struct wl_option_group replay_options = {"Replay", options};
+
+struct replay {
+    struct wl_player *player;
+    struct wl_ui *ui;
+    const char *name;
+    int64_t advanced_ns; /* or WL_NO_TIME, so that time spent suspended is not played */
+};
+
+static enum wl_progress advance(void *context, int64_t now_ns)
+{
+    struct replay *replay = context;
+    const int64_t elapsed_ns = replay->advanced_ns != WL_NO_TIME ? now_ns - replay->advanced_ns : 0;
+    replay->advanced_ns = now_ns;
+    bool changed = wl_player_advance(replay->player, elapsed_ns);
+    if (wl_ui_shows_board(replay->ui))
+        changed |= wl_player_update_screen(replay->player);
+    return changed ? WL_CHANGED : WL_STILL;
+}
+
+static void describe(void *context, struct wl_ui_state *state)
+{
+    const struct replay *replay = context;
+    wl_player_describe(replay->player, state);
+    state->target = replay->name;
+}
+
+static void act(void *context, const struct wl_ui_action *action)
+{
+    struct replay *replay = context;
+    const char *refusal = wl_player_act(replay->player, action);
+    if (refusal != NULL)
+        wl_ui_say(replay->ui, WL_ROLE_TEXT, "%s", refusal);
+    replay->advanced_ns = WL_NO_TIME;
+}
+
+static void hold(void *context, bool held)
+{
+    (void)held;
+    ((struct replay *)context)->advanced_ns = WL_NO_TIME;
+}
+
+static enum wl_status play(struct wl_console *console, const struct wl_args *args,
+                           struct wl_error *err)
+{
+    const char *path = wl_arg_operand(args, 0);
+    const char *slash = strrchr(path, '/');
+    struct replay replay = {NULL, wl_console_ui(console), slash != NULL ? slash + 1 : path,
+                            WL_NO_TIME};
+    struct wl_recording *recording = NULL;
+    enum wl_status status = wl_load_recording(path, &recording, err);
+    if (status != WL_OK)
+        return status;
+    status = wl_player_new(recording, wl_arg_number(args, "speed"), &replay.player, err);
+    const struct wl_console_source source = {&replay, advance, describe, act, hold};
+    if (status == WL_OK && wl_terminal_present())
+        status = wl_console_run(console, &source, err);
+    if (status == WL_OK)
+        status = wl_console_print_summary(args, wl_player_finish(replay.player), err);
+    wl_player_free(replay.player);
+    wl_recording_free(recording);
+    return status;
+}
+
+static enum wl_status run(const struct wl_args *args, struct wl_error *err)
+{
+    struct wl_console *console = NULL;
+    enum wl_status status = wl_console_new(args, true, &console, err);
+    if (status == WL_OK)
+        status = play(console, args, err);
+    wl_console_free(console);
+    return status;
+}
+
+const struct wl_command wl_cmd_replay = {
+    .name = "replay",
+    .operands = "FILE",
+    .min_operands = 1,
+    .max_operands = 1,
+    .summary = "play a saved session in the console",
+    .description =
+        "Plays a session as it happened, with keys to pause, step, seek, and jump to a segment, a "
+        "loss or the slowest key; ? lists them. If it was recorded with --trace, view 4 shows the "
+        "board's screen at that moment and the bytes of the chosen response. Quitting prints the "
+        "summary of the whole session; with no terminal, that is all that it does.",
+    .example = "wirelag replay run.csv --speed 4",
+    .groups = {&replay_options, &wl_console_options, &wl_spark_budget_options},
+    .run = run,
+};

@@ -1,0 +1,12 @@
+/* A rig behind the console. */
+#ifndef WIRELAG_APP_LIVE_H
+#define WIRELAG_APP_LIVE_H
+
+#include "console.h"
+
+/* Measures the target that `args` names until the user quits, and then prints the summary. With a
+ * NULL console, it measures one block instead. */
+enum wl_status wl_live_run(struct wl_console *console, const struct wl_args *args,
+                           struct wl_error *err);
+
+#endif

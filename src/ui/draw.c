@@ -1,0 +1,262 @@
+/* Areas, characters, text and frames. */
+#include "draw.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "glyphs.h"
+#include "wirelag/text.h"
+
+#define FORMATTED_SIZE 1200
+#define NOTICE_WIDTH 60
+
+struct wl_area wl_area_part(struct wl_area area, int x, int y, int width, int height)
+{
+    const int left = wl_clamp(x, 0, area.width);
+    const int top = wl_clamp(y, 0, area.height);
+    return (struct wl_area){area.canvas, area.left + left, area.top + top,
+                            wl_clamp(x + width - left, 0, area.width - left),
+                            wl_clamp(y + height - top, 0, area.height - top)};
+}
+
+struct wl_area wl_area_take_top(struct wl_area *area, int rows)
+{
+    const struct wl_area strip = wl_area_part(*area, 0, 0, area->width, rows);
+    area->top += strip.height;
+    area->height -= strip.height;
+    return strip;
+}
+
+struct wl_area wl_area_take_bottom(struct wl_area *area, int rows)
+{
+    const struct wl_area strip = wl_area_part(*area, 0, area->height - rows, area->width, rows);
+    area->height -= strip.height;
+    return strip;
+}
+
+struct wl_area wl_area_take_right(struct wl_area *area, int columns)
+{
+    const struct wl_area strip =
+        wl_area_part(*area, area->width - columns, 0, columns, area->height);
+    area->width -= strip.width;
+    return strip;
+}
+
+static void set_cell(struct wl_canvas *canvas, int x, int y, struct wl_canvas_cell cell)
+{
+    struct wl_canvas_cell *at = &canvas->cells[y * canvas->width + x];
+    /* Half of a wide character cannot stay behind. */
+    if (at->code == 0 && x > 0)
+        at[-1].code = ' ';
+    if (x + 1 < canvas->width && at[1].code == 0)
+        at[1].code = ' ';
+    *at = cell;
+}
+
+int wl_put_styled(struct wl_area area, int x, int y, struct wl_style style, uint32_t code)
+{
+    const int width = wl_glyph_fit(&code, area.canvas->ascii);
+    if (width == 0 || x < 0 || x + width > area.width || y < 0 || y >= area.height)
+        return width;
+    set_cell(area.canvas, area.left + x, area.top + y, (struct wl_canvas_cell){code, style});
+    if (width == 2)
+        set_cell(area.canvas, area.left + x + 1, area.top + y, (struct wl_canvas_cell){0, style});
+    return width;
+}
+
+void wl_put(struct wl_area area, int x, int y, enum wl_role role, uint32_t code)
+{
+    wl_put_styled(area, x, y, wl_style_of(area, role), code);
+}
+
+void wl_fill(struct wl_area area, enum wl_role role, uint32_t code)
+{
+    for (int y = 0; y < area.height; y++) {
+        for (int x = 0; x < area.width; x++)
+            wl_put(area, x, y, role, code);
+    }
+}
+
+void wl_restyle(struct wl_area area, enum wl_role role)
+{
+    for (int y = area.top; y < area.top + area.height; y++) {
+        for (int x = area.left; x < area.left + area.width; x++)
+            area.canvas->cells[y * area.canvas->width + x].style = wl_style_of(area, role);
+    }
+}
+
+/* Moves past one character of a terminated string. */
+static uint32_t next_code(const char **text)
+{
+    uint32_t code = '?';
+    const size_t len = wl_utf8_decode(*text, strnlen(*text, 4), &code);
+    *text += len > 0 ? len : 1;
+    return len > 0 ? code : '?';
+}
+
+static int span_width(struct wl_area area, const char *text, const char *end)
+{
+    int width = 0;
+    while (text < end) {
+        uint32_t code = next_code(&text);
+        width += wl_glyph_fit(&code, area.canvas->ascii);
+    }
+    return width;
+}
+
+int wl_text_width(struct wl_area area, const char *text)
+{
+    return span_width(area, text, text + strlen(text));
+}
+
+static void write_span(struct wl_pen *pen, struct wl_style style, const char *text, const char *end)
+{
+    const int start = pen->x;
+    bool cut = false;
+    while (text < end) {
+        const uint32_t code = next_code(&text);
+        pen->x += wl_put_styled(pen->area, pen->x, pen->y, style, code);
+        cut |= pen->x > pen->area.width && code != ' ';
+    }
+    if (cut && start <= pen->area.width && pen->area.width > 1)
+        wl_put_styled(pen->area, pen->area.width - 1, pen->y, style, U'…');
+}
+
+void wl_write_styled(struct wl_pen *pen, struct wl_style style, const char *text)
+{
+    write_span(pen, style, text, text + strlen(text));
+}
+
+void wl_write(struct wl_pen *pen, enum wl_role role, const char *format, ...)
+{
+    char text[FORMATTED_SIZE];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(text, sizeof text, format, args);
+    va_end(args);
+    wl_write_styled(pen, wl_style_of(pen->area, role), text);
+}
+
+void wl_write_bold(struct wl_pen *pen, enum wl_role role, const char *text)
+{
+    struct wl_style style = wl_style_of(pen->area, role);
+    style.attributes |= WL_BOLD;
+    wl_write_styled(pen, style, text);
+}
+
+void wl_write_badge(struct wl_pen *pen, enum wl_role role, const char *text)
+{
+    struct wl_style style = wl_style_of(pen->area, role);
+    style.attributes = WL_BOLD | WL_REVERSE;
+    wl_write_styled(pen, style, " ");
+    wl_write_styled(pen, style, text);
+    wl_write_styled(pen, style, " ");
+}
+
+void wl_write_right(struct wl_pen *pen, int width, enum wl_role role, const char *format, ...)
+{
+    char text[FORMATTED_SIZE];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(text, sizeof text, format, args);
+    va_end(args);
+    /* A number that is too wide pushes the rest along, and never touches the one before it. */
+    pen->x += wl_max(width - wl_text_width(pen->area, text), pen->x > 0 ? 1 : 0);
+    wl_write_styled(pen, wl_style_of(pen->area, role), text);
+}
+
+void wl_write_left(struct wl_pen *pen, int width, enum wl_role role, const char *text)
+{
+    struct wl_pen field = {wl_area_part(pen->area, pen->x, pen->y, width, 1), 0, 0};
+    wl_write_styled(&field, wl_style_of(pen->area, role), text);
+    pen->x += width;
+}
+
+/* Where a line of at most `width` cells ends: at a space if there is one. */
+static const char *line_end(struct wl_area area, const char *text, int width)
+{
+    const char *space = NULL;
+    const char *at = text;
+    for (int used = 0; *at != '\0';) {
+        const char *before = at;
+        uint32_t code = next_code(&at);
+        if (code == ' ' && before > text)
+            space = before;
+        used += wl_glyph_fit(&code, area.canvas->ascii);
+        if (used > width && before > text)
+            return space != NULL ? space : before;
+    }
+    return at;
+}
+
+void wl_write_wrapped(struct wl_pen *pen, enum wl_role role, const char *text)
+{
+    const int indent = pen->x;
+    do {
+        const char *end = line_end(pen->area, text, wl_max(pen->area.width - indent, 8));
+        pen->x = indent;
+        write_span(pen, wl_style_of(pen->area, role), text, end);
+        wl_new_line(pen);
+        text = end + strspn(end, " ");
+    } while (*text != '\0');
+}
+
+int wl_wrapped_rows(struct wl_area area, int width, const char *text)
+{
+    struct wl_pen dry = {{area.canvas, 0, 0, width, 0}, 0, 0};
+    wl_write_wrapped(&dry, WL_ROLE_TEXT, text);
+    return dry.y;
+}
+
+void wl_new_line(struct wl_pen *pen)
+{
+    pen->x = 0;
+    pen->y++;
+}
+
+void wl_write_notice(struct wl_area area, enum wl_role role, const char *heading, const char *text)
+{
+    const int widest = wl_max(wl_text_width(area, heading), wl_text_width(area, text));
+    const int width = wl_min(wl_min(widest, NOTICE_WIDTH), area.width - (area.width > 20 ? 2 : 0));
+    const int rows = 1 + wl_wrapped_rows(area, width, text);
+    const int top = wl_max(0, (area.height - rows) / 2);
+    struct wl_pen pen = {wl_area_part(area, (area.width - width) / 2, top, width, rows), 0, 0};
+    wl_write_bold(&pen, role, heading);
+    wl_new_line(&pen);
+    wl_write_wrapped(&pen, WL_ROLE_TEXT, text);
+}
+
+struct wl_area wl_panel(struct wl_area area, const char *title)
+{
+    const int right = area.width - 1;
+    const int bottom = area.height - 1;
+    wl_fill(wl_area_part(area, 1, 0, right - 1, 1), WL_ROLE_BORDER, U'─');
+    wl_fill(wl_area_part(area, 1, bottom, right - 1, 1), WL_ROLE_BORDER, U'─');
+    wl_fill(wl_area_part(area, 0, 1, 1, bottom - 1), WL_ROLE_BORDER, U'│');
+    wl_fill(wl_area_part(area, right, 1, 1, bottom - 1), WL_ROLE_BORDER, U'│');
+    wl_put(area, 0, bottom, WL_ROLE_BORDER, U'╰');
+    wl_put(area, right, bottom, WL_ROLE_BORDER, U'╯');
+    wl_put(area, 0, 0, WL_ROLE_BORDER, U'╭');
+    wl_put(area, right, 0, WL_ROLE_BORDER, U'╮');
+    if (title != NULL) {
+        struct wl_pen edge = wl_panel_edge(area, false);
+        wl_write(&edge, WL_ROLE_TITLE, " %s ", title);
+    }
+    return wl_area_part(area, 1, 1, area.width - 2, area.height - 2);
+}
+
+struct wl_pen wl_panel_edge(struct wl_area area, bool bottom)
+{
+    return (struct wl_pen){wl_area_part(area, 1, bottom ? area.height - 1 : 0, area.width - 2, 1),
+                           0, 0};
+}
+
+bool wl_edge_note(const struct wl_pen *edge, enum wl_role role, const char *text)
+{
+    struct wl_pen pen = {edge->area, edge->area.width - wl_text_width(edge->area, text) - 2, 0};
+    if (pen.x < edge->x || *text == '\0')
+        return false;
+    wl_write(&pen, role, " %s ", text);
+    return true;
+}

@@ -1,0 +1,91 @@
+/* Drawing on part of a canvas. Whatever falls outside the part is cut off, so a view never has to
+ * check that it has room; and any text is safe to pass. */
+#ifndef WIRELAG_UI_DRAW_H
+#define WIRELAG_UI_DRAW_H
+
+#include "wirelag/ui_canvas.h"
+
+struct wl_area {
+    struct wl_canvas *canvas;
+    int left;
+    int top;
+    int width;
+    int height;
+};
+
+/* A place in an area, which moves on with what is written there. */
+struct wl_pen {
+    struct wl_area area;
+    int x;
+    int y;
+};
+
+static inline int wl_min(int a, int b)
+{
+    return a < b ? a : b;
+}
+
+static inline int wl_max(int a, int b)
+{
+    return a > b ? a : b;
+}
+
+/* `low` wins if the two cross. */
+static inline int wl_clamp(int value, int low, int high)
+{
+    return wl_max(low, wl_min(value, high));
+}
+
+static inline struct wl_style wl_style_of(struct wl_area area, enum wl_role role)
+{
+    return area.canvas->theme.styles[role];
+}
+
+/* A part of an area, cut to lie within it. */
+struct wl_area wl_area_part(struct wl_area area, int x, int y, int width, int height);
+
+/* These take a strip off `area` and return it. */
+struct wl_area wl_area_take_top(struct wl_area *area, int rows);
+struct wl_area wl_area_take_bottom(struct wl_area *area, int rows);
+struct wl_area wl_area_take_right(struct wl_area *area, int columns);
+
+/* Returns the cells that the character takes. */
+int wl_put_styled(struct wl_area area, int x, int y, struct wl_style style, uint32_t code);
+void wl_put(struct wl_area area, int x, int y, enum wl_role role, uint32_t code);
+void wl_fill(struct wl_area area, enum wl_role role, uint32_t code);
+
+/* Gives every cell a role's style, and keeps its character. */
+void wl_restyle(struct wl_area area, enum wl_role role);
+
+int wl_text_width(struct wl_area area, const char *text);
+
+/* Text that runs past the right edge ends in an ellipsis. */
+void wl_write_styled(struct wl_pen *pen, struct wl_style style, const char *text);
+void wl_write(struct wl_pen *pen, enum wl_role role, const char *format, ...) WL_PRINTF(3, 4);
+void wl_write_bold(struct wl_pen *pen, enum wl_role role, const char *text);
+void wl_write_badge(struct wl_pen *pen, enum wl_role role, const char *text);
+
+/* Writes in a field of `width` cells, at its right end or its left, and moves past the field. */
+void wl_write_right(struct wl_pen *pen, int width, enum wl_role role, const char *format, ...)
+    WL_PRINTF(4, 5);
+void wl_write_left(struct wl_pen *pen, int width, enum wl_role role, const char *text);
+
+/* Writes a paragraph in the columns from the pen's onwards, and moves to the line after it. */
+void wl_write_wrapped(struct wl_pen *pen, enum wl_role role, const char *text);
+int wl_wrapped_rows(struct wl_area area, int width, const char *text);
+
+void wl_new_line(struct wl_pen *pen);
+
+/* A paragraph in the middle of an area, under a heading. */
+void wl_write_notice(struct wl_area area, enum wl_role role, const char *heading, const char *text);
+
+/* Draws a frame with a title, which may be NULL, and returns its inside. */
+struct wl_area wl_panel(struct wl_area area, const char *title);
+
+/* A pen on the top or bottom edge of a panel. */
+struct wl_pen wl_panel_edge(struct wl_area area, bool bottom);
+
+/* Writes at the right end of such an edge, if that leaves what the pen wrote alone. */
+bool wl_edge_note(const struct wl_pen *edge, enum wl_role role, const char *text);
+
+#endif

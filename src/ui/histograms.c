@@ -1,0 +1,257 @@
+/* The panel of histograms on one time axis, with the baseline behind them as an outline. */
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+
+#include "bars.h"
+#include "format.h"
+#include "view.h"
+#include "wirelag/text.h"
+
+#define SCALE_COLUMNS 5
+#define ROWS_FOR_VISIBLE 22 /* inside the panel, for a third histogram */
+
+/* What the histograms share. */
+struct chart {
+    const struct wl_scene *scene;
+    struct wl_axis axis;
+    struct wl_unit unit;
+    int columns;
+    int bin_columns;
+    size_t bin_count;
+    double edges_ns[WL_AXIS_BINS_MAX + 1];
+};
+
+/* The share of the keys in each bin, in percent. */
+struct shape {
+    double percent[WL_AXIS_BINS_MAX];
+    double top;
+    bool any_below; /* off the axis while it is zoomed */
+    bool any_above;
+};
+
+/* Narrow bins show a few samples as a comb. The usual cube-root rule sets how many the bulk of the
+ * keys is spread over. */
+static int bin_columns(const struct chart *chart)
+{
+    const struct wl_stats *rtt = &chart->scene->summary.figures[WL_FIGURE_RTT];
+    const int least = (chart->columns + WL_AXIS_BINS_MAX - 1) / WL_AXIS_BINS_MAX;
+    if (rtt->count < 10)
+        rtt = &wl_group_summary(chart->scene->baseline, WL_WHOLE)->figures[WL_FIGURE_RTT];
+    if (rtt->count == 0)
+        return wl_max(least, 1);
+    const double from_ns = fmax((double)rtt->min_ns, chart->axis.log ? rtt->median.ns / 4 : 0);
+    const double bulk =
+        wl_axis_place(chart->axis, rtt->p95.ns) - wl_axis_place(chart->axis, from_ns);
+    const double wanted = bulk * chart->columns / (2.2 * cbrt((double)rtt->count));
+    return wl_max(least, wl_clamp((int)fmin(wanted + 0.5, 99), 1, chart->columns / 18));
+}
+
+static void lay_bins(struct chart *chart)
+{
+    chart->bin_columns = bin_columns(chart);
+    chart->bin_count = (size_t)((chart->columns + chart->bin_columns - 1) / chart->bin_columns);
+    for (size_t i = 0; i <= chart->bin_count; i++) {
+        const int column = wl_min((int)i * chart->bin_columns, chart->columns);
+        chart->edges_ns[i] = wl_axis_time_ns(chart->axis, (double)column / chart->columns);
+    }
+}
+
+static void take_shape(const struct chart *chart, const struct wl_group *group, size_t last,
+                       enum wl_figure figure, struct shape *shape)
+{
+    const struct wl_stats stats = wl_group_summary(group, last)->figures[figure];
+    const bool zoomed = chart->scene->ui->framing.zoom > 0;
+    uint64_t counts[WL_AXIS_BINS_MAX];
+    wl_group_histogram(group, last, figure, (struct wl_bins){chart->edges_ns, chart->bin_count},
+                       !zoomed, counts);
+    shape->top = 0;
+    for (size_t i = 0; i < chart->bin_count; i++) {
+        shape->percent[i] = stats.count > 0 ? 100 * (double)counts[i] / (double)stats.count : 0;
+        shape->top = fmax(shape->top, shape->percent[i]);
+    }
+    shape->any_below = zoomed && stats.count > 0 && (double)stats.min_ns < chart->axis.low_ns;
+    shape->any_above = zoomed && stats.count > 0 && (double)stats.max_ns >= chart->axis.high_ns;
+}
+
+/* Where a bar covers it, the outline is cut into the bar. */
+static void put_outline(struct wl_area plot, int x, int level, uint32_t code, int bar_eighths,
+                        enum wl_figure figure)
+{
+    struct wl_style style = wl_style_of(plot, WL_ROLE_BASELINE);
+    if (level < 0)
+        return;
+    if (bar_eighths > level * 8) {
+        const bool solid = wl_bar_glyph(plot, figure) == U'█' && !plot.canvas->ascii;
+        if (bar_eighths < (level + 1) * 8 || !solid)
+            return;
+        style = wl_style_of(plot, wl_figure_role(figure));
+        style.attributes = WL_REVERSE;
+    }
+    wl_put_styled(plot, x, plot.height - 1 - level, style, code);
+}
+
+/* The row that the outline runs along, from 0 at the bottom; -1 where the bin is empty. */
+static int outline_level(struct wl_area plot, double percent, double top)
+{
+    return percent > 0 ? wl_clamp((int)(percent / top * plot.height), 0, plot.height - 1) : -1;
+}
+
+static void draw_columns(const struct chart *chart, struct wl_area plot, enum wl_figure figure,
+                         const struct shape shapes[2], double top)
+{
+    int before = -1;
+    for (int x = 0; x < chart->columns; x++) {
+        const int bin = x / chart->bin_columns;
+        const int eighths = wl_bar_eighths(plot, shapes[0].percent[bin] / top);
+        wl_draw_bar(plot, x, eighths, figure, 0);
+        const int level = outline_level(plot, shapes[1].percent[bin], top);
+        const bool rising = level > before;
+        for (int row = wl_min(level, before) + 1; row < wl_max(level, before); row++)
+            put_outline(plot, x, row, U'│', eighths, figure);
+        if (level != before)
+            put_outline(plot, x, before, rising ? U'╯' : U'╮', eighths, figure);
+        put_outline(plot, x, level, level == before ? U'─' : rising ? U'╭' : U'╰', eighths, figure);
+        before = level;
+    }
+}
+
+static void draw_plot(const struct chart *chart, struct wl_area area, enum wl_figure figure)
+{
+    struct shape shapes[2];
+    take_shape(chart, chart->scene->group, chart->scene->last, figure, &shapes[0]);
+    take_shape(chart, chart->scene->baseline, WL_WHOLE, figure, &shapes[1]);
+    const double top = fmin(wl_round_up(fmax(fmax(shapes[0].top, shapes[1].top), 2)), 100);
+    const struct wl_area plot = wl_area_part(area, SCALE_COLUMNS, 0, chart->columns, area.height);
+    wl_fill(wl_area_part(area, SCALE_COLUMNS - 1, 0, 1, area.height), WL_ROLE_BORDER, U'│');
+    struct wl_pen pen = {area, 0, 0};
+    wl_write_right(&pen, SCALE_COLUMNS - 1, WL_ROLE_FAINT, "%g%%", top);
+    wl_write(&pen, WL_ROLE_BORDER, "┤");
+    draw_columns(chart, plot, figure, shapes, top);
+    if (shapes[0].any_below)
+        wl_put(plot, 0, 0, WL_ROLE_ACCENT, U'«');
+    if (shapes[0].any_above)
+        wl_put(plot, plot.width - 1, 0, WL_ROLE_ACCENT, U'»');
+}
+
+static void write_figures(const struct chart *chart, struct wl_area line, enum wl_figure figure)
+{
+    const struct wl_stats *stats = &chart->scene->summary.figures[figure];
+    const struct {
+        const char *name;
+        double ns;
+        int needs_columns;
+    } items[] = {{"min", (double)stats->min_ns, 70}, {"p50", stats->median.ns, 0},
+                 {"p95", stats->p95.ns, 28},         {"p99", stats->p99_ns, 46},
+                 {"max", (double)stats->max_ns, 37}, {"mean", stats->mean_ns, 82},
+                 {"sd", stats->stddev_ns, 94}};
+    struct wl_pen pen = {line, 0, 0};
+    wl_write_bold(&pen, wl_figure_role(figure), wl_figure_heading(figure));
+    pen.x = 7;
+    if (stats->count == 0) {
+        wl_write(&pen, WL_ROLE_FAINT, " no data");
+        return;
+    }
+    bool fits = true;
+    for (size_t i = 0; i < WL_COUNT(items); i++)
+        fits &= wl_text_width(line, wl_number(items[i].ns, chart->unit).text) <= 4;
+    /* Longer numbers take their room from the optional figures, never from the unit. */
+    const int room = line.width - (fits ? 0 : 9);
+    for (size_t i = 0; i < WL_COUNT(items); i++) {
+        if (items[i].needs_columns > room)
+            continue;
+        wl_write(&pen, WL_ROLE_FAINT, "%s%s", line.width >= 70 ? "   " : " ", items[i].name);
+        wl_write_right(&pen, 5, i == 1 ? WL_ROLE_TITLE : WL_ROLE_TEXT, "%s",
+                       wl_number(items[i].ns, chart->unit).text);
+    }
+    wl_write(&pen, WL_ROLE_FAINT, " %s", chart->unit.name);
+}
+
+static void draw_chart(struct chart *chart, struct wl_area area)
+{
+    const struct wl_stats *figures = chart->scene->summary.figures;
+    const bool has_visible = figures[WL_FIGURE_VISIBLE].count > 0;
+    const int plots = has_visible && area.height >= ROWS_FOR_VISIBLE ? 3 : 2;
+    const int lines = has_visible && area.height >= 11 ? 3 : 2;
+    const struct wl_stats *typical =
+        &figures[figures[WL_FIGURE_SETTLE].count > 0 ? WL_FIGURE_SETTLE : WL_FIGURE_RTT];
+    chart->unit = wl_column_unit(typical->count > 0 ? typical->median.ns : (double)WL_MS);
+    chart->columns = area.width - SCALE_COLUMNS;
+    lay_bins(chart);
+    wl_draw_axis(chart->axis, wl_area_take_bottom(&area, 2), SCALE_COLUMNS);
+    const int rows = wl_max(0, area.height - lines) / plots;
+    int spare_rows = wl_max(0, area.height - lines) % plots;
+    for (enum wl_figure figure = 0; figure < WL_FIGURE_COUNT; figure++) {
+        if (figure != WL_FIGURE_VISIBLE || lines == 3)
+            write_figures(chart, wl_area_take_top(&area, 1), figure);
+        if (figure != WL_FIGURE_VISIBLE || plots == 3)
+            draw_plot(chart, wl_area_take_top(&area, rows + (spare_rows-- > 0 ? 1 : 0)), figure);
+    }
+}
+
+static void write_top_edge(const struct wl_scene *scene, struct wl_pen *edge)
+{
+    const struct wl_counts *counts = &scene->summary.counts;
+    if (wl_picked_group(scene->model, &scene->ui->pinned) != NULL)
+        wl_write(edge, WL_ROLE_WARNING, " %.20s:", wl_label_words(scene->label));
+    wl_write(edge, WL_ROLE_TITLE, " %s%s", scene->last != WL_WHOLE ? "last " : "",
+             wl_count_words(counts->sent, "key").text);
+    static const enum wl_outcome order[] = {WL_OUTCOME_LOST,       WL_OUTCOME_WRONG,
+                                            WL_OUTCOME_OVERLAPPED, WL_OUTCOME_UNSETTLED,
+                                            WL_OUTCOME_UNKNOWN,    WL_OUTCOME_MERGED};
+    for (size_t i = 0; i < WL_COUNT(order); i++) {
+        const uint64_t count = counts->status[order[i]];
+        if (count == 0 && order[i] != WL_OUTCOME_LOST)
+            continue;
+        wl_write(edge, WL_ROLE_BORDER, " · ");
+        wl_write(edge, count > 0 ? wl_outcome_role(order[i]) : WL_ROLE_TEXT, "%" PRIu64 " %s",
+                 count, wl_outcome_name(order[i]));
+    }
+    wl_write(edge, WL_ROLE_TEXT, " ");
+    double percent = 0;
+    char text[2 * WL_LABEL_SIZE];
+    if (wl_counts_wire_percent(counts, &percent)) {
+        snprintf(text, sizeof text, "wire %s", wl_percent_words(percent).text);
+        wl_edge_note(edge, WL_ROLE_TEXT, text);
+    }
+}
+
+static void write_bottom_edge(const struct chart *chart, struct wl_pen *edge)
+{
+    const struct wl_scene *scene = chart->scene;
+    const struct wl_frame_rate *rate = &scene->summary.frame_rate;
+    char notes[WL_SENTENCE_SIZE] = "";
+    if (scene->baseline != NULL)
+        wl_text_append(notes, sizeof notes, " outline %.16s",
+                       wl_label_words(wl_group_label(scene->baseline)));
+    if (chart->axis.log)
+        wl_text_append(notes, sizeof notes, " log");
+    if (scene->ui->framing.zoom > 0)
+        wl_text_append(notes, sizeof notes, " zoom %d×", 1 << scene->ui->framing.zoom);
+    char hint[WL_SENTENCE_SIZE];
+    const int room = edge->area.width - wl_text_width(edge->area, notes) - 3;
+    if (wl_text_width(edge->area, wl_frame_rate_text(rate, hint)) > room && rate->found)
+        snprintf(hint, sizeof hint, room >= 25 ? "looks like a %.0f fps cap" : "like %.0f fps",
+                 rate->round_fps > 0 ? rate->round_fps : rate->fps);
+    if (*hint != '\0')
+        wl_write(edge, WL_ROLE_TEXT, " %s ", hint);
+    if (*notes != '\0')
+        wl_edge_note(edge, WL_ROLE_BASELINE, notes + 1);
+}
+
+void wl_draw_histograms(const struct wl_scene *scene, struct wl_area area)
+{
+    const struct wl_area inside = wl_panel(area, NULL);
+    struct wl_pen edge = wl_panel_edge(area, false);
+    write_top_edge(scene, &edge);
+    struct chart chart = {.scene = scene};
+    const bool failing = scene->state->problem != NULL && scene->summary.counts.sent == 0;
+    if (failing || !wl_scene_axis(scene, &chart.axis) || inside.width <= SCALE_COLUMNS) {
+        wl_draw_empty(scene, inside);
+        return;
+    }
+    const int margin = inside.width >= 50 ? 1 : 0;
+    draw_chart(&chart, wl_area_part(inside, margin, 0, inside.width - 2 * margin, inside.height));
+    edge = wl_panel_edge(area, true);
+    write_bottom_edge(&chart, &edge);
+}

@@ -1,0 +1,80 @@
+/* A signal handler has no argument of its own, hence the one static here. */
+#include "rescue.h"
+
+#include <signal.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "wirelag/text.h"
+
+static const int numbers[] = {SIGTSTP, SIGCONT, SIGSEGV, SIGBUS,  SIGFPE,  SIGILL, SIGABRT,
+                              SIGTRAP, SIGSYS,  SIGXCPU, SIGALRM, SIGUSR1, SIGUSR2};
+
+static struct {
+    struct termios modes;
+    char sequence[256];
+    size_t sequence_len;
+    struct sigaction before[WL_COUNT(numbers)];
+    atomic_bool stop_asked;
+    atomic_bool continued;
+} rescue;
+
+static atomic_bool *flag_of(int number)
+{
+    return number == SIGTSTP ? &rescue.stop_asked : &rescue.continued;
+}
+
+static void note_signal(int number)
+{
+    atomic_store(flag_of(number), true);
+}
+
+static void restore_and_die(int number)
+{
+    tcsetattr(STDIN_FILENO, TCSANOW, &rescue.modes);
+    const ssize_t written = write(STDOUT_FILENO, rescue.sequence, rescue.sequence_len);
+    (void)written;
+    wl_rescue_disarm();
+    raise(number);
+}
+
+void wl_rescue_set_sequence(const char *sequence)
+{
+    wl_text_copy(rescue.sequence, sizeof rescue.sequence, sequence);
+    rescue.sequence_len = strlen(rescue.sequence);
+}
+
+void wl_rescue_arm(const struct termios *modes)
+{
+    rescue.modes = *modes;
+    rescue.sequence_len = 0;
+    for (size_t i = 0; i < WL_COUNT(numbers); i++) {
+        const bool fatal = numbers[i] != SIGTSTP && numbers[i] != SIGCONT;
+        struct sigaction action = {.sa_handler = fatal ? restore_and_die : note_signal,
+                                   .sa_flags = SA_RESTART | SA_ONSTACK};
+        sigemptyset(&action.sa_mask);
+        sigaction(numbers[i], NULL, &rescue.before[i]);
+        if (rescue.before[i].sa_handler != SIG_IGN)
+            sigaction(numbers[i], &action, NULL);
+    }
+}
+
+void wl_rescue_disarm(void)
+{
+    for (size_t i = 0; i < WL_COUNT(numbers); i++)
+        sigaction(numbers[i], &rescue.before[i], NULL);
+}
+
+bool wl_rescue_take(int number)
+{
+    return atomic_exchange(flag_of(number), false);
+}
+
+void wl_rescue_stop(bool whole_job)
+{
+    struct sigaction ours;
+    sigaction(SIGTSTP, &rescue.before[0], &ours);
+    kill(whole_job ? 0 : getpid(), SIGTSTP);
+    sigaction(SIGTSTP, &ours, NULL);
+}

@@ -1,0 +1,20 @@
+/* Signals, while the terminal is in the console's mode. */
+#ifndef WIRELAG_UI_RESCUE_H
+#define WIRELAG_UI_RESCUE_H
+
+#include <stdbool.h>
+#include <termios.h>
+
+/* From now on a fatal signal first sets `modes` and writes the sequence, and SIGTSTP and SIGCONT
+ * are only noted. The signals that ask a program to end are left to the caller. */
+void wl_rescue_arm(const struct termios *modes);
+void wl_rescue_set_sequence(const char *sequence);
+void wl_rescue_disarm(void);
+
+/* Whether that signal, SIGTSTP or SIGCONT, has come since the last call. */
+bool wl_rescue_take(int number);
+
+/* Stops as SIGTSTP does by default. */
+void wl_rescue_stop(bool whole_job);
+
+#endif

@@ -1,0 +1,328 @@
+/* Segments against the baseline: the overview's panel, and the full view with every verdict. */
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+
+#include "format.h"
+#include "view.h"
+
+#define VERDICT_ROWS (WL_FIGURE_COUNT * WL_STATISTIC_COUNT + 1)
+
+/* The rows of a list that are on the screen. */
+struct listing {
+    const struct wl_scene *scene;
+    bool all_workloads;
+    int count;
+    int first;
+    int label_width;
+    bool mixed; /* more than one workload is listed */
+};
+
+static const struct wl_group *next_listed(const struct listing *list, const struct wl_group *group)
+{
+    do
+        group = wl_model_next_group(list->scene->model, group);
+    while (group != NULL && !list->all_workloads &&
+           wl_group_workload(group) != list->scene->workload);
+    return group;
+}
+
+/* Scrolls so that `focus` is among the `area`'s rows, and returns the first group in them. */
+static const struct wl_group *survey(struct listing *list, struct wl_area area,
+                                     const struct wl_group *focus)
+{
+    int focus_at = -1;
+    for (const struct wl_group *group = NULL; (group = next_listed(list, group)) != NULL;) {
+        focus_at = group == focus ? list->count : focus_at;
+        list->mixed |= wl_group_workload(group) != list->scene->workload;
+        list->count++;
+    }
+    focus_at = focus_at >= 0 ? focus_at : list->count - 1;
+    list->first = wl_clamp(focus_at - area.height / 2, 0, list->count - area.height);
+    const struct wl_group *first = next_listed(list, NULL);
+    for (int i = 0; i < list->first; i++)
+        first = next_listed(list, first);
+    const struct wl_group *group = first;
+    for (int i = 0; i < area.height && group != NULL; i++, group = next_listed(list, group))
+        list->label_width =
+            wl_max(list->label_width, wl_text_width(area, wl_label_words(wl_group_label(group))));
+    return first;
+}
+
+static const struct wl_group *baseline_of(const struct wl_scene *scene,
+                                          const struct wl_group *group)
+{
+    return wl_model_group(scene->model, scene->baseline_segment, wl_group_workload(group));
+}
+
+static struct wl_unit unit_of(const struct wl_scene *scene)
+{
+    const struct wl_group *group = scene->baseline != NULL ? scene->baseline : scene->group;
+    const struct wl_stats *rtt = &wl_group_summary(group, WL_WHOLE)->figures[WL_FIGURE_RTT];
+    return wl_column_unit(rtt->count > 0 ? rtt->median.ns : (double)WL_MS);
+}
+
+static void write_quantile(struct wl_pen *pen, int width, const struct wl_stats *stats,
+                           enum wl_statistic statistic, struct wl_unit unit)
+{
+    const double ns = statistic == WL_STATISTIC_MEDIAN ? stats->median.ns : stats->p95.ns;
+    wl_write_right(pen, width, WL_ROLE_TEXT, "%s",
+                   stats->count > 0 ? wl_number(ns, unit).text : "–");
+}
+
+/* The difference, half its interval on the wider side, and the call in as many words as fit. */
+static void write_brief_verdict(struct wl_pen *pen, const struct wl_verdict *verdict,
+                                struct wl_unit unit)
+{
+    if (verdict->call == WL_CALL_NO_DATA || verdict->call == WL_CALL_TOO_FEW) {
+        wl_write(pen, WL_ROLE_FAINT, "  %s", wl_verdict_name(verdict));
+        return;
+    }
+    const double reach =
+        fmax(verdict->high - verdict->difference, verdict->difference - verdict->low);
+    wl_write_right(pen, 7, WL_ROLE_TEXT, "%s",
+                   wl_change_words(verdict, verdict->difference, unit).text);
+    wl_write(pen, WL_ROLE_FAINT, " %s%-4s ", pen->area.canvas->ascii ? "+-" : "±",
+             wl_change_words(verdict, reach, unit).text + 1);
+    const bool fits =
+        pen->x + wl_text_width(pen->area, wl_verdict_name(verdict)) <= pen->area.width;
+    wl_write(pen, wl_verdict_role(verdict), "%s",
+             fits || verdict->call != WL_CALL_NOT_SHOWN ? wl_verdict_name(verdict) : "unclear");
+}
+
+/* Lost keys are in no latency figure, so a segment that loses more is never just "faster". */
+static void write_against_baseline(struct wl_pen *pen, const struct wl_scene *scene,
+                                   const struct wl_group *group, struct wl_unit unit)
+{
+    const struct wl_group *baseline = baseline_of(scene, group);
+    if (baseline == group) {
+        wl_write(pen, WL_ROLE_BASELINE, "  baseline");
+        return;
+    }
+    const struct wl_summary *before = wl_group_summary(baseline, WL_WHOLE);
+    const struct wl_summary *after = wl_group_summary(group, WL_WHOLE);
+    const struct wl_verdict loss = wl_verdict_loss(before, after);
+    const struct wl_verdict rtt =
+        wl_verdict_latency(before, after, WL_FIGURE_RTT, WL_STATISTIC_MEDIAN);
+    if (loss.call == WL_CALL_WORSE)
+        wl_write(pen, WL_ROLE_BAD, "  %s: %s", wl_verdict_name(&loss),
+                 wl_percent_words(loss.candidate).text);
+    else
+        write_brief_verdict(pen, &rtt, unit);
+}
+
+static void write_current_verdicts(const struct wl_scene *scene, struct wl_area area,
+                                   struct wl_unit unit)
+{
+    const struct wl_summary *before = wl_group_summary(scene->baseline, WL_WHOLE);
+    const struct wl_summary *after = wl_group_summary(scene->group, WL_WHOLE);
+    struct wl_pen pen = {area, 1, 1};
+    wl_write(&pen, WL_ROLE_FAINT, "%.18s against ", wl_label_words(scene->label));
+    wl_write(&pen, WL_ROLE_FAINT, "%s", wl_label_words(wl_group_label(scene->baseline)));
+    for (enum wl_figure figure = 0; figure < WL_FIGURE_COUNT; figure++) {
+        for (enum wl_statistic statistic = 0; statistic < WL_STATISTIC_COUNT; statistic++) {
+            const struct wl_verdict verdict = wl_verdict_latency(before, after, figure, statistic);
+            pen = (struct wl_pen){area, 1, pen.y + 1};
+            wl_write_left(&pen, 8, wl_figure_role(figure), wl_figure_name(figure));
+            wl_write(&pen, WL_ROLE_FAINT, statistic == WL_STATISTIC_MEDIAN ? "p50" : "p95");
+            write_brief_verdict(&pen, &verdict, unit);
+        }
+    }
+    const struct wl_verdict loss = wl_verdict_loss(before, after);
+    pen = (struct wl_pen){area, 1, pen.y + 1};
+    wl_write_left(&pen, 11, WL_ROLE_TEXT, "lost %");
+    write_brief_verdict(&pen, &loss, unit);
+}
+
+static void draw_no_segments(const struct wl_scene *scene, struct wl_area area)
+{
+    struct wl_pen pen = {area, 1, 0};
+    if (scene->state->replay == NULL)
+        wl_write_wrapped(&pen, WL_ROLE_FAINT,
+                         scene->state->knob_count > 0 ? "+ or - starts a segment to compare."
+                                                      : "Change the board, then press m.");
+}
+
+void wl_draw_segments_panel(const struct wl_scene *scene, struct wl_area area)
+{
+    struct wl_area inside = wl_panel(area, "segments");
+    const struct wl_unit unit = unit_of(scene);
+    struct wl_pen edge = wl_panel_edge(area, false);
+    char text[64];
+    edge.x = 10;
+    snprintf(text, sizeof text, "rtt p50 and change, %s", unit.name);
+    wl_edge_note(&edge, WL_ROLE_FAINT, text);
+    if (inside.height >= VERDICT_ROWS + 5 && scene->baseline != NULL)
+        write_current_verdicts(scene, wl_area_take_bottom(&inside, VERDICT_ROWS + 2), unit);
+
+    struct listing list = {.scene = scene};
+    const struct wl_group *group = survey(&list, inside, scene->group);
+    const int label_width = wl_clamp(list.label_width, 7, inside.width - 28);
+    struct wl_pen pen = {inside, 0, 0};
+    for (; group != NULL && pen.y < inside.height; group = next_listed(&list, group)) {
+        wl_write(&pen, WL_ROLE_ACCENT, group == scene->group ? "▸" : " ");
+        wl_write_left(&pen, label_width, group == scene->group ? WL_ROLE_TITLE : WL_ROLE_TEXT,
+                      wl_label_words(wl_group_label(group)));
+        write_quantile(&pen, 6, &wl_group_summary(group, WL_WHOLE)->figures[WL_FIGURE_RTT],
+                       WL_STATISTIC_MEDIAN, unit);
+        write_against_baseline(&pen, scene, group, unit);
+        wl_new_line(&pen);
+    }
+    if (list.count < 2)
+        draw_no_segments(scene, wl_area_part(inside, 0, pen.y, inside.width, inside.height));
+    wl_scroll_marks(area, list.first > 0, group != NULL);
+}
+
+const struct wl_group *wl_cursor_group(const struct wl_scene *scene)
+{
+    const struct wl_group *group = wl_picked_group(scene->model, &scene->ui->cursor);
+    group = group != NULL ? group : scene->group;
+    return group != NULL ? group : wl_model_next_group(scene->model, NULL);
+}
+
+static void write_verdict(struct wl_pen *pen, const struct wl_verdict *verdict, struct wl_unit unit)
+{
+    const double values[] = {verdict->baseline, verdict->candidate};
+    for (size_t i = 0; i < WL_COUNT(values) && verdict->call != WL_CALL_NO_DATA; i++)
+        wl_write_right(pen, 7, WL_ROLE_TEXT, "%s",
+                       verdict->is_loss ? wl_percent_words(values[i]).text
+                                        : wl_number(values[i], unit).text);
+    if (verdict->call != WL_CALL_NO_DATA)
+        wl_write_right(pen, 8, WL_ROLE_TITLE, "%s",
+                       wl_change_words(verdict, verdict->difference, unit).text);
+    if (verdict->call != WL_CALL_NO_DATA && verdict->call != WL_CALL_TOO_FEW)
+        wl_write_right(pen, 16, WL_ROLE_FAINT, "%s to %s",
+                       wl_change_words(verdict, verdict->low, unit).text,
+                       wl_change_words(verdict, verdict->high, unit).text);
+    pen->x = wl_max(pen->x + 2, 52);
+    wl_write(pen, wl_verdict_role(verdict), "%s", wl_verdict_name(verdict));
+    if (verdict->call == WL_CALL_NO_DATA || verdict->more_samples == 0) {
+        wl_new_line(pen);
+        return;
+    }
+    if (pen->area.width >= 110)
+        wl_write(pen, WL_ROLE_FAINT, "; about %s would decide",
+                 wl_count_words(verdict->more_samples, "more key").text);
+    else if (verdict->more_samples < 10000)
+        wl_write(pen, WL_ROLE_FAINT, " +%" PRIu64, verdict->more_samples);
+    else
+        wl_write(pen, WL_ROLE_FAINT, " +%" PRIu64 "k", verdict->more_samples / 1000);
+    wl_new_line(pen);
+}
+
+static void draw_verdicts(const struct wl_scene *scene, const struct wl_group *group,
+                          struct wl_area area, struct wl_unit unit)
+{
+    const struct wl_area inside = wl_panel(area, NULL);
+    const struct wl_group *baseline = baseline_of(scene, group);
+    struct wl_pen edge = wl_panel_edge(area, false);
+    if (baseline == group || baseline == NULL) {
+        wl_write(&edge, WL_ROLE_TITLE, " verdicts ");
+        wl_write_notice(inside, WL_ROLE_FAINT,
+                        baseline != NULL ? "This is the baseline"
+                                         : "The baseline lacks this workload",
+                        "Select another segment for its verdicts, or press b on one to make it the "
+                        "baseline.");
+        return;
+    }
+    wl_write(&edge, WL_ROLE_TITLE, " %.32s", wl_label_words(wl_group_label(group)));
+    wl_write(&edge, WL_ROLE_TEXT, " against %s ", wl_label_words(wl_group_label(baseline)));
+    edge = wl_panel_edge(area, true);
+    if (inside.width < 110)
+        wl_edge_note(&edge, WL_ROLE_FAINT, "+N: about so many more keys would decide");
+    const struct wl_summary *before = wl_group_summary(baseline, WL_WHOLE);
+    const struct wl_summary *after = wl_group_summary(group, WL_WHOLE);
+    struct wl_pen pen = {inside, 1, 0};
+    wl_write_left(&pen, 11, WL_ROLE_FAINT, unit.name);
+    wl_write(&pen, WL_ROLE_FAINT, "%7s%7s%8s%16s  verdict", "base", "this", "change",
+             "95% interval");
+    wl_new_line(&pen);
+    for (enum wl_figure figure = 0; figure < WL_FIGURE_COUNT; figure++) {
+        for (enum wl_statistic statistic = 0; statistic < WL_STATISTIC_COUNT; statistic++) {
+            const struct wl_verdict verdict = wl_verdict_latency(before, after, figure, statistic);
+            pen.x = 1;
+            wl_write_left(&pen, 8, wl_figure_role(figure), wl_figure_name(figure));
+            wl_write(&pen, WL_ROLE_FAINT, statistic == WL_STATISTIC_MEDIAN ? "p50" : "p95");
+            write_verdict(&pen, &verdict, unit);
+        }
+    }
+    const struct wl_verdict loss = wl_verdict_loss(before, after);
+    wl_write_left(&pen, 12, WL_ROLE_TEXT, " lost");
+    write_verdict(&pen, &loss, unit);
+}
+
+/* The figures that the list has room for: the median RTT always, and up to all six. */
+static bool has_column(const struct listing *list, int width, enum wl_figure figure,
+                       enum wl_statistic statistic)
+{
+    static const int order[WL_FIGURE_COUNT][WL_STATISTIC_COUNT] = {{0, 2}, {3, 5}, {1, 4}};
+    const int spare = width - list->label_width - (list->mixed ? 8 : 0) - 46;
+    return order[figure][statistic] <= wl_max(0, spare / 9);
+}
+
+/* A NULL group gives the heading. */
+static void write_row(struct wl_pen *pen, const struct listing *list, const struct wl_group *group,
+                      struct wl_unit unit)
+{
+    static const char *const headings[WL_FIGURE_COUNT][WL_STATISTIC_COUNT] = {
+        {"rtt p50", "rtt p95"}, {"vis p50", "vis p95"}, {"stl p50", "stl p95"}};
+    const struct wl_summary *summary = wl_group_summary(group, WL_WHOLE);
+    const uint64_t lost = summary->counts.status[WL_OUTCOME_LOST];
+    wl_write_left(pen, list->label_width + 1, group != NULL ? WL_ROLE_TEXT : WL_ROLE_FAINT,
+                  group != NULL ? wl_label_words(wl_group_label(group)) : "segment");
+    if (list->mixed)
+        wl_write_left(pen, 8, WL_ROLE_FAINT,
+                      group != NULL ? wl_workload_name(wl_group_workload(group)) : "workload");
+    if (group != NULL) {
+        wl_write_right(pen, 7, WL_ROLE_TEXT, "%" PRIu64, summary->counts.sent);
+        wl_write_right(pen, 6, lost > 0 ? WL_ROLE_BAD : WL_ROLE_TEXT, "%" PRIu64, lost);
+    } else {
+        wl_write(pen, WL_ROLE_FAINT, "%7s%6s", "keys", "lost");
+    }
+    for (enum wl_figure figure = 0; figure < WL_FIGURE_COUNT; figure++) {
+        for (enum wl_statistic statistic = 0; statistic < WL_STATISTIC_COUNT; statistic++) {
+            if (!has_column(list, pen->area.width, figure, statistic))
+                continue;
+            if (group != NULL)
+                write_quantile(pen, 9, &summary->figures[figure], statistic, unit);
+            else
+                wl_write_right(pen, 9, wl_figure_role(figure), "%s", headings[figure][statistic]);
+        }
+    }
+    if (group != NULL)
+        write_against_baseline(pen, list->scene, group, unit);
+    else
+        wl_write(pen, WL_ROLE_FAINT, "  change in rtt p50");
+    wl_new_line(pen);
+}
+
+void wl_draw_segments(const struct wl_scene *scene, struct wl_area area)
+{
+    const struct wl_group *cursor = wl_cursor_group(scene);
+    if (cursor == NULL) {
+        wl_draw_empty(scene, wl_panel(area, "segments"));
+        return;
+    }
+    const struct wl_unit unit = unit_of(scene);
+    if (area.height >= VERDICT_ROWS + 7)
+        draw_verdicts(scene, cursor, wl_area_take_bottom(&area, VERDICT_ROWS + 3), unit);
+    struct wl_area inside = wl_panel(area, "segments");
+    struct wl_pen pen = wl_panel_edge(area, false);
+    pen.x = 10;
+    wl_edge_note(&pen, WL_ROLE_FAINT, unit.name);
+
+    pen = (struct wl_pen){wl_area_take_top(&inside, 1), 1, 0};
+    struct listing list = {.scene = scene, .all_workloads = true};
+    const struct wl_group *group = survey(&list, inside, cursor);
+    list.label_width = wl_clamp(list.label_width, 7, inside.width - (list.mixed ? 54 : 46));
+    scene->ui->scrolls[WL_VIEW_SEGMENTS].page = wl_max(1, inside.height);
+    write_row(&pen, &list, NULL, unit);
+    pen = (struct wl_pen){inside, 0, 0};
+    for (; group != NULL && pen.y < inside.height; group = next_listed(&list, group)) {
+        wl_write(&pen, WL_ROLE_ACCENT, group == cursor ? "▸" : " ");
+        write_row(&pen, &list, group, unit);
+        if (group == cursor)
+            wl_restyle(wl_area_part(inside, 0, pen.y - 1, inside.width, 1), WL_ROLE_SELECTED);
+    }
+    wl_scroll_marks(area, list.first > 0, group != NULL);
+}

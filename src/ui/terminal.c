@@ -1,0 +1,256 @@
+/* The only file that calls ncurses. */
+#include "wirelag/ui_terminal.h"
+
+#include <curses.h>
+#include <langinfo.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <term.h>
+#include <unistd.h>
+
+#include "rescue.h"
+#include "wirelag/clock.h"
+#include "wirelag/text.h"
+
+#define ESCAPE_DELAY_MS 25
+
+struct wl_terminal {
+    SCREEN *screen;
+    int colours; /* 0 for none */
+    bool default_colours;
+    bool unicode;
+    bool verbatim;
+    struct wl_canvas shown; /* what ncurses was last given; empty if that is not known */
+};
+
+static const char *capability(const char *name)
+{
+    const char *value = tigetstr(name);
+    return value == NULL || (intptr_t)value == -1 ? "" : value;
+}
+
+/* NULL for a terminal that is known not to move its cursor. */
+static const char *terminal_type(void)
+{
+    const char *candidates[] = {getenv("TERM"), "vt100"};
+    for (size_t i = 0; i < WL_COUNT(candidates); i++) {
+        int found = 0;
+        if (candidates[i] == NULL || setupterm(candidates[i], STDOUT_FILENO, &found) != OK)
+            continue;
+        const bool addressable = *capability("cup") != '\0';
+        del_curterm(cur_term);
+        return addressable ? candidates[i] : NULL;
+    }
+    return NULL;
+}
+
+bool wl_terminal_present(void)
+{
+    return isatty(STDIN_FILENO) && isatty(STDOUT_FILENO) && terminal_type() != NULL;
+}
+
+/* The VT series predates UTF-8, and the kernel console's fonts lack most block characters. */
+static bool draws_unicode(const char *type)
+{
+    const bool vt = strncmp(type, "vt", 2) == 0 && type[2] >= '0' && type[2] <= '9';
+    return strcmp(nl_langinfo(CODESET), "UTF-8") == 0 && !vt && strcmp(type, "linux") != 0 &&
+           strcmp(type, "ansi") != 0;
+}
+
+/* What takes the terminal out of the console's mode, without terminfo's padding marks. */
+static void leaving_sequence(char *out, size_t size)
+{
+    static const char *const names[] = {"sgr0", "op", "cnorm", "rmkx", "rmcup"};
+    *out = '\0';
+    for (size_t i = 0; i < WL_COUNT(names); i++) {
+        const char *value = capability(names[i]);
+        const char *padding = strstr(value, "$<");
+        const size_t len = padding != NULL ? (size_t)(padding - value) : strlen(value);
+        wl_text_append(out, size, "%.*s", (int)len, value);
+    }
+}
+
+enum wl_status wl_terminal_open(bool colour, struct wl_terminal **terminal, struct wl_error *err)
+{
+    /* An exported LINES or COLUMNS would otherwise pin the size. */
+    use_env(FALSE);
+    use_tioctl(TRUE);
+    struct termios modes;
+    const char *type = terminal_type();
+    if (type == NULL || tcgetattr(STDIN_FILENO, &modes) != 0)
+        return wl_fail(err, WL_ERR_USAGE, "this terminal cannot show the console; check TERM");
+    /* Armed first, or ncurses would take SIGTSTP and stop in the middle of a key's response. */
+    wl_rescue_arm(&modes);
+    struct wl_terminal *made = calloc(1, sizeof *made);
+    if (made != NULL)
+        made->screen = newterm(type, stdout, stdin);
+    if (made == NULL || made->screen == NULL) {
+        wl_rescue_disarm();
+        free(made);
+        return wl_fail(err, WL_ERR_USAGE, "cannot start the console on a '%s' terminal", type);
+    }
+    char sequence[256];
+    leaving_sequence(sequence, sizeof sequence);
+    wl_rescue_set_sequence(sequence);
+
+    made->unicode = draws_unicode(type);
+    if (colour && has_colors() && start_color() == OK) {
+        made->colours = COLORS;
+        made->default_colours = use_default_colors() == OK;
+    }
+    raw();
+    noecho();
+    nonl();
+    keypad(stdscr, TRUE);
+    nodelay(stdscr, TRUE);
+    leaveok(stdscr, TRUE);
+    typeahead(-1);
+    set_escdelay(ESCAPE_DELAY_MS);
+    curs_set(0);
+    *terminal = made;
+    return WL_OK;
+}
+
+void wl_terminal_close(struct wl_terminal *terminal)
+{
+    if (terminal == NULL)
+        return;
+    endwin();
+    wl_rescue_disarm();
+    delscreen(terminal->screen);
+    wl_canvas_release(&terminal->shown);
+    free(terminal);
+}
+
+bool wl_terminal_has_colour(const struct wl_terminal *terminal)
+{
+    return terminal->colours >= 8;
+}
+
+bool wl_terminal_has_unicode(const struct wl_terminal *terminal)
+{
+    return terminal->unicode;
+}
+
+void wl_terminal_size(const struct wl_terminal *terminal, int *width, int *height)
+{
+    (void)terminal;
+    getmaxyx(stdscr, *height, *width);
+}
+
+static bool same_style(struct wl_style a, struct wl_style b)
+{
+    return a.ink == b.ink && a.paper == b.paper && a.attributes == b.attributes;
+}
+
+static void use_style(const struct wl_terminal *terminal, struct wl_style style)
+{
+    style = wl_style_reduce(style, terminal->colours);
+    int pair = 0;
+    if (style.ink != WL_COLOUR_DEFAULT || style.paper != WL_COLOUR_DEFAULT) {
+        const bool defaults = terminal->default_colours;
+        pair = alloc_pair(style.ink >= 0 || defaults ? style.ink : COLOR_WHITE,
+                          style.paper >= 0 || defaults ? style.paper : COLOR_BLACK);
+    }
+    const attr_t attributes = (style.attributes & WL_BOLD ? A_BOLD : 0) |
+                              (style.attributes & WL_DIM ? A_DIM : 0) |
+                              (style.attributes & WL_UNDERLINE ? A_UNDERLINE : 0) |
+                              (style.attributes & WL_REVERSE ? A_REVERSE : 0);
+    attr_set(attributes, (short)(pair > 0 ? pair : 0), NULL);
+}
+
+bool wl_terminal_show(struct wl_terminal *terminal, const struct wl_canvas *canvas)
+{
+    struct pollfd output = {STDOUT_FILENO, POLLOUT, 0};
+    if (poll(&output, 1, 0) <= 0)
+        return false;
+    struct wl_canvas *shown = &terminal->shown;
+    const bool whole = shown->width != canvas->width || shown->height != canvas->height;
+    if (whole && !wl_canvas_reset(shown, canvas->width, canvas->height))
+        return false;
+    const struct wl_style *in_use = NULL;
+    for (int i = 0; i < canvas->width * canvas->height; i++) {
+        const struct wl_canvas_cell *cell = &canvas->cells[i];
+        if (!whole && cell->code == shown->cells[i].code &&
+            same_style(cell->style, shown->cells[i].style))
+            continue;
+        shown->cells[i] = *cell;
+        if (cell->code == 0)
+            continue;
+        if (in_use == NULL || !same_style(*in_use, cell->style))
+            use_style(terminal, cell->style);
+        in_use = &cell->style;
+        const wchar_t character = (wchar_t)cell->code;
+        mvaddnwstr(i / canvas->width, i % canvas->width, &character, 1);
+    }
+    if (in_use != NULL)
+        refresh();
+    return true;
+}
+
+void wl_terminal_invalidate(struct wl_terminal *terminal)
+{
+    wl_canvas_release(&terminal->shown);
+    clearok(curscr, TRUE);
+}
+
+static int translate(struct wl_terminal *terminal, int key)
+{
+    static const int names[][2] = {
+        {KEY_UP, WL_KEY_UP},       {KEY_DOWN, WL_KEY_DOWN},     {KEY_LEFT, WL_KEY_LEFT},
+        {KEY_RIGHT, WL_KEY_RIGHT}, {KEY_PPAGE, WL_KEY_PAGE_UP}, {KEY_NPAGE, WL_KEY_PAGE_DOWN},
+        {KEY_HOME, WL_KEY_HOME},   {KEY_END, WL_KEY_END},       {KEY_BTAB, WL_KEY_BACK_TAB},
+        {KEY_F(1), WL_KEY_F1},     {KEY_ENTER, WL_KEY_ENTER},   {KEY_BACKSPACE, WL_KEY_BACKSPACE},
+        {'\n', WL_KEY_ENTER},      {'\b', WL_KEY_BACKSPACE},
+    };
+    if (key == KEY_RESIZE) {
+        wl_terminal_invalidate(terminal);
+        return WL_KEY_RESIZE;
+    }
+    for (size_t i = 0; i < WL_COUNT(names) && !terminal->verbatim; i++) {
+        if (names[i][0] == key)
+            return names[i][1];
+    }
+    return key >= 0 && key <= UINT8_MAX ? key : WL_KEY_NONE;
+}
+
+int wl_terminal_key(struct wl_terminal *terminal, int64_t deadline_ns)
+{
+    int key = getch();
+    if (key == ERR) {
+        struct pollfd input = {STDIN_FILENO, POLLIN, 0};
+        if (wl_poll_until(&input, 1, deadline_ns) > 0) {
+            if (input.revents & (POLLHUP | POLLERR | POLLNVAL))
+                return WL_KEY_HANG_UP;
+            key = getch();
+        }
+    }
+    if (key != ERR)
+        return translate(terminal, key);
+    if (wl_rescue_take(SIGTSTP))
+        return WL_KEY_STOP;
+    if (!wl_rescue_take(SIGCONT))
+        return WL_KEY_NONE;
+    /* After SIGSTOP, which cannot be caught, the shell has had the terminal. */
+    reset_prog_mode();
+    return translate(terminal, KEY_RESIZE);
+}
+
+void wl_terminal_verbatim(struct wl_terminal *terminal, bool on)
+{
+    if (on != terminal->verbatim)
+        keypad(stdscr, !on);
+    terminal->verbatim = on;
+}
+
+void wl_terminal_suspend(struct wl_terminal *terminal, bool whole_job)
+{
+    endwin();
+    wl_rescue_stop(whole_job);
+    /* Continued in the background, this stops again until the job is in the foreground. */
+    reset_prog_mode();
+    wl_rescue_take(SIGCONT);
+    refresh();
+    wl_terminal_invalidate(terminal);
+}

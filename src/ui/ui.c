@@ -1,0 +1,86 @@
+/* The console's lifetime, and the layout of a frame. */
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "dialog.h"
+
+#define ROWS_FOR_TABS 28 /* below this the overview needs the row more */
+
+const struct wl_view_class wl_views[WL_VIEW_COUNT] = {
+    [WL_VIEW_OVERVIEW] = {"overview", wl_draw_overview},
+    [WL_VIEW_SEGMENTS] = {"segments", wl_draw_segments},
+    [WL_VIEW_DENSITY] = {"density", wl_draw_density},
+    [WL_VIEW_BOARD] = {"board", wl_draw_board},
+    [WL_VIEW_PROFILER] = {"profiler", wl_draw_profiler},
+    [WL_VIEW_DETAILS] = {"details", wl_draw_details},
+    [WL_VIEW_LOG] = {"log", wl_draw_log},
+};
+
+struct wl_ui *wl_ui_new(const struct wl_ui_setup *setup)
+{
+    struct wl_ui *ui = calloc(1, sizeof *ui);
+    if (ui != NULL)
+        ui->setup = *setup;
+    return ui;
+}
+
+void wl_ui_free(struct wl_ui *ui)
+{
+    free(ui);
+}
+
+void wl_ui_say(struct wl_ui *ui, enum wl_role role, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    vsnprintf(ui->message, sizeof ui->message, format, args);
+    va_end(args);
+    ui->message_role = role;
+}
+
+void wl_ui_hush(struct wl_ui *ui)
+{
+    if (ui->message_role != WL_ROLE_BAD)
+        ui->message[0] = '\0';
+}
+
+bool wl_ui_passing_through(const struct wl_ui *ui)
+{
+    return ui->passing_through;
+}
+
+bool wl_ui_shows_board(const struct wl_ui *ui)
+{
+    return ui->view == WL_VIEW_BOARD;
+}
+
+void wl_ui_draw(struct wl_ui *ui, const struct wl_ui_state *state, struct wl_canvas *canvas)
+{
+    const struct wl_scene scene = wl_scene_of(ui, state);
+    struct wl_area body = {canvas, 0, 0, canvas->width, canvas->height};
+    const bool choosing = ui->dialog == WL_DIALOG_TARGET;
+    const bool has_bottom_line = canvas->height >= 3 || ui->dialog != WL_DIALOG_NONE;
+    const struct wl_area bottom_line = wl_area_take_bottom(&body, has_bottom_line ? 1 : 0);
+    if (canvas->height >= 2 && !choosing)
+        wl_draw_header(&scene, wl_area_take_top(&body, 1));
+    if (canvas->height >= 8 && state->replay != NULL)
+        wl_draw_position(&scene, &body);
+    if (canvas->height >= 5)
+        wl_draw_messages(&scene, &body);
+
+    if (ui->dialog == WL_DIALOG_HELP) {
+        wl_draw_help(&scene, body);
+    } else if (!choosing) {
+        const bool crowded = ui->view == WL_VIEW_OVERVIEW && canvas->height < ROWS_FOR_TABS;
+        if (canvas->height >= 12 && !crowded && !ui->passing_through)
+            wl_draw_tabs(&scene, wl_area_take_top(&body, 1));
+        wl_views[ui->view].draw(&scene, body);
+    }
+    wl_draw_menu(&scene, body);
+    /* Last, since only drawing tells whether there is anything to scroll. */
+    if (ui->dialog != WL_DIALOG_NONE)
+        wl_draw_dialog_line(&scene, bottom_line);
+    else
+        wl_draw_key_hints(&scene, bottom_line);
+}

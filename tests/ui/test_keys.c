@@ -1,0 +1,184 @@
+/* Keys in, actions out, and the dialogs in between. */
+#include "stage.h"
+#include "ui/keymap.h"
+
+STAGED(a_knob_steps_through_its_values_and_stops_at_the_ends)
+{
+    struct wl_ui_action action = stage_type(stage, "+");
+    assert_int_equal(action.verb, WL_DO_TURN);
+    assert_int_equal(action.index, 0);
+    assert_string_equal(action.text, "120");
+    assert_string_equal(stage_type(stage, "-").text, "30");
+    stage->knobs[0].value = "120";
+    assert_int_equal(stage_type(stage, "+").verb, WL_DO_NOTHING);
+    assert_contains(stage_draw(stage, 80, 24), "fps=120 is the knob's last value");
+}
+
+STAGED(a_knob_of_unknown_value_asks_instead_of_guessing)
+{
+    stage_type(stage, "k");
+    assert_contains(stage_draw(stage, 80, 24), "fps        15 30 [60] 120");
+    assert_int_equal(stage_type(stage, "2+").verb, WL_DO_NOTHING);
+    assert_contains(stage_draw(stage, 80, 24), "drain=off");
+    stage_key(stage, WL_KEY_DOWN);
+    const struct wl_ui_action action = stage_key(stage, WL_KEY_ENTER);
+    assert_int_equal(action.verb, WL_DO_TURN);
+    assert_int_equal(action.index, 1);
+    assert_string_equal(action.text, "on");
+    assert_contains(stage_draw(stage, 80, 24), "+/- drain");
+}
+
+STAGED(without_knobs_it_points_to_a_mark)
+{
+    stage->state.knob_count = 0;
+    assert_int_equal(stage_type(stage, "+").verb, WL_DO_NOTHING);
+    assert_contains(stage_draw(stage, 80, 24), "no knobs. Change the board by hand, then press m");
+    assert_lacks(stage->text, "+/-");
+}
+
+STAGED(a_label_is_typed_and_corrected_by_character)
+{
+    const struct wl_ui_action action = stage_type(stage, "m q DMA é\x7f\x7f on \r");
+    assert_int_equal(action.verb, WL_DO_MARK);
+    assert_string_equal(action.text, "q DMA on");
+    assert_int_equal(stage_type(stage, "mnever\x1b").verb, WL_DO_NOTHING);
+    assert_int_equal(stage_type(stage, "m\r").verb, WL_DO_NOTHING);
+    stage_type(stage, "m");
+    for (int i = 0; i < 100; i++)
+        stage_type(stage, "é");
+    assert_contains(stage_draw(stage, 80, 24), "The limit is 127 bytes");
+    assert_true(strlen(stage_type(stage, "\r").text) < WL_LABEL_SIZE);
+}
+
+STAGED(saving_offers_a_name_and_asks_before_overwriting)
+{
+    assert_string_equal(stage_type(stage, "s\r").text, "offered.csv");
+    struct wl_ui_action action = stage_type(stage, "smine.csv\r");
+    assert_int_equal(action.verb, WL_DO_SAVE);
+    assert_string_equal(action.text, "mine.csv");
+    assert_false(action.overwrite || action.then_quit);
+
+    wl_ui_ask_overwrite(stage->ui);
+    assert_int_equal(stage_type(stage, "\r x").verb, WL_DO_NOTHING);
+    assert_contains(stage_draw(stage, 80, 24), "Overwrite it?");
+    action = stage_type(stage, "y");
+    assert_true(action.verb == WL_DO_SAVE && action.overwrite);
+    assert_string_equal(action.text, "mine.csv");
+
+    wl_ui_ask_file_again(stage->ui, "cannot write mine.csv: No space left on device");
+    assert_contains(stage_draw(stage, 80, 24), "No space left");
+    assert_false(stage_type(stage, "other.csv\r").overwrite);
+}
+
+STAGED(quitting_asks_only_about_unsaved_samples)
+{
+    assert_int_equal(stage_type(stage, "q").verb, WL_DO_QUIT);
+    stage->state.unsaved_samples = 12;
+    assert_int_equal(stage_type(stage, "q").verb, WL_DO_NOTHING);
+    assert_contains(stage_draw(stage, 80, 24), "Quit with 12 unsaved samples?");
+    assert_int_equal(stage_type(stage, "n\x03").verb, WL_DO_NOTHING);
+    const struct wl_ui_action action = stage_type(stage, "s\r");
+    assert_true(action.verb == WL_DO_SAVE && action.then_quit);
+    assert_false(stage_type(stage, "s\r").then_quit);
+    assert_int_equal(stage_type(stage, "qy").verb, WL_DO_QUIT);
+}
+
+STAGED(passing_through_takes_every_key_but_one)
+{
+    assert_int_equal(stage_type(stage, "i").verb, WL_DO_PASS_THROUGH);
+    for (int key = 0; key <= UINT8_MAX; key++) {
+        if (key == WL_KEY_LEAVE_BOARD)
+            continue;
+        const struct wl_ui_action action = stage_key(stage, key);
+        assert_true(action.verb == WL_DO_TYPE && action.amount == key);
+    }
+    assert_contains(stage_draw(stage, 80, 24), "Ctrl-] back to the console");
+    const struct wl_ui_action action = stage_key(stage, WL_KEY_LEAVE_BOARD);
+    assert_true(action.verb == WL_DO_PASS_THROUGH && action.amount == 0);
+}
+
+STAGED(the_workload_is_chosen_from_a_menu)
+{
+    const struct wl_ui_action action = stage_type(stage, "w5");
+    assert_true(action.verb == WL_DO_WORKLOAD && action.index == WL_WORKLOAD_BURST);
+}
+
+STAGED(a_replay_has_its_own_keys_and_none_that_touch_a_board)
+{
+    const struct wl_ui_replay replay = {.speed = 1};
+    stage->state.replay = &replay;
+    for (const char *key = "kvmwsicrR"; *key != '\0'; key++)
+        assert_int_equal(stage_key(stage, *key).verb, WL_DO_NOTHING);
+    const struct wl_ui_action action = stage_key(stage, WL_KEY_LEFT);
+    assert_true(action.verb == WL_DO_SEEK && action.amount == -1);
+    assert_int_equal(stage_type(stage, "+").verb, WL_DO_SPEED);
+}
+
+static bool shares_key(const struct wl_binding *a, const struct wl_binding *b)
+{
+    const int *const lists[] = {a->keys, a->back, b->keys, b->back};
+    for (size_t pair = 0; pair < 4; pair++) {
+        for (const int *one = lists[pair / 2]; *one != 0; one++) {
+            for (const int *other = lists[2 + pair % 2]; *other != 0; other++) {
+                if (*one == *other)
+                    return true;
+            }
+        }
+    }
+    return false;
+}
+
+TEST(no_key_means_two_things_at_once)
+{
+    const struct wl_binding *a = NULL;
+    const struct wl_binding *b = NULL;
+    for (size_t i = 0; (a = wl_binding_at(i)) != NULL; i++) {
+        for (size_t j = i + 1; (b = wl_binding_at(j)) != NULL; j++) {
+            const bool same_view = a->views == 0 || b->views == 0 || (a->views & b->views) != 0;
+            if (same_view && (a->modes & b->modes) != 0 && shares_key(a, b))
+                fail_msg("'%s' and '%s' share a key", a->help, b->help);
+        }
+    }
+}
+
+STAGED(the_help_lists_every_key_in_full_at_80_columns)
+{
+    const struct wl_ui_replay replay = {.speed = 1};
+    const struct wl_binding *binding = NULL;
+    stage_type(stage, "?");
+    for (size_t i = 0; (binding = wl_binding_at(i)) != NULL; i++) {
+        stage->state.replay = binding->modes == WL_REPLAY ? &replay : NULL;
+        assert_contains(stage_draw(stage, 80, 24), binding->help);
+    }
+    assert_int_equal(stage_type(stage, "q").verb, WL_DO_NOTHING);
+    assert_contains(stage_draw(stage, 80, 24), "timeline");
+}
+
+STAGED(the_bottom_line_follows_the_phase_and_keeps_help_and_quit)
+{
+    stage->state.phase = WL_UI_RELEASED;
+    assert_contains(stage_draw(stage, 80, 24), "r take the port back");
+    stage->state.phase = WL_UI_NO_EDITOR;
+    assert_contains(stage_draw(stage, 80, 24), "Space try again");
+    assert_contains(stage->text, "i type on the board");
+    assert_contains(stage_draw(stage, 16, 24), " ? help  q quit\n");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        staged_test(a_knob_steps_through_its_values_and_stops_at_the_ends),
+        staged_test(a_knob_of_unknown_value_asks_instead_of_guessing),
+        staged_test(without_knobs_it_points_to_a_mark),
+        staged_test(a_label_is_typed_and_corrected_by_character),
+        staged_test(saving_offers_a_name_and_asks_before_overwriting),
+        staged_test(quitting_asks_only_about_unsaved_samples),
+        staged_test(passing_through_takes_every_key_but_one),
+        staged_test(the_workload_is_chosen_from_a_menu),
+        staged_test(a_replay_has_its_own_keys_and_none_that_touch_a_board),
+        cmocka_unit_test(no_key_means_two_things_at_once),
+        staged_test(the_help_lists_every_key_in_full_at_80_columns),
+        staged_test(the_bottom_line_follows_the_phase_and_keeps_help_and_quit),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,223 @@
+/* What the views say about unusual sessions and failing states. */
+#include <limits.h>
+
+#include "stage.h"
+#include "ui/axis.h"
+
+/* The runs of bars along the bottom row of the RTT histogram. */
+static int rtt_peaks(const struct stage *stage)
+{
+    const struct wl_canvas *canvas = &stage->canvas;
+    int row = 3;
+    while (canvas->cells[(row + 1) * canvas->width + 5].code == U'│')
+        row++;
+    int peaks = 0;
+    bool in_bar = false;
+    for (int x = 6; x < 47; x++) {
+        const bool bar = canvas->cells[row * canvas->width + x].code == U'█';
+        peaks += bar && !in_bar;
+        in_bar = bar;
+    }
+    return peaks;
+}
+
+STAGED(one_outlier_does_not_flatten_two_peaks)
+{
+    stage_keys(stage, 50, 3.9, 4.1, 0.1);
+    stage_keys(stage, 50, 7.9, 8.1, 0.1);
+    assert_lacks(stage_draw(stage, 80, 24), " log ");
+    assert_int_equal(rtt_peaks(stage), 2);
+    stage_keys(stage, 1, 2000, 2000, 0.1);
+    assert_contains(stage_draw(stage, 80, 24), " log ");
+    assert_contains(stage->text, "max 2000 ms");
+    assert_int_equal(rtt_peaks(stage), 2);
+    stage_type(stage, "a");
+    assert_lacks(stage_draw(stage, 80, 24), " log ");
+    assert_int_equal(rtt_peaks(stage), 1);
+}
+
+TEST(an_axis_holds_all_of_its_data)
+{
+    struct wl_rng rng = {1};
+    for (int i = 0; i < 20000; i++) {
+        const double min_ns = 1000 + (double)(wl_rng_next(&rng) >> (20 + i % 44));
+        const double max_ns = min_ns + (double)(wl_rng_next(&rng) >> (20 + i / 44 % 44));
+        const struct wl_framing framing = {.scale = (enum wl_scale)(i % WL_SCALE_COUNT)};
+        const struct wl_axis axis =
+            wl_axis_choose((struct wl_extent){min_ns, max_ns, min_ns}, &framing);
+        assert_true(wl_axis_place(axis, min_ns) >= -1e-9);
+        assert_true(wl_axis_place(axis, max_ns) < 1);
+    }
+}
+
+STAGED(zooming_says_what_is_off_the_axis)
+{
+    stage_keys(stage, 400, 0.5, 33.8, 1.1);
+    stage_type(stage, "zz");
+    assert_contains(stage_draw(stage, 80, 24), "zoom 4×");
+    assert_contains(stage->text, "«");
+    assert_contains(stage->text, "»");
+    stage_type(stage, "<<<<<<<<<<<<");
+    assert_lacks(stage_draw(stage, 80, 24), "«");
+    stage_type(stage, "\x1b");
+    assert_lacks(stage_draw(stage, 80, 24), "zoom");
+}
+
+STAGED(the_window_shows_only_the_latest_keys)
+{
+    stage_keys(stage, 200, 30, 30, 1);
+    stage_keys(stage, 50, 5, 5, 1);
+    assert_contains(stage_draw(stage, 80, 24), "RTT     p50 30.0");
+    stage_type(stage, "n");
+    assert_contains(stage_draw(stage, 80, 24), "RTT     p50 5.00");
+    assert_contains(stage->text, "last 50 keys");
+}
+
+STAGED(the_baseline_is_picked_and_an_old_segment_shown)
+{
+    stage_session(stage);
+    stage_type(stage, "2b1");
+    assert_contains(stage_draw(stage, 80, 24), "fps=60   7.69  baseline");
+    assert_contains(stage->text, "+9.58 ±3.24 slower");
+    stage_type(stage, "2");
+    stage_key(stage, WL_KEY_UP);
+    stage_key(stage, WL_KEY_ENTER);
+    assert_contains(stage_draw(stage, 80, 24), "fps=30: 300 keys");
+    assert_contains(stage->text, "outline fps=60");
+    stage_type(stage, "\x1b");
+    assert_contains(stage_draw(stage, 80, 24), "╭ 100 keys");
+}
+
+STAGED(a_segment_that_loses_keys_is_not_just_faster)
+{
+    stage_mark(stage, "drain=on");
+    stage_keys(stage, 100, 20, 30, 1);
+    stage_mark(stage, "drain=off");
+    for (int i = 0; i < 25; i++) {
+        stage_keys(stage, 3, 2, 3, 1);
+        stage_outcome(stage, WL_OUTCOME_LOST);
+    }
+    assert_contains(stage_draw(stage, 80, 24), "more lost: 25%");
+    assert_lacks(stage->text, "faster");
+}
+
+STAGED(a_figure_with_no_data_is_never_a_zero)
+{
+    stage_outcome(stage, WL_OUTCOME_LOST);
+    assert_contains(stage_draw(stage, 80, 24), "1 key · 1 lost");
+    assert_contains(stage->text, "No key has been timed");
+    for (const char *view = "1236"; *view != '\0'; view++) {
+        stage_key(stage, *view);
+        assert_lacks(stage_draw(stage, 160, 48), "0.00");
+    }
+}
+
+STAGED(every_doubt_reaches_the_screen)
+{
+    stage_keys(stage, 9, 2, 3, 1);
+    stage_outcome(stage, WL_OUTCOME_OVERLAPPED);
+    assert_contains(stage_draw(stage, 80, 24), "! 1 of 10 keys overlapped");
+    stage_event(stage, WL_EVENT_WARNING, "quiet", "try --quiet 80ms");
+    stage->state.sinks[2] = (struct wl_ui_sink){"mqtt: 3 dropped", true};
+    stage->state.dropped_events = 4;
+    stage->state.file = "run.csv";
+    stage->state.file_problem = "run.csv: No space left on device";
+    assert_contains(stage_draw(stage, 80, 24), "No space left on device");
+    assert_contains(stage->text, "NOT SAVING");
+    assert_contains(stage->text, "(4 more in view 6)");
+    stage_type(stage, "6");
+    assert_contains(stage_draw(stage, 80, 24), "try --quiet 80ms");
+    assert_contains(stage->text, "mqtt: 3 dropped");
+    assert_contains(stage->text, "4 events dropped");
+}
+
+STAGED(the_profiler_fills_in_while_no_editor_answers)
+{
+    stage->state.phase = WL_UI_NO_EDITOR;
+    stage->state.problem = "the board is silent";
+    assert_contains(stage_draw(stage, 80, 24), "No profiler output yet");
+    stage_profiler(stage, 0.2, 32);
+    assert_contains(stage_draw(stage, 80, 24), "the board is silent");
+    assert_contains(stage->text, "scenario 2, 32 bytes");
+    assert_contains(stage->text, "   32  54.2     ●     ·     ·");
+}
+
+STAGED(the_budget_follows_the_payload)
+{
+    stage_profiler(stage, 0.2, INT_MAX);
+    stage_type(stage, "]]");
+    assert_contains(stage_draw(stage, 80, 24), "120 B  71.8  61.0        89.8");
+    stage_type(stage, "p6/250\r");
+    assert_contains(stage_draw(stage, 80, 40), " bare  49.0  87.0        93.0");
+    stage_type(stage, "p251\r");
+    assert_contains(stage_draw(stage, 80, 40), "A payload is 0 to 250 bytes");
+    assert_contains(stage->text, "6 B sent, 250 B received");
+}
+
+STAGED(a_short_profiler_panel_scrolls)
+{
+    stage_profiler(stage, 0.2, INT_MAX);
+    assert_lacks(stage_draw(stage, 80, 14), "+10%");
+    assert_contains(stage->text, "▼");
+    for (int i = 0; i < 20; i++)
+        stage_key(stage, WL_KEY_DOWN);
+    assert_contains(stage_draw(stage, 80, 14), "+10%");
+}
+
+STAGED(two_profiler_runs_compare_row_by_row)
+{
+    stage_profiler(stage, 0.2, INT_MAX);
+    stage_profiler(stage, 0.1, INT_MAX);
+    stage_type(stage, "5b");
+    assert_contains(stage_draw(stage, 80, 24), "run 2 of 2 against run 1");
+    assert_contains(stage->text, "250   72.400 -25.40   70.000 -17.00   42.000  +0.00");
+}
+
+STAGED(the_log_follows_its_end_and_scrolls_back_to_its_start)
+{
+    stage_event(stage, WL_EVENT_LINK, "down", "the first entry");
+    for (int i = 0; i < 100; i++)
+        stage_event(stage, WL_EVENT_LOG, "", "chatter");
+    stage_event(stage, WL_EVENT_LINK, "up", "the last entry");
+    stage_type(stage, "7");
+    assert_contains(stage_draw(stage, 80, 24), "the last entry");
+    for (int i = 0; i < 10; i++) {
+        stage_key(stage, WL_KEY_PAGE_UP);
+        stage_draw(stage, 80, 24);
+    }
+    assert_contains(stage->text, "the first entry");
+}
+
+STAGED(the_board_keeps_all_its_columns_and_its_cursor_in_sight)
+{
+    static const char bytes[] = "top\033[24;70Hstatus line\033[22;1Hcursor";
+    stage->state.screen = wl_screen_new(80, 24);
+    wl_screen_feed(stage->state.screen, (const uint8_t *)bytes, sizeof bytes - 1);
+    stage_type(stage, "4");
+    assert_contains(stage_draw(stage, 80, 24), "\ntop\n");
+    assert_contains(stage->text, " status line\n");
+    assert_lacks(stage->text, "cursor");
+    stage_type(stage, "i");
+    assert_contains(stage_draw(stage, 80, 24), "\ncursor\n");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        staged_test(one_outlier_does_not_flatten_two_peaks),
+        cmocka_unit_test(an_axis_holds_all_of_its_data),
+        staged_test(zooming_says_what_is_off_the_axis),
+        staged_test(the_window_shows_only_the_latest_keys),
+        staged_test(the_baseline_is_picked_and_an_old_segment_shown),
+        staged_test(a_segment_that_loses_keys_is_not_just_faster),
+        staged_test(a_figure_with_no_data_is_never_a_zero),
+        staged_test(every_doubt_reaches_the_screen),
+        staged_test(the_profiler_fills_in_while_no_editor_answers),
+        staged_test(the_budget_follows_the_payload),
+        staged_test(a_short_profiler_panel_scrolls),
+        staged_test(two_profiler_runs_compare_row_by_row),
+        staged_test(the_log_follows_its_end_and_scrolls_back_to_its_start),
+        staged_test(the_board_keeps_all_its_columns_and_its_cursor_in_sight),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
