@@ -15,7 +15,8 @@
 enum wl_status wl_report_text(FILE *out, const struct wl_model *model, struct wl_error *err);
 
 /* Each workload's segments, best first by median visible time (rtt where that is missing), each
- * with its verdict against the best. Segments with lost or wrong keys come last. */
+ * with its verdict against the best. Segments with lost or wrong keys come last. The session's
+ * caveats and warnings follow. */
 enum wl_status wl_report_ranking(FILE *out, const struct wl_model *model, struct wl_error *err);
 
 /* The summary JSON, to which a caller may add keys. NULL when out of memory. */

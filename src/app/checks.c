@@ -55,7 +55,8 @@ static bool meets(const struct wl_model *model, const struct wl_group *group, co
     char finding[64];
     if (!has_data)
         snprintf(finding, sizeof finding, "has no data%s",
-                 check->subject == WL_CHECK_OUTLIERS && !has_budget ? " (the session has no budget)" : "");
+                 check->subject == WL_CHECK_OUTLIERS && !has_budget ? " (the session has no budget)"
+                                                                    : "");
     else if (check->subject == WL_CHECK_LATENCY)
         snprintf(finding, sizeof finding, "is %.9g ms", value / (double)WL_MS);
     else

@@ -28,7 +28,8 @@ static struct band fit_band(const int64_t *rtts_ns, size_t count, size_t trimmed
                          gap_ns * (double)(count + 1)};
 }
 
-/* The fence is far enough out to keep the tails of a bell curve, which give it away. */
+/* The fence is far enough out to keep the tails of a bell curve, which give it away. Inside it, a
+ * few slow keys are set aside only if a clear gap parts them from the rest. */
 static struct band fit_without_outliers(const int64_t *rtts_ns, size_t count)
 {
     const struct band rough = fit_band(rtts_ns, count, count / 8);
@@ -38,6 +39,10 @@ static struct band fit_without_outliers(const int64_t *rtts_ns, size_t count)
         from++;
     while ((double)rtts_ns[to - 1] > rough.start_ns + 1.45 * rough.width_ns)
         to--;
+    for (size_t i = to - 1, nearest = to - count / 25; i >= nearest; i--) {
+        if ((double)rtts_ns[i] - (double)rtts_ns[i - 1] > 0.22 * rough.width_ns)
+            to = i;
+    }
     return fit_band(rtts_ns + from, to - from, (to - from) / 20);
 }
 

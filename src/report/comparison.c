@@ -114,16 +114,10 @@ static void put_plain(FILE *out, const char *text)
     fputs(wl_for_terminal(text).text, out);
 }
 
-static void put_plain_note(FILE *out, const char *sentence)
-{
-    fputc('\n', out);
-    wl_put_wrapped(out, "", 0, sentence);
-}
-
 enum wl_status wl_comparison_text(FILE *out, const struct wl_comparison *comparison,
                                   struct wl_error *err)
 {
-    static const struct style plain = {"", "\n\n", "", " ", false, put_plain, put_plain_note};
+    static const struct style plain = {"", "\n\n", "", " ", false, put_plain, wl_put_note};
     put_pairs(out, &plain, comparison);
     return wl_finish_output(out, err);
 }

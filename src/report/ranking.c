@@ -93,9 +93,26 @@ static void put_table(FILE *out, const struct wl_model *model, const struct entr
                 summary->counts.status[WL_OUTCOME_LOST], cell(stats, stats->median.ns).text,
                 cell(stats, stats->p95.ns).text, cell(settle, settle->median.ns).text,
                 against_best(entries, &entries[i], figure).text);
-        if (summary->counts.status[WL_OUTCOME_WRONG] > 0)
-            fprintf(out, "; %" PRIu64 " wrong", summary->counts.status[WL_OUTCOME_WRONG]);
+        for (enum wl_outcome outcome = WL_OUTCOME_WRONG; outcome <= WL_OUTCOME_UNKNOWN; outcome++) {
+            if (summary->counts.status[outcome] > 0)
+                fprintf(out, "; %" PRIu64 " %s", summary->counts.status[outcome],
+                        wl_outcome_name(outcome));
+        }
         fputc('\n', out);
+    }
+}
+
+static void put_frame_rates(FILE *out, const struct wl_model *model, const struct entry *entries,
+                            size_t count)
+{
+    const char *gap = "\n";
+    for (size_t i = 0; i < count; i++) {
+        char hint[WL_SENTENCE_SIZE];
+        if (!entries[i].summary->frame_rate.found)
+            continue;
+        fprintf(out, "%s     %s %s\n", gap, label_of(model, &entries[i]).text,
+                wl_frame_rate_text(&entries[i].summary->frame_rate, hint));
+        gap = "";
     }
 }
 
@@ -123,6 +140,7 @@ static size_t rank_workload(FILE *out, const struct wl_model *model, enum wl_wor
             wl_workload_name(workload), wl_figure_name(figure),
             any_missed ? "; settings with lost or wrong keys come last" : "");
     put_table(out, model, entries, count, figure);
+    put_frame_rates(out, model, entries, count);
     return count;
 }
 
@@ -141,5 +159,7 @@ enum wl_status wl_report_ranking(FILE *out, const struct wl_model *model, struct
     free(entries);
     if (ranked == 0)
         fputs("No keys to rank.\n", out);
+    wl_each_caveat(out, model, wl_put_note);
+    wl_each_incident(out, model, wl_put_note);
     return wl_finish_output(out, err);
 }

@@ -63,12 +63,6 @@ static bool put_heading(FILE *out, const struct wl_model *model)
            wl_model_meta(model, WL_META_SELECTION) != NULL;
 }
 
-static void put_incident(FILE *out, const char *sentence)
-{
-    fputc('\n', out);
-    put_paragraph(out, sentence);
-}
-
 enum wl_status wl_report_text(FILE *out, const struct wl_model *model, struct wl_error *err)
 {
     if (wl_model_refine(model, err) != WL_OK)
@@ -81,9 +75,10 @@ enum wl_status wl_report_text(FILE *out, const struct wl_model *model, struct wl
     }
     if (wl_model_next_group(model, NULL) == NULL)
         fputs("No samples.\n", out);
-    wl_each_incident(out, model, put_incident);
+    wl_each_incident(out, model, wl_put_note);
     if (wl_spark_run_count(wl_model_spark(model)) > 0)
-        put_incident(out, "The board also printed SPARK profiler results; 'wirelag spark FILE' shows "
-                          "them from a saved session.");
+        wl_put_note(out,
+                    "The board also printed SPARK profiler results; 'wirelag spark FILE' shows "
+                    "them from a saved session.");
     return wl_finish_output(out, err);
 }

@@ -98,6 +98,12 @@ void wl_put_wrapped(FILE *out, const char *lead, size_t indent, const char *text
     fputc('\n', out);
 }
 
+void wl_put_note(FILE *out, const char *sentence)
+{
+    fputc('\n', out);
+    wl_put_wrapped(out, "", 0, sentence);
+}
+
 const char *wl_label_or_none(const char *label)
 {
     return *label != '\0' ? label : "(no label)";

@@ -27,6 +27,8 @@ void wl_put_padded(FILE *out, const char *text, size_t columns); /* likewise */
 /* Breaks between words, so that lines fit 80 columns. Later lines get `indent` spaces. */
 void wl_put_wrapped(FILE *out, const char *lead, size_t indent, const char *text);
 
+void wl_put_note(FILE *out, const char *sentence); /* wrapped, after a blank line */
+
 const char *wl_label_or_none(const char *label);
 const char *wl_plural(uint64_t count); /* "s" or "" */
 

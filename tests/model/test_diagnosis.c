@@ -27,6 +27,11 @@ static double at_60_fps_with_stalls(struct wl_rng *rng)
     return capped_ms(60, rng) + (wl_rng_unit(rng) < 0.03 ? 20 + 500 * wl_rng_unit(rng) : 0);
 }
 
+static double at_30_fps_with_hiccups(struct wl_rng *rng)
+{
+    return capped_ms(30, rng) + (wl_rng_unit(rng) < 0.05 ? 20 * wl_rng_unit(rng) : 0);
+}
+
 static double bell(struct wl_rng *rng)
 {
     return 30 + 5 * draw_normal(rng);
@@ -94,6 +99,7 @@ TEST(an_even_band_gives_its_frame_rate)
     expect_cap("30 fps", at_30_fps, 30, 300, 95);
     expect_cap("240 fps", at_240_fps, 240, 100, 90);
     expect_cap("60 fps, 3% stalls", at_60_fps_with_stalls, 60, 100, 88);
+    expect_cap("30 fps, 5% hiccups", at_30_fps_with_hiccups, 30, 100, 80);
 }
 
 TEST(other_shapes_give_none)

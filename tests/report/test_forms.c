@@ -31,7 +31,7 @@ static void add(struct wl_model *model, const char *label, struct wl_sample samp
 static void add_setting(struct wl_model *model, const char *label, int64_t frame_us, int lost)
 {
     for (int i = 0; i < 100; i++) {
-        const int64_t ns = WL_MS + frame_us * 10 * i;
+        const int64_t ns = WL_MS + frame_us * 10 * (i * 37 % 100);
         add(model, label,
             (struct wl_sample){.rtt_ns = ns - 1,
                                .visible_ns = ns,
@@ -48,6 +48,8 @@ TEST(the_ranking_puts_the_best_first_and_the_lossy_last)
     add_setting(model, "fps=240", 4167, 20);
     add_setting(model, "fps=50", 20000, 0);
     add_setting(model, "fps=60", 16667, 0);
+    const struct wl_event simulated = wl_event_text(WL_EVENT_META, 0, "simulated", "yes");
+    wl_model_add(model, &simulated);
     char *text = written_by(wl_report_ranking, model);
     assert_string_equal(
         text,
@@ -57,10 +59,15 @@ TEST(the_ranking_puts_the_best_first_and_the_lossy_last)
         "  2  fps=50    100     0  10.9 ms  19.8 ms  11.9 ms  no difference shown (~180 more)\n"
         "  3  fps=30    100     0  17.5 ms  32.3 ms  18.5 ms  slower: +8.25 ms (+4.34 to +12.2 "
         "ms)\n"
-        "  4  fps=240   100    20  3.48 ms  4.96 ms  4.48 ms  faster: -5.77 ms (-7.57 to -3.98 "
+        "  4  fps=240   100    20  3.10 ms  4.92 ms  4.10 ms  faster: -6.15 ms (-7.96 to -4.33 "
         "ms); "
         "more lost\n"
-        "  5  dead      100   100        -        -        -  no data\n");
+        "  5  dead      100   100        -        -        -  no data\n\n"
+        "     fps=60 looks like a 60 fps cap (54.3 to 64.5)\n"
+        "     fps=50 looks like a 50 fps cap (45.2 to 53.8)\n"
+        "     fps=30 looks like a 30 fps cap (27.1 to 32.3)\n"
+        "     fps=240 looks like a 240 fps cap (216 to 262)\n\n"
+        "The board is simulated: these figures come from a model, not from hardware.\n");
     free(text);
     wl_model_free(model);
 }
