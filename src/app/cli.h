@@ -23,10 +23,9 @@ struct wl_option {
     const char *name; /* without the dashes; NULL ends a table */
     char letter;      /* the short form, or 0 */
     enum wl_option_type type;
-    const char
-        *value_name;      /* such as "FILE"; a PERCENT may end in %, and a COMMAND is shell text */
-    const char *fallback; /* the default, as the user would type it; NULL for none */
-    const char *help;     /* one phrase, without the default */
+    const char *value_name; /* such as "FILE"; a PERCENT may end in % */
+    const char *fallback;   /* the default, as the user would type it; NULL for none */
+    const char *help;       /* one phrase, without the default */
     double min;
     double max;                           /* 0 for no limit */
     const char *(*choices)(size_t index); /* names, then NULL; for other types only completion */

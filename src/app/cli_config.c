@@ -22,8 +22,6 @@ static enum wl_status apply(struct wl_args *args, const struct wl_option *option
                             enum wl_source source, const struct line *line)
 {
     const char *text = line->entry->value;
-    if (option->value_name != NULL && strcmp(option->value_name, "COMMAND") == 0)
-        text = line->entry->verbatim;
 
     /* No shell has seen this value. */
     char expanded[WL_PATH_SIZE + WL_INI_MAX_LINE];
@@ -54,25 +52,20 @@ static enum wl_status refuse(const struct wl_command *command, bool exists, cons
     return WL_ERR_FILE;
 }
 
-/* Two commands may use a name for different things, as run and listen do with --port. The first
- * command in the list decides, and the line passes over those where the type is another. */
+/* Two commands may use a name for different things. The first in the list decides, and the line
+ * passes over those where the option is of another type or only for the command line. */
 static enum wl_status take_for_all(struct wl_args *args, const struct line *line)
 {
     bool negated = false;
-    bool exists = false;
-    const struct wl_command *command = NULL;
-    for (size_t i = 0; (command = wl_command_at(i)) != NULL; i++) {
-        const struct wl_option *first = wl_option_spelled(command, line->name, &negated);
-        exists = exists || first != NULL;
-        if (first == NULL || first->command_line_only)
-            continue;
-        const struct wl_option *own =
-            wl_option_spelled(wl_args_command(args), line->name, &negated);
-        if (own != NULL && own->type == first->type && !own->command_line_only)
-            return apply(args, own, negated, WL_SOURCE_CONFIG, line);
+    const struct wl_option *first = NULL;
+    for (size_t i = 0; first == NULL && wl_command_at(i) != NULL; i++)
+        first = wl_option_spelled(wl_command_at(i), line->name, &negated);
+    if (first == NULL || first->command_line_only)
+        return refuse(NULL, first != NULL, line);
+    const struct wl_option *own = wl_option_spelled(wl_args_command(args), line->name, &negated);
+    if (own == NULL || own->type != first->type || own->command_line_only)
         return WL_OK;
-    }
-    return refuse(NULL, exists, line);
+    return apply(args, own, negated, WL_SOURCE_CONFIG, line);
 }
 
 static enum wl_status take_for_one(struct wl_args *args, const struct line *line)

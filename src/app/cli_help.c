@@ -38,7 +38,7 @@ const char *wl_option_help(const struct wl_option *option, char out[WL_OPTION_HE
         wl_text_append(out, WL_OPTION_HELP_SIZE, ": %s",
                        wl_choices_join(option->choices, ", ", names, sizeof names));
     }
-    if (option->repeats)
+    if (option->repeats && strstr(option->help, "repeated") == NULL)
         wl_text_append(out, WL_OPTION_HELP_SIZE, "; may be repeated");
     if (option->fallback != NULL && option->fallback[0] != '\0')
         wl_text_append(out, WL_OPTION_HELP_SIZE, " (default: %s)", option->fallback);
