@@ -5,19 +5,6 @@
 
 #include "wirelag/text.h"
 
-#pragma weak wl_cmd_demo
-#pragma weak wl_cmd_live
-#pragma weak wl_cmd_run
-#pragma weak wl_cmd_sweep
-#pragma weak wl_cmd_replay
-#pragma weak wl_cmd_report
-#pragma weak wl_cmd_compare
-#pragma weak wl_cmd_spark
-#pragma weak wl_cmd_ports
-#pragma weak wl_cmd_board
-#pragma weak wl_cmd_calibrate
-#pragma weak wl_cmd_listen
-
 static const struct wl_command *const commands[] = {
     &wl_cmd_demo,      &wl_cmd_live,    &wl_cmd_run,   &wl_cmd_sweep,    &wl_cmd_replay,
     &wl_cmd_report,    &wl_cmd_compare, &wl_cmd_spark, &wl_cmd_ports,    &wl_cmd_board,
@@ -26,10 +13,7 @@ static const struct wl_command *const commands[] = {
 
 const struct wl_command *wl_command_at(size_t index)
 {
-    for (size_t i = 0; i < WL_COUNT(commands); i++)
-        if (commands[i] != NULL && index-- == 0)
-            return commands[i];
-    return NULL;
+    return index < WL_COUNT(commands) ? commands[index] : NULL;
 }
 
 const char *wl_command_name(size_t index)

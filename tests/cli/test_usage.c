@@ -77,7 +77,7 @@ TEST(a_default_for_measuring_does_not_filter_a_report)
 TEST(a_path_in_the_config_file_may_start_at_home)
 {
     configure("profile = ~/board.ini\n");
-    expect("HOME=/no/such/home wirelag run --sim", 4, "/no/such/home/board.ini: no such file");
+    expect("HOME=/no/such/home wirelag run --exec cat", 4, "/no/such/home/board.ini: no such file");
 }
 
 TEST(a_mistake_in_the_config_file_names_its_line)
