@@ -56,8 +56,10 @@ void wl_advise_on_stray(struct wl_probe *probe, const struct wl_piece *piece)
     struct wl_advice *advice = &probe->advice;
     const int64_t delay_ns = piece->first_ns - advice->response_end_ns;
     const bool follows = delay_ns < FOLLOWER_QUIETS * probe->config->quiet_ns;
-    const struct wl_pattern *pattern =
-        wl_habits_saw_outside(&probe->habits, piece, !follows && !probe->typist.in_step);
+    const bool unprompted =
+        !follows && piece->first_ns > probe->written_ns + wl_tempo_typical_ns(&probe->tempo) +
+                                          FOLLOWER_QUIETS * probe->config->quiet_ns;
+    const struct wl_pattern *pattern = wl_habits_saw_outside(&probe->habits, piece, unprompted);
     if (piece->source != WL_FROM_EDITOR)
         return;
     if (follows && !pattern->unprompted)

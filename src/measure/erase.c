@@ -1,12 +1,13 @@
 /* Takes typed text back. Each erase is confirmed on the screen before more are sent, so that none
- * can reach the user's own text. */
+ * can reach the user's own text. One that shows no effect may be lost or merely late, so it is
+ * never just sent again: a letter is typed behind it, and where that lands tells which it was. */
 #include <string.h>
 
 #include "state.h"
 
-enum { BATCH_MAX = 4, MISSES_MAX = 2 };
+enum { BATCH_MAX = 4, MISSES_MAX = 3 };
 
-static int64_t erase_stage(struct wl_probe *probe, int64_t now_ns);
+static wl_stage_fn erase_stage, fence_stage;
 
 static int64_t send_batch(struct wl_probe *probe, int64_t now_ns)
 {
@@ -29,15 +30,65 @@ static int64_t send_batch(struct wl_probe *probe, int64_t now_ns)
     return wl_go(probe, erase_stage, now_ns);
 }
 
-static int64_t stop_erasing(struct wl_probe *probe, const char *why, int64_t now_ns)
+static int64_t stop_erasing(struct wl_probe *probe, int64_t now_ns)
 {
-    if (probe->eraser.ever_worked || probe->goal != WL_GOAL_MEASURE ||
-        probe->handshake.fruitless == 0)
-        return wl_lose_editor(probe, why, now_ns);
+    if (probe->eraser.ever_worked || probe->goal != WL_GOAL_MEASURE)
+        return wl_lose_editor(probe, "erasing had no effect", now_ns);
     return wl_give_up(probe,
                       "the editor shows letters but does not erase them; set `erase` in a profile, "
                       "or use --profile raw for a device that only echoes",
                       now_ns);
+}
+
+static int64_t send_fence(struct wl_probe *probe, int64_t now_ns)
+{
+    struct wl_eraser *eraser = &probe->eraser;
+    const uint8_t letter = wl_letters_spare(probe, eraser->fence_count);
+    const size_t most = probe->goal == WL_GOAL_STOP ? 2 : WL_COUNT(eraser->fences);
+    if (eraser->fence_count >= most || letter == 0 ||
+        eraser->fence_count >= wl_row_room(&probe->row))
+        return wl_lose_editor(probe, "neither erases nor letters had any effect", now_ns);
+    eraser->fences[eraser->fence_count++] = letter;
+    wl_send(probe, &letter, 1);
+    return wl_go(probe, fence_stage, now_ns);
+}
+
+/* Whether the screen shows `len` of the text and then the last fence, perhaps after earlier ones.
+ * If so, they are the row now. */
+static bool take_fences_at(struct wl_probe *probe, size_t len)
+{
+    const struct wl_eraser *eraser = &probe->eraser;
+    struct wl_row row = probe->row;
+    row.len = len;
+    for (size_t i = 0; i < eraser->fence_count; i++)
+        if (wl_row_cell(&row, row.len) == eraser->fences[i])
+            row.text[row.len++] = eraser->fences[i];
+    const bool shown = row.len > len &&
+                       row.text[row.len - 1] == eraser->fences[eraser->fence_count - 1] &&
+                       wl_screen_shows(probe->screen, row.at, row.text, row.len);
+    if (shown)
+        probe->row = row;
+    return shown;
+}
+
+static int64_t fence_stage(struct wl_probe *probe, int64_t now_ns)
+{
+    struct wl_eraser *eraser = &probe->eraser;
+    const size_t old_len = probe->row.len;
+    for (size_t len = eraser->expected_len; len <= old_len && probe->intake.looked_ns == now_ns;
+         len++) {
+        if (!take_fences_at(probe, len))
+            continue;
+        if (len == eraser->expected_len)
+            wl_typist_waited(probe, now_ns - eraser->progress_ns);
+        else
+            eraser->batch = 1;
+        eraser->misses = len < old_len ? 0 : eraser->misses + 1;
+        return eraser->misses < MISSES_MAX ? send_batch(probe, now_ns)
+                                           : stop_erasing(probe, now_ns);
+    }
+    const int64_t timeout_ns = probe->stage_ns + wl_patience_ns(probe);
+    return now_ns < timeout_ns ? timeout_ns : send_fence(probe, now_ns);
 }
 
 static int64_t erase_stage(struct wl_probe *probe, int64_t now_ns)
@@ -69,10 +120,8 @@ static int64_t erase_stage(struct wl_probe *probe, int64_t now_ns)
     if (overshot)
         return wl_lose_editor(probe, "what was typed has left the screen, as after a reset",
                               now_ns);
-    eraser->batch = 1;
-    if (++eraser->misses >= MISSES_MAX)
-        return stop_erasing(probe, "erasing had no effect", now_ns);
-    return send_batch(probe, now_ns);
+    eraser->fence_count = 0;
+    return send_fence(probe, now_ns);
 }
 
 int64_t wl_erase_start(struct wl_probe *probe, size_t target_len, wl_stage_fn *after,

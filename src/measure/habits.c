@@ -1,12 +1,15 @@
 #include "habits.h"
 
+#include <math.h>
+
 #include "wirelag/clock.h"
 
 #define LATELY_NS (10 * WL_S)
 #define ONE_OCCASION_NS (40 * WL_MS) /* strays closer together than this are one drawing */
 #define OUTSIDE_MEMORY_NS (120 * WL_S)
+#define UNLIKELY 1e-4
 
-enum { RESPONSE_MEMORY = 128, EVIDENCE_RESPONSES = 3, EVIDENCE_MISSES = 5 };
+enum { RESPONSE_MEMORY = 128, EVIDENCE_RESPONSES = 3 };
 
 /* Never 0. All printed text is alike. */
 static uint32_t id_of(const struct wl_piece *piece)
@@ -65,8 +68,8 @@ const struct wl_pattern *wl_habits_saw_outside(struct wl_habits *habits,
     pattern->outside++;
     pattern->outside_ns = piece->last_ns;
     pattern->unprompted |= unprompted;
-    habits->any_stray_ns = piece->last_ns;
-    if (piece->source == WL_FROM_EDITOR && piece->last_ns > habits->stray_ns[0] + ONE_OCCASION_NS) {
+
+    if (piece->last_ns > habits->stray_ns[0] + ONE_OCCASION_NS) {
         habits->stray_ns[1] = habits->stray_ns[0];
         habits->stray_ns[0] = piece->last_ns;
     }
@@ -108,9 +111,15 @@ enum wl_role wl_habits_role(const struct wl_habits *habits, const struct wl_piec
         return WL_ROLE_RESPONSE;
     if (pattern.outside > 0 || piece->source == WL_FROM_LOG)
         return WL_ROLE_BACKGROUND;
-    return pattern.inside >= EVIDENCE_RESPONSES && pattern.inside >= EVIDENCE_MISSES * exposure
+    const double chance_of_never_between = pow(exposure / (1 + exposure), pattern.inside);
+    return pattern.inside >= EVIDENCE_RESPONSES && chance_of_never_between < UNLIKELY
                ? WL_ROLE_RESPONSE
                : WL_ROLE_UNKNOWN;
+}
+
+bool wl_habits_know_roles(const struct wl_habits *habits)
+{
+    return habits->responses >= EVIDENCE_RESPONSES;
 }
 
 static bool lately(int64_t then_ns, int64_t now_ns)
@@ -131,24 +140,14 @@ bool wl_habits_chatty(const struct wl_habits *habits, int64_t now_ns)
 
 bool wl_habits_disturbed(const struct wl_habits *habits, int64_t now_ns)
 {
-    return lately(habits->any_stray_ns, now_ns);
-}
-
-static size_t shapes_kept(const struct wl_habits *habits)
-{
-    return habits->shape_count < WL_SHAPES ? habits->shape_count : WL_SHAPES;
-}
-
-size_t wl_habits_shape_count(const struct wl_habits *habits, uint32_t shape)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < shapes_kept(habits); i++)
-        count += habits->shapes[i] == shape ? 1 : 0;
-    return count;
+    return lately(habits->stray_ns[0], now_ns);
 }
 
 bool wl_habits_usual(const struct wl_habits *habits, uint32_t shape)
 {
-    const size_t count = wl_habits_shape_count(habits, shape);
-    return count > 0 && count * 5 >= shapes_kept(habits) * 2;
+    const size_t kept = habits->shape_count < WL_SHAPES ? habits->shape_count : WL_SHAPES;
+    size_t count = 0;
+    for (size_t i = 0; i < kept; i++)
+        count += habits->shapes[i] == shape ? 1 : 0;
+    return count > 0 && count * 5 >= kept * 2;
 }

@@ -28,12 +28,11 @@ struct wl_habits {
     uint32_t responses;
     int64_t inside_ns; /* time spent on each kind of sighting */
     int64_t outside_ns;
-    int64_t stray_ns[2]; /* the last two occasions on which the editor drew unasked */
-    int64_t any_stray_ns;
+    int64_t stray_ns[2]; /* the last two occasions on which output came unasked */
 
     uint32_t shapes[WL_SHAPES]; /* of the latest responses to single keys */
     size_t shape_count;
-    uint32_t usual_bytes;
+
     size_t lead_pieces; /* that usually come before the piece that draws the key */
     size_t last_lead_pieces;
     bool bare_echo; /* the usual response is the letter and nothing else */
@@ -53,15 +52,17 @@ void wl_habits_saw_shape(struct wl_habits *habits, uint32_t shape);
 
 enum wl_role wl_habits_role(const struct wl_habits *habits, const struct wl_piece *piece);
 
+/* False for the first few responses, when a part of them may still pass for background. */
+bool wl_habits_know_roles(const struct wl_habits *habits);
+
 /* Whether its like has lately come with no key waiting. */
 bool wl_habits_comes_unasked(const struct wl_habits *habits, const struct wl_piece *piece);
 
-/* Whether the editor keeps drawing unasked, and whether anything at all lately came unasked. */
+/* Whether output keeps coming unasked, and whether any has lately. */
 bool wl_habits_chatty(const struct wl_habits *habits, int64_t now_ns);
 bool wl_habits_disturbed(const struct wl_habits *habits, int64_t now_ns);
 
-/* How many of the latest responses had this shape, and whether that makes it a usual one. */
-size_t wl_habits_shape_count(const struct wl_habits *habits, uint32_t shape);
+/* Whether two in five of the latest responses had this shape. */
 bool wl_habits_usual(const struct wl_habits *habits, uint32_t shape);
 
 #endif

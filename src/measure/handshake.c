@@ -18,16 +18,15 @@ static wl_stage_fn enter_stage, first_letter, letter_stage;
 static void explain_failure(const struct wl_probe *probe, char *text, size_t size)
 {
     const struct wl_handshake *shake = &probe->handshake;
-    const unsigned long long bytes = probe->intake.total_bytes - shake->start_bytes;
-    if (bytes == 0)
+
+    if (shake->noise_bytes * 100 > shake->editor_bytes * NOISE_PERCENT)
+        snprintf(text, size,
+                 "noise: what the board sends is not text, so the baud rate is probably wrong; try "
+                 "another --baud");
+    else if (probe->intake.total_bytes == shake->start_bytes)
         snprintf(text, size,
                  "silence: the board sent nothing back; check that it is running its editor, the "
                  "wiring and the flow control");
-    else if (shake->noise_bytes * 100 > shake->editor_bytes * NOISE_PERCENT)
-        snprintf(text, size,
-                 "noise: the board's %llu bytes are not text, so the baud rate is probably wrong; "
-                 "try another --baud",
-                 bytes);
     else if (shake->editor_bytes == 0)
         snprintf(text, size,
                  "the board prints text but no editor answers, and keys never show; for a profiler "
@@ -230,6 +229,7 @@ static int64_t settle_stage(struct wl_probe *probe, int64_t now_ns)
         return end_ns;
     if (!probe->profile->screen)
         return succeed(probe, now_ns);
+    shake->start_bytes = probe->intake.total_bytes;
     shake->old_row = probe->row;
     shake->old_row_shown = probe->row.len > 0 && wl_row_find(&shake->old_row);
     return wl_go(probe, enter_stage, now_ns);
@@ -252,7 +252,7 @@ int64_t wl_handshake_start(struct wl_probe *probe, int64_t now_ns)
                           "another --profile or --workload",
                           now_ns);
     shake->attempts = 0;
-    shake->start_bytes = probe->ever_inserted ? probe->intake.total_bytes : 0;
+
     shake->editor_bytes = probe->ever_inserted ? 0 : shake->editor_bytes;
     shake->noise_bytes = probe->ever_inserted ? 0 : shake->noise_bytes;
     shake->give_up_ns = patience_ns(probe) == WL_NEVER ? WL_NEVER : now_ns + patience_ns(probe);

@@ -189,16 +189,22 @@ static void judge_stretch(struct wl_probe *probe, size_t from, size_t at, const 
     probe->row.has_strangers |= strangers;
 }
 
-static void share_out_time(struct wl_probe *probe, int64_t now_ns)
+/* Shares the time out among the keys, and leaves only their own pieces marked as drawing one. */
+static void take_stock(struct wl_probe *probe, int64_t now_ns)
 {
     struct wl_window *window = &probe->window;
     const size_t count = window->count - window->overdue_count;
-    for (size_t i = 0; i < probe->strip.count; i++)
+    /* Where a response is more than the letter, the rest of it would have been left over. */
+    bool answered = probe->habits.bare_echo;
+    for (size_t i = 0; i < probe->strip.count; i++) {
         probe->strip.pieces[i].draws_key = false;
+        answered |= wl_habits_role(&probe->habits, &probe->strip.pieces[i]) != WL_ROLE_BACKGROUND;
+    }
+    const bool eaten = answered && probe->sieve.may_have_eaten_letter;
     for (size_t i = window->overdue_count; i < window->count; i++) {
         struct wl_key *key = &window->keys[i];
         key->span_ns = wl_max_ns(now_ns - probe->typist.span_start_ns, 0) / (int64_t)count;
-        key->blurred |= !key->seen && probe->sieve.may_have_eaten_letter;
+        key->blurred |= !key->seen && eaten;
         if (key->seen)
             probe->strip.pieces[key->piece].draws_key = true;
     }
@@ -220,7 +226,7 @@ void wl_judge_close(struct wl_probe *probe, bool settled, int64_t now_ns)
     struct wl_window *window = &probe->window;
     const struct wl_key *last = &window->keys[window->count - 1];
     if (window->open)
-        share_out_time(probe, now_ns);
+        take_stock(probe, now_ns);
     if (!probe->profile->screen && !last->seen) {
         const bool cut_short = now_ns < last->sent_ns + probe->config->timeout_ns;
         wl_judge_all(probe, cut_short ? WL_OUTCOME_UNKNOWN : WL_OUTCOME_LOST);

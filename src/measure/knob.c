@@ -4,6 +4,8 @@
 
 #include "state.h"
 
+#define FRAME_PAUSE_NS (130 * WL_MS)
+
 static bool shows_refusal(struct wl_probe *probe)
 {
     const char *refusal = probe->knob.order.refusal;
@@ -35,7 +37,8 @@ int64_t wl_knob_fail(struct wl_probe *probe, const char *why, int64_t now_ns)
         set_baud(probe, probe->knob.old_baud, &err);
     wl_say(probe, WL_EVENT_LINK, "knob", "%s", why);
     wl_finish_order(probe, probe->knob.order.id, true);
-    probe->goal = WL_GOAL_REST;
+    if (probe->goal == WL_GOAL_KNOB)
+        probe->goal = WL_GOAL_REST;
     return wl_go(probe, wl_plan, now_ns);
 }
 
@@ -43,7 +46,7 @@ static int64_t keys_sent(struct wl_probe *probe, int64_t now_ns)
 {
     struct wl_knob_turn *knob = &probe->knob;
     struct wl_error err;
-    if (shows_refusal(probe) && !knob->refusal_was_shown)
+    if (knob->order.keys.len > 0 && shows_refusal(probe))
         return wl_knob_fail(probe, "the board refused the value", now_ns);
     if (knob->order.baud != 0) {
         knob->old_baud = probe->line.baud;
@@ -55,14 +58,16 @@ static int64_t keys_sent(struct wl_probe *probe, int64_t now_ns)
     return wl_go(probe, wl_plan, now_ns);
 }
 
-/* A board that is waiting for its next frame has not answered yet. */
+/* A board that draws a frame for each key of a command pauses for longer than a response does. */
 static int64_t answer_stage(struct wl_probe *probe, int64_t now_ns)
 {
-    const bool may_refuse =
-        probe->knob.order.refusal != NULL && probe->knob.order.refusal[0] != '\0';
-    const int64_t end_ns =
-        probe->stage_ns + (may_refuse ? 2 * wl_tempo_typical_ns(&probe->tempo) : 0);
-    return now_ns < end_ns ? end_ns : wl_calm(probe, keys_sent, now_ns);
+    const struct wl_order *order = &probe->knob.order;
+    const bool matters = order->baud != 0 || (order->refusal != NULL && order->refusal[0] != '\0');
+    const int64_t end_ns = wl_min_ns(wl_quiet_at_ns(probe, probe->written_ns, FRAME_PAUSE_NS),
+                                     probe->stage_ns + wl_patience_ns(probe));
+    if (matters && order->keys.len > 0 && now_ns < end_ns && probe->goal == WL_GOAL_KNOB)
+        return end_ns;
+    return keys_sent(probe, now_ns);
 }
 
 int64_t wl_knob_start(struct wl_probe *probe, int64_t now_ns)
@@ -70,7 +75,7 @@ int64_t wl_knob_start(struct wl_probe *probe, int64_t now_ns)
     struct wl_knob_turn *knob = &probe->knob;
     struct wl_error err;
     knob->sent = true;
-    knob->refusal_was_shown = shows_refusal(probe);
+
     /* Once the board has moved, it is too late to find that the host cannot follow. */
     const uint32_t baud = probe->line.baud;
     if (knob->order.baud != 0 && knob->order.keys.len > 0 && baud != 0 &&

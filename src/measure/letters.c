@@ -78,3 +78,11 @@ uint8_t wl_letters_next(struct wl_probe *probe, uint8_t wish)
     }
     return 0;
 }
+
+uint8_t wl_letters_spare(const struct wl_probe *probe, size_t nth)
+{
+    for (const char *letter = alphabet; *letter != '\0'; letter++)
+        if (is_free(probe, (uint8_t)*letter) && nth-- == 0)
+            return (uint8_t)*letter;
+    return 0;
+}

@@ -85,6 +85,7 @@ static int64_t flush_outbox(struct wl_probe *probe)
     const size_t taken =
         probe->io.write(probe->io.context, probe->outbox, probe->outbox_len, &sent_ns);
     report_bytes(probe, WL_EVENT_TX, probe->outbox, taken, sent_ns);
+    probe->written_ns = sent_ns;
     probe->outbox_len -= taken;
     memmove(probe->outbox, probe->outbox + taken, probe->outbox_len);
     return sent_ns;

@@ -43,28 +43,27 @@ static size_t end_piece(const struct wl_strip *strip, const struct wl_habits *ha
     return to;
 }
 
-/* What the parts that nothing is known about amount to. */
+/* The parts, other than the one that draws the key, that may not belong. */
 struct strangers {
-    size_t count;
+    size_t count; /* that nothing is known about */
     uint32_t shape;
+    bool lookalike; /* one is a usual part, but its like also comes unasked */
 };
 
 static bool is_suspect(const struct wl_response *response, const struct wl_habits *habits,
                        struct strangers strangers)
 {
-    const bool chatty = wl_habits_chatty(habits, response->last_ns);
+    const bool chatty = wl_habits_chatty(habits, response->last_ns) || strangers.lookalike;
     const bool experienced = habits->shape_count >= SHAPES_TO_JUDGE_BY;
     /* Bare text has no shape to give it away. */
     if (strangers.count > 0 && chatty && (strangers.shape == 0 || !experienced))
         return true;
-    if (!experienced || wl_habits_usual(habits, response->shape))
+    if (!experienced)
+        return strangers.lookalike;
+    if (wl_habits_usual(habits, response->shape))
         return false;
-    if (chatty ||
-        (strangers.count > 0 && wl_habits_usual(habits, response->shape - strangers.shape)))
-        return true;
-    return wl_habits_disturbed(habits, response->last_ns) &&
-           wl_habits_shape_count(habits, response->shape) == 0 &&
-           response->bytes > 4 * habits->usual_bytes + 256;
+    return chatty ||
+           (strangers.count > 0 && wl_habits_usual(habits, response->shape - strangers.shape));
 }
 
 struct wl_response wl_response_around(const struct wl_strip *strip, const struct wl_habits *habits,
@@ -81,8 +80,10 @@ struct wl_response wl_response_around(const struct wl_strip *strip, const struct
         const struct wl_piece *piece = &strip->pieces[i];
         const bool held_up = piece->queued && !after_part;
         after_part = is_part(habits, piece);
-        if (!after_part)
+        if (!after_part) {
+            response.incomplete |= piece->source == WL_FROM_EDITOR && !wl_habits_know_roles(habits);
             continue;
+        }
         if (response.bytes == 0)
             response.first_ns = piece->first_ns;
         else
@@ -93,6 +94,7 @@ struct wl_response wl_response_around(const struct wl_strip *strip, const struct
         response.shape += piece->shape;
         response.lead_pieces += i < key_piece ? 1 : 0;
         response.doubtful |= held_up;
+        strangers.lookalike |= i != key_piece && wl_habits_comes_unasked(habits, piece);
         if (i != key_piece && wl_habits_role(habits, piece) == WL_ROLE_UNKNOWN) {
             strangers.count++;
             strangers.shape += piece->shape;
@@ -100,7 +102,7 @@ struct wl_response wl_response_around(const struct wl_strip *strip, const struct
     }
     response.doubtful |=
         response.to == WL_STRIP_PIECES && wl_habits_chatty(habits, response.last_ns);
-    response.doubtful |= is_suspect(&response, habits, strangers);
+    response.doubtful |= response.incomplete || is_suspect(&response, habits, strangers);
     return response;
 }
 
@@ -111,13 +113,13 @@ void wl_response_learn(const struct wl_response *response, struct wl_strip *stri
         if (i != response->key_piece)
             wl_habits_saw_inside(habits, &strip->pieces[i]);
     wl_habits_saw_response(habits, watched_ns);
-    if (!alone)
+    if (!alone || response->incomplete)
         return;
     wl_habits_saw_shape(habits, response->shape);
     if (!wl_habits_usual(habits, response->shape))
         return;
     const struct wl_piece *key_piece = &strip->pieces[response->key_piece];
-    habits->usual_bytes = response->bytes;
+
     habits->bare_echo = response->bytes == 1;
     /* A busy host can cut a response anywhere, so its layout has to be seen twice running. */
     if (response->lead_pieces == habits->last_lead_pieces) {

@@ -19,6 +19,7 @@ struct run {
     size_t lines_len; /* up to the end of its last line break; 0 if it has none */
     size_t glyphs;
     size_t last_glyphs; /* after the last line break */
+    size_t colour_end;  /* of the last colour sequence */
     bool at_start;      /* of the burst, or after other text */
     bool at_end;        /* of the burst, or before profiler text */
 };
@@ -65,6 +66,7 @@ static struct run scan_run(const uint8_t *bytes, size_t len, bool burst_ends)
         }
         const bool closes_line = run.lines_len == run.len && run.len > 0 && byte < ' ';
         run.len += step;
+        run.colour_end = byte == ESC ? run.len : run.colour_end;
         run.glyphs += is_glyph(byte) ? 1 : 0;
         run.last_glyphs = byte == '\n' ? 0 : run.last_glyphs + (is_glyph(byte) ? 1 : 0);
         if (byte == '\n' || (closes_line && byte != '\t'))
@@ -126,6 +128,11 @@ static size_t echo_len(const struct wl_sieve *sieve, const struct run *run)
     return run->at_start ? 0 : 1;
 }
 
+static bool is_echo_from(const struct wl_sieve *sieve, const struct run *run, size_t at)
+{
+    return awaited_len(sieve, run->bytes + at, run->len - at) == run->len - at;
+}
+
 /* How much of a run, from its start, is log lines. */
 static size_t log_len(const struct wl_sieve *sieve, const struct run *run)
 {
@@ -134,10 +141,11 @@ static size_t log_len(const struct wl_sieve *sieve, const struct run *run)
         return 0;
 
     /* Some loggers put the line break first, which leaves the last line open. */
-    const size_t rest = run->len - run->lines_len;
-    const bool rest_is_echo = awaited_len(sieve, run->bytes + run->lines_len, rest) == rest;
-    const bool open_line = run->at_end && run->last_glyphs >= LONE_LINE_GLYPHS && !rest_is_echo;
-    const size_t len = open_line ? run->len : run->lines_len;
+    const bool breaks_first = is_break(run->bytes[0]) && known_start(sieve, run->bytes, run->len);
+    const bool open_line = (run->at_end || breaks_first) && run->last_glyphs >= LONE_LINE_GLYPHS &&
+                           !is_echo_from(sieve, run, run->lines_len);
+    const size_t open_len = is_echo_from(sieve, run, run->colour_end) ? run->colour_end : run->len;
+    const size_t len = open_line ? open_len : run->lines_len;
     const size_t glyphs = run->glyphs - (open_line ? 0 : run->last_glyphs);
     const bool at_end = run->at_end && len == run->len;
 
@@ -168,7 +176,8 @@ static size_t sort_run(struct wl_sieve *sieve, const struct run *run, enum wl_so
 
     *source = WL_FROM_LOG;
     const bool known = known_start(sieve, run->bytes, len);
-    if ((!known && is_awaited(sieve, run->bytes[0])) || is_awaited(sieve, run->bytes[len - 1]))
+    if ((!known && is_awaited(sieve, run->bytes[0])) ||
+        (len != run->colour_end && is_awaited(sieve, run->bytes[len - 1])))
         sieve->may_have_eaten_letter = true;
     if (!known && run->at_start && run->at_end)
         sieve->log_starts[sieve->log_start_count++ % WL_COUNT(sieve->log_starts)] =

@@ -109,7 +109,9 @@ struct wl_eraser {
     size_t target_len;
     size_t expected_len;
     size_t batch;
-    unsigned misses;
+    unsigned misses;   /* in a row */
+    uint8_t fences[3]; /* letters typed to see whether the erases before them are done */
+    size_t fence_count;
     bool ever_worked;
     int64_t progress_ns;
 };
@@ -123,7 +125,7 @@ struct wl_script {
 struct wl_knob_turn {
     struct wl_order order;
     bool sent;
-    bool refusal_was_shown;
+
     uint32_t old_baud;
 };
 
@@ -171,6 +173,7 @@ struct wl_probe {
 
     uint8_t outbox[1024]; /* what the link has not taken yet */
     size_t outbox_len;
+    int64_t written_ns; /* when anything was last sent */
     struct wl_spark_splitter splitter;
     enum wl_source text_source;
     int64_t text_ns;
@@ -242,6 +245,7 @@ void wl_typist_waited(struct wl_probe *probe, int64_t duration_ns);
 size_t wl_letters_run_len(const struct wl_probe *probe);
 size_t wl_letters_left(const struct wl_probe *probe);
 uint8_t wl_letters_next(struct wl_probe *probe, uint8_t wish);
+uint8_t wl_letters_spare(const struct wl_probe *probe, size_t nth); /* without taking it */
 
 /* window.c: follows the keys onto the screen. */
 void wl_window_admit(struct wl_probe *probe, struct wl_key key);

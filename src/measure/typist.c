@@ -10,6 +10,8 @@
 
 enum { BURST_KEYS = 6, PASTE_KEYS = 64, REPEAT_HZ = 30, DEFERRALS_MAX = 4 };
 
+static wl_stage_fn start_pause;
+
 void wl_typist_begin(struct wl_probe *probe, const struct wl_order *order)
 {
     struct wl_typist *typist = &probe->typist;
@@ -236,8 +238,12 @@ static int64_t pause_stage(struct wl_probe *probe, int64_t now_ns)
         return typist->due_ns;
     }
     wl_hear(probe, now_ns, true);
-    if (window->count > 0 && window->keys[window->count - 1].seen)
+    if (window->count > 0 && window->keys[window->count - 1].seen) {
+        /* A late answer has begun, and the rest of it must not fall to the next key. */
         wl_judge_close(probe, true, now_ns);
+        typist->in_step = false;
+        return wl_calm(probe, start_pause, now_ns);
+    }
     const int64_t row_ns = await_row(probe, now_ns);
     if (row_ns != WL_NEVER)
         return row_ns;
