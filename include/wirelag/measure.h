@@ -89,7 +89,7 @@ struct wl_gauges {
     enum wl_phase phase;
     uint32_t done_id;
     bool done_badly; /* then a link event named "knob" has said why */
-    bool gave_up;    /* then one named "failed" or "down" has */
+    bool gave_up;    /* then one named "failed", "down" or "gone" has */
 };
 
 struct wl_measure;

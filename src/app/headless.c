@@ -113,12 +113,29 @@ static void show_progress(struct wl_headless *run)
     run->line_open = run->on_terminal;
 }
 
+/* A soak must not wait until morning to say that its statistics go nowhere. */
+static void tell_of_telemetry(struct wl_headless *run, bool only_news)
+{
+    const struct wl_telemetry *telemetry = wl_rig_telemetry(run->rig);
+    for (int sink = 0; telemetry != NULL && sink < WL_TELEMETRY_SINK_COUNT; sink++) {
+        const struct wl_telemetry_status status =
+            wl_telemetry_status(telemetry, (enum wl_telemetry_sink)sink);
+        const bool news = !status.connected && status.error[0] != '\0' && !run->told_sinks[sink];
+        char text[320];
+        if (status.enabled && (news || !only_news))
+            wl_headless_say(run, "%s%s", only_news ? "warning: " : "",
+                            wl_telemetry_describe(&status, text, sizeof text));
+        run->told_sinks[sink] |= news;
+    }
+}
+
 static void wait_for(struct wl_headless *run, bool endless)
 {
     do {
         wl_poll_until(NULL, 0, wl_now_ns() + PUMP_EVERY_NS);
         wl_rig_pump(run->rig);
         show_progress(run);
+        tell_of_telemetry(run, true);
         const struct wl_recorder *recorder = wl_rig_recorder(run->rig);
         const char *problem = recorder != NULL ? wl_recorder_status(recorder)->problem : "";
         if (problem[0] != '\0' && !run->told_disk)
@@ -150,18 +167,6 @@ enum wl_status wl_headless_turn(struct wl_headless *run, const struct wl_knob *k
     wait_for(run, false);
     return status->notice_count == notices ? WL_OK
                                            : wl_fail(err, WL_ERR_LINK, "%s", status->notice);
-}
-
-static void tell_of_telemetry(struct wl_headless *run)
-{
-    const struct wl_telemetry *telemetry = wl_rig_telemetry(run->rig);
-    for (int sink = 0; telemetry != NULL && sink < WL_TELEMETRY_SINK_COUNT; sink++) {
-        const struct wl_telemetry_status status =
-            wl_telemetry_status(telemetry, (enum wl_telemetry_sink)sink);
-        char text[320];
-        if (status.enabled)
-            wl_headless_say(run, "%s", wl_telemetry_describe(&status, text, sizeof text));
-    }
 }
 
 static enum wl_status print_summary(const struct wl_headless *run,
@@ -200,7 +205,7 @@ enum wl_status wl_headless_finish(struct wl_headless *run, struct wl_headless_en
     struct wl_error later;
     keep_first(run, &status, err, wl_rig_stop(run->rig, &later), &later);
     clear_progress(run);
-    tell_of_telemetry(run);
+    tell_of_telemetry(run, false);
     if (status == WL_OK || run->samples > 0) {
         keep_first(run, &status, err, print_summary(run, &ending, &later), &later);
         keep_first(run, &status, err, wl_checks_apply(run->args, wl_rig_model(run->rig), &later),

@@ -5,6 +5,7 @@
 #include <jansson.h>
 
 #include "rig.h"
+#include "wirelag/telemetry.h"
 
 #define WL_DEFAULT_SAMPLES 100
 
@@ -19,6 +20,7 @@ struct wl_headless {
     bool on_terminal;
     bool line_open;
     bool told_disk;
+    bool told_sinks[WL_TELEMETRY_SINK_COUNT];
 };
 
 /* Checks --check too, and catches signals. */

@@ -80,7 +80,7 @@ static const struct wl_option measure[] = {
      .min = 100.0 * WL_US, .max = 60.0 * WL_S},
     {"timeout", 0, WL_OPTION_DURATION, "T", "2s", "the wait after which a key is lost",
      .min = (double)WL_MS, .max = 600.0 * WL_S},
-    {"watch", 0, WL_OPTION_DURATION, "T", "600ms", "how long to watch the idle board at first",
+    {"watch", 0, WL_OPTION_DURATION, "T", "1100ms", "how long to watch the idle board at first",
      .max = 600.0 * WL_S},
     {"stimulus", 0, WL_OPTION_TEXT, "KEYS",
      .help = "the letters to type; with the raw profile, any keys, and x if not given"},

@@ -60,7 +60,7 @@ static void take_measured(void *context, const struct wl_event *event)
         return;
     }
     deliver(rig, event);
-    if (strcmp(name, "down") == 0 || strcmp(name, "failed") == 0)
+    if (strcmp(name, "down") == 0 || strcmp(name, "failed") == 0 || strcmp(name, "gone") == 0)
         wl_text_printable(rig->status.problem, sizeof rig->status.problem, event->value,
                           event->value_len);
     if (strcmp(name, "up") == 0 || strcmp(name, "handshake") == 0)

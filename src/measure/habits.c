@@ -4,7 +4,7 @@
 
 #include "wirelag/clock.h"
 
-#define LATELY_NS (10 * WL_S)
+#define LATELY_NS (30 * WL_S)
 #define ONE_OCCASION_NS (40 * WL_MS) /* strays closer together than this are one drawing */
 #define OUTSIDE_MEMORY_NS (120 * WL_S)
 #define UNLIKELY 1e-4
@@ -37,7 +37,7 @@ static struct wl_pattern *sight(struct wl_habits *habits, const struct wl_piece 
         if (habits->patterns[i].id == id || habits->patterns[i].seen_ns < pattern->seen_ns)
             pattern = &habits->patterns[i];
     if (pattern->id != id)
-        *pattern = (struct wl_pattern){.id = id};
+        *pattern = (struct wl_pattern){.id = id, .shape = piece->shape};
     pattern->seen_ns = piece->last_ns;
     return pattern;
 }
@@ -150,4 +150,13 @@ bool wl_habits_usual(const struct wl_habits *habits, uint32_t shape)
     for (size_t i = 0; i < kept; i++)
         count += habits->shapes[i] == shape ? 1 : 0;
     return count > 0 && count * 5 >= kept * 2;
+}
+
+bool wl_habits_usual_plus_background(const struct wl_habits *habits, uint32_t shape)
+{
+    for (size_t i = 0; i < WL_PATTERNS; i++)
+        if (habits->patterns[i].outside > 0 &&
+            wl_habits_usual(habits, shape - habits->patterns[i].shape))
+            return true;
+    return false;
 }

@@ -15,6 +15,7 @@ enum wl_role {
 
 struct wl_pattern {
     uint32_t id;
+    uint32_t shape;
     uint32_t inside;  /* sightings among the pieces of a response */
     uint32_t outside; /* and while no key was waiting */
     bool unprompted;  /* also seen long after any key, so it is no late part of a response */
@@ -64,5 +65,8 @@ bool wl_habits_disturbed(const struct wl_habits *habits, int64_t now_ns);
 
 /* Whether two in five of the latest responses had this shape. */
 bool wl_habits_usual(const struct wl_habits *habits, uint32_t shape);
+
+/* Whether it is a usual shape with some known background stuck to it. */
+bool wl_habits_usual_plus_background(const struct wl_habits *habits, uint32_t shape);
 
 #endif

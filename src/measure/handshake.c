@@ -203,9 +203,10 @@ static int64_t enter_stage(struct wl_probe *probe, int64_t now_ns)
     struct wl_keys keys = probe->profile->enter;
     probe->outbox_len = 0;
     wl_screen_reset_parser(probe->screen);
-    /* An editor that was reset without clearing its screen draws over the old marker unseen. */
-    if (shake->attempts > 0 && shake->old_row.len > 0 && shake->attempts % 2 == 0)
-        wl_screen_clear(probe->screen);
+    /* What is on the screen may no longer be the editor's: boot noise, or an old marker that an
+     * editor which was reset draws over unseen. */
+    if (shake->old_row.len > 0 && (!shake->old_row_shown || shake->attempts >= 2))
+        wl_screen_feed(probe->screen, (const uint8_t *)"\033[2J", 4);
     /* Going back in at the same place lets the letters from before be erased. */
     if (shake->attempts == 0 && shake->old_row_shown && probe->profile->leave.len > 0)
         wl_keys_out_and_in(probe->profile, &keys);
@@ -231,6 +232,8 @@ static int64_t settle_stage(struct wl_probe *probe, int64_t now_ns)
         return succeed(probe, now_ns);
     shake->start_bytes = probe->intake.total_bytes;
     shake->old_row = probe->row;
+    if (!wl_row_find(&shake->old_row) && wl_row_shown_len(&shake->old_row) > 0)
+        shake->old_row.len = wl_row_shown_len(&shake->old_row);
     shake->old_row_shown = probe->row.len > 0 && wl_row_find(&shake->old_row);
     return wl_go(probe, enter_stage, now_ns);
 }

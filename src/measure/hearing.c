@@ -94,17 +94,17 @@ static void answer_queries(struct wl_probe *probe)
         wl_send(probe, answers, len);
 }
 
-void wl_hear(struct wl_probe *probe, int64_t now_ns, bool all)
+void wl_hear(struct wl_probe *probe, int64_t now_ns, bool afresh)
 {
     probe->sieve.finds_logs = probe->profile->screen;
-    wl_intake_drain(&probe->intake, &probe->sieve, now_ns, all, hear_span, probe);
+    wl_intake_drain(&probe->intake, &probe->sieve, now_ns, hear_span, probe);
     const bool paused = now_ns >= probe->intake.last_ns + probe->intake.burst_gap_ns;
     if (paused)
         wl_spark_split_flush(&probe->splitter, hear_line, probe);
     answer_queries(probe);
     if (probe->window.count > 0)
         wl_window_look(probe);
-    if (probe->window.open || !(paused || all || probe->strip.count > WL_STRIP_PIECES / 2))
+    if (probe->window.open || !(paused || afresh || probe->strip.count > WL_STRIP_PIECES / 2))
         return;
     /* A late answer is no habit of the board's. */
     for (size_t i = 0; probe->listening && i < probe->strip.count; i++)

@@ -72,6 +72,8 @@ static size_t sort_bursts(struct wl_intake *intake, struct wl_sieve *sieve, int6
             .len = intake->reads[i].end - sorted,
             .starts = starts,
             .ends = !last || now_ns >= intake->last_ns + intake->burst_gap_ns,
+            .may_go_on =
+                last || wl_sieve_continues_line(sieve, intake->bytes[intake->reads[i].end]),
             .may_hold = !last || !(all || now_ns >= hold_until_ns(intake)),
         };
         const size_t len = wl_sieve_sort(sieve, burst, intake->sources + sorted);
@@ -116,11 +118,11 @@ static void drain_once(struct wl_intake *intake, struct wl_sieve *sieve, int64_t
     intake->looked_ns = now_ns;
 }
 
-void wl_intake_drain(struct wl_intake *intake, struct wl_sieve *sieve, int64_t now_ns, bool all,
+void wl_intake_drain(struct wl_intake *intake, struct wl_sieve *sieve, int64_t now_ns,
                      wl_span_fn *deliver, void *context)
 {
     if (intake->read_count > 0)
-        drain_once(intake, sieve, now_ns, all, deliver, context);
+        drain_once(intake, sieve, now_ns, false, deliver, context);
     if (is_full(intake))
         drain_once(intake, sieve, now_ns, true, deliver, context);
 }

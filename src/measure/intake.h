@@ -45,8 +45,8 @@ void wl_intake_add(struct wl_intake *intake, const uint8_t *bytes, size_t len, i
 /* When to drain; WL_NEVER while empty. */
 int64_t wl_intake_due_ns(const struct wl_intake *intake);
 
-/* Sorts the bytes and hands them on. Unless `all`, an unfinished line of text may stay behind. */
-void wl_intake_drain(struct wl_intake *intake, struct wl_sieve *sieve, int64_t now_ns, bool all,
+/* Sorts the bytes and hands them on. An unfinished line of text may stay behind. */
+void wl_intake_drain(struct wl_intake *intake, struct wl_sieve *sieve, int64_t now_ns,
                      wl_span_fn *deliver, void *context);
 
 #endif

@@ -5,6 +5,7 @@
 #include "state.h"
 
 #define FRAME_PAUSE_NS (130 * WL_MS)
+#define ANSWER_MAX_NS (15 * WL_S)
 
 static bool shows_refusal(struct wl_probe *probe)
 {
@@ -64,7 +65,7 @@ static int64_t answer_stage(struct wl_probe *probe, int64_t now_ns)
     const struct wl_order *order = &probe->knob.order;
     const bool matters = order->baud != 0 || (order->refusal != NULL && order->refusal[0] != '\0');
     const int64_t end_ns = wl_min_ns(wl_quiet_at_ns(probe, probe->written_ns, FRAME_PAUSE_NS),
-                                     probe->stage_ns + wl_patience_ns(probe));
+                                     probe->stage_ns + (probe->never_quiet ? WL_S : ANSWER_MAX_NS));
     if (matters && order->keys.len > 0 && now_ns < end_ns && probe->goal == WL_GOAL_KNOB)
         return end_ns;
     return keys_sent(probe, now_ns);

@@ -47,22 +47,31 @@ static size_t end_piece(const struct wl_strip *strip, const struct wl_habits *ha
 struct strangers {
     size_t count; /* that nothing is known about */
     uint32_t shape;
-    bool lookalike; /* one is a usual part, but its like also comes unasked */
+    bool lookalike; /* one is a usual part, but its like also comes unasked or twice */
 };
+
+static bool repeats_earlier(const struct wl_strip *strip, size_t from, size_t at)
+{
+    const uint32_t shape = strip->pieces[at].shape;
+    while (from < at && (shape == 0 || strip->pieces[from].shape != shape))
+        from++;
+    return from < at;
+}
 
 static bool is_suspect(const struct wl_response *response, const struct wl_habits *habits,
                        struct strangers strangers)
 {
-    const bool chatty = wl_habits_chatty(habits, response->last_ns) || strangers.lookalike;
+    const bool chatty = wl_habits_chatty(habits, response->last_ns);
     const bool experienced = habits->shape_count >= SHAPES_TO_JUDGE_BY;
     /* Bare text has no shape to give it away. */
     if (strangers.count > 0 && chatty && (strangers.shape == 0 || !experienced))
         return true;
     if (!experienced)
-        return strangers.lookalike;
+        return strangers.lookalike && wl_habits_disturbed(habits, response->last_ns);
     if (wl_habits_usual(habits, response->shape))
         return false;
-    return chatty ||
+    return chatty || wl_habits_usual_plus_background(habits, response->shape) ||
+           (strangers.lookalike && wl_habits_disturbed(habits, response->last_ns)) ||
            (strangers.count > 0 && wl_habits_usual(habits, response->shape - strangers.shape));
 }
 
@@ -94,7 +103,8 @@ struct wl_response wl_response_around(const struct wl_strip *strip, const struct
         response.shape += piece->shape;
         response.lead_pieces += i < key_piece ? 1 : 0;
         response.doubtful |= held_up;
-        strangers.lookalike |= i != key_piece && wl_habits_comes_unasked(habits, piece);
+        strangers.lookalike |= i != key_piece && (wl_habits_comes_unasked(habits, piece) ||
+                                                  repeats_earlier(strip, response.from, i));
         if (i != key_piece && wl_habits_role(habits, piece) == WL_ROLE_UNKNOWN) {
             strangers.count++;
             strangers.shape += piece->shape;

@@ -59,6 +59,9 @@ static struct run scan_run(const uint8_t *bytes, size_t len, bool burst_ends)
         bool text = byte >= ' ' || byte == '\t' || is_break(byte);
         const size_t step =
             byte == ESC ? wl_sequence_len(bytes + run.len, len - run.len, &text) : 1;
+        /* A sequence that is still arriving may yet turn out to be a colour. */
+        text |= byte == ESC && !burst_ends && run.len + step == len &&
+                (step <= 2 || bytes[len - 1] < '@');
         if (!text || (run.len > 0 && is_break(byte) &&
                       starts_profiler_line(bytes + run.len, len - run.len))) {
             run.at_end = text;
@@ -75,7 +78,7 @@ static struct run scan_run(const uint8_t *bytes, size_t len, bool burst_ends)
     return run;
 }
 
-/* A line's first four characters, taking timestamps' digits and padding as alike; 0 if shorter. */
+/* A line's first four characters, without a timestamp's digits and padding; 0 if shorter. */
 static uint32_t start_of(const uint8_t *bytes, size_t len)
 {
     uint32_t start = 0;
@@ -86,12 +89,12 @@ static uint32_t start_of(const uint8_t *bytes, size_t len)
         if (is_break(byte) && taken > 0)
             break;
         at += byte == ESC ? wl_sequence_len(bytes + at, len - at, &colour) : 1;
-        if (byte >= ' ') {
-            start = start << 8 | (byte >= '0' && byte <= '9' ? ' ' : byte);
+        if (is_glyph(byte) && (byte < '0' || byte > '9')) {
+            start = start << 8 | byte;
             taken++;
         }
     }
-    return taken == 4 && start != 0x20202020 ? start : 0;
+    return taken == 4 ? start : 0;
 }
 
 static bool known_start(const struct wl_sieve *sieve, const uint8_t *bytes, size_t len)
@@ -188,9 +191,15 @@ static size_t sort_run(struct wl_sieve *sieve, const struct run *run, enum wl_so
 /* Whether a run that reaches the end of the bytes may be the first part of a line of text. */
 static bool worth_holding(const struct wl_burst *burst, const struct run *run)
 {
-    if (!burst->may_hold || run->len > HOLD_MAX_BYTES || run->last_glyphs == 0)
+    if (!burst->may_hold || run->len > HOLD_MAX_BYTES)
         return false;
-    return !burst->ends || (run->at_start && run->last_glyphs >= GLUED_LINE_GLYPHS);
+    return !burst->ends ||
+           (burst->may_go_on && run->at_start && run->last_glyphs >= GLUED_LINE_GLYPHS);
+}
+
+bool wl_sieve_continues_line(const struct wl_sieve *sieve, uint8_t byte)
+{
+    return byte != ESC && byte != '\b' && !is_awaited(sieve, byte);
 }
 
 size_t wl_sieve_sort(struct wl_sieve *sieve, struct wl_burst burst, uint8_t *sources)

@@ -24,13 +24,17 @@ struct wl_sieve {
 struct wl_burst {
     const uint8_t *bytes;
     size_t len;
-    bool starts;   /* the line was silent before it */
-    bool ends;     /* and after it */
-    bool may_hold; /* an unfinished line can be left for when more has come */
+    bool starts;    /* the line was silent before it */
+    bool ends;      /* and after it */
+    bool may_go_on; /* what follows it, if anything has yet, could be more of a line of text */
+    bool may_hold;  /* an unfinished line can be left for when more has come */
 };
 
 /* Gives each byte an enum wl_source, and returns how many it has decided. */
 size_t wl_sieve_sort(struct wl_sieve *sieve, struct wl_burst burst, uint8_t *sources);
+
+/* Whether a burst that begins with this byte may be the rest of a line, and not the editor's. */
+bool wl_sieve_continues_line(const struct wl_sieve *sieve, uint8_t byte);
 
 /* The length of the escape sequence that the bytes start with, and whether it only sets colours. */
 size_t wl_sequence_len(const uint8_t *bytes, size_t len, bool *colour);

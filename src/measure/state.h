@@ -165,7 +165,8 @@ struct wl_probe {
     bool inserted; /* and has proved to be there */
     bool ever_inserted;
     bool no_editor;
-    bool needs_calm; /* a chore's output may not be over */
+    bool needs_calm;  /* a chore's output may not be over */
+    bool never_quiet; /* the last sample was unsettled */
     bool has_block;
     bool has_next_block;
     struct wl_order next_block;
@@ -217,8 +218,9 @@ size_t wl_keys_cut_last_step(struct wl_keys *keys, const uint8_t **last);
 /* `leave`, a pause that makes Escape stand alone, and `resume`. */
 void wl_keys_out_and_in(const struct wl_profile *profile, struct wl_keys *keys);
 
-/* hearing.c: takes the intake's bytes to the screen, the strip, the habits and the window. */
-void wl_hear(struct wl_probe *probe, int64_t now_ns, bool all);
+/* hearing.c: takes the intake's bytes to the screen, the strip, the habits and the window. With
+ * `afresh` and no window open, the strip is left empty even in the middle of a burst. */
+void wl_hear(struct wl_probe *probe, int64_t now_ns, bool afresh);
 
 /* plan.c: picks the next stage. */
 wl_stage_fn wl_plan;

@@ -17,6 +17,7 @@
 
 #define REOPEN_EVERY_NS (200 * WL_MS)
 #define STALL_CHECK_NS (100 * WL_MS)
+#define LATE_NS (2 * WL_MS)
 #define STALL_NS (250 * WL_MS)
 #define STOP_PATIENCE_NS (8 * WL_S)
 #define COUNTERS_EVERY_NS (2 * WL_S)
@@ -44,6 +45,9 @@ struct wl_measure {
     bool gave_up;
     int64_t give_up_ns; /* on a link that is down; 0 before the first try */
     int64_t stop_by_ns; /* 0 until it is asked to stop */
+    uint64_t waits;     /* that ran to their deadline */
+    uint64_t late_waits;
+    int64_t latest_ns;
     int64_t counters_ns;
     struct wl_link_counters counters;
     uint8_t bytes[WL_READ_MAX_BYTES];
@@ -157,6 +161,9 @@ static void reopen(struct wl_measure *measure, int64_t now_ns)
     if (wl_link_reopen(measure->link, &err) == WL_OK) {
         snprintf(text, sizeof text, "the board is back on %s", measure->link->info.device);
         say(measure, WL_EVENT_LINK, "up", text);
+        snprintf(text, sizeof text, "%d", measure->link->info.latency_timer_ms);
+        if (measure->link->info.latency_timer_ms >= 0)
+            say(measure, WL_EVENT_META, "latency_timer_ms", text);
         link_is_up(measure);
     } else if (!measure->link->info.can_reopen) {
         measure->gave_up = true;
@@ -164,7 +171,7 @@ static void reopen(struct wl_measure *measure, int64_t now_ns)
         char patience[WL_DURATION_TEXT_SIZE];
         snprintf(text, sizeof text, "the board did not come back within %s: %s",
                  wl_duration_format(patience_ns, patience), err.text);
-        say(measure, WL_EVENT_LINK, "failed", text);
+        say(measure, WL_EVENT_LINK, "gone", text);
         measure->gave_up = true;
     }
 }
@@ -201,6 +208,27 @@ static bool take_orders(struct wl_measure *measure, int64_t now_ns)
     return took;
 }
 
+/* Nothing shows how late a byte was read, but a timed wait shows how late this thread gets woken.
+ */
+static void note_lateness(struct wl_measure *measure, int64_t late_ns)
+{
+    measure->waits++;
+    if (late_ns < LATE_NS)
+        return;
+    measure->latest_ns = wl_max_ns(measure->latest_ns, late_ns);
+    measure->late_waits++;
+    const bool power_of_two = (measure->late_waits & (measure->late_waits - 1)) == 0;
+    if (measure->late_waits < 4 || !power_of_two || measure->late_waits * 100 < measure->waits)
+        return;
+    char text[256];
+    snprintf(text, sizeof text,
+             "this machine is busy: %" PRIu64 " of %" PRIu64
+             " waits ended late, by up to %.0f ms, so "
+             "the slowest keys may be the host's doing; try --realtime",
+             measure->late_waits, measure->waits, (double)measure->latest_ns / (double)WL_MS);
+    say(measure, WL_EVENT_WARNING, "busy", text);
+}
+
 /* Waits for bytes or the deadline and gives the probe what came. Returns a time up to which the
  * probe has had every byte. */
 static int64_t wait_on_link(struct wl_measure *measure, int64_t now_ns, int64_t deadline_ns)
@@ -216,6 +244,8 @@ static int64_t wait_on_link(struct wl_measure *measure, int64_t now_ns, int64_t 
     const int64_t late_ns = read_ns - wl_max_ns(deadline_ns, now_ns);
     if (late_ns > STALL_NS)
         wl_probe_stalled(measure->probe, late_ns, read_ns);
+    else if (late_ns >= 0)
+        note_lateness(measure, late_ns);
     if (len > 0)
         wl_probe_input(measure->probe, measure->bytes, (size_t)len, read_ns);
     else if (len == WL_LINK_DOWN || measure->write_failed)

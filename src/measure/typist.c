@@ -183,6 +183,8 @@ static int64_t window_stage(struct wl_probe *probe, int64_t now_ns)
         wl_typist_waited(probe, last.visible_ns - wl_max_ns(typist->suspended_ns, last.sent_ns));
     wl_judge_close(probe, settled, now_ns);
     probe->needs_calm = last.role == WL_KEY_CHORE;
+    if (last.role != WL_KEY_CHORE)
+        probe->never_quiet = !settled;
     typist->in_step = last.role != WL_KEY_CHORE;
     const bool unanswered = !probe->profile->screen && !last.seen;
     return wl_go(probe, unanswered ? late_answer_stage : wl_plan, now_ns);

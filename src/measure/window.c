@@ -100,7 +100,12 @@ static size_t fresh_len(const struct wl_probe *probe)
     for (size_t longer = len; longer < room && longer <= most; longer++)
         if (wl_row_tail_at(row, row->len + longer))
             return longer;
-    return len;
+    /* Text that typing does not push along may hold such letters too. */
+    const struct wl_print *prints = probe->window.prints + row->at.column + row->len;
+    size_t printed = 0;
+    while (printed < len && prints[printed].code == wl_row_cell(row, row->len + printed))
+        printed++;
+    return printed;
 }
 
 static void look_for_letter(struct wl_probe *probe, struct wl_key *key)
@@ -119,7 +124,8 @@ static void look_for_letter(struct wl_probe *probe, struct wl_key *key)
     if (print->code == key->letter && print->time_ns >= key->sent_ns)
         mark_seen(probe, key, print->piece, print->time_ns);
     else if (probe->strip.count > 0)
-        mark_seen(probe, key, probe->strip.count - 1, probe->intake.last_ns);
+        mark_seen(probe, key, probe->strip.count - 1,
+                  probe->strip.pieces[probe->strip.count - 1].last_ns);
 }
 
 /* Without a screen, the answer is the first piece that the board would not have sent anyway. */
@@ -130,7 +136,7 @@ static void look_for_answer(struct wl_probe *probe, struct wl_key *key)
         const bool background = wl_habits_role(&probe->habits, piece) == WL_ROLE_BACKGROUND;
         const bool like_answers =
             piece->source == WL_FROM_EDITOR && wl_habits_usual(&probe->habits, piece->shape);
-        if (background && !like_answers)
+        if ((background && !like_answers) || piece->first_ns < key->sent_ns)
             continue;
         key->blurred = wl_habits_comes_unasked(&probe->habits, piece);
         mark_seen(probe, key, i, WL_NO_TIME);

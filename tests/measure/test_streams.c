@@ -39,7 +39,7 @@ TEST(text_is_sorted_the_same_however_it_is_cut)
             wl_intake_add(intake, (const uint8_t *)texts[0] + at, len, now_ns);
         }
         for (int64_t due_ns; (due_ns = wl_intake_due_ns(intake)) != WL_NEVER;)
-            wl_intake_drain(intake, &sieve, due_ns, false, append_span, &sorted);
+            wl_intake_drain(intake, &sieve, due_ns, append_span, &sorted);
         for (size_t source = 0; source < 3; source++)
             assert_string_equal(sorted.text[source], texts[1 + source]);
         free(intake);

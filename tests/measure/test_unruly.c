@@ -3,7 +3,6 @@
 #include "support/unit.h"
 
 #include "trial.h"
-#include <stdio.h>
 
 #define CLOCK "\0337\033[1;70H12:00:%d\0338"
 
@@ -40,13 +39,6 @@ static void assert_separated(const char *first, const char *second, int64_t peri
         trial->config.seed = i;
         trial_type(trial, 300);
         trial_stop(trial);
-        if (getenv("DBG")) {
-            printf("%zu ok %zu ov %zu lost %zu/%zu wrong %zu unk %zu [%s]\n%s", i,
-                   trial->outcomes[0], trial->outcomes[4], trial->outcomes[2],
-                   dropped_samples(trial), trial->outcomes[3], trial->outcomes[6],
-                   trial->board.line,
-                   strstr(trial->told, "reset") ? strstr(trial->told, "reset") : "");
-        }
         trial_assert_truthful(trial);
         assert_int_equal(trial->outcomes[WL_OUTCOME_LOST], dropped_samples(trial));
         assert_int_equal(trial->outcomes[WL_OUTCOME_OK] + trial->outcomes[WL_OUTCOME_LOST] +
@@ -205,7 +197,7 @@ TEST(a_restart_or_a_fall_out_of_insert_mode_is_no_loss)
     for (int round = 0; round < 200; round++) {
         struct trial *trial = trial_new("modal", builds[round / 2 % 5]);
         trial_start(trial, (struct wl_block){.samples = 40});
-        trial_run_for(trial, 1500 * WL_MS + round * 11 * WL_MS);
+        trial_run_for(trial, 2000 * WL_MS + round * 11 * WL_MS);
         if (round % 2 == 0)
             fake_board_reboot(&trial->board, trial->now_ns);
         else

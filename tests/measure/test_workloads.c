@@ -78,7 +78,7 @@ TEST(a_freeze_shows_in_every_key_that_was_due_in_it)
         struct trial *trial = trial_new("modal", plain);
         trial->config.seed = (uint64_t)round;
         trial_start(trial, (struct wl_block){.rate_hz = 20, .samples = 150});
-        trial_run_for(trial, 2500 * WL_MS + round * 17 * WL_MS);
+        trial_run_for(trial, 3000 * WL_MS + round * 17 * WL_MS);
         trial->board.busy_until_ns = trial->now_ns + 2 * WL_S;
         trial_finish(trial);
         size_t slow = 0;

@@ -60,7 +60,7 @@ struct trial *trial_new(const char *profile, struct fake_habits habits)
         .gap_ns = 80 * WL_MS,
         .quiet_ns = 40 * WL_MS,
         .timeout_ns = 2 * WL_S,
-        .watch_ns = 600 * WL_MS,
+        .watch_ns = 1100 * WL_MS,
         .reconnect_ns = 10 * WL_S,
         .seed = 1,
         .warmup = 5,
