@@ -123,6 +123,17 @@ static bool needs_apostrophe(const char *text, size_t len, bool raw)
     return len > SPREADSHEET_DIGITS || (len > 1 && text[0] == '0');
 }
 
+/* Words that pandas and R would read as an empty cell. */
+static bool means_missing(const char *text, size_t len)
+{
+    static const char *const words[] = {"NA",  "N/A",  "n/a",  "#N/A", "NaN",
+                                        "nan", "NULL", "null", "None", "<NA>"};
+    for (size_t i = 0; len >= 2 && len <= 4 && i < WL_COUNT(words); i++)
+        if (len == strlen(words[i]) && memcmp(text, words[i], len) == 0)
+            return true;
+    return false;
+}
+
 /* The length of the character at `at` if it can be written as it is, or else 0. */
 static size_t plain_length(const char *text, size_t at, size_t len)
 {
@@ -147,7 +158,7 @@ static char *put_text(char *out, const char *text, size_t len, bool raw)
     if (needs_apostrophe(text, len, raw))
         *out++ = '\'';
     for (size_t at = 0; at < len;) {
-        const size_t count = plain_length(text, at, len);
+        const size_t count = at == 0 && means_missing(text, len) ? 0 : plain_length(text, at, len);
         if (count == 0) {
             const uint8_t byte = (uint8_t)text[at++];
             out = stpcpy(out, "\\x");

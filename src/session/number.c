@@ -131,8 +131,8 @@ static enum number_result evaluate(const struct parts *parts, char mark, int64_t
     return NUMBER_OK;
 }
 
-static enum number_result read_any(struct cell cell, struct notation notation, bool count,
-                                   int64_t *thousandths)
+enum number_result wl_number_read_any(struct cell cell, struct notation notation, bool count,
+                                      int64_t *thousandths)
 {
     struct parts parts;
     if (wl_cell_is_absent(cell))
@@ -151,28 +151,4 @@ static enum number_result read_any(struct cell cell, struct notation notation, b
         strchr(parts.body, notation.mark) == NULL)
         return NUMBER_AMBIGUOUS;
     return evaluate(&parts, notation.mark, thousandths);
-}
-
-enum number_result wl_number_read(struct cell cell, struct notation notation, bool count,
-                                  int64_t *thousandths)
-{
-    static const int64_t scales[] = {1000, 100, 10, 1};
-    if (cell.len == 0)
-        return NUMBER_ABSENT;
-    if (cell.len > 15 || !is_digit(cell.text[0]))
-        return read_any(cell, notation, count, thousandths);
-
-    /* Nearly every cell is a few digits, with at most three after the file's own mark. */
-    int64_t value = 0;
-    size_t point = 0;
-    for (size_t i = 0; i < cell.len; i++) {
-        if (is_digit(cell.text[i]))
-            value = value * 10 + (cell.text[i] - '0');
-        else if (cell.text[i] == notation.mark && point == 0 && cell.len - i <= 4)
-            point = i;
-        else
-            return read_any(cell, notation, count, thousandths);
-    }
-    *thousandths = value * scales[point > 0 ? cell.len - point - 1 : 0];
-    return NUMBER_OK;
 }

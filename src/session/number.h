@@ -22,10 +22,32 @@ struct notation {
 /* The decimal mark that a number proves, or 0. */
 char wl_number_mark(struct cell cell);
 
-/* Gives the value in thousandths, rounded. For a `count`, 1,234 needs no proof to be read. */
-enum number_result wl_number_read(struct cell cell, struct notation notation, bool count,
-                                  int64_t *thousandths);
-
 bool wl_cell_is_absent(struct cell cell);
+
+/* Gives the value in thousandths, rounded. For a `count`, 1,234 needs no proof to be read. */
+enum number_result wl_number_read_any(struct cell cell, struct notation notation, bool count,
+                                      int64_t *thousandths);
+
+/* The same, and quick for what nearly every cell is: a few digits, at most three of them after the
+ * file's own mark. */
+static inline enum number_result number_read(struct cell cell, struct notation notation, bool count,
+                                             int64_t *thousandths)
+{
+    if (cell.len == 0)
+        return NUMBER_ABSENT;
+    const char *at = cell.text;
+    const char *end = at + (cell.len < 15 ? cell.len : 15);
+    int64_t value = 0;
+    for (; at < end && *at >= '0' && *at <= '9'; at++)
+        value = value * 10 + (*at - '0');
+    int64_t scale = 1000;
+    if (at > cell.text && at < end && *at == notation.mark)
+        for (at++; at < end && scale > 1 && *at >= '0' && *at <= '9'; at++, scale /= 10)
+            value = value * 10 + (*at - '0');
+    if (at != cell.text + cell.len)
+        return wl_number_read_any(cell, notation, count, thousandths);
+    *thousandths = value * scale;
+    return NUMBER_OK;
+}
 
 #endif

@@ -110,11 +110,10 @@ static bool refuse_number(const struct rows *rows, enum column column, enum numb
 }
 
 /* Gives WL_NO_TIME for an empty cell. */
-static bool read_time(const struct rows *rows, enum column column, int64_t *ns,
-                      struct wl_error *err)
+static inline bool read_time(const struct rows *rows, enum column column, int64_t *ns,
+                             struct wl_error *err)
 {
-    const enum number_result result =
-        wl_number_read(cell_of(rows, column), rows->notation, false, ns);
+    const enum number_result result = number_read(cell_of(rows, column), rows->notation, false, ns);
     if (result == NUMBER_ABSENT) {
         *ns = WL_NO_TIME;
         return true;
@@ -129,12 +128,12 @@ static bool read_time(const struct rows *rows, enum column column, int64_t *ns,
 }
 
 /* Leaves `*value` alone for an empty cell. */
-static bool read_count(const struct rows *rows, enum column column, int64_t most, int64_t *value,
-                       struct wl_error *err)
+static inline bool read_count(const struct rows *rows, enum column column, int64_t most,
+                              int64_t *value, struct wl_error *err)
 {
     int64_t thousandths = 0;
     const enum number_result result =
-        wl_number_read(cell_of(rows, column), rows->notation, true, &thousandths);
+        number_read(cell_of(rows, column), rows->notation, true, &thousandths);
     if (result != NUMBER_OK)
         return result == NUMBER_ABSENT || refuse_number(rows, column, result, err);
     if (thousandths < 0 || thousandths % 1000 != 0)
@@ -164,26 +163,67 @@ static const char *read_word(const struct rows *rows, enum column column, char w
 static size_t read_text(const struct rows *rows, enum column column, char *out)
 {
     const struct cell cell = cell_of(rows, column);
-    return wl_session_unescape(out, cell.text, cell.len);
+    /* R writes NA into empty cells. The recorder, which numbers its rows, never does. */
+    const bool empty =
+        cell.len == 2 && memcmp(cell.text, "NA", 2) == 0 && rows_have(rows, COLUMN_ROW);
+    return wl_session_unescape(out, cell.text, empty ? 0 : cell.len);
 }
 
-static bool read_words(const struct rows *rows, struct wl_sample *sample, struct wl_error *err)
+/* A column of words mostly repeats the row before, which saves looking the word up again. */
+static bool recall(const struct rows *rows, enum column column, const struct memo *memo)
+{
+    const struct cell cell = cell_of(rows, column);
+    return cell.len > 0 && cell.len == memo->len && memcmp(cell.text, memo->text, cell.len) == 0;
+}
+
+static void remember(const struct rows *rows, enum column column, struct memo *memo, int meaning)
+{
+    const struct cell cell = cell_of(rows, column);
+    memo->len = cell.len <= sizeof memo->text ? cell.len : 0;
+    memcpy(memo->text, cell.text, memo->len);
+    memo->meaning = meaning;
+}
+
+static bool read_workload(struct rows *rows, enum wl_workload *workload, struct wl_error *err)
 {
     char word[WORD_SIZE];
-    if (read_word(rows, COLUMN_WORKLOAD, word)[0] != '\0' &&
-        !wl_workload_parse(word, &sample->workload))
-        return refuse(rows, COLUMN_WORKLOAD,
-                      "is not typing, erase, idle, repeat, burst, paste, ignored or modes", err);
-    const bool timed = sample->rtt_ns != WL_NO_TIME || sample->visible_ns != WL_NO_TIME ||
-                       sample->settle_ns != WL_NO_TIME || sample->workload == WL_WORKLOAD_IDLE;
-    sample->outcome = timed ? WL_OUTCOME_OK : WL_OUTCOME_LOST;
-    if (read_word(rows, COLUMN_STATUS, word)[0] != '\0' &&
-        !wl_outcome_parse(word, &sample->outcome))
-        return refuse(rows, COLUMN_STATUS,
-                      "is not ok, merged, lost, wrong, overlapped, unsettled, unknown or warmup",
-                      err);
-    sample->from_due = strcmp(read_word(rows, COLUMN_TIMED_FROM, word), "due") == 0;
-    return sample->from_due || word[0] == '\0' || strcmp(word, "sent") == 0 ||
+    if (recall(rows, COLUMN_WORKLOAD, &rows->workload)) {
+        *workload = (enum wl_workload)rows->workload.meaning;
+    } else if (read_word(rows, COLUMN_WORKLOAD, word)[0] != '\0') {
+        if (!wl_workload_parse(word, workload))
+            return refuse(rows, COLUMN_WORKLOAD,
+                          "is not typing, erase, idle, repeat, burst, paste, ignored or modes",
+                          err);
+        remember(rows, COLUMN_WORKLOAD, &rows->workload, (int)*workload);
+    }
+    return true;
+}
+
+static bool read_status(struct rows *rows, struct wl_sample *sample, struct wl_error *err)
+{
+    char word[WORD_SIZE];
+    if (recall(rows, COLUMN_STATUS, &rows->status)) {
+        sample->outcome = (enum wl_outcome)rows->status.meaning;
+    } else if (read_word(rows, COLUMN_STATUS, word)[0] != '\0') {
+        if (!wl_outcome_parse(word, &sample->outcome))
+            return refuse(
+                rows, COLUMN_STATUS,
+                "is not ok, merged, lost, wrong, overlapped, unsettled, unknown or warmup", err);
+        remember(rows, COLUMN_STATUS, &rows->status, (int)sample->outcome);
+    } else if (sample->rtt_ns == WL_NO_TIME && sample->visible_ns == WL_NO_TIME &&
+               sample->settle_ns == WL_NO_TIME && sample->workload != WL_WORKLOAD_IDLE) {
+        sample->outcome = WL_OUTCOME_LOST;
+    }
+    return true;
+}
+
+static bool read_timed_from(const struct rows *rows, bool *from_due, struct wl_error *err)
+{
+    char word[WORD_SIZE];
+    if (cell_of(rows, COLUMN_TIMED_FROM).len == 0)
+        return true;
+    *from_due = strcmp(read_word(rows, COLUMN_TIMED_FROM, word), "due") == 0;
+    return *from_due || word[0] == '\0' || strcmp(word, "sent") == 0 ||
            refuse(rows, COLUMN_TIMED_FROM, "is neither due nor empty", err);
 }
 
@@ -205,7 +245,8 @@ static bool read_sample(struct rows *rows, struct wl_error *err)
         !read_count(rows, COLUMN_SENT_BYTES, UINT32_MAX, &sent_bytes, err) ||
         !read_count(rows, COLUMN_BAUD, UINT32_MAX, &baud, err) ||
         !read_count(rows, COLUMN_FRAME_BITS, UINT8_MAX, &frame_bits, err) ||
-        !read_words(rows, sample, err))
+        !read_workload(rows, &sample->workload, err) || !read_status(rows, sample, err) ||
+        !read_timed_from(rows, &sample->from_due, err))
         return false;
     if (sample->outcome == WL_OUTCOME_OK && sample->settle_ns != WL_NO_TIME &&
         sample->settle_ns < sample->rtt_ns)
@@ -329,9 +370,16 @@ static bool read_kind(struct rows *rows, enum wl_event_kind *kind)
 {
     char word[WORD_SIZE];
     *kind = WL_EVENT_SAMPLE;
-    if (!rows_have(rows, COLUMN_KIND) ||
-        wl_event_kind_parse(read_word(rows, COLUMN_KIND, word), kind))
+    if (!rows_have(rows, COLUMN_KIND))
         return true;
+    if (recall(rows, COLUMN_KIND, &rows->kind)) {
+        *kind = (enum wl_event_kind)rows->kind.meaning;
+        return true;
+    }
+    if (wl_event_kind_parse(read_word(rows, COLUMN_KIND, word), kind)) {
+        remember(rows, COLUMN_KIND, &rows->kind, (int)*kind);
+        return true;
+    }
     *kind = WL_EVENT_SAMPLE;
     const bool has_status = !wl_cell_is_absent(cell_of(rows, COLUMN_STATUS));
     const bool has_time = !wl_cell_is_absent(cell_of(rows, COLUMN_RTT));

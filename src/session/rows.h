@@ -18,6 +18,12 @@ static inline bool place_before(struct place a, struct place b)
     return a.major != b.major ? a.major < b.major : a.minor < b.minor;
 }
 
+struct memo {
+    size_t len;
+    char text[16];
+    int meaning;
+};
+
 struct rows {
     const char *name;
     const struct wl_session_reader *reader; /* for its warnings */
@@ -27,6 +33,9 @@ struct rows {
     size_t width;                /* 0 until the header has been read */
     size_t index[COLUMN_COUNT];  /* of each column; SIZE_MAX if it is missing */
     const struct table_row *row; /* the one being read */
+    struct memo kind;
+    struct memo workload;
+    struct memo status;
     bool seen_format;
     bool warned_of_kind;
     uint64_t event_count;

@@ -19,6 +19,7 @@ struct table {
     uint64_t line;
     bool after_cr;
     struct table_row row;
+    uint32_t cell_ends[WL_SESSION_ROW_MAX + 1];
 
     struct csv_parser csv;
     bool in_quoted_row;
@@ -188,20 +189,36 @@ static enum wl_status take_quoted_line(struct table *table, const char *text, si
 }
 
 /* False at a quoted cell. */
-static bool cut_at_delimiters(struct table *table, const char *at, const char *end)
+static bool cut_at_delimiters(struct table *table, const char *text, size_t len)
 {
     const char delimiter = table->delimiter;
-    for (;; at++) {
-        const char *start = at;
-        while (at < end && *at != delimiter)
-            at++;
-        const struct cell cell = trimmed(start, at);
-        if (cell.len > 0 && cell.text[0] == '"')
-            return false;
-        add_cell(table, cell);
-        if (at == end)
-            return true;
+    uint32_t *ends = table->cell_ends;
+    size_t count = 0;
+    /* No branch here: where the delimiters fall is hard for a processor to guess. */
+    for (uint32_t i = 0; i < len; i++) {
+        ends[count] = i;
+        count += text[i] == delimiter;
     }
+    ends[count++] = (uint32_t)len;
+
+    struct cell *cells = table->row.cells;
+    const char *start = text;
+    for (size_t i = 0; i < count; i++) {
+        const char *end = text + ends[i];
+        struct cell cell = {start, (size_t)(end - start)};
+        if (cell.len > 0 && (start[0] <= '"' || end[-1] <= ' ')) {
+            cell = trimmed(start, end);
+            if (cell.len > 0 && cell.text[0] == '"')
+                return false;
+        }
+        if (i < WL_SESSION_COLUMNS_MAX)
+            cells[i] = cell;
+        else if (cell.len > 0)
+            table->too_many_cells = true;
+        start = end + 1;
+    }
+    table->row.count = count < WL_SESSION_COLUMNS_MAX ? count : WL_SESSION_COLUMNS_MAX;
+    return true;
 }
 
 static enum wl_status take_line(struct table *table, const char *text, size_t len, bool unended,
@@ -215,8 +232,7 @@ static enum wl_status take_line(struct table *table, const char *text, size_t le
         if (len == 0)
             return WL_OK;
         row->line = table->line;
-        row->count = 0;
-        row->quoted = !cut_at_delimiters(table, text, text + len);
+        row->quoted = !cut_at_delimiters(table, text, len);
         if (!row->quoted)
             return deliver(table, len, err);
         row->count = table->quoted_bytes = table->cell_bytes = 0;
