@@ -108,9 +108,8 @@ static enum wl_status check_usage(struct job *job, struct wl_error *err)
         cause = "--compare needs two runs: give --run twice, or not at all";
     else if (job->csv && wl_arg_flag(args, "json") && wl_arg_typed(args, "json"))
         cause = "choose one of --json and --csv";
-    else if (job->csv && (wl_arg_typed(args, "payload") || wl_arg_typed(args, "tx-bytes") ||
-                          wl_arg_typed(args, "rx-bytes") || wl_arg_typed(args, "slot")))
-        cause = "--csv holds only the measured rows: use the table or --json for a budget";
+    else if (job->pick_count > 0 && job->file_count == 0)
+        cause = "--run picks from a file; to compare two runs on a port, use --compare";
     else if (job->port == NULL && (wl_arg_given(args, "output") || wl_arg_given(args, "wait")))
         cause = "--output and --wait go with --port; to save a table, redirect standard output";
     return cause != NULL ? wl_fail(err, WL_ERR_USAGE, "%s", cause) : WL_OK;
@@ -242,6 +241,9 @@ static enum wl_status print(struct job *job, struct wl_error *err)
         return status;
     if (job->csv || wl_arg_flag(job->args, "json"))
         show_warnings(&job->report);
+    if (job->csv && (job->report.budget.has_payload || job->report.budget.slot_ns > 0))
+        fputs("wirelag: warning: CSV holds only the rows; the table and --json have the budget\n",
+              stderr);
     if (job->csv)
         wl_spark_write_csv(stdout, &job->report);
     else if (!wl_arg_flag(job->args, "json"))

@@ -318,14 +318,20 @@ static bool read_event(struct rows *rows, enum wl_event_kind kind, struct wl_err
     return (!sample || read_sample(rows, err)) && read_place(rows, err);
 }
 
-/* pandas writes a missing value in a lone column as "", to tell it from an empty line. */
+static bool starts_with(struct cell cell, const char *prefix)
+{
+    return cell.len >= strlen(prefix) && memcmp(cell.text, prefix, strlen(prefix)) == 0;
+}
+
+/* A repeated header, a remark, a Markdown fence or an empty row. In a lone column, though, "" is
+ * how pandas writes a missing value. */
 static bool is_filler(const struct rows *rows)
 {
     const struct table_row *row = rows->row;
     const struct cell rtt = cell_of(rows, COLUMN_RTT);
     if (rtt.len > 0 && rtt.text[0] > '9' && wl_session_column_of(rtt.text, rtt.len) == COLUMN_RTT)
         return true;
-    if (row->count == 1 && row->cells[0].len >= 2 && memcmp(row->cells[0].text, "# ", 2) == 0)
+    if (row->count == 1 && (starts_with(row->cells[0], "# ") || starts_with(row->cells[0], "```")))
         return true;
     for (size_t i = 0; i < row->count; i++)
         if (row->cells[i].len > 0)

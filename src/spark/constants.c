@@ -47,6 +47,7 @@ static void derive(struct wl_spark_run *run, double spi, double slack[WL_SPARK_C
 struct summary {
     enum line_kind last; /* LINE_BANNER while there is no summary */
     enum line_kind first;
+    bool has_gaps; /* the run has, so that a figure which nothing confirms is suspect */
     double stated[WL_SPARK_CONSTANT_COUNT];
     bool followed[WL_SPARK_CONSTANT_COUNT]; /* by the right line, or so far by none */
     double repeated[WL_SPARK_CONSTANT_COUNT];
@@ -62,6 +63,7 @@ static void read_summary(const struct transcript *transcript, struct summary *su
         if (!line_in_summary(line->kind) || line->kind <= summary->last)
             continue;
         summary->first = summary->last == LINE_BANNER ? line->kind : summary->first;
+        summary->has_gaps |= summary->last != LINE_BANNER && line->kind != summary->last + 1;
         summary->last = line->kind;
         if (line->kind >= LINE_TX_BASE && line->kind <= LINE_SPI_SPEED) {
             const size_t constant = line->kind - LINE_TX_BASE;
@@ -114,6 +116,8 @@ static bool is_believed(const struct summary *summary, size_t constant, double d
         return true;
     if (!summary->followed[constant])
         return false;
+    if (isnan(derived) && isnan(summary->repeated[constant]))
+        return !summary->has_gaps;
     return fabs(stated - derived) <= 2 * slack ||
            !(is_shorter(stated, derived) || is_shorter(stated, summary->repeated[constant]));
 }
@@ -123,6 +127,7 @@ void wl_spark_resolve_constants(const struct transcript *transcript, struct wl_s
     struct summary summary;
     double slack[WL_SPARK_CONSTANT_COUNT];
     read_summary(transcript, &summary);
+    summary.has_gaps |= run->note_count > 0;
     const size_t spi = WL_SPARK_SPI_US_PER_BYTE;
     derive(run, is_repeated(&summary, spi) ? summary.stated[spi] : NAN, slack);
 

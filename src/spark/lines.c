@@ -276,7 +276,7 @@ bool wl_spark_resembles(const char *line, size_t len)
     static const char *const phrases[] = {
         "SWC Profiler", "SWC Error",   "SCENARIO ",  "Payload size", " bytes >",  "rocessing Time",
         "rocessing t",  "rocessing f", "us, index:", "us, count:",   "SPI Speed", "SPI Time",
-        "Dual radio",   "_byte",       "us/byte",    "Range  :",
+        "Dual radio",   "_byte",       "/byte",      "Range  :",
     };
     for (size_t i = 0; i < WL_COUNT(phrases); i++)
         if (memmem(line, len, phrases[i], strlen(phrases[i])) != NULL)

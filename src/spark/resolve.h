@@ -3,7 +3,11 @@
 #ifndef WIRELAG_SPARK_RESOLVE_H
 #define WIRELAG_SPARK_RESOLVE_H
 
+#include <math.h>
+
 #include "lines.h"
+
+#define NO_SPARK_TIME ((struct wl_spark_time){.max_us = NAN, .average_us = NAN, .min_us = NAN})
 
 enum {
     RUN_LINES_MAX = 320, /* an all-statistics run has about 200 */
@@ -29,6 +33,13 @@ int wl_spark_row_of(double payload);
 /* The first sets the rows and their counts; the second, which needs them, the constants. */
 void wl_spark_resolve_rows(const struct transcript *transcript, struct wl_spark_run *run);
 void wl_spark_resolve_constants(const struct transcript *transcript, struct wl_spark_run *run);
+
+struct unpadded {
+    bool at[WL_SPARK_ROWS][WL_SPARK_SERIES_COUNT];
+};
+
+/* Leaves out those of the marked times, and any count, that may have lost a digit. */
+void wl_spark_drop_short_numbers(struct wl_spark_run *run, const struct unpadded *unpadded);
 
 void wl_spark_note(struct wl_spark_run *run, const char *format, ...) WL_PRINTF(2, 3);
 

@@ -36,8 +36,6 @@ struct layout {
     struct reading readings[RUN_LINES_MAX];
 };
 
-static const struct wl_spark_time no_time = {.max_us = NAN, .average_us = NAN, .min_us = NAN};
-
 int wl_spark_row_of(double payload)
 {
     for (int row = 0; row < WL_SPARK_ROWS - 1; row++)
@@ -62,13 +60,15 @@ static void survey(const struct transcript *transcript, struct layout *layout)
     size_t paddings[PADDING_BROKEN + 1] = {0};
     for (size_t i = 0; i < transcript->count; i++) {
         const struct line *line = &transcript->lines[i];
-        if (line->kind != LINE_PAYLOAD)
+        if (!isnan(line->numbers[0]) && line->kind >= LINE_TX_TIME && line->kind <= LINE_STAT_RANGE)
             paddings[line->padding]++;
-        else if (wl_spark_row_of(line->numbers[0]) >= WL_SPARK_ROWS - 2)
+        else if (line->kind == LINE_PAYLOAD &&
+                 wl_spark_row_of(line->numbers[0]) >= WL_SPARK_ROWS - 2)
             small_votes += line->numbers[0] == SMALL_PAYLOAD_MAX ? 1 : -1;
     }
     layout->rows = small_votes > 0 ? WL_SPARK_ROWS - 1 : WL_SPARK_ROWS;
-    layout->squeezed = paddings[PADDING_INTACT] == 0 && paddings[PADDING_SQUEEZED] >= 2;
+    layout->squeezed = paddings[PADDING_INTACT] == 0 &&
+                       paddings[PADDING_SQUEEZED] >= (paddings[PADDING_FULL] > 0 ? 5U : 2U);
 }
 
 static bool padding_is_sound(const struct layout *layout, const struct line *line)
@@ -81,7 +81,7 @@ static bool padding_is_sound(const struct layout *layout, const struct line *lin
 static struct reading read_statistics(const struct layout *layout, const struct line *lines,
                                       size_t available)
 {
-    struct reading reading = {.rx = lines[0].kind == LINE_RX_STATISTICS, .time = no_time};
+    struct reading reading = {.rx = lines[0].kind == LINE_RX_STATISTICS, .time = NO_SPARK_TIME};
     for (size_t i = 1; i < STATISTICS_LINES; i++)
         if (i >= available || lines[i].kind != LINE_STAT_AVERAGE + i - 1 ||
             !padding_is_sound(layout, &lines[i]))
@@ -125,7 +125,7 @@ static void cut_into_blocks(const struct transcript *transcript, struct layout *
             struct reading reading = {.rx = line->kind == LINE_RX_TIME,
                                       .sound = padding_is_sound(layout, line) && !joined,
                                       .unpadded = line->padding != PADDING_INTACT,
-                                      .time = no_time};
+                                      .time = NO_SPARK_TIME};
             reading.time.max_us = line->numbers[0];
             add_reading(layout, reading);
         } else if (line->kind == LINE_TX_STATISTICS || line->kind == LINE_RX_STATISTICS) {
@@ -226,6 +226,37 @@ static bool follows(const struct layout *layout, const struct block *first,
     return second->scenario == first->scenario && (first->heading || second->row > first->row);
 }
 
+enum anchor { ANCHOR_FOUND, ANCHOR_EDGE, ANCHOR_BROKEN };
+
+/* Walks from a block towards the start or the end of its scenario, for as long as the payloads
+ * keep their order and no time is of the wrong direction. */
+static enum anchor find_anchor(const struct layout *layout, size_t index, int step)
+{
+    const int scenario = layout->blocks[index].scenario;
+    for (long i = (long)index + step; i >= 0 && i < (long)layout->block_count; i += step) {
+        const struct block *block = &layout->blocks[i];
+        const struct block *earlier = step > 0 ? block - 1 : block;
+        if (block->heading)
+            return block->scenario == scenario + (step > 0) ? ANCHOR_FOUND : ANCHOR_BROKEN;
+        if (earlier[1].row <= earlier[0].row)
+            return wraps(layout, earlier) && block->scenario == scenario + step ? ANCHOR_FOUND
+                                                                                : ANCHOR_BROKEN;
+        for (size_t k = 0; k < block->count; k++)
+            if (layout->readings[block->first + k].rx != (scenario == 2))
+                return ANCHOR_BROKEN;
+    }
+    return ANCHOR_EDGE;
+}
+
+/* Rows of the third scenario that each lost a line look like rows of the first or second. */
+static bool is_anchored(const struct layout *layout, size_t index)
+{
+    const enum anchor start = find_anchor(layout, index, -1);
+    const enum anchor end = find_anchor(layout, index, 1);
+    return start == ANCHOR_FOUND || end == ANCHOR_FOUND ||
+           (start == ANCHOR_EDGE && end == ANCHOR_EDGE);
+}
+
 static bool is_trusted(const struct layout *layout, size_t index, enum ending ending)
 {
     const struct block *block = &layout->blocks[index];
@@ -236,7 +267,8 @@ static bool is_trusted(const struct layout *layout, size_t index, enum ending en
     for (size_t i = 0; i < (block->scenario == 3 ? 2U : 1U); i++)
         if (!layout->readings[block->first + i].sound)
             return false;
-    if (before != NULL && !follows(layout, before, block))
+    if ((before != NULL && !follows(layout, before, block)) ||
+        (block->scenario < 3 && !is_anchored(layout, index)))
         return false;
     if (after != NULL)
         return follows(layout, block, after);
@@ -247,39 +279,6 @@ static bool is_trusted(const struct layout *layout, size_t index, enum ending en
            (ending == ENDING_CLEAN && !(unconfirmed && block->scenario == 3));
 }
 
-/* What the nearest other rows lead one to expect: the line through the two before, or else the one
- * before, or else the next. */
-static double expected_us(const struct wl_spark_run *run, size_t series, size_t row)
-{
-    const struct wl_spark_row *near = NULL;
-    for (size_t i = row; i-- > 0;) {
-        const struct wl_spark_row *far = &run->rows[i];
-        if (isnan(far->times[series].max_us))
-            continue;
-        if (near != NULL) {
-            const double rise = near->times[series].max_us - far->times[series].max_us;
-            return near->times[series].max_us + fmax(rise, 0) / (near->payload - far->payload) *
-                                                    (run->rows[row].payload - near->payload);
-        }
-        near = far;
-    }
-    for (size_t i = row + 1; near == NULL && i < run->row_count; i++)
-        if (!isnan(run->rows[i].times[series].max_us))
-            near = &run->rows[i];
-    return near != NULL ? near->times[series].max_us : NAN;
-}
-
-/* A lost digit at least halves a time. Other surprises are results, and stay. */
-static bool lacks_a_digit(const struct wl_spark_run *run, size_t series, size_t row)
-{
-    const double time_us = run->rows[row].times[series].max_us;
-    const double expected = expected_us(run, series, row);
-    double next_power = 10;
-    while (next_power <= time_us)
-        next_power *= 10;
-    return time_us < 0.7 * expected && expected >= 0.8 * next_power;
-}
-
 static int place_of(int scenario, int row)
 {
     return scenario * WL_SPARK_ROWS + row;
@@ -287,7 +286,7 @@ static int place_of(int scenario, int row)
 
 static void store_times(const struct layout *layout, enum ending ending, struct wl_spark_run *run)
 {
-    bool unpadded[WL_SPARK_ROWS][WL_SPARK_SERIES_COUNT] = {{false}};
+    struct unpadded unpadded = {{{false}}};
     int last_place = -1;
     for (size_t i = 0; i < layout->block_count; i++) {
         const struct block *block = &layout->blocks[i];
@@ -297,31 +296,13 @@ static void store_times(const struct layout *layout, enum ending ending, struct 
         for (size_t k = 0; k < (block->scenario == 3 ? 2U : 1U); k++) {
             const size_t series = (size_t)(block->scenario - 1) + k;
             run->rows[block->row].times[series] = layout->readings[block->first + k].time;
-            unpadded[block->row][series] = layout->readings[block->first + k].unpadded;
+            /* A scenario's first row has nothing to be checked against until its second comes. */
+            unpadded.at[block->row][series] =
+                layout->readings[block->first + k].unpadded &&
+                (block->row > 0 || ending != ENDING_OPEN || i + 2 < layout->block_count);
         }
     }
-    for (size_t row = 0; row < run->row_count; row++) {
-        struct wl_spark_time *times = run->rows[row].times;
-        for (size_t series = 0; series < WL_SPARK_SERIES_COUNT; series++)
-            if (unpadded[row][series] && lacks_a_digit(run, series, row))
-                times[series] = no_time;
-        if (isnan(times[WL_SPARK_3_TX].max_us) || isnan(times[WL_SPARK_3_RX].max_us))
-            times[WL_SPARK_3_TX] = times[WL_SPARK_3_RX] = no_time;
-    }
-}
-
-/* A count has no padding, but every row counts about as many frames as the others. */
-static void drop_short_counts(struct wl_spark_run *run)
-{
-    uint32_t most = 0;
-    for (size_t row = 0; row < run->row_count; row++)
-        for (size_t series = 0; series < WL_SPARK_SERIES_COUNT; series++)
-            if (run->rows[row].times[series].count > most)
-                most = run->rows[row].times[series].count;
-    for (size_t row = 0; row < run->row_count; row++)
-        for (size_t series = 0; series < WL_SPARK_SERIES_COUNT; series++)
-            if (run->rows[row].times[series].count < most / 4)
-                run->rows[row].times[series].count = 0;
+    wl_spark_drop_short_numbers(run, &unpadded);
 }
 
 /* The places from `*first` up to `*end` are those whose times should have arrived by now. */
@@ -392,10 +373,9 @@ void wl_spark_resolve_rows(const struct transcript *transcript, struct wl_spark_
     for (int row = 0; row < WL_SPARK_ROWS; row++) {
         run->rows[row].payload = row < layout.rows ? payload_of(row, layout.rows) : 0;
         for (size_t series = 0; series < WL_SPARK_SERIES_COUNT; series++)
-            run->rows[row].times[series] = no_time;
+            run->rows[row].times[series] = NO_SPARK_TIME;
     }
     store_times(&layout, transcript->ending, run);
-    drop_short_counts(run);
 
     int first = 0;
     int end = 0;

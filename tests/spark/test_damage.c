@@ -79,6 +79,19 @@ TEST(a_lost_stretch_never_gives_a_wrong_figure)
     }
 }
 
+TEST(several_losses_in_one_run_give_no_wrong_figure)
+{
+    struct wl_rng rng = {12};
+    for (unsigned trial = 0; trial < 1200; trial++) {
+        const struct figures figures = board(trial);
+        struct listing listing = {0};
+        print_listing(&listing, &figures);
+        for (int loss = 0; loss < 5; loss++)
+            lose(&listing, wl_rng_below(&rng, listing.len), 1 + wl_rng_below(&rng, trial % 3 * 40));
+        check(&listing, &figures);
+    }
+}
+
 TEST(each_kind_of_loss_is_named)
 {
     static const struct {
@@ -153,6 +166,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(one_lost_byte_costs_at_most_its_own_row),
         cmocka_unit_test(a_lost_stretch_never_gives_a_wrong_figure),
+        cmocka_unit_test(several_losses_in_one_run_give_no_wrong_figure),
         cmocka_unit_test(each_kind_of_loss_is_named),
         cmocka_unit_test(a_lost_heading_costs_nothing),
         cmocka_unit_test(a_cut_anywhere_keeps_only_true_rows),
