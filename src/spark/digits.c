@@ -38,6 +38,11 @@ static bool may_lack_a_digit(const struct wl_spark_run *run, size_t series, int 
     if (isnan(expected_us) && (after != NONE || (row == 1 && before == 0)))
         expected_us = run->rows[after != NONE ? after : before].times[series].max_us;
 
+    /* Twice the payload cannot take ten times as long. */
+    if (isnan(expected_us) && before != NONE && before == row - 1 &&
+        run->rows[before].times[series].max_us < 100)
+        expected_us = run->rows[before].times[series].max_us;
+
     const double time_us = run->rows[row].times[series].max_us;
     double next_power = 10;
     while (next_power <= time_us)
