@@ -2,8 +2,8 @@
 #ifndef WIRELAG_TESTS_TRIAL_H
 #define WIRELAG_TESTS_TRIAL_H
 
-#include "fake_board.h"
 #include "measure/probe.h"
+#include "support/fake_board.h"
 #include "wirelag/sim.h"
 
 #define BYTE_NS INT64_C(86806) /* at 115200 8N1 */
