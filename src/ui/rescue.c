@@ -8,21 +8,25 @@
 
 #include "wirelag/text.h"
 
-static const int numbers[] = {SIGTSTP, SIGCONT, SIGSEGV, SIGBUS,  SIGFPE,  SIGILL, SIGABRT,
-                              SIGTRAP, SIGSYS,  SIGXCPU, SIGALRM, SIGUSR1, SIGUSR2};
+#define NOTED_COUNT 3 /* the first so many are only noted, and the rest are fatal */
+
+static const int numbers[] = {SIGTSTP, SIGCONT, SIGWINCH, SIGSEGV, SIGBUS,  SIGFPE,  SIGILL,
+                              SIGABRT, SIGTRAP, SIGSYS,   SIGXCPU, SIGALRM, SIGUSR1, SIGUSR2};
 
 static struct {
     struct termios modes;
     char sequence[256];
     size_t sequence_len;
     struct sigaction before[WL_COUNT(numbers)];
-    atomic_bool stop_asked;
-    atomic_bool continued;
+    atomic_bool noted[NOTED_COUNT];
 } rescue;
 
 static atomic_bool *flag_of(int number)
 {
-    return number == SIGTSTP ? &rescue.stop_asked : &rescue.continued;
+    size_t at = 0;
+    while (at + 1 < NOTED_COUNT && numbers[at] != number)
+        at++;
+    return &rescue.noted[at];
 }
 
 static void note_signal(int number)
@@ -50,7 +54,7 @@ void wl_rescue_arm(const struct termios *modes)
     rescue.modes = *modes;
     rescue.sequence_len = 0;
     for (size_t i = 0; i < WL_COUNT(numbers); i++) {
-        const bool fatal = numbers[i] != SIGTSTP && numbers[i] != SIGCONT;
+        const bool fatal = i >= NOTED_COUNT;
         struct sigaction action = {.sa_handler = fatal ? restore_and_die : note_signal,
                                    .sa_flags = SA_RESTART | SA_ONSTACK};
         sigemptyset(&action.sa_mask);

@@ -5,13 +5,13 @@
 #include <stdbool.h>
 #include <termios.h>
 
-/* From now on a fatal signal first sets `modes` and writes the sequence, and SIGTSTP and SIGCONT
- * are only noted. The signals that ask a program to end are left to the caller. */
+/* From now on a fatal signal first sets `modes` and writes the sequence, and SIGTSTP, SIGCONT and
+ * SIGWINCH are only noted. The signals that ask a program to end are left to the caller. */
 void wl_rescue_arm(const struct termios *modes);
 void wl_rescue_set_sequence(const char *sequence);
 void wl_rescue_disarm(void);
 
-/* Whether that signal, SIGTSTP or SIGCONT, has come since the last call. */
+/* Whether that one of the three has come since the last call. */
 bool wl_rescue_take(int number);
 
 /* Stops as SIGTSTP does by default. */

@@ -70,7 +70,7 @@ static void write_quantile(struct wl_pen *pen, int width, const struct wl_stats 
                    stats->count > 0 ? wl_number(ns, unit).text : "–");
 }
 
-/* The difference, half its interval on the wider side, and the call in as many words as fit. */
+/* The difference, its interval if there is room, and the call in as many words as fit. */
 static void write_brief_verdict(struct wl_pen *pen, const struct wl_verdict *verdict,
                                 struct wl_unit unit)
 {
@@ -78,12 +78,17 @@ static void write_brief_verdict(struct wl_pen *pen, const struct wl_verdict *ver
         wl_write(pen, WL_ROLE_FAINT, "  %s", wl_verdict_name(verdict));
         return;
     }
-    const double reach =
-        fmax(verdict->high - verdict->difference, verdict->difference - verdict->low);
-    wl_write_right(pen, 7, WL_ROLE_TEXT, "%s",
+    wl_write_right(pen, 6, WL_ROLE_TEXT, "%s",
                    wl_change_words(verdict, verdict->difference, unit).text);
-    wl_write(pen, WL_ROLE_FAINT, " %s%-4s ", pen->area.canvas->ascii ? "+-" : "±",
-             wl_change_words(verdict, reach, unit).text + 1);
+    const double scale = verdict->is_loss ? 1 : unit.ns;
+    const double low = verdict->low / scale;
+    const double high = verdict->high / scale;
+    char interval[64];
+    snprintf(interval, sizeof interval, "[%+.*f,%+.*f]", fabs(low) < 9.95, low, fabs(high) < 9.95,
+             high);
+    if (pen->x + wl_max(wl_text_width(pen->area, interval), 11) + 9 <= pen->area.width)
+        wl_write(pen, WL_ROLE_FAINT, " %-11s", interval);
+    pen->x++;
     const bool fits =
         pen->x + wl_text_width(pen->area, wl_verdict_name(verdict)) <= pen->area.width;
     wl_write(pen, wl_verdict_role(verdict), "%s",
@@ -105,8 +110,7 @@ static void write_against_baseline(struct wl_pen *pen, const struct wl_scene *sc
     const struct wl_verdict rtt =
         wl_verdict_latency(before, after, WL_FIGURE_RTT, WL_STATISTIC_MEDIAN);
     if (loss.call == WL_CALL_WORSE)
-        wl_write(pen, WL_ROLE_BAD, "  %s: %s", wl_verdict_name(&loss),
-                 wl_percent_words(loss.candidate).text);
+        wl_write(pen, WL_ROLE_BAD, "  %s lost", wl_percent_words(loss.candidate).text);
     else
         write_brief_verdict(pen, &rtt, unit);
 }
@@ -157,7 +161,7 @@ void wl_draw_segments_panel(const struct wl_scene *scene, struct wl_area area)
 
     struct listing list = {.scene = scene};
     const struct wl_group *group = survey(&list, inside, scene->group);
-    const int label_width = wl_clamp(list.label_width, 7, inside.width - 28);
+    const int label_width = wl_clamp(list.label_width, 7, inside.width - 21);
     struct wl_pen pen = {inside, 0, 0};
     for (; group != NULL && pen.y < inside.height; group = next_listed(&list, group)) {
         wl_write(&pen, WL_ROLE_ACCENT, group == scene->group ? "▸" : " ");
@@ -256,7 +260,7 @@ static bool has_column(const struct listing *list, int width, enum wl_figure fig
                        enum wl_statistic statistic)
 {
     static const int order[WL_FIGURE_COUNT][WL_STATISTIC_COUNT] = {{0, 2}, {3, 5}, {1, 4}};
-    const int spare = width - list->label_width - (list->mixed ? 8 : 0) - 46;
+    const int spare = width - list->label_width - (list->mixed ? 8 : 0) - 48;
     return order[figure][statistic] <= wl_max(0, spare / 9);
 }
 

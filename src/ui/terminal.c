@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <term.h>
 #include <unistd.h>
 
@@ -195,7 +196,7 @@ void wl_terminal_invalidate(struct wl_terminal *terminal)
     clearok(curscr, TRUE);
 }
 
-static int translate(struct wl_terminal *terminal, int key)
+static int translate(const struct wl_terminal *terminal, int key)
 {
     static const int names[][2] = {
         {KEY_UP, WL_KEY_UP},       {KEY_DOWN, WL_KEY_DOWN},     {KEY_LEFT, WL_KEY_LEFT},
@@ -204,15 +205,20 @@ static int translate(struct wl_terminal *terminal, int key)
         {KEY_F(1), WL_KEY_F1},     {KEY_ENTER, WL_KEY_ENTER},   {KEY_BACKSPACE, WL_KEY_BACKSPACE},
         {'\n', WL_KEY_ENTER},      {'\b', WL_KEY_BACKSPACE},
     };
-    if (key == KEY_RESIZE) {
-        wl_terminal_invalidate(terminal);
-        return WL_KEY_RESIZE;
-    }
+
     for (size_t i = 0; i < WL_COUNT(names) && !terminal->verbatim; i++) {
         if (names[i][0] == key)
             return names[i][1];
     }
     return key >= 0 && key <= UINT8_MAX ? key : WL_KEY_NONE;
+}
+
+static void follow_size(struct wl_terminal *terminal)
+{
+    struct winsize size;
+    if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_row > 0 && size.ws_col > 0)
+        resize_term(size.ws_row, size.ws_col);
+    wl_terminal_invalidate(terminal);
 }
 
 int wl_terminal_key(struct wl_terminal *terminal, int64_t deadline_ns)
@@ -230,11 +236,12 @@ int wl_terminal_key(struct wl_terminal *terminal, int64_t deadline_ns)
         return translate(terminal, key);
     if (wl_rescue_take(SIGTSTP))
         return WL_KEY_STOP;
-    if (!wl_rescue_take(SIGCONT))
+    if (wl_rescue_take(SIGCONT))
+        reset_prog_mode(); /* after SIGSTOP, which cannot be caught, the shell has had it */
+    else if (!wl_rescue_take(SIGWINCH))
         return WL_KEY_NONE;
-    /* After SIGSTOP, which cannot be caught, the shell has had the terminal. */
-    reset_prog_mode();
-    return translate(terminal, KEY_RESIZE);
+    follow_size(terminal);
+    return WL_KEY_RESIZE;
 }
 
 void wl_terminal_verbatim(struct wl_terminal *terminal, bool on)
@@ -252,5 +259,5 @@ void wl_terminal_suspend(struct wl_terminal *terminal, bool whole_job)
     reset_prog_mode();
     wl_rescue_take(SIGCONT);
     refresh();
-    wl_terminal_invalidate(terminal);
+    follow_size(terminal);
 }

@@ -67,7 +67,7 @@ void wl_draw_overview(const struct wl_scene *scene, struct wl_area area)
             &area, wl_clamp(spare, STRIP_MIN_ROWS, wl_clamp(area.height / 3, 5, 12)));
         if (has_side)
             wl_draw_segments_panel(scene,
-                                   wl_area_take_right(&strip, wl_min(44, area.width / 2 + 2)));
+                                   wl_area_take_right(&strip, wl_min(50, area.width / 2 + 4)));
         wl_draw_timeline(scene, strip);
     }
     if (has_side)

@@ -78,7 +78,7 @@ STAGED(the_baseline_is_picked_and_an_old_segment_shown)
     stage_session(stage);
     stage_type(stage, "2b1");
     assert_contains(stage_draw(stage, 80, 24), "fps=60   7.69  baseline");
-    assert_contains(stage->text, "+9.58 ±3.24 slower");
+    assert_contains(stage->text, "+9.58 [+6.3,+12]  slower");
     stage_type(stage, "2");
     stage_key(stage, WL_KEY_UP);
     stage_key(stage, WL_KEY_ENTER);
@@ -97,7 +97,7 @@ STAGED(a_segment_that_loses_keys_is_not_just_faster)
         stage_keys(stage, 3, 2, 3, 1);
         stage_outcome(stage, WL_OUTCOME_LOST);
     }
-    assert_contains(stage_draw(stage, 80, 24), "more lost: 25%");
+    assert_contains(stage_draw(stage, 80, 24), "25% lost");
     assert_lacks(stage->text, "faster");
 }
 
