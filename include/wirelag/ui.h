@@ -40,7 +40,7 @@ struct wl_ui_sink {
     bool trouble;
 };
 
-/* One read of a response. */
+/* A stretch of a response with no pause in it. */
 struct wl_ui_chunk {
     int64_t after_ns; /* since the key was sent */
     const uint8_t *bytes;

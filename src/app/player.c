@@ -3,12 +3,16 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "board_screen.h"
 #include "wirelag/text.h"
 
 #define SEEK_STEPS 20
+#define REST_NS (100 * WL_MS)
 #define CHUNKS_MAX 64
+#define RESPONSE_MAX_BYTES 8192
+#define PAUSE_MIN_NS 5e5
 #define SCREEN_WORK_BYTES (256 * 1024) /* some 15 ms of libtsm's */
 #define EVENT_WORK_BYTES 8             /* what looking at an event costs, by the same measure */
 #define LOOK_BACK_MAX 20000            /* events, for the start of a response */
@@ -19,6 +23,7 @@ struct wl_player {
     size_t played; /* events */
     int64_t time_ns;
     bool playing;
+ int64_t rested_ns; /* at the end, up to REST_NS */
     bool simulated;
 
     struct wl_screen *screen; /* NULL without a trace */
@@ -27,6 +32,7 @@ struct wl_player {
 
     struct wl_ui_replay replay;
     struct wl_ui_chunk chunks[CHUNKS_MAX];
+    uint8_t response[RESPONSE_MAX_BYTES];
 };
 
 static bool at_end(const struct wl_player *player)
@@ -36,16 +42,11 @@ static bool at_end(const struct wl_player *player)
 
 static void move_to(struct wl_player *player, size_t played, int64_t time_ns)
 {
-    const bool was_at_end = at_end(player);
+    player->rested_ns = 0;
     player->played = played;
     player->time_ns = time_ns;
     wl_model_seek(player->model, wl_recording_samples_before(player->recording, played),
                   at_end(player) ? WL_NEVER : time_ns);
-    if (at_end(player) && !was_at_end) {
-        /* Without the memory for it, percentiles stay within 0.1%; the summary then says why. */
-        struct wl_error unused;
-        wl_model_refine(player->model, &unused);
-    }
 }
 
 static void move_to_time(struct wl_player *player, int64_t time_ns)
@@ -103,9 +104,21 @@ void wl_player_free(struct wl_player *player)
     free(player);
 }
 
+/* Exact percentiles of a long session take longer than a seek may, so they follow it. */
+static bool rest(struct wl_player *player, int64_t elapsed_ns)
+{
+    if (player->rested_ns >= REST_NS)
+        return false;
+    player->rested_ns += wl_min_ns(elapsed_ns, REST_NS);
+    struct wl_error unused; /* without the memory for it, they stay within 0.1% */
+    return player->rested_ns >= REST_NS && wl_model_refine(player->model, &unused) == WL_OK;
+}
+
 bool wl_player_advance(struct wl_player *player, int64_t elapsed_ns)
 {
-    if (!player->playing || at_end(player))
+    if (at_end(player))
+        return rest(player, elapsed_ns);
+    if (!player->playing)
         return false;
     const double left_ns = (double)(player->replay.duration_ns - player->time_ns);
     const double step_ns = (double)elapsed_ns * player->replay.speed;
@@ -253,11 +266,24 @@ static void gather_response(struct wl_player *player, size_t index, const struct
         if (event.kind == WL_EVENT_RX && event.time_ns < key->time_ns)
             break;
     }
-    for (; from < index && player->replay.chunk_count < CHUNKS_MAX; from++) {
+    /* Reads are joined unless the line fell silent between them. */
+    size_t used = 0;
+    int64_t before_ns = 0;
+    for (struct wl_ui_replay *replay = &player->replay; from < index; from++) {
         wl_recording_event(player->recording, from, &event);
-        if (event.kind == WL_EVENT_RX && event.time_ns <= end_ns)
-            player->chunks[player->replay.chunk_count++] = (struct wl_ui_chunk){
-                event.time_ns - key->time_ns, (const uint8_t *)event.value, event.value_len};
+        if (event.kind != WL_EVENT_RX || event.time_ns > end_ns || used == RESPONSE_MAX_BYTES)
+            continue;
+        const double busy_ns = wl_sample_wire_ns(sample, (double)event.value_len + 2);
+        const bool paused = (double)(event.time_ns - before_ns) > busy_ns + PAUSE_MIN_NS;
+        if (replay->chunk_count == 0 || (paused && replay->chunk_count < CHUNKS_MAX))
+            player->chunks[replay->chunk_count++] =
+                (struct wl_ui_chunk){event.time_ns - key->time_ns, player->response + used, 0};
+        const size_t room = RESPONSE_MAX_BYTES - used;
+        const size_t len = event.value_len < room ? event.value_len : room;
+        memcpy(player->response + used, event.value, len);
+        player->chunks[replay->chunk_count - 1].len += len;
+        used += len;
+        before_ns = event.time_ns;
     }
 }
 

@@ -7,7 +7,8 @@
 
 #define RESPONSE_ROWS 7
 #define RESPONSE_COLUMNS_MIN 40
-#define CHUNK_SHOWN_MAX 256 /* bytes */
+#define STATUS_ROWS 2
+#define CHUNK_TEXT_SIZE 8192 /* more than a panel holds */
 
 static struct wl_style cell_style(struct wl_area area, const struct wl_cell *cell)
 {
@@ -22,7 +23,7 @@ static struct wl_style cell_style(struct wl_area area, const struct wl_cell *cel
     return style;
 }
 
-/* Where the screen does not fit, its last row stays, since an editor's status line is there. The
+/* Where the screen does not fit, its last rows stay, since an editor's status line is there. The
  * rest scrolls with the arrow keys, or with the cursor while the user types on it. */
 static void draw_cells(const struct wl_scene *scene, struct wl_area area)
 {
@@ -34,13 +35,14 @@ static void draw_cells(const struct wl_scene *scene, struct wl_area area)
     scroll->limit = wl_max(0, rows - area.height);
     scroll->page = area.height;
     scroll->offset = wl_min(scroll->offset, scroll->limit);
-    if (scene->ui->passing_through && cursor.row < rows - 1)
-        scroll->offset = wl_clamp(scroll->offset, cursor.row - area.height + 2, cursor.row);
+    if (scene->ui->passing_through && cursor.row < rows - STATUS_ROWS)
+        scroll->offset =
+            wl_clamp(scroll->offset, cursor.row - area.height + 1 + STATUS_ROWS, cursor.row);
     scroll->offset = wl_clamp(scroll->offset, 0, scroll->limit);
     const int left = wl_clamp(cursor.column - area.width + 8, 0, columns - area.width);
     const struct wl_cell *cells = wl_screen_cells(screen);
     for (int y = 0; y < area.height && y < rows; y++) {
-        const int row = y == area.height - 1 ? rows - 1 : scroll->offset + y;
+        const int row = y + (y >= area.height - STATUS_ROWS ? scroll->limit : scroll->offset);
         for (int x = 0; x < area.width && left + x < columns; x++) {
             const struct wl_cell *cell = &cells[row * columns + left + x];
             if (cell->code != 0)
@@ -69,9 +71,9 @@ static void draw_screen(const struct wl_scene *scene, struct wl_area area)
     draw_cells(scene, inside);
     char text[64];
     const int top = scene->ui->scrolls[WL_VIEW_BOARD].offset;
-    if (inside.height < rows && inside.height > 1)
-        snprintf(text, sizeof text, "%d×%d: rows %d–%d and %d", columns, rows, top + 1,
-                 top + inside.height - 1, rows);
+    if (inside.height < rows && inside.height > STATUS_ROWS)
+        snprintf(text, sizeof text, "%d×%d: rows %d–%d and the last two", columns, rows, top + 1,
+                 top + inside.height - STATUS_ROWS);
     else
         snprintf(text, sizeof text, "%d×%d", columns, rows);
     struct wl_pen edge = wl_panel_edge(frame, true);
@@ -87,7 +89,7 @@ static void draw_response(const struct wl_scene *scene, struct wl_area area)
     size_t shown = 0;
     for (; shown < replay->chunk_count && pen.y < pen.area.height; shown++) {
         const struct wl_ui_chunk *chunk = &replay->chunks[shown];
-        char text[CHUNK_SHOWN_MAX * 7 + 1];
+        char text[CHUNK_TEXT_SIZE];
         wl_keys_format(chunk->bytes, chunk->len, text, sizeof text);
         wl_write_right(&pen, 10, WL_ROLE_FAINT, "+%s", wl_time_words((double)chunk->after_ns).text);
         pen.x += 2;

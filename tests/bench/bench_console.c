@@ -1,0 +1,224 @@
+/* The console: a frame through ncurses onto a pty, what an idle one writes, and a replay's seek. */
+#include <fcntl.h>
+#include <locale.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "app/player.h"
+#include "support/fake_port.h"
+#include "support/process.h"
+#include "wirelag/rng.h"
+
+enum { WARM_UP = 20, FRAMES = 200, SEEKS = 40, SMALL = 1000, LARGE = 1000000 };
+
+struct bench {
+    struct fake_pty pty;
+    atomic_size_t written;
+    FILE *out; /* standard output itself is the pty */
+    struct wl_terminal *terminal;
+    struct wl_canvas canvas;
+    struct wl_ui *ui;
+    struct wl_rng rng;
+};
+
+static void must(bool done, const char *what)
+{
+    if (!done) {
+        fprintf(stderr, "bench_console: %s\n", what);
+        abort();
+    }
+}
+
+static void *drain(void *context)
+{
+    struct bench *bench = context;
+    char bytes[4096];
+    for (ssize_t len = 0; (len = read(bench->pty.master, bytes, sizeof bytes)) > 0;)
+        atomic_fetch_add(&bench->written, (size_t)len);
+    return NULL;
+}
+
+static size_t written_so_far(struct bench *bench)
+{
+    wl_poll_until(NULL, 0, wl_now_ns() + 100 * WL_MS);
+    return atomic_load(&bench->written);
+}
+
+/* Processor time, so that a busy machine counts for less. */
+static double thread_ms(void)
+{
+    struct timespec used;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    return (double)(used.tv_sec * WL_S + used.tv_nsec) / WL_MS;
+}
+
+static int by_value(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+/* The first half of `count` keys are a baseline under another cap. */
+static struct wl_event key_event(struct bench *bench, size_t index, size_t count)
+{
+    const bool baseline = index < count / 2;
+    const int64_t rtt_ns = (int64_t)wl_rng_below(&bench->rng, WL_S / (baseline ? 30 : 60));
+    struct wl_event event = wl_event_text(WL_EVENT_SAMPLE, (int64_t)index * 120 * WL_MS, "", "a");
+    event.segment = baseline ? "fps=30" : "fps=60";
+    event.sample = (struct wl_sample){index + 1, rtt_ns + WL_MS, rtt_ns + 2 * WL_MS,
+                                      rtt_ns + 4 * WL_MS, .span_ns = 120 * WL_MS, .bytes = 35,
+                                      .sent_bytes = 1, .baud = 115200, .frame_bits = 10};
+    return event;
+}
+
+static void resize(struct bench *bench, unsigned short width, unsigned short height)
+{
+    const struct winsize size = {.ws_row = height, .ws_col = width};
+    must(ioctl(bench->pty.master, TIOCSWINSZ, &size) == 0, "cannot size the pty");
+    struct wl_error err;
+    wl_terminal_close(bench->terminal);
+    must(wl_terminal_open(true, &bench->terminal, &err) == WL_OK, err.text);
+    must(wl_canvas_reset(&bench->canvas, width, height), "out of memory");
+}
+
+static void frame(struct bench *bench, const struct wl_ui_state *state)
+{
+    wl_canvas_reset(&bench->canvas, bench->canvas.width, bench->canvas.height);
+    wl_ui_draw(bench->ui, state, &bench->canvas);
+    while (!wl_terminal_show(bench->terminal, &bench->canvas))
+        wl_poll_until(NULL, 0, wl_now_ns() + WL_MS);
+}
+
+/* Each frame has a new key to show. Gives the median and the 95th percentile. */
+static void time_frames(struct bench *bench, size_t samples, int view, double result_ms[2])
+{
+    struct wl_model *model = wl_model_new();
+    must(model != NULL, "out of memory");
+    const struct wl_ui_state state = {.model = model, .phase = WL_UI_MEASURING, .target = "bench"};
+    wl_ui_key(bench->ui, &state, view);
+    double times_ms[FRAMES];
+    for (size_t i = 0; i < samples + FRAMES; i++) {
+        const struct wl_event event = key_event(bench, i, samples);
+        const bool drawn = i + WARM_UP >= samples;
+        const double start_ms = drawn ? thread_ms() : 0;
+        wl_model_add(model, &event);
+        if (drawn)
+            frame(bench, &state);
+        if (i >= samples)
+            times_ms[i - samples] = thread_ms() - start_ms;
+    }
+    qsort(times_ms, FRAMES, sizeof *times_ms, by_value);
+    result_ms[0] = times_ms[FRAMES / 2];
+    result_ms[1] = times_ms[FRAMES * 95 / 100];
+    wl_model_free(model);
+}
+
+static void report_frames(struct bench *bench, const char *name, int view)
+{
+    double small_ms[2];
+    double large_ms[2];
+    time_frames(bench, SMALL, view, small_ms);
+    time_frames(bench, LARGE, view, large_ms);
+    fprintf(bench->out, "  %-9s %3dx%-3d %8.3f %7.3f %10.3f %7.3f %8.2f\n", name,
+            bench->canvas.width, bench->canvas.height, small_ms[0], small_ms[1], large_ms[0],
+            large_ms[1], large_ms[0] / small_ms[0]);
+}
+
+static struct wl_recording *record(struct bench *bench)
+{
+    const struct wl_recorder_setup setup = {scratch_path("million.csv"), .memory_bytes = 1 << 28};
+    struct wl_recorder *recorder = NULL;
+    struct wl_recording *recording = NULL;
+    struct wl_error err;
+    must(wl_recorder_open(&setup, &recorder, &err) == WL_OK, err.text);
+    for (size_t i = 0; i < LARGE; i++) {
+        const struct wl_event event = key_event(bench, i, LARGE);
+        wl_recorder_event(recorder, &event);
+    }
+    must(wl_recorder_close(recorder, &err) == WL_OK, err.text);
+    wl_recorder_free(recorder);
+    must(wl_recording_load(setup.path, NULL, &recording, &err) == WL_OK, err.text);
+    return recording;
+}
+
+static double time_move(struct bench *bench, struct wl_player *player, enum wl_ui_verb verb,
+                        int amount)
+{
+    const double start_ms = thread_ms();
+    struct wl_ui_state state = {0};
+    wl_player_act(player, &(struct wl_ui_action){verb, .amount = amount});
+    wl_player_describe(player, &state);
+    frame(bench, &state);
+    return thread_ms() - start_ms;
+}
+
+static void report_replay(struct bench *bench)
+{
+    struct wl_recording *recording = record(bench);
+    struct wl_player *player = NULL;
+    struct wl_error err;
+    must(wl_player_new(recording, 1, &player, &err) == WL_OK, err.text);
+    const double to_end_ms = time_move(bench, player, WL_DO_EDGE, 1);
+    const double step_back_ms = time_move(bench, player, WL_DO_STEP, -1);
+    double times_ms[SEEKS];
+    for (size_t i = 0; i < SEEKS; i++)
+        times_ms[i] = time_move(bench, player, WL_DO_SEEK, i < SEEKS / 2 ? -1 : 1);
+    qsort(times_ms, SEEKS, sizeof *times_ms, by_value);
+    fprintf(bench->out,
+            "replay of %d samples, ms from the key to the frame (the aim is under 100)\n"
+            "  %d seeks, back to the start and on again: median %.1f, worst %.1f\n"
+            "  start to end %.1f; a step back from there %.1f; to the slowest key %.1f\n",
+            LARGE, SEEKS, times_ms[SEEKS / 2], times_ms[SEEKS - 1], to_end_ms, step_back_ms,
+            time_move(bench, player, WL_DO_SLOWEST, 1));
+
+    const size_t before = written_so_far(bench);
+    for (int i = 0; i < FRAMES; i++)
+        time_move(bench, player, WL_DO_NOTHING, 0);
+    fprintf(bench->out, "idle: %zu bytes written in %d frames\n", written_so_far(bench) - before,
+            FRAMES);
+    wl_player_free(player);
+    wl_recording_free(recording);
+}
+
+int main(void)
+{
+    struct bench bench = {fake_pty_open(), .out = fdopen(dup(STDOUT_FILENO), "w"), .rng = {1}};
+    const int pty = open(bench.pty.path, O_RDWR | O_NOCTTY);
+    must(bench.out != NULL && pty >= 0 && dup2(pty, STDIN_FILENO) >= 0 &&
+             dup2(pty, STDOUT_FILENO) >= 0,
+         "cannot open a pty");
+    must(setlocale(LC_CTYPE, "C.UTF-8") != NULL, "there is no C.UTF-8 locale");
+    setenv("TERM", "xterm-256color", 1);
+    pthread_t reader;
+    struct wl_error err;
+    must(pthread_create(&reader, NULL, drain, &bench) == 0, "cannot start a thread");
+    must(wl_theme_load("default", &bench.canvas.theme, &err) == WL_OK, err.text);
+    bench.ui = wl_ui_new(&(struct wl_ui_setup){WL_SPARK_BUDGET_DEFAULT, .last = 100});
+    must(bench.ui != NULL, "out of memory");
+
+    fprintf(bench.out,
+            "console: processor ms for a new key and its frame, through ncurses onto a pty\n"
+            "(%d frames after %d to warm up; the aim is under 2, and no more for a million)\n"
+            "                     1,000 samples  1,000,000 samples\n"
+            "  view      size      median     p95     median     p95    ratio\n",
+            FRAMES, WARM_UP);
+    resize(&bench, 80, 24);
+    report_frames(&bench, "overview", '1');
+    resize(&bench, 160, 48);
+    report_frames(&bench, "segments", '2');
+    report_frames(&bench, "density", '3');
+    report_frames(&bench, "details", '6');
+    report_frames(&bench, "overview", '1');
+    report_replay(&bench);
+
+    wl_terminal_close(bench.terminal);
+    wl_canvas_release(&bench.canvas);
+    wl_ui_free(bench.ui);
+    pthread_cancel(reader);
+    pthread_join(reader, NULL);
+    return fclose(bench.out) == 0 ? 0 : 1;
+}
