@@ -38,6 +38,7 @@ struct live {
     bool changed;
     bool paused_to_suspend;
     bool quit_when_saved;
+ bool answered; /* an editor did, at some time */
     enum wl_phase phase;
     uint32_t notice_count;
     int64_t clock_ns; /* stands still while nothing is going on, so that the screen does too */
@@ -52,7 +53,8 @@ static void tap(void *context, const struct wl_event *event)
     wl_board_screen_add(live->screen, event);
     if (!bytes && (live->cleared || event->kind != WL_EVENT_SAMPLE))
         wl_model_add(live->since_clear, event);
-    live->changed |= !bytes || (live->ui != NULL && wl_ui_shows_board(live->ui));
+    live->answered |= event->kind == WL_EVENT_LINK && strcmp(event->name, "handshake") == 0;
+ live->changed |= !bytes || (live->ui != NULL && wl_ui_shows_board(live->ui));
 }
 
 static void flush_typed(struct live *live)
@@ -88,6 +90,9 @@ static void follow_status(struct live *live)
     const enum wl_phase phase = status->phase;
     const bool active =
         phase == WL_PHASE_MEASURING || phase == WL_PHASE_HANDSHAKE || phase == WL_PHASE_KNOB;
+    struct wl_error unused; /* without the memory for it, percentiles stay within 0.1% */
+    if (phase == WL_PHASE_READY && live->phase != phase)
+        wl_model_refine(wl_rig_model(live->rig), &unused);
     live->changed |= phase != live->phase;
     live->phase = phase;
     if (active && status->elapsed_ns / WL_S != live->clock_ns / WL_S) {
@@ -338,8 +343,12 @@ static enum wl_status finish(struct live *live, const struct wl_args *args, stru
     const struct wl_model *model = wl_rig_model(live->rig);
     const bool has_results =
         wl_model_sample_count(model) > 0 || wl_spark_run_count(wl_model_spark(model)) > 0;
-    if (!has_results && stopped == WL_OK && live->failure.text[0] != '\0')
+    const bool unanswered = !has_results && !live->answered && stopped == WL_OK;
+    if (unanswered && live->failure.text[0] != '\0')
         return wl_fail(err, WL_ERR_LINK, "%s", live->failure.text);
+    if (unanswered && !wl_rig_status(live->rig)->simulated && wl_rig_profile(live->rig)->screen)
+        return wl_fail(err, WL_ERR_LINK, "no editor had answered on %s yet",
+                       wl_rig_status(live->rig)->target);
     if (!has_results && stopped != WL_OK)
         return stopped;
     struct wl_error second;

@@ -23,7 +23,7 @@ struct wl_player {
     size_t played; /* events */
     int64_t time_ns;
     bool playing;
- int64_t rested_ns; /* at the end, up to REST_NS */
+    int64_t rested_ns; /* at the end, up to REST_NS */
     bool simulated;
 
     struct wl_screen *screen; /* NULL without a trace */

@@ -44,7 +44,7 @@ static int bin_columns(const struct chart *chart)
     const double bulk =
         wl_axis_place(chart->axis, rtt->p95.ns) - wl_axis_place(chart->axis, from_ns);
     const double wanted = bulk * chart->columns / (2.2 * cbrt((double)rtt->count));
-    return wl_max(least, wl_clamp((int)fmin(wanted + 0.5, 99), 1, chart->columns / 18));
+    return wl_max(least, wl_clamp((int)fmin(wanted + 0.5, 99), 1, chart->columns / 13));
 }
 
 static void lay_bins(struct chart *chart)

@@ -36,7 +36,7 @@ void wl_each_alert(const struct wl_scene *scene, wl_alert_fn *take, void *contex
         take(context, WL_ROLE_BAD, text);
     }
     const struct wl_counts *counts = &scene->summary.counts;
-    alert_on_outcome(counts, WL_OUTCOME_OVERLAPPED, "mixed with other output, so left out", take,
+    alert_on_outcome(counts, WL_OUTCOME_OVERLAPPED, "mixed with other output, left out", take,
                      context);
     alert_on_outcome(counts, WL_OUTCOME_UNSETTLED, "the line never went quiet, so no settle time",
                      take, context);
@@ -72,10 +72,15 @@ static void collect(void *context, enum wl_role role, const char *text)
     alerts->count++;
 }
 
-static void draw_sentence(struct wl_area *area, enum wl_role role, const char *text, int most_rows)
+static void draw_sentence(struct wl_area *area, enum wl_role role, const char *text, int most_rows,
+                          const char *pointer)
 {
-    const int rows = wl_min(wl_wrapped_rows(*area, area->width - 3, text), most_rows);
+    const int pointer_width = area->width >= 40 ? wl_text_width(*area, pointer) : 0;
+    const int rows =
+        wl_min(wl_wrapped_rows(*area, area->width - pointer_width - 3, text), most_rows);
     struct wl_pen pen = {wl_area_take_bottom(area, rows), 1, 0};
+    struct wl_pen aside = {wl_area_take_right(&pen.area, pointer_width), 0, rows - 1};
+    wl_write(&aside, WL_ROLE_FAINT, "%s", pointer);
     if (role == WL_ROLE_BAD || role == WL_ROLE_WARNING)
         wl_write(&pen, role, "! ");
     if (rows > 1)
@@ -92,11 +97,18 @@ static bool draw_alerts(const struct wl_scene *scene, struct wl_area *area)
     if (scene->ui->view != WL_VIEW_DETAILS)
         wl_each_alert(scene, collect, &alerts);
     const int shown = wl_min(alerts.count, area->height >= 36 ? ALERTS_SHOWN_MAX : 1);
-    if (alerts.count > shown)
-        wl_text_append(alerts.texts[shown - 1], WL_UI_TEXT_SIZE, " (%d more in view 6)",
-                       alerts.count - shown);
-    for (int i = shown - 1; i >= 0; i--)
-        draw_sentence(area, alerts.roles[i], alerts.texts[i], wl_clamp(area->height / 7, 1, 3));
+    /* A lasting warning gets one row where rows are few; the details view has all in full. */
+    for (int i = shown - 1; i >= 0; i--) {
+        const bool grave = alerts.roles[i] == WL_ROLE_BAD;
+        const int most_rows = wl_clamp(area->height / (grave ? 7 : 15), 1, 3);
+        const int hidden = i == shown - 1 ? alerts.count - shown : 0;
+        char pointer[32] = "";
+        if (hidden > 0)
+            snprintf(pointer, sizeof pointer, " +%d in view 6 ", hidden);
+        else if (wl_wrapped_rows(*area, area->width - 3, alerts.texts[i]) > most_rows)
+            snprintf(pointer, sizeof pointer, " see view 6 ");
+        draw_sentence(area, alerts.roles[i], alerts.texts[i], most_rows, pointer);
+    }
     return shown > 0;
 }
 
@@ -134,7 +146,7 @@ static const char *phase_advice(enum wl_ui_phase phase)
     case WL_UI_TURNING:
         return "Setting the knob. Measuring goes on when the board is ready.";
     case WL_UI_RELEASED:
-        return "The port is free for a flashing tool. r takes it back.";
+        return "The port is free for flashing. r takes it back; m does so under a new label.";
     case WL_UI_LINK_DOWN:
         return "Waiting for the board to come back. The outage counts as no loss.";
     default:
@@ -182,12 +194,13 @@ void wl_draw_messages(const struct wl_scene *scene, struct wl_area *area)
     const enum wl_ui_phase phase = scene->state->phase;
     const bool said = ui->message[0] != '\0';
     if (said)
-        draw_sentence(area, ui->message_role, ui->message, wl_clamp(area->height / 4, 1, 4));
+        draw_sentence(area, ui->message_role, ui->message, wl_clamp(area->height / 4, 1, 4), "");
     if (ui->dialog == WL_DIALOG_TARGET || ui->dialog == WL_DIALOG_HELP || ui->passing_through)
         return;
     const bool alerted = draw_alerts(scene, area);
     const bool stepping = phase == WL_UI_HELD && ui->view != WL_VIEW_BOARD;
-    if (said || (alerted && !stepping))
+    const bool waiting = phase == WL_UI_RELEASED || phase == WL_UI_LINK_DOWN;
+    if (said || (alerted && !stepping && !waiting))
         return;
     struct wl_pen pen = {wl_area_take_bottom(area, 1), 0, 0};
     if (stepping)

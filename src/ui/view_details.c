@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "bars.h"
 #include "format.h"
 #include "messages.h"
 
@@ -70,13 +69,9 @@ static void write_split(const struct wl_split *split, struct wl_pen *pen)
         double ns;
         enum wl_role role;
         uint32_t glyph;
-    } parts[] = {
-        {"wire out", split->wire_out_ns, WL_ROLE_VISIBLE,
-         wl_bar_glyph(pen->area, WL_FIGURE_VISIBLE)},
-        {"board", split->board_ns, WL_ROLE_RTT, wl_bar_glyph(pen->area, WL_FIGURE_RTT)},
-        {"wire back", split->wire_back_ns, WL_ROLE_SETTLE,
-         wl_bar_glyph(pen->area, WL_FIGURE_SETTLE)},
-    };
+    } parts[] = {{"wire out", split->wire_out_ns, WL_ROLE_FAINT, U'░'},
+                 {"board", split->board_ns, WL_ROLE_ACCENT, U'█'},
+                 {"wire back", split->wire_back_ns, WL_ROLE_FAINT, U'▒'}};
     const double total_ns = fmax(parts[0].ns + parts[1].ns + parts[2].ns, 1);
     const struct wl_area bar = wl_area_part(pen->area, 1, pen->y, pen->area.width - 2, 1);
     double before_ns = 0;
@@ -86,7 +81,7 @@ static void write_split(const struct wl_split *split, struct wl_pen *pen)
         wl_fill(wl_area_part(bar, x, 0, bar.width, 1), parts[i].role, parts[i].glyph);
         before_ns += parts[i].ns;
         wl_put(pen->area, pen->x++, pen->y, parts[i].role,
-               parts[i].glyph == U'█' ? U'■' : parts[i].glyph);
+               parts[i].glyph);
         wl_write(pen, WL_ROLE_FAINT, " %s ", parts[i].name);
         wl_write(pen, WL_ROLE_TEXT, "%s   ", wl_time_words(parts[i].ns).text);
     }

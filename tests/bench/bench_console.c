@@ -66,12 +66,13 @@ static int by_value(const void *a, const void *b)
 static struct wl_event key_event(struct bench *bench, size_t index, size_t count)
 {
     const bool baseline = index < count / 2;
-    const int64_t rtt_ns = (int64_t)wl_rng_below(&bench->rng, WL_S / (baseline ? 30 : 60));
+    const int64_t rtt_ns = (int64_t)wl_rng_below(&bench->rng, baseline ? 33333333U : 16666667U);
     struct wl_event event = wl_event_text(WL_EVENT_SAMPLE, (int64_t)index * 120 * WL_MS, "", "a");
     event.segment = baseline ? "fps=30" : "fps=60";
-    event.sample = (struct wl_sample){index + 1, rtt_ns + WL_MS, rtt_ns + 2 * WL_MS,
-                                      rtt_ns + 4 * WL_MS, .span_ns = 120 * WL_MS, .bytes = 35,
-                                      .sent_bytes = 1, .baud = 115200, .frame_bits = 10};
+    event.sample =
+        (struct wl_sample){index + 1,          rtt_ns + WL_MS,         rtt_ns + 2 * WL_MS,
+                           rtt_ns + 4 * WL_MS, .span_ns = 120 * WL_MS, .bytes = 35,
+                           .sent_bytes = 1,    .baud = 115200,         .frame_bits = 10};
     return event;
 }
 

@@ -23,7 +23,8 @@ IN_TMUX(a_port_is_chosen_released_and_taken_back)
     assert_int_equal(tmux_exit_status(), 0);
 
     const struct served_board board = board_serve("");
-    fake_port_plug(&(struct fake_port){.name = "ttyUSB0", .pty = board.pty, .serial = "A1", .socket = 1});
+    fake_port_plug(
+        &(struct fake_port){.name = "ttyUSB0", .pty = board.pty, .serial = "A1", .socket = 1});
     tmux_launch("%s wirelag live", shim_env());
     assert_contains(tmux_wait_for("2 simulated"), "1 /dev/ttyUSB0");
     tmux_keys("Enter");

@@ -124,7 +124,7 @@ STAGED(every_doubt_reaches_the_screen)
     stage->state.file_problem = "run.csv: No space left on device";
     assert_contains(stage_draw(stage, 80, 24), "No space left on device");
     assert_contains(stage->text, "NOT SAVING");
-    assert_contains(stage->text, "(4 more in view 6)");
+    assert_contains(stage->text, "+4 in view 6");
     stage_type(stage, "6");
     assert_contains(stage_draw(stage, 80, 24), "try --quiet 80ms");
     assert_contains(stage->text, "mqtt: 3 dropped");
