@@ -38,7 +38,7 @@ struct live {
     bool changed;
     bool paused_to_suspend;
     bool quit_when_saved;
- bool answered; /* an editor did, at some time */
+    bool answered; /* an editor did, at some time */
     enum wl_phase phase;
     uint32_t notice_count;
     int64_t clock_ns; /* stands still while nothing is going on, so that the screen does too */
@@ -54,7 +54,7 @@ static void tap(void *context, const struct wl_event *event)
     if (!bytes && (live->cleared || event->kind != WL_EVENT_SAMPLE))
         wl_model_add(live->since_clear, event);
     live->answered |= event->kind == WL_EVENT_LINK && strcmp(event->name, "handshake") == 0;
- live->changed |= !bytes || (live->ui != NULL && wl_ui_shows_board(live->ui));
+    live->changed |= !bytes || (live->ui != NULL && wl_ui_shows_board(live->ui));
 }
 
 static void flush_typed(struct live *live)

@@ -25,8 +25,8 @@ void wl_draw_bar(struct wl_area area, int x, int eighths, enum wl_figure figure,
         struct wl_style style = wl_style_of(area, wl_figure_role(figure));
         const int part = eighths - row * 8;
         uint32_t code = part >= 8 ? whole : U'▁' + (uint32_t)part - 1;
-        if (part < 8 && whole != U'█' && part > 3)
-            code = whole;
+        if (part < 8 && whole != U'█')
+            code = part > 4 ? whole : U'░';
         /* One cell cannot show two tops, so the bar behind fills it if it nearly does anyway. */
         const int16_t settle_ink = wl_style_of(area, WL_ROLE_SETTLE).ink;
         if (part < 8 && behind - row * 8 >= (part + 9) / 2 && !area.canvas->ascii &&

@@ -32,19 +32,26 @@ struct shape {
 
 /* Narrow bins show a few samples as a comb. The usual cube-root rule sets how many the bulk of the
  * keys is spread over. */
-static int bin_columns(const struct chart *chart)
+static double columns_a_bin(const struct chart *chart, const struct wl_stats *rtt)
 {
-    const struct wl_stats *rtt = &chart->scene->summary.figures[WL_FIGURE_RTT];
-    const int least = (chart->columns + WL_AXIS_BINS_MAX - 1) / WL_AXIS_BINS_MAX;
-    if (rtt->count < 10)
-        rtt = &wl_group_summary(chart->scene->baseline, WL_WHOLE)->figures[WL_FIGURE_RTT];
     if (rtt->count == 0)
-        return wl_max(least, 1);
+        return 0;
     const double from_ns = fmax((double)rtt->min_ns, chart->axis.log ? rtt->median.ns / 4 : 0);
     const double bulk =
         wl_axis_place(chart->axis, rtt->p95.ns) - wl_axis_place(chart->axis, from_ns);
-    const double wanted = bulk * chart->columns / (2.2 * cbrt((double)rtt->count));
-    return wl_max(least, wl_clamp((int)fmin(wanted + 0.5, 99), 1, chart->columns / 13));
+    return fmin(bulk * chart->columns / (2.2 * cbrt((double)rtt->count)), chart->columns);
+}
+
+/* The baseline has half a say, and all of it while the segment has hardly any keys. */
+static int bin_columns(const struct chart *chart)
+{
+    const struct wl_stats *shown = &chart->scene->summary.figures[WL_FIGURE_RTT];
+    const struct wl_summary *baseline = wl_group_summary(chart->scene->baseline, WL_WHOLE);
+    const double behind = columns_a_bin(chart, &baseline->figures[WL_FIGURE_RTT]);
+    const double wanted =
+        fmax(columns_a_bin(chart, shown), shown->count < 10 ? behind : behind / 2);
+    const int least = (chart->columns + WL_AXIS_BINS_MAX - 1) / WL_AXIS_BINS_MAX;
+    return wl_clamp((int)lround(wanted), least, chart->columns / 13);
 }
 
 static void lay_bins(struct chart *chart)

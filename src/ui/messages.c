@@ -158,14 +158,18 @@ static void write_split(const struct wl_split *split, struct wl_pen *pen)
 {
     const struct wl_unit unit =
         wl_column_unit(split->wire_out_ns + split->board_ns + split->wire_back_ns);
+    const char *limit = split->link_is_limit ? "link" : "firmware";
+    if (pen->area.width < 76) {
+        wl_write(pen, WL_ROLE_TEXT, " The %s is the limit.", limit);
+        return;
+    }
     wl_write(pen, WL_ROLE_FAINT, " wire out ");
     wl_write(pen, WL_ROLE_TEXT, "%s", wl_number(split->wire_out_ns, unit).text);
     wl_write(pen, WL_ROLE_FAINT, " + board ");
     wl_write(pen, WL_ROLE_TEXT, "%s", wl_number(split->board_ns, unit).text);
     wl_write(pen, WL_ROLE_FAINT, " + wire back ");
     wl_write(pen, WL_ROLE_TEXT, "%s %s", wl_number(split->wire_back_ns, unit).text, unit.name);
-    wl_write(pen, WL_ROLE_TEXT, ": the %s is the limit",
-             split->link_is_limit ? "link" : "firmware");
+    wl_write(pen, WL_ROLE_TEXT, ": the %s is the limit", limit);
 }
 
 static void write_conclusion(const struct wl_scene *scene, struct wl_pen *pen)

@@ -87,7 +87,7 @@ static void write_brief_verdict(struct wl_pen *pen, const struct wl_verdict *ver
     snprintf(interval, sizeof interval, "[%+.*f,%+.*f]", fabs(low) < 9.95, low, fabs(high) < 9.95,
              high);
     const int call_width = wl_max(wl_text_width(pen->area, wl_verdict_name(verdict)), 7);
- if (pen->x + wl_max(wl_text_width(pen->area, interval), 11) + 2 + call_width <= pen->area.width)
+    if (pen->x + wl_max(wl_text_width(pen->area, interval), 11) + 2 + call_width <= pen->area.width)
         wl_write(pen, WL_ROLE_FAINT, " %-11s", interval);
     pen->x++;
     const bool fits =

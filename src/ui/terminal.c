@@ -213,6 +213,38 @@ static int translate(const struct wl_terminal *terminal, int key)
     return key >= 0 && key <= UINT8_MAX ? key : WL_KEY_NONE;
 }
 
+/* A sequence that terminfo does not list would otherwise arrive as letters, and letters are
+ * commands. This takes the rest of it, and knows the usual ones. */
+static int after_escape(void)
+{
+    static const struct {
+        const char *tail;
+        int key;
+    } known[] = {{"A", WL_KEY_UP},       {"B", WL_KEY_DOWN},      {"C", WL_KEY_RIGHT},
+                 {"D", WL_KEY_LEFT},     {"H", WL_KEY_HOME},      {"F", WL_KEY_END},
+                 {"1~", WL_KEY_HOME},    {"4~", WL_KEY_END},      {"Z", WL_KEY_BACK_TAB},
+                 {"5~", WL_KEY_PAGE_UP}, {"6~", WL_KEY_PAGE_DOWN}};
+    int byte = getch();
+    if (byte != '[' && byte != 'O') {
+        if (byte != ERR)
+            ungetch(byte);
+        return WL_KEY_ESCAPE;
+    }
+    char tail[32] = "";
+    size_t len = 0;
+    timeout(ESCAPE_DELAY_MS);
+    do {
+        byte = getch();
+        tail[len++] = (char)byte;
+    } while (byte >= ' ' && byte < '@' && len + 1 < sizeof tail);
+    timeout(0);
+    for (size_t i = 0; i < WL_COUNT(known); i++) {
+        if (strcmp(tail, known[i].tail) == 0)
+            return known[i].key;
+    }
+    return WL_KEY_NONE;
+}
+
 static void follow_size(struct wl_terminal *terminal)
 {
     struct winsize size;
@@ -232,6 +264,8 @@ int wl_terminal_key(struct wl_terminal *terminal, int64_t deadline_ns)
             key = getch();
         }
     }
+    if (key == WL_KEY_ESCAPE && !terminal->verbatim)
+        return after_escape();
     if (key != ERR)
         return translate(terminal, key);
     if (wl_rescue_take(SIGTSTP))

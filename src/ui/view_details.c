@@ -80,8 +80,7 @@ static void write_split(const struct wl_split *split, struct wl_pen *pen)
         const int x = (int)lround(fmin(fmax(before_ns / total_ns, 0), 1) * bar.width);
         wl_fill(wl_area_part(bar, x, 0, bar.width, 1), parts[i].role, parts[i].glyph);
         before_ns += parts[i].ns;
-        wl_put(pen->area, pen->x++, pen->y, parts[i].role,
-               parts[i].glyph);
+        wl_put(pen->area, pen->x++, pen->y, parts[i].role, parts[i].glyph);
         wl_write(pen, WL_ROLE_FAINT, " %s ", parts[i].name);
         wl_write(pen, WL_ROLE_TEXT, "%s   ", wl_time_words(parts[i].ns).text);
     }

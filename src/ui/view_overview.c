@@ -39,7 +39,8 @@ static void draw_figures(const struct wl_scene *scene, struct wl_area area)
         const struct wl_stats *stats = &scene->summary.figures[figure];
         if (figure == WL_FIGURE_VISIBLE && area.height < 4)
             continue;
-        wl_write(&pen, wl_figure_role(figure), "%s ", wl_figure_name(figure));
+        wl_write(&pen, wl_figure_role(figure), "%s %s", wl_figure_name(figure),
+                 area.width >= 20 ? "p50 " : "");
         wl_write(&pen, WL_ROLE_TEXT, "%s  ",
                  stats->count > 0 ? wl_time_words(stats->median.ns).text : "–");
         if (pen.y + 1 < area.height)

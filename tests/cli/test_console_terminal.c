@@ -57,6 +57,16 @@ IN_TMUX(plain_terminals_get_plain_ascii)
     }
 }
 
+IN_TMUX(an_unlisted_key_is_not_taken_for_letters)
+{
+    replay("TERM=vt100", "");
+    tmux_keys("F5 Escape '[1;5q' Home");
+    assert_contains(tmux_wait_for("REPLAY PAUSED"), "SPARK profiler");
+    tmux_keys("End");
+    assert_contains(tmux_wait_for("REPLAY ENDED"), "RTT     p50");
+    quit();
+}
+
 IN_TMUX(colour_follows_the_theme_and_no_color)
 {
     replay("", "");
@@ -106,7 +116,7 @@ IN_TMUX(resizing_and_suspending_lose_no_key)
     tmux_wait_for("Stopped");
     assert_string_equal(tmux("display -p '#{alternate_on}'"), "0\n");
     tmux_keys("fg Enter");
-    assert_contains(tmux_wait_for("DONE"), "40 keys · 0 lost ─");
+    assert_contains(tmux_wait_for("DONE"), "40 keys · 0 lost ");
     quit();
 }
 
@@ -137,6 +147,7 @@ int main(void)
         tmux_test(a_request_to_end_gives_the_summary),
         tmux_test(a_crash_restores_the_terminal),
         tmux_test(plain_terminals_get_plain_ascii),
+        tmux_test(an_unlisted_key_is_not_taken_for_letters),
         tmux_test(colour_follows_the_theme_and_no_color),
         tmux_test(a_label_never_steers_the_terminal),
         tmux_test(resizing_and_suspending_lose_no_key),

@@ -1,0 +1,80 @@
+/* Whole frames, held against the text in screens/. After a change that is meant, run this with
+ * WIRELAG_UPDATE_SCREENS=1 and read the difference before committing it. */
+#include <stdio.h>
+
+#include "stage.h"
+#include "support/process.h"
+
+static void check(struct stage *stage, const char *name, int width, int height)
+{
+    char path[1024];
+    snprintf(path, sizeof path, "%s/tests/ui/screens/%s-%dx%d.txt", WIRELAG_SOURCE_DIR, name, width,
+             height);
+    const char *frame = stage_draw(stage, width, height);
+    if (getenv("WIRELAG_UPDATE_SCREENS") != NULL)
+        write_file(path, frame, strlen(frame));
+    char *expected = read_file(path, NULL);
+    require(expected != NULL);
+    const bool same = strcmp(frame, expected) == 0;
+    free(expected);
+    if (!same) {
+        fputs(frame, stderr);
+        fail_msg("the frame above is not %s", path);
+    }
+}
+
+STAGED(the_overview_at_each_layout)
+{
+    stage_session(stage);
+    stage->state.file = "runs/run.csv";
+    check(stage, "overview", 80, 24);
+    check(stage, "overview", 160, 48);
+    check(stage, "overview", 44, 14);
+    check(stage, "overview", 22, 6);
+    stage->canvas.ascii = true;
+    check(stage, "ascii", 80, 24);
+}
+
+STAGED(the_other_views)
+{
+    static const char *const views[][2] = {{"2", "segments"}, {"3", "density"}, {"5", "profiler"},
+                                           {"6", "details"},  {"7", "log"},     {"?", "help"}};
+    stage_session(stage);
+    for (size_t i = 0; i < WL_COUNT(views); i++) {
+        stage_type(stage, views[i][0]);
+        check(stage, views[i][1], 80, 24);
+    }
+}
+
+STAGED(a_failed_handshake)
+{
+    stage->state.phase = WL_UI_NO_EDITOR;
+    stage->state.problem = "the board answers with noise; check --baud";
+    check(stage, "no-editor", 80, 24);
+}
+
+STAGED(a_paused_replay_with_a_trace)
+{
+    static const uint8_t response[] = "\033[?25l\033[1;1Ha\033[?25h";
+    const struct wl_ui_chunk chunk = {9 * WL_MS, response, sizeof response - 1};
+    const struct wl_ui_replay replay = {400 * WL_S, 2, "a", &chunk, 1};
+    stage_session(stage);
+    stage->state.replay = &replay;
+    stage->state.phase = WL_UI_HELD;
+    stage->state.target = "run.csv";
+    stage->state.screen = wl_screen_new(80, 24);
+    wl_screen_feed(stage->state.screen, response, chunk.len);
+    stage_type(stage, "4");
+    check(stage, "replay", 80, 24);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        staged_test(the_overview_at_each_layout),
+        staged_test(the_other_views),
+        staged_test(a_failed_handshake),
+        staged_test(a_paused_replay_with_a_trace),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
