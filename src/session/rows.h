@@ -57,7 +57,7 @@ static inline bool rows_have(const struct rows *rows, enum column column)
 }
 
 /* A table_row_fn that only learns the header and the decimal mark. */
-enum wl_status wl_rows_survey(void *rows, const struct table_row *row, struct wl_error *err);
+enum wl_status wl_rows_survey(void *context, const struct table_row *row, struct wl_error *err);
 
 /* Sets `*found` if the row held an event, which is then in `rows` with its place. */
 enum wl_status wl_rows_read(struct rows *rows, const struct table_row *row, bool *found,

@@ -12,6 +12,7 @@ struct wl_spark {
     struct transcript transcript; /* of the latest */
     unsigned heading;             /* its last scenario heading */
     bool in_summary;
+    bool stale; /* lines have come since the latest run was resolved */
     struct wl_spark_splitter splitter;
 };
 
@@ -39,6 +40,7 @@ void wl_spark_free(struct wl_spark *spark)
 void wl_spark_clear(struct wl_spark *spark)
 {
     spark->started = 0;
+    spark->stale = false;
     spark->splitter.len = 0;
 }
 
@@ -77,13 +79,21 @@ static bool is_open(const struct wl_spark *spark)
 static void resolve(struct wl_spark *spark)
 {
     struct wl_spark_run *run = latest(spark);
+    spark->stale = false;
     run->note_count = 0;
+    run->scenario = spark->in_summary ? WL_SPARK_SCENARIOS : spark->heading;
     wl_spark_resolve_rows(&spark->transcript, run);
     wl_spark_resolve_constants(&spark->transcript, run);
     run->complete = run->state == WL_SPARK_FINISHED &&
                     run->time_count == run->row_count * WL_SPARK_SERIES_COUNT;
     for (size_t i = 0; i < WL_SPARK_CONSTANT_COUNT; i++)
         run->complete = run->complete && !isnan(run->printed[i]);
+}
+
+static void refresh(struct wl_spark *spark)
+{
+    if (spark->stale)
+        resolve(spark);
 }
 
 static void end_run(struct wl_spark *spark, enum ending ending)
@@ -103,8 +113,8 @@ static void start_run(struct wl_spark *spark, bool at_banner)
 {
     end_run(spark, at_banner ? ENDING_CLEAN : ENDING_JUMP);
     if (spark->started == spark->capacity && spark->capacity < WL_SPARK_RUNS_MAX) {
-        const size_t doubled = spark->capacity * 2;
-        const size_t capacity = doubled < WL_SPARK_RUNS_MAX ? doubled : WL_SPARK_RUNS_MAX;
+        const size_t more = spark->capacity * 2 + 1;
+        const size_t capacity = more < WL_SPARK_RUNS_MAX ? more : WL_SPARK_RUNS_MAX;
         struct wl_spark_run *runs = realloc(spark->runs, capacity * sizeof *runs);
         if (runs != NULL) {
             spark->runs = runs;
@@ -150,6 +160,7 @@ static bool follow_state(struct wl_spark *spark, const struct line *line)
     if (line->kind == LINE_PROGRESS) {
         const int row = wl_spark_row_of(line->numbers[0]);
         if (row >= 0) {
+            refresh(spark);
             run->progress_payload = (unsigned)line->numbers[0];
             show_progress(run, row);
         }
@@ -172,7 +183,6 @@ static bool follow_state(struct wl_spark *spark, const struct line *line)
         show_progress(run, 0);
     } else if (line_in_summary(line->kind)) {
         spark->in_summary = true;
-        run->scenario = WL_SPARK_SCENARIOS;
         run->progress = 1;
         if (line->kind >= LINE_SPI_SPEED)
             run->state = WL_SPARK_FINISHED;
@@ -193,7 +203,7 @@ static void take(struct wl_spark *spark, const struct line *line)
         start_run(spark, line->kind == LINE_BANNER);
     if (follow_state(spark, line)) {
         spark->transcript.lines[spark->transcript.count++] = *line;
-        resolve(spark);
+        spark->stale = true;
     }
 }
 
@@ -227,7 +237,7 @@ static size_t clean(const char *text, size_t len, char *out)
     return used;
 }
 
-void wl_spark_line(struct wl_spark *spark, const char *line, size_t len)
+static void take_text(void *spark, const char *line, size_t len)
 {
     char text[WL_SPARK_LINE_MAX];
     len = clean(line, len < sizeof text ? len : sizeof text, text);
@@ -236,18 +246,20 @@ void wl_spark_line(struct wl_spark *spark, const char *line, size_t len)
         take(spark, &found);
 }
 
-static void take_split_line(void *spark, const char *line, size_t len)
+void wl_spark_line(struct wl_spark *spark, const char *line, size_t len)
 {
-    wl_spark_line(spark, line, len);
+    take_text(spark, line, len);
+    refresh(spark);
 }
 
 void wl_spark_feed(struct wl_spark *spark, const uint8_t *bytes, size_t len)
 {
-    wl_spark_split(&spark->splitter, bytes, len, take_split_line, spark);
+    wl_spark_split(&spark->splitter, bytes, len, take_text, spark);
+    refresh(spark);
 }
 
 void wl_spark_finish(struct wl_spark *spark)
 {
-    wl_spark_split_flush(&spark->splitter, take_split_line, spark);
+    wl_spark_split_flush(&spark->splitter, take_text, spark);
     end_run(spark, ENDING_CLEAN);
 }

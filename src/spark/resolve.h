@@ -1,4 +1,4 @@
-/* Works out a run's results from all of its lines so far. It is done afresh after each line,
+/* Works out a run's results from all of its lines so far. It is done afresh as lines come,
  * because a later line can show that an earlier one is not what it seemed. */
 #ifndef WIRELAG_SPARK_RESOLVE_H
 #define WIRELAG_SPARK_RESOLVE_H

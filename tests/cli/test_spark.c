@@ -81,8 +81,8 @@ TEST(utf16_and_sessions_read_like_a_log)
 {
     static const char *const commands[] = {
         "iconv -t UTF-16 in.log >in.txt && wirelag spark --json in.txt",
-        "(echo kind,rtt_us,value; tr -d '\\t' <in.log | tr '\\r' '\\n' |"
-        " sed 's/.*/profiler,,\"&\"/') >in.csv && wirelag spark --json in.csv",
+        ("(echo kind,rtt_us,value; tr -d '\\t' <in.log | tr '\\r' '\\n' |"
+         " sed 's/.*/profiler,,\"&\"/') >in.csv && wirelag spark --json in.csv"),
         "cat in.csv | wirelag spark --json -",
     };
     for (size_t i = 0; i < WL_COUNT(commands); i++) {

@@ -69,7 +69,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t len)
     sift(bytes, len);
     wl_spark_feed(whole, bytes, len);
     for (size_t at = 0, step = 0; at < len; at += step) {
-        step = 1 + bytes[at] % 23;
+        step = 1 + bytes[at] * 3U;
         wl_spark_feed(split, bytes + at, step < len - at ? step : len - at);
     }
     wl_spark_finish(whole);

@@ -37,6 +37,16 @@ TEST(one_table_in_many_forms)
     free(expected);
 }
 
+TEST(a_sorted_european_copy_comes_back_in_order)
+{
+    const struct reading *reading =
+        read_path(WIRELAG_SOURCE_DIR "/tests/session/fixtures/spreadsheet.csv");
+    assert_string_equal(reading->err.text, "");
+    assert_int_equal(reading->samples, 11);
+    assert_int_equal(reading->last.seq, 11);
+    assert_int_equal(reading->last.rtt_ns, 1838789);
+}
+
 TEST(a_lone_column_is_enough)
 {
     assert_int_equal(read_text("rtt_us\n1500\n\n1.250")->last.rtt_ns, 1250);
@@ -159,6 +169,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(one_table_in_many_forms),
+        cmocka_unit_test(a_sorted_european_copy_comes_back_in_order),
         cmocka_unit_test(a_lone_column_is_enough),
         cmocka_unit_test(refusals_name_the_line_and_the_cause),
         cmocka_unit_test(limits_hold_exactly),

@@ -59,7 +59,7 @@ TEST(one_lost_byte_costs_at_most_its_own_row)
 TEST(a_lost_stretch_never_gives_a_wrong_figure)
 {
     const char *more = getenv("WIRELAG_TRIALS");
-    const unsigned trials = more != NULL ? (unsigned)strtoul(more, NULL, 10) : 2500;
+    const unsigned trials = more != NULL ? (unsigned)strtoul(more, NULL, 10) : 8000;
     struct wl_rng rng = {11};
     for (unsigned trial = 0; trial < trials; trial++) {
         const struct figures figures = board(trial);
