@@ -11,6 +11,7 @@
 #define WL_UI_TEXT_SIZE 1024
 #define WL_UI_KNOB_VALUES 32
 #define WL_UI_SINKS 3
+#define WL_UI_SLICES 1024
 
 enum wl_ui_phase {
     WL_UI_HANDSHAKE,
@@ -47,12 +48,15 @@ struct wl_ui_chunk {
     size_t len;
 };
 
+enum wl_ui_landmark { WL_UI_SEGMENT_STARTS = 1, WL_UI_KEY_LOST = 2 };
+
 struct wl_ui_replay {
     int64_t duration_ns;
     double speed;
     const char *stimulus; /* of the last sample played, which is the chosen one */
     const struct wl_ui_chunk *chunks;
     size_t chunk_count;
+    uint8_t landmarks[WL_UI_SLICES]; /* in each equal slice of the duration */
 };
 
 /* Only `model` is required; any other pointer may be NULL. */

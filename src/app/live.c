@@ -224,7 +224,9 @@ static void save(struct live *live, const struct wl_ui_action *action)
     struct wl_error err;
     switch (wl_recorder_save_as(wl_rig_recorder(live->rig), path, action->overwrite, &err)) {
     case WL_SAVE_DONE:
-        wl_ui_say(live->ui, WL_ROLE_GOOD, "Saved to %s; recording goes on there.", path);
+        wl_ui_say(live->ui, WL_ROLE_GOOD, "%s to %s; recording goes on there.",
+                  wl_recorder_status(wl_rig_recorder(live->rig))->saving ? "Saving" : "Saved",
+                  path);
         live->quit_when_saved = action->then_quit;
         break;
     case WL_SAVE_EXISTS:
@@ -250,6 +252,9 @@ static void act(void *context, const struct wl_ui_action *action)
 {
     struct live *live = context;
     struct wl_block block = wl_rig_status(live->rig)->block;
+    const bool needs_board = action->verb != WL_DO_SAVE && action->verb != WL_DO_CLEAR;
+    if (needs_board && wl_rig_status(live->rig)->phase == WL_PHASE_STOPPED)
+        return;
     switch (action->verb) {
     case WL_DO_PAUSE:
         toggle_pause(live);

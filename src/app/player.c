@@ -1,6 +1,7 @@
 /* Playing, stepping and seeking. */
 #include "player.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -63,6 +64,39 @@ static void hold_at_sample(struct wl_player *player, size_t nth)
     move_to(player, index + 1, wl_recording_time_ns(player->recording, index));
 }
 
+typedef bool sample_test(const struct wl_model *model, size_t nth);
+
+static bool any_sample(const struct wl_model *model, size_t nth)
+{
+    return nth < wl_model_stored_count(model);
+}
+
+static bool is_lost(const struct wl_model *model, size_t nth)
+{
+    return wl_model_sample(model, nth).sample.outcome == WL_OUTCOME_LOST;
+}
+
+static bool starts_segment(const struct wl_model *model, size_t nth)
+{
+    return nth == 0 ||
+           wl_model_sample(model, nth).segment != wl_model_sample(model, nth - 1).segment;
+}
+
+static void find_landmarks(struct wl_player *player)
+{
+    const double slice_ns = ((double)player->replay.duration_ns + 1) / WL_UI_SLICES;
+    for (size_t nth = 0; nth < wl_model_stored_count(player->model); nth++) {
+        const bool starts = nth > 0 && starts_segment(player->model, nth);
+        const bool lost = is_lost(player->model, nth);
+        if (!starts && !lost)
+            continue;
+        const size_t index = wl_recording_sample_index(player->recording, nth);
+        const double slice = (double)wl_recording_time_ns(player->recording, index) / slice_ns;
+        player->replay.landmarks[(size_t)fmin(fmax(slice, 0), WL_UI_SLICES - 1)] |=
+            (uint8_t)((starts ? WL_UI_SEGMENT_STARTS : 0) | (lost ? WL_UI_KEY_LOST : 0));
+    }
+}
+
 enum wl_status wl_player_new(const struct wl_recording *recording, double speed,
                              struct wl_player **player, struct wl_error *err)
 {
@@ -90,6 +124,7 @@ enum wl_status wl_player_new(const struct wl_recording *recording, double speed,
     made->playing = true;
     made->replay.speed = speed;
     made->replay.duration_ns = wl_recording_duration_ns(recording);
+    find_landmarks(made);
     move_to_time(made, 0);
     *player = made;
     return WL_OK;
@@ -156,24 +191,6 @@ static void change_speed(struct wl_player *player, int step)
             return;
         }
     }
-}
-
-typedef bool sample_test(const struct wl_model *model, size_t nth);
-
-static bool any_sample(const struct wl_model *model, size_t nth)
-{
-    return nth < wl_model_stored_count(model);
-}
-
-static bool is_lost(const struct wl_model *model, size_t nth)
-{
-    return wl_model_sample(model, nth).sample.outcome == WL_OUTCOME_LOST;
-}
-
-static bool starts_segment(const struct wl_model *model, size_t nth)
-{
-    return nth == 0 ||
-           wl_model_sample(model, nth).segment != wl_model_sample(model, nth - 1).segment;
 }
 
 /* Goes to the nearest sample after the chosen one, or before it, that passes the test. */

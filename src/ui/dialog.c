@@ -6,7 +6,7 @@
 #include "format.h"
 #include "wirelag/text.h"
 
-#define NOTHING ((struct wl_ui_action){WL_DO_NOTHING})
+#define NOTHING ((struct wl_ui_action){.verb = WL_DO_NOTHING})
 
 struct wl_ui_action wl_dialog_open(const struct wl_scene *scene, enum wl_dialog dialog)
 {

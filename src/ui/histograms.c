@@ -125,7 +125,7 @@ static void draw_columns(const struct chart *chart, struct wl_area plot, enum wl
 
 static void draw_plot(const struct chart *chart, struct wl_area area, enum wl_figure figure)
 {
-    struct shape shapes[2];
+    struct shape shapes[2] = {0};
     take_shape(chart, chart->scene->group, chart->scene->last, figure, &shapes[0]);
     take_shape(chart, chart->scene->baseline, WL_WHOLE, figure, &shapes[1]);
     const double top = fmin(wl_round_up(fmax(fmax(shapes[0].top, shapes[1].top), 2)), 100);

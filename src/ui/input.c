@@ -4,7 +4,7 @@
 #include "keymap.h"
 
 #define PAYLOAD_STEP 10
-#define NOTHING ((struct wl_ui_action){WL_DO_NOTHING})
+#define NOTHING ((struct wl_ui_action){.verb = WL_DO_NOTHING})
 
 /* All handlers share one signature, and few need all of it. */
 #define HANDLER(name)                                                                       \

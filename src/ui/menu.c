@@ -106,7 +106,7 @@ static struct wl_ui_action choose(const struct wl_scene *scene, size_t index)
     ui->knob = index;
     wl_ui_say(ui, WL_ROLE_TEXT, "+ and - now step %s; v lists its values.",
               chosen_knob(scene)->name);
-    return (struct wl_ui_action){WL_DO_NOTHING};
+    return (struct wl_ui_action){.verb = WL_DO_NOTHING};
 }
 
 struct wl_ui_action wl_menu_key(const struct wl_scene *scene, int key)
@@ -123,7 +123,7 @@ struct wl_ui_action wl_menu_key(const struct wl_scene *scene, int key)
         ui->menu_at = (ui->menu_at + 1) % count;
     else if (key == WL_KEY_UP || key == WL_KEY_BACK_TAB || key == 'k' || key == '-')
         ui->menu_at = (ui->menu_at + count - 1) % count;
-    return (struct wl_ui_action){WL_DO_NOTHING};
+    return (struct wl_ui_action){.verb = WL_DO_NOTHING};
 }
 
 static const char *menu_title(enum wl_dialog menu)

@@ -149,6 +149,8 @@ static const char *phase_advice(enum wl_ui_phase phase)
         return "The port is free for flashing. r takes it back; m does so under a new label.";
     case WL_UI_LINK_DOWN:
         return "Waiting for the board to come back. The outage counts as no loss.";
+    case WL_UI_STOPPED:
+        return "Measuring is over. s saves the session, and q prints its summary.";
     default:
         return NULL;
     }
@@ -203,7 +205,8 @@ void wl_draw_messages(const struct wl_scene *scene, struct wl_area *area)
         return;
     const bool alerted = draw_alerts(scene, area);
     const bool stepping = phase == WL_UI_HELD && ui->view != WL_VIEW_BOARD;
-    const bool waiting = phase == WL_UI_RELEASED || phase == WL_UI_LINK_DOWN;
+    const bool waiting =
+        phase == WL_UI_RELEASED || phase == WL_UI_LINK_DOWN || phase == WL_UI_STOPPED;
     if (said || (alerted && !stepping && !waiting))
         return;
     struct wl_pen pen = {wl_area_take_bottom(area, 1), 0, 0};

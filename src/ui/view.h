@@ -135,10 +135,10 @@ bool wl_overview_shows_split(const struct wl_scene *scene, struct wl_area area);
 const struct wl_group *wl_cursor_group(const struct wl_scene *scene);
 
 /* What surrounds a view. The last two take the rows that they need off the bottom of `area`. */
-void wl_draw_header(const struct wl_scene *scene, struct wl_area area);
-void wl_draw_tabs(const struct wl_scene *scene, struct wl_area area);
+void wl_draw_header(const struct wl_scene *scene, struct wl_area line);
+void wl_draw_tabs(const struct wl_scene *scene, struct wl_area line);
 void wl_draw_help(const struct wl_scene *scene, struct wl_area area);
-void wl_draw_key_hints(const struct wl_scene *scene, struct wl_area area);
+void wl_draw_key_hints(const struct wl_scene *scene, struct wl_area line);
 void wl_draw_position(const struct wl_scene *scene, struct wl_area *area);
 void wl_draw_messages(const struct wl_scene *scene, struct wl_area *area);
 

@@ -2,6 +2,7 @@
 #include "app/player.h"
 #include "support/process.h"
 #include "support/unit.h"
+#include "wirelag/text.h"
 
 #define KEYS 20
 
@@ -117,6 +118,19 @@ static void it_steps_seeks_and_jumps_both_ways(void **state)
         assert_int_equal(press(*state, moves[i].verb, moves[i].amount), moves[i].keys);
 }
 
+static void the_position_bar_knows_segments_and_losses(void **state)
+{
+    struct fixture *f = *state;
+    keys_played(f);
+    char found[8] = "";
+    for (size_t slice = 0; slice < WL_UI_SLICES; slice++) {
+        const uint8_t landmark = f->state.replay->landmarks[slice];
+        if (landmark != 0)
+            wl_text_append(found, sizeof found, landmark == WL_UI_KEY_LOST ? "x" : "|");
+    }
+    assert_string_equal(found, "x|x");
+}
+
 static void going_back_shows_the_screen_and_the_response_of_that_moment(void **state)
 {
     struct fixture *f = *state;
@@ -143,6 +157,8 @@ int main(void)
         cmocka_unit_test_setup_teardown(it_plays_at_its_speed_and_stops_when_paused, open_player,
                                         close_player),
         cmocka_unit_test_setup_teardown(it_steps_seeks_and_jumps_both_ways, open_player,
+                                        close_player),
+        cmocka_unit_test_setup_teardown(the_position_bar_knows_segments_and_losses, open_player,
                                         close_player),
         cmocka_unit_test_setup_teardown(going_back_shows_the_screen_and_the_response_of_that_moment,
                                         open_player, close_player),

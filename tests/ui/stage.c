@@ -184,7 +184,7 @@ struct wl_ui_action stage_key(struct stage *stage, int key)
 
 struct wl_ui_action stage_type(struct stage *stage, const char *keys)
 {
-    struct wl_ui_action action = {WL_DO_NOTHING};
+    struct wl_ui_action action = {.verb = WL_DO_NOTHING};
     for (; *keys != '\0'; keys++)
         action = stage_key(stage, (uint8_t)*keys);
     return action;

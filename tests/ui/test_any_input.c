@@ -5,7 +5,7 @@
 #include "stage.h"
 
 static const char hostile[] = "\033]0;title\a\033[2J\xc2\x9b"
-                              "31m\r\n\xff\xe2\x80\xae"
+                              "31m\r\n\xff\xe2\x80\xae\xe2\x80\xac"
                               "e\xcc\x81 日本語 %s%n";
 
 static void check_frame(struct stage *stage, int width, int height)
@@ -110,7 +110,8 @@ STAGED(random_keys_on_a_changing_session)
 STAGED(random_keys_on_a_replay)
 {
     const struct wl_ui_chunk chunk = {WL_MS, (const uint8_t *)hostile, sizeof hostile};
-    const struct wl_ui_replay replay = {INT64_MAX, 1, hostile, &chunk, 1};
+    const struct wl_ui_replay replay = {INT64_MAX, 1, hostile,
+                                        &chunk,    1, {3, [WL_UI_SLICES - 1] = 3}};
     stage->state.screen = wl_screen_new(80, 24);
     stage->state.replay = &replay;
     mash_keys(stage, 2);

@@ -57,7 +57,8 @@ STAGED(a_paused_replay_with_a_trace)
 {
     static const uint8_t response[] = "\033[?25l\033[1;1Ha\033[?25h";
     const struct wl_ui_chunk chunk = {9 * WL_MS, response, sizeof response - 1};
-    const struct wl_ui_replay replay = {400 * WL_S, 2, "a", &chunk, 1};
+    const struct wl_ui_replay replay = {
+        400 * WL_S, 2, "a", &chunk, 1, {[92] = WL_UI_SEGMENT_STARTS, [800] = WL_UI_KEY_LOST}};
     stage_session(stage);
     stage->state.replay = &replay;
     stage->state.phase = WL_UI_HELD;
