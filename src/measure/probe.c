@@ -79,26 +79,40 @@ static void report_bytes(struct wl_probe *probe, enum wl_event_kind kind, const 
     wl_emit(probe, event);
 }
 
-static int64_t flush_outbox(struct wl_probe *probe)
-{
-    int64_t sent_ns = probe->tick_ns;
-    const size_t taken =
-        probe->io.write(probe->io.context, probe->outbox, probe->outbox_len, &sent_ns);
-    report_bytes(probe, WL_EVENT_TX, probe->outbox, taken, sent_ns);
-    probe->written_ns = sent_ns;
-    probe->outbox_len -= taken;
-    memmove(probe->outbox, probe->outbox + taken, probe->outbox_len);
-    return sent_ns;
-}
-
-int64_t wl_send(struct wl_probe *probe, const uint8_t *bytes, size_t len)
+void wl_send(struct wl_probe *probe, const uint8_t *bytes, size_t len)
 {
     /* A board that has left this much unread will not miss more. */
     if (len <= sizeof probe->outbox - probe->outbox_len) {
         memcpy(probe->outbox + probe->outbox_len, bytes, len);
         probe->outbox_len += len;
     }
-    return flush_outbox(probe);
+    probe->written_ns = probe->tick_ns;
+}
+
+void wl_probe_flush(struct wl_probe *probe)
+{
+    if (probe->outbox_len > 0 && probe->taken_len == 0)
+        probe->taken_len = probe->io.write(probe->io.context, probe->outbox, probe->outbox_len,
+                                           &probe->flushed_ns);
+}
+
+/* What a write leaves to be done waits until now, out of the way of a quick answer. */
+static void finish_flush(struct wl_probe *probe)
+{
+    struct wl_window *window = &probe->window;
+    for (size_t i = window->count; i > 0 && !window->keys[i - 1].stamped; i--) {
+        struct wl_key *key = &window->keys[i - 1];
+        key->sent_ns = wl_max_ns(key->sent_ns, probe->flushed_ns);
+        key->stamped = probe->flushed_ns == key->sent_ns;
+        probe->typist.last_sent_ns =
+            key->role == WL_KEY_CHORE ? probe->typist.last_sent_ns : key->sent_ns;
+    }
+    if (probe->taken_len == 0)
+        return;
+    report_bytes(probe, WL_EVENT_TX, probe->outbox, probe->taken_len, probe->flushed_ns);
+    probe->outbox_len -= probe->taken_len;
+    memmove(probe->outbox, probe->outbox + probe->taken_len, probe->outbox_len);
+    probe->taken_len = 0;
 }
 
 int64_t wl_quiet_at_ns(const struct wl_probe *probe, int64_t since_ns, int64_t quiet_ns)
@@ -117,6 +131,7 @@ int64_t wl_patience_ns(const struct wl_probe *probe)
 
 static void start_over(struct wl_probe *probe, int64_t now_ns)
 {
+    finish_flush(probe);
     probe->tick_ns = now_ns;
     wl_hear(probe, now_ns, true);
     wl_judge_all(probe, WL_OUTCOME_UNKNOWN);
@@ -218,6 +233,7 @@ bool wl_probe_order(struct wl_probe *probe, const struct wl_order *order, int64_
 
 void wl_probe_input(struct wl_probe *probe, const uint8_t *bytes, size_t len, int64_t now_ns)
 {
+    finish_flush(probe);
     wl_intake_add(&probe->intake, bytes, len, now_ns);
     report_bytes(probe, WL_EVENT_RX, bytes, len, now_ns);
 }
@@ -227,15 +243,16 @@ int64_t wl_probe_tick(struct wl_probe *probe, int64_t now_ns)
     if (probe->listening)
         wl_habits_listened(&probe->habits, now_ns - probe->tick_ns);
     probe->tick_ns = now_ns;
-    if (probe->outbox_len > 0)
-        flush_outbox(probe);
+    finish_flush(probe);
+    const bool backed_up = probe->outbox_len > 0;
     if (now_ns >= wl_intake_due_ns(&probe->intake))
         wl_hear(probe, now_ns, false);
 
     int64_t wake_ns = WL_AGAIN;
     while (wake_ns == WL_AGAIN)
         wake_ns = probe->stage(probe, now_ns);
-    if (probe->outbox_len > 0)
+    /* After a key, the next tick is never far off; after other bytes it may be. */
+    if (backed_up || (probe->outbox_len > 0 && !probe->window.open))
         wake_ns = wl_min_ns(wake_ns, now_ns + OUTBOX_RETRY_NS);
     return wl_min_ns(wake_ns, wl_intake_due_ns(&probe->intake));
 }
@@ -245,10 +262,8 @@ struct wl_gauges wl_probe_gauges(const struct wl_probe *probe)
     return probe->gauges;
 }
 
-int64_t wl_probe_awaiting_since_ns(const struct wl_probe *probe)
+bool wl_probe_timing(const struct wl_probe *probe)
 {
     const struct wl_window *window = &probe->window;
-    if (!window->open || window->keys[window->count - 1].role == WL_KEY_CHORE)
-        return WL_NEVER;
-    return window->keys[window->count - 1].sent_ns;
+    return window->open && window->keys[window->count - 1].role != WL_KEY_CHORE;
 }

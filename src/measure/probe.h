@@ -40,9 +40,13 @@ void wl_probe_input(struct wl_probe *probe, const uint8_t *bytes, size_t len, in
  * if no more come. */
 int64_t wl_probe_tick(struct wl_probe *probe, int64_t now_ns);
 
+/* Writes what a tick or an order has left to be sent. Call it last of all before waiting, so that
+ * nothing stands between the write and the wait for its answer. */
+void wl_probe_flush(struct wl_probe *probe);
+
 struct wl_gauges wl_probe_gauges(const struct wl_probe *probe);
 
-/* When the answer to a key, or more of it, could begin to arrive; WL_NEVER if none is awaited. */
-int64_t wl_probe_awaiting_since_ns(const struct wl_probe *probe);
+/* Whether a key is being timed. */
+bool wl_probe_timing(const struct wl_probe *probe);
 
 #endif

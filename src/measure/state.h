@@ -34,6 +34,7 @@ enum wl_key_role {
 struct wl_key {
     enum wl_key_role role;
     uint8_t letter; /* 0 for an erase and for a raw stimulus */
+    bool stamped;   /* `sent_ns` is the time of the write, no longer that of the tick before it */
     bool scheduled;
     bool overdue; /* its window has closed; what becomes of a later key will decide it */
     bool seen;
@@ -174,6 +175,8 @@ struct wl_probe {
 
     uint8_t outbox[1024]; /* what the link has not taken yet */
     size_t outbox_len;
+    size_t taken_len; /* of those, by the last flush */
+    int64_t flushed_ns;
     int64_t written_ns; /* when anything was last sent */
     struct wl_spark_splitter splitter;
     enum wl_source text_source;
@@ -196,7 +199,7 @@ struct wl_probe {
 
 /* probe.c: the tools that every stage uses. */
 int64_t wl_go(struct wl_probe *probe, wl_stage_fn *stage, int64_t now_ns);
-int64_t wl_send(struct wl_probe *probe, const uint8_t *bytes, size_t len); /* returns when */
+void wl_send(struct wl_probe *probe, const uint8_t *bytes, size_t len); /* at the next flush */
 void wl_emit(struct wl_probe *probe, struct wl_event event); /* its time is on the probe's clock */
 void wl_say(struct wl_probe *probe, enum wl_event_kind kind, const char *name, const char *format,
             ...) WL_PRINTF(4, 5);

@@ -233,10 +233,12 @@ static void note_lateness(struct wl_measure *measure, int64_t late_ns)
  * probe has had every byte. */
 static int64_t wait_on_link(struct wl_measure *measure, int64_t now_ns, int64_t deadline_ns)
 {
-    const bool awaiting = wl_probe_awaiting_since_ns(measure->probe) != WL_NEVER;
-    if (awaiting)
+    /* While a key is being timed, an order can wait for the next wake-up. */
+    const bool timing = wl_probe_timing(measure->probe);
+    if (timing)
         deadline_ns = wl_min_ns(deadline_ns, now_ns + STALL_CHECK_NS);
-    wl_link_wait(measure->link, measure->wake_pipe[0], deadline_ns);
+    wl_probe_flush(measure->probe);
+    wl_link_wait(measure->link, timing ? -1 : measure->wake_pipe[0], deadline_ns);
     const int64_t before_ns = wl_now_ns();
     const ssize_t len = wl_link_read(measure->link, measure->bytes, sizeof measure->bytes);
     const int64_t read_ns = len > 0 ? wl_now_ns() : before_ns;
@@ -295,8 +297,7 @@ static void *run(void *context)
             now_ns = wait_without_link(measure, gauges.phase, now_ns);
             continue;
         }
-        if (now_ns > measure->counters_ns + COUNTERS_EVERY_NS &&
-            wl_probe_awaiting_since_ns(measure->probe) == WL_NEVER)
+        if (now_ns > measure->counters_ns + COUNTERS_EVERY_NS && !wl_probe_timing(measure->probe))
             report_counters(measure, now_ns);
         now_ns = wait_on_link(measure, now_ns, deadline_ns);
     }

@@ -89,7 +89,7 @@ static void send_keys(struct wl_probe *probe)
     memcpy(bytes, lead, len);
 
     const bool lettered = probe->profile->screen && typist->block.workload != WL_WORKLOAD_ERASE;
-    const size_t first = window->count;
+
     for (size_t count = keys_at_once(typist); count > 0; count--) {
         const uint8_t letter = lettered ? wl_letters_next(probe, next_cue(typist).letter) : 0;
         if (lettered && letter == 0)
@@ -111,9 +111,7 @@ static void send_keys(struct wl_probe *probe)
     }
     if (window->keys[window->count - 1].scheduled)
         typist->due_ns += wl_tempo_interval_ns(&probe->tempo, typist->block.rate_hz);
-    typist->last_sent_ns = wl_send(probe, bytes, len);
-    for (size_t i = first; i < window->count; i++)
-        window->keys[i].sent_ns = typist->last_sent_ns;
+    wl_send(probe, bytes, len);
 }
 
 void wl_typist_waited(struct wl_probe *probe, int64_t duration_ns)
@@ -197,9 +195,8 @@ int64_t wl_typist_chore(struct wl_probe *probe, int64_t now_ns)
     if (letter == 0)
         return wl_lose_editor(probe, "a whole row of keys did not appear", now_ns);
     suspend_schedule(&probe->typist, now_ns);
-    const int64_t sent_ns = wl_send(probe, &letter, 1);
-    wl_window_admit(probe,
-                    (struct wl_key){.role = WL_KEY_CHORE, .letter = letter, .sent_ns = sent_ns});
+    wl_send(probe, &letter, 1);
+    wl_window_admit(probe, (struct wl_key){.role = WL_KEY_CHORE, .letter = letter});
     return wl_go(probe, window_stage, now_ns);
 }
 

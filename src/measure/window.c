@@ -22,6 +22,7 @@ void wl_window_admit(struct wl_probe *probe, struct wl_key key)
         window->spoiled = false;
         probe->sieve.may_have_eaten_letter = false;
     }
+    key.sent_ns = probe->tick_ns;
     window->keys[window->count++] = key;
     probe->sieve.awaited[key.letter] = key.letter != 0;
 }

@@ -54,6 +54,7 @@ static void work(struct rig *rig, struct wl_probe *probe, struct timings *per_by
         if (len > 0)
             wl_probe_input(probe, bytes, len, rig->now_ns);
         const int64_t wake_ns = wl_probe_tick(probe, rig->now_ns);
+        wl_probe_flush(probe);
         rig->work_ns += wl_now_ns() - start_ns;
         rig->bytes += len;
         rig->now_ns = wl_max_ns(rig->now_ns, wl_min_ns(wake_ns, wl_sim_next_ns(rig->sim)));

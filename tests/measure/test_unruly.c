@@ -255,7 +255,7 @@ TEST(a_stalled_host_spoils_only_the_key_in_flight)
     struct trial *trial = trial_new("modal", builds[0]);
     trial_start(trial, (struct wl_block){.samples = 10});
     trial_run_to_sample(trial, 2);
-    while (wl_probe_awaiting_since_ns(trial->probe) == WL_NEVER)
+    while (!wl_probe_timing(trial->probe))
         trial_run_for(trial, WL_MS);
     trial->now_ns += 5 * WL_S;
     wl_probe_stalled(trial->probe, 5 * WL_S, trial->now_ns);

@@ -127,6 +127,7 @@ static void step(struct trial *trial, int64_t end_ns)
         wl_probe_input(trial->probe, bytes, len, trial->now_ns);
     const uint32_t done_id = wl_probe_gauges(trial->probe).done_id;
     const int64_t wake_ns = wl_probe_tick(trial->probe, trial->now_ns);
+    wl_probe_flush(trial->probe);
     const struct wl_gauges gauges = wl_probe_gauges(trial->probe);
     if (gauges.done_id != done_id || gauges.phase == WL_PHASE_STOPPED)
         return;
