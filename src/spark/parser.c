@@ -112,7 +112,8 @@ static void end_run(struct wl_spark *spark, enum ending ending)
 static void start_run(struct wl_spark *spark, bool at_banner)
 {
     end_run(spark, at_banner ? ENDING_CLEAN : ENDING_JUMP);
-    if (spark->started == spark->capacity && spark->capacity < WL_SPARK_RUNS_MAX) {
+    if (spark->started > 0 && spark->started == spark->capacity &&
+        spark->capacity < WL_SPARK_RUNS_MAX) {
         const size_t more = spark->capacity * 2 + 1;
         const size_t capacity = more < WL_SPARK_RUNS_MAX ? more : WL_SPARK_RUNS_MAX;
         struct wl_spark_run *runs = realloc(spark->runs, capacity * sizeof *runs);
