@@ -168,7 +168,8 @@ static enum wl_status load(struct pass *pass, struct wl_error *err)
         return out_of_memory(name, err);
     if (run_pass(pass, err) != WL_OK)
         return WL_ERR_FILE;
-    return wl_recording_seal(pass->recording, pass->has_times) ? WL_OK : out_of_memory(name, err);
+    wl_recording_sort(pass->recording);
+    return WL_OK;
 }
 
 static enum wl_status open_pass(const char *path, const struct wl_session_reader *reader,
@@ -201,6 +202,8 @@ enum wl_status wl_recording_load(const char *path, const struct wl_session_reade
     enum wl_status status = open_pass(path, reader != NULL ? reader : &silent, &pass, err);
     if (status == WL_OK)
         status = load(pass, err);
+    if (status == WL_OK && !wl_recording_index(pass->recording, pass->has_times))
+        status = out_of_memory(path, err);
     if (status == WL_OK) {
         *recording = pass->recording;
         pass->recording = NULL;

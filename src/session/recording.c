@@ -237,11 +237,15 @@ static int64_t response_ns(const struct wl_sample *sample)
     return wl_max_ns(last_ns - (late ? sample->lag_ns : 0), 0);
 }
 
-bool wl_recording_seal(struct wl_recording *recording, bool has_times)
+void wl_recording_sort(struct wl_recording *recording)
 {
     if (recording->disordered)
         qsort_r(recording->entries, recording->count, sizeof *recording->entries, compare_entries,
                 recording);
+}
+
+bool wl_recording_index(struct wl_recording *recording, bool has_times)
+{
     recording->samples = calloc(recording->kind_counts[WL_EVENT_SAMPLE] + 1, sizeof(size_t));
     if (recording->samples == NULL)
         return false;

@@ -8,7 +8,10 @@ struct wl_recording *wl_recording_new(void); /* NULL when out of memory, as fals
 bool wl_recording_add(struct wl_recording *recording, const struct wl_event *event,
                       struct place place);
 
-/* Puts the events in order of place and indexes them. Nothing may be added afterwards. */
-bool wl_recording_seal(struct wl_recording *recording, bool has_times);
+/* Puts the events in order of place. Nothing may be added afterwards. */
+void wl_recording_sort(struct wl_recording *recording);
+
+/* After sorting, makes it possible to find them by time and by sample. */
+bool wl_recording_index(struct wl_recording *recording, bool has_times);
 
 #endif

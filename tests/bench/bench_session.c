@@ -98,7 +98,7 @@ static double file_megabytes(const char *path)
     return (double)file.st_size / 1e6;
 }
 
-static double race(const char *title, const char *path)
+static void race(const char *title, const char *path)
 {
     struct cost best = {INFINITY, 0};
     double pandas = INFINITY;
@@ -110,7 +110,6 @@ static double race(const char *title, const char *path)
     printf("%-26s %5.0f MB %7.2f s %6.0f MB %8.2f s %7.1f x\n", title, file_megabytes(path),
            best.seconds, best.megabytes, pandas, pandas / best.seconds);
     fflush(stdout);
-    return best.seconds;
 }
 
 static void derive(const char *command)
@@ -118,6 +117,24 @@ static void derive(const char *command)
     struct result result = run_shell("%s", command);
     check(result.status == 0, result.err);
     result_free(&result);
+}
+
+/* Ten small runs against one large, so that both meet as much of the machine's other work. */
+static void time_growth(const char *million, const char *ten_million)
+{
+    struct cost large = {INFINITY, 0};
+    double small_seconds = INFINITY;
+    record(ten_million, (uint64_t)10 * MILLION);
+    for (int round = 0; round < ROUNDS; round++) {
+        double seconds = 0;
+        for (int i = 0; i < 10; i++)
+            seconds += report(million).seconds;
+        small_seconds = fmin(small_seconds, seconds / 10);
+        const struct cost cost = report(ten_million);
+        large = cost.seconds < large.seconds ? cost : large;
+    }
+    printf("\nten million samples: %.2f s in %.0f MB, %.1f x a million (target: at most 12 x)\n",
+           large.seconds, large.megabytes, large.seconds / small_seconds);
 }
 
 static void time_loading(const char *path)
@@ -141,18 +158,13 @@ int main(void)
     derive(
         "(head -n 1 million.csv; tail -n +2 million.csv | LC_ALL=C sort -t, -k8,8n) >sorted.csv");
 
-    printf("\nA million samples, best of %d (target: 2 x, in 150 MB, for a file in order)\n",
-           ROUNDS);
+    printf("\nA million samples, best of %d (target: 2 x as recorded, in 150 MB)\n", ROUNDS);
     printf("%-26s %8s %9s %9s %10s %9s\n", "", "file", "wirelag", "memory", "pandas", "speed-up");
-    const double one_seconds = race("as recorded", million);
+    race("as recorded", million);
     race("the first 13 columns", scratch_path("narrow.csv"));
     race("sorted by rtt_us", scratch_path("sorted.csv"));
 
-    record(ten_million, (uint64_t)10 * MILLION);
-    const struct cost first = report(ten_million);
-    const double ten_seconds = fmin(first.seconds, report(ten_million).seconds);
-    printf("\nten million samples: %.2f s in %.0f MB, %.1f x a million (target: at most 12 x)\n",
-           ten_seconds, first.megabytes, ten_seconds / one_seconds);
+    time_growth(million, ten_million);
     time_loading(million);
     return 0;
 }
