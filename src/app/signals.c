@@ -4,14 +4,20 @@
 #include <stdatomic.h>
 #include <stddef.h>
 
-#include "wirelag/error.h"
+#include "wirelag/clock.h"
+
+/* timeout(1) signals a process and then its group, which is still one request. */
+#define ONE_REQUEST_NS (100 * WL_MS)
 
 static atomic_int caught;
+static atomic_int_least64_t caught_ns;
 
 static void count_signal(int number)
 {
     (void)number;
-    atomic_fetch_add(&caught, 1);
+    const int64_t now_ns = wl_now_ns();
+    if (now_ns - atomic_exchange(&caught_ns, now_ns) > ONE_REQUEST_NS)
+        atomic_fetch_add(&caught, 1);
 }
 
 void wl_signals_catch(void)

@@ -6,7 +6,7 @@
  */
 void wl_signals_catch(void);
 
-/* How many of them have arrived. */
+/* How many requests have arrived; signals within a tenth of a second are one. */
 int wl_signals_count(void);
 
 #endif

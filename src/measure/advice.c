@@ -62,6 +62,9 @@ void wl_advise_on_stray(struct wl_probe *probe, const struct wl_piece *piece)
     const struct wl_pattern *pattern = wl_habits_saw_outside(&probe->habits, piece, unprompted);
     if (piece->source != WL_FROM_EDITOR)
         return;
+    /* Responses may have held it all along, which only counting afresh can show. */
+    if (pattern->unprompted && pattern->outside >= 2 && wl_strip_add_motif(&probe->strip, piece))
+        wl_habits_forget_responses(&probe->habits);
     if (follows && !pattern->unprompted)
         count_follower(probe, delay_ns);
     if (!advice->told_chatty && pattern->outside > 2 &&

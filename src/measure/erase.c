@@ -5,9 +5,16 @@
 
 #include "state.h"
 
-enum { BATCH_MAX = 4, MISSES_MAX = 3 };
+enum { BATCH_MAX = 4, MISSES_MAX = 4 };
 
 static wl_stage_fn erase_stage, fence_stage;
+
+/* Less than the marker would be found anywhere. */
+static void follow_row(struct wl_probe *probe)
+{
+    if (probe->eraser.expected_len >= WL_MARKER_LEN)
+        wl_row_follow(&probe->row, probe->eraser.expected_len);
+}
 
 static int64_t send_batch(struct wl_probe *probe, int64_t now_ns)
 {
@@ -20,7 +27,10 @@ static int64_t send_batch(struct wl_probe *probe, int64_t now_ns)
     }
     /* A stranger may take several cells and one erase. */
     const size_t most = probe->row.has_strangers || erase->len > 1 ? 1 : eraser->batch;
-    const size_t count = left < most ? left : most;
+    /* The marker goes last and by itself, so that the row can be followed until then. */
+    const size_t letters = probe->row.len > WL_MARKER_LEN ? probe->row.len - WL_MARKER_LEN : left;
+    const size_t wanted = letters < left ? letters : left;
+    const size_t count = wanted < most ? wanted : most;
     uint8_t bytes[WL_KEYS_MAX_BYTES];
     for (size_t i = 0; i < count; i++)
         memcpy(bytes + i * erase->len, erase->bytes, erase->len);
@@ -28,6 +38,15 @@ static int64_t send_batch(struct wl_probe *probe, int64_t now_ns)
     eraser->expected_len = probe->row.len - count;
     eraser->progress_ns = now_ns;
     return wl_go(probe, erase_stage, now_ns);
+}
+
+/* Only getting further than before counts, since each miss adds a letter. */
+static void note_length(struct wl_eraser *eraser, size_t len)
+{
+    if (len >= eraser->least_len)
+        return;
+    eraser->least_len = len;
+    eraser->misses = 0;
 }
 
 static int64_t stop_erasing(struct wl_probe *probe, int64_t now_ns)
@@ -75,6 +94,8 @@ static int64_t fence_stage(struct wl_probe *probe, int64_t now_ns)
 {
     struct wl_eraser *eraser = &probe->eraser;
     const size_t old_len = probe->row.len;
+    if (probe->intake.looked_ns == now_ns)
+        follow_row(probe);
     for (size_t len = eraser->expected_len; len <= old_len && probe->intake.looked_ns == now_ns;
          len++) {
         if (!take_fences_at(probe, len))
@@ -83,7 +104,8 @@ static int64_t fence_stage(struct wl_probe *probe, int64_t now_ns)
             wl_typist_waited(probe, now_ns - eraser->progress_ns);
         else
             eraser->batch = 1;
-        eraser->misses = len < old_len ? 0 : eraser->misses + 1;
+        note_length(eraser, probe->row.len);
+        eraser->misses++;
         return eraser->misses < MISSES_MAX ? send_batch(probe, now_ns)
                                            : stop_erasing(probe, now_ns);
     }
@@ -100,6 +122,7 @@ static int64_t erase_stage(struct wl_probe *probe, int64_t now_ns)
         wl_intake_due_ns(&probe->intake) != WL_NEVER)
         return timeout_ns;
 
+    follow_row(probe);
     const size_t shown_len = wl_row_shown_len(row);
     const int64_t quiet_ns = wl_quiet_at_ns(probe, probe->stage_ns, probe->config->quiet_ns);
     /* Less than expected may be a repaint in progress, so it only counts once the line is quiet. */
@@ -111,7 +134,7 @@ static int64_t erase_stage(struct wl_probe *probe, int64_t now_ns)
         wl_typist_waited(probe, now_ns - eraser->progress_ns);
         row->len = shown_len;
         eraser->progress_ns = now_ns;
-        eraser->misses = 0;
+        note_length(eraser, shown_len);
         eraser->ever_worked = true;
         return shown_len <= eraser->expected_len ? send_batch(probe, now_ns) : WL_AGAIN;
     }
@@ -132,6 +155,7 @@ int64_t wl_erase_start(struct wl_probe *probe, size_t target_len, wl_stage_fn *a
     probe->after = after;
     probe->typist.in_step = false;
     eraser->target_len = target_len;
+    eraser->least_len = probe->row.len;
     eraser->misses = 0;
     if (eraser->batch == 0)
         eraser->batch = BATCH_MAX;

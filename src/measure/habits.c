@@ -16,7 +16,7 @@ static uint32_t id_of(const struct wl_piece *piece)
 {
     if (piece->source != WL_FROM_EDITOR)
         return 2U * piece->source;
-    return piece->shape << 2 | (piece->has_text ? 3U : 1U);
+    return piece->shape << 2 | (piece->glyphs > 0 ? 3U : 1U);
 }
 
 static const struct wl_pattern *find(const struct wl_habits *habits, const struct wl_piece *piece)
@@ -92,8 +92,9 @@ void wl_habits_saw_response(struct wl_habits *habits, int64_t duration_ns)
         habits->patterns[i].inside /= 2;
 }
 
-void wl_habits_saw_shape(struct wl_habits *habits, uint32_t shape)
+void wl_habits_saw_shape(struct wl_habits *habits, uint32_t shape, bool whole)
 {
+    habits->whole[habits->shape_count % WL_SHAPES] = whole;
     habits->shapes[habits->shape_count++ % WL_SHAPES] = shape;
 }
 
@@ -133,6 +134,16 @@ bool wl_habits_comes_unasked(const struct wl_habits *habits, const struct wl_pie
     return pattern != NULL && lately(pattern->outside_ns, piece->last_ns);
 }
 
+double wl_habits_strays_in(const struct wl_habits *habits, int64_t duration_ns)
+{
+    uint32_t sightings = 0;
+    for (size_t i = 0; i < WL_PATTERNS; i++)
+        sightings += habits->patterns[i].unprompted && habits->patterns[i].shape != 0
+                         ? habits->patterns[i].outside
+                         : 0;
+    return sightings * (double)duration_ns / (double)(habits->outside_ns + 1);
+}
+
 bool wl_habits_chatty(const struct wl_habits *habits, int64_t now_ns)
 {
     return lately(habits->stray_ns[1], now_ns);
@@ -143,20 +154,32 @@ bool wl_habits_disturbed(const struct wl_habits *habits, int64_t now_ns)
     return lately(habits->stray_ns[0], now_ns);
 }
 
-bool wl_habits_usual(const struct wl_habits *habits, uint32_t shape)
+static size_t shapes_kept(const struct wl_habits *habits)
 {
-    const size_t kept = habits->shape_count < WL_SHAPES ? habits->shape_count : WL_SHAPES;
-    size_t count = 0;
-    for (size_t i = 0; i < kept; i++)
-        count += habits->shapes[i] == shape ? 1 : 0;
-    return count > 0 && count * 5 >= kept * 2;
+    return habits->shape_count < WL_SHAPES ? habits->shape_count : WL_SHAPES;
 }
 
-bool wl_habits_usual_plus_background(const struct wl_habits *habits, uint32_t shape)
+static size_t times_seen(const struct wl_habits *habits, uint32_t shape, bool only_whole)
 {
-    for (size_t i = 0; i < WL_PATTERNS; i++)
-        if (habits->patterns[i].outside > 0 &&
-            wl_habits_usual(habits, shape - habits->patterns[i].shape))
+    size_t count = 0;
+    for (size_t i = 0; i < shapes_kept(habits); i++)
+        count += habits->shapes[i] == shape && (habits->whole[i] || !only_whole) ? 1 : 0;
+    return count;
+}
+
+bool wl_habits_usual(const struct wl_habits *habits, uint32_t shape)
+{
+    const size_t count = times_seen(habits, shape, false);
+    return count > 0 && count * 5 >= shapes_kept(habits) * 2;
+}
+
+bool wl_habits_carries_background(const struct wl_habits *habits, uint32_t shape)
+{
+    for (size_t i = 0; i < WL_PATTERNS; i++) {
+        const struct wl_pattern *pattern = &habits->patterns[i];
+        if (pattern->outside > 0 && pattern->shape != 0 &&
+            times_seen(habits, shape - pattern->shape, true) > 0)
             return true;
+    }
     return false;
 }

@@ -32,6 +32,7 @@ struct wl_habits {
     int64_t stray_ns[2]; /* the last two occasions on which output came unasked */
 
     uint32_t shapes[WL_SHAPES]; /* of the latest responses to single keys */
+    bool whole[WL_SHAPES];      /* nothing of the editor's had been left out of it */
     size_t shape_count;
 
     size_t lead_pieces; /* that usually come before the piece that draws the key */
@@ -49,7 +50,7 @@ const struct wl_pattern *wl_habits_saw_outside(struct wl_habits *habits,
                                                const struct wl_piece *piece, bool unprompted);
 void wl_habits_saw_inside(struct wl_habits *habits, const struct wl_piece *piece);
 void wl_habits_saw_response(struct wl_habits *habits, int64_t duration_ns);
-void wl_habits_saw_shape(struct wl_habits *habits, uint32_t shape);
+void wl_habits_saw_shape(struct wl_habits *habits, uint32_t shape, bool whole);
 
 enum wl_role wl_habits_role(const struct wl_habits *habits, const struct wl_piece *piece);
 
@@ -59,6 +60,9 @@ bool wl_habits_know_roles(const struct wl_habits *habits);
 /* Whether its like has lately come with no key waiting. */
 bool wl_habits_comes_unasked(const struct wl_habits *habits, const struct wl_piece *piece);
 
+/* How many drawings that no key prompted are to be expected in so long. */
+double wl_habits_strays_in(const struct wl_habits *habits, int64_t duration_ns);
+
 /* Whether output keeps coming unasked, and whether any has lately. */
 bool wl_habits_chatty(const struct wl_habits *habits, int64_t now_ns);
 bool wl_habits_disturbed(const struct wl_habits *habits, int64_t now_ns);
@@ -66,7 +70,7 @@ bool wl_habits_disturbed(const struct wl_habits *habits, int64_t now_ns);
 /* Whether two in five of the latest responses had this shape. */
 bool wl_habits_usual(const struct wl_habits *habits, uint32_t shape);
 
-/* Whether it is a usual shape with some known background stuck to it. */
-bool wl_habits_usual_plus_background(const struct wl_habits *habits, uint32_t shape);
+/* Whether it is a shape that has been seen, with some known background stuck to it. */
+bool wl_habits_carries_background(const struct wl_habits *habits, uint32_t shape);
 
 #endif

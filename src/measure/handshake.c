@@ -27,6 +27,11 @@ static void explain_failure(const struct wl_probe *probe, char *text, size_t siz
         snprintf(text, size,
                  "silence: the board sent nothing back; check that it is running its editor, the "
                  "wiring and the flow control");
+    else if (shake->letters_shown)
+        snprintf(
+            text, size,
+            "typed keys show too late or out of place, and some may remain in the buffer; try a "
+            "longer --timeout, or another --profile");
     else if (shake->editor_bytes == 0)
         snprintf(text, size,
                  "the board prints text but no editor answers, and keys never show; for a profiler "
@@ -41,13 +46,19 @@ static void explain_failure(const struct wl_probe *probe, char *text, size_t siz
 
 static int64_t attempt_failed(struct wl_probe *probe, int64_t now_ns)
 {
-    const struct wl_handshake *shake = &probe->handshake;
-    probe->row.len = 0;
-    if (probe->goal != WL_GOAL_MEASURE && probe->goal != WL_GOAL_KNOB) {
-        probe->row = shake->old_row;
-        return wl_go(probe, wl_plan, now_ns);
+    struct wl_handshake *shake = &probe->handshake;
+    /* One letter may have been found by chance. More are a marker, for the next attempt to erase.
+     */
+    shake->letters_shown |= probe->row.len > 0;
+    if (probe->row.len > 1 && !shake->old_row_shown) {
+        shake->old_row = probe->row;
+        shake->old_row_shown = true;
     }
-    if (now_ns < shake->give_up_ns || (shake->attempts < ATTEMPTS_MIN && !probe->ever_inserted))
+    probe->row = shake->old_row;
+    if (probe->goal != WL_GOAL_MEASURE && probe->goal != WL_GOAL_KNOB)
+        return wl_go(probe, wl_plan, now_ns);
+    const bool mid_run = probe->ever_inserted && probe->goal != WL_GOAL_KNOB;
+    if (now_ns < shake->give_up_ns || (shake->attempts < ATTEMPTS_MIN && !mid_run))
         return wl_go(probe, enter_stage, now_ns);
     char why[320];
     explain_failure(probe, why, sizeof why);
@@ -84,8 +95,7 @@ static int64_t succeed(struct wl_probe *probe, int64_t now_ns)
                           "the cursor is too near the right edge to type there; move it to a "
                           "shorter line, or give the board's real --size",
                           now_ns);
-    for (size_t i = 0; i < WL_MARKER_LEN; i++)
-        probe->sieve.marker[i] = (char)row->text[i];
+
     wl_say(probe, WL_EVENT_LINK, "handshake", "in insert mode, typing at row %d, column %d",
            row->at.row + 1, row->at.column + 1);
     return wl_go(probe, first ? watch_stage : wl_plan, now_ns);
@@ -140,6 +150,9 @@ static int64_t send_letter(struct wl_probe *probe, int64_t now_ns)
     probe->handshake.letter = (uint8_t)letters[row->len][taken ? 1 : 0];
     memset(probe->sieve.awaited, 0, sizeof probe->sieve.awaited);
     probe->sieve.awaited[probe->handshake.letter] = true;
+    memset(probe->sieve.marker, 0, sizeof probe->sieve.marker);
+    for (size_t i = 0; row->len > 0 && i <= row->len; i++)
+        probe->sieve.marker[i] = (char)(i < row->len ? row->text[i] : probe->handshake.letter);
     wl_send(probe, &probe->handshake.letter, 1);
     return wl_go(probe, letter_stage, now_ns);
 }
@@ -255,6 +268,7 @@ int64_t wl_handshake_start(struct wl_probe *probe, int64_t now_ns)
                           "another --profile or --workload",
                           now_ns);
     shake->attempts = 0;
+    shake->letters_shown = false;
 
     shake->editor_bytes = probe->ever_inserted ? 0 : shake->editor_bytes;
     shake->noise_bytes = probe->ever_inserted ? 0 : shake->noise_bytes;

@@ -232,7 +232,7 @@ void wl_judge_close(struct wl_probe *probe, bool settled, int64_t now_ns)
         wl_judge_all(probe, cut_short ? WL_OUTCOME_UNKNOWN : WL_OUTCOME_LOST);
         return;
     }
-    if (probe->profile->screen && last->letter == 0 && last->seen)
+    if (probe->profile->screen && last->letter == 0 && last->seen && !last->overdue)
         probe->row.len--;
 
     struct hearing hearing = {

@@ -4,10 +4,11 @@
 
 #include "state.h"
 
-/* An editor that has fallen out of insert mode takes letters for commands. The first SAFE_LEN only
- * move the cursor in editors of the vi family; only a paste gets past them. */
+/* An editor that has fallen out of insert mode takes letters for commands. In the vi family the
+ * first SAFE_LEN change no text. Only a paste gets past them, and its slash opens a search that
+ * swallows the rest. None enters insert mode, which would make a fall look like lost keys. */
 static const char alphabet[] = "bkenjmtfvyBEHLMNWGFT,;^$%_+-|*123456789"
-                               "gzuqUYVRrpPxXdDJcCsSoOaAiI";
+                               "/?0gzqYVKQ#=:!@\\&~.<>uUZ";
 
 enum {
     SAFE_LEN = 39,

@@ -85,6 +85,8 @@ static int64_t tidy(struct wl_probe *probe, int64_t now_ns)
     if (probe->goal == WL_GOAL_KNOB && probe->knob.sent) {
         if (!probe->inserted)
             return wl_handshake_start(probe, now_ns);
+        if (probe->knob.refused)
+            return wl_knob_fail(probe, "the board refused the value", now_ns);
         wl_finish_order(probe, probe->knob.order.id, false);
         probe->goal = WL_GOAL_REST;
         return WL_AGAIN;

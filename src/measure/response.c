@@ -2,7 +2,9 @@
 
 #include "wirelag/clock.h"
 
-enum { SHAPES_TO_JUDGE_BY = 3 };
+enum { SHAPES_TO_JUDGE_BY = 3, SHAPES_IN_A_CROWD = 12 };
+
+#define CROWDED 0.25 /* strays expected during a response */
 
 static bool is_part(const struct wl_habits *habits, const struct wl_piece *piece)
 {
@@ -63,6 +65,12 @@ static bool is_suspect(const struct wl_response *response, const struct wl_habit
 {
     const bool chatty = wl_habits_chatty(habits, response->last_ns);
     const bool experienced = habits->shape_count >= SHAPES_TO_JUDGE_BY;
+    if (wl_habits_carries_background(habits, response->shape))
+        return true;
+    /* Where many responses carry background, it takes longer to see one that does not. */
+    if (habits->shape_count < SHAPES_IN_A_CROWD && habits->responses < 2 * SHAPES_IN_A_CROWD &&
+        wl_habits_strays_in(habits, response->last_ns - response->first_ns) > CROWDED)
+        return true;
     /* Bare text has no shape to give it away. */
     if (strangers.count > 0 && chatty && (strangers.shape == 0 || !experienced))
         return true;
@@ -70,8 +78,7 @@ static bool is_suspect(const struct wl_response *response, const struct wl_habit
         return strangers.lookalike && wl_habits_disturbed(habits, response->last_ns);
     if (wl_habits_usual(habits, response->shape))
         return false;
-    return chatty || wl_habits_usual_plus_background(habits, response->shape) ||
-           (strangers.lookalike && wl_habits_disturbed(habits, response->last_ns)) ||
+    return chatty || (strangers.lookalike && wl_habits_disturbed(habits, response->last_ns)) ||
            (strangers.count > 0 && wl_habits_usual(habits, response->shape - strangers.shape));
 }
 
@@ -90,7 +97,7 @@ struct wl_response wl_response_around(const struct wl_strip *strip, const struct
         const bool held_up = piece->queued && !after_part;
         after_part = is_part(habits, piece);
         if (!after_part) {
-            response.incomplete |= piece->source == WL_FROM_EDITOR && !wl_habits_know_roles(habits);
+            response.trimmed |= piece->source == WL_FROM_EDITOR;
             continue;
         }
         if (response.bytes == 0)
@@ -112,20 +119,22 @@ struct wl_response wl_response_around(const struct wl_strip *strip, const struct
     }
     response.doubtful |=
         response.to == WL_STRIP_PIECES && wl_habits_chatty(habits, response.last_ns);
-    response.doubtful |= response.incomplete || is_suspect(&response, habits, strangers);
+    response.doubtful |= (response.trimmed && !wl_habits_know_roles(habits)) ||
+                         is_suspect(&response, habits, strangers);
     return response;
 }
 
 void wl_response_learn(const struct wl_response *response, struct wl_strip *strip,
                        struct wl_habits *habits, int64_t watched_ns, bool alone)
 {
+    const bool maybe_cut = response->trimmed && !wl_habits_know_roles(habits);
     for (size_t i = response->from; i < response->to; i++)
         if (i != response->key_piece)
             wl_habits_saw_inside(habits, &strip->pieces[i]);
     wl_habits_saw_response(habits, watched_ns);
-    if (!alone || response->incomplete)
+    if (!alone || maybe_cut)
         return;
-    wl_habits_saw_shape(habits, response->shape);
+    wl_habits_saw_shape(habits, response->shape, !response->trimmed);
     if (!wl_habits_usual(habits, response->shape))
         return;
     const struct wl_piece *key_piece = &strip->pieces[response->key_piece];

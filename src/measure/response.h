@@ -14,8 +14,8 @@ struct wl_response {
     uint32_t bytes;
     uint32_t shape;
     size_t lead_pieces;
-    bool incomplete; /* what was left out as background may have been a part */
-    bool doubtful;   /* it could not be told apart from other output */
+    bool trimmed;  /* some of the editor's output was left out as background */
+    bool doubtful; /* it could not be told apart from other output */
 };
 
 /* Builds the response around the piece that drew a key which was sent at `sent_ns`. */

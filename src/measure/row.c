@@ -54,25 +54,35 @@ bool wl_screen_shows(struct wl_screen *screen, struct wl_position at, const uint
     return true;
 }
 
-static bool move_if_shown(struct wl_row *row, struct wl_position at)
+static bool move_if_shown(struct wl_row *row, struct wl_position at, size_t len)
 {
-    const bool shown = wl_screen_shows(row->screen, at, row->text, row->len);
+    const bool shown = wl_screen_shows(row->screen, at, row->text, len);
     if (shown)
         row->at = at;
     return shown;
 }
 
-bool wl_row_find(struct wl_row *row)
+bool wl_row_follow(struct wl_row *row, size_t len)
 {
-    if (move_if_shown(row, row->at))
+    /* A shell prints its input line again below a message, and leaves the old one standing. */
+    const struct wl_position cursor = wl_screen_cursor(row->screen);
+    if (len > 0 && cursor.column >= row->at.column + len &&
+        move_if_shown(row, (struct wl_position){row->at.column, cursor.row}, len))
         return true;
-    for (uint16_t y = 0; y < wl_screen_rows(row->screen); y++)
-        if (move_if_shown(row, (struct wl_position){row->at.column, y}))
+    if (move_if_shown(row, row->at, len))
+        return true;
+    for (uint16_t y = wl_screen_rows(row->screen); y-- > 0;)
+        if (move_if_shown(row, (struct wl_position){row->at.column, y}, len))
             return true;
     for (uint16_t x = 0; x < wl_screen_columns(row->screen); x++)
-        if (move_if_shown(row, (struct wl_position){x, row->at.row}))
+        if (move_if_shown(row, (struct wl_position){x, row->at.row}, len))
             return true;
     return false;
+}
+
+bool wl_row_find(struct wl_row *row)
+{
+    return wl_row_follow(row, row->len);
 }
 
 bool wl_row_holds(const struct wl_row *row, uint32_t code)

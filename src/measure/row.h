@@ -27,7 +27,8 @@ bool wl_row_tail_at(const struct wl_row *row, size_t offset);
 /* How much of the text the screen still shows. */
 size_t wl_row_shown_len(const struct wl_row *row);
 
-/* Whether all of it shows, following it if the screen has scrolled. */
+/* Whether its first `len` characters show, or all of them, following them if they have moved. */
+bool wl_row_follow(struct wl_row *row, size_t len);
 bool wl_row_find(struct wl_row *row);
 
 bool wl_row_holds(const struct wl_row *row, uint32_t code);

@@ -7,7 +7,7 @@
 
 enum {
     ESC = 0x1b,
-    LONE_LINE_GLYPHS = 3,  /* make a log line of text that comes by itself */
+    LONE_LINE_GLYPHS = 2,  /* make a log line of text that comes by itself */
     GLUED_LINE_GLYPHS = 8, /* the same for text next to an editor's drawing */
     HOLD_MAX_BYTES = 256,
 };
@@ -139,9 +139,6 @@ static bool is_echo_from(const struct wl_sieve *sieve, const struct run *run, si
 /* How much of a run, from its start, is log lines. */
 static size_t log_len(const struct wl_sieve *sieve, const struct run *run)
 {
-    const size_t marker_len = strlen(sieve->marker);
-    if (marker_len > 0 && memmem(run->bytes, run->len, sieve->marker, marker_len) != NULL)
-        return 0;
 
     /* Some loggers put the line break first, which leaves the last line open. */
     const bool breaks_first = is_break(run->bytes[0]) && known_start(sieve, run->bytes, run->len);
@@ -159,6 +156,18 @@ static size_t log_len(const struct wl_sieve *sieve, const struct run *run)
     return known_start(sieve, run->bytes, len) ? len : 0;
 }
 
+/* Up to the end of the line that holds the marker; 0 if none does. */
+static size_t marked_len(const struct wl_sieve *sieve, const struct run *run)
+{
+    const size_t marker_len = strlen(sieve->marker);
+    const uint8_t *marker =
+        marker_len > 0 ? memmem(run->bytes, run->len, sieve->marker, marker_len) : NULL;
+    size_t len = marker != NULL ? (size_t)(marker - run->bytes) : 0;
+    while (marker != NULL && len < run->len && !is_break(run->bytes[len]))
+        len++;
+    return len;
+}
+
 /* Sorts the start of a run, and returns how much of it. */
 static size_t sort_run(struct wl_sieve *sieve, const struct run *run, enum wl_source *source)
 {
@@ -170,7 +179,8 @@ static size_t sort_run(struct wl_sieve *sieve, const struct run *run, enum wl_so
     }
     if (!sieve->finds_logs || run->lines_len == 0)
         return run->len;
-    const size_t echo = echo_len(sieve, run);
+    const size_t marked = marked_len(sieve, run);
+    const size_t echo = marked > 0 ? marked : echo_len(sieve, run);
     if (echo > 0)
         return echo;
     const size_t len = log_len(sieve, run);

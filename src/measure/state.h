@@ -103,12 +103,14 @@ struct wl_handshake {
     uint8_t letter;
     struct wl_row old_row; /* what was typed before things went wrong */
     bool old_row_shown;
+    bool letters_shown; /* in an attempt that failed */
     unsigned fruitless; /* handshakes since a key was last seen */
 };
 
 struct wl_eraser {
     size_t target_len;
     size_t expected_len;
+    size_t least_len; /* so far */
     size_t batch;
     unsigned misses;   /* in a row */
     uint8_t fences[3]; /* letters typed to see whether the erases before them are done */
@@ -126,7 +128,7 @@ struct wl_script {
 struct wl_knob_turn {
     struct wl_order order;
     bool sent;
-
+    bool refused;
     uint32_t old_baud;
 };
 

@@ -7,19 +7,28 @@
 
 #include "intake.h"
 
-enum { WL_STRIP_PIECES = 256 };
+enum { WL_STRIP_PIECES = 256, WL_MOTIFS = 4, WL_MOTIF_TOKENS = 64 };
 
 struct wl_piece {
     int64_t first_ns;
     int64_t last_ns;
     uint32_t bytes;
     uint32_t shape;
+    uint32_t tokens; /* other than text */
+    uint32_t glyphs;
+    uint32_t closing;      /* its last token */
     uint32_t opening;      /* its first token */
     uint8_t opening_count; /* how often that came before the key was drawn */
     uint8_t source;
-    bool has_text;
+
     bool queued; /* it came right behind other output, which may have held it up */
     bool draws_key;
+};
+
+/* A place where the last piece could be cut: the piece up to there, and when the rest began. */
+struct wl_cut {
+    struct wl_piece head;
+    int64_t rest_ns;
 };
 
 /* Starts zeroed. */
@@ -28,14 +37,22 @@ struct wl_strip {
     size_t count;
     uint32_t frame_opening; /* the token that a frame starts with, or 0 if that is not known */
 
-    /* The last piece as it was before the token now arriving, and before its last frame opening. */
-    struct wl_piece before_token;
-    struct wl_piece before_frame;
-    int64_t token_ns;
-    int64_t frame_ns; /* 0 if there is no such opening */
+    /* Drawings that come unasked, such as a clock. One gets a piece of its own even when it comes
+     * in the same breath as a response. */
+    struct wl_piece motifs[WL_MOTIFS];
+    size_t motif_count;
+
+    struct wl_cut before_token; /* the one now arriving */
+    struct wl_cut before_frame; /* its `rest_ns` is 0 if the piece has no frame opening */
+    struct wl_cut before[WL_MOTIF_TOKENS]; /* each of the latest tokens */
+    size_t uncut_tokens;                   /* since the piece began or drew a key */
+    bool sealed;                           /* the next byte starts a new piece */
 };
 
 void wl_strip_clear(struct wl_strip *strip);
+
+/* Returns whether it is new, and distinct enough to be known inside other output. */
+bool wl_strip_add_motif(struct wl_strip *strip, const struct wl_piece *piece);
 
 /* Call for each span, then for each byte of it, and after a byte for the token that it completes.
  * A `token` of 0 is text. */

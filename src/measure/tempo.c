@@ -93,6 +93,15 @@ int64_t wl_tempo_typical_ns(const struct wl_tempo *tempo)
     return spread_of(tempo).mean_ns;
 }
 
+int64_t wl_tempo_slowest_ns(const struct wl_tempo *tempo)
+{
+    if (tempo->count == 0)
+        return LONGEST_FRAME_NS;
+    /* The slowest of a few keys falls short of a whole frame, by more the fewer they are. */
+    const struct spread spread = spread_of(tempo);
+    return spread.bound_ns + 2 * (spread.bound_ns - spread.mean_ns) + spread.bound_ns / 4;
+}
+
 static int64_t draw_ns(struct wl_tempo *tempo, int64_t width_ns)
 {
     return (int64_t)(wl_rng_unit(&tempo->rng) * (double)width_ns);

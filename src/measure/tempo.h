@@ -35,8 +35,9 @@ bool wl_tempo_saw_response(struct wl_tempo *tempo, int64_t settle_ns, int64_t lo
 /* The quiet window for the next key; never under `floor_ns`. */
 int64_t wl_tempo_quiet_ns(const struct wl_tempo *tempo, int64_t floor_ns);
 
-/* The mean settle time of late, or 0. */
+/* The mean settle time of late, or 0; and one that only a queue of keys would exceed. */
 int64_t wl_tempo_typical_ns(const struct wl_tempo *tempo);
+int64_t wl_tempo_slowest_ns(const struct wl_tempo *tempo);
 
 /* The next send time, after a key that was sent at `sent_ns` and waited `quiet_ns` out by now. */
 int64_t wl_tempo_after_key_ns(struct wl_tempo *tempo, int64_t sent_ns, int64_t quiet_ns,

@@ -159,7 +159,7 @@ static void reopen(struct wl_measure *measure, int64_t now_ns)
     struct wl_error err;
     char text[600];
     if (wl_link_reopen(measure->link, &err) == WL_OK) {
-        snprintf(text, sizeof text, "the board is back on %s", measure->link->info.device);
+        snprintf(text, sizeof text, "back on %s", measure->link->info.device);
         say(measure, WL_EVENT_LINK, "up", text);
         snprintf(text, sizeof text, "%d", measure->link->info.latency_timer_ms);
         if (measure->link->info.latency_timer_ms >= 0)

@@ -6,9 +6,10 @@
 
 #define IDLE_SPAN_NS (100 * WL_MS)
 #define STALL_NS (100 * WL_MS) /* beyond twice the usual, a chore's wait is the board's stall */
+#define OVERDUE_NS (500 * WL_US)
 #define LATE_ANSWER_NS WL_S
 
-enum { BURST_KEYS = 6, PASTE_KEYS = 64, REPEAT_HZ = 30, DEFERRALS_MAX = 4 };
+enum { BURST_KEYS = 6, PASTE_KEYS = 60, REPEAT_HZ = 30, DEFERRALS_MAX = 4 };
 
 static wl_stage_fn start_pause;
 
@@ -177,8 +178,12 @@ static int64_t window_stage(struct wl_probe *probe, int64_t now_ns)
     const struct wl_key last = window->keys[window->count - 1];
     if (last.seen && !was_seen)
         return WL_AGAIN;
+    /* Keys go on falling due while a board that has fallen behind catches up. */
     if (last.seen && last.letter != 0 && typist->suspended_ns != 0)
-        wl_typist_waited(probe, last.visible_ns - wl_max_ns(typist->suspended_ns, last.sent_ns));
+        typist->stall_ns +=
+            wl_max_ns(last.visible_ns - wl_max_ns(typist->suspended_ns, last.sent_ns) -
+                          wl_tempo_slowest_ns(&probe->tempo),
+                      0);
     wl_judge_close(probe, settled, now_ns);
     probe->needs_calm = last.role == WL_KEY_CHORE;
     if (last.role != WL_KEY_CHORE)
@@ -258,10 +263,14 @@ static void set_schedule_due(struct wl_probe *probe, int64_t now_ns)
 {
     struct wl_typist *typist = &probe->typist;
     if (!typist->on_schedule)
-        typist->due_ns = now_ns + wl_tempo_offset_ns(&probe->tempo, typist->block.rate_hz);
+        typist->due_ns = now_ns;
     else if (typist->suspended_ns != 0)
-        typist->due_ns += wl_max_ns(now_ns - typist->suspended_ns - typist->stall_ns, 0) +
-                          wl_tempo_offset_ns(&probe->tempo, typist->block.rate_hz);
+        typist->due_ns += wl_max_ns(now_ns - typist->suspended_ns - typist->stall_ns, 0);
+    /* A chore ends in step with the board, so start anywhere in a frame, unless keys are overdue.
+     */
+    if ((!typist->on_schedule || typist->suspended_ns != 0) && typist->due_ns > now_ns - OVERDUE_NS)
+        typist->due_ns = wl_max_ns(typist->due_ns, now_ns) +
+                         wl_tempo_offset_ns(&probe->tempo, typist->block.rate_hz);
     if (!typist->in_step)
         typist->span_start_ns = wl_max_ns(now_ns, typist->due_ns);
     typist->on_schedule = true;

@@ -144,6 +144,26 @@ static void look_for_answer(struct wl_probe *probe, struct wl_key *key)
     }
 }
 
+static bool take_late_erase(struct wl_probe *probe)
+{
+    struct wl_key *key = &probe->window.keys[0];
+    const bool paused = probe->tick_ns >= probe->intake.last_ns + probe->intake.burst_gap_ns;
+    if (!is_erase(probe, key) || !key->overdue || key->seen || !paused ||
+        !wl_row_follow(&probe->row, probe->row.len - 1))
+        return false;
+    key->seen = true;
+    probe->row.len--;
+    return true;
+}
+
+static bool shows_letter(const struct wl_probe *probe, uint8_t letter)
+{
+    for (size_t i = 0; i < probe->window.count; i++)
+        if (wl_row_cell(&probe->row, probe->row.len + i) == letter)
+            return true;
+    return false;
+}
+
 void wl_window_look(struct wl_probe *probe)
 {
     struct wl_window *window = &probe->window;
@@ -151,8 +171,14 @@ void wl_window_look(struct wl_probe *probe)
         look_for_answer(probe, &window->keys[0]);
         return;
     }
-    if (!probe->inserted || !wl_row_find(&probe->row))
+    const struct wl_position was = probe->row.at;
+    if (!probe->inserted || !(wl_row_find(&probe->row) || take_late_erase(probe)))
         return;
+    /* A key that is first seen on a row that has moved came with whatever moved it. */
+    if (probe->row.at.row != was.row || probe->row.at.column != was.column)
+        for (size_t i = 0; i < window->count; i++)
+            window->keys[i].blurred |=
+                !window->keys[i].seen && shows_letter(probe, window->keys[i].letter);
     const size_t len = fresh_len(probe);
     size_t seen_len = 0;
     for (size_t i = 0; i < window->count; i++)

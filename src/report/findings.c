@@ -11,7 +11,7 @@ static const char *const meanings[WL_OUTCOME_COUNT] = {
     [WL_OUTCOME_WRONG] = "answered, but the screen showed something else; not in the figures",
     [WL_OUTCOME_OVERLAPPED] = "could not be told apart from other output; not in the figures",
     [WL_OUTCOME_UNSETTLED] = "the line never went quiet; in rtt and visible only",
-    [WL_OUTCOME_UNKNOWN] = "scrolled away, or the link was down; neither lost nor in the figures",
+    [WL_OUTCOME_UNKNOWN] = "the editor or the link was away; neither lost nor in the figures",
 };
 
 bool wl_is_simulated(const struct wl_model *model)
@@ -52,8 +52,8 @@ void wl_each_incident(FILE *out, const struct wl_model *model, wl_sentence_fn *p
         put(out, sentence.text);
     }
     if (link->resets > 0)
-        put(out, wl_phrase("The board was reset %" PRIu64 " time%s.", link->resets,
-                           wl_plural(link->resets))
+        put(out, wl_phrase("The board restarted or stopped taking keys %" PRIu64 " time%s.",
+                           link->resets, wl_plural(link->resets))
                      .text);
     if (link->failures > 0)
         put(out, wl_phrase("The handshake failed %" PRIu64 " time%s.", link->failures,

@@ -21,7 +21,7 @@ TEST(text_is_sorted_the_same_however_it_is_cut)
         {"\033[3;4Hb\033[Kwifi: connected\r\n", "\033[3;4Hb\033[K", "wifi: connected\r\n", ""},
         {"\033[Hline one\r\nline two\r\n\033[3;4H", "\033[Hline one\r\nline two\r\n\033[3;4H", "",
          ""},
-        {"a line with whlb in it\r\n", "a line with whlb in it\r\n", "", ""},
+        {"\r> whlb\r\nkey 98 handled\r\n", "\r> whlb", "\r\nkey 98 handled\r\n", ""},
         {"\033[Kb\rCurrent Payload size:   2 bytes\033[K", "\033[Kb\033[K", "",
          "\rCurrent Payload size:   2 bytes"},
     };

@@ -2,6 +2,8 @@
  */
 #include "support/unit.h"
 
+#include <stdio.h>
+
 #include "trial.h"
 
 #define CLOCK "\0337\033[1;70H12:00:%d\0338"
@@ -55,6 +57,41 @@ TEST(a_status_clock_changes_no_figure)
 {
     assert_separated(CLOCK, NULL, 250 * WL_MS, false);
     assert_separated("\033[s\033[24;70H%d\033[u", NULL, WL_S, false);
+}
+
+TEST(nor_does_a_clock_that_touches_most_responses)
+{
+    struct fake_habits habits = builds[1];
+    habits.byte_ns = 20 * BYTE_NS;
+    habits.chatter[0] = CLOCK;
+    habits.chatter_ns = 170 * WL_MS;
+    struct trial *trial = trial_new("modal", habits);
+
+    trial_type(trial, 300);
+    trial_assert_truthful(trial);
+    assert_in_range(trial->outcomes[WL_OUTCOME_OK], 120, 280);
+    trial_free(trial);
+}
+
+TEST(a_shell_that_prints_its_line_again_below_each_message_is_followed)
+{
+    struct trial *trial = trial_new("modal", builds[4]);
+    trial_start(trial, (struct wl_block){.samples = 100});
+    trial_run_to_sample(trial, 1);
+    while (trial->count < 100) {
+        trial_run_for(trial, 330 * WL_MS);
+        while (trial->board.queued > 0)
+            trial_run_for(trial, WL_MS);
+        char text[320];
+        snprintf(text, sizeof text, "\r\nsensor ready\r\n%s", trial->board.line);
+        fake_board_print(&trial->board, trial->now_ns, text);
+    }
+    trial_stop(trial);
+    trial_assert_truthful(trial);
+    assert_in_range(trial->outcomes[WL_OUTCOME_OK], 80, 100);
+    assert_null(strstr(trial->told, "reset"));
+    assert_string_equal(trial->board.line, "");
+    trial_free(trial);
 }
 
 TEST(a_blinking_cursor_changes_no_figure)
@@ -270,6 +307,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_status_clock_changes_no_figure),
+        cmocka_unit_test(nor_does_a_clock_that_touches_most_responses),
+        cmocka_unit_test(a_shell_that_prints_its_line_again_below_each_message_is_followed),
         cmocka_unit_test(a_blinking_cursor_changes_no_figure),
         cmocka_unit_test(log_lines_change_no_figure),
         cmocka_unit_test(profiler_text_changes_no_figure),

@@ -110,6 +110,35 @@ TEST(a_schedule_is_not_charged_for_erasing_and_does_not_lock_onto_frames)
     trial_free(trial);
 }
 
+TEST(a_board_that_falls_behind_stays_behind_across_rows)
+{
+    struct trial *trial = trial_new(
+        "modal",
+        (struct fake_habits){.style = FAKE_ECHO, .glyph_ns = WL_MS, .throttle_ns = 3 * WL_MS});
+    measure(trial, WL_WORKLOAD_TYPING, 500, 200);
+    assert_int_equal(arrived(trial), 200);
+    assert_in_range(trial->samples[199].sample.visible_ns, 170 * WL_MS, 220 * WL_MS);
+    trial_free(trial);
+}
+
+TEST(a_late_erase_is_lost_and_does_no_harm)
+{
+    for (int64_t late_ns = 2010 * WL_MS; late_ns < 4 * WL_S; late_ns += 97 * WL_MS) {
+        struct fake_habits habits = plain;
+        habits.text = "kept";
+        struct trial *trial = trial_new("modal", habits);
+        trial_start(trial, (struct wl_block){.workload = WL_WORKLOAD_ERASE, .samples = 20});
+        trial_run_to_sample(trial, 2);
+        trial->board.busy_until_ns = trial->now_ns + late_ns + 200 * WL_MS;
+        trial_finish(trial);
+        trial_stop(trial);
+        assert_int_equal(trial->outcomes[WL_OUTCOME_LOST], 1);
+        assert_int_equal(trial->outcomes[WL_OUTCOME_OK], 19);
+        assert_string_equal(trial->board.line, "kept");
+        trial_free(trial);
+    }
+}
+
 TEST(the_screen_tells_merged_lost_and_wrong_apart)
 {
     struct trial *trial = trial_on_sim("profiler=off fps=10 drop=10");
@@ -252,6 +281,8 @@ int main(void)
         cmocka_unit_test(idle_sends_no_keys_and_counts_what_comes),
         cmocka_unit_test(a_freeze_shows_in_every_key_that_was_due_in_it),
         cmocka_unit_test(a_schedule_is_not_charged_for_erasing_and_does_not_lock_onto_frames),
+        cmocka_unit_test(a_board_that_falls_behind_stays_behind_across_rows),
+        cmocka_unit_test(a_late_erase_is_lost_and_does_no_harm),
         cmocka_unit_test(the_screen_tells_merged_lost_and_wrong_apart),
         cmocka_unit_test(a_garbled_key_is_wrong_and_not_lost),
         cmocka_unit_test(a_paste_loses_what_the_fifo_overflows),

@@ -102,7 +102,9 @@ void trial_order(struct trial *trial, struct wl_order order)
         trial->probe = wl_probe_new(&trial->config,
                                     (struct wl_probe_io){trial, write_board, take_event, set_baud});
         const struct wl_link_info info = {
-            .line = WL_LINE_8N1(trial->board.habits.byte_ns > 0 ? 115200 : 0),
+            .line = WL_LINE_8N1(trial->board.habits.byte_ns > 0
+                                    ? (uint32_t)(115200 * BYTE_NS / trial->board.habits.byte_ns)
+                                    : 0),
             .latency_timer_ms = -1,
         };
         wl_probe_link_up(trial->probe, &info, trial->now_ns);

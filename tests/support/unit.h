@@ -23,10 +23,15 @@
         }                               \
     } while (0)
 
-#define assert_contains(text, part)                        \
-    do {                                                   \
-        if (strstr((text), (part)) == NULL)                \
-            fail_msg("no \"%s\" in:\n%s", (part), (text)); \
-    } while (0)
+static inline void assert_contains_at(const char *text, const char *part, const char *file,
+                                      int line)
+{
+    if (text != NULL && strstr(text, part) != NULL)
+        return;
+    print_error("ERROR: no \"%s\" in:\n%s\n", part, text != NULL ? text : "(nothing)");
+    _fail(file, line);
+}
+
+#define assert_contains(text, part) assert_contains_at((text), (part), __FILE__, __LINE__)
 
 #endif
