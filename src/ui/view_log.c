@@ -24,7 +24,9 @@ static const char *entry_heading(const struct wl_log_entry *entry)
         return entry->name;
     if (entry->kind == WL_EVENT_MARK)
         return "segment";
-    return entry->kind == WL_EVENT_LOG ? "board" : "warning";
+    if (entry->kind == WL_EVENT_LOG) /* named if it is not the board's, but a knob's command's */
+        return entry->name[0] != '\0' ? entry->name : "board";
+    return "warning";
 }
 
 void wl_draw_log(const struct wl_scene *scene, struct wl_area area)
