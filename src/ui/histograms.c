@@ -71,7 +71,7 @@ static void take_shape(const struct chart *chart, const struct wl_group *group, 
     const bool zoomed = chart->scene->ui->framing.zoom > 0;
     uint64_t counts[WL_AXIS_BINS_MAX];
     wl_group_histogram(group, last, figure, (struct wl_bins){chart->edges_ns, chart->bin_count},
-                       !zoomed, counts);
+                       !zoomed && group == chart->scene->group, counts);
     shape->top = 0;
     for (size_t i = 0; i < chart->bin_count; i++) {
         shape->percent[i] = stats.count > 0 ? 100 * (double)counts[i] / (double)stats.count : 0;
@@ -229,21 +229,25 @@ static void write_bottom_edge(const struct chart *chart, struct wl_pen *edge)
     const struct wl_frame_rate *rate = &scene->summary.frame_rate;
     char notes[WL_SENTENCE_SIZE] = "";
     if (scene->baseline != NULL)
-        wl_text_append(notes, sizeof notes, " outline %.16s",
+        wl_text_append(notes, sizeof notes, ", outline %.16s",
                        wl_label_words(wl_group_label(scene->baseline)));
     if (chart->axis.log)
-        wl_text_append(notes, sizeof notes, " log");
+        wl_text_append(notes, sizeof notes, ", log");
     if (scene->ui->framing.zoom > 0)
-        wl_text_append(notes, sizeof notes, " zoom %d×", 1 << scene->ui->framing.zoom);
+        wl_text_append(notes, sizeof notes, ", zoom %d×", 1 << scene->ui->framing.zoom);
     char hint[WL_SENTENCE_SIZE];
-    const int room = edge->area.width - wl_text_width(edge->area, notes) - 3;
-    if (wl_text_width(edge->area, wl_frame_rate_text(rate, hint)) > room && rate->found)
-        snprintf(hint, sizeof hint, room >= 25 ? "looks like a %.0f fps cap" : "like %.0f fps",
-                 rate->round_fps > 0 ? rate->round_fps : rate->fps);
+    const int room = edge->area.width - wl_text_width(edge->area, notes) - 2;
+    if (wl_text_width(edge->area, wl_frame_rate_text(rate, hint)) > room && rate->found) {
+        if (rate->round_fps > 0 && room >= 24)
+            snprintf(hint, sizeof hint, "looks like a %.0f fps cap", rate->round_fps);
+        else
+            snprintf(hint, sizeof hint, "cap near %.0f fps",
+                     rate->round_fps > 0 ? rate->round_fps : rate->fps);
+    }
     if (*hint != '\0')
         wl_write(edge, WL_ROLE_TEXT, " %s ", hint);
     if (*notes != '\0')
-        wl_edge_note(edge, WL_ROLE_BASELINE, notes + 1);
+        wl_edge_note(edge, WL_ROLE_BASELINE, notes + 2);
 }
 
 void wl_draw_histograms(const struct wl_scene *scene, struct wl_area area)

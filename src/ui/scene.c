@@ -4,6 +4,8 @@
 #include "view.h"
 #include "wirelag/text.h"
 
+#define STRAY_RATIO 1.25 /* over the 99th percentile */
+
 void wl_pick_group(struct wl_pick *pick, const struct wl_group *group)
 {
     pick->set = group != NULL;
@@ -55,14 +57,16 @@ struct wl_scene wl_scene_of(struct wl_ui *ui, const struct wl_ui_state *state)
     return scene;
 }
 
-static void widen(struct wl_extent *extent, const struct wl_summary *summary)
+/* A stray key in the baseline is not worth changing the axis for. */
+static void widen(struct wl_extent *extent, const struct wl_summary *summary, bool with_strays)
 {
     for (size_t figure = 0; figure < WL_FIGURE_COUNT; figure++) {
         const struct wl_stats *stats = &summary->figures[figure];
         if (stats->count == 0)
             continue;
         extent->min_ns = fmin(extent->min_ns, (double)stats->min_ns);
-        extent->max_ns = fmax(extent->max_ns, (double)stats->max_ns);
+        const bool stray = !with_strays && (double)stats->max_ns > STRAY_RATIO * stats->p99_ns;
+        extent->max_ns = fmax(extent->max_ns, stray ? stats->p99_ns : (double)stats->max_ns);
         extent->lowest_median_ns = fmin(extent->lowest_median_ns, stats->median.ns);
     }
 }
@@ -70,8 +74,8 @@ static void widen(struct wl_extent *extent, const struct wl_summary *summary)
 bool wl_scene_axis(const struct wl_scene *scene, struct wl_axis *axis)
 {
     struct wl_extent extent = {INFINITY, -INFINITY, INFINITY};
-    widen(&extent, &scene->summary);
-    widen(&extent, wl_group_summary(scene->baseline, WL_WHOLE));
+    widen(&extent, &scene->summary, true);
+    widen(&extent, wl_group_summary(scene->baseline, WL_WHOLE), false);
     if (isinf(extent.min_ns))
         return false;
     *axis = wl_axis_choose(extent, &scene->ui->framing);

@@ -75,7 +75,10 @@ static void write_split(const struct wl_split *split, struct wl_pen *pen)
     const double total_ns = fmax(parts[0].ns + parts[1].ns + parts[2].ns, 1);
     const struct wl_area bar = wl_area_part(pen->area, 1, pen->y, pen->area.width - 2, 1);
     double before_ns = 0;
+    char sentence[WL_SENTENCE_SIZE];
     *pen = (struct wl_pen){pen->area, 1, pen->y + 1};
+    wl_write_wrapped(pen, WL_ROLE_TEXT, wl_split_text(split, sentence));
+    pen->x = 1;
     for (size_t i = 0; i < WL_COUNT(parts); i++) {
         const int x = (int)lround(fmin(fmax(before_ns / total_ns, 0), 1) * bar.width);
         wl_fill(wl_area_part(bar, x, 0, bar.width, 1), parts[i].role, parts[i].glyph);
@@ -84,12 +87,7 @@ static void write_split(const struct wl_split *split, struct wl_pen *pen)
         wl_write(pen, WL_ROLE_FAINT, " %s ", parts[i].name);
         wl_write(pen, WL_ROLE_TEXT, "%s   ", wl_time_words(parts[i].ns).text);
     }
-    char sentence[WL_SENTENCE_SIZE];
-    *pen = (struct wl_pen){pen->area, 1, pen->y + 1};
-    if (pen->y + 1 == pen->area.height)
-        wl_write(pen, WL_ROLE_TEXT, "%s", wl_split_text(split, sentence));
-    else
-        wl_write_wrapped(pen, WL_ROLE_TEXT, wl_split_text(split, sentence));
+    wl_new_line(pen);
 }
 
 static void write_split_or_why_not(const struct wl_scene *scene, struct wl_pen *pen)

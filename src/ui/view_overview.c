@@ -21,7 +21,7 @@ bool wl_overview_shows_split(const struct wl_scene *scene, struct wl_area area)
 static void draw_roomy(const struct wl_scene *scene, struct wl_area area)
 {
     struct wl_area side = wl_area_take_right(&area, area.width >= 140 ? 50 : 42);
-    wl_draw_split_panel(scene, wl_area_take_bottom(&area, 5));
+    wl_draw_split_panel(scene, wl_area_take_bottom(&area, area.width >= 82 ? 5 : 6));
     wl_draw_timeline(scene, wl_area_take_bottom(&area, wl_clamp(area.height / 4, 6, 12)));
     wl_draw_histograms(scene, area);
 
