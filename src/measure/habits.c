@@ -173,6 +173,14 @@ bool wl_habits_usual(const struct wl_habits *habits, uint32_t shape)
     return count > 0 && count * 5 >= shapes_kept(habits) * 2;
 }
 
+bool wl_habits_regular(const struct wl_habits *habits)
+{
+    for (size_t i = 0; i < shapes_kept(habits); i++)
+        if (times_seen(habits, habits->shapes[i], false) * 4 >= shapes_kept(habits))
+            return true;
+    return false;
+}
+
 bool wl_habits_carries_background(const struct wl_habits *habits, uint32_t shape)
 {
     for (size_t i = 0; i < WL_PATTERNS; i++) {

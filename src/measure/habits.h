@@ -70,6 +70,9 @@ bool wl_habits_disturbed(const struct wl_habits *habits, int64_t now_ns);
 /* Whether two in five of the latest responses had this shape. */
 bool wl_habits_usual(const struct wl_habits *habits, uint32_t shape);
 
+/* False where responses are so varied that an unusual shape says nothing. */
+bool wl_habits_regular(const struct wl_habits *habits);
+
 /* Whether it is a shape that has been seen, with some known background stuck to it. */
 bool wl_habits_carries_background(const struct wl_habits *habits, uint32_t shape);
 

@@ -78,7 +78,8 @@ static bool is_suspect(const struct wl_response *response, const struct wl_habit
         return strangers.lookalike && wl_habits_disturbed(habits, response->last_ns);
     if (wl_habits_usual(habits, response->shape))
         return false;
-    return chatty || (strangers.lookalike && wl_habits_disturbed(habits, response->last_ns)) ||
+    return (chatty && (strangers.count > 0 || wl_habits_regular(habits))) ||
+           (strangers.lookalike && wl_habits_disturbed(habits, response->last_ns)) ||
            (strangers.count > 0 && wl_habits_usual(habits, response->shape - strangers.shape));
 }
 
