@@ -101,7 +101,7 @@ enum wl_status wl_measure_check(const struct wl_measure_config *config,
 /* Starts the thread, which sends nothing before its first order. It uses the link until it is
  * joined. Fails with WL_ERR_LINK. */
 enum wl_status wl_measure_start(const struct wl_measure_config *config, struct wl_link *link,
-                                struct wl_measure **measure, struct wl_error *err);
+                                struct wl_measure **started, struct wl_error *err);
 
 /* False if too many orders are waiting. */
 bool wl_measure_order(struct wl_measure *measure, const struct wl_order *order);

@@ -57,7 +57,7 @@ static bool set_knobs(struct sweep *sweep, size_t setting)
     const struct wl_grid *grid = &sweep->grid;
     struct wl_error err;
     for (size_t step = 0; step < 2 * grid->axis_count && wl_headless_going(&sweep->run); step++) {
-        const size_t axis = step % grid->axis_count;
+        const size_t axis = step < grid->axis_count ? step : step - grid->axis_count;
         const struct wl_knob *knob = grid->axes[axis].knob;
         const char *value = wl_grid_value(grid, setting, axis);
         if ((knob->run[0] != '\0') != (step < grid->axis_count) ||

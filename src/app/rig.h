@@ -40,7 +40,7 @@ struct wl_rig_status {
 
 /* Checks the options, then opens the profile, link, output file and telemetry. Sends no key, and
  * leaves no file behind if it fails. */
-enum wl_status wl_rig_open(const struct wl_rig_setup *setup, struct wl_rig **rig,
+enum wl_status wl_rig_open(const struct wl_rig_setup *setup, struct wl_rig **opened,
                            struct wl_error *err);
 
 /* The block that the options describe: --label, --workload, --samples and --rate. On the simulated

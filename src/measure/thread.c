@@ -224,8 +224,9 @@ static void note_lateness(struct wl_measure *measure, int64_t late_ns)
     snprintf(text, sizeof text,
              "this machine is busy: %" PRIu64 " of %" PRIu64
              " waits ended late, by up to %.0f ms, so "
-             "the slowest keys may be the host's doing; try --realtime",
-             measure->late_waits, measure->waits, (double)measure->latest_ns / (double)WL_MS);
+             "the slowest keys may be the host's doing%s",
+             measure->late_waits, measure->waits, (double)measure->latest_ns / (double)WL_MS,
+             measure->config.realtime ? "" : "; try --realtime");
     say(measure, WL_EVENT_WARNING, "busy", text);
 }
 
