@@ -35,6 +35,17 @@ void wl_headless_say(struct wl_headless *run, const char *format, ...)
     fprintf(stderr, "wirelag: %s\n", wl_text_printable(text, sizeof text, text, strlen(text)));
 }
 
+/* The summary has each topic's latest warning, so the first is enough here. */
+static bool is_new_topic(struct wl_headless *run, const char *name)
+{
+    char topic[48];
+    snprintf(topic, sizeof topic, "<%s>", name);
+    const bool is_new = strstr(run->told_topics, topic) == NULL;
+    if (is_new)
+        wl_text_append(run->told_topics, sizeof run->told_topics, "%s", topic);
+    return is_new;
+}
+
 static void watch(void *context, const struct wl_event *event)
 {
     static const char *const worth_telling[] = {"down", "up", "reset", "overflow"};
@@ -44,7 +55,7 @@ static void watch(void *context, const struct wl_event *event)
             run->first_sample_ns = event->time_ns;
         run->samples += event->sample.outcome == WL_OUTCOME_WARMUP ? 0 : 1;
     }
-    if (event->kind == WL_EVENT_WARNING)
+    if (event->kind == WL_EVENT_WARNING && is_new_topic(run, event->name))
         wl_headless_say(run, "warning: %s", event->value);
     /* Before the first key, a link that goes down is the run's one cause of failure. */
     for (size_t i = 0; i < WL_COUNT(worth_telling) && run->first_sample_ns != 0; i++)

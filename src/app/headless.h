@@ -19,6 +19,7 @@ struct wl_headless {
     int64_t shown_ns;
     bool on_terminal;
     bool line_open;
+    char told_topics[256];
     bool told_disk;
     bool told_sinks[WL_TELEMETRY_SINK_COUNT];
 };
