@@ -1,5 +1,6 @@
 /* Reads a session file: straight to the sink while its rows are in order, and through a recording
  * if they are not. */
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,6 +17,8 @@ struct pass {
     bool disordered;
     bool has_times;
     uint64_t warned_through; /* the line that an earlier pass got to */
+    uint64_t repeats;        /* of the sample before */
+    struct wl_sample previous;
     struct place last_sample;
     struct place last_mark;
     struct place last_other;
@@ -47,6 +50,31 @@ static bool keeps_order(struct pass *pass)
     return ordered;
 }
 
+/* Once the rows are in order, a sample that was pasted twice follows itself. */
+static void deliver(struct pass *pass, const struct wl_event *event)
+{
+    const struct wl_sample *sample = &event->sample;
+    if (event->kind == WL_EVENT_SAMPLE) {
+        pass->repeats += sample->seq == pass->previous.seq && sample->rtt_ns > 0 &&
+                         sample->rtt_ns == pass->previous.rtt_ns &&
+                         sample->settle_ns == pass->previous.settle_ns;
+        pass->previous = *sample;
+    }
+    pass->reader->sink.emit(pass->reader->sink.context, event);
+}
+
+static void warn_of_repeats(const struct pass *pass)
+{
+    struct wl_error warning;
+    if (pass->repeats == 0 || pass->reader->warn == NULL)
+        return;
+    wl_error_set(&warning,
+                 "%s: samples that repeat another's seq and times: %" PRIu64 "; remove rows that "
+                 "were pasted twice, as they make a verdict look surer than it is",
+                 wl_decoder_name(pass->decoder), pass->repeats);
+    pass->reader->warn(pass->reader->sink.context, warning.text);
+}
+
 static enum wl_status take_row(void *context, const struct table_row *row, struct wl_error *err)
 {
     struct pass *pass = context;
@@ -63,7 +91,7 @@ static enum wl_status take_row(void *context, const struct table_row *row, struc
     pass->disordered = !keeps_order(pass);
     if (pass->disordered)
         return WL_ERR_FILE; /* only to stop this pass: another follows */
-    pass->reader->sink.emit(pass->reader->sink.context, event);
+    deliver(pass, event);
     return WL_OK;
 }
 
@@ -219,7 +247,7 @@ static enum wl_status load_and_play(struct pass *pass, struct wl_error *err)
     for (size_t i = 0; i < wl_recording_count(pass->recording); i++) {
         struct wl_event event;
         wl_recording_event(pass->recording, i, &event);
-        pass->reader->sink.emit(pass->reader->sink.context, &event);
+        deliver(pass, &event);
     }
     return WL_OK;
 }
@@ -231,6 +259,8 @@ static enum wl_status stream(struct pass *pass, const char *path, struct wl_erro
         return status;
     pass->reader->restart(pass->reader->sink.context);
     pass->warned_through = pass->rows.line;
+    pass->repeats = 0;
+    pass->previous = (struct wl_sample){0};
     wl_decoder_close(pass->decoder);
     pass->decoder = NULL;
     if (wl_decoder_open(path, &pass->decoder, err) != WL_OK)
@@ -248,6 +278,8 @@ enum wl_status wl_session_read(const char *path, const struct wl_session_reader 
         status = can_reread && reader->restart != NULL ? stream(pass, path, err)
                                                        : load_and_play(pass, err);
     }
+    if (status == WL_OK)
+        warn_of_repeats(pass);
     close_pass(pass);
     return status;
 }

@@ -102,8 +102,9 @@ static bool refuse_number(const struct rows *rows, enum column column, enum numb
     if (result == NUMBER_TOO_LARGE)
         cause = "is impossibly large";
     else if (result == NUMBER_AMBIGUOUS)
-        cause = "is ambiguous: its mark may group thousands or start decimals; save the numbers "
-                "with no thousands marks and four decimals";
+        cause = "is ambiguous: its mark may group thousands or start decimals; if a spreadsheet "
+                "misread the decimal points, import the original again, and otherwise save the "
+                "numbers with no thousands marks and four decimals";
     else if (result == NUMBER_OTHER_MARK)
         cause = "has another decimal mark than the rows before it; use one throughout";
     return refuse(rows, column, cause, err);
@@ -371,13 +372,38 @@ static enum wl_status check_width(const struct rows *rows, struct wl_error *err)
                                        : "part of the row is missing, so mend or remove it");
 }
 
+/* Where the kind column was dropped or never there, a sample still has the number or the status
+ * that the others have. A setting, a mark or an average under the table has neither. */
+static bool is_stray(struct rows *rows)
+{
+    if (!wl_cell_is_absent(cell_of(rows, COLUMN_SEQ))) {
+        rows->seen_seq = true;
+        return false;
+    }
+    if (!wl_cell_is_absent(cell_of(rows, COLUMN_STATUS)))
+        return false;
+    const bool untimed = wl_cell_is_absent(cell_of(rows, COLUMN_RTT)) &&
+                         wl_cell_is_absent(cell_of(rows, COLUMN_VISIBLE)) &&
+                         wl_cell_is_absent(cell_of(rows, COLUMN_SETTLE));
+    if (!rows->seen_seq &&
+        !(untimed && (rows_have(rows, COLUMN_SEQ) || rows_have(rows, COLUMN_STATUS))))
+        return false;
+    if (!rows->warned_of_kind)
+        warn(rows,
+             "line %" PRIu64 " has no seq and no status, so it is no sample; such rows are "
+             "passed over",
+             rows->row->line);
+    rows->warned_of_kind = true;
+    return true;
+}
+
 /* False for a row to pass over. */
 static bool read_kind(struct rows *rows, enum wl_event_kind *kind)
 {
     char word[WORD_SIZE];
     *kind = WL_EVENT_SAMPLE;
     if (!rows_have(rows, COLUMN_KIND))
-        return true;
+        return !is_stray(rows);
     if (recall(rows, COLUMN_KIND, &rows->kind)) {
         *kind = (enum wl_event_kind)rows->kind.meaning;
         return true;

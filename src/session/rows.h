@@ -37,6 +37,7 @@ struct rows {
     struct memo workload;
     struct memo status;
     bool seen_format;
+    bool seen_seq;
     bool warned_of_kind;
     uint64_t event_count;
     uint64_t last_seq;

@@ -72,7 +72,7 @@ TEST(refusals_name_the_line_and_the_cause)
         {"rtt_us\n\x1b[2J\n", "\"?[2J\""},
         {"seq,rtt_us\n1,\"1,234\"\n", "line 2: rtt_us \"1,234\" is ambiguous"},
         {"seq;rtt_us\n1;1.234\n", "is ambiguous"},
-        {"seq;rtt_us\n1;9.123.456\n", "is ambiguous"},
+        {"seq;rtt_us\n1;9.123.456\n", "misread the decimal points, import the original again"},
         {"seq;rtt_us\n1;12.5\n2;13,5\n", "line 3: rtt_us \"13,5\" has another decimal mark"},
         {"seq,rtt_us\n1,12,5\n", "line 2: 3 cells under a header of 2"},
         {"seq,rtt_us,row\n1,12\n2,13,2\n", "line 2: 2 cells under a header of 3"},
@@ -165,6 +165,31 @@ TEST(joined_sessions_follow_each_other)
     assert_contains(reading->warnings, "line 6 starts a second session");
 }
 
+TEST(without_the_kind_column_other_rows_do_not_become_keys)
+{
+    static const char *const tables[] = {
+        "seq,time_us,status,rtt_us,name\n,0,,,format\n1,5,ok,100,\n,6,,,up\n2,7,lost,,\n",
+        "time_us,status,rtt_us\n0,,\n5,,100\n7,lost,\n",
+        "seq,time_us,rtt_us\nNA,0,NA\n1,5,100\n2,7,NA\n",
+        "seq,rtt_us\n1,100\n2,\n,100\n",
+    };
+    for (size_t i = 0; i < WL_COUNT(tables); i++) {
+        const struct reading *reading = read_text(tables[i]);
+        assert_int_equal(reading->samples, 2);
+        assert_int_equal(reading->last.outcome, WL_OUTCOME_LOST);
+        assert_contains(reading->warnings, "has no seq and no status");
+    }
+    assert_int_equal(read_text("seq,status,rtt_us\n,,100\n,,200\n")->samples, 2);
+}
+
+TEST(rows_that_were_pasted_twice_are_pointed_out)
+{
+    assert_contains(read_text("seq,rtt_us\n1,5\n1,5\n2,6\n1,5\n2,6\n")->warnings,
+                    "repeat another's seq and times: 3;");
+    assert_string_equal(read_text("seq,rtt_us\n1,5\n2,\n1,6\n2,\n")->warnings, "");
+    assert_string_equal(read_text("rtt_us\n5\n5\n")->warnings, "");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -177,6 +202,8 @@ int main(void)
         cmocka_unit_test(zeros_after_a_power_cut_are_a_torn_row),
         cmocka_unit_test(without_row_numbers_the_times_restore_the_order),
         cmocka_unit_test(joined_sessions_follow_each_other),
+        cmocka_unit_test(without_the_kind_column_other_rows_do_not_become_keys),
+        cmocka_unit_test(rows_that_were_pasted_twice_are_pointed_out),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
