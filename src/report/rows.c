@@ -9,6 +9,7 @@
 #include "words.h"
 
 #define VARIABLES "qBCSTRVan"
+#define ISOCHRON_ONLY "AHWwstr"
 
 /* A literal byte, or a code such as 'd'. */
 struct piece {
@@ -62,6 +63,11 @@ enum wl_status wl_row_format_check(const struct wl_row_format *format, struct wl
 {
     const size_t variable_count = strlen(format->variables);
     const size_t known = strspn(format->variables, VARIABLES);
+    if (known < variable_count && strchr(ISOCHRON_ONLY, format->variables[known]) != NULL)
+        return wl_fail(err, WL_ERR_USAGE,
+                       "--printf-args: there is no variable '%c' on a serial line; of isochron's "
+                       "timestamps, T stands for w, s and t, and R for r; A, H and W have no match",
+                       format->variables[known]);
     if (known < variable_count)
         return wl_fail(err, WL_ERR_USAGE,
                        "--printf-args: there is no variable '%c'; use q, B, C, S, T, R, V, a or n",
@@ -197,6 +203,42 @@ static void put_omissions(FILE *notes, const uint64_t omitted[OMISSION_COUNT])
     }
 }
 
+/* What any key of the session has. A table from elsewhere may lack whole columns. */
+struct recorded {
+    bool keys;
+    bool times;
+    bool lags;
+    bool bytes;
+};
+
+static void note_recorded(struct recorded *recorded, const struct wl_record *record)
+{
+    recorded->keys = true;
+    recorded->times |= record->time_ns != 0 && record->time_ns != WL_NO_TIME;
+    recorded->lags |= record->sample.lag_ns != WL_NO_TIME;
+    recorded->bytes |= record->sample.bytes > 0;
+}
+
+/* Differences such as R - T are right even so, which is why these rows are not left out. */
+static void put_stand_ins(FILE *notes, const char *variables, const struct recorded *recorded,
+                          const struct settings *settings)
+{
+    const struct {
+        bool known;
+        const char *variables;
+        const char *consequence;
+    } facts[] = {
+        {settings->started_ns != 0, "B", "when it started, so B is 0"},
+        {recorded->times, "STRVa", "when keys were sent, so T is 0 and only differences hold"},
+        {recorded->lags, "S", "when keys were due, so S is T"},
+        {recorded->bytes, "n", "the size of responses, so n is 0"},
+    };
+    for (size_t i = 0; recorded->keys && i < WL_COUNT(facts); i++) {
+        if (!facts[i].known && strpbrk(variables, facts[i].variables) != NULL)
+            fprintf(notes, "wirelag: the session does not record %s\n", facts[i].consequence);
+    }
+}
+
 static struct settings settings_of(const struct wl_model *model)
 {
     const char *started = wl_model_meta(model, "started_unix_ns");
@@ -218,10 +260,12 @@ enum wl_status wl_report_rows(FILE *out, FILE *notes, const struct wl_model *mod
     if (settings.gap_ns == WL_NO_TIME && strchr(format->variables, 'C') != NULL)
         return wl_fail(err, WL_ERR_FILE, "the session does not record its gap; leave out 'C'");
     uint64_t omitted[OMISSION_COUNT] = {0};
+    struct recorded recorded = {0};
     for (size_t i = 0; i < wl_model_sample_count(model) && !ferror(out); i++) {
         const struct wl_record record = wl_model_sample(model, i);
         if (record.sample.workload == WL_WORKLOAD_IDLE)
             continue;
+        note_recorded(&recorded, &record);
         const enum omission omission = omission_of(&record.sample, format->all);
         if (omission != OMISSION_COUNT)
             omitted[omission]++;
@@ -229,7 +273,9 @@ enum wl_status wl_report_rows(FILE *out, FILE *notes, const struct wl_model *mod
             omitted[LACKS_A_TIME]++;
     }
     const enum wl_status status = wl_finish_output(out, err);
-    if (!ferror(out))
+    if (!ferror(out)) {
         put_omissions(notes, omitted);
+        put_stand_ins(notes, format->variables, &recorded, &settings);
+    }
     return status;
 }

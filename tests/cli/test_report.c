@@ -151,9 +151,15 @@ TEST(rows_follow_the_format)
     expect("wirelag report s.csv -f '%u %d;' -a qV", 0, "2 110500000;4 320500000;",
            "left out 1 key without one of the times");
     expect("wirelag report s.csv --all -f '%u ' -a q", 0, "1 2 4 5 6 ", "with no answer");
-    write_text("early.csv", "time_us,rtt_us,lag_us\n0,5,250000\n");
+    write_text("early.csv", "time_us,rtt_us,lag_us\n1,5,250001\n");
     expect("wirelag report early.csv -f %T -a S", 0, "-0.250000000", "");
     expect("wirelag report early.csv -f %T -a C", 4, "", "does not record its gap");
+    write_text("bare.csv", "rtt_us\n5\n7\n");
+    expect("wirelag report bare.csv -f '%d,%d;' -a TR", 0, "0,5000;0,7000;", "so T is 0");
+    expect("wirelag report bare.csv -f '%d;' -a S", 0, "0;0;", "so S is T");
+    expect("wirelag report bare.csv -f '%d;' -a n", 0, "0;0;", "so n is 0");
+    expect("wirelag report bare.csv -f '%d;' -a B", 0, "0;0;", "so B is 0");
+    expect("wirelag report bare.csv -f '%d;' -a q", 0, "1;2;", "");
 }
 
 TEST(metric_lines_have_isochrons_form)
@@ -183,7 +189,8 @@ TEST(mistakes_are_named_before_the_file_is_read)
         {"-f 'x%' ", "'%' is not a code"},
         {"-f '\\q'", "'\\q' is not an escape"},
         {"-f '%d %d' -a T", "2 codes, but --printf-args has 1 variable"},
-        {"-f '%d' -a w", "no variable 'w'"},
+        {"-f '%d' -a z", "no variable 'z'"},
+        {"-f '%d' -a w", "T stands for w, s and t"},
         {"-f '%T' -a n", "'n' is not a time"},
         {"-a TR", "goes with a format"},
         {"--json --markdown", "takes one of"},
