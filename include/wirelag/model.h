@@ -35,9 +35,6 @@ void wl_model_clear(struct wl_model *model);
 /* Forgets everything, but goes on keeping history if it did. */
 void wl_model_reset(struct wl_model *model);
 
-/* Changes whenever anything that the model shows does. */
-uint64_t wl_model_revision(const struct wl_model *model);
-
 /* Replay. Call wl_model_keep_history on a new model, add the whole session, then seek either way.
  * The model is then as it was after its first `samples` samples and, of the other events before the
  * next sample, those up to `time_ns` (WL_NEVER for all). A step forward costs what it covers, and

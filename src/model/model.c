@@ -17,7 +17,6 @@ static void rewind_model(struct wl_model *model)
     model->shared.latency_timer_ns = 0;
     model->counts = (struct wl_counts){0};
     model->position = (struct wl_position){.current_segment = WL_NO_SEGMENT};
-    model->revision++;
 }
 
 struct wl_model *wl_model_new(void)
@@ -185,7 +184,6 @@ void wl_model_add(struct wl_model *model, const struct wl_event *event)
         wl_model_seek(model, SIZE_MAX, WL_NEVER);
     if (!(event->kind == WL_EVENT_SAMPLE ? add_sample(model, event) : add_other(model, event)))
         note_problem(model);
-    model->revision++;
 }
 
 static void emit_to_model(void *context, const struct wl_event *event)
@@ -208,7 +206,6 @@ void wl_model_clear(struct wl_model *model)
     position->samples = position->past_events = 0;
     position->segments = model->segments.count;
     position->current_segment = position->segments > 0 ? 0 : WL_NO_SEGMENT;
-    model->revision++;
 }
 
 void wl_model_keep_history(struct wl_model *model)
@@ -262,5 +259,4 @@ void wl_model_seek(struct wl_model *model, size_t samples, int64_t time_ns)
             note_problem(model);
     }
     count_up_to(model, samples);
-    model->revision++;
 }

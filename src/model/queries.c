@@ -9,11 +9,6 @@ enum wl_status wl_model_status(const struct wl_model *model, struct wl_error *er
     return wl_fail(err, WL_ERR_FILE, "%s", model->problem.text);
 }
 
-uint64_t wl_model_revision(const struct wl_model *model)
-{
-    return model->revision;
-}
-
 size_t wl_model_sample_count(const struct wl_model *model)
 {
     return model->position.samples;

@@ -24,7 +24,6 @@ struct wl_model {
     struct wl_position position;
     bool keeps_history;
     struct wl_chunks history;
-    uint64_t revision;
     struct wl_error problem; /* empty while every event has been taken */
 };
 
