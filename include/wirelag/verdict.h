@@ -33,6 +33,9 @@ struct wl_verdict wl_verdict_latency(const struct wl_summary *baseline,
                                      enum wl_statistic statistic);
 struct wl_verdict wl_verdict_loss(const struct wl_summary *baseline,
                                   const struct wl_summary *candidate);
+/* As for loss, but of the keys with another status that is unwanted. */
+struct wl_verdict wl_verdict_share(const struct wl_summary *baseline,
+                                   const struct wl_summary *candidate, enum wl_outcome outcome);
 
 const char *wl_statistic_name(enum wl_statistic statistic); /* "median" or "p95" */
 

@@ -1,5 +1,6 @@
-/* A comparison fails on a slowdown that is both shown and over the limit, on more lost keys, and
- * when it cannot be judged. A slowdown that chance could explain only gets a note. */
+/* A comparison fails on a slowdown that is both shown and over the limit, on more keys that are
+ * lost, wrong or unsettled, and when it cannot be judged. A slowdown that chance could explain only
+ * gets a note. */
 #include "gate.h"
 
 #include <string.h>
@@ -24,10 +25,22 @@ enum wl_status wl_gate_parse(const char *text, struct wl_gate *gate, struct wl_e
 
 enum finding { FINE, DOUBTFUL, FAILED };
 
-static enum finding judge_loss(const struct wl_verdict *verdict, struct wl_error *reason)
+/* These keys drop out of the latency figures, so a build that has more of them can look faster. */
+static enum finding judge_shares(const struct wl_pair *pair, struct wl_error *reason)
 {
-    wl_error_set(reason, "lost rose from %.3g%% to %.3g%%", verdict->baseline, verdict->candidate);
-    return verdict->call == WL_CALL_WORSE ? FAILED : FINE;
+    static const enum wl_outcome outcomes[] = {WL_OUTCOME_LOST, WL_OUTCOME_WRONG,
+                                               WL_OUTCOME_UNSETTLED};
+    for (size_t i = 0; i < WL_COUNT(outcomes); i++) {
+        const struct wl_verdict verdict =
+            wl_verdict_share(wl_group_summary(pair->baseline.group, WL_WHOLE),
+                             wl_group_summary(pair->candidate.group, WL_WHOLE), outcomes[i]);
+        if (verdict.call == WL_CALL_WORSE) {
+            wl_error_set(reason, "%s rose from %.3g%% to %.3g%%", wl_outcome_name(outcomes[i]),
+                         verdict.baseline, verdict.candidate);
+            return FAILED;
+        }
+    }
+    return FINE;
 }
 
 /* A p95 of few samples has no upper bound, but its lower one may already clear the baseline's. */
@@ -46,7 +59,7 @@ static enum finding judge(const struct wl_gate *gate, const struct wl_pair *pair
     const struct wl_named_verdict named = wl_pair_verdict(pair, index);
     const struct wl_verdict *verdict = &named.verdict;
     if (verdict->is_loss)
-        return judge_loss(verdict, reason);
+        return judge_shares(pair, reason);
     const size_t figure = index / WL_STATISTIC_COUNT;
     const bool is_median = index % WL_STATISTIC_COUNT == WL_STATISTIC_MEDIAN;
     const bool in_baseline =

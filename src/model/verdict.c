@@ -83,10 +83,9 @@ struct wl_verdict wl_verdict_latency(const struct wl_summary *baseline,
 }
 
 /* Wilson's score interval. Keys of one write are often lost together, so writes are the trials. */
-static struct side loss_of(const struct wl_summary *summary)
+static struct side share_of(const struct wl_summary *summary, enum wl_outcome outcome)
 {
-    const double share =
-        (double)summary->counts.status[WL_OUTCOME_LOST] / (double)summary->counts.sent;
+    const double share = (double)summary->counts.status[outcome] / (double)summary->counts.sent;
     const double trials = fmax(1, (double)summary->batches);
     const double pull = Z_95 * Z_95 / trials;
     const double centre = (share + pull / 2) / (1 + pull);
@@ -95,14 +94,20 @@ static struct side loss_of(const struct wl_summary *summary)
                          summary->counts.sent};
 }
 
-struct wl_verdict wl_verdict_loss(const struct wl_summary *baseline,
-                                  const struct wl_summary *candidate)
+struct wl_verdict wl_verdict_share(const struct wl_summary *baseline,
+                                   const struct wl_summary *candidate, enum wl_outcome outcome)
 {
     struct wl_verdict verdict = {.call = WL_CALL_NO_DATA};
     if (baseline->counts.sent > 0 && candidate->counts.sent > 0)
-        verdict = combine(loss_of(baseline), loss_of(candidate));
+        verdict = combine(share_of(baseline, outcome), share_of(candidate, outcome));
     verdict.is_loss = true;
     return verdict;
+}
+
+struct wl_verdict wl_verdict_loss(const struct wl_summary *baseline,
+                                  const struct wl_summary *candidate)
+{
+    return wl_verdict_share(baseline, candidate, WL_OUTCOME_LOST);
 }
 
 const char *wl_statistic_name(enum wl_statistic statistic)

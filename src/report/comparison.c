@@ -165,7 +165,9 @@ static json_t *side_json(const struct wl_side *side)
     json_t *object = json_pack("{so}", "file", wl_json_text(side->path));
     if (side->group != NULL)
         object = wl_json_with(object, "label", wl_json_text(wl_group_label(side->group)));
-    return wl_json_with(object, "sent", json_integer((json_int_t)summary_of(side)->counts.sent));
+    const struct wl_counts *counts = &summary_of(side)->counts;
+    object = wl_json_with(object, "sent", json_integer((json_int_t)counts->sent));
+    return wl_json_with(object, "status", wl_json_statuses(counts));
 }
 
 static json_t *pair_json(const struct wl_pair *pair)

@@ -57,7 +57,7 @@ static json_t *stats_json(const struct wl_stats *stats)
                      "min_seq", count_json(stats->min_seq), "max_seq", count_json(stats->max_seq));
 }
 
-static json_t *with_counts(json_t *entry, const struct wl_counts *counts, bool has_budget)
+json_t *wl_json_statuses(const struct wl_counts *counts)
 {
     json_t *status = json_object();
     for (enum wl_outcome outcome = 0; outcome < WL_OUTCOME_COUNT; outcome++) {
@@ -65,9 +65,14 @@ static json_t *with_counts(json_t *entry, const struct wl_counts *counts, bool h
             status =
                 wl_json_with(status, wl_outcome_name(outcome), count_json(counts->status[outcome]));
     }
+    return status;
+}
+
+static json_t *with_counts(json_t *entry, const struct wl_counts *counts, bool has_budget)
+{
     entry = wl_json_with(entry, "sent", count_json(counts->sent));
     entry = wl_json_with(entry, "lost", count_json(counts->status[WL_OUTCOME_LOST]));
-    entry = wl_json_with(entry, "status", status);
+    entry = wl_json_with(entry, "status", wl_json_statuses(counts));
     entry = wl_json_with(entry, "received", count_json(counts->received));
     entry = wl_json_with(entry, "warmup", count_json(counts->warmup));
     if (has_budget)

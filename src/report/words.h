@@ -65,6 +65,7 @@ enum wl_status wl_finish_output(FILE *out, struct wl_error *err);
 json_t *wl_json_text(const char *text);
 json_t *wl_json_number(double value);
 json_t *wl_json_us(double ns);
+json_t *wl_json_statuses(const struct wl_counts *counts); /* keys by status, where there are any */
 
 /* Both take their references, and give the container, or NULL if either was NULL or memory ran out.
  */

@@ -40,7 +40,11 @@ static int write_sessions(void **state)
     write_session("few.csv", "80ms", (struct segment[]){{"fps=60", 3, 16000, 0}, {0}});
     write_session("short.csv", "80ms", (struct segment[]){{"fps=60", 20, 26000, 0}, {0}});
     write_session("empty.csv", "80ms", (struct segment[]){{0}});
-    return 0;
+    struct result result = run_shell("sed s/lost/wrong/ lossy.csv > garbled.csv &&"
+                                     "sed s/lost/unsettled/ lossy.csv > restless.csv");
+    const int status = result.status;
+    result_free(&result);
+    return status;
 }
 
 /* Both texts are looked for as parts; an empty `err` means that there must be no message. */
@@ -93,7 +97,8 @@ TEST(the_json_gives_each_verdict)
            "m[\"high\"],"
            "      \"visible_us\" in c, c[\"lost_percent\"][\"verdict\"])'",
            0,
-           "{'file': 'sweep.csv', 'label': 'fps=60', 'sent': 100} faster True False no difference "
+           "{'file': 'sweep.csv', 'label': 'fps=60', 'sent': 100, 'status': {'ok': 100}} faster "
+           "True False no difference "
            "shown",
            "");
 }
@@ -114,6 +119,9 @@ TEST(the_gate_fails_on_a_slowdown_that_is_shown_and_over_the_limit)
 TEST(the_gate_fails_on_loss_and_on_what_it_cannot_judge)
 {
     expect("fast.csv lossy.csv --fail-if-slower 10%", 1, "", "lost rose from 0% to 16.7%");
+    expect("fast.csv - --fail-if-slower 10% < garbled.csv", 1, "", "wrong rose from 0% to 16.7%");
+    expect("fast.csv restless.csv --fail-if-slower 10%", 1, "", "unsettled rose from 0% to 16.7%");
+    expect("garbled.csv garbled.csv --fail-if-slower 10%", 0, "", "");
     expect("fast.csv dead.csv --fail-if-slower 10%", 1, "no data", "rtt has no data");
     expect("fast.csv few.csv --fail-if-slower 10%", 1, "", "too few samples to judge");
     expect("fast.csv empty.csv --fail-if-slower 10%", 1, "", "no data");
