@@ -6,6 +6,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "columns.h"
 
@@ -62,6 +63,14 @@ static size_t header_score(const char *line, const char *end, char delimiter)
     return named[COLUMN_RTT] ? score : 0;
 }
 
+static bool mentions_rtt(const char *line, const char *end)
+{
+    for (const char *at = line; end - at >= 3; at++)
+        if ((*at | ' ') == 'r' && strncasecmp(at, "rtt", 3) == 0)
+            return true;
+    return false;
+}
+
 bool wl_table_find_header(const char *text, size_t len, struct table_header *header)
 {
     /* A lone column gets the first, which leaves a decimal comma alone. */
@@ -72,7 +81,8 @@ bool wl_table_find_header(const char *text, size_t len, struct table_header *hea
         size_t end = start;
         while (end < len && text[end] != '\n' && text[end] != '\r')
             end++;
-        for (size_t i = 0; i < WL_COUNT(delimiters); i++) {
+        const bool candidate = mentions_rtt(text + start, text + end);
+        for (size_t i = 0; candidate && i < WL_COUNT(delimiters); i++) {
             const size_t score = header_score(text + start, text + end, delimiters[i]);
             if (score > best)
                 *header = (struct table_header){start, line, delimiters[i]};

@@ -196,9 +196,13 @@ static enum wl_spark_match take_any(struct cursor *cursor, const struct pattern 
 bool wl_spark_scan(const char *text, size_t len, size_t *at, struct line *line)
 {
     const struct pattern *pattern = NULL;
+    /* Most of a terminal's log is other text, and most of its characters can start no pattern. */
+    bool starts[UINT8_MAX + 1] = {false};
+    for (size_t i = 0; *at < len && i < WL_COUNT(patterns); i++)
+        starts[(uint8_t)patterns[i].text[0]] = true;
     for (struct cursor cursor = {text + *at, text + len, false}; cursor.at < cursor.end;
          cursor.at++) {
-        if (take_any(&cursor, &pattern, line) == WL_SPARK_LINE) {
+        if (starts[(uint8_t)*cursor.at] && take_any(&cursor, &pattern, line) == WL_SPARK_LINE) {
             *at = (size_t)(cursor.at - text);
             return true;
         }
