@@ -9,6 +9,8 @@
 
 enum { TEXT_MAX = 96 };
 
+#define STATISTICS ".min, .median, .p95, .p99, .max, .mean or .stddev"
+
 static const char *const statistics[] = {"min", "median", "p50",  "p95",
                                          "p99", "max",    "mean", "stddev"};
 
@@ -87,12 +89,20 @@ static enum wl_status parse_subject(const char *name, struct wl_check *check, st
     struct search search = {.typed = name, .suggestion = {.typed = name}};
     if (find_subject(&search, check))
         return WL_OK;
+    /* The nearest spelling of rtt or rtt.p90 is another statistic, and would be a laxer check. */
+    for (enum wl_figure figure = 0; figure < WL_FIGURE_COUNT; figure++) {
+        const char *stem = wl_figure_name(figure);
+        if (strcspn(name, ".") == strlen(stem) && strncmp(name, stem, strlen(stem)) == 0)
+            return wl_fail(err, WL_ERR_USAGE,
+                           "there is no figure '%s'; follow %s with " STATISTICS ", as in %s.p95",
+                           name, stem, stem);
+    }
     if (search.nearest[0] != '\0')
         return wl_fail(err, WL_ERR_USAGE, "there is no figure '%s'; did you mean %s?", name,
                        search.nearest);
     return wl_fail(err, WL_ERR_USAGE,
-                   "there is no figure '%s'; use rtt, visible or settle with .min, .median, .p95, "
-                   ".p99, .max, .mean or .stddev, or a status such as lost, or sent, outliers, "
+                   "there is no figure '%s'; use rtt, visible or settle with " STATISTICS
+                   ", or a status such as lost, or sent, outliers, "
                    "bytes or wire",
                    name);
 }
