@@ -66,6 +66,14 @@ static bool has_constants(const struct wl_spark_run *run)
     return false;
 }
 
+static bool has_disagreement(const struct wl_spark_run *run)
+{
+    for (size_t i = 0; i < WL_SPARK_CONSTANT_COUNT; i++)
+        if (run->disagrees[i])
+            return true;
+    return false;
+}
+
 static void write_constants(FILE *out, const struct wl_spark_run *run)
 {
     fprintf(out, "\n%-14s%12s%12s\n", "Constants", "board", "from rows");
@@ -146,6 +154,8 @@ static void write_run(FILE *out, const struct wl_spark_entry *entry,
         write_estimate(out, run, budget);
     if (budget->slot_ns > 0)
         write_slot(out, run, budget);
+    if ((budget->has_payload || budget->slot_ns > 0) && has_disagreement(run))
+        fputs("\n! The budget uses the board's constants, and the rows disagree with them.\n", out);
 }
 
 static void put_change(FILE *out, int decimals, double before, double after)

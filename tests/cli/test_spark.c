@@ -75,6 +75,8 @@ TEST(the_table_and_the_csv_say_what_they_count)
            "\n1,1,tx,124,214.900,214.900,0.000,213.650,212.900,1000\n", "");
     expect(run_shell("sed 's/140.062/40.062/' '%s' | wirelag spark -", SR1120), 0,
            "! scenario 3, 250 bytes: left out", "");
+    expect(run_shell("sed 's/47.031/49.031/' '%s' | wirelag spark - --payload 100", SR1120), 0,
+           "us\n\n! The budget uses the board's constants", "");
 }
 
 TEST(utf16_and_sessions_read_like_a_log)
