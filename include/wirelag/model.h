@@ -37,8 +37,8 @@ void wl_model_reset(struct wl_model *model);
 
 /* Replay. Call wl_model_keep_history on a new model, add the whole session, then seek either way.
  * The model is then as it was after its first `samples` samples and, of the other events before the
- * next sample, those up to `time_ns` (WL_NEVER for all). A step forward costs what it covers, and
- * one back what is left. Adding an event seeks to the end first. RX and TX events are not kept. */
+ * next sample, those up to `time_ns` (WL_NEVER for all). A seek counts samples from the nearest
+ * checkpoint. Adding an event seeks to the end first. RX and TX events are not kept. */
 void wl_model_keep_history(struct wl_model *model);
 void wl_model_seek(struct wl_model *model, size_t samples, int64_t time_ns);
 

@@ -21,11 +21,16 @@ struct wl_group *wl_group_new(struct wl_shared *shared, const char *label, size_
     return group;
 }
 
+void wl_series_fine_free(struct wl_fine *fine)
+{
+    for (size_t i = 0; fine != NULL && i < WL_SERIES_COUNT; i++)
+        wl_fine_free(&fine[i]);
+    free(fine);
+}
+
 static void drop_fine(struct wl_group *group)
 {
-    for (size_t i = 0; group->fine != NULL && i < WL_SERIES_COUNT; i++)
-        wl_fine_free(&group->fine[i]);
-    free(group->fine);
+    wl_series_fine_free(group->fine);
     group->fine = NULL;
 }
 

@@ -55,6 +55,7 @@ bool wl_group_is_empty(const struct wl_group *group);
 /* Makes the whole group's summary exact. False when out of memory. */
 bool wl_group_refine(const struct wl_group *group);
 
+void wl_series_fine_free(struct wl_fine *fine); /* one a series, or NULL */
 void wl_density_cache_free(struct wl_density_cache *cache);
 
 /* The first member of the last `last`. */

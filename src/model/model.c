@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "checkpoints.h"
 #include "history.h"
-#include "state.h"
 #include "wirelag/spark.h"
 #include "wirelag/text.h"
 
@@ -36,6 +36,7 @@ void wl_model_reset(struct wl_model *model)
     wl_segments_keep_only(&model->segments, WL_NO_SEGMENT);
     wl_chunks_free(&model->shared.store);
     wl_history_free(&model->history);
+    wl_checkpoints_free(model);
     model->problem.text[0] = '\0';
 }
 
@@ -110,6 +111,8 @@ static bool add_sample(struct wl_model *model, const struct wl_event *event)
         return false;
     const bool counted = count_sample(model, &record);
     store->count = model->position.samples;
+    if (counted && model->keeps_history)
+        wl_checkpoints_offer(model);
     return counted;
 }
 
@@ -202,6 +205,7 @@ void wl_model_clear(struct wl_model *model)
     wl_segments_keep_only(&model->segments, position->current_segment);
     wl_chunks_free(&model->shared.store);
     wl_history_free(&model->history);
+    wl_checkpoints_free(model);
     model->counts = (struct wl_counts){0};
     position->samples = position->past_events = 0;
     position->segments = model->segments.count;
@@ -241,6 +245,20 @@ static void count_up_to(struct wl_model *model, size_t samples)
     }
 }
 
+/* A checkpoint holds what samples add up to. The other events are few, and are taken in again. */
+static void jump_to(struct wl_model *model, const struct wl_checkpoint *checkpoint)
+{
+    rewind_model(model);
+    if (checkpoint == NULL)
+        return;
+    for (size_t i = 0; i < checkpoint->position.past_events; i++) {
+        const struct wl_event event = wl_history_event(wl_history_at(&model->history, i));
+        if (!apply_other(model, &event))
+            note_problem(model);
+    }
+    wl_checkpoint_restore(model, checkpoint);
+}
+
 void wl_model_seek(struct wl_model *model, size_t samples, int64_t time_ns)
 {
     struct wl_position *position = &model->position;
@@ -249,8 +267,12 @@ void wl_model_seek(struct wl_model *model, size_t samples, int64_t time_ns)
     const size_t past_events = past_events_at(&model->history, samples, time_ns);
     if (samples == position->samples && past_events == position->past_events)
         return;
-    if (samples < position->samples || past_events < position->past_events)
-        rewind_model(model);
+    const struct wl_checkpoint *checkpoint = wl_checkpoints_find(model, samples);
+    /* Playing passes each checkpoint by a few samples, and those are quicker to count. */
+    const bool far_ahead =
+        checkpoint != NULL && checkpoint->position.samples > position->samples + WL_EXACT_MAX;
+    if (samples < position->samples || past_events < position->past_events || far_ahead)
+        jump_to(model, checkpoint);
     for (; position->past_events < past_events; position->past_events++) {
         const struct wl_past_event *past = wl_history_at(&model->history, position->past_events);
         const struct wl_event event = wl_history_event(past);

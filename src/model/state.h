@@ -24,7 +24,8 @@ struct wl_model {
     struct wl_position position;
     bool keeps_history;
     struct wl_chunks history;
-    struct wl_error problem; /* empty while every event has been taken */
+    struct wl_chunks checkpoints; /* only with history */
+    struct wl_error problem;      /* empty while every event has been taken */
 };
 
 #endif

@@ -200,6 +200,8 @@ static void assert_same_model(const struct wl_model *actual, const struct wl_mod
     for (const char *label = "a\0b\0c\0"; *label != '\0'; label += 2) {
         const struct wl_stats *got = &typing_summary(actual, label)->figures[WL_FIGURE_RTT];
         const struct wl_stats *want = &typing_summary(expected, label)->figures[WL_FIGURE_RTT];
+        assert_memory_equal(&typing_summary(actual, label)->counts,
+                            &typing_summary(expected, label)->counts, sizeof(struct wl_counts));
         assert_int_equal(got->count, want->count);
         assert_int_equal(got->max_seq, want->max_seq);
         assert_near(got->p95.ns, want->p95.ns, 0);
@@ -232,6 +234,27 @@ TEST(a_seek_gives_the_model_that_the_live_run_had)
     wl_model_free(live);
 }
 
+TEST(every_seek_agrees_with_counting_from_the_start)
+{
+    struct wl_model *replay = wl_model_new();
+    struct wl_model *live = wl_model_new();
+    struct wl_rng rng = {4};
+    wl_model_keep_history(replay);
+    for (int round = 0; round < 2; round++) {
+        wl_model_reset(replay);
+        feed_session(replay, 11999);
+        for (int i = 0; i < 30; i++) {
+            const size_t stop = i < 3 ? 1023U + (size_t)i : wl_rng_below(&rng, 12000);
+            wl_model_seek(replay, stop, WL_NEVER);
+            wl_model_reset(live);
+            feed_session(live, stop);
+            assert_same_model(replay, live);
+        }
+    }
+    wl_model_free(replay);
+    wl_model_free(live);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -243,6 +266,7 @@ int main(void)
         cmocka_unit_test(past_the_segment_limit_it_says_so_and_goes_on),
         cmocka_unit_test(notes_replace_and_the_log_is_bounded),
         cmocka_unit_test(a_seek_gives_the_model_that_the_live_run_had),
+        cmocka_unit_test(every_seek_agrees_with_counting_from_the_start),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
