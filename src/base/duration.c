@@ -38,6 +38,10 @@ enum wl_status wl_duration_parse(const char *text, int64_t *ns, struct wl_error 
         *ns = llround(value * (double)units[i].ns);
         return WL_OK;
     }
+    if (*unit != '\0')
+        return wl_fail(err, WL_ERR_USAGE,
+                       "'%s' is not a duration; write a number such as 1.5, then us, ms, s, m or h",
+                       text);
     return wl_fail(err, WL_ERR_USAGE, "'%s' needs a unit of us, ms, s, m or h, as in %sms", text,
                    digits);
 }

@@ -101,7 +101,7 @@ static int64_t fence_stage(struct wl_probe *probe, int64_t now_ns)
         if (!take_fences_at(probe, len))
             continue;
         if (len == eraser->expected_len)
-            wl_typist_waited(probe, now_ns - eraser->progress_ns);
+            wl_schedule_waited(probe, now_ns - eraser->progress_ns);
         else
             eraser->batch = 1;
         note_length(eraser, probe->row.len);
@@ -131,7 +131,7 @@ static int64_t erase_stage(struct wl_probe *probe, int64_t now_ns)
         return wl_min_ns(quiet_ns, timeout_ns);
     const bool plausible = !overshot || (row->has_strangers && shown_len >= row->marker_len);
     if (shown_len < row->len && plausible) {
-        wl_typist_waited(probe, now_ns - eraser->progress_ns);
+        wl_schedule_waited(probe, now_ns - eraser->progress_ns);
         row->len = shown_len;
         eraser->progress_ns = now_ns;
         note_length(eraser, shown_len);

@@ -5,8 +5,8 @@
 
 #include "state.h"
 
-#define START_QUIET_NS \
-    (120 * WL_MS) /* editors go on starting up for 100 ms after they first paint */
+/* Editors go on starting up for 100 ms after they first paint. */
+#define START_QUIET_NS (120 * WL_MS)
 #define FIRST_WORD_NS WL_S
 #define FIRST_PATIENCE_NS (3 * WL_S)
 #define KNOB_PATIENCE_NS (10 * WL_S)
@@ -18,7 +18,6 @@ static wl_stage_fn enter_stage, first_letter, letter_stage;
 static void explain_failure(const struct wl_probe *probe, char *text, size_t size)
 {
     const struct wl_handshake *shake = &probe->handshake;
-
     if (shake->noise_bytes * 100 > shake->editor_bytes * NOISE_PERCENT)
         snprintf(text, size,
                  "noise: what the board sends is not text, so the baud rate is probably wrong; try "
@@ -47,8 +46,7 @@ static void explain_failure(const struct wl_probe *probe, char *text, size_t siz
 static int64_t attempt_failed(struct wl_probe *probe, int64_t now_ns)
 {
     struct wl_handshake *shake = &probe->handshake;
-    /* One letter may have been found by chance. More are a marker, for the next attempt to erase.
-     */
+    /* One letter may have been found by chance. More are for the next attempt to erase. */
     shake->letters_shown |= probe->row.len > 0;
     if (probe->row.len > 1 && !shake->old_row_shown) {
         shake->old_row = probe->row;
@@ -85,6 +83,7 @@ static int64_t succeed(struct wl_probe *probe, int64_t now_ns)
     const bool first = !probe->ever_inserted;
     probe->inserted = true;
     probe->ever_inserted = true;
+    probe->window.noise_bytes = 0;
     probe->typist.in_step = false;
     probe->typist.on_schedule = false;
     probe->typist.suspended_ns = 0;
@@ -269,7 +268,6 @@ int64_t wl_handshake_start(struct wl_probe *probe, int64_t now_ns)
                           now_ns);
     shake->attempts = 0;
     shake->letters_shown = false;
-
     shake->editor_bytes = probe->ever_inserted ? 0 : shake->editor_bytes;
     shake->noise_bytes = probe->ever_inserted ? 0 : shake->noise_bytes;
     shake->give_up_ns = patience_ns(probe) == WL_NEVER ? WL_NEVER : now_ns + patience_ns(probe);

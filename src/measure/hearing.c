@@ -38,7 +38,10 @@ static void hear_editor(struct wl_probe *probe, const struct wl_span *span)
         const struct wl_token token = wl_screen_step(probe->screen, span->bytes[i]);
         if (token.kind == WL_TOKEN_NONE)
             continue;
-        probe->handshake.noise_bytes += token.kind == WL_TOKEN_NOISE ? 1 : 0;
+        if (token.kind == WL_TOKEN_NOISE) {
+            probe->handshake.noise_bytes++;
+            probe->window.noise_bytes++;
+        }
         wl_strip_token(&probe->strip, shape_of(probe, token));
         if (probe->window.count > 0)
             wl_window_token(probe, token, span->time_ns);

@@ -251,8 +251,11 @@ void wl_judge_close(struct wl_probe *probe, bool settled, int64_t now_ns)
             typed_len = key->offset + 1;
     }
     extend_row(probe, typed_len);
-    if (decided > 0)
+    if (decided > 0) {
         probe->handshake.fruitless = 0;
+        window->noise_is_usual = window->noise_bytes > 0;
+        window->noise_bytes = 0;
+    }
     window->silent_streak = decided > 0 ? 1 : window->silent_streak + 1;
     for (size_t i = decided; i < window->count; i++)
         window->keys[i].overdue = true;

@@ -3,7 +3,7 @@
 
 #include "state.h"
 
-enum { SILENT_WINDOWS_MAX = 3 };
+enum { SILENT_WINDOWS_MAX = 3, BOOT_NOISE_BYTES = 3 };
 
 void wl_finish_order(struct wl_probe *probe, uint32_t id, bool badly)
 {
@@ -120,6 +120,8 @@ int64_t wl_plan(struct wl_probe *probe, int64_t now_ns)
 
     const bool carrying_on = goal == WL_GOAL_MEASURE && !probe->has_next_block;
     if (probe->inserted && window->count > 0) {
+        if (window->noise_bytes >= BOOT_NOISE_BYTES && !window->noise_is_usual)
+            return wl_lose_editor(probe, "a key went unanswered amid noise, as in a reset", now_ns);
         if (window->silent_streak >= SILENT_WINDOWS_MAX - (goal == WL_GOAL_STOP ? 1 : 0))
             return silence(probe, now_ns);
         if (!carrying_on)

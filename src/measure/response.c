@@ -64,23 +64,24 @@ static bool is_suspect(const struct wl_response *response, const struct wl_habit
                        struct strangers strangers)
 {
     const bool chatty = wl_habits_chatty(habits, response->last_ns);
-    const bool experienced = habits->shape_count >= SHAPES_TO_JUDGE_BY;
+    const bool among_chatter = strangers.count > 0 && chatty;
+    const bool doubled = strangers.lookalike && wl_habits_disturbed(habits, response->last_ns);
     if (wl_habits_carries_background(habits, response->shape))
         return true;
     /* Where many responses carry background, it takes longer to see one that does not. */
     if (habits->shape_count < SHAPES_IN_A_CROWD && habits->responses < 2 * SHAPES_IN_A_CROWD &&
         wl_habits_strays_in(habits, response->last_ns - response->first_ns) > CROWDED)
         return true;
+    if (habits->shape_count < SHAPES_TO_JUDGE_BY)
+        return among_chatter || doubled;
     /* Bare text has no shape to give it away. */
-    if (strangers.count > 0 && chatty && (strangers.shape == 0 || !experienced))
-        return true;
-    if (!experienced)
-        return strangers.lookalike && wl_habits_disturbed(habits, response->last_ns);
     if (wl_habits_usual(habits, response->shape))
-        return false;
-    return (chatty && (strangers.count > 0 || wl_habits_regular(habits))) ||
-           (strangers.lookalike && wl_habits_disturbed(habits, response->last_ns)) ||
-           (strangers.count > 0 && wl_habits_usual(habits, response->shape - strangers.shape));
+        return among_chatter && strangers.shape == 0;
+
+    /* An editor's responses vary, so an unusual one is suspect only with a second reason. */
+    const bool usual_but_for_strangers = wl_habits_usual(habits, response->shape - strangers.shape);
+    return among_chatter || doubled || usual_but_for_strangers ||
+           (chatty && wl_habits_regular(habits));
 }
 
 struct wl_response wl_response_around(const struct wl_strip *strip, const struct wl_habits *habits,
@@ -139,7 +140,6 @@ void wl_response_learn(const struct wl_response *response, struct wl_strip *stri
     if (!wl_habits_usual(habits, response->shape))
         return;
     const struct wl_piece *key_piece = &strip->pieces[response->key_piece];
-
     habits->bare_echo = response->bytes == 1;
     /* A busy host can cut a response anywhere, so its layout has to be seen twice running. */
     if (response->lead_pieces == habits->last_lead_pieces) {

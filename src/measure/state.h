@@ -63,7 +63,9 @@ struct wl_window {
     size_t overdue_count;   /* the first so many */
     unsigned silent_streak; /* windows in a row whose last key did not appear */
     bool open;
-    bool spoiled; /* the host stalled */
+    bool spoiled;         /* the host stalled */
+    uint64_t noise_bytes; /* since a key was last seen */
+    bool noise_is_usual;  /* that key came with some */
     int64_t quiet_ns;
     struct wl_print prints[WL_SCREEN_MAX_COLUMNS];
     uint32_t fresh[WL_SCREEN_MAX_COLUMNS]; /* what has appeared between the text and the tail */
@@ -245,8 +247,12 @@ void wl_typist_begin(struct wl_probe *probe, const struct wl_order *order);
 wl_stage_fn wl_typist_plan;
 int64_t wl_typist_chore(struct wl_probe *probe, int64_t now_ns);
 
-/* A chore's wait for the board has ended well. If it was long, the schedule is charged for it. */
-void wl_typist_waited(struct wl_probe *probe, int64_t duration_ns);
+/* schedule.c: stops the schedule for a chore, and sets the next key's due time afterwards. In
+ * between it is told of each wait for the board that ended well, and of the last key's arrival. */
+void wl_schedule_suspend(struct wl_typist *typist, int64_t now_ns);
+void wl_schedule_waited(struct wl_probe *probe, int64_t duration_ns);
+void wl_schedule_caught_up(struct wl_probe *probe, const struct wl_key *last);
+void wl_schedule_resume(struct wl_probe *probe, int64_t now_ns);
 
 /* letters.c: what to type. The next letter is 0 when the row is full. */
 size_t wl_letters_run_len(const struct wl_probe *probe);

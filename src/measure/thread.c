@@ -1,19 +1,12 @@
 /* The measuring thread: joins the probe to a real link and clock, and brings a lost link back. */
-#include <errno.h>
-#include <fcntl.h>
+#include "thread.h"
+
 #include <inttypes.h>
-#include <pthread.h>
-#include <sched.h>
-#include <signal.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "intake.h"
 #include "priority.h"
-#include "probe.h"
-#include "relay.h"
 
 #define REOPEN_EVERY_NS (200 * WL_MS)
 #define STALL_CHECK_NS (100 * WL_MS)
@@ -21,37 +14,6 @@
 #define STALL_NS (250 * WL_MS)
 #define STOP_PATIENCE_NS (8 * WL_S)
 #define COUNTERS_EVERY_NS (2 * WL_S)
-
-enum { ORDER_RING_BYTES = 64 * 1024 };
-enum stop { RUN, STOP_TIDILY, STOP_AT_ONCE };
-
-struct wl_measure {
-    struct wl_measure_config config;
-    struct wl_link *link;
-    struct wl_probe *probe;
-    pthread_t thread;
-    bool started;
-    int wake_pipe[2];
-
-    struct wl_relay relay;
-    struct wl_ring *orders;
-    atomic_bool woken;
-    atomic_int stop;
-    atomic_uint_least64_t gauges;
-
-    /* The thread's own. */
-    bool link_open;
-    bool write_failed;
-    bool gave_up;
-    int64_t give_up_ns; /* on a link that is down; 0 before the first try */
-    int64_t stop_by_ns; /* 0 until it is asked to stop */
-    uint64_t waits;     /* that ran to their deadline */
-    uint64_t late_waits;
-    int64_t latest_ns;
-    int64_t counters_ns;
-    struct wl_link_counters counters;
-    uint8_t bytes[WL_READ_MAX_BYTES];
-};
 
 static void say(struct wl_measure *measure, enum wl_event_kind kind, const char *name,
                 const char *text)
@@ -78,6 +40,22 @@ static void emit_event(void *context, const struct wl_event *event)
 static enum wl_status set_link_baud(void *context, uint32_t baud, struct wl_error *err)
 {
     return wl_link_set_baud(((struct wl_measure *)context)->link, baud, err);
+}
+
+struct wl_probe_io wl_thread_io(struct wl_measure *measure)
+{
+    return (struct wl_probe_io){measure, write_link, emit_event, set_link_baud};
+}
+
+struct wl_gauges wl_thread_gauges(const struct wl_measure *measure)
+{
+    const uint64_t packed = atomic_load_explicit(&measure->gauges, memory_order_acquire);
+    return (struct wl_gauges){
+        .phase = (enum wl_phase)(packed >> 2 & 0xff),
+        .done_id = (uint32_t)(packed >> 32),
+        .done_badly = (packed & 2) != 0,
+        .gave_up = (packed & 1) != 0,
+    };
 }
 
 static void publish(struct wl_measure *measure, struct wl_gauges gauges)
@@ -201,7 +179,7 @@ static bool take_orders(struct wl_measure *measure, int64_t now_ns)
         wl_ring_release(measure->orders);
         took = true;
     }
-    if (measure->stop_by_ns == 0 && atomic_load(&measure->stop) != RUN) {
+    if (measure->stop_by_ns == 0 && atomic_load(&measure->stop) != WL_STOP_NOT) {
         measure->stop_by_ns = now_ns + STOP_PATIENCE_NS;
         took = wl_probe_order(measure->probe, &(struct wl_order){.kind = WL_ORDER_STOP}, now_ns);
     }
@@ -270,11 +248,11 @@ static int64_t wait_without_link(struct wl_measure *measure, enum wl_phase phase
 
 static bool out_of_time(const struct wl_measure *measure, int64_t now_ns)
 {
-    return measure->gave_up || atomic_load(&measure->stop) == STOP_AT_ONCE ||
+    return measure->gave_up || atomic_load(&measure->stop) == WL_STOP_AT_ONCE ||
            (measure->stop_by_ns != 0 && now_ns >= measure->stop_by_ns);
 }
 
-static void *run(void *context)
+void *wl_thread_run(void *context)
 {
     struct wl_measure *measure = context;
     ask_for_priority(measure);
@@ -312,103 +290,4 @@ static void *run(void *context)
     gauges.phase = WL_PHASE_STOPPED;
     publish(measure, gauges);
     return NULL;
-}
-
-/* Signals are the main thread's business; a new thread inherits the mask. */
-static int start_thread(struct wl_measure *measure)
-{
-    sigset_t all;
-    sigset_t old;
-    sigfillset(&all);
-    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
-    for (size_t i = 0; i < WL_COUNT(faults); i++)
-        sigdelset(&all, faults[i]);
-    pthread_sigmask(SIG_SETMASK, &all, &old);
-    const int error = pthread_create(&measure->thread, NULL, run, measure);
-    pthread_sigmask(SIG_SETMASK, &old, NULL);
-    measure->started = error == 0;
-    return error;
-}
-
-enum wl_status wl_measure_start(const struct wl_measure_config *config, struct wl_link *link,
-                                struct wl_measure **started, struct wl_error *err)
-{
-    struct wl_measure *measure = calloc(1, sizeof *measure);
-    if (measure == NULL)
-        return wl_fail(err, WL_ERR_LINK, "out of memory");
-    measure->config = *config;
-    measure->link = link;
-    measure->wake_pipe[0] = measure->wake_pipe[1] = -1;
-    measure->relay.ring = wl_ring_new(WL_RELAY_BYTES);
-    measure->orders = wl_ring_new(ORDER_RING_BYTES);
-    measure->probe = wl_probe_new(
-        &measure->config, (struct wl_probe_io){measure, write_link, emit_event, set_link_baud});
-    int error = ENOMEM;
-    if (measure->relay.ring != NULL && measure->orders != NULL && measure->probe != NULL)
-        error =
-            pipe2(measure->wake_pipe, O_CLOEXEC | O_NONBLOCK) == 0 ? start_thread(measure) : errno;
-    if (!measure->started) {
-        wl_measure_free(measure);
-        return wl_fail(err, WL_ERR_LINK, "cannot start measuring: %s", strerror(error));
-    }
-    *started = measure;
-    return WL_OK;
-}
-
-/* One byte is in the pipe, or about to be, exactly while `woken` is set. */
-static void wake(struct wl_measure *measure)
-{
-    if (!atomic_exchange(&measure->woken, true) && write(measure->wake_pipe[1], "", 1) != 1)
-        atomic_store(&measure->woken, false);
-}
-
-bool wl_measure_order(struct wl_measure *measure, const struct wl_order *order)
-{
-    struct wl_order *slot = wl_ring_reserve(measure->orders, sizeof *order);
-    if (slot == NULL)
-        return false;
-    *slot = *order;
-    wl_ring_publish(measure->orders);
-    wake(measure);
-    return true;
-}
-
-struct wl_gauges wl_measure_drain(struct wl_measure *measure, struct wl_sink sink)
-{
-    const uint64_t packed = atomic_load_explicit(&measure->gauges, memory_order_acquire);
-    wl_relay_drain(&measure->relay, sink);
-    return (struct wl_gauges){
-        .phase = (enum wl_phase)(packed >> 2 & 0xff),
-        .done_id = (uint32_t)(packed >> 32),
-        .done_badly = (packed & 2) != 0,
-        .gave_up = (packed & 1) != 0,
-    };
-}
-
-uint64_t wl_measure_dropped(const struct wl_measure *measure)
-{
-    return atomic_load_explicit(&measure->relay.dropped, memory_order_relaxed);
-}
-
-void wl_measure_stop(struct wl_measure *measure, bool at_once)
-{
-    atomic_store(&measure->stop, at_once ? STOP_AT_ONCE : STOP_TIDILY);
-    wake(measure);
-}
-
-void wl_measure_free(struct wl_measure *measure)
-{
-    if (measure == NULL)
-        return;
-    if (measure->started) {
-        wl_measure_stop(measure, true);
-        pthread_join(measure->thread, NULL);
-    }
-    for (size_t i = 0; i < WL_COUNT(measure->wake_pipe); i++)
-        if (measure->wake_pipe[i] >= 0)
-            close(measure->wake_pipe[i]);
-    wl_probe_free(measure->probe);
-    wl_ring_free(measure->orders);
-    wl_ring_free(measure->relay.ring);
-    free(measure);
 }

@@ -5,8 +5,6 @@
 #include "state.h"
 
 #define IDLE_SPAN_NS (100 * WL_MS)
-#define STALL_NS (100 * WL_MS) /* beyond twice the usual, a chore's wait is the board's stall */
-#define OVERDUE_NS (500 * WL_US)
 #define LATE_ANSWER_NS WL_S
 
 enum { BURST_KEYS = 6, PASTE_KEYS = 60, REPEAT_HZ = 30, DEFERRALS_MAX = 4 };
@@ -115,19 +113,6 @@ static void send_keys(struct wl_probe *probe)
     wl_send(probe, bytes, len);
 }
 
-void wl_typist_waited(struct wl_probe *probe, int64_t duration_ns)
-{
-    const int64_t typical_ns = wl_tempo_typical_ns(&probe->tempo);
-    if (probe->typist.suspended_ns != 0 && duration_ns > 2 * typical_ns + STALL_NS)
-        probe->typist.stall_ns += duration_ns - typical_ns;
-}
-
-static void suspend_schedule(struct wl_typist *typist, int64_t now_ns)
-{
-    if (typist->on_schedule && typist->suspended_ns == 0)
-        typist->suspended_ns = now_ns;
-}
-
 static size_t letters_on_row(const struct wl_probe *probe)
 {
     return probe->row.len - probe->row.marker_len + probe->window.count;
@@ -145,7 +130,7 @@ static int64_t keep_schedule(struct wl_probe *probe, int64_t now_ns)
         const bool caught_up = window->keys[window->count - 1].seen;
         if (wl_letters_left(probe) <= 2 ||
             (caught_up && letters_on_row(probe) >= wl_letters_run_len(probe)))
-            suspend_schedule(typist, now_ns);
+            wl_schedule_suspend(typist, now_ns);
         else
             send_keys(probe);
     }
@@ -178,12 +163,8 @@ static int64_t window_stage(struct wl_probe *probe, int64_t now_ns)
     const struct wl_key last = window->keys[window->count - 1];
     if (last.seen && !was_seen)
         return WL_AGAIN;
-    /* Keys go on falling due while a board that has fallen behind catches up. */
-    if (last.seen && last.letter != 0 && typist->suspended_ns != 0)
-        typist->stall_ns +=
-            wl_max_ns(last.visible_ns - wl_max_ns(typist->suspended_ns, last.sent_ns) -
-                          wl_tempo_slowest_ns(&probe->tempo),
-                      0);
+    if (last.seen && last.letter != 0)
+        wl_schedule_caught_up(probe, &last);
     wl_judge_close(probe, settled, now_ns);
     probe->needs_calm = last.role == WL_KEY_CHORE;
     if (last.role != WL_KEY_CHORE)
@@ -199,7 +180,7 @@ int64_t wl_typist_chore(struct wl_probe *probe, int64_t now_ns)
     const uint8_t letter = wl_letters_next(probe, 0);
     if (letter == 0)
         return wl_lose_editor(probe, "a whole row of keys did not appear", now_ns);
-    suspend_schedule(&probe->typist, now_ns);
+    wl_schedule_suspend(&probe->typist, now_ns);
     wl_send(probe, &letter, 1);
     wl_window_admit(probe, (struct wl_key){.role = WL_KEY_CHORE, .letter = letter});
     return wl_go(probe, window_stage, now_ns);
@@ -259,25 +240,6 @@ static int64_t pause_stage(struct wl_probe *probe, int64_t now_ns)
     return wl_go(probe, window_stage, now_ns);
 }
 
-static void set_schedule_due(struct wl_probe *probe, int64_t now_ns)
-{
-    struct wl_typist *typist = &probe->typist;
-    if (!typist->on_schedule)
-        typist->due_ns = now_ns;
-    else if (typist->suspended_ns != 0)
-        typist->due_ns += wl_max_ns(now_ns - typist->suspended_ns - typist->stall_ns, 0);
-    /* A chore ends in step with the board, so start anywhere in a frame, unless keys are overdue.
-     */
-    if ((!typist->on_schedule || typist->suspended_ns != 0) && typist->due_ns > now_ns - OVERDUE_NS)
-        typist->due_ns = wl_max_ns(typist->due_ns, now_ns) +
-                         wl_tempo_offset_ns(&probe->tempo, typist->block.rate_hz);
-    if (!typist->in_step)
-        typist->span_start_ns = wl_max_ns(now_ns, typist->due_ns);
-    typist->on_schedule = true;
-    typist->suspended_ns = 0;
-    typist->stall_ns = 0;
-}
-
 static int64_t start_pause(struct wl_probe *probe, int64_t now_ns)
 {
     struct wl_typist *typist = &probe->typist;
@@ -286,7 +248,7 @@ static int64_t start_pause(struct wl_probe *probe, int64_t now_ns)
     if (!typist->in_step)
         typist->span_start_ns = now_ns;
     if (scheduled(typist))
-        set_schedule_due(probe, now_ns);
+        wl_schedule_resume(probe, now_ns);
     else if (cued_ns != WL_NO_TIME && typist->last_sent_ns + cued_ns >= now_ns)
         typist->due_ns = typist->last_sent_ns + cued_ns;
     else if (typist->in_step)
@@ -352,7 +314,7 @@ int64_t wl_typist_plan(struct wl_probe *probe, int64_t now_ns)
         (probe->row.len == probe->row.marker_len || typist->block.workload == WL_WORKLOAD_ERASE))
         typist->next_letter = 0;
     if (probe->profile->screen && needs_erasing(probe)) {
-        suspend_schedule(typist, now_ns);
+        wl_schedule_suspend(typist, now_ns);
         return wl_erase_start(probe, probe->row.marker_len, wl_plan, now_ns);
     }
     if (probe->profile->screen && needs_letter(probe))

@@ -250,6 +250,22 @@ TEST(a_restart_or_a_fall_out_of_insert_mode_is_no_loss)
     }
 }
 
+TEST(nor_is_a_deaf_second_after_boot_noise)
+{
+    struct trial *trial = trial_new("modal", builds[0]);
+    trial_start(trial, (struct wl_block){.samples = 20});
+    trial_run_to_sample(trial, 3);
+    fake_board_print(&trial->board, trial->now_ns, "\xff\xfe\x1c\x80");
+    trial->board.habits.deaf_until_ns = trial->now_ns + WL_S;
+    trial_finish(trial);
+    trial_stop(trial);
+    assert_contains(trial->told, "amid noise");
+    assert_int_equal(trial->outcomes[WL_OUTCOME_UNKNOWN], 1);
+    assert_int_equal(trial->outcomes[WL_OUTCOME_OK], 19);
+    assert_string_equal(trial->board.line, "");
+    trial_free(trial);
+}
+
 TEST(a_board_that_is_still_booting_is_waited_for)
 {
     struct trial *trial = trial_new("modal", builds[0]);
@@ -320,6 +336,7 @@ int main(void)
         cmocka_unit_test(a_late_answer_is_not_credited_to_the_next_key),
         cmocka_unit_test(nor_is_it_without_a_screen),
         cmocka_unit_test(a_restart_or_a_fall_out_of_insert_mode_is_no_loss),
+        cmocka_unit_test(nor_is_a_deaf_second_after_boot_noise),
         cmocka_unit_test(a_board_that_is_still_booting_is_waited_for),
         cmocka_unit_test(a_board_that_stops_reading_loses_its_keys_and_cannot_block_stopping),
         cmocka_unit_test(pauses_near_the_quiet_window_bring_a_better_value),
