@@ -10,9 +10,6 @@
 
 static enum wl_status aim_at_simulator(struct wl_args *args, bool terminal, struct wl_error *err)
 {
-    if (wl_arg_typed(args, "port") || wl_arg_typed(args, "exec") || wl_arg_typed(args, "tcp"))
-        return wl_fail(err, WL_ERR_USAGE,
-                       "demo runs the simulated board; 'wirelag live' takes other targets");
     enum wl_status status = wl_args_set(args, "sim", "yes", err);
     /* A config file's profile is for the user's own board, and its knobs may flash that. */
     if (status == WL_OK)
@@ -47,7 +44,7 @@ const struct wl_command wl_cmd_demo = {
         "board's frame-rate cap and start a segment to compare; ? lists the other keys. With no "
         "terminal it measures for about ten seconds and prints the summary.",
     .example = "wirelag demo\nwirelag demo --theme dark --output demo.csv",
-    .groups = {&wl_target_options, &wl_line_options, &wl_measure_options, &wl_record_options,
+    .groups = {&wl_demo_target_options, &wl_line_options, &wl_measure_options, &wl_record_options,
                &wl_console_options, &wl_spark_budget_options, &wl_telemetry_options},
     .run = run,
 };

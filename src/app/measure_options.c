@@ -1,4 +1,5 @@
 /* The options of the commands that measure. */
+#include "live.h"
 #include "rig.h"
 #include "settings.h"
 #include "wirelag/sim.h"
@@ -30,6 +31,9 @@ static const char *workload_name(size_t index)
         "cpu", 0, WL_OPTION_COUNT, "N", .help = "pin the measuring thread to this CPU", \
                                         .max = 1023                                     \
     }
+
+/* Real targets come first, so that demo can take the rest of the table. */
+enum { REAL_TARGETS = 3 };
 
 static const struct wl_option target[] = {
     {"port", 0, WL_OPTION_PATH, "PATH", .help = "a serial port or a pty",
@@ -108,6 +112,7 @@ static const struct wl_option record[] = {
 static const struct wl_option priority[] = {REALTIME_OPTION, CPU_OPTION, {0}};
 
 const struct wl_option_group wl_target_options = {"Target", target};
+const struct wl_option_group wl_demo_target_options = {"Target", &target[REAL_TARGETS]};
 const struct wl_option_group wl_line_options = {"Line", line};
 const struct wl_option_group wl_measure_options = {"Measuring", measure};
 const struct wl_option_group wl_record_options = {"Session", record};

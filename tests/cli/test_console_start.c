@@ -51,6 +51,17 @@ TEST(without_a_terminal_demo_summarises_and_live_points_to_run)
     result_free(&result);
 }
 
+TEST(demo_neither_offers_nor_takes_another_target)
+{
+    struct result result = run_shell("wirelag help demo");
+    assert_contains(result.out, "  --sim ");
+    assert_null(strstr(result.out, "  --port "));
+    assert_null(strstr(result.out, "  --exec "));
+    assert_null(strstr(result.out, "  --tcp "));
+    result_free(&result);
+    assert_refusal(run_shell("wirelag demo --exec true"), 2, "only of live");
+}
+
 IN_TMUX(a_mistake_is_reported_before_the_console_opens)
 {
     static const struct {
@@ -74,6 +85,7 @@ int main(void)
         tmux_test(a_silent_board_is_explained_and_fails_the_run),
         tmux_test(a_port_is_chosen_released_and_taken_back),
         cmocka_unit_test(without_a_terminal_demo_summarises_and_live_points_to_run),
+        cmocka_unit_test(demo_neither_offers_nor_takes_another_target),
         tmux_test(a_mistake_is_reported_before_the_console_opens),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
