@@ -5,6 +5,9 @@
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
+
+#include "wirelag/text.h"
 
 static struct wl_words words(const char *format, ...) WL_PRINTF(1, 2);
 
@@ -72,6 +75,23 @@ struct wl_words wl_change_words(const struct wl_verdict *verdict, double value, 
     if (verdict->is_loss)
         return words("%+.1f", value);
     return words("%+.*f", decimals_for(value / unit.ns), value / unit.ns);
+}
+
+struct wl_words wl_cut_words(const char *text, size_t characters)
+{
+    struct wl_words words = {""};
+    const size_t len = strlen(text);
+    size_t kept = 0;
+    size_t at = 0;
+    for (size_t count = 0; at < len && count < characters; count++) {
+        uint32_t code = 0;
+        kept = at <= sizeof words.text - sizeof "…" ? at : kept;
+        const size_t step = wl_utf8_decode(text + at, len - at, &code);
+        at += step > 0 ? step : 1;
+    }
+    if (at < len || !wl_text_copy(words.text, sizeof words.text, text))
+        snprintf(words.text, sizeof words.text, "%.*s…", (int)kept, text);
+    return words;
 }
 
 const char *wl_label_words(const char *label)

@@ -122,7 +122,7 @@ void wl_write_chosen_sample(const struct wl_scene *scene, struct wl_pen *pen)
     const char *stimulus = scene->state->replay->stimulus;
     wl_write(pen, WL_ROLE_TITLE, " #%" PRIu64 " ", sample.seq);
     if (stimulus != NULL && *stimulus != '\0')
-        wl_write(pen, WL_ROLE_TEXT, "'%.24s' ", stimulus);
+        wl_write(pen, WL_ROLE_TEXT, "'%s' ", wl_cut_words(stimulus, 24).text);
     wl_write(pen, wl_outcome_role(sample.outcome), "%s", wl_outcome_name(sample.outcome));
     for (enum wl_figure figure = 0; figure < WL_FIGURE_COUNT; figure++) {
         if (times_ns[figure] == WL_NO_TIME)

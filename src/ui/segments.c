@@ -122,7 +122,8 @@ static void write_current_verdicts(const struct wl_scene *scene, struct wl_area 
     const struct wl_summary *before = wl_group_summary(scene->baseline, WL_WHOLE);
     const struct wl_summary *after = wl_group_summary(scene->group, WL_WHOLE);
     struct wl_pen pen = {area, 1, 1};
-    wl_write(&pen, WL_ROLE_FAINT, "%.18s against ", wl_label_words(scene->label));
+    wl_write(&pen, WL_ROLE_FAINT, "%s against ",
+             wl_cut_words(wl_label_words(scene->label), 18).text);
     wl_write(&pen, WL_ROLE_FAINT, "%s", wl_label_words(wl_group_label(scene->baseline)));
     for (enum wl_figure figure = 0; figure < WL_FIGURE_COUNT; figure++) {
         for (enum wl_statistic statistic = 0; statistic < WL_STATISTIC_COUNT; statistic++) {
@@ -230,7 +231,8 @@ static void draw_verdicts(const struct wl_scene *scene, const struct wl_group *g
                         "baseline.");
         return;
     }
-    wl_write(&edge, WL_ROLE_TITLE, " %.32s", wl_label_words(wl_group_label(group)));
+    wl_write(&edge, WL_ROLE_TITLE, " %s",
+             wl_cut_words(wl_label_words(wl_group_label(group)), 32).text);
     wl_write(&edge, WL_ROLE_TEXT, " against %s ", wl_label_words(wl_group_label(baseline)));
     edge = wl_panel_edge(area, true);
     if (inside.width < 110)

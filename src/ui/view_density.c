@@ -75,8 +75,8 @@ void wl_draw_density(const struct wl_scene *scene, struct wl_area area)
         wl_write_notice(inside, WL_ROLE_TITLE, "No settle times", "These keys have only an RTT.");
         return;
     }
-    char text[WL_SENTENCE_SIZE];
-    snprintf(text, sizeof text, "%.40s: %s%s%s", wl_label_words(scene->label),
+    char text[WL_UI_TEXT_SIZE];
+    snprintf(text, sizeof text, "%s: %s%s%s", wl_cut_words(wl_label_words(scene->label), 40).text,
              scene->last != WL_WHOLE ? "last " : "", wl_count_words(keys, "key").text,
              axis.log ? ", log axes" : "");
     wl_edge_note(&edge, WL_ROLE_TEXT, text);

@@ -112,6 +112,16 @@ STAGED(a_figure_with_no_data_is_never_a_zero)
     }
 }
 
+STAGED(a_cut_label_never_reads_as_another_value)
+{
+    stage_mark(stage, "fps=120 baud=921600");
+    stage_keys(stage, 20, 2, 3, 1);
+    stage_mark(stage, "ééééééééééééééééééééééé");
+    stage_keys(stage, 20, 2, 3, 1);
+    assert_contains(stage_draw(stage, 160, 48), "outline fps=120 baud=92…");
+    assert_contains(stage->text, " ééééééééééééééééé… against");
+}
+
 STAGED(every_doubt_reaches_the_screen)
 {
     stage_keys(stage, 9, 2, 3, 1);
@@ -211,6 +221,7 @@ int main(void)
         staged_test(the_baseline_is_picked_and_an_old_segment_shown),
         staged_test(a_segment_that_loses_keys_is_not_just_faster),
         staged_test(a_figure_with_no_data_is_never_a_zero),
+        staged_test(a_cut_label_never_reads_as_another_value),
         staged_test(every_doubt_reaches_the_screen),
         staged_test(the_profiler_fills_in_while_no_editor_answers),
         staged_test(the_budget_follows_the_payload),
