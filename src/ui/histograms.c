@@ -128,12 +128,15 @@ static void draw_plot(const struct chart *chart, struct wl_area area, enum wl_fi
     struct shape shapes[2] = {0};
     take_shape(chart, chart->scene->group, chart->scene->last, figure, &shapes[0]);
     take_shape(chart, chart->scene->baseline, WL_WHOLE, figure, &shapes[1]);
-    const double top = fmin(wl_round_up(fmax(fmax(shapes[0].top, shapes[1].top), 2)), 100);
+    const double tallest = fmax(shapes[0].top, shapes[1].top);
+    const double top = fmin(wl_round_up(fmax(tallest, 2)), 100);
     const struct wl_area plot = wl_area_part(area, SCALE_COLUMNS, 0, chart->columns, area.height);
     wl_fill(wl_area_part(area, SCALE_COLUMNS - 1, 0, 1, area.height), WL_ROLE_BORDER, U'│');
     struct wl_pen pen = {area, 0, 0};
-    wl_write_right(&pen, SCALE_COLUMNS - 1, WL_ROLE_FAINT, "%g%%", top);
-    wl_write(&pen, WL_ROLE_BORDER, "┤");
+    if (tallest > 0) {
+        wl_write_right(&pen, SCALE_COLUMNS - 1, WL_ROLE_FAINT, "%g%%", top);
+        wl_write(&pen, WL_ROLE_BORDER, "┤");
+    }
     draw_columns(chart, plot, figure, shapes, top);
     if (shapes[0].any_below)
         wl_put(plot, 0, 0, WL_ROLE_ACCENT, U'«');

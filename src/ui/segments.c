@@ -143,7 +143,7 @@ static void write_current_verdicts(const struct wl_scene *scene, struct wl_area 
 static void draw_no_segments(const struct wl_scene *scene, struct wl_area area)
 {
     struct wl_pen pen = {area, 1, 0};
-    if (scene->state->replay == NULL)
+    if (scene->state->replay == NULL && scene->state->phase != WL_UI_NO_EDITOR)
         wl_write_wrapped(&pen, WL_ROLE_FAINT,
                          scene->state->knob_count > 0 ? "+ or - starts a segment to compare."
                                                       : "Change the board, then press m.");

@@ -126,6 +126,9 @@ void wl_draw_curves(const struct wl_spark_run *run, const struct wl_spark_run *b
                           INFINITY, -INFINITY};
     cover(&graph, run);
     cover(&graph, before);
+    if (isinf(graph.low_us))
+        wl_write_notice(area, WL_ROLE_TITLE, "No times yet",
+                        "The profiler prints them at the end of each scenario.");
     if (isinf(graph.low_us) || graph.plot.width < 2 || graph.plot.height < 2)
         return;
     const double step_us = fit_scale(&graph);

@@ -122,6 +122,23 @@ STAGED(a_cut_label_never_reads_as_another_value)
     assert_contains(stage->text, " ééééééééééééééééé… against");
 }
 
+STAGED(an_empty_plot_has_no_scale_and_says_why)
+{
+    stage_mark(stage, "bare");
+    stage_event(stage, WL_EVENT_PROFILER, "", "=== Running SWC Profiler ===");
+    stage->next.rtt_ns = 2 * WL_MS;
+    stage->next.settle_ns = stage->next.visible_ns = WL_NO_TIME;
+    wl_model_add(stage->model, &(struct wl_event){.kind = WL_EVENT_SAMPLE,
+                                                  .segment = "bare",
+                                                  .name = "",
+                                                  .value = "",
+                                                  .sample = stage->next});
+    assert_contains(stage_draw(stage, 80, 24), "SETTLE  no data");
+    assert_lacks(stage->text, " 2%┤");
+    stage_type(stage, "5");
+    assert_contains(stage_draw(stage, 80, 24), "No times yet");
+}
+
 STAGED(every_doubt_reaches_the_screen)
 {
     stage_keys(stage, 9, 2, 3, 1);
@@ -146,6 +163,7 @@ STAGED(the_profiler_fills_in_while_no_editor_answers)
     stage->state.phase = WL_UI_NO_EDITOR;
     stage->state.problem = "the board is silent";
     assert_contains(stage_draw(stage, 80, 24), "No profiler output yet");
+    assert_lacks(stage->text, "starts a segment");
     stage_profiler(stage, 0.2, 32);
     assert_contains(stage_draw(stage, 80, 24), "the board is silent");
     assert_contains(stage->text, "scenario 2, 32 bytes");
@@ -222,6 +240,7 @@ int main(void)
         staged_test(a_segment_that_loses_keys_is_not_just_faster),
         staged_test(a_figure_with_no_data_is_never_a_zero),
         staged_test(a_cut_label_never_reads_as_another_value),
+        staged_test(an_empty_plot_has_no_scale_and_says_why),
         staged_test(every_doubt_reaches_the_screen),
         staged_test(the_profiler_fills_in_while_no_editor_answers),
         staged_test(the_budget_follows_the_payload),
