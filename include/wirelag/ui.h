@@ -34,6 +34,7 @@ struct wl_ui_knob {
     const char *value; /* NULL if not known */
     const char *values[WL_UI_KNOB_VALUES];
     size_t value_count;
+    bool moving; /* it is still on its way to `value` */
 };
 
 struct wl_ui_sink {

@@ -64,6 +64,15 @@ static void flush_typed(struct live *live)
     live->typed_len = 0;
 }
 
+/* True from the key press on, which is sooner than the rig's phase says so. */
+static bool knob_is_moving(const struct live *live)
+{
+    bool moving = false;
+    for (size_t i = 0; i < WL_PROFILE_MAX_KNOBS; i++)
+        moving |= live->wanted[i] != NULL || live->turning[i] != NULL;
+    return moving && wl_rig_status(live->rig)->phase != WL_PHASE_STOPPED;
+}
+
 static void turn_wanted_knob(struct live *live)
 {
     const struct wl_profile *profile = wl_rig_profile(live->rig);
@@ -141,7 +150,8 @@ static void describe_knobs(struct live *live, struct wl_ui_state *state)
         shown->name = knob->name;
         /* Quick presses step on from where the knob is going, not from where it is. */
         shown->value = live->wanted[i] != NULL ? live->wanted[i] : live->turning[i];
-        if (shown->value == NULL)
+        shown->moving = shown->value != NULL;
+        if (!shown->moving)
             shown->value = wl_rig_knob_value(live->rig, knob);
         shown->value_count = knob->value_count;
         for (size_t value = 0; value < knob->value_count; value++)
@@ -180,7 +190,7 @@ static void describe(void *context, struct wl_ui_state *state)
     struct live *live = context;
     const struct wl_rig_status *status = wl_rig_status(live->rig);
     state->model = live->cleared ? live->since_clear : wl_rig_model(live->rig);
-    state->phase = phases[status->phase];
+    state->phase = knob_is_moving(live) ? WL_UI_TURNING : phases[status->phase];
     if (state->phase == WL_UI_DONE && status->busy)
         state->phase = WL_UI_MEASURING;
     /* The header has a badge for that. */
@@ -246,6 +256,9 @@ static void want_knob_value(struct live *live, const struct wl_ui_action *action
         if (strcmp(knob->values[i], action->text) == 0)
             live->wanted[action->index] = knob->values[i];
     }
+    /* A step away and back during a long flash must not flash the same again. */
+    if (live->wanted[action->index] == live->turning[action->index])
+        live->wanted[action->index] = NULL;
 }
 
 static void act(void *context, const struct wl_ui_action *action)
@@ -255,6 +268,12 @@ static void act(void *context, const struct wl_ui_action *action)
     const bool needs_board = action->verb != WL_DO_SAVE && action->verb != WL_DO_CLEAR;
     if (needs_board && wl_rig_status(live->rig)->phase == WL_PHASE_STOPPED)
         return;
+    const bool needs_port =
+        action->verb == WL_DO_PAUSE || action->verb == WL_DO_RELEASE || action->verb == WL_DO_RESET;
+    if (needs_port && knob_is_moving(live)) {
+        wl_ui_say(live->ui, WL_ROLE_TEXT, "A knob is being set; try again when it is done.");
+        return;
+    }
     switch (action->verb) {
     case WL_DO_PAUSE:
         toggle_pause(live);

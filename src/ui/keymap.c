@@ -19,6 +19,7 @@ static const char *hint_pause(const struct wl_scene *scene, const char *hint, in
         return "play";
     case WL_UI_ENDED:
         return "play again";
+    case WL_UI_TURNING:
     case WL_UI_RELEASED:
     case WL_UI_LINK_DOWN:
     case WL_UI_STOPPED:

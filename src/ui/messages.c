@@ -156,6 +156,16 @@ static const char *phase_advice(enum wl_ui_phase phase)
     }
 }
 
+static void write_turn(const struct wl_ui_state *state, struct wl_pen *pen)
+{
+    wl_write(pen, WL_ROLE_TEXT, " Setting");
+    for (size_t i = 0; i < state->knob_count; i++) {
+        if (state->knobs[i].moving)
+            wl_write(pen, WL_ROLE_ACCENT, " %s=%s", state->knobs[i].name, state->knobs[i].value);
+    }
+    wl_write(pen, WL_ROLE_TEXT, ". Measuring goes on after that; view 7 has the log.");
+}
+
 static void write_split(const struct wl_split *split, struct wl_pen *pen)
 {
     const struct wl_unit unit =
@@ -205,13 +215,15 @@ void wl_draw_messages(const struct wl_scene *scene, struct wl_area *area)
         return;
     const bool alerted = draw_alerts(scene, area);
     const bool stepping = phase == WL_UI_HELD && ui->view != WL_VIEW_BOARD;
-    const bool waiting =
-        phase == WL_UI_RELEASED || phase == WL_UI_LINK_DOWN || phase == WL_UI_STOPPED;
+    const bool waiting = phase == WL_UI_TURNING || phase == WL_UI_RELEASED ||
+                         phase == WL_UI_LINK_DOWN || phase == WL_UI_STOPPED;
     if (said || (alerted && !stepping && !waiting))
         return;
     struct wl_pen pen = {wl_area_take_bottom(area, 1), 0, 0};
     if (stepping)
         wl_write_chosen_sample(scene, &pen);
+    else if (phase == WL_UI_TURNING)
+        write_turn(scene->state, &pen);
     else if (phase_advice(phase) != NULL)
         wl_write(&pen, WL_ROLE_TEXT, " %s", phase_advice(phase));
     else if (wl_overview_shows_split(scene, *area))

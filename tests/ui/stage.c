@@ -16,8 +16,8 @@ int stage_open(void **state)
     assert_int_equal(wl_theme_load("default", &stage->canvas.theme, &err), WL_OK);
     stage->model = wl_model_new();
     stage->ui = wl_ui_new(&setup);
-    stage->knobs[0] = (struct wl_ui_knob){"fps", "60", {"15", "30", "60", "120"}, 4};
-    stage->knobs[1] = (struct wl_ui_knob){"drain", NULL, {"off", "on"}, 2};
+    stage->knobs[0] = (struct wl_ui_knob){"fps", "60", {"15", "30", "60", "120"}, 4, false};
+    stage->knobs[1] = (struct wl_ui_knob){"drain", NULL, {"off", "on"}, 2, false};
     stage->state = (struct wl_ui_state){.model = stage->model,
                                         .phase = WL_UI_MEASURING,
                                         .target = "/dev/ttyUSB0 115200 8N1",
