@@ -9,7 +9,8 @@ IN_TMUX(a_silent_board_is_explained_and_fails_the_run)
 {
     tmux_launch(
         "wirelag live --exec 'sh -c \"stty raw -echo; exec cat >/dev/null\"' --timeout 200ms");
-    assert_contains(tmux_wait_for("No editor answered"), "Space try again");
+    tmux_wait_for("No editor answered");
+    tmux_wait_for("Space try again");
     tmux_keys("q");
     assert_int_equal(tmux_exit_status(), 3);
     assert_file_contains("stderr", "wirelag: ");
@@ -26,7 +27,8 @@ IN_TMUX(a_port_is_chosen_released_and_taken_back)
     fake_port_plug(
         &(struct fake_port){.name = "ttyUSB0", .pty = board.pty, .serial = "A1", .socket = 1});
     tmux_launch("%s wirelag live", shim_env());
-    assert_contains(tmux_wait_for("2 simulated"), "1 /dev/ttyUSB0");
+    tmux_wait_for("2 simulated");
+    tmux_wait_for("1 /dev/ttyUSB0");
     tmux_keys("Enter");
     tmux_wait_for_keys(1);
     tmux_keys("r");

@@ -48,9 +48,8 @@ IN_TMUX(plain_terminals_get_plain_ascii)
     static const char *const environments[] = {"LC_ALL=C", "TERM=vt100", "TERM=no-such-terminal"};
     for (size_t i = 0; i < WL_COUNT(environments); i++) {
         replay(environments[i], "");
-        const char *screen = tmux("capture-pane -p");
-        assert_contains(screen, "|RTT     p50 6.00 p95 7.80 p99 7.96 max 8.00 ms|");
-        assert_non_null(strchr(screen, '#'));
+        tmux_wait_for("|RTT     p50 6.00 p95 7.80 p99 7.96 max 8.00 ms|");
+        const char *screen = tmux_wait_for("#");
         for (; *screen != '\0'; screen++)
             assert_true((uint8_t)*screen < 0x80);
         quit();
@@ -61,32 +60,35 @@ IN_TMUX(an_unlisted_key_is_not_taken_for_letters)
 {
     replay("TERM=vt100", "");
     tmux_keys("F5 Escape '[1;5q' Home");
-    assert_contains(tmux_wait_for("REPLAY PAUSED"), "SPARK profiler");
+    tmux_wait_for("REPLAY PAUSED");
+    tmux_wait_for("SPARK profiler");
     tmux_keys("End");
-    assert_contains(tmux_wait_for("REPLAY ENDED"), "RTT     p50");
+    tmux_wait_for("REPLAY ENDED");
+    tmux_wait_for("RTT     p50");
     quit();
 }
 
 IN_TMUX(colour_follows_the_theme_and_no_color)
 {
     replay("", "");
-    assert_contains(tmux("capture-pane -e -p"), "38;5;32m");
+    tmux_wait_for_styled("38;5;32m");
     tmux_keys("t");
     tmux_wait_for("Theme: dark");
-    assert_contains(tmux("capture-pane -e -p"), "48;5;234m");
+    tmux_wait_for_styled("48;5;234m");
     tmux_keys("t t t t t");
     tmux_wait_for("Theme: default");
     quit();
 
     replay("NO_COLOR=1", "");
     tmux_keys("t");
-    assert_contains(tmux_wait_for("NO_COLOR is set"), "▒");
+    tmux_wait_for("NO_COLOR is set");
+    tmux_wait_for("▒");
     assert_null(strstr(tmux("capture-pane -e -p"), "8;5;"));
     quit();
 
     write_file(scratch_path("own.ini"), "[theme]\nrtt = 99\n", 17);
     replay("NO_COLOR=1", "--theme own.ini");
-    assert_contains(tmux("capture-pane -e -p"), "38;5;99m");
+    tmux_wait_for_styled("38;5;99m");
     tmux_keys("t t t t t t t");
     tmux_wait_for("Theme: own.ini");
     quit();
@@ -116,7 +118,8 @@ IN_TMUX(resizing_and_suspending_lose_no_key)
     tmux_wait_for("Stopped");
     assert_string_equal(tmux("display -p '#{alternate_on}'"), "0\n");
     tmux_keys("fg Enter");
-    assert_contains(tmux_wait_for("DONE"), "40 keys · 0 lost ");
+    tmux_wait_for("DONE");
+    tmux_wait_for("40 keys · 0 lost ");
     quit();
 }
 
@@ -133,9 +136,13 @@ IN_TMUX(a_paused_console_writes_nothing)
     tmux_keys("Space");
     tmux_wait_for("Space go on");
     tmux("pipe-pane 'cat >%s'", scratch_path("written"));
-    /* Long enough for a clock to tick; a slow machine can only make this pass. */
-    wl_poll_until(NULL, 0, wl_now_ns() + 3 * WL_S / 2);
-    assert_int_equal(size_of("written"), 0);
+    /* The last frame may still be on its way. A clock would tick in each of these stretches. */
+    off_t before = -1;
+    for (int tries = 0; size_of("written") != before; tries++) {
+        assert_true(tries < 10);
+        before = size_of("written");
+        wl_poll_until(NULL, 0, wl_now_ns() + 3 * WL_S / 2);
+    }
     tmux_keys("Space");
     assert_true(wait_for_text(scratch_path("written"), "INSERT"));
     quit();

@@ -126,6 +126,16 @@ const char *tmux_wait_for(const char *text)
     return wait_until("capture-pane -p", has_text, text, text);
 }
 
+const char *tmux_wait_for_printed(const char *text)
+{
+    return wait_until("capture-pane -p -J -S -200", has_text, text, text);
+}
+
+const char *tmux_wait_for_styled(const char *text)
+{
+    return wait_until("capture-pane -e -p", has_text, text, text);
+}
+
 const char *tmux_wait_until_gone(const char *text)
 {
     return wait_until("capture-pane -p", lacks_text, text, text);

@@ -25,8 +25,11 @@ pid_t tmux_pid(void);
 /* Waits for it to end, checks that it left the terminal as it found it, and gives its status. */
 int tmux_exit_status(void);
 
-/* Each gives the screen on which the condition held. */
+/* Each gives the screen on which the condition held. The rest of that frame may be still to come,
+ * so wait for each text that matters. */
 const char *tmux_wait_for(const char *text);
+const char *tmux_wait_for_printed(const char *text); /* also where it has scrolled off */
+const char *tmux_wait_for_styled(const char *text);  /* with its escape sequences */
 const char *tmux_wait_until_gone(const char *text);
 const char *tmux_wait_for_keys(unsigned at_least); /* by the histograms' title */
 
