@@ -199,9 +199,13 @@ void wl_draw_dialog_line(const struct wl_scene *scene, struct wl_area line)
         wl_write_hint(&pen, "Esc", "cancel");
         break;
     case WL_DIALOG_QUIT:
-        wl_write(&pen, WL_ROLE_WARNING, " Quit with %s? ",
-                 wl_count_words(scene->state->unsaved_samples, "unsaved sample").text);
-        wl_write_hint(&pen, "s", "save first");
+        if (scene->state->unsaved_samples > 0) {
+            wl_write(&pen, WL_ROLE_WARNING, " Quit with %s? ",
+                     wl_count_words(scene->state->unsaved_samples, "unsaved sample").text);
+            wl_write_hint(&pen, "s", "save first");
+        } else {
+            wl_write(&pen, WL_ROLE_WARNING, " Quit now? ");
+        }
         wl_write_hint(&pen, "y", "quit anyway");
         wl_write_hint(&pen, "n", "stay");
         break;

@@ -13,8 +13,12 @@
 
 HANDLER(wl_on_quit)
 {
-    if (scene->state->unsaved_samples == 0 || scene->ui->setup.quit_unasked)
+    const bool turning = scene->state->phase == WL_UI_TURNING;
+    if ((scene->state->unsaved_samples == 0 && !turning) || scene->ui->setup.quit_unasked)
         return (struct wl_ui_action){.verb = WL_DO_QUIT};
+    if (turning)
+        wl_ui_say(scene->ui, WL_ROLE_WARNING,
+                  "A knob is being set. Quitting cuts that short, even in mid-flash.");
     return wl_dialog_open(scene, WL_DIALOG_QUIT);
 }
 

@@ -70,7 +70,7 @@ STAGED(saving_offers_a_name_and_asks_before_overwriting)
     assert_false(stage_type(stage, "other.csv\r").overwrite);
 }
 
-STAGED(quitting_asks_only_about_unsaved_samples)
+STAGED(quitting_asks_about_unsaved_samples)
 {
     assert_int_equal(stage_type(stage, "q").verb, WL_DO_QUIT);
     stage->state.unsaved_samples = 12;
@@ -81,6 +81,15 @@ STAGED(quitting_asks_only_about_unsaved_samples)
     assert_true(action.verb == WL_DO_SAVE && action.then_quit);
     assert_false(stage_type(stage, "s\r").then_quit);
     assert_int_equal(stage_type(stage, "qy").verb, WL_DO_QUIT);
+}
+
+STAGED(quitting_asks_while_a_knob_is_being_set)
+{
+    stage->state.phase = WL_UI_TURNING;
+    assert_int_equal(stage_type(stage, "q").verb, WL_DO_NOTHING);
+    assert_contains(stage_draw(stage, 80, 24), "A knob is being set.");
+    assert_contains(stage->text, "Quit now?  y quit anyway  n stay");
+    assert_int_equal(stage_type(stage, "y").verb, WL_DO_QUIT);
 }
 
 STAGED(passing_through_takes_every_key_but_one)
@@ -172,7 +181,8 @@ int main(void)
         staged_test(without_knobs_it_points_to_a_mark),
         staged_test(a_label_is_typed_and_corrected_by_character),
         staged_test(saving_offers_a_name_and_asks_before_overwriting),
-        staged_test(quitting_asks_only_about_unsaved_samples),
+        staged_test(quitting_asks_about_unsaved_samples),
+        staged_test(quitting_asks_while_a_knob_is_being_set),
         staged_test(passing_through_takes_every_key_but_one),
         staged_test(the_workload_is_chosen_from_a_menu),
         staged_test(a_replay_has_its_own_keys_and_none_that_touch_a_board),
