@@ -37,6 +37,7 @@ struct live {
 
     bool changed;
     bool paused_to_suspend;
+    bool paused_before_typing;
     bool quit_when_saved;
     bool answered; /* an editor did, at some time */
     enum wl_phase phase;
@@ -225,6 +226,17 @@ static void toggle_pause(struct live *live)
                      status->phase != WL_PHASE_PAUSED && status->phase != WL_PHASE_NO_EDITOR);
 }
 
+static void pass_through(struct live *live, bool on)
+{
+    flush_typed(live);
+    if (on)
+        live->paused_before_typing = wl_rig_status(live->rig)->phase == WL_PHASE_PAUSED;
+    if (!on && live->paused_before_typing)
+        wl_rig_pause(live->rig, true);
+    else
+        wl_rig_passthrough(live->rig, on);
+}
+
 static void save(struct live *live, const struct wl_ui_action *action)
 {
     char path[WL_PATH_SIZE + WL_UI_TEXT_SIZE];
@@ -298,8 +310,7 @@ static void act(void *context, const struct wl_ui_action *action)
         wl_ui_say(live->ui, WL_ROLE_TEXT, "Cleared. The file and the summary keep every sample.");
         break;
     case WL_DO_PASS_THROUGH:
-        flush_typed(live);
-        wl_rig_passthrough(live->rig, action->amount != 0);
+        pass_through(live, action->amount != 0);
         break;
     case WL_DO_TYPE:
         if (live->typed_len == sizeof live->typed)

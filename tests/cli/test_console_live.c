@@ -63,12 +63,29 @@ IN_TMUX(a_real_editor_is_measured_and_typed_on)
     assert_file_contains("vi.csv", ",erase,");
 }
 
+IN_TMUX(a_pause_outlasts_typing_on_the_board)
+{
+    tmux_launch("wirelag demo --sim-set profiler=off");
+    tmux_wait_for_keys(1);
+    tmux_keys("Space");
+    tmux_wait_for("PAUSED");
+    tmux_keys("i");
+    tmux_wait_for("PASSTHROUGH");
+    tmux_keys("C-]");
+    tmux_wait_for("PAUSED");
+    tmux_keys("1 Space");
+    tmux_wait_for("INSERT  typing");
+    tmux_keys("q");
+    assert_int_equal(tmux_exit_status(), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         tmux_test(the_demo_compares_two_caps_and_quits_unasked),
         tmux_test(a_session_is_marked_cleared_saved_and_replayed_whole),
         tmux_test(a_real_editor_is_measured_and_typed_on),
+        tmux_test(a_pause_outlasts_typing_on_the_board),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
