@@ -34,7 +34,7 @@ TEST(a_value_that_the_board_refuses_is_told_and_the_rest_measured)
 TEST(a_command_has_the_port_to_itself_and_the_value_as_text)
 {
     static const char profile[] =
-        "[profile]\nextends = modal\n[knob.build]\n"
+        "[profile]\nextends = modal\n[knob.build]\nvalues = a\n"
         "run = flock -n \"$PORT\" echo \"$WIRELAG_VALUE\" >>built && "
         "test \"$WIRELAG_VALUE\" != bad || { echo no such target; exit 2; }\n";
     write_file(scratch_path("flash.ini"), profile, strlen(profile));
