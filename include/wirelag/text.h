@@ -22,6 +22,13 @@ void wl_text_append(char *out, size_t size, const char *format, ...) WL_PRINTF(3
  * `out` may be `text`. Returns `out`. */
 const char *wl_text_printable(char *out, size_t size, const char *text, size_t len);
 
+/* The length of the escape sequence that the text starts with, or of as much of it as is there. */
+size_t wl_escape_len(const char *text, size_t len);
+
+/* Copies text without its escape sequences, adds a terminator and returns the length. `out` needs
+ * room for `len` + 1. */
+size_t wl_text_plain(char *out, const char *text, size_t len);
+
 /* Whole-string decimal numbers. wl_parse_double refuses nan, inf and hexadecimal. */
 bool wl_parse_u64(const char *text, uint64_t *value);
 bool wl_parse_double(const char *text, double *value);

@@ -63,8 +63,12 @@ enum wl_status wl_knob_command_start(struct wl_knob_command *command, const char
 static void take_line(void *context, const char *line, size_t len)
 {
     struct wl_knob_command *command = context;
-    wl_text_printable(command->last_line, sizeof command->last_line, line, len);
-    command->show_line(command->context, line, len);
+    char plain[WL_SPARK_LINE_MAX + 1];
+    const size_t plain_len = wl_text_plain(plain, line, len);
+    if (plain_len == 0)
+        return;
+    wl_text_printable(command->last_line, sizeof command->last_line, plain, plain_len);
+    command->show_line(command->context, plain, plain_len);
 }
 
 bool wl_knob_command_poll(struct wl_knob_command *command, enum wl_status *status,

@@ -79,6 +79,29 @@ const char *wl_text_printable(char *out, size_t size, const char *text, size_t l
     return out;
 }
 
+size_t wl_escape_len(const char *text, size_t len)
+{
+    const uint8_t *bytes = (const uint8_t *)text;
+    const bool csi = len > 1 && bytes[1] == '[';
+    size_t at = csi ? 2 : 1;
+    while (at < len && bytes[at] >= ' ' && bytes[at] < (csi ? '@' : '0'))
+        at++;
+    return at < len && bytes[at] >= '0' ? at + 1 : at;
+}
+
+size_t wl_text_plain(char *out, const char *text, size_t len)
+{
+    size_t used = 0;
+    for (size_t at = 0; at < len;) {
+        if (text[at] == '\033')
+            at += wl_escape_len(text + at, len - at);
+        else
+            out[used++] = text[at++];
+    }
+    out[used] = '\0';
+    return used;
+}
+
 bool wl_parse_u64(const char *text, uint64_t *value)
 {
     if (*text == '\0' || text[strspn(text, "0123456789")] != '\0')

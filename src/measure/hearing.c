@@ -52,15 +52,7 @@ static void hear_line(void *context, const char *line, size_t len)
 {
     struct wl_probe *probe = context;
     char plain[WL_SPARK_LINE_MAX + 1];
-    size_t plain_len = 0;
-    for (size_t at = 0; at < len;) {
-        bool colour = false;
-        if (line[at] == '\033')
-            at += wl_sequence_len((const uint8_t *)line + at, len - at, &colour);
-        else
-            plain[plain_len++] = line[at++];
-    }
-    plain[plain_len] = '\0';
+    const size_t plain_len = wl_text_plain(plain, line, len);
     const bool profiler = probe->text_source == WL_FROM_PROFILER ||
                           wl_spark_resembles(plain, plain_len) ||
                           probe->text_ns < probe->profiler_ns + PROFILER_TABLE_NS;

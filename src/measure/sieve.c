@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "wirelag/error.h"
 #include "wirelag/spark.h"
+#include "wirelag/text.h"
 
 enum {
     ESC = 0x1b,
@@ -34,15 +34,10 @@ static bool is_glyph(uint8_t byte)
     return byte > ' ' && byte != 0x7f;
 }
 
-size_t wl_sequence_len(const uint8_t *bytes, size_t len, bool *colour)
+/* Of the escape sequence that the bytes start with, or else 1. */
+static size_t unit_len(const uint8_t *bytes, size_t len)
 {
-    const bool csi = len > 1 && bytes[1] == '[';
-    size_t at = csi ? 2 : 1;
-    while (at < len && bytes[at] >= ' ' && bytes[at] < (csi ? '@' : '0'))
-        at++;
-    const bool whole = at < len && bytes[at] >= '0';
-    *colour = csi && whole && bytes[at] == 'm';
-    return whole ? at + 1 : at;
+    return bytes[0] == ESC ? wl_escape_len((const char *)bytes, len) : 1;
 }
 
 static bool starts_profiler_line(const uint8_t *bytes, size_t len)
@@ -56,9 +51,10 @@ static struct run scan_run(const uint8_t *bytes, size_t len, bool burst_ends)
     struct run run = {.bytes = bytes, .at_end = burst_ends};
     while (run.len < len) {
         const uint8_t byte = bytes[run.len];
-        bool text = byte >= ' ' || byte == '\t' || is_break(byte);
-        const size_t step =
-            byte == ESC ? wl_sequence_len(bytes + run.len, len - run.len, &text) : 1;
+        const size_t step = unit_len(bytes + run.len, len - run.len);
+        const bool colour =
+            step > 2 && bytes[run.len + 1] == '[' && bytes[run.len + step - 1] == 'm';
+        bool text = byte >= ' ' || byte == '\t' || is_break(byte) || colour;
         /* A sequence that is still arriving may yet turn out to be a colour. */
         text |= byte == ESC && !burst_ends && run.len + step == len &&
                 (step <= 2 || bytes[len - 1] < '@');
@@ -84,11 +80,10 @@ static uint32_t start_of(const uint8_t *bytes, size_t len)
     uint32_t start = 0;
     size_t taken = 0;
     for (size_t at = 0; at < len && taken < 4;) {
-        bool colour = false;
         const uint8_t byte = bytes[at];
         if (is_break(byte) && taken > 0)
             break;
-        at += byte == ESC ? wl_sequence_len(bytes + at, len - at, &colour) : 1;
+        at += unit_len(bytes + at, len - at);
         if (is_glyph(byte) && (byte < '0' || byte > '9')) {
             start = start << 8 | byte;
             taken++;
@@ -231,12 +226,8 @@ size_t wl_sieve_sort(struct wl_sieve *sieve, struct wl_burst burst, uint8_t *sou
             run.at_start = at_start;
             if (run.len == left && worth_holding(&burst, &run))
                 break;
-            bool colour = false;
             source = WL_FROM_EDITOR;
-            if (run.len > 0)
-                len = sort_run(sieve, &run, &source);
-            else
-                len = bytes[0] == ESC ? wl_sequence_len(bytes, left, &colour) : 1;
+            len = run.len > 0 ? sort_run(sieve, &run, &source) : unit_len(bytes, left);
         }
         memset(sources + at, (int)source, len);
         sieve->after_text = source != WL_FROM_EDITOR;

@@ -36,7 +36,4 @@ size_t wl_sieve_sort(struct wl_sieve *sieve, struct wl_burst burst, uint8_t *sou
 /* Whether a burst that begins with this byte may be the rest of a line, and not the editor's. */
 bool wl_sieve_continues_line(const struct wl_sieve *sieve, uint8_t byte);
 
-/* The length of the escape sequence that the bytes start with, and whether it only sets colours. */
-size_t wl_sequence_len(const uint8_t *bytes, size_t len, bool *colour);
-
 #endif

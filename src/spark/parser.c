@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "resolve.h"
+#include "wirelag/text.h"
 
 struct wl_spark {
     struct wl_spark_run *runs; /* a ring once it is full */
@@ -208,17 +209,6 @@ static void take(struct wl_spark *spark, const struct line *line)
     }
 }
 
-/* The length of the escape sequence at the start of the text. */
-static size_t escape_length(const char *text, size_t len)
-{
-    size_t at = 1;
-    const bool csi = at < len && text[at] == '[';
-    at += csi;
-    while (at < len && text[at] >= ' ' && text[at] <= (csi ? '?' : '/'))
-        at++;
-    return at < len ? at + 1 : len;
-}
-
 /* Drops colour codes, and undoes what web pages do to spaces. Any other control character stays
  * where it is: it may stand for a byte that was garbled, and must spoil its line. */
 static size_t clean(const char *text, size_t len, char *out)
@@ -226,7 +216,7 @@ static size_t clean(const char *text, size_t len, char *out)
     size_t used = 0;
     for (size_t at = 0; at < len;) {
         if (text[at] == '\x1b') {
-            at += escape_length(text + at, len - at);
+            at += wl_escape_len(text + at, len - at);
         } else if (len - at >= 2 && memcmp(text + at, "\xc2\xa0", 2) == 0) {
             out[used++] = ' ';
             at += 2;

@@ -33,10 +33,10 @@ TEST(a_value_that_the_board_refuses_is_told_and_the_rest_measured)
 
 TEST(a_command_has_the_port_to_itself_and_the_value_as_text)
 {
-    static const char profile[] =
-        "[profile]\nextends = modal\n[knob.build]\nvalues = a\n"
-        "run = flock -n \"$PORT\" echo \"$WIRELAG_VALUE\" >>built && "
-        "test \"$WIRELAG_VALUE\" != bad || { echo no such target; exit 2; }\n";
+    static const char profile[] = "[profile]\nextends = modal\n[knob.build]\nvalues = a\n"
+                                  "run = flock -n \"$PORT\" echo \"$WIRELAG_VALUE\" >>built && "
+                                  "test \"$WIRELAG_VALUE\" != bad || { printf '\\033[31mno such "
+                                  "target\\n\\033[0m'; exit 2; }\n";
     write_file(scratch_path("flash.ini"), profile, strlen(profile));
     const struct served_board board = board_serve("--set profiler=off");
     struct result result =
