@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -109,6 +110,8 @@ static void become_shell(const struct process *process, const char *command)
              (int)(strlen(WIRELAG_BINARY) - strlen("/wirelag")), WIRELAG_BINARY,
              inherited != NULL ? inherited : "/usr/bin:/bin");
     must(setenv("PATH", path, 1) == 0 && chdir(scratch) == 0 && setsid() >= 0, "setting up");
+    /* A test that fails halfway must not leave its programs running. */
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
     redirect(STDIN_FILENO, "/dev/null", O_RDONLY);
     redirect(STDOUT_FILENO, process->out_path, O_WRONLY | O_CREAT);
     redirect(STDERR_FILENO, process->err_path, O_WRONLY | O_CREAT);
