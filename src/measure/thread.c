@@ -2,6 +2,7 @@
 #include "thread.h"
 
 #include <inttypes.h>
+#include <sched.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -28,6 +29,8 @@ static size_t write_link(void *context, const uint8_t *bytes, size_t len, int64_
     struct wl_measure *measure = context;
     *sent_ns = wl_now_ns();
     const ssize_t taken = measure->link_open ? wl_link_write(measure->link, bytes, len) : 0;
+    if (wl_probe_timing(measure->probe))
+        wl_vigil_sent(&measure->vigil, *sent_ns);
     measure->write_failed |= taken == WL_LINK_DOWN;
     return taken > 0 ? (size_t)taken : 0;
 }
@@ -208,6 +211,19 @@ static void note_lateness(struct wl_measure *measure, int64_t late_ns)
     say(measure, WL_EVENT_WARNING, "busy", text);
 }
 
+/* A pinned or real-time thread that spins could keep the kernel from delivering the byte. */
+static int64_t keep_vigil(struct wl_measure *measure)
+{
+    const bool may_spin = !measure->config.realtime && measure->config.cpu < 0;
+    const int64_t now_ns = wl_now_ns();
+    const int64_t wake_ns = wl_vigil_wake_ns(&measure->vigil, now_ns, may_spin);
+    if (wake_ns == now_ns) {
+        sched_yield();
+        wl_vigil_yielded(&measure->vigil, wl_now_ns() - now_ns);
+    }
+    return wake_ns;
+}
+
 /* Waits for bytes or the deadline and gives the probe what came. Returns a time up to which the
  * probe has had every byte. */
 static int64_t wait_on_link(struct wl_measure *measure, int64_t now_ns, int64_t deadline_ns)
@@ -217,7 +233,10 @@ static int64_t wait_on_link(struct wl_measure *measure, int64_t now_ns, int64_t 
     if (timing)
         deadline_ns = wl_min_ns(deadline_ns, now_ns + STALL_CHECK_NS);
     wl_probe_flush(measure->probe);
-    wl_link_wait(measure->link, timing ? -1 : measure->wake_pipe[0], deadline_ns);
+    if (timing)
+        wl_link_wait(measure->link, -1, wl_min_ns(deadline_ns, keep_vigil(measure)));
+    else
+        wl_link_wait(measure->link, measure->wake_pipe[0], deadline_ns);
     const int64_t before_ns = wl_now_ns();
     const ssize_t len = wl_link_read(measure->link, measure->bytes, sizeof measure->bytes);
     const int64_t read_ns = len > 0 ? wl_now_ns() : before_ns;
@@ -227,6 +246,8 @@ static int64_t wait_on_link(struct wl_measure *measure, int64_t now_ns, int64_t 
         wl_probe_stalled(measure->probe, late_ns, read_ns);
     else if (late_ns >= 0)
         note_lateness(measure, late_ns);
+    if (len > 0 && timing)
+        wl_vigil_heard(&measure->vigil, read_ns);
     if (len > 0)
         wl_probe_input(measure->probe, measure->bytes, (size_t)len, read_ns);
     else if (len == WL_LINK_DOWN || measure->write_failed)

@@ -7,6 +7,7 @@
 #include "intake.h"
 #include "probe.h"
 #include "relay.h"
+#include "vigil.h"
 
 enum wl_stop { WL_STOP_NOT, WL_STOP_TIDILY, WL_STOP_AT_ONCE };
 
@@ -35,6 +36,7 @@ struct wl_measure {
     int64_t latest_ns;
     int64_t counters_ns;
     struct wl_link_counters counters;
+    struct wl_vigil vigil;
     uint8_t bytes[WL_READ_MAX_BYTES];
 };
 

@@ -20,7 +20,9 @@ static void serve(int master, struct fake_habits habits)
     prctl(PR_SET_TIMERSLACK, 1UL);
     fake_board_start(&board, habits, wl_now_ns());
     for (;;) {
-        if (wl_poll_until(&(struct pollfd){master, POLLIN, 0}, 1, fake_board_next_ns(&board)) > 0) {
+        /* It spins through the last half millisecond, or its delays would not be the known ones. */
+        const int64_t wake_ns = fake_board_next_ns(&board) - WL_MS / 2;
+        if (wl_poll_until(&(struct pollfd){master, POLLIN, 0}, 1, wake_ns) > 0) {
             const ssize_t got = read(master, bytes, sizeof bytes);
             if (got <= 0)
                 _exit(0);

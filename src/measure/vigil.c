@@ -1,0 +1,45 @@
+#include "vigil.h"
+
+#include "wirelag/clock.h"
+
+#define SPIN_NS (500 * WL_US) /* for an answer as quick as this, sleeping is not worth it */
+#define NAP_NS (100 * WL_US)
+#define MARGIN_NS (600 * WL_US) /* of naps either side of an expected burst */
+#define BURST_GAP_NS WL_MS
+
+enum { BUSY_KEYS = 500 };
+
+void wl_vigil_sent(struct wl_vigil *vigil, int64_t now_ns)
+{
+    vigil->sent_ns = now_ns;
+    vigil->expected = vigil->arrived;
+    vigil->arrived.count = 0;
+    vigil->keys_without_spin -= vigil->keys_without_spin > 0 ? 1 : 0;
+}
+
+void wl_vigil_heard(struct wl_vigil *vigil, int64_t now_ns)
+{
+    struct wl_arrivals *arrived = &vigil->arrived;
+    if (arrived->count == 0 ||
+        (arrived->count < WL_VIGIL_BURSTS && now_ns > vigil->heard_ns + BURST_GAP_NS))
+        arrived->offsets_ns[arrived->count++] = now_ns - vigil->sent_ns;
+    vigil->heard_ns = now_ns;
+}
+
+int64_t wl_vigil_wake_ns(const struct wl_vigil *vigil, int64_t now_ns, bool may_spin)
+{
+    if (vigil->arrived.count >= vigil->expected.count)
+        return WL_NEVER;
+    const int64_t offset_ns = vigil->expected.offsets_ns[vigil->arrived.count];
+    const int64_t due_ns = vigil->sent_ns + offset_ns;
+    if (may_spin && vigil->keys_without_spin == 0 && offset_ns < SPIN_NS &&
+        now_ns < vigil->sent_ns + SPIN_NS)
+        return now_ns;
+    return now_ns < due_ns + MARGIN_NS ? wl_max_ns(due_ns - MARGIN_NS, now_ns + NAP_NS) : WL_NEVER;
+}
+
+void wl_vigil_yielded(struct wl_vigil *vigil, int64_t duration_ns)
+{
+    if (duration_ns > SPIN_NS)
+        vigil->keys_without_spin = BUSY_KEYS;
+}
