@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "wirelag/session.h"
+#include "load.h"
 #include "wirelag/text.h"
 
 #define PAUSE_MAX_NS \
@@ -86,7 +86,7 @@ static void make_cues(struct wl_like *like, int64_t longest_ns)
 static enum wl_status read_file(struct wl_like *like, const char *path, struct wl_args *args,
                                 struct wl_error *err)
 {
-    enum wl_status status = wl_recording_load(path, NULL, &like->recording, err);
+    enum wl_status status = wl_load_recording(path, &like->recording, err);
     if (status != WL_OK)
         return status;
     for (size_t i = 0; i < wl_recording_count(like->recording); i++) {

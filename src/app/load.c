@@ -76,25 +76,6 @@ enum wl_status wl_load_stream(const char *path, struct wl_sink sink, void (*rest
     return status;
 }
 
-enum wl_status wl_load_events(const char *path, struct wl_sink sink, struct wl_error *err)
-{
-    return wl_load_stream(path, sink, NULL, err);
-}
-
-static void reset_model(void *context)
-{
-    wl_model_reset(context);
-}
-
-enum wl_status wl_load_model(const char *path, struct wl_model *model, struct wl_error *err)
-{
-    const enum wl_status status = wl_load_stream(path, wl_model_sink(model), reset_model, err);
-    struct wl_error cause;
-    if (status == WL_OK && wl_model_status(model, &cause) != WL_OK)
-        return wl_fail(err, WL_ERR_FILE, "%s: %s", path, cause.text);
-    return status;
-}
-
 enum wl_status wl_load_recording(const char *path, struct wl_recording **recording,
                                  struct wl_error *err)
 {

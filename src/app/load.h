@@ -4,18 +4,11 @@
 #ifndef WIRELAG_APP_LOAD_H
 #define WIRELAG_APP_LOAD_H
 
-#include "wirelag/model.h"
 #include "wirelag/session.h"
 
 /* Passes every event to `sink`. `restart` is as in struct wl_session_reader. */
 enum wl_status wl_load_stream(const char *path, struct wl_sink sink, void (*restart)(void *context),
                               struct wl_error *err);
-
-/* The same without a restart, at the price of holding the whole file in memory. */
-enum wl_status wl_load_events(const char *path, struct wl_sink sink, struct wl_error *err);
-
-/* Into an empty model; also fails if the model could not take it all. */
-enum wl_status wl_load_model(const char *path, struct wl_model *model, struct wl_error *err);
 
 enum wl_status wl_load_recording(const char *path, struct wl_recording **recording,
                                  struct wl_error *err);

@@ -203,7 +203,7 @@ static void note_lateness(struct wl_measure *measure, int64_t late_ns)
         return;
     char text[256];
     snprintf(text, sizeof text,
-             "this machine is busy: %" PRIu64 " of %" PRIu64
+             "this machine was busy: %" PRIu64 " of %" PRIu64
              " waits ended late, by up to %.0f ms, so "
              "the slowest keys may be the host's doing%s",
              measure->late_waits, measure->waits, (double)measure->latest_ns / (double)WL_MS,
