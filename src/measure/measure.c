@@ -1,27 +1,18 @@
 /* The main thread's side of the measuring thread: starting it, orders, events and stopping. */
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "thread.h"
+#include "wirelag/worker.h"
 
 enum { ORDER_RING_BYTES = 64 * 1024 };
 
-/* Signals are the main thread's business; a new thread inherits the mask. */
 static int start_thread(struct wl_measure *measure)
 {
-    sigset_t all;
-    sigset_t old;
-    sigfillset(&all);
-    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
-    for (size_t i = 0; i < WL_COUNT(faults); i++)
-        sigdelset(&all, faults[i]);
-    pthread_sigmask(SIG_SETMASK, &all, &old);
-    const int error = pthread_create(&measure->thread, NULL, wl_thread_run, measure);
-    pthread_sigmask(SIG_SETMASK, &old, NULL);
+    const int error = wl_worker_start(&measure->thread, wl_thread_run, measure);
     measure->started = error == 0;
     return error;
 }

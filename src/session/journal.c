@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -12,6 +11,7 @@
 #include <unistd.h>
 
 #include "wirelag/clock.h"
+#include "wirelag/worker.h"
 
 #define WRITE_EVERY_NS (100 * WL_MS)
 #define RETRY_EVERY_NS WL_S
@@ -291,16 +291,10 @@ struct outlet *wl_outlet_start(struct journal *journal, int fd, bool replaces)
         outlet->fd = fd;
         outlet->held = outlet->must_empty = replaces;
         outlet->moved_ns = wl_now_ns();
-        /* Signals are for the main thread, and a broken pipe or a size limit is only an error. */
-        sigset_t all;
-        sigset_t before;
-        sigfillset(&all);
-        pthread_sigmask(SIG_SETMASK, &all, &before);
         pthread_mutex_lock(&journal->lock);
-        error = pthread_create(&outlet->thread, NULL, run_outlet, outlet);
+        error = wl_worker_start(&outlet->thread, run_outlet, outlet);
         journal->users += error == 0;
         pthread_mutex_unlock(&journal->lock);
-        pthread_sigmask(SIG_SETMASK, &before, NULL);
     }
     if (error == 0)
         return outlet;

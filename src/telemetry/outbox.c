@@ -2,12 +2,12 @@
 #include "outbox.h"
 
 #include <pthread.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
 #include "wirelag/text.h"
+#include "wirelag/worker.h"
 
 #define KEEP_ALIVE_NS (500 * WL_MS)
 #define FIRST_RETRY_NS (250 * WL_MS)
@@ -169,12 +169,7 @@ enum wl_status wl_outbox_start(const struct wl_sink_ops *ops, void *sink, struct
     pthread_condattr_destroy(&monotonic);
     pthread_mutex_init(&self->lock, NULL);
 
-    /* Signals must reach the main thread, to end its wait. */
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    int failure = pthread_create(&self->thread, NULL, run, self);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    const int failure = wl_worker_start(&self->thread, run, self);
     if (failure != 0) {
         ops->destroy(sink);
         destroy(self);
