@@ -141,8 +141,7 @@ static int64_t erase_stage(struct wl_probe *probe, int64_t now_ns)
     if (now_ns < timeout_ns)
         return timeout_ns;
     if (overshot)
-        return wl_lose_editor(probe, "what was typed has left the screen, as after a reset",
-                              now_ns);
+        return wl_lose_row(probe, now_ns);
     eraser->fence_count = 0;
     return send_fence(probe, now_ns);
 }
@@ -161,7 +160,6 @@ int64_t wl_erase_start(struct wl_probe *probe, size_t target_len, wl_stage_fn *a
         eraser->batch = BATCH_MAX;
     const bool quiet = now_ns >= wl_quiet_at_ns(probe, 0, probe->config->quiet_ns);
     if (!wl_row_find(&probe->row) && quiet)
-        return wl_lose_editor(probe, "what was typed has left the screen, as after a reset",
-                              now_ns);
+        return wl_lose_row(probe, now_ns);
     return send_batch(probe, now_ns);
 }

@@ -36,6 +36,11 @@ int64_t wl_lose_editor(struct wl_probe *probe, const char *why, int64_t now_ns)
     return wl_go(probe, wl_plan, now_ns);
 }
 
+int64_t wl_lose_row(struct wl_probe *probe, int64_t now_ns)
+{
+    return wl_lose_editor(probe, "what was typed has left the screen, as after a reset", now_ns);
+}
+
 /* Planning again after every read and order is all that resting takes. */
 static int64_t rest(struct wl_probe *probe, enum wl_phase phase)
 {

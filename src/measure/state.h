@@ -236,6 +236,7 @@ int64_t wl_give_up(struct wl_probe *probe, const char *why, int64_t now_ns);
 
 /* The editor is no longer where it was put; the next plan shakes hands again. */
 int64_t wl_lose_editor(struct wl_probe *probe, const char *why, int64_t now_ns);
+int64_t wl_lose_row(struct wl_probe *probe, int64_t now_ns); /* because it is off the screen */
 
 /* handshake.c, erase.c, knob.c, typist.c: the stages that a plan starts. */
 int64_t wl_handshake_start(struct wl_probe *probe, int64_t now_ns);

@@ -203,7 +203,7 @@ static int64_t await_row(struct wl_probe *probe, int64_t now_ns)
     if (now_ns < end_ns)
         return end_ns;
     typist->missing_since_ns = 0;
-    return wl_lose_editor(probe, "what was typed has left the screen, as after a reset", now_ns);
+    return wl_lose_row(probe, now_ns);
 }
 
 static int64_t pause_stage(struct wl_probe *probe, int64_t now_ns)
