@@ -53,7 +53,7 @@ struct wl_sample {
 };
 
 enum wl_event_kind {
-    WL_EVENT_SAMPLE,  /* value: the stimulus in key notation */
+    WL_EVENT_SAMPLE,  /* value: the stimulus in key notation; name: "order" or "payload" if wrong */
     WL_EVENT_META,    /* name, value: a setting or a fact about the run; a later one replaces it */
     WL_EVENT_MARK,    /* `segment` is the current one from here on */
     WL_EVENT_LINK,    /* name: up, down, gone, released, handshake, failed, reset, knob, counters or

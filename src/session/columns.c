@@ -214,7 +214,8 @@ static char *put_sample(char *at, const struct wl_event *event)
     at = put_time(at, sample->visible_ns);
     at = put_time(at, sample->settle_ns);
     at = put_count(at, sample->bytes);
-    at = stpcpy(at, ",,");
+    at = put_text(at, event->name, strlen(event->name), false);
+    at = put_word(at, "");
     at = put_time(at, sample->lag_ns);
     at = put_word(at, sample->from_due ? "due" : "");
     at = put_time(at, sample->span_ns);

@@ -42,8 +42,8 @@ static void record_random_event(struct wl_rng *rng, struct wl_recorder *recorder
                              .name = texts[1],
                              .value = texts[2]};
     event.value_len = random_text(rng, texts[2], event.kind >= WL_EVENT_RX);
-    random_text(rng, texts[event.kind == WL_EVENT_SAMPLE || event.kind == WL_EVENT_MARK ? 0 : 1],
-                false);
+    random_text(rng, texts[0], false);
+    random_text(rng, texts[1], false);
     if (event.kind == WL_EVENT_SAMPLE) {
         struct wl_sample *sample = &event.sample;
         sample->seq = wl_rng_below(rng, 1000000);
