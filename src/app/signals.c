@@ -22,11 +22,16 @@ static void count_signal(int number)
 
 void wl_signals_catch(void)
 {
-    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
+    static const int numbers[] = {SIGINT, SIGTERM, SIGQUIT};
     struct sigaction action = {.sa_handler = count_signal};
     sigemptyset(&action.sa_mask);
     for (size_t i = 0; i < WL_COUNT(numbers); i++)
         sigaction(numbers[i], &action, NULL);
+    struct sigaction inherited;
+    if (sigaction(SIGHUP, NULL, &inherited) == 0 && inherited.sa_handler != SIG_IGN)
+        sigaction(SIGHUP, &action, NULL);
+    /* If this one stayed ignored, a command's exit status would be lost. */
+    signal(SIGCHLD, SIG_DFL);
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
 }

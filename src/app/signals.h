@@ -3,7 +3,7 @@
 #define WIRELAG_APP_SIGNALS_H
 
 /* Installs the handlers, without SA_RESTART so that a wait ends, and ignores SIGPIPE and SIGXFSZ.
- */
+ * Under nohup, SIGHUP stays ignored. */
 void wl_signals_catch(void);
 
 /* How many requests have arrived; signals within a tenth of a second are one. */

@@ -151,6 +151,16 @@ TEST(calibrate_measures_and_warns_of_what_was_refused)
     result_free(&result);
 }
 
+TEST(a_soak_under_nohup_outlives_a_hang_up)
+{
+    const struct process soak =
+        process_start("exec nohup " SIM " --duration 12h -o nohup.csv --json");
+    wait_for_rows("nohup.csv", ",ok,", 1);
+    kill(soak.pid, SIGHUP);
+    wait_for_rows("nohup.csv", ",ok,", count_rows("nohup.csv", ",ok,") + 20);
+    json_decref(take_summary(process_finish(&soak, SIGTERM), 0));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -163,6 +173,7 @@ int main(void)
         cmocka_unit_test(the_limit_stays_below_what_the_board_can_take),
         cmocka_unit_test(a_second_port_feeds_the_profiler_panel),
         cmocka_unit_test(calibrate_measures_and_warns_of_what_was_refused),
+        cmocka_unit_test(a_soak_under_nohup_outlives_a_hang_up),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

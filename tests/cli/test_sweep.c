@@ -72,6 +72,17 @@ TEST(mistakes_are_usage_errors)
     assert_null(read_file(scratch_path("no.csv"), NULL));
 }
 
+TEST(a_failed_command_is_seen_though_the_parent_ignored_sigchld)
+{
+    static const char profile[] = "[knob.build]\nvalues = a\nrun = exit 2\n";
+    write_file(scratch_path("broken.ini"), profile, strlen(profile));
+    struct result result =
+        run_shell("env --ignore-signal=CHLD " SIM " -p ./broken.ini -k build -n 1");
+    assert_int_equal(result.status, 3);
+    assert_contains(result.err, "build=a failed: its command ended with status 2");
+    result_free(&result);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -80,6 +91,7 @@ int main(void)
         cmocka_unit_test(a_command_has_the_port_to_itself_and_the_value_as_text),
         cmocka_unit_test(ctrl_c_keeps_and_reports_what_was_measured),
         cmocka_unit_test(mistakes_are_usage_errors),
+        cmocka_unit_test(a_failed_command_is_seen_though_the_parent_ignored_sigchld),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
