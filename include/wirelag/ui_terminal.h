@@ -33,6 +33,9 @@ struct wl_terminal;
 /* Whether standard input and output are a terminal that can be drawn on. */
 bool wl_terminal_present(void);
 
+/* The same for standard input alone. Redirected output is set aside while the terminal is open. */
+bool wl_terminal_at_hand(void);
+
 /* Takes an unknown TERM for a VT100. Fails with WL_ERR_USAGE. */
 enum wl_status wl_terminal_open(bool colour, struct wl_terminal **terminal, struct wl_error *err);
 

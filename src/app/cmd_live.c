@@ -30,7 +30,7 @@ static enum wl_status run(const struct wl_args *args, struct wl_error *err)
 {
     struct wl_console *console = NULL;
     enum wl_status status = wl_console_new(args, false, &console, err);
-    if (status == WL_OK && !wl_terminal_present())
+    if (status == WL_OK && !wl_terminal_at_hand())
         status = wl_fail(err, WL_ERR_USAGE,
                          "live needs a terminal to draw on; 'wirelag run' measures without one");
     if (status == WL_OK)

@@ -2,6 +2,7 @@
 #include "wirelag/ui_terminal.h"
 
 #include <curses.h>
+#include <fcntl.h>
 #include <langinfo.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -18,7 +19,8 @@
 
 struct wl_terminal {
     SCREEN *screen;
-    int colours; /* 0 for none */
+    int redirected_fd; /* standard output, while the terminal stands in for it; or -1 */
+    int colours;       /* 0 for none */
     bool default_colours;
     bool unicode;
     bool verbatim;
@@ -46,9 +48,35 @@ static const char *terminal_type(void)
     return NULL;
 }
 
+bool wl_terminal_at_hand(void)
+{
+    const bool writable =
+        isatty(STDOUT_FILENO) || (fcntl(STDIN_FILENO, F_GETFL) & O_ACCMODE) == O_RDWR;
+    return isatty(STDIN_FILENO) && writable && terminal_type() != NULL;
+}
+
 bool wl_terminal_present(void)
 {
-    return isatty(STDIN_FILENO) && isatty(STDOUT_FILENO) && terminal_type() != NULL;
+    return isatty(STDOUT_FILENO) && wl_terminal_at_hand();
+}
+
+/* Returns what standard output was, if it had to make way for the terminal, or else -1. */
+static int borrow_output(void)
+{
+    const int fd = isatty(STDOUT_FILENO) ? -1 : fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+    fflush(stdout);
+    if (fd >= 0)
+        dup2(STDIN_FILENO, STDOUT_FILENO);
+    return fd;
+}
+
+static void return_output(int fd)
+{
+    if (fd < 0)
+        return;
+    fflush(stdout);
+    dup2(fd, STDOUT_FILENO);
+    close(fd);
 }
 
 /* The VT series predates UTF-8, and the kernel console's fonts lack most block characters. */
@@ -83,10 +111,12 @@ enum wl_status wl_terminal_open(bool colour, struct wl_terminal **terminal, stru
         return wl_fail(err, WL_ERR_USAGE, "this terminal cannot show the console; check TERM");
     /* Armed first, or ncurses would take SIGTSTP and stop in the middle of a key's response. */
     wl_rescue_arm(&modes);
+    const int redirected_fd = borrow_output();
     struct wl_terminal *made = calloc(1, sizeof *made);
     if (made != NULL)
         made->screen = newterm(type, stdout, stdin);
     if (made == NULL || made->screen == NULL) {
+        return_output(redirected_fd);
         wl_rescue_disarm();
         free(made);
         return wl_fail(err, WL_ERR_USAGE, "cannot start the console on a '%s' terminal", type);
@@ -95,6 +125,7 @@ enum wl_status wl_terminal_open(bool colour, struct wl_terminal **terminal, stru
     leaving_sequence(sequence, sizeof sequence);
     wl_rescue_set_sequence(sequence);
 
+    made->redirected_fd = redirected_fd;
     made->unicode = draws_unicode(type);
     if (colour && has_colors() && start_color() == OK) {
         made->colours = COLORS;
@@ -120,6 +151,7 @@ void wl_terminal_close(struct wl_terminal *terminal)
     endwin();
     wl_rescue_disarm();
     delscreen(terminal->screen);
+    return_output(terminal->redirected_fd);
     wl_canvas_release(&terminal->shown);
     free(terminal);
 }

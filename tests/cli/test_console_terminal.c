@@ -148,6 +148,18 @@ IN_TMUX(a_paused_console_writes_nothing)
     quit();
 }
 
+IN_TMUX(live_draws_on_the_terminal_while_its_summary_is_redirected)
+{
+    tmux_launch("wirelag live --sim --json --output kept.csv >summary.json");
+    tmux_wait_for_keys(1);
+    quit();
+    char *summary = read_file(scratch_path("summary.json"), NULL);
+    require(summary != NULL);
+    assert_int_equal(summary[0], '{');
+    assert_contains(summary, "\"rtt_us\"");
+    free(summary);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -159,6 +171,7 @@ int main(void)
         tmux_test(a_label_never_steers_the_terminal),
         tmux_test(resizing_and_suspending_lose_no_key),
         tmux_test(a_paused_console_writes_nothing),
+        tmux_test(live_draws_on_the_terminal_while_its_summary_is_redirected),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
