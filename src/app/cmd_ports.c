@@ -112,8 +112,7 @@ const struct wl_command wl_cmd_ports = {
     .summary = "list the serial ports of this machine",
     .description = "Lists each serial port with its description, USB ids, serial number and stable "
                    "path, USB adapters first. No port is opened, so no board is reset. The stable "
-                   "path names the same adapter after it is plugged in again, which suits scripts "
-                   "and the config file.",
+                   "path names the same adapter after it is plugged in again, which suits scripts.",
     .example = "wirelag ports\nwirelag ports --json",
     .groups = {&output_options},
     .run = run,
