@@ -6,7 +6,7 @@
 #include "wirelag/ui_canvas.h"
 
 /* A key is a byte, or one of these. */
-enum wl_key {
+enum wl_special_key {
     WL_KEY_NONE = -1,
     WL_KEY_ENTER = '\r',
     WL_KEY_ESCAPE = 0x1b,

@@ -9,7 +9,7 @@
 
 struct setting {
     const struct wl_option *option; /* NULL for an operand */
-    enum wl_source source;
+    enum wl_arg_source source;
     char *text;
     struct wl_option_value value;
 };
@@ -87,7 +87,7 @@ void wl_args_free(struct wl_args *args)
 }
 
 enum wl_status wl_args_add(struct wl_args *args, const struct wl_option *option, const char *text,
-                           bool negated, enum wl_source source, struct wl_error *err)
+                           bool negated, enum wl_arg_source source, struct wl_error *err)
 {
     struct setting setting = {.option = option, .source = source};
     if (wl_option_read(option, text, &setting.value, err) != WL_OK)
@@ -136,7 +136,7 @@ static const struct setting *winner(const struct wl_args *args, const char *name
 }
 
 static const char *nth_text(const struct wl_args *args, const struct wl_option *option,
-                            enum wl_source source, size_t index)
+                            enum wl_arg_source source, size_t index)
 {
     for (size_t i = 0; i < args->count; i++)
         if (args->settings[i].option == option && args->settings[i].source == source &&

@@ -5,7 +5,7 @@
 #include "cli.h"
 
 /* Where a value came from. A later source hides the earlier ones, even for a repeating option. */
-enum wl_source {
+enum wl_arg_source {
     WL_SOURCE_DEFAULT,
     WL_SOURCE_CONFIG,
     WL_SOURCE_CONFIG_SECTION,
@@ -18,7 +18,7 @@ struct wl_args *wl_args_new(const struct wl_command *command);
 
 /* Checks the value and copies it; `negated` turns a flag's value round. Fails as wl_option_read. */
 enum wl_status wl_args_add(struct wl_args *args, const struct wl_option *option, const char *text,
-                           bool negated, enum wl_source source, struct wl_error *err);
+                           bool negated, enum wl_arg_source source, struct wl_error *err);
 enum wl_status wl_args_add_operand(struct wl_args *args, const char *text, struct wl_error *err);
 
 /* Reads the words after the command's name, up to a NULL. With --help among them, nothing else is

@@ -19,7 +19,7 @@ struct line {
 
 /* With no `args`, only checks the value. */
 static enum wl_status apply(struct wl_args *args, const struct wl_option *option, bool negated,
-                            enum wl_source source, const struct line *line)
+                            enum wl_arg_source source, const struct line *line)
 {
     const char *text = line->entry->value;
 

@@ -24,7 +24,7 @@ static enum wl_status find_knob(const struct wl_profile *profile, const char *na
                    names[0] != '\0' ? names : "knobs are [knob.NAME] sections of a --profile file");
 }
 
-static enum wl_status read_values(struct wl_axis *axis, const char *list, struct wl_error *err)
+static enum wl_status read_values(struct wl_grid_axis *axis, const char *list, struct wl_error *err)
 {
     for (const char *at = list;; at++) {
         const size_t len = strcspn(at, ",");
@@ -61,8 +61,8 @@ enum wl_status wl_grid_add(struct wl_grid *grid, const struct wl_profile *profil
         if (grid->axes[i].knob == knob)
             return wl_fail(err, WL_ERR_USAGE, "--knob %s is given twice", knob->name);
 
-    struct wl_axis *axis = &grid->axes[grid->axis_count];
-    *axis = (struct wl_axis){.knob = knob};
+    struct wl_grid_axis *axis = &grid->axes[grid->axis_count];
+    *axis = (struct wl_grid_axis){.knob = knob};
     if (text[name_len] == '\0' && knob->value_count > 0) {
         memcpy(axis->values, knob->values, sizeof axis->values);
         axis->count = knob->value_count;

@@ -7,7 +7,7 @@
 
 enum { WL_SWEEP_SETTINGS_MAX = 1024 };
 
-struct wl_axis {
+struct wl_grid_axis {
     const struct wl_knob *knob;
     char values[WL_KNOB_MAX_VALUES][WL_KNOB_VALUE_SIZE];
     size_t count;
@@ -15,7 +15,7 @@ struct wl_axis {
 
 /* Starts zeroed. A setting is a number below `settings` that picks one value on each axis. */
 struct wl_grid {
-    struct wl_axis axes[WL_PROFILE_MAX_KNOBS];
+    struct wl_grid_axis axes[WL_PROFILE_MAX_KNOBS];
     size_t axis_count;
     size_t settings;
 };

@@ -100,22 +100,22 @@ void wl_habits_saw_shape(struct wl_habits *habits, uint32_t shape, bool whole)
 
 /* A pattern belongs to the response if it comes with nearly every key and far more often than its
  * rate between keys explains, or if it keeps coming with keys and never between them. */
-enum wl_role wl_habits_role(const struct wl_habits *habits, const struct wl_piece *piece)
+enum wl_piece_role wl_habits_role(const struct wl_habits *habits, const struct wl_piece *piece)
 {
     if (piece->source == WL_FROM_PROFILER)
-        return WL_ROLE_BACKGROUND;
+        return WL_PIECE_BACKGROUND;
     const struct wl_pattern *found = find(habits, piece);
     const struct wl_pattern pattern = found != NULL ? *found : (struct wl_pattern){0};
     const double exposure = (double)(habits->inside_ns + 1) / (double)(habits->outside_ns + 1);
     if (habits->responses >= EVIDENCE_RESPONSES && pattern.inside * 10 >= habits->responses * 9 &&
         pattern.inside > 2 * pattern.outside * exposure)
-        return WL_ROLE_RESPONSE;
+        return WL_PIECE_RESPONSE;
     if (pattern.outside > 0 || piece->source == WL_FROM_LOG)
-        return WL_ROLE_BACKGROUND;
+        return WL_PIECE_BACKGROUND;
     const double chance_of_never_between = pow(exposure / (1 + exposure), pattern.inside);
     return pattern.inside >= EVIDENCE_RESPONSES && chance_of_never_between < UNLIKELY
-               ? WL_ROLE_RESPONSE
-               : WL_ROLE_UNKNOWN;
+               ? WL_PIECE_RESPONSE
+               : WL_PIECE_UNKNOWN;
 }
 
 bool wl_habits_know_roles(const struct wl_habits *habits)

@@ -7,10 +7,10 @@
 
 enum { WL_PATTERNS = 64, WL_SHAPES = 32 };
 
-enum wl_role {
-    WL_ROLE_UNKNOWN,
-    WL_ROLE_RESPONSE,
-    WL_ROLE_BACKGROUND,
+enum wl_piece_role {
+    WL_PIECE_UNKNOWN,
+    WL_PIECE_RESPONSE,
+    WL_PIECE_BACKGROUND,
 };
 
 struct wl_pattern {
@@ -52,7 +52,7 @@ void wl_habits_saw_inside(struct wl_habits *habits, const struct wl_piece *piece
 void wl_habits_saw_response(struct wl_habits *habits, int64_t duration_ns);
 void wl_habits_saw_shape(struct wl_habits *habits, uint32_t shape, bool whole);
 
-enum wl_role wl_habits_role(const struct wl_habits *habits, const struct wl_piece *piece);
+enum wl_piece_role wl_habits_role(const struct wl_habits *habits, const struct wl_piece *piece);
 
 /* False for the first few responses, when a part of them may still pass for background. */
 bool wl_habits_know_roles(const struct wl_habits *habits);

@@ -30,7 +30,7 @@ struct wl_intake {
 struct wl_span {
     const uint8_t *bytes;
     size_t len;
-    enum wl_source source;
+    enum wl_byte_source source;
     int64_t time_ns;
     bool starts_burst;
 };

@@ -198,7 +198,7 @@ static void take_stock(struct wl_probe *probe, int64_t now_ns)
     bool answered = probe->habits.bare_echo;
     for (size_t i = 0; i < probe->strip.count; i++) {
         probe->strip.pieces[i].draws_key = false;
-        answered |= wl_habits_role(&probe->habits, &probe->strip.pieces[i]) != WL_ROLE_BACKGROUND;
+        answered |= wl_habits_role(&probe->habits, &probe->strip.pieces[i]) != WL_PIECE_BACKGROUND;
     }
     const bool eaten = answered && probe->sieve.may_have_eaten_letter;
     for (size_t i = window->overdue_count; i < window->count; i++) {

@@ -8,7 +8,7 @@ enum { SHAPES_TO_JUDGE_BY = 3, SHAPES_IN_A_CROWD = 12 };
 
 static bool is_part(const struct wl_habits *habits, const struct wl_piece *piece)
 {
-    return piece->draws_key || wl_habits_role(habits, piece) != WL_ROLE_BACKGROUND;
+    return piece->draws_key || wl_habits_role(habits, piece) != WL_PIECE_BACKGROUND;
 }
 
 /* After another key's piece, only as many pieces lead up to this one as usually do. Before the
@@ -114,7 +114,7 @@ struct wl_response wl_response_around(const struct wl_strip *strip, const struct
         response.doubtful |= held_up;
         strangers.lookalike |= i != key_piece && (wl_habits_comes_unasked(habits, piece) ||
                                                   repeats_earlier(strip, response.from, i));
-        if (i != key_piece && wl_habits_role(habits, piece) == WL_ROLE_UNKNOWN) {
+        if (i != key_piece && wl_habits_role(habits, piece) == WL_PIECE_UNKNOWN) {
             strangers.count++;
             strangers.shape += piece->shape;
         }

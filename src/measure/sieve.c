@@ -164,7 +164,7 @@ static size_t marked_len(const struct wl_sieve *sieve, const struct run *run)
 }
 
 /* Sorts the start of a run, and returns how much of it. */
-static size_t sort_run(struct wl_sieve *sieve, const struct run *run, enum wl_source *source)
+static size_t sort_run(struct wl_sieve *sieve, const struct run *run, enum wl_byte_source *source)
 {
     *source = WL_FROM_EDITOR;
     if (run->at_start && run->at_end && run->lines_len == 0 &&
@@ -214,7 +214,7 @@ size_t wl_sieve_sort(struct wl_sieve *sieve, struct wl_burst burst, uint8_t *sou
         const uint8_t *bytes = burst.bytes + at;
         const size_t left = burst.len - at;
         const bool at_start = sieve->after_text || (at == 0 && burst.starts);
-        enum wl_source source = WL_FROM_PROFILER;
+        enum wl_byte_source source = WL_FROM_PROFILER;
         size_t len = 0;
         const enum wl_spark_match match =
             at_start || is_break(bytes[0]) ? wl_spark_match(bytes, left, &len) : WL_SPARK_NO;

@@ -7,7 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum wl_source { WL_FROM_EDITOR, WL_FROM_LOG, WL_FROM_PROFILER };
+enum wl_byte_source { WL_FROM_EDITOR, WL_FROM_LOG, WL_FROM_PROFILER };
 
 /* Starts zeroed. The probe keeps the first three up to date. */
 struct wl_sieve {
@@ -30,7 +30,7 @@ struct wl_burst {
     bool may_hold;  /* an unfinished line can be left for when more has come */
 };
 
-/* Gives each byte an enum wl_source, and returns how many it has decided. */
+/* Gives each byte an enum wl_byte_source, and returns how many it has decided. */
 size_t wl_sieve_sort(struct wl_sieve *sieve, struct wl_burst burst, uint8_t *sources);
 
 /* Whether a burst that begins with this byte may be the rest of a line, and not the editor's. */

@@ -183,7 +183,7 @@ struct wl_probe {
     int64_t flushed_ns;
     int64_t written_ns; /* when anything was last sent */
     struct wl_spark_splitter splitter;
-    enum wl_source text_source;
+    enum wl_byte_source text_source;
     int64_t text_ns;
     int64_t profiler_ns;
     struct wl_intake intake;

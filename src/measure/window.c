@@ -134,7 +134,7 @@ static void look_for_answer(struct wl_probe *probe, struct wl_key *key)
 {
     for (size_t i = 0; i < probe->strip.count && !key->seen; i++) {
         const struct wl_piece *piece = &probe->strip.pieces[i];
-        const bool background = wl_habits_role(&probe->habits, piece) == WL_ROLE_BACKGROUND;
+        const bool background = wl_habits_role(&probe->habits, piece) == WL_PIECE_BACKGROUND;
         const bool like_answers =
             piece->source == WL_FROM_EDITOR && wl_habits_usual(&probe->habits, piece->shape);
         if ((background && !like_answers) || piece->first_ns < key->sent_ns)

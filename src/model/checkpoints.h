@@ -6,7 +6,7 @@
 #include "state.h"
 
 struct wl_checkpoint {
-    struct wl_position position; /* just after a sample */
+    struct wl_bookmark position; /* just after a sample */
     struct wl_counts counts;
     size_t next_samples; /* when the one after it is due */
     size_t group_count;

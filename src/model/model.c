@@ -16,7 +16,7 @@ static void rewind_model(struct wl_model *model)
     model->shared.budget_ns = WL_NO_TIME;
     model->shared.latency_timer_ns = 0;
     model->counts = (struct wl_counts){0};
-    model->position = (struct wl_position){.current_segment = WL_NO_SEGMENT};
+    model->position = (struct wl_bookmark){.current_segment = WL_NO_SEGMENT};
 }
 
 struct wl_model *wl_model_new(void)
@@ -71,7 +71,7 @@ static void note_problem(struct wl_model *model)
     wl_notes_add(&model->notes, &warning);
 }
 
-static void move_to(struct wl_position *position, size_t segment)
+static void move_to(struct wl_bookmark *position, size_t segment)
 {
     position->current_segment = segment;
     if (segment >= position->segments)
@@ -81,7 +81,7 @@ static void move_to(struct wl_position *position, size_t segment)
 /* Counts the stored sample that the position has reached. */
 static bool count_sample(struct wl_model *model, const struct wl_record *record)
 {
-    struct wl_position *position = &model->position;
+    struct wl_bookmark *position = &model->position;
     struct wl_segment *segment = &model->segments.items[record->segment];
     const enum wl_workload workload = record->sample.workload;
     struct wl_group **group = &segment->groups[workload];
@@ -201,7 +201,7 @@ struct wl_sink wl_model_sink(struct wl_model *model)
 
 void wl_model_clear(struct wl_model *model)
 {
-    struct wl_position *position = &model->position;
+    struct wl_bookmark *position = &model->position;
     wl_segments_keep_only(&model->segments, position->current_segment);
     wl_chunks_free(&model->shared.store);
     wl_history_free(&model->history);
@@ -261,7 +261,7 @@ static void jump_to(struct wl_model *model, const struct wl_checkpoint *checkpoi
 
 void wl_model_seek(struct wl_model *model, size_t samples, int64_t time_ns)
 {
-    struct wl_position *position = &model->position;
+    struct wl_bookmark *position = &model->position;
     if (samples > model->shared.store.count)
         samples = model->shared.store.count;
     const size_t past_events = past_events_at(&model->history, samples, time_ns);

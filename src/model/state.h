@@ -6,7 +6,7 @@
 #include "segments.h"
 
 /* How far into its stored events the model is. Without a seek, that is all of them. */
-struct wl_position {
+struct wl_bookmark {
     size_t samples;
     size_t past_events;
     size_t segments;
@@ -21,7 +21,7 @@ struct wl_model {
     struct wl_notes notes;
     struct wl_spark *spark;
     struct wl_counts counts;
-    struct wl_position position;
+    struct wl_bookmark position;
     bool keeps_history;
     struct wl_chunks history;
     struct wl_chunks checkpoints; /* only with history */

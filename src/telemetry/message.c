@@ -45,7 +45,7 @@ static int set_figure(json_t *stats, enum wl_figure figure, const struct wl_spre
 
 static json_t *build_stats(const struct wl_message *message)
 {
-    const struct wl_counts *counts = &message->window->counts;
+    const struct wl_counts *counts = &message->period->counts;
     const struct {
         const char *key;
         uint64_t value;
@@ -72,7 +72,7 @@ static json_t *build_stats(const struct wl_message *message)
         failed = json_object_set_new(stats, counters[i].key,
                                      json_integer((json_int_t)counters[i].value)) != 0;
     for (enum wl_figure figure = 0; figure < WL_FIGURE_COUNT && !failed; figure++)
-        failed = set_figure(stats, figure, &message->window->figures[figure]) != 0;
+        failed = set_figure(stats, figure, &message->period->figures[figure]) != 0;
     double percent = 0;
     if (!failed && wl_counts_wire_percent(counts, &percent))
         failed = json_object_set_new(stats, "WirePercent", json_real(round(percent * 100) / 100));

@@ -1,8 +1,8 @@
-/* A window as a message: JSON for the network, or a line for the log file. */
+/* A period as a message: JSON for the network, or a line for the log file. */
 #ifndef WIRELAG_TELEMETRY_MESSAGE_H
 #define WIRELAG_TELEMETRY_MESSAGE_H
 
-#include "window.h"
+#include "period.h"
 
 /* The two texts must be valid UTF-8. */
 struct wl_message {
@@ -13,7 +13,7 @@ struct wl_message {
     uint64_t sequence;
     int64_t duration_ns;
     bool link_up;
-    const struct wl_window *window;
+    const struct wl_period *period;
 };
 
 /* Each gives a string to free, or NULL when out of memory. Only the line ends in a newline. */

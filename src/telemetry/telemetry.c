@@ -15,8 +15,8 @@
 struct traffic_class {
     bool seen;
     uint64_t sequence;
-    struct wl_window interval;
-    struct wl_window total;
+    struct wl_period interval;
+    struct wl_period total;
 };
 
 struct wl_telemetry {
@@ -58,17 +58,17 @@ static void post_class(struct wl_telemetry *telemetry, enum wl_workload workload
         .sequence = ++class->sequence,
         .duration_ns = telemetry->session_ns - telemetry->interval_start_ns,
         .link_up = !telemetry->link_down,
-        .window = &class->interval,
+        .period = &class->interval,
     };
     if (outboxes[WL_TELEMETRY_FILE] != NULL)
         wl_outbox_post(outboxes[WL_TELEMETRY_FILE], wl_message_line(&message));
     if (outboxes[WL_TELEMETRY_MQTT] != NULL)
         wl_outbox_post(outboxes[WL_TELEMETRY_MQTT], wl_message_json(&message));
     message.duration_ns = telemetry->session_ns;
-    message.window = &class->total;
+    message.period = &class->total;
     if (outboxes[WL_TELEMETRY_UDP] != NULL)
         wl_outbox_post(outboxes[WL_TELEMETRY_UDP], wl_message_json(&message));
-    wl_window_clear(&class->interval);
+    wl_period_clear(&class->interval);
 }
 
 static void end_interval(struct wl_telemetry *telemetry)
@@ -97,8 +97,8 @@ static void add_sample(struct wl_telemetry *telemetry, const struct wl_event *ev
     struct traffic_class *class = &telemetry->classes[event->sample.workload];
     enter_segment(telemetry, event->segment);
     class->seen = telemetry->has_samples = true;
-    wl_window_add(&class->interval, event, telemetry->budget_ns);
-    wl_window_add(&class->total, event, telemetry->budget_ns);
+    wl_period_add(&class->interval, event, telemetry->budget_ns);
+    wl_period_add(&class->total, event, telemetry->budget_ns);
 }
 
 void wl_telemetry_add(struct wl_telemetry *telemetry, const struct wl_event *event)
@@ -158,8 +158,8 @@ void wl_telemetry_free(struct wl_telemetry *telemetry)
         return;
     end_sinks(telemetry, 0);
     for (size_t i = 0; i < WL_WORKLOAD_COUNT; i++) {
-        wl_window_clear(&telemetry->classes[i].interval);
-        wl_window_clear(&telemetry->classes[i].total);
+        wl_period_clear(&telemetry->classes[i].interval);
+        wl_period_clear(&telemetry->classes[i].total);
     }
     free(telemetry);
 }
