@@ -88,9 +88,12 @@ struct wl_sink {
 struct wl_event wl_event_text(enum wl_event_kind kind, int64_t time_ns, const char *name,
                               const char *value);
 
+const char *wl_label_or_none(const char *label); /* never empty; takes NULL */
+
 /* The names used in files, JSON and options. Parsing ignores case. */
 const char *wl_outcome_name(enum wl_outcome outcome);
 const char *wl_workload_name(enum wl_workload workload);
+const char *wl_workload_name_at(size_t index); /* NULL past the last */
 const char *wl_event_kind_name(enum wl_event_kind kind);
 bool wl_outcome_parse(const char *name, enum wl_outcome *outcome);
 bool wl_workload_parse(const char *name, enum wl_workload *workload);

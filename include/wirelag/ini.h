@@ -51,4 +51,8 @@ bool wl_config_path(const char *relative, char out[WL_PATH_SIZE]);
 /* Whether FOLDER/NAME.ini exists there, and its path. */
 bool wl_config_find(const char *folder, const char *name, char out[WL_PATH_SIZE]);
 
+/* Copies a path that no shell has seen, with the home folder for a leading "~/". False if it had to
+ * be cut. */
+bool wl_path_expand(const char *path, char *out, size_t size);
+
 #endif

@@ -122,6 +122,7 @@ struct wl_note {
 const char *wl_model_meta(const struct wl_model *model, const char *name); /* or NULL */
 const struct wl_note *wl_model_meta_at(const struct wl_model *model, size_t index);
 const struct wl_note *wl_model_warning_at(const struct wl_model *model, size_t index);
+bool wl_model_is_simulated(const struct wl_model *model);
 int64_t wl_model_budget_ns(const struct wl_model *model); /* or WL_NO_TIME */
 
 /* Marks (the text is the label), link events, warnings and log lines, oldest first. */

@@ -7,6 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define WL_SCREEN_MIN_COLUMNS 20
 #define WL_SCREEN_MAX_COLUMNS 256
 #define WL_SCREEN_MAX_ROWS 128
 
@@ -37,6 +38,9 @@ struct wl_token {
     uint32_t code;
     struct wl_position at;
 };
+
+/* Reads "80x24". False, and changes nothing, if that is malformed or past the limits. */
+bool wl_screen_parse_size(const char *text, uint16_t *columns, uint16_t *rows);
 
 struct wl_screen;
 

@@ -87,6 +87,7 @@ struct wl_spark_run {
 };
 
 unsigned wl_spark_series_scenario(enum wl_spark_series series);
+bool wl_spark_series_is_tx(enum wl_spark_series series);
 const char *wl_spark_series_name(enum wl_spark_series series); /* "1 TX" */
 const char *wl_spark_state_name(enum wl_spark_state state);    /* "running" */
 

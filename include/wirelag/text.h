@@ -18,6 +18,9 @@ bool wl_text_copy(char *out, size_t size, const char *text);
 /* Appends to a terminated string, as far as there is room. */
 void wl_text_append(char *out, size_t size, const char *format, ...) WL_PRINTF(3, 4);
 
+/* Whether it is a control character or a direction override. */
+bool wl_steers_terminal(uint32_t code);
+
 /* Copies text for display: control characters, direction overrides and invalid UTF-8 become '?'.
  * `out` may be `text`. Returns `out`. */
 const char *wl_text_printable(char *out, size_t size, const char *text, size_t len);
@@ -28,6 +31,8 @@ size_t wl_escape_len(const char *text, size_t len);
 /* Copies text without its escape sequences, adds a terminator and returns the length. `out` needs
  * room for `len` + 1. */
 size_t wl_text_plain(char *out, const char *text, size_t len);
+
+uint32_t wl_text_hash(const char *text, size_t len); /* FNV-1a */
 
 /* Whole-string decimal numbers. wl_parse_double refuses nan, inf and hexadecimal. */
 bool wl_parse_u64(const char *text, uint64_t *value);

@@ -23,14 +23,9 @@ static enum wl_status apply(struct wl_args *args, const struct wl_option *option
 {
     const char *text = line->entry->value;
 
-    /* No shell has seen this value. */
     char expanded[WL_PATH_SIZE + WL_INI_MAX_LINE];
-    const char *home = getenv("HOME");
-    if (wl_option_takes_file(option) && strncmp(text, "~/", 2) == 0 && home != NULL) {
-        snprintf(expanded, sizeof expanded, "%s%s", home, text + 1);
+    if (wl_option_takes_file(option) && wl_path_expand(text, expanded, sizeof expanded))
         text = expanded;
-    }
-
     struct wl_option_value unused;
     if ((args != NULL ? wl_args_add(args, option, text, negated, source, line->err)
                       : wl_option_read(option, text, &unused, line->err)) != WL_OK)

@@ -240,9 +240,7 @@ static void pass_through(struct live *live, bool on)
 static void save(struct live *live, const struct wl_ui_action *action)
 {
     char path[WL_PATH_SIZE + WL_UI_TEXT_SIZE];
-    const char *home = getenv("HOME");
-    const bool in_home = strncmp(action->text, "~/", 2) == 0 && home != NULL;
-    snprintf(path, sizeof path, "%s%s", in_home ? home : "", action->text + (in_home ? 1 : 0));
+    wl_path_expand(action->text, path, sizeof path);
     struct wl_error err;
     switch (wl_recorder_save_as(wl_rig_recorder(live->rig), path, action->overwrite, &err)) {
     case WL_SAVE_DONE:

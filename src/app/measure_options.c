@@ -17,11 +17,6 @@ static const char *pin_name(size_t index)
     return names[index];
 }
 
-static const char *workload_name(size_t index)
-{
-    return index < WL_WORKLOAD_COUNT ? wl_workload_name((enum wl_workload)index) : NULL;
-}
-
 #define REALTIME_OPTION                                                                       \
     {                                                                                         \
         "realtime", 0, WL_OPTION_FLAG, .help = "ask for real-time priority and locked memory" \
@@ -70,7 +65,8 @@ static const struct wl_option line[] = {
 static const struct wl_option measure[] = {
     {"profile", 'p', WL_OPTION_PATH, "NAME|FILE", "modal", "how to drive the editor",
      .choices = wl_profile_builtin_name},
-    {"workload", 'w', WL_OPTION_CHOICE, "NAME", "typing", "what to type", .choices = workload_name},
+    {"workload", 'w', WL_OPTION_CHOICE, "NAME", "typing", "what to type",
+     .choices = wl_workload_name_at},
     {"samples", 'n', WL_OPTION_COUNT, "N",
      .help = "keys to measure: 100 for run and for each setting of a sweep, no end in the console",
      .min = 1, .max = 1e9},

@@ -115,9 +115,7 @@ enum wl_status wl_player_new(const struct wl_recording *recording, double speed,
         wl_player_free(made);
         return WL_ERR_FILE;
     }
-    const char *simulated = wl_model_meta(made->model, "simulated");
-    if (simulated != NULL)
-        wl_parse_bool(simulated, &made->simulated);
+    made->simulated = wl_model_is_simulated(made->model);
     if (wl_recording_kind_count(recording, WL_EVENT_RX) > 0)
         made->screen = wl_board_screen_new(wl_model_meta(made->model, "size"));
     made->recording = recording;

@@ -8,11 +8,6 @@
 #include "wirelag/report.h"
 #include "wirelag/text.h"
 
-static const char *workload_choice(size_t index)
-{
-    return index < WL_WORKLOAD_COUNT ? wl_workload_name((enum wl_workload)index) : NULL;
-}
-
 /* A config file's default workload is meant for measuring, and must not hide samples here. */
 static const struct wl_option options[] = {
     {.name = "segment",
@@ -25,7 +20,7 @@ static const struct wl_option options[] = {
      .type = WL_OPTION_CHOICE,
      .value_name = "NAME",
      .help = "only this workload",
-     .choices = workload_choice,
+     .choices = wl_workload_name_at,
      .command_line_only = true},
     {.name = "start",
      .letter = 's',

@@ -9,21 +9,7 @@
 #include "wirelag/screen.h"
 #include "wirelag/text.h"
 
-enum { COLUMNS_MIN = 20, ROWS_MIN = 1, SIM_SETTINGS_MAX = 64 };
-
-static enum wl_status read_size(const char *text, struct wl_link_config *link, struct wl_error *err)
-{
-    char *rest = NULL;
-    const unsigned long columns = strtoul(text, &rest, 10);
-    uint64_t rows = 0;
-    if (*rest != 'x' || !wl_parse_u64(rest + 1, &rows) || columns < COLUMNS_MIN ||
-        columns > WL_SCREEN_MAX_COLUMNS || rows < ROWS_MIN || rows > WL_SCREEN_MAX_ROWS)
-        return wl_fail(err, WL_ERR_USAGE, "--size '%s' is not a size from %dx%d to %dx%d", text,
-                       COLUMNS_MIN, ROWS_MIN, WL_SCREEN_MAX_COLUMNS, WL_SCREEN_MAX_ROWS);
-    link->columns = (uint16_t)columns;
-    link->rows = (uint16_t)rows;
-    return WL_OK;
-}
+enum { SIM_SETTINGS_MAX = 64 };
 
 static enum wl_status read_target(const struct wl_args *args, struct wl_settings *settings,
                                   struct wl_error *err)
@@ -53,9 +39,11 @@ static enum wl_status read_target(const struct wl_args *args, struct wl_settings
     link->dtr = (enum wl_pin)wl_arg_choice(args, "dtr");
     link->rts = (enum wl_pin)wl_arg_choice(args, "rts");
     link->low_latency = !wl_arg_flag(args, "no-low-latency");
-    const enum wl_status status = read_size(wl_arg_text(args, "size"), link, err);
-    return status != WL_OK ? status
-                           : wl_line_parse_framing(wl_arg_text(args, "framing"), &link->line, err);
+    const char *size = wl_arg_text(args, "size");
+    if (!wl_screen_parse_size(size, &link->columns, &link->rows))
+        return wl_fail(err, WL_ERR_USAGE, "--size '%s' is not a size from %dx1 to %dx%d", size,
+                       WL_SCREEN_MIN_COLUMNS, WL_SCREEN_MAX_COLUMNS, WL_SCREEN_MAX_ROWS);
+    return wl_line_parse_framing(wl_arg_text(args, "framing"), &link->line, err);
 }
 
 /* The simulated board has its knobs under any profile. */

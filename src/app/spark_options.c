@@ -1,10 +1,7 @@
 /* The options of a timeslot budget. */
 #include "spark_options.h"
 
-#include <string.h>
-
 #include "wirelag/clock.h"
-#include "wirelag/text.h"
 
 enum { PAYLOAD_OPTION_MAX = 65535 };
 
@@ -31,10 +28,11 @@ static const struct wl_option options[] = {
      .help = "the size of the MAC header",
      .max = 255},
     {.name = "margin",
-     .type = WL_OPTION_TEXT,
+     .type = WL_OPTION_NUMBER,
      .value_name = "PERCENT",
      .fallback = "10%",
-     .help = "the safety margin on processing times"},
+     .help = "the safety margin on processing times",
+     .max = 1000},
     {.name = "slot",
      .type = WL_OPTION_DURATION,
      .value_name = "TIME",
@@ -50,19 +48,6 @@ static const struct wl_option options[] = {
 };
 
 const struct wl_option_group wl_spark_budget_options = {"Timeslot budget", options};
-
-static enum wl_status parse_margin(const char *text, double *percent, struct wl_error *err)
-{
-    char number[32];
-    const bool fits = wl_text_copy(number, sizeof number, text);
-    const size_t len = strlen(number);
-    if (len > 0 && number[len - 1] == '%')
-        number[len - 1] = '\0';
-    if (!fits || !wl_parse_double(number, percent) || *percent < 0 || *percent > 1000)
-        return wl_fail(err, WL_ERR_USAGE,
-                       "--margin: \"%s\" is not a percentage from 0 to 1000, such as 10%%", text);
-    return WL_OK;
-}
 
 static unsigned payload_of(const struct wl_args *args, const char *direction)
 {
@@ -86,6 +71,6 @@ enum wl_status wl_spark_budget_from_args(const struct wl_args *args, struct wl_s
         return wl_fail(err, WL_ERR_USAGE, "--air-time is part of a timeslot: give --slot too");
     if (budget->slot_ns > 0 && wl_arg_given(args, "air-time"))
         budget->air_ns = wl_arg_duration_ns(args, "air-time");
-    const char *margin = wl_arg_text(args, "margin");
-    return margin != NULL ? parse_margin(margin, &budget->margin_percent, err) : WL_OK;
+    budget->margin_percent = wl_arg_number(args, "margin");
+    return WL_OK;
 }

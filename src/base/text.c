@@ -56,7 +56,7 @@ void wl_text_append(char *out, size_t size, const char *format, ...)
     va_end(args);
 }
 
-static bool steers_terminal(uint32_t code)
+bool wl_steers_terminal(uint32_t code)
 {
     return code < 0x20 || (code >= 0x7f && code <= 0x9f) || (code >= 0x2028 && code <= 0x202e) ||
            (code >= 0x2066 && code <= 0x2069);
@@ -68,7 +68,7 @@ const char *wl_text_printable(char *out, size_t size, const char *text, size_t l
     for (size_t at = 0; at < len;) {
         uint32_t code = 0;
         const size_t count = wl_utf8_decode(text + at, len - at, &code);
-        const bool keep = count > 0 && !steers_terminal(code);
+        const bool keep = count > 0 && !wl_steers_terminal(code);
         if (used + (keep ? count : 1) >= size)
             break;
         memmove(out + used, keep ? text + at : "?", keep ? count : 1);
@@ -100,6 +100,14 @@ size_t wl_text_plain(char *out, const char *text, size_t len)
     }
     out[used] = '\0';
     return used;
+}
+
+uint32_t wl_text_hash(const char *text, size_t len)
+{
+    uint32_t hash = 2166136261U;
+    for (size_t i = 0; i < len; i++)
+        hash = (hash ^ (uint8_t)text[i]) * 16777619U;
+    return hash;
 }
 
 bool wl_parse_u64(const char *text, uint64_t *value)

@@ -1,7 +1,9 @@
 #include "wirelag/worker.h"
 
 #include <signal.h>
+#include <time.h>
 
+#include "wirelag/clock.h"
 #include "wirelag/error.h"
 
 int wl_worker_start(pthread_t *thread, void *(*run)(void *context), void *context)
@@ -16,4 +18,19 @@ int wl_worker_start(pthread_t *thread, void *(*run)(void *context), void *contex
     const int error = pthread_create(thread, NULL, run, context);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return error;
+}
+
+void wl_condition_init(pthread_cond_t *condition)
+{
+    pthread_condattr_t monotonic;
+    pthread_condattr_init(&monotonic);
+    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
+    pthread_cond_init(condition, &monotonic);
+    pthread_condattr_destroy(&monotonic);
+}
+
+bool wl_condition_wait(pthread_cond_t *condition, pthread_mutex_t *lock, int64_t deadline_ns)
+{
+    const struct timespec until = {(time_t)(deadline_ns / WL_S), (long)(deadline_ns % WL_S)};
+    return pthread_cond_timedwait(condition, lock, &until) == 0;
 }

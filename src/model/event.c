@@ -26,6 +26,11 @@ struct wl_event wl_event_text(enum wl_event_kind kind, int64_t time_ns, const ch
                              .value_len = strlen(value)};
 }
 
+const char *wl_label_or_none(const char *label)
+{
+    return label != NULL && *label != '\0' ? label : "(no label)";
+}
+
 const char *wl_outcome_name(enum wl_outcome outcome)
 {
     return outcome_names[outcome];
@@ -34,6 +39,11 @@ const char *wl_outcome_name(enum wl_outcome outcome)
 const char *wl_workload_name(enum wl_workload workload)
 {
     return workload_names[workload];
+}
+
+const char *wl_workload_name_at(size_t index)
+{
+    return index < WL_WORKLOAD_COUNT ? workload_names[index] : NULL;
 }
 
 const char *wl_event_kind_name(enum wl_event_kind kind)

@@ -120,6 +120,13 @@ const struct wl_note *wl_model_warning_at(const struct wl_model *model, size_t i
     return index < model->notes.warnings.count ? &model->notes.warnings.notes[index] : NULL;
 }
 
+bool wl_model_is_simulated(const struct wl_model *model)
+{
+    const char *text = wl_model_meta(model, "simulated");
+    bool simulated = false;
+    return text != NULL && wl_parse_bool(text, &simulated) && simulated;
+}
+
 int64_t wl_model_budget_ns(const struct wl_model *model)
 {
     return model->shared.budget_ns;

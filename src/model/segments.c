@@ -1,5 +1,6 @@
 /* The table of segments. */
 #include "segments.h"
+#include "wirelag/text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -7,10 +8,7 @@
 /* Where the label is, or where it would go. The table is never more than half full. */
 static size_t slot_of(const struct wl_segments *segments, const char *label)
 {
-    uint32_t hash = 2166136261U; /* FNV-1a */
-    for (const char *at = label; *at != '\0'; at++)
-        hash = (hash ^ (uint8_t)*at) * 16777619U;
-    size_t slot = hash % WL_COUNT(segments->slots);
+    size_t slot = wl_text_hash(label, strlen(label)) % WL_COUNT(segments->slots);
     while (segments->slots[slot] != 0 &&
            strcmp(segments->items[segments->slots[slot] - 1].label, label) != 0)
         slot = (slot + 1) % WL_COUNT(segments->slots);

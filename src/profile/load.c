@@ -50,9 +50,8 @@ static bool looks_like_path(const char *name)
 /* A relative path counts from the folder of `child`, the file that names it, if there is one. */
 static bool resolve(const char *path, const char *child, char out[WL_PATH_SIZE])
 {
-    const char *home = getenv("HOME");
-    if (strncmp(path, "~/", 2) == 0 && home != NULL)
-        return snprintf(out, WL_PATH_SIZE, "%s%s", home, path + 1) < WL_PATH_SIZE;
+    if (strncmp(path, "~/", 2) == 0)
+        return wl_path_expand(path, out, WL_PATH_SIZE);
     const char *slash = child != NULL && path[0] != '/' ? strrchr(child, '/') : NULL;
     if (slash == NULL)
         return wl_text_copy(out, WL_PATH_SIZE, path);

@@ -2,9 +2,10 @@
 #include "bars.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
-#include "scale.h"
+#include "wirelag/round.h"
 #include "wirelag/text.h"
 #include "words.h"
 

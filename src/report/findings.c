@@ -14,13 +14,6 @@ static const char *const meanings[WL_OUTCOME_COUNT] = {
     [WL_OUTCOME_UNKNOWN] = "the editor or the link was away; neither lost nor in the figures",
 };
 
-bool wl_is_simulated(const struct wl_model *model)
-{
-    const char *text = wl_model_meta(model, "simulated");
-    bool simulated = false;
-    return text != NULL && wl_parse_bool(text, &simulated) && simulated;
-}
-
 bool wl_is_over_network(const struct wl_model *model)
 {
     const char *target = wl_model_meta(model, "target");
@@ -30,7 +23,7 @@ bool wl_is_over_network(const struct wl_model *model)
 void wl_each_caveat(FILE *out, const struct wl_model *model, wl_sentence_fn *put)
 {
     const char *selection = wl_model_meta(model, WL_META_SELECTION);
-    if (wl_is_simulated(model))
+    if (wl_model_is_simulated(model))
         put(out, "The board is simulated: these figures come from a model, not from hardware.");
     if (wl_is_over_network(model))
         put(out, "The board was reached over TCP, so the network is in the figures.");

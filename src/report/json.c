@@ -169,8 +169,9 @@ json_t *wl_report_json(const struct wl_model *model)
     json_t *segments = json_array();
     for (const struct wl_group *group = NULL; (group = wl_model_next_group(model, group));)
         segments = wl_json_append(segments, group_json(model, group));
-    return json_pack("{so sb so so}", "segments", segments, "simulated", wl_is_simulated(model),
-                     "link", link_json(model), "warnings", warnings_json(model));
+    return json_pack("{so sb so so}", "segments", segments, "simulated",
+                     wl_model_is_simulated(model), "link", link_json(model), "warnings",
+                     warnings_json(model));
 }
 
 enum wl_status wl_report_write_json(FILE *out, json_t *root, struct wl_error *err)

@@ -119,7 +119,7 @@ static void put_limits(FILE *out, const struct wl_model *model)
           "- They hold for these workloads and settings. An interval covers chance within this "
           "run, not drift between runs.\n",
           out);
-    if (wl_is_simulated(model))
+    if (wl_model_is_simulated(model))
         fputs("- They say nothing about any real board.\n", out);
 }
 

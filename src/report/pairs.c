@@ -149,7 +149,7 @@ enum wl_status wl_comparison_make(const struct wl_source *sources, size_t source
         if (wl_model_refine(sources[i].model, err) != WL_OK)
             return WL_ERR_FILE;
         room += group_count(sources[i].model) + group_count(sources->model);
-        comparison->simulated |= wl_is_simulated(sources[i].model);
+        comparison->simulated |= wl_model_is_simulated(sources[i].model);
     }
     comparison->pairs = calloc(room, sizeof *comparison->pairs);
     if (comparison->pairs == NULL)

@@ -13,7 +13,7 @@ static void put_cell(FILE *out, double value)
 
 static void put_place(FILE *out, enum wl_spark_series series, unsigned payload)
 {
-    const bool tx = series == WL_SPARK_1_TX || series == WL_SPARK_3_TX;
+    const bool tx = wl_spark_series_is_tx(series);
     fprintf(out, "%u,%s,%u", wl_spark_series_scenario(series), tx ? "tx" : "rx", payload);
 }
 

@@ -21,16 +21,11 @@ static void put_real(json_t *object, const char *key, double value, int decimals
         put(object, key, json_real(round(value * scale) / scale + 0.0), ok);
 }
 
-static bool is_tx(enum wl_spark_series series)
-{
-    return series == WL_SPARK_1_TX || series == WL_SPARK_3_TX;
-}
-
 static void put_time(json_t *object, const struct wl_spark_run *run, enum wl_spark_series series,
                      size_t row, bool *ok)
 {
     const struct wl_spark_time *time = &run->rows[row].times[series];
-    const bool tx = is_tx(series);
+    const bool tx = wl_spark_series_is_tx(series);
     put_real(object, tx ? "tx_us" : "rx_us", time->max_us, 3, ok);
     put_real(object, tx ? "tx_residual_us" : "rx_residual_us",
              wl_spark_residual_us(run, series, row), 3, ok);
@@ -169,7 +164,7 @@ static json_t *comparison_json(const struct wl_spark_report *report, bool *ok)
         const struct wl_spark_change *change = &comparison.changes[i];
         json_t *row = json_pack(
             "{sisssi}", "scenario", (int)wl_spark_series_scenario(change->series), "direction",
-            is_tx(change->series) ? "tx" : "rx", "payload", (int)change->payload);
+            wl_spark_series_is_tx(change->series) ? "tx" : "rx", "payload", (int)change->payload);
         put_real(row, "before_us", change->before_us, 3, ok);
         put_real(row, "after_us", change->after_us, 3, ok);
         put_real(row, "change_us", change->change_us, 3, ok);

@@ -2,9 +2,10 @@
  * on one time axis. It has a background of its own, so it reads the same on dark and light pages.
  */
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
-#include "scale.h"
+#include "wirelag/round.h"
 #include "wirelag/text.h"
 #include "words.h"
 
@@ -213,9 +214,9 @@ static void put_head(FILE *out, const struct wl_model *model, int height)
         "<text x=\"%d\" y=\"32\" font-size=\"18\" font-weight=\"bold\">Keystroke latency%s</text>\n"
         "<text x=\"%d\" y=\"51\" fill=\"#57606a\">",
         WIDTH, height, WIDTH, height, MARGIN,
-        wl_is_simulated(model)      ? " of a simulated board"
-        : wl_is_over_network(model) ? ", network included"
-                                    : "",
+        wl_model_is_simulated(model) ? " of a simulated board"
+        : wl_is_over_network(model)  ? ", network included"
+                                     : "",
         MARGIN);
     put_escaped(out,
                 wl_phrase("%s%s%s", selection != NULL ? selection : "",

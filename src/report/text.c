@@ -59,7 +59,7 @@ static bool put_heading(FILE *out, const struct wl_model *model)
                                      started ? ", " : "", started ? started : "")
                                .text);
     wl_each_caveat(out, model, put_paragraph);
-    return target != NULL || wl_is_simulated(model) ||
+    return target != NULL || wl_model_is_simulated(model) ||
            wl_model_meta(model, WL_META_SELECTION) != NULL;
 }
 

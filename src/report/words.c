@@ -104,11 +104,6 @@ void wl_put_note(FILE *out, const char *sentence)
     wl_put_wrapped(out, "", 0, sentence);
 }
 
-const char *wl_label_or_none(const char *label)
-{
-    return *label != '\0' ? label : "(no label)";
-}
-
 const char *wl_plural(uint64_t count)
 {
     return count == 1 ? "" : "s";

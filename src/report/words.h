@@ -29,7 +29,6 @@ void wl_put_wrapped(FILE *out, const char *lead, size_t indent, const char *text
 
 void wl_put_note(FILE *out, const char *sentence); /* wrapped, after a blank line */
 
-const char *wl_label_or_none(const char *label);
 const char *wl_plural(uint64_t count); /* "s" or "" */
 
 struct wl_phrase wl_group_title(const struct wl_group *group); /* "fps=30, typing" */
@@ -44,7 +43,6 @@ struct wl_phrase wl_change_phrase(const struct wl_verdict *verdict, double chang
 struct wl_phrase wl_interval_phrase(const struct wl_verdict *verdict);
 struct wl_phrase wl_call_phrase(const struct wl_verdict *verdict);
 
-bool wl_is_simulated(const struct wl_model *model);
 bool wl_is_over_network(const struct wl_model *model);
 
 /* Calls back with each sentence that a reader needs to judge the whole session's figures: first

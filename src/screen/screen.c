@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "lexer.h"
+#include "wirelag/text.h"
 
 struct wl_screen {
     struct tsm_screen *tsm;
@@ -29,6 +30,20 @@ static void keep_answer(struct tsm_vte *vte, const char *bytes, size_t len, void
         return;
     memcpy(screen->answers + screen->answer_len, bytes, len);
     screen->answer_len += len;
+}
+
+bool wl_screen_parse_size(const char *text, uint16_t *columns, uint16_t *rows)
+{
+    char *rest = NULL;
+    const unsigned long across = strtoul(text, &rest, 10);
+    uint64_t down = 0;
+    if ((*rest != 'x' && *rest != 'X') || !wl_parse_u64(rest + 1, &down) ||
+        across < WL_SCREEN_MIN_COLUMNS || across > WL_SCREEN_MAX_COLUMNS || down < 1 ||
+        down > WL_SCREEN_MAX_ROWS)
+        return false;
+    *columns = (uint16_t)across;
+    *rows = (uint16_t)down;
+    return true;
 }
 
 struct wl_screen *wl_screen_new(uint16_t columns, uint16_t rows)
@@ -86,17 +101,9 @@ static void send_text(struct wl_screen *screen, const char *text)
     tsm_vte_input(screen->vte, text, strlen(text));
 }
 
-static uint32_t hash_of(const char *text, size_t len)
-{
-    uint32_t hash = 2166136261U;
-    for (size_t i = 0; i < len; i++)
-        hash = (hash ^ (uint8_t)text[i]) * 16777619U;
-    return hash;
-}
-
 static struct wl_token other(const char *text, size_t len)
 {
-    return (struct wl_token){.kind = WL_TOKEN_OTHER, .code = hash_of(text, len)};
+    return (struct wl_token){.kind = WL_TOKEN_OTHER, .code = wl_text_hash(text, len)};
 }
 
 static struct wl_token draw_character(struct wl_screen *screen)

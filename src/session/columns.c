@@ -139,9 +139,7 @@ static size_t plain_length(const char *text, size_t at, size_t len)
 {
     uint32_t code = 0;
     const size_t count = wl_utf8_decode(text + at, len - at, &code);
-    const bool hidden = code < 0x20 || (code >= 0x7f && code <= 0x9f) ||
-                        (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069) ||
-                        code == 0xfeff;
+    const bool hidden = wl_steers_terminal(code) || code == 0xfeff;
     const bool trimmed = (code == ' ' || code == 0xa0) && (at == 0 || at + count == len);
     /* Where the list separator is a semicolon, a spreadsheet starts a new cell there. */
     const bool splits = code == ';' && at + 1 < len && starts_formula(text[at + 1]);

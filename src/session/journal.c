@@ -59,8 +59,7 @@ struct outlet {
 
 static void wait_until(struct journal *journal, int64_t deadline_ns)
 {
-    const struct timespec at = {(time_t)(deadline_ns / WL_S), (long)(deadline_ns % WL_S)};
-    pthread_cond_timedwait(&journal->changed, &journal->lock, &at);
+    wl_condition_wait(&journal->changed, &journal->lock, deadline_ns);
 }
 
 /* Unlocks, and frees the journal after its last user. */
@@ -88,11 +87,7 @@ struct journal *wl_journal_new(size_t memory_bytes, bool keep, int spool_fd)
     }
     *journal = (struct journal){
         .users = 1, .keep = keep, .whole = true, .spool_fd = spool_fd, .limit = memory_bytes};
-    pthread_condattr_t monotonic;
-    pthread_condattr_init(&monotonic);
-    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
-    pthread_cond_init(&journal->changed, &monotonic);
-    pthread_condattr_destroy(&monotonic);
+    wl_condition_init(&journal->changed);
     pthread_mutex_init(&journal->lock, NULL);
     const int writing_fd = spool_fd >= 0 ? fcntl(spool_fd, F_DUPFD_CLOEXEC, 0) : -1;
     if (writing_fd >= 0)

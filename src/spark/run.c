@@ -11,6 +11,11 @@ unsigned wl_spark_series_scenario(enum wl_spark_series series)
     return series == WL_SPARK_3_RX ? 3 : (unsigned)series + 1;
 }
 
+bool wl_spark_series_is_tx(enum wl_spark_series series)
+{
+    return series == WL_SPARK_1_TX || series == WL_SPARK_3_TX;
+}
+
 const char *wl_spark_series_name(enum wl_spark_series series)
 {
     static const char *const names[WL_SPARK_SERIES_COUNT] = {"1 TX", "2 RX", "3 TX", "3 RX"};

@@ -51,8 +51,7 @@ static char *pop(struct wl_outbox *outbox)
 /* False once the deadline has passed. */
 static bool wait_for_change(struct wl_outbox *outbox, int64_t deadline_ns)
 {
-    struct timespec until = {.tv_sec = (time_t)(deadline_ns / WL_S), .tv_nsec = deadline_ns % WL_S};
-    return pthread_cond_timedwait(&outbox->changed, &outbox->lock, &until) == 0;
+    return wl_condition_wait(&outbox->changed, &outbox->lock, deadline_ns);
 }
 
 static void note_result(struct wl_outbox *outbox, bool worked, const struct wl_error *err)
@@ -162,11 +161,7 @@ enum wl_status wl_outbox_start(const struct wl_sink_ops *ops, void *sink, struct
     self->ops = ops;
     self->sink = sink;
     self->status.enabled = true;
-    pthread_condattr_t monotonic;
-    pthread_condattr_init(&monotonic);
-    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
-    pthread_cond_init(&self->changed, &monotonic);
-    pthread_condattr_destroy(&monotonic);
+    wl_condition_init(&self->changed);
     pthread_mutex_init(&self->lock, NULL);
 
     const int failure = wl_worker_start(&self->thread, run, self);

@@ -5,32 +5,11 @@
 #include <stdio.h>
 
 #include "wirelag/clock.h"
+#include "wirelag/round.h"
 
 #define LOG_FLOOR_NS 1e3
 #define LINEAR_SPREAD_MAX 8.0 /* the maximum over the lowest median, beyond which peaks crowd */
 #define TICKS_MAX 64
-
-static double next_of(const double *steps, size_t count, double value)
-{
-    const double decade = pow(10, floor(log10(value)));
-    for (size_t i = 0; i < count; i++) {
-        if (steps[i] * decade >= value * (1 - 1e-12))
-            return steps[i] * decade;
-    }
-    return 10 * decade;
-}
-
-double wl_round_up(double value)
-{
-    static const double steps[] = {1, 1.5, 2, 3, 4, 5, 6, 8};
-    return value > 0 ? next_of(steps, WL_COUNT(steps), value) : 1;
-}
-
-double wl_round_step(double value)
-{
-    static const double steps[] = {1, 2, 5};
-    return value > 0 ? next_of(steps, WL_COUNT(steps), value) : 1;
-}
 
 double wl_axis_place(struct wl_axis axis, double ns)
 {

@@ -44,12 +44,6 @@ void wl_framing_pan(struct wl_framing *framing, int step);
 double wl_axis_place(struct wl_axis axis, double ns);
 double wl_axis_time_ns(struct wl_axis axis, double place);
 
-/* The next of 1, 1.5, 2, 3, 4, 5, 6, 8, 10, 15... */
-double wl_round_up(double value);
-
-/* The next of 1, 2, 5, 10... */
-double wl_round_step(double value);
-
 /* Draws the line with its ticks on the first row, and their labels on the second. The line starts
  * at column `indent`; labels may use the columns before it. */
 void wl_draw_axis(struct wl_axis axis, struct wl_area area, int indent);

@@ -94,11 +94,6 @@ struct wl_words wl_cut_words(const char *text, size_t characters)
     return words;
 }
 
-const char *wl_label_words(const char *label)
-{
-    return label != NULL && *label != '\0' ? label : "(no label)";
-}
-
 const char *wl_figure_heading(enum wl_figure figure)
 {
     static const char *const headings[WL_FIGURE_COUNT] = {"RTT", "VISIBLE", "SETTLE"};

@@ -30,7 +30,6 @@ struct wl_words wl_change_words(const struct wl_verdict *verdict, double value,
 /* At most so many characters, the last being an ellipsis if the text was longer. */
 struct wl_words wl_cut_words(const char *text, size_t characters);
 
-const char *wl_label_words(const char *label); /* never empty */
 const char *wl_figure_heading(enum wl_figure figure);
 enum wl_role wl_figure_role(enum wl_figure figure);
 enum wl_role wl_verdict_role(const struct wl_verdict *verdict);

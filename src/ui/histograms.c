@@ -6,6 +6,7 @@
 #include "bars.h"
 #include "format.h"
 #include "view.h"
+#include "wirelag/round.h"
 #include "wirelag/text.h"
 
 #define SCALE_COLUMNS 5
@@ -204,7 +205,7 @@ static void write_top_edge(const struct wl_scene *scene, struct wl_pen *edge)
     const struct wl_counts *counts = &scene->summary.counts;
     if (wl_picked_group(scene->model, &scene->ui->pinned) != NULL)
         wl_write(edge, WL_ROLE_WARNING,
-                 " %s:", wl_cut_words(wl_label_words(scene->label), 20).text);
+                 " %s:", wl_cut_words(wl_label_or_none(scene->label), 20).text);
     wl_write(edge, WL_ROLE_TITLE, " %s%s", scene->last != WL_WHOLE ? "last " : "",
              wl_count_words(counts->sent, "key").text);
     static const enum wl_outcome order[] = {WL_OUTCOME_LOST,       WL_OUTCOME_WRONG,
@@ -234,7 +235,7 @@ static void write_bottom_edge(const struct chart *chart, struct wl_pen *edge)
     char notes[WL_SENTENCE_SIZE] = "";
     if (scene->baseline != NULL)
         wl_text_append(notes, sizeof notes, ", outline %s",
-                       wl_cut_words(wl_label_words(wl_group_label(scene->baseline)), 16).text);
+                       wl_cut_words(wl_label_or_none(wl_group_label(scene->baseline)), 16).text);
     if (chart->axis.log)
         wl_text_append(notes, sizeof notes, ", log");
     if (scene->ui->framing.zoom > 0)

@@ -95,7 +95,7 @@ static struct wl_ui_action set_baseline(struct wl_ui *ui, const struct wl_group 
 {
     wl_pick_group(&ui->baseline, group);
     if (group != NULL)
-        wl_ui_say(ui, WL_ROLE_TEXT, "The baseline is %s.", wl_label_words(wl_group_label(group)));
+        wl_ui_say(ui, WL_ROLE_TEXT, "The baseline is %s.", wl_label_or_none(wl_group_label(group)));
     return NOTHING;
 }
 

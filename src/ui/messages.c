@@ -194,8 +194,8 @@ static void write_conclusion(const struct wl_scene *scene, struct wl_pen *pen)
     const struct wl_verdict loss = wl_verdict_loss(before, after);
     if (time.call == WL_CALL_NO_DATA)
         return;
-    wl_write(pen, WL_ROLE_TEXT, " %s against %s: ", wl_label_words(scene->label),
-             wl_label_words(wl_group_label(scene->baseline)));
+    wl_write(pen, WL_ROLE_TEXT, " %s against %s: ", wl_label_or_none(scene->label),
+             wl_label_or_none(wl_group_label(scene->baseline)));
     wl_write(pen, wl_verdict_role(&time), "%s", wl_verdict_name(&time));
     wl_write(pen, WL_ROLE_TEXT, ", with a median %s time of %s instead of %s",
              wl_figure_name(figure), wl_time_words(time.candidate).text,

@@ -45,7 +45,7 @@ static const struct wl_group *survey(struct listing *list, struct wl_area area,
     const struct wl_group *group = first;
     for (int i = 0; i < area.height && group != NULL; i++, group = next_listed(list, group))
         list->label_width =
-            wl_max(list->label_width, wl_text_width(area, wl_label_words(wl_group_label(group))));
+            wl_max(list->label_width, wl_text_width(area, wl_label_or_none(wl_group_label(group))));
     return first;
 }
 
@@ -123,8 +123,8 @@ static void write_current_verdicts(const struct wl_scene *scene, struct wl_area 
     const struct wl_summary *after = wl_group_summary(scene->group, WL_WHOLE);
     struct wl_pen pen = {area, 1, 1};
     wl_write(&pen, WL_ROLE_FAINT, "%s against ",
-             wl_cut_words(wl_label_words(scene->label), 18).text);
-    wl_write(&pen, WL_ROLE_FAINT, "%s", wl_label_words(wl_group_label(scene->baseline)));
+             wl_cut_words(wl_label_or_none(scene->label), 18).text);
+    wl_write(&pen, WL_ROLE_FAINT, "%s", wl_label_or_none(wl_group_label(scene->baseline)));
     for (enum wl_figure figure = 0; figure < WL_FIGURE_COUNT; figure++) {
         for (enum wl_statistic statistic = 0; statistic < WL_STATISTIC_COUNT; statistic++) {
             const struct wl_verdict verdict = wl_verdict_latency(before, after, figure, statistic);
@@ -168,7 +168,7 @@ void wl_draw_segments_panel(const struct wl_scene *scene, struct wl_area area)
     for (; group != NULL && pen.y < inside.height; group = next_listed(&list, group)) {
         wl_write(&pen, WL_ROLE_ACCENT, group == scene->group ? "▸" : " ");
         wl_write_left(&pen, label_width, group == scene->group ? WL_ROLE_TITLE : WL_ROLE_TEXT,
-                      wl_label_words(wl_group_label(group)));
+                      wl_label_or_none(wl_group_label(group)));
         write_quantile(&pen, 6, &wl_group_summary(group, WL_WHOLE)->figures[WL_FIGURE_RTT],
                        WL_STATISTIC_MEDIAN, unit);
         write_against_baseline(&pen, scene, group, unit);
@@ -232,8 +232,8 @@ static void draw_verdicts(const struct wl_scene *scene, const struct wl_group *g
         return;
     }
     wl_write(&edge, WL_ROLE_TITLE, " %s",
-             wl_cut_words(wl_label_words(wl_group_label(group)), 32).text);
-    wl_write(&edge, WL_ROLE_TEXT, " against %s ", wl_label_words(wl_group_label(baseline)));
+             wl_cut_words(wl_label_or_none(wl_group_label(group)), 32).text);
+    wl_write(&edge, WL_ROLE_TEXT, " against %s ", wl_label_or_none(wl_group_label(baseline)));
     edge = wl_panel_edge(area, true);
     if (inside.width < 110)
         wl_edge_note(&edge, WL_ROLE_FAINT, "+N: about so many more keys would decide");
@@ -276,7 +276,7 @@ static void write_row(struct wl_pen *pen, const struct listing *list, const stru
     const struct wl_summary *summary = wl_group_summary(group, WL_WHOLE);
     const uint64_t lost = summary->counts.status[WL_OUTCOME_LOST];
     wl_write_left(pen, list->label_width + 1, group != NULL ? WL_ROLE_TEXT : WL_ROLE_FAINT,
-                  group != NULL ? wl_label_words(wl_group_label(group)) : "segment");
+                  group != NULL ? wl_label_or_none(wl_group_label(group)) : "segment");
     if (list->mixed)
         wl_write_left(pen, 8, WL_ROLE_FAINT,
                       group != NULL ? wl_workload_name(wl_group_workload(group)) : "workload");

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "view.h"
+#include "wirelag/round.h"
 
 #define SCALE_COLUMNS 5
 

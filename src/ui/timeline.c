@@ -6,6 +6,7 @@
 #include "bars.h"
 #include "format.h"
 #include "view.h"
+#include "wirelag/round.h"
 
 #define COLUMNS_MAX 512
 #define KEYS_A_COLUMN_MAX 4

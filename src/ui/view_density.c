@@ -76,7 +76,7 @@ void wl_draw_density(const struct wl_scene *scene, struct wl_area area)
         return;
     }
     char text[WL_UI_TEXT_SIZE];
-    snprintf(text, sizeof text, "%s: %s%s%s", wl_cut_words(wl_label_words(scene->label), 40).text,
+    snprintf(text, sizeof text, "%s: %s%s%s", wl_cut_words(wl_label_or_none(scene->label), 40).text,
              scene->last != WL_WHOLE ? "last " : "", wl_count_words(keys, "key").text,
              axis.log ? ", log axes" : "");
     wl_edge_note(&edge, WL_ROLE_TEXT, text);

@@ -199,7 +199,7 @@ void wl_draw_details(const struct wl_scene *scene, struct wl_area area)
         side = wl_area_take_right(&area, area.width - 82);
     struct wl_pen pen = wl_scroll_begin(scroll, wl_panel(area, NULL));
     struct wl_pen edge = wl_panel_edge(area, false);
-    wl_write(&edge, WL_ROLE_TITLE, " %s, %s", wl_label_words(scene->label),
+    wl_write(&edge, WL_ROLE_TITLE, " %s, %s", wl_label_or_none(scene->label),
              wl_workload_name(scene->workload));
     if (scene->last != WL_WHOLE)
         wl_write(&edge, WL_ROLE_TITLE, ", last %zu", scene->last);

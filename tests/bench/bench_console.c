@@ -12,6 +12,7 @@
 #include "app/player.h"
 #include "support/fake_port.h"
 #include "support/process.h"
+#include "timings.h"
 #include "wirelag/rng.h"
 
 enum { WARM_UP = 20, FRAMES = 200, SEEKS = 40, SMALL = 1000, LARGE = 1000000 };
@@ -55,11 +56,6 @@ static double thread_ms(void)
     struct timespec used;
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
     return (double)(used.tv_sec * WL_S + used.tv_nsec) / WL_MS;
-}
-
-static int by_value(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
 /* The first half of `count` keys are a baseline under another cap. */
@@ -112,7 +108,7 @@ static void time_frames(struct bench *bench, size_t samples, int view, double re
         if (i >= samples)
             times_ms[i - samples] = thread_ms() - start_ms;
     }
-    qsort(times_ms, FRAMES, sizeof *times_ms, by_value);
+    sort_values(times_ms, FRAMES);
     result_ms[0] = times_ms[FRAMES / 2];
     result_ms[1] = times_ms[FRAMES * 95 / 100];
     wl_model_free(model);
@@ -168,7 +164,7 @@ static void report_replay(struct bench *bench)
     double times_ms[SEEKS];
     for (size_t i = 0; i < SEEKS; i++)
         times_ms[i] = time_move(bench, player, WL_DO_SEEK, i < SEEKS / 2 ? -1 : 1);
-    qsort(times_ms, SEEKS, sizeof *times_ms, by_value);
+    sort_values(times_ms, SEEKS);
     fprintf(bench->out,
             "replay of %d samples, ms from the key to the frame (the aim is under 100)\n"
             "  %d seeks, back to the start and on again: median %.1f, worst %.1f\n"

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "timings.h"
 #include "wirelag/model.h"
 #include "wirelag/rng.h"
 
@@ -52,16 +53,9 @@ static void ask_for_a_frame(struct wl_model *model, struct wl_rng *rng)
     wl_group_density(group, WL_WHOLE, grid, grid, counts);
 }
 
-static int rising(const void *left, const void *right)
-{
-    const double a = *(const double *)left;
-    const double b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
 static double median_of(double *values, size_t count)
 {
-    qsort(values, count, sizeof *values, rising);
+    sort_values(values, count);
     return values[count / 2];
 }
 

@@ -21,11 +21,16 @@ static int rising(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
+void sort_values(double *values, size_t count)
+{
+    qsort(values, count, sizeof *values, rising);
+}
+
 double timings_percentile(struct timings *timings, double percent)
 {
     if (timings->count == 0)
         return NAN;
-    qsort(timings->values, timings->count, sizeof timings->values[0], rising);
+    sort_values(timings->values, timings->count);
     const double rank = percent / 100 * (double)(timings->count - 1);
     const double below = timings->values[(size_t)floor(rank)];
     return below + (rank - floor(rank)) * (timings->values[(size_t)ceil(rank)] - below);

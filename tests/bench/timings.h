@@ -10,6 +10,8 @@ struct timings {
     size_t count;
 };
 
+void sort_values(double *values, size_t count);
+
 void timings_add(struct timings *timings, double value);
 
 /* Interpolates linearly. NAN with no values. */

@@ -118,7 +118,8 @@ TEST(mistakes_get_a_cause_and_a_status)
     expect(run_shell("wirelag spark '%s' >/dev/full", SR1120), 4, "", "cannot write");
     expect(run_shell("wirelag spark"), 2, "", "--port");
     expect(run_shell("wirelag spark x.log --air-time 5us"), 2, "", "--slot");
-    expect(run_shell("wirelag spark x.log --margin lots"), 2, "", "percentage");
+    expect(run_shell("wirelag spark x.log --margin lots"), 2, "",
+           "--margin: 'lots' is not a number");
     expect(run_shell("wirelag spark x.log --json --csv"), 2, "", "one of");
     expect(run_shell("wirelag spark --port ./no-such-port -o left.csv"), 3, "", "no-such-port");
     assert_int_not_equal(access(scratch_path("left.csv"), F_OK), 0);
