@@ -11,12 +11,12 @@
 #include "wirelag/session.h"
 #include "wirelag/text.h"
 
-static int64_t elapsed_ns(const struct wl_rig *rig)
+int64_t wl_rig_elapsed_ns(const struct wl_rig *rig)
 {
     return wl_now_ns() - rig->settings.measure.start_ns;
 }
 
-static void deliver(void *context, const struct wl_event *event)
+void wl_rig_deliver(void *context, const struct wl_event *event)
 {
     struct wl_rig *rig = context;
     rig->has_samples |= event->kind == WL_EVENT_SAMPLE || event->kind == WL_EVENT_PROFILER;
@@ -37,8 +37,8 @@ void wl_rig_say(struct wl_rig *rig, enum wl_event_kind kind, const char *name, c
     va_start(args, format);
     vsnprintf(text, sizeof text, format, args);
     va_end(args);
-    const struct wl_event event = wl_event_text(kind, elapsed_ns(rig), name, text);
-    deliver(rig, &event);
+    const struct wl_event event = wl_event_text(kind, wl_rig_elapsed_ns(rig), name, text);
+    wl_rig_deliver(rig, &event);
 }
 
 void wl_rig_notice(struct wl_rig *rig, const char *text)
@@ -59,7 +59,7 @@ static void take_measured(void *context, const struct wl_event *event)
         wl_rig_notice(rig, event->value);
         return;
     }
-    deliver(rig, event);
+    wl_rig_deliver(rig, event);
     if (strcmp(name, "down") == 0 || strcmp(name, "failed") == 0 || strcmp(name, "gone") == 0)
         wl_text_printable(rig->status.problem, sizeof rig->status.problem, event->value,
                           event->value_len);
@@ -79,17 +79,6 @@ void wl_rig_describe_target(struct wl_rig *rig)
     if (line->baud != 0)
         wl_text_append(target, sizeof rig->status.target, " %u %u%c%u", line->baud, line->data_bits,
                        line->parity, line->stop_bits);
-}
-
-static enum wl_status open_spark_port(struct wl_rig *rig, struct wl_error *err)
-{
-    const struct wl_args *args = rig->setup.args;
-    const struct wl_link_config config = {
-        .kind = WL_LINK_PORT,
-        .address = wl_arg_text(args, "spark-port"),
-        .line = WL_LINE_8N1((uint32_t)wl_arg_count(args, "spark-baud")),
-    };
-    return config.address == NULL ? WL_OK : wl_link_open(&config, &rig->spark_link, err);
 }
 
 static enum wl_status open_recorder(struct wl_rig *rig, struct wl_error *err)
@@ -114,7 +103,7 @@ static enum wl_status open_parts(struct wl_rig *rig, struct wl_error *err)
     if (status == WL_OK)
         status = open_recorder(rig, err);
     if (status == WL_OK)
-        status = open_spark_port(rig, err);
+        status = wl_rig_spark_open(rig, err);
     if (status == WL_OK)
         status = wl_settings_open_link(args, &rig->settings, &rig->link, err);
     if (status == WL_OK)
@@ -132,7 +121,7 @@ static enum wl_status open_parts(struct wl_rig *rig, struct wl_error *err)
     wl_rig_describe_target(rig);
     wl_rig_knobs_init(rig);
     rig->status.block = wl_rig_first_block(rig);
-    wl_settings_emit(args, &rig->settings, &rig->link->info, (struct wl_sink){deliver, rig});
+    wl_settings_emit(args, &rig->settings, &rig->link->info, (struct wl_sink){wl_rig_deliver, rig});
     return wl_measure_start(config, rig->link, &rig->measure, err);
 }
 
@@ -235,45 +224,15 @@ void wl_rig_type(struct wl_rig *rig, const uint8_t *bytes, size_t len)
     }
 }
 
-static void take_spark_line(void *context, const char *line, size_t len)
-{
-    struct wl_rig *rig = context;
-    struct wl_event event = wl_event_text(WL_EVENT_PROFILER, elapsed_ns(rig), "", line);
-    event.value_len = len;
-    deliver(rig, &event);
-}
-
-static void pump_spark_port(struct wl_rig *rig)
-{
-    struct wl_error err;
-    if (rig->spark_retry_ns != 0) {
-        if (wl_now_ns() >= rig->spark_retry_ns)
-            rig->spark_retry_ns =
-                wl_link_reopen(rig->spark_link, &err) == WL_OK ? 0 : wl_now_ns() + WL_S / 4;
-        return;
-    }
-    uint8_t bytes[4096];
-    ssize_t len = 0;
-    for (int reads = 0;
-         reads < 16 && (len = wl_link_read(rig->spark_link, bytes, sizeof bytes)) > 0; reads++)
-        wl_spark_split(&rig->spark_lines, bytes, (size_t)len, take_spark_line, rig);
-    if (len != WL_LINK_DOWN)
-        return;
-    wl_rig_say(rig, WL_EVENT_WARNING, "spark-port", "--spark-port went away: %s",
-               rig->spark_link->down_reason);
-    wl_link_release(rig->spark_link);
-    rig->spark_retry_ns = wl_now_ns();
-}
-
 void wl_rig_pump(struct wl_rig *rig)
 {
     struct wl_rig_status *status = &rig->status;
     if (!rig->stopped) {
         rig->gauges = wl_measure_drain(rig->measure, (struct wl_sink){take_measured, rig});
         status->dropped_events = wl_measure_dropped(rig->measure);
-        status->elapsed_ns = elapsed_ns(rig);
+        status->elapsed_ns = wl_rig_elapsed_ns(rig);
         if (rig->spark_link != NULL)
-            pump_spark_port(rig);
+            wl_rig_spark_pump(rig);
         if (rig->telemetry != NULL)
             wl_telemetry_tick(rig->telemetry, status->elapsed_ns, wl_unix_ns());
         wl_rig_knobs_pump(rig);
@@ -335,7 +294,7 @@ static void stop_measuring(struct wl_rig *rig)
     rig->measure = NULL;
     rig->link = NULL;
     if (rig->telemetry != NULL)
-        wl_telemetry_finish(rig->telemetry, elapsed_ns(rig), wl_unix_ns());
+        wl_telemetry_finish(rig->telemetry, wl_rig_elapsed_ns(rig), wl_unix_ns());
 }
 
 enum wl_status wl_rig_stop(struct wl_rig *rig, struct wl_error *err)

@@ -1,4 +1,4 @@
-/* The rig's state, shared by rig.c and rig_knobs.c. */
+/* The rig's state, shared by the files that implement it. */
 #ifndef WIRELAG_APP_RIG_STATE_H
 #define WIRELAG_APP_RIG_STATE_H
 
@@ -48,11 +48,17 @@ struct wl_rig {
 };
 
 /* rig.c */
+int64_t wl_rig_elapsed_ns(const struct wl_rig *rig);
+void wl_rig_deliver(void *context, const struct wl_event *event); /* a sink; `context` is the rig */
 void wl_rig_say(struct wl_rig *rig, enum wl_event_kind kind, const char *name, const char *format,
                 ...) WL_PRINTF(4, 5);
 void wl_rig_notice(struct wl_rig *rig, const char *text);
 uint32_t wl_rig_order(struct wl_rig *rig, struct wl_order order); /* returns its id */
 void wl_rig_describe_target(struct wl_rig *rig);
+
+/* rig_spark.c */
+enum wl_status wl_rig_spark_open(struct wl_rig *rig, struct wl_error *err);
+void wl_rig_spark_pump(struct wl_rig *rig);
 
 /* rig_knobs.c */
 void wl_rig_knobs_init(struct wl_rig *rig);

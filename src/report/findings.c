@@ -1,9 +1,9 @@
-/* The sentences that go with the figures, the same in every kind of report. */
+#include "findings.h"
+
 #include <inttypes.h>
 #include <string.h>
 
 #include "wirelag/text.h"
-#include "words.h"
 
 static const char *const meanings[WL_OUTCOME_COUNT] = {
     [WL_OUTCOME_MERGED] = "drawn by the same response as an earlier key; in the figures",

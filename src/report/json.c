@@ -1,52 +1,9 @@
 /* The summary JSON. Where a value cannot be made, jansson's pack fails, and so does the whole. */
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "wirelag/text.h"
+#include "findings.h"
+#include "json_values.h"
 #include "words.h"
-
-json_t *wl_json_text(const char *text)
-{
-    static const char replacement[3] = {'\xef', '\xbf', '\xbd'};
-    const size_t len = strlen(text);
-    char *valid = malloc(sizeof replacement * len + 1);
-    size_t used = 0;
-    for (size_t at = 0; valid != NULL && at < len;) {
-        uint32_t code = 0;
-        const size_t count = wl_utf8_decode(text + at, len - at, &code);
-        const size_t size = count > 0 ? count : sizeof replacement;
-        memcpy(valid + used, count > 0 ? text + at : replacement, size);
-        used += size;
-        at += count > 0 ? count : 1;
-    }
-    json_t *string = valid != NULL ? json_stringn(valid, used) : NULL;
-    free(valid);
-    return string;
-}
-
-json_t *wl_json_number(double value)
-{
-    return json_real(round(value * 1e6) / 1e6 + 0.0); /* adding zero turns -0 into 0 */
-}
-
-json_t *wl_json_us(double ns)
-{
-    return wl_json_number(ns / (double)WL_US);
-}
-
-json_t *wl_json_with(json_t *object, const char *key, json_t *value)
-{
-    if (json_object_set_new(object, key, value) == 0)
-        return object;
-    json_decref(object);
-    return NULL;
-}
-
-static json_t *count_json(uint64_t count)
-{
-    return json_integer((json_int_t)(count < INT64_MAX ? count : INT64_MAX));
-}
 
 static json_t *stats_json(const struct wl_stats *stats)
 {
@@ -54,32 +11,22 @@ static json_t *stats_json(const struct wl_stats *stats)
                      "median", wl_json_us(stats->median.ns), "p95", wl_json_us(stats->p95.ns),
                      "p99", wl_json_us(stats->p99_ns), "max", wl_json_us((double)stats->max_ns),
                      "mean", wl_json_us(stats->mean_ns), "stddev", wl_json_us(stats->stddev_ns),
-                     "min_seq", count_json(stats->min_seq), "max_seq", count_json(stats->max_seq));
-}
-
-json_t *wl_json_statuses(const struct wl_counts *counts)
-{
-    json_t *status = json_object();
-    for (enum wl_outcome outcome = 0; outcome < WL_OUTCOME_COUNT; outcome++) {
-        if (counts->status[outcome] > 0)
-            status =
-                wl_json_with(status, wl_outcome_name(outcome), count_json(counts->status[outcome]));
-    }
-    return status;
+                     "min_seq", wl_json_count(stats->min_seq), "max_seq",
+                     wl_json_count(stats->max_seq));
 }
 
 static json_t *with_counts(json_t *entry, const struct wl_counts *counts, bool has_budget)
 {
-    entry = wl_json_with(entry, "sent", count_json(counts->sent));
-    entry = wl_json_with(entry, "lost", count_json(counts->status[WL_OUTCOME_LOST]));
+    entry = wl_json_with(entry, "sent", wl_json_count(counts->sent));
+    entry = wl_json_with(entry, "lost", wl_json_count(counts->status[WL_OUTCOME_LOST]));
     entry = wl_json_with(entry, "status", wl_json_statuses(counts));
-    entry = wl_json_with(entry, "received", count_json(counts->received));
-    entry = wl_json_with(entry, "warmup", count_json(counts->warmup));
+    entry = wl_json_with(entry, "received", wl_json_count(counts->received));
+    entry = wl_json_with(entry, "warmup", wl_json_count(counts->warmup));
     if (has_budget)
-        entry = wl_json_with(entry, "outliers", count_json(counts->outliers));
-    entry = wl_json_with(entry, "order_errors", count_json(counts->order_errors));
-    entry = wl_json_with(entry, "payload_errors", count_json(counts->payload_errors));
-    return wl_json_with(entry, "total_bytes", count_json(counts->bytes));
+        entry = wl_json_with(entry, "outliers", wl_json_count(counts->outliers));
+    entry = wl_json_with(entry, "order_errors", wl_json_count(counts->order_errors));
+    entry = wl_json_with(entry, "payload_errors", wl_json_count(counts->payload_errors));
+    return wl_json_with(entry, "total_bytes", wl_json_count(counts->bytes));
 }
 
 static json_t *with_diagnosis(json_t *entry, const struct wl_summary *summary)
@@ -98,7 +45,7 @@ static json_t *with_diagnosis(json_t *entry, const struct wl_summary *summary)
         json_pack("{so so so}", "fps", wl_json_number(rate->fps), "low",
                   wl_json_number(rate->low_fps), "high", wl_json_number(rate->high_fps));
     if (rate->round_fps != 0)
-        frame_rate = wl_json_with(frame_rate, "cap", count_json((uint64_t)rate->round_fps));
+        frame_rate = wl_json_with(frame_rate, "cap", wl_json_count((uint64_t)rate->round_fps));
     return wl_json_with(entry, "frame_rate", frame_rate);
 }
 
@@ -112,7 +59,7 @@ static json_t *group_json(const struct wl_model *model, const struct wl_group *g
     if (summary->has_median_bytes)
         entry =
             wl_json_with(entry, "median_bytes",
-                         bytes == floor(bytes) ? count_json((uint64_t)bytes) : json_real(bytes));
+                         bytes == floor(bytes) ? wl_json_count((uint64_t)bytes) : json_real(bytes));
     double wire_percent = 0;
     if (wl_counts_wire_percent(&summary->counts, &wire_percent))
         entry = wl_json_with(entry, "wire_percent", wl_json_number(wire_percent));
@@ -124,14 +71,6 @@ static json_t *group_json(const struct wl_model *model, const struct wl_group *g
                                  stats_json(&summary->figures[figure]));
     }
     return with_diagnosis(entry, summary);
-}
-
-json_t *wl_json_append(json_t *array, json_t *value)
-{
-    if (json_array_append_new(array, value) == 0)
-        return array;
-    json_decref(array);
-    return NULL;
 }
 
 static json_t *warnings_json(const struct wl_model *model)
@@ -150,10 +89,11 @@ static json_t *warnings_json(const struct wl_model *model)
 static json_t *link_json(const struct wl_model *model)
 {
     const struct wl_link_history *history = wl_model_link(model);
-    json_t *link = json_pack(
-        "{sb so so so so}", "network", wl_is_over_network(model), "outages",
-        count_json(history->outages), "outage_us", wl_json_us((double)history->outage_ns), "resets",
-        count_json(history->resets), "failed_handshakes", count_json(history->failures));
+    json_t *link =
+        json_pack("{sb so so so so}", "network", wl_is_over_network(model), "outages",
+                  wl_json_count(history->outages), "outage_us",
+                  wl_json_us((double)history->outage_ns), "resets", wl_json_count(history->resets),
+                  "failed_handshakes", wl_json_count(history->failures));
     if (history->counters[0] != '\0')
         link = wl_json_with(link, "counters", wl_json_text(history->counters));
     if (history->overflow[0] != '\0')

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "findings.h"
 #include "wirelag/text.h"
 #include "words.h"
 

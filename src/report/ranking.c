@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "findings.h"
 #include "words.h"
 
 struct entry {

@@ -5,6 +5,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "findings.h"
 #include "wirelag/round.h"
 #include "wirelag/text.h"
 #include "words.h"

@@ -1,5 +1,6 @@
 /* The readable summary. */
 #include "bars.h"
+#include "findings.h"
 #include "wirelag/spark.h"
 #include "words.h"
 

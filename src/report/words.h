@@ -43,31 +43,8 @@ struct wl_phrase wl_change_phrase(const struct wl_verdict *verdict, double chang
 struct wl_phrase wl_interval_phrase(const struct wl_verdict *verdict);
 struct wl_phrase wl_call_phrase(const struct wl_verdict *verdict);
 
-bool wl_is_over_network(const struct wl_model *model);
-
-/* Calls back with each sentence that a reader needs to judge the whole session's figures: first
- * what they are of, then what went wrong. The text is not yet safe to show. */
-typedef void wl_sentence_fn(FILE *out, const char *sentence);
-void wl_each_caveat(FILE *out, const struct wl_model *model, wl_sentence_fn *put);
-void wl_each_incident(FILE *out, const struct wl_model *model, wl_sentence_fn *put);
-
-/* Likewise for one group: statuses other than ok, counters, the split and the frame rate. */
-void wl_each_finding(FILE *out, const struct wl_model *model, const struct wl_summary *summary,
-                     wl_sentence_fn *put);
-
 /* Flushes, and fails with WL_ERR_FILE if any write to `out` did, unless its reader had just seen
  * enough, as head does. */
 enum wl_status wl_finish_output(FILE *out, struct wl_error *err);
-
-/* JSON values. Invalid UTF-8 becomes U+FFFD; numbers lose the noise of binary fractions. */
-json_t *wl_json_text(const char *text);
-json_t *wl_json_number(double value);
-json_t *wl_json_us(double ns);
-json_t *wl_json_statuses(const struct wl_counts *counts); /* keys by status, where there are any */
-
-/* Both take their references, and give the container, or NULL if either was NULL or memory ran out.
- */
-json_t *wl_json_with(json_t *object, const char *key, json_t *value);
-json_t *wl_json_append(json_t *array, json_t *value);
 
 #endif

@@ -57,6 +57,9 @@ static inline bool rows_have(const struct rows *rows, enum column column)
     return rows->index[column] != SIZE_MAX;
 }
 
+/* Unless an earlier pass over the file has warned of this line. */
+void wl_rows_warn(const struct rows *rows, const char *format, ...) WL_PRINTF(2, 3);
+
 /* A table_row_fn that only learns the header and the decimal mark. */
 enum wl_status wl_rows_survey(void *context, const struct table_row *row, struct wl_error *err);
 

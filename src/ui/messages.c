@@ -1,116 +1,9 @@
-/* The rows above the bottom line, and what stands where there are no figures yet. */
-#include "messages.h"
+/* The rows above the bottom line: a message, the alerts, or what matters most just now. */
 
 #include <inttypes.h>
-#include <stdio.h>
 
+#include "alerts.h"
 #include "format.h"
-#include "wirelag/text.h"
-
-#define ALERTS_SHOWN_MAX 3
-
-static void alert_on_outcome(const struct wl_counts *counts, enum wl_outcome outcome,
-                             const char *meaning, wl_alert_fn *take, void *context)
-{
-    char text[WL_SENTENCE_SIZE];
-    snprintf(text, sizeof text, "%" PRIu64 " of %s %s: %s", counts->status[outcome],
-             wl_count_words(counts->sent, "key").text, wl_outcome_name(outcome), meaning);
-    if (counts->status[outcome] > 0)
-        take(context, WL_ROLE_WARNING, text);
-}
-
-void wl_each_alert(const struct wl_scene *scene, wl_alert_fn *take, void *context)
-{
-    const struct wl_ui_state *state = scene->state;
-    if (state->problem != NULL)
-        take(context, WL_ROLE_BAD, state->problem);
-    if (state->file_problem != NULL) {
-        char text[WL_UI_TEXT_SIZE] = "";
-        wl_text_append(text, sizeof text, "%s (s saves elsewhere)", state->file_problem);
-        take(context, WL_ROLE_BAD, text);
-    }
-    if (state->dropped_events > 0) {
-        char text[WL_SENTENCE_SIZE];
-        snprintf(text, sizeof text, "%s dropped while the console was held up: samples are missing",
-                 wl_count_words(state->dropped_events, "event").text);
-        take(context, WL_ROLE_BAD, text);
-    }
-    const struct wl_counts *counts = &scene->summary.counts;
-    alert_on_outcome(counts, WL_OUTCOME_OVERLAPPED, "mixed with other output, left out", take,
-                     context);
-    alert_on_outcome(counts, WL_OUTCOME_UNSETTLED, "the line never went quiet, so no settle time",
-                     take, context);
-    alert_on_outcome(counts, WL_OUTCOME_WRONG, "the screen showed something else (view 4)", take,
-                     context);
-    const struct wl_note *warning = NULL;
-    for (size_t i = 0; (warning = wl_model_warning_at(scene->model, i)) != NULL; i++) {
-        if (*warning->value != '\0')
-            take(context, WL_ROLE_WARNING, warning->value);
-    }
-    for (size_t i = 0; i < WL_UI_SINKS; i++) {
-        if (state->sinks[i].trouble)
-            take(context, WL_ROLE_WARNING, state->sinks[i].text);
-    }
-}
-
-struct alerts {
-    const char *skip; /* already on the screen */
-    int count;
-    enum wl_role roles[ALERTS_SHOWN_MAX];
-    char texts[ALERTS_SHOWN_MAX][WL_UI_TEXT_SIZE];
-};
-
-static void collect(void *context, enum wl_role role, const char *text)
-{
-    struct alerts *alerts = context;
-    if (text == alerts->skip)
-        return;
-    if (alerts->count < ALERTS_SHOWN_MAX) {
-        alerts->roles[alerts->count] = role;
-        wl_text_copy(alerts->texts[alerts->count], WL_UI_TEXT_SIZE, text);
-    }
-    alerts->count++;
-}
-
-static void draw_sentence(struct wl_area *area, enum wl_role role, const char *text, int most_rows,
-                          const char *pointer)
-{
-    const int pointer_width = area->width >= 40 ? wl_text_width(*area, pointer) : 0;
-    const int rows =
-        wl_min(wl_wrapped_rows(*area, area->width - pointer_width - 3, text), most_rows);
-    struct wl_pen pen = {wl_area_take_bottom(area, rows), 1, 0};
-    struct wl_pen aside = {wl_area_take_right(&pen.area, pointer_width), 0, rows - 1};
-    wl_write(&aside, WL_ROLE_FAINT, "%s", pointer);
-    if (role == WL_ROLE_BAD || role == WL_ROLE_WARNING)
-        wl_write(&pen, role, "! ");
-    if (rows > 1)
-        wl_write_wrapped(&pen, role, text);
-    else
-        wl_write(&pen, role, "%s", text);
-}
-
-static bool draw_alerts(const struct wl_scene *scene, struct wl_area *area)
-{
-    const bool in_place_of_figures = scene->ui->view == WL_VIEW_OVERVIEW &&
-                                     scene->summary.counts.sent == 0 && area->height >= 16;
-    struct alerts alerts = {.skip = in_place_of_figures ? scene->state->problem : NULL};
-    if (scene->ui->view != WL_VIEW_DETAILS)
-        wl_each_alert(scene, collect, &alerts);
-    const int shown = wl_min(alerts.count, area->height >= 36 ? ALERTS_SHOWN_MAX : 1);
-    /* A lasting warning gets one row where rows are few; the details view has all in full. */
-    for (int i = shown - 1; i >= 0; i--) {
-        const bool grave = alerts.roles[i] == WL_ROLE_BAD;
-        const int most_rows = wl_clamp(area->height / (grave ? 7 : 15), 1, 3);
-        const int hidden = i == shown - 1 ? alerts.count - shown : 0;
-        char pointer[32] = "";
-        if (hidden > 0)
-            snprintf(pointer, sizeof pointer, " +%d in view 6 ", hidden);
-        else if (wl_wrapped_rows(*area, area->width - 3, alerts.texts[i]) > most_rows)
-            snprintf(pointer, sizeof pointer, " see view 6 ");
-        draw_sentence(area, alerts.roles[i], alerts.texts[i], most_rows, pointer);
-    }
-    return shown > 0;
-}
 
 void wl_write_chosen_sample(const struct wl_scene *scene, struct wl_pen *pen)
 {
@@ -132,28 +25,6 @@ void wl_write_chosen_sample(const struct wl_scene *scene, struct wl_pen *pen)
     }
     if (sample.bytes > 0)
         wl_write(pen, WL_ROLE_TEXT, "  %s", wl_count_words(sample.bytes, "byte").text);
-}
-
-static const char *phase_advice(enum wl_ui_phase phase)
-{
-    switch (phase) {
-    case WL_UI_HANDSHAKE:
-        return "Putting the editor into insert mode. View 4 shows what the board sends.";
-    case WL_UI_DONE:
-        return "The samples asked for are in. Space measures as many again.";
-    case WL_UI_PAUSED:
-        return "Paused: nothing is typed. Space goes on.";
-    case WL_UI_TURNING:
-        return "Setting the knob. Measuring goes on when the board is ready.";
-    case WL_UI_RELEASED:
-        return "The port is free for flashing. r takes it back; m does so under a new label.";
-    case WL_UI_LINK_DOWN:
-        return "Waiting for the board to come back. The outage counts as no loss.";
-    case WL_UI_STOPPED:
-        return "Measuring is over. s saves the session, and q prints its summary.";
-    default:
-        return NULL;
-    }
 }
 
 static void write_turn(const struct wl_ui_state *state, struct wl_pen *pen)
@@ -210,10 +81,10 @@ void wl_draw_messages(const struct wl_scene *scene, struct wl_area *area)
     const enum wl_ui_phase phase = scene->state->phase;
     const bool said = ui->message[0] != '\0';
     if (said)
-        draw_sentence(area, ui->message_role, ui->message, wl_clamp(area->height / 4, 1, 4), "");
+        wl_draw_sentence(area, ui->message_role, ui->message, wl_clamp(area->height / 4, 1, 4), "");
     if (ui->dialog == WL_DIALOG_TARGET || ui->dialog == WL_DIALOG_HELP || ui->passing_through)
         return;
-    const bool alerted = draw_alerts(scene, area);
+    const bool alerted = wl_draw_alerts(scene, area);
     const bool stepping = phase == WL_UI_HELD && ui->view != WL_VIEW_BOARD;
     const bool waiting = phase == WL_UI_TURNING || phase == WL_UI_RELEASED ||
                          phase == WL_UI_LINK_DOWN || phase == WL_UI_STOPPED;
@@ -224,44 +95,10 @@ void wl_draw_messages(const struct wl_scene *scene, struct wl_area *area)
         wl_write_chosen_sample(scene, &pen);
     else if (phase == WL_UI_TURNING)
         write_turn(scene->state, &pen);
-    else if (phase_advice(phase) != NULL)
-        wl_write(&pen, WL_ROLE_TEXT, " %s", phase_advice(phase));
+    else if (wl_phase_advice(phase) != NULL)
+        wl_write(&pen, WL_ROLE_TEXT, " %s", wl_phase_advice(phase));
     else if (wl_overview_shows_split(scene, *area))
         write_conclusion(scene, &pen);
     else if (scene->summary.split.found)
         write_split(&scene->summary.split, &pen);
-}
-
-void wl_draw_empty(const struct wl_scene *scene, struct wl_area area)
-{
-    const struct wl_ui_state *state = scene->state;
-    const struct wl_counts *counts = &scene->summary.counts;
-    char text[WL_UI_TEXT_SIZE] = "";
-    if (state->problem != NULL && counts->sent == 0) {
-        const bool no_editor = state->phase == WL_UI_NO_EDITOR;
-        wl_text_append(text, sizeof text, "%s%s", state->problem,
-                       no_editor ? ". Space tries again; i lets you type on the board." : "");
-        wl_write_notice(area, WL_ROLE_BAD, no_editor ? "No editor answered" : "The board is gone",
-                        text);
-    } else if (counts->idle > 0) {
-        const double seconds = counts->span_ns / (double)WL_S;
-        wl_text_append(text, sizeof text, "The board sent %s in %.1f s, or %.1f a second.",
-                       wl_count_words(counts->bytes, "byte").text, seconds,
-                       seconds > 0 ? (double)counts->bytes / seconds : 0);
-        wl_write_notice(area, WL_ROLE_TITLE, "Listening, with no keys", text);
-    } else if (counts->sent > 0) {
-        wl_write_notice(area, WL_ROLE_BAD, "No key has been timed",
-                        "View 4 shows the board's screen and view 6 the counts. A slow board may "
-                        "need a longer --timeout.");
-    } else if (state->replay != NULL) {
-        wl_write_notice(area, WL_ROLE_TITLE, "No samples here",
-                        state->phase == WL_UI_ENDED
-                            ? "The session ends without one in this segment."
-                            : "Press . for the next one.");
-    } else if (state->phase == WL_UI_MEASURING) {
-        wl_write_notice(area, WL_ROLE_TITLE, "Warming up", "The first few keys are not counted.");
-    } else {
-        wl_write_notice(area, WL_ROLE_TITLE, "No samples yet",
-                        phase_advice(state->phase) != NULL ? phase_advice(state->phase) : "");
-    }
 }

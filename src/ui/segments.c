@@ -1,12 +1,10 @@
-/* Segments against the baseline: the overview's panel, and the full view with every verdict. */
+/* Segments against the baseline: the overview's panel, and the full view. */
 #include <inttypes.h>
-#include <math.h>
 #include <stdio.h>
 
 #include "format.h"
+#include "verdicts.h"
 #include "view.h"
-
-#define VERDICT_ROWS (WL_FIGURE_COUNT * WL_STATISTIC_COUNT + 1)
 
 /* The rows of a list that are on the screen. */
 struct listing {
@@ -70,32 +68,6 @@ static void write_quantile(struct wl_pen *pen, int width, const struct wl_stats 
                    stats->count > 0 ? wl_number(ns, unit).text : "–");
 }
 
-/* The difference, its interval if there is room, and the call in as many words as fit. */
-static void write_brief_verdict(struct wl_pen *pen, const struct wl_verdict *verdict,
-                                struct wl_unit unit)
-{
-    if (verdict->call == WL_CALL_NO_DATA || verdict->call == WL_CALL_TOO_FEW) {
-        wl_write(pen, WL_ROLE_FAINT, "  %s", wl_verdict_name(verdict));
-        return;
-    }
-    wl_write_right(pen, 6, WL_ROLE_TEXT, "%s",
-                   wl_change_words(verdict, verdict->difference, unit).text);
-    const double scale = verdict->is_loss ? 1 : unit.ns;
-    const double low = verdict->low / scale;
-    const double high = verdict->high / scale;
-    char interval[64];
-    snprintf(interval, sizeof interval, "[%+.*f,%+.*f]", fabs(low) < 9.95, low, fabs(high) < 9.95,
-             high);
-    const int call_width = wl_max(wl_text_width(pen->area, wl_verdict_name(verdict)), 7);
-    if (pen->x + wl_max(wl_text_width(pen->area, interval), 11) + 2 + call_width <= pen->area.width)
-        wl_write(pen, WL_ROLE_FAINT, " %-11s", interval);
-    pen->x++;
-    const bool fits =
-        pen->x + wl_text_width(pen->area, wl_verdict_name(verdict)) <= pen->area.width;
-    wl_write(pen, wl_verdict_role(verdict), "%s",
-             fits || verdict->call != WL_CALL_NOT_SHOWN ? wl_verdict_name(verdict) : "unclear");
-}
-
 /* Lost keys are in no latency figure, so a segment that loses more is never just "faster". */
 static void write_against_baseline(struct wl_pen *pen, const struct wl_scene *scene,
                                    const struct wl_group *group, struct wl_unit unit)
@@ -113,31 +85,7 @@ static void write_against_baseline(struct wl_pen *pen, const struct wl_scene *sc
     if (loss.call == WL_CALL_WORSE)
         wl_write(pen, WL_ROLE_BAD, "  %s lost", wl_percent_words(loss.candidate).text);
     else
-        write_brief_verdict(pen, &rtt, unit);
-}
-
-static void write_current_verdicts(const struct wl_scene *scene, struct wl_area area,
-                                   struct wl_unit unit)
-{
-    const struct wl_summary *before = wl_group_summary(scene->baseline, WL_WHOLE);
-    const struct wl_summary *after = wl_group_summary(scene->group, WL_WHOLE);
-    struct wl_pen pen = {area, 1, 1};
-    wl_write(&pen, WL_ROLE_FAINT, "%s against ",
-             wl_cut_words(wl_label_or_none(scene->label), 18).text);
-    wl_write(&pen, WL_ROLE_FAINT, "%s", wl_label_or_none(wl_group_label(scene->baseline)));
-    for (enum wl_figure figure = 0; figure < WL_FIGURE_COUNT; figure++) {
-        for (enum wl_statistic statistic = 0; statistic < WL_STATISTIC_COUNT; statistic++) {
-            const struct wl_verdict verdict = wl_verdict_latency(before, after, figure, statistic);
-            pen = (struct wl_pen){area, 1, pen.y + 1};
-            wl_write_left(&pen, 8, wl_figure_role(figure), wl_figure_name(figure));
-            wl_write(&pen, WL_ROLE_FAINT, statistic == WL_STATISTIC_MEDIAN ? "p50" : "p95");
-            write_brief_verdict(&pen, &verdict, unit);
-        }
-    }
-    const struct wl_verdict loss = wl_verdict_loss(before, after);
-    pen = (struct wl_pen){area, 1, pen.y + 1};
-    wl_write_left(&pen, 11, WL_ROLE_TEXT, "lost %");
-    write_brief_verdict(&pen, &loss, unit);
+        wl_write_brief_verdict(pen, &rtt, unit);
 }
 
 static void draw_no_segments(const struct wl_scene *scene, struct wl_area area)
@@ -158,8 +106,8 @@ void wl_draw_segments_panel(const struct wl_scene *scene, struct wl_area area)
     edge.x = 10;
     snprintf(text, sizeof text, "rtt p50 and change, %s", unit.name);
     wl_edge_note(&edge, WL_ROLE_FAINT, text);
-    if (inside.height >= VERDICT_ROWS + 5 && scene->baseline != NULL)
-        write_current_verdicts(scene, wl_area_take_bottom(&inside, VERDICT_ROWS + 2), unit);
+    if (inside.height >= WL_VERDICT_ROWS + 5 && scene->baseline != NULL)
+        wl_draw_brief_verdicts(scene, wl_area_take_bottom(&inside, WL_VERDICT_ROWS + 2), unit);
 
     struct listing list = {.scene = scene};
     const struct wl_group *group = survey(&list, inside, scene->group);
@@ -184,78 +132,6 @@ const struct wl_group *wl_cursor_group(const struct wl_scene *scene)
     const struct wl_group *group = wl_picked_group(scene->model, &scene->ui->cursor);
     group = group != NULL ? group : scene->group;
     return group != NULL ? group : wl_model_next_group(scene->model, NULL);
-}
-
-static void write_verdict(struct wl_pen *pen, const struct wl_verdict *verdict, struct wl_unit unit)
-{
-    const double values[] = {verdict->baseline, verdict->candidate};
-    for (size_t i = 0; i < WL_COUNT(values) && verdict->call != WL_CALL_NO_DATA; i++)
-        wl_write_right(pen, 7, WL_ROLE_TEXT, "%s",
-                       verdict->is_loss ? wl_percent_words(values[i]).text
-                                        : wl_number(values[i], unit).text);
-    if (verdict->call != WL_CALL_NO_DATA)
-        wl_write_right(pen, 8, WL_ROLE_TITLE, "%s",
-                       wl_change_words(verdict, verdict->difference, unit).text);
-    if (verdict->call != WL_CALL_NO_DATA && verdict->call != WL_CALL_TOO_FEW)
-        wl_write_right(pen, 16, WL_ROLE_FAINT, "%s to %s",
-                       wl_change_words(verdict, verdict->low, unit).text,
-                       wl_change_words(verdict, verdict->high, unit).text);
-    pen->x = wl_max(pen->x + 2, 52);
-    wl_write(pen, wl_verdict_role(verdict), "%s", wl_verdict_name(verdict));
-    if (verdict->call == WL_CALL_NO_DATA || verdict->more_samples == 0) {
-        wl_new_line(pen);
-        return;
-    }
-    if (pen->area.width >= 110)
-        wl_write(pen, WL_ROLE_FAINT, "; about %s would decide",
-                 wl_count_words(verdict->more_samples, "more key").text);
-    else if (verdict->more_samples < 10000)
-        wl_write(pen, WL_ROLE_FAINT, " +%" PRIu64, verdict->more_samples);
-    else
-        wl_write(pen, WL_ROLE_FAINT, " +%" PRIu64 "k", verdict->more_samples / 1000);
-    wl_new_line(pen);
-}
-
-static void draw_verdicts(const struct wl_scene *scene, const struct wl_group *group,
-                          struct wl_area area, struct wl_unit unit)
-{
-    const struct wl_area inside = wl_panel(area, NULL);
-    const struct wl_group *baseline = baseline_of(scene, group);
-    struct wl_pen edge = wl_panel_edge(area, false);
-    if (baseline == group || baseline == NULL) {
-        wl_write(&edge, WL_ROLE_TITLE, " verdicts ");
-        wl_write_notice(inside, WL_ROLE_FAINT,
-                        baseline != NULL ? "This is the baseline"
-                                         : "The baseline lacks this workload",
-                        "Select another segment for its verdicts, or press b on one to make it the "
-                        "baseline.");
-        return;
-    }
-    wl_write(&edge, WL_ROLE_TITLE, " %s",
-             wl_cut_words(wl_label_or_none(wl_group_label(group)), 32).text);
-    wl_write(&edge, WL_ROLE_TEXT, " against %s ", wl_label_or_none(wl_group_label(baseline)));
-    edge = wl_panel_edge(area, true);
-    if (inside.width < 110)
-        wl_edge_note(&edge, WL_ROLE_FAINT, "+N: about so many more keys would decide");
-    const struct wl_summary *before = wl_group_summary(baseline, WL_WHOLE);
-    const struct wl_summary *after = wl_group_summary(group, WL_WHOLE);
-    struct wl_pen pen = {inside, 1, 0};
-    wl_write_left(&pen, 11, WL_ROLE_FAINT, unit.name);
-    wl_write(&pen, WL_ROLE_FAINT, "%7s%7s%8s%16s  verdict", "base", "this", "change",
-             "95% interval");
-    wl_new_line(&pen);
-    for (enum wl_figure figure = 0; figure < WL_FIGURE_COUNT; figure++) {
-        for (enum wl_statistic statistic = 0; statistic < WL_STATISTIC_COUNT; statistic++) {
-            const struct wl_verdict verdict = wl_verdict_latency(before, after, figure, statistic);
-            pen.x = 1;
-            wl_write_left(&pen, 8, wl_figure_role(figure), wl_figure_name(figure));
-            wl_write(&pen, WL_ROLE_FAINT, statistic == WL_STATISTIC_MEDIAN ? "p50" : "p95");
-            write_verdict(&pen, &verdict, unit);
-        }
-    }
-    const struct wl_verdict loss = wl_verdict_loss(before, after);
-    wl_write_left(&pen, 12, WL_ROLE_TEXT, " lost");
-    write_verdict(&pen, &loss, unit);
 }
 
 /* The figures that the list has room for: the median RTT always, and up to all six. */
@@ -311,8 +187,9 @@ void wl_draw_segments(const struct wl_scene *scene, struct wl_area area)
         return;
     }
     const struct wl_unit unit = unit_of(scene);
-    if (area.height >= VERDICT_ROWS + 7)
-        draw_verdicts(scene, cursor, wl_area_take_bottom(&area, VERDICT_ROWS + 3), unit);
+    if (area.height >= WL_VERDICT_ROWS + 7)
+        wl_draw_verdicts(baseline_of(scene, cursor), cursor,
+                         wl_area_take_bottom(&area, WL_VERDICT_ROWS + 3), unit);
     struct wl_area inside = wl_panel(area, "segments");
     struct wl_pen pen = wl_panel_edge(area, false);
     pen.x = 10;

@@ -125,6 +125,7 @@ void wl_draw_split_panel(const struct wl_scene *scene, struct wl_area area);
 
 /* Pieces that several of them use. */
 void wl_draw_empty(const struct wl_scene *scene, struct wl_area area); /* why there are no keys */
+const char *wl_phase_advice(enum wl_ui_phase phase);                   /* or NULL */
 void wl_draw_no_profiler(const struct wl_scene *scene, struct wl_area area);
 void wl_draw_curves(const struct wl_spark_run *run, const struct wl_spark_run *before,
                     struct wl_area area);
@@ -133,6 +134,9 @@ void wl_write_budget(struct wl_pen *pen, const struct wl_spark_run *run,
 int wl_spark_panel_rows(const struct wl_scene *scene);
 bool wl_overview_shows_split(const struct wl_scene *scene, struct wl_area area);
 const struct wl_group *wl_cursor_group(const struct wl_scene *scene);
+
+/* One line on the last sample that a replay played. */
+void wl_write_chosen_sample(const struct wl_scene *scene, struct wl_pen *pen);
 
 /* What surrounds a view. The last two take the rows that they need off the bottom of `area`. */
 void wl_draw_header(const struct wl_scene *scene, struct wl_area line);

@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "format.h"
-#include "messages.h"
+#include "view.h"
 #include "wirelag/keys.h"
 
 #define RESPONSE_ROWS 7
