@@ -9,7 +9,7 @@
 #define OUTSIDE_MEMORY_NS (120 * WL_S)
 #define UNLIKELY 1e-4
 
-enum { RESPONSE_MEMORY = 128, EVIDENCE_RESPONSES = 3 };
+enum { RESPONSE_MEMORY = 128, EVIDENCE_RESPONSES = 3, PLAIN_ONE_IN = 16 };
 
 /* Never 0. All printed text is alike. */
 static uint32_t id_of(const struct wl_piece *piece)
@@ -49,6 +49,7 @@ void wl_habits_forget_responses(struct wl_habits *habits)
     habits->responses = 0;
     habits->inside_ns = 0;
     habits->shape_count = 0;
+    habits->places_count = 0;
 }
 
 void wl_habits_listened(struct wl_habits *habits, int64_t duration_ns)
@@ -68,6 +69,7 @@ const struct wl_pattern *wl_habits_saw_outside(struct wl_habits *habits,
     pattern->outside++;
     pattern->outside_ns = piece->last_ns;
     pattern->unprompted |= unprompted;
+    pattern->places |= piece->places;
 
     if (piece->last_ns > habits->stray_ns[0] + ONE_OCCASION_NS) {
         habits->stray_ns[1] = habits->stray_ns[0];
@@ -81,8 +83,9 @@ void wl_habits_saw_inside(struct wl_habits *habits, const struct wl_piece *piece
     sight(habits, piece)->inside++;
 }
 
-void wl_habits_saw_response(struct wl_habits *habits, int64_t duration_ns)
+void wl_habits_saw_response(struct wl_habits *habits, int64_t duration_ns, uint64_t places)
 {
+    habits->places[habits->places_count++ % WL_SHAPES] = places;
     habits->inside_ns += duration_ns;
     if (++habits->responses < RESPONSE_MEMORY)
         return;
@@ -187,6 +190,26 @@ bool wl_habits_carries_background(const struct wl_habits *habits, uint32_t shape
         const struct wl_pattern *pattern = &habits->patterns[i];
         if (pattern->outside > 0 && pattern->shape != 0 &&
             times_seen(habits, shape - pattern->shape, true) > 0)
+            return true;
+    }
+    return false;
+}
+
+static bool some_responses_avoid(const struct wl_habits *habits, uint64_t places)
+{
+    const size_t kept = habits->places_count < WL_SHAPES ? habits->places_count : WL_SHAPES;
+    size_t plain = 0;
+    for (size_t i = 0; i < kept; i++)
+        plain += (habits->places[i] & places) == 0 ? 1 : 0;
+    return plain > 0 && plain * PLAIN_ONE_IN >= kept;
+}
+
+bool wl_habits_shares_frame(const struct wl_habits *habits, uint64_t places)
+{
+    for (size_t i = 0; i < WL_PATTERNS; i++) {
+        const struct wl_pattern *pattern = &habits->patterns[i];
+        if (pattern->unprompted && (pattern->places & places) != 0 &&
+            some_responses_avoid(habits, pattern->places))
             return true;
     }
     return false;

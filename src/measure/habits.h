@@ -18,9 +18,16 @@ struct wl_pattern {
     uint32_t shape;
     uint32_t inside;  /* sightings among the pieces of a response */
     uint32_t outside; /* and while no key was waiting */
-    bool unprompted;  /* also seen long after any key, so it is no late part of a response */
+    uint64_t places;
+    bool unprompted; /* also seen long after any key, so it is no late part of a response */
     int64_t seen_ns;
     int64_t outside_ns; /* when it was last seen outside */
+};
+
+/* The pieces of a response before and after the one that draws the key. */
+struct wl_layout {
+    size_t lead_pieces;
+    size_t tail_pieces;
 };
 
 /* Starts zeroed. */
@@ -34,9 +41,10 @@ struct wl_habits {
     uint32_t shapes[WL_SHAPES]; /* of the latest responses to single keys */
     bool whole[WL_SHAPES];      /* nothing of the editor's had been left out of it */
     size_t shape_count;
-
-    size_t lead_pieces; /* that usually come before the piece that draws the key */
-    size_t last_lead_pieces;
+    uint64_t places[WL_SHAPES]; /* that the latest responses of any kind wrote in */
+    size_t places_count;
+    struct wl_layout layout; /* of the usual response */
+    struct wl_layout last_layout;
     bool bare_echo; /* the usual response is the letter and nothing else */
 };
 
@@ -49,7 +57,7 @@ void wl_habits_listened(struct wl_habits *habits, int64_t duration_ns);
 const struct wl_pattern *wl_habits_saw_outside(struct wl_habits *habits,
                                                const struct wl_piece *piece, bool unprompted);
 void wl_habits_saw_inside(struct wl_habits *habits, const struct wl_piece *piece);
-void wl_habits_saw_response(struct wl_habits *habits, int64_t duration_ns);
+void wl_habits_saw_response(struct wl_habits *habits, int64_t duration_ns, uint64_t places);
 void wl_habits_saw_shape(struct wl_habits *habits, uint32_t shape, bool whole);
 
 enum wl_piece_role wl_habits_role(const struct wl_habits *habits, const struct wl_piece *piece);
@@ -75,5 +83,9 @@ bool wl_habits_regular(const struct wl_habits *habits);
 
 /* Whether it is a shape that has been seen, with some known background stuck to it. */
 bool wl_habits_carries_background(const struct wl_habits *habits, uint32_t shape);
+
+/* Whether a response that wrote in these places has a clock or the like in its own frame: it wrote
+ * where unprompted output does, and other responses do without that. */
+bool wl_habits_shares_frame(const struct wl_habits *habits, uint64_t places);
 
 #endif

@@ -5,7 +5,9 @@
 
 #define PROFILER_TABLE_NS (100 * WL_MS) /* text this close to a profiler line is a damaged one */
 
-enum { COLUMNS_ALIKE = 8 };
+#define STREAM_NS (250 * WL_MS) /* output that has gone on for longer may never end */
+
+enum { COLUMNS_ALIKE = 8, PLACES_A_ROW = 11 };
 
 static uint32_t scramble(uint32_t value)
 {
@@ -30,6 +32,14 @@ static uint32_t shape_of(const struct wl_probe *probe, struct wl_token token)
                     token.at.column / COLUMNS_ALIKE);
 }
 
+static uint64_t place_of(const struct wl_probe *probe, struct wl_token token)
+{
+    if (token.kind != WL_TOKEN_GLYPH || !probe->profile->screen ||
+        token.at.row == probe->row.at.row)
+        return 0;
+    return UINT64_C(1) << (token.at.row * PLACES_A_ROW + token.at.column / COLUMNS_ALIKE) % 64;
+}
+
 static void hear_editor(struct wl_probe *probe, const struct wl_span *span)
 {
     probe->handshake.editor_bytes += span->len;
@@ -42,7 +52,7 @@ static void hear_editor(struct wl_probe *probe, const struct wl_span *span)
             probe->handshake.noise_bytes++;
             probe->window.noise_bytes++;
         }
-        wl_strip_token(&probe->strip, shape_of(probe, token));
+        wl_strip_token(&probe->strip, shape_of(probe, token), place_of(probe, token));
         if (probe->window.count > 0)
             wl_window_token(probe, token, span->time_ns);
     }
@@ -106,4 +116,11 @@ void wl_hear(struct wl_probe *probe, int64_t now_ns, bool afresh)
         if (!probe->strip.pieces[i].draws_key)
             wl_advise_on_stray(probe, &probe->strip.pieces[i]);
     wl_strip_clear(&probe->strip);
+}
+
+void wl_hear_before_key(struct wl_probe *probe, int64_t now_ns)
+{
+    wl_hear(probe, now_ns, false);
+    if (probe->strip.count > 0 && now_ns - probe->strip.pieces[0].first_ns > STREAM_NS)
+        wl_hear(probe, now_ns, true);
 }

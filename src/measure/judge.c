@@ -123,7 +123,9 @@ static struct verdict timed(struct wl_probe *probe, const struct wl_key *key,
     const struct wl_response *response = &hearing->response;
     const bool last_response = response->key_piece == window->keys[window->count - 1].piece;
     const bool unsettled = !hearing->settled && last_response;
-    const bool doubtful = response->doubtful || key->blurred || (!hearing->row_shown && !unsettled);
+    const bool joined = !key->scheduled && response->first_ns < key->sent_ns;
+    const bool doubtful =
+        response->doubtful || key->blurred || joined || (!hearing->row_shown && !unsettled);
     if (!merged || key == &window->keys[window->count - 1])
         learn(probe, key, hearing);
     if (doubtful && !unsettled)
@@ -133,13 +135,14 @@ static struct verdict timed(struct wl_probe *probe, const struct wl_key *key,
     struct wl_sample *sample = &verdict.sample;
     const int64_t origin_ns = key->scheduled ? key->due_ns : key->sent_ns;
     /* Frames that cannot be parted may have begun before the key was sent. */
-    if (!doubtful && response->first_ns >= key->sent_ns)
+    if (!doubtful && response->first_ns >= key->sent_ns &&
+        !wl_response_lacks_start(response, &probe->strip, &probe->habits))
         sample->rtt_ns = response->first_ns - origin_ns;
     if (key->visible_ns != WL_NO_TIME)
         sample->visible_ns = key->visible_ns - origin_ns;
     if (unsettled)
         sample->outcome = WL_OUTCOME_UNSETTLED;
-    else
+    else if (last_response || !wl_response_lacks_end(response, &probe->strip, &probe->habits))
         sample->settle_ns = response->last_ns - origin_ns;
     sample->bytes = merged || doubtful ? 0 : response->bytes;
     return verdict;
@@ -229,7 +232,9 @@ void wl_judge_close(struct wl_probe *probe, bool settled, int64_t now_ns)
         take_stock(probe, now_ns);
     if (!probe->profile->screen && !last->seen) {
         const bool cut_short = now_ns < last->sent_ns + probe->config->timeout_ns;
-        wl_judge_all(probe, cut_short ? WL_OUTCOME_UNKNOWN : WL_OUTCOME_LOST);
+        wl_judge_all(probe, cut_short       ? WL_OUTCOME_UNKNOWN
+                            : last->blurred ? WL_OUTCOME_OVERLAPPED
+                                            : WL_OUTCOME_LOST);
         return;
     }
     if (probe->profile->screen && last->letter == 0 && last->seen && !last->overdue)

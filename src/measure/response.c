@@ -22,7 +22,7 @@ static size_t first_piece(const struct wl_strip *strip, const struct wl_habits *
     size_t from = key_piece;
     size_t lead = 0;
     while (from > floor && strip->pieces[from - 1].first_ns >= sent_ns &&
-           (floor == 0 || lead < habits->lead_pieces)) {
+           (floor == 0 || lead < habits->layout.lead_pieces)) {
         from--;
         lead += is_part(habits, &strip->pieces[from]) ? 1 : 0;
     }
@@ -66,7 +66,8 @@ static bool is_suspect(const struct wl_response *response, const struct wl_habit
     const bool chatty = wl_habits_chatty(habits, response->last_ns);
     const bool among_chatter = strangers.count > 0 && chatty;
     const bool doubled = strangers.lookalike && wl_habits_disturbed(habits, response->last_ns);
-    if (wl_habits_carries_background(habits, response->shape))
+    if (wl_habits_carries_background(habits, response->shape) ||
+        wl_habits_shares_frame(habits, response->places))
         return true;
     /* Where many responses carry background, it takes longer to see one that does not. */
     if (habits->shape_count < SHAPES_IN_A_CROWD && habits->responses < 2 * SHAPES_IN_A_CROWD &&
@@ -110,7 +111,9 @@ struct wl_response wl_response_around(const struct wl_strip *strip, const struct
         response.last_ns = piece->last_ns;
         response.bytes += piece->bytes;
         response.shape += piece->shape;
-        response.lead_pieces += i < key_piece ? 1 : 0;
+        response.places |= piece->places;
+        response.layout.lead_pieces += i < key_piece ? 1 : 0;
+        response.layout.tail_pieces += i > key_piece ? 1 : 0;
         response.doubtful |= held_up;
         strangers.lookalike |= i != key_piece && (wl_habits_comes_unasked(habits, piece) ||
                                                   repeats_earlier(strip, response.from, i));
@@ -126,6 +129,25 @@ struct wl_response wl_response_around(const struct wl_strip *strip, const struct
     return response;
 }
 
+static bool cannot_part(const struct wl_strip *strip, const struct wl_habits *habits)
+{
+    const uint32_t opening =
+        habits->layout.lead_pieces > 0 ? strip->lead_opening : strip->frame_opening;
+    return strip->several_keys && opening == 0;
+}
+
+bool wl_response_lacks_start(const struct wl_response *response, const struct wl_strip *strip,
+                             const struct wl_habits *habits)
+{
+    return cannot_part(strip, habits) && response->layout.lead_pieces < habits->layout.lead_pieces;
+}
+
+bool wl_response_lacks_end(const struct wl_response *response, const struct wl_strip *strip,
+                           const struct wl_habits *habits)
+{
+    return cannot_part(strip, habits) && response->layout.tail_pieces < habits->layout.tail_pieces;
+}
+
 void wl_response_learn(const struct wl_response *response, struct wl_strip *strip,
                        struct wl_habits *habits, int64_t watched_ns, bool alone)
 {
@@ -133,8 +155,8 @@ void wl_response_learn(const struct wl_response *response, struct wl_strip *stri
     for (size_t i = response->from; i < response->to; i++)
         if (i != response->key_piece)
             wl_habits_saw_inside(habits, &strip->pieces[i]);
-    wl_habits_saw_response(habits, watched_ns);
-    if (!alone || maybe_cut)
+    wl_habits_saw_response(habits, watched_ns, response->places);
+    if (!alone || maybe_cut || wl_habits_shares_frame(habits, response->places))
         return;
     wl_habits_saw_shape(habits, response->shape, !response->trimmed);
     if (!wl_habits_usual(habits, response->shape))
@@ -142,9 +164,15 @@ void wl_response_learn(const struct wl_response *response, struct wl_strip *stri
     const struct wl_piece *key_piece = &strip->pieces[response->key_piece];
     habits->bare_echo = response->bytes == 1;
     /* A busy host can cut a response anywhere, so its layout has to be seen twice running. */
-    if (response->lead_pieces == habits->last_lead_pieces) {
-        habits->lead_pieces = response->lead_pieces;
+    const struct wl_layout layout = response->layout;
+    if (layout.lead_pieces == habits->last_layout.lead_pieces &&
+        layout.tail_pieces == habits->last_layout.tail_pieces) {
+        const bool unique_lead =
+            layout.lead_pieces > 0 && response->from == 0 && strip->first_token_count == 1;
+        habits->layout = layout;
         strip->frame_opening = key_piece->opening_count == 1 ? key_piece->opening : 0;
+        if (!response->trimmed)
+            strip->lead_opening = unique_lead ? strip->pieces[0].opening : 0;
     }
-    habits->last_lead_pieces = response->lead_pieces;
+    habits->last_layout = layout;
 }

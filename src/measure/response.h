@@ -13,7 +13,8 @@ struct wl_response {
     int64_t longest_pause_ns;
     uint32_t bytes;
     uint32_t shape;
-    size_t lead_pieces;
+    uint64_t places;
+    struct wl_layout layout;
     bool trimmed;  /* some of the editor's output was left out as background */
     bool doubtful; /* it could not be told apart from other output */
 };
@@ -21,6 +22,12 @@ struct wl_response {
 /* Builds the response around the piece that drew a key which was sent at `sent_ns`. */
 struct wl_response wl_response_around(const struct wl_strip *strip, const struct wl_habits *habits,
                                       size_t key_piece, int64_t sent_ns, int64_t quiet_ns);
+
+/* Among several keys' responses: whether its start or its end may have gone to a neighbour. */
+bool wl_response_lacks_start(const struct wl_response *response, const struct wl_strip *strip,
+                             const struct wl_habits *habits);
+bool wl_response_lacks_end(const struct wl_response *response, const struct wl_strip *strip,
+                           const struct wl_habits *habits);
 
 /* Adds it to the habits. `alone`: it answered a single key, and the line went quiet after it. */
 void wl_response_learn(const struct wl_response *response, struct wl_strip *strip,

@@ -82,7 +82,7 @@ struct wl_typist {
     size_t next_letter;
     bool filling; /* the erase workload is typing its letters */
     bool in_step; /* the last thing sent was a key of this block, so the next is drawn from it */
-    unsigned deferrals;
+
     int64_t last_sent_ns;
     int64_t due_ns;
     int64_t span_start_ns;
@@ -228,6 +228,9 @@ void wl_keys_out_and_in(const struct wl_profile *profile, struct wl_keys *keys);
 /* hearing.c: takes the intake's bytes to the screen, the strip, the habits and the window. With
  * `afresh` and no window open, the strip is left empty even in the middle of a burst. */
 void wl_hear(struct wl_probe *probe, int64_t now_ns, bool afresh);
+
+/* The same, but a burst that has just begun stays whole, so that it is known for what it is. */
+void wl_hear_before_key(struct wl_probe *probe, int64_t now_ns);
 
 /* plan.c: picks the next stage. */
 wl_stage_fn wl_plan;

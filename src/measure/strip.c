@@ -8,12 +8,15 @@ static struct wl_piece *last_piece(struct wl_strip *strip)
 void wl_strip_clear(struct wl_strip *strip)
 {
     strip->count = 0;
+    strip->several_keys = false;
+    strip->first_token_count = 0;
 }
 
 bool wl_strip_add_motif(struct wl_strip *strip, const struct wl_piece *piece)
 {
-    if (piece->tokens < 2 || piece->tokens > WL_MOTIF_TOKENS || piece->opening == 0 ||
-        piece->closing == 0)
+    /* One that follows other output may be only the end of a drawing. */
+    if (piece->queued || piece->tokens < 2 || piece->tokens > WL_MOTIF_TOKENS ||
+        piece->opening == 0 || piece->closing == 0)
         return false;
     for (size_t i = 0; i < WL_MOTIFS; i++)
         if (strip->motifs[i].shape == piece->shape)
@@ -67,6 +70,7 @@ static void cut_last(struct wl_strip *strip, struct wl_cut cut, bool queued)
     rest.shape -= cut.head.shape;
     rest.tokens -= cut.head.tokens;
     rest.glyphs -= cut.head.glyphs;
+    rest.places &= ~cut.head.places;
     rest.queued = queued;
     rest.draws_key = false;
     *last_piece(strip) = cut.head;
@@ -91,16 +95,20 @@ static void cut_out_motif(struct wl_strip *strip)
     }
 }
 
-void wl_strip_token(struct wl_strip *strip, uint32_t token)
+void wl_strip_token(struct wl_strip *strip, uint32_t token, uint64_t place)
 {
+    if (strip->several_keys && token != 0 && token == strip->lead_opening)
+        cut_last(strip, strip->before_token, false);
     struct wl_piece *piece = last_piece(strip);
     if (strip->before_token.head.bytes == 0)
         piece->opening = token;
     if (token == piece->opening && !piece->draws_key && piece->opening_count < UINT8_MAX)
         piece->opening_count++;
+    strip->first_token_count += token == strip->pieces[0].opening ? 1 : 0;
     piece->closing = token;
     if (token == 0) {
         piece->glyphs++;
+        piece->places |= place;
         return;
     }
     if (token == strip->frame_opening)
@@ -111,8 +119,9 @@ void wl_strip_token(struct wl_strip *strip, uint32_t token)
     cut_out_motif(strip);
 }
 
-size_t wl_strip_key_drawn(struct wl_strip *strip, bool split, bool bare_echo)
+size_t wl_strip_key_drawn(struct wl_strip *strip, bool bare_echo)
 {
+    const bool split = strip->several_keys;
     if (split && strip->before_frame.rest_ns != 0)
         cut_last(strip, strip->before_frame, false);
     else if (split && bare_echo && strip->before_token.head.last_ns < strip->before_token.rest_ns)

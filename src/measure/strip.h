@@ -16,6 +16,8 @@ struct wl_piece {
     uint32_t shape;
     uint32_t tokens; /* other than text */
     uint32_t glyphs;
+    uint64_t
+        places; /* a bit for each part of the screen that it writes in, but for the typed row */
     uint32_t closing;      /* its last token */
     uint32_t opening;      /* its first token */
     uint8_t opening_count; /* how often that came before the key was drawn */
@@ -35,7 +37,11 @@ struct wl_cut {
 struct wl_strip {
     struct wl_piece pieces[WL_STRIP_PIECES]; /* the last one grows when they run out */
     size_t count;
-    uint32_t frame_opening; /* the token that a frame starts with, or 0 if that is not known */
+    /* What parts responses that come back to back; each is 0 if it is not known. */
+    uint32_t frame_opening; /* the token that the piece with the key starts with */
+    uint32_t lead_opening; /* the one that a response starts with, where that is an earlier piece */
+    bool several_keys;     /* are in flight, so parting is called for */
+    size_t first_token_count; /* how often the strip's first token has come */
 
     /* Drawings that come unasked, such as a clock. One gets a piece of its own even when it comes
      * in the same breath as a response. */
@@ -58,10 +64,10 @@ bool wl_strip_add_motif(struct wl_strip *strip, const struct wl_piece *piece);
  * A `token` of 0 is text. */
 void wl_strip_span(struct wl_strip *strip, const struct wl_span *span, bool mid_sequence);
 void wl_strip_bytes(struct wl_strip *strip, size_t len, int64_t time_ns, bool starts_token);
-void wl_strip_token(struct wl_strip *strip, uint32_t token);
+void wl_strip_token(struct wl_strip *strip, uint32_t token, uint64_t place);
 
-/* The last token drew a key; returns its piece. With `split`, frames that came back to back are
- * parted at the last opening. Where the answer is a bare echo, each read of one is a frame. */
-size_t wl_strip_key_drawn(struct wl_strip *strip, bool split, bool bare_echo);
+/* The last token drew a key; returns its piece. With several keys, frames that came back to back
+ * are parted at the last opening. Where the answer is a bare echo, each read of one is a frame. */
+size_t wl_strip_key_drawn(struct wl_strip *strip, bool bare_echo);
 
 #endif

@@ -7,7 +7,7 @@
 #define IDLE_SPAN_NS (100 * WL_MS)
 #define LATE_ANSWER_NS WL_S
 
-enum { BURST_KEYS = 6, PASTE_KEYS = 60, REPEAT_HZ = 30, DEFERRALS_MAX = 4 };
+enum { BURST_KEYS = 6, PASTE_KEYS = 60, REPEAT_HZ = 30 };
 
 static wl_stage_fn start_pause;
 
@@ -217,12 +217,9 @@ static int64_t pause_stage(struct wl_probe *probe, int64_t now_ns)
     if (now_ns < typist->due_ns)
         return typist->due_ns;
 
-    const bool line_busy = now_ns < wl_quiet_at_ns(probe, 0, 2 * probe->intake.burst_gap_ns);
-    if (line_busy && !scheduled(typist) && typist->deferrals++ < DEFERRALS_MAX) {
-        typist->due_ns = wl_tempo_afresh_ns(&probe->tempo, now_ns + 1);
-        return typist->due_ns;
-    }
-    wl_hear(probe, now_ns, true);
+    /* The key goes even into other output. That keeps step with the board's frame clock, and so
+     * would keys that made way for it. */
+    wl_hear_before_key(probe, now_ns);
     if (window->count > 0 && window->keys[window->count - 1].seen) {
         /* A late answer has begun, and the rest of it must not fall to the next key. */
         wl_judge_close(probe, true, now_ns);
@@ -244,7 +241,7 @@ static int64_t start_pause(struct wl_probe *probe, int64_t now_ns)
 {
     struct wl_typist *typist = &probe->typist;
     const int64_t cued_ns = next_cue(typist).interval_ns;
-    typist->deferrals = 0;
+
     if (!typist->in_step)
         typist->span_start_ns = now_ns;
     if (scheduled(typist))

@@ -24,6 +24,7 @@ void wl_window_admit(struct wl_probe *probe, struct wl_key key)
     }
     key.sent_ns = probe->tick_ns;
     window->keys[window->count++] = key;
+    probe->strip.several_keys = window->count - window->overdue_count > 1;
     probe->sieve.awaited[key.letter] = key.letter != 0;
 }
 
@@ -55,7 +56,7 @@ static void watch_for_erase(struct wl_probe *probe, struct wl_key *key, struct w
         return;
     if (wl_screen_shows(probe->screen, row->at, row->text, row->len - 1) &&
         wl_row_cell(row, row->len - 1) != row->text[row->len - 1])
-        mark_seen(probe, key, wl_strip_key_drawn(&probe->strip, false, false), time_ns);
+        mark_seen(probe, key, wl_strip_key_drawn(&probe->strip, false), time_ns);
 }
 
 void wl_window_token(struct wl_probe *probe, struct wl_token token, int64_t time_ns)
@@ -74,11 +75,8 @@ void wl_window_token(struct wl_probe *probe, struct wl_token token, int64_t time
         return;
     *print = (struct wl_print){time_ns, token.code, (uint16_t)(probe->strip.count - 1)};
     /* The tail may hold the same letter, so this only parts frames; the screen decides. */
-    if (token.code < WL_COUNT(probe->sieve.awaited) && probe->sieve.awaited[token.code]) {
-        const bool several = window->count - window->overdue_count > 1;
-        print->piece =
-            (uint16_t)wl_strip_key_drawn(&probe->strip, several, probe->habits.bare_echo);
-    }
+    if (token.code < WL_COUNT(probe->sieve.awaited) && probe->sieve.awaited[token.code])
+        print->piece = (uint16_t)wl_strip_key_drawn(&probe->strip, probe->habits.bare_echo);
 }
 
 static bool in_flight(const struct wl_window *window, uint32_t code)
@@ -137,6 +135,9 @@ static void look_for_answer(struct wl_probe *probe, struct wl_key *key)
         const bool background = wl_habits_role(&probe->habits, piece) == WL_PIECE_BACKGROUND;
         const bool like_answers =
             piece->source == WL_FROM_EDITOR && wl_habits_usual(&probe->habits, piece->shape);
+        /* The answer may have run into output that was on its way. */
+        if (piece->first_ns < key->sent_ns && piece->last_ns > key->sent_ns)
+            key->blurred = !background;
         if ((background && !like_answers) || piece->first_ns < key->sent_ns)
             continue;
         key->blurred = wl_habits_comes_unasked(&probe->habits, piece);

@@ -319,6 +319,36 @@ TEST(a_stalled_host_spoils_only_the_key_in_flight)
     trial_free(trial);
 }
 
+TEST(a_clock_on_the_frame_tick_does_not_steer_the_keys)
+{
+    static const char *const boards[] = {"fps=30 clock=50ms", "fps=10 clock=50ms"};
+    static const double frames_ns[] = {1e9 / 30, 1e9 / 10};
+    for (size_t i = 0; i < WL_COUNT(boards); i++) {
+        struct trial *trial = trial_on_sim(boards[i]);
+        trial_type(trial, 2000);
+        double sum_ns = 0;
+        for (size_t k = 0; k < trial->count; k++)
+            if (trial->samples[k].sample.outcome == WL_OUTCOME_OK)
+                sum_ns += (double)trial->samples[k].sample.rtt_ns;
+        assert_in_range(trial->outcomes[WL_OUTCOME_OK], 1900, 2000);
+        /* The key's byte, the board's thinking and the first byte back come on top of the wait. */
+        const double wait_ns = sum_ns / (double)trial->outcomes[WL_OUTCOME_OK] - 374e3;
+        assert_in_range((int)(100 * wait_ns / frames_ns[i]), 48, 51);
+        trial_free(trial);
+    }
+}
+
+TEST(a_clock_in_most_of_the_keys_own_frames_stretches_none)
+{
+    struct trial *trial = trial_on_sim("fps=30 clock=100ms");
+    trial_type(trial, 400);
+    assert_in_range(trial->outcomes[WL_OUTCOME_OK], 100, 400);
+    for (size_t i = 0; i < trial->count; i++)
+        if (trial->samples[i].sample.outcome == WL_OUTCOME_OK)
+            assert_in_range(trial->samples[i].sample.bytes, 41, 44);
+    trial_free(trial);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -341,6 +371,8 @@ int main(void)
         cmocka_unit_test(a_board_that_stops_reading_loses_its_keys_and_cannot_block_stopping),
         cmocka_unit_test(pauses_near_the_quiet_window_bring_a_better_value),
         cmocka_unit_test(a_stalled_host_spoils_only_the_key_in_flight),
+        cmocka_unit_test(a_clock_on_the_frame_tick_does_not_steer_the_keys),
+        cmocka_unit_test(a_clock_in_most_of_the_keys_own_frames_stretches_none),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -195,7 +195,8 @@ TEST(the_profiler_run_is_heard_whole_between_keys)
         trial_type(trial, 100);
         assert_int_equal(trial->outcomes[WL_OUTCOME_OK] + trial->outcomes[WL_OUTCOME_OVERLAPPED],
                          100);
-        assert_in_range(trial->outcomes[WL_OUTCOME_OK], i / 4 == 2 ? 50 : 85, 100);
+        /* At 10 fps that clock is in three frames of five. */
+        assert_in_range(trial->outcomes[WL_OUTCOME_OK], i / 4 == 2 ? 25 : 85, 100);
         assert_int_equal(trial->kinds[WL_EVENT_PROFILER], 99);
         assert_int_equal(trial->kinds[WL_EVENT_LOG], 0);
         trial_free(trial);
@@ -273,6 +274,26 @@ TEST(a_failed_handshake_says_which_it_was)
                     "does not erase");
 }
 
+TEST(frames_with_pauses_inside_are_parted_when_they_come_back_to_back)
+{
+    static const int64_t glyphs_ns[] = {21 * WL_MS, 6 * WL_MS, WL_MS};
+    for (size_t i = 0; i < 2 * WL_COUNT(glyphs_ns); i++) {
+        struct trial *trial = trial_new("modal", (struct fake_habits){.byte_ns = BYTE_NS,
+                                                                      .first_ns = WL_MS,
+                                                                      .glyph_ns = glyphs_ns[i / 2],
+                                                                      .last_ns = 21 * WL_MS,
+                                                                      .throttle_ns = 22 * WL_MS});
+        measure(trial, i % 2 == 0 ? WL_WORKLOAD_BURST : WL_WORKLOAD_REPEAT, i % 2 == 0 ? 0 : 50,
+                60);
+        assert_int_equal(trial->outcomes[WL_OUTCOME_OK], 60);
+        for (size_t k = 0; k < trial->count; k++)
+            assert_true(trial->samples[k].sample.rtt_ns > 0 &&
+                        trial->samples[k].sample.settle_ns > 0);
+        trial_assert_truthful(trial);
+        trial_free(trial);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -290,6 +311,7 @@ int main(void)
         cmocka_unit_test(knobs_take_effect_soon_and_failures_lose_nothing),
         cmocka_unit_test(knobs_work_on_the_slowest_board),
         cmocka_unit_test(a_failed_handshake_says_which_it_was),
+        cmocka_unit_test(frames_with_pauses_inside_are_parted_when_they_come_back_to_back),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
