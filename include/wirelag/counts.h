@@ -43,6 +43,9 @@ bool wl_event_budget(const struct wl_event *event, int64_t *budget_ns);
 void wl_counts_add(struct wl_counts *counts, const struct wl_sample *sample, enum wl_fault fault,
                    int64_t budget_ns);
 
+/* Keys that are not lost, and yet in no latency figure: wrong, overlapped or unknown. */
+uint64_t wl_counts_left_out(const struct wl_counts *counts);
+
 /* Response bytes over what the line could carry. False without a baud rate. */
 bool wl_counts_wire_percent(const struct wl_counts *counts, double *percent);
 

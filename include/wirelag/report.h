@@ -11,6 +11,13 @@
 /* A meta row that says, in a phrase, that the model holds only part of its session. */
 #define WL_META_SELECTION "selection"
 
+/* The meta rows of a search for the fastest typing: its result in words, whether it finished, and
+ * the fastest rate that passed and the slowest that failed, where there are any. */
+#define WL_META_LIMIT "limit"
+#define WL_META_LIMIT_COMPLETE "limit_complete"
+#define WL_META_LIMIT_PASSED "limit_passed_hz"
+#define WL_META_LIMIT_FAILED "limit_failed_hz"
+
 /* The readable summary. Its histograms are plain ASCII unless LC_CTYPE is UTF-8. */
 enum wl_status wl_report_text(FILE *out, const struct wl_model *model, struct wl_error *err);
 
@@ -19,7 +26,7 @@ enum wl_status wl_report_text(FILE *out, const struct wl_model *model, struct wl
  * caveats and warnings follow. */
 enum wl_status wl_report_ranking(FILE *out, const struct wl_model *model, struct wl_error *err);
 
-/* The summary JSON, to which a caller may add keys. NULL when out of memory. */
+/* The summary JSON. NULL when out of memory. */
 json_t *wl_report_json(const struct wl_model *model);
 
 /* Writes `root` and a line break, and releases it. A NULL root is reported as out of memory. */

@@ -186,6 +186,11 @@ struct wl_spark_budget {
     int64_t air_ns;  /* taken off the slot first; 0: processing time alone is counted */
 };
 
+static inline bool wl_spark_budget_is_asked(const struct wl_spark_budget *budget)
+{
+    return budget->has_payload || budget->slot_ns > 0;
+}
+
 #define WL_SPARK_BUDGET_DEFAULT ((struct wl_spark_budget){false, 100, 100, 3, 10.0, 0, 0})
 
 struct wl_spark_estimate {
@@ -196,6 +201,13 @@ struct wl_spark_estimate {
 
 struct wl_spark_estimate wl_spark_estimate(const struct wl_spark_run *run,
                                            const struct wl_spark_budget *budget);
+
+#define WL_SPARK_SHORTFALL_SIZE 160
+
+/* If a measured time lies above its formula by more than the margin, the budget is too hopeful:
+ * returns true, with a sentence that names the worst. */
+bool wl_spark_shortfall(const struct wl_spark_run *run, const struct wl_spark_budget *budget,
+                        char text[static WL_SPARK_SHORTFALL_SIZE]);
 
 #define WL_SPARK_FIT_NONE (-1)    /* not even an empty payload fits */
 #define WL_SPARK_FIT_UNKNOWN (-2) /* no slot, or a constant is missing */

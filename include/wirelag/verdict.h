@@ -37,6 +37,14 @@ struct wl_verdict wl_verdict_loss(const struct wl_summary *baseline,
 struct wl_verdict wl_verdict_share(const struct wl_summary *baseline,
                                    const struct wl_summary *candidate, enum wl_outcome outcome);
 
+struct wl_group;
+
+/* Whether more of the candidate's keys than chance explains are slower than the baseline's slowest
+ * by so many percent and `slack_ns`. It shows a new stall sooner than a p95's interval does. Unlike
+ * a verdict, it goes over the samples. */
+bool wl_tail_is_heavier(const struct wl_group *baseline, const struct wl_group *candidate,
+                        enum wl_figure figure, double percent, int64_t slack_ns);
+
 const char *wl_statistic_name(enum wl_statistic statistic); /* "median" or "p95" */
 
 /* "faster", "slower" ("fewer lost", "more lost"), "no difference shown", "too few samples" or

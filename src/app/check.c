@@ -20,6 +20,7 @@ static const struct {
 } counters[] = {
     {"sent", WL_CHECK_SENT},
     {"received", WL_CHECK_RECEIVED},
+    {"left_out", WL_CHECK_LEFT_OUT},
     {"outliers", WL_CHECK_OUTLIERS},
     {"order_errors", WL_CHECK_ORDER_ERRORS},
     {"payload_errors", WL_CHECK_PAYLOAD_ERRORS},
@@ -174,6 +175,8 @@ static uint64_t count_of(const struct wl_check *check, const struct wl_counts *c
         return counts->status[check->outcome];
     case WL_CHECK_RECEIVED:
         return counts->received;
+    case WL_CHECK_LEFT_OUT:
+        return wl_counts_left_out(counts);
     case WL_CHECK_OUTLIERS:
         return counts->outliers;
     case WL_CHECK_ORDER_ERRORS:

@@ -1,6 +1,7 @@
 /* The --check option, applied to every segment and workload. */
 #include "checks.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 
 #include "check.h"
@@ -40,6 +41,19 @@ static bool applies_to(const struct wl_check *check, const struct wl_group *grou
 {
     return wl_group_workload(group) != WL_WORKLOAD_IDLE || check->subject == WL_CHECK_WIRE ||
            check->subject == WL_CHECK_BYTES;
+}
+
+static void note_if_partial(const struct wl_group *group, const char *text)
+{
+    const struct wl_counts *counts = &wl_group_summary(group, WL_WHOLE)->counts;
+    struct wl_error note;
+    wl_error_set(&note,
+                 "check '%s' passed without %" PRIu64 " of the %" PRIu64
+                 " keys in %.200s, which were wrong, overlapped or unknown",
+                 text, wl_counts_left_out(counts), counts->sent,
+                 wl_label_or_none(wl_group_label(group)));
+    if (wl_counts_left_out(counts) * 10 > counts->sent)
+        fprintf(stderr, "wirelag: note: %s\n", note.text);
 }
 
 /* False, with the reason, if the group does not meet the check. */
@@ -87,6 +101,8 @@ enum wl_status wl_checks_apply(const struct wl_args *args, const struct wl_model
             applied++;
             if (!meets(model, group, text, &check, &failure))
                 wl_checks_fail(&status, err, &failure);
+            else if (check.subject == WL_CHECK_LATENCY)
+                note_if_partial(group, text);
         }
         if (applied == 0) {
             wl_error_set(&failure, "check '%s' failed: no data, as no key was measured", text);

@@ -17,7 +17,7 @@ static const struct wl_option options[] = {
      .type = WL_OPTION_TEXT,
      .value_name = "LIMIT",
      .help = "exit 1 if a figure is shown to be slower, and by more than 10% or 2ms, say; or if "
-             "more keys are lost, wrong or unsettled"},
+             "more keys are lost, left out or unsettled"},
     {0},
 };
 

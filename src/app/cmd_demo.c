@@ -11,9 +11,6 @@
 static enum wl_status aim_at_simulator(struct wl_args *args, bool terminal, struct wl_error *err)
 {
     enum wl_status status = wl_args_set(args, "sim", "yes", err);
-    /* A config file's profile is for the user's own board, and its knobs may flash that. */
-    if (status == WL_OK)
-        status = wl_args_set(args, "profile", "modal", err);
     if (status == WL_OK && !terminal)
         status = wl_args_set(args, "samples", SAMPLES_WITHOUT_TERMINAL, err);
     return status;

@@ -219,18 +219,25 @@ static enum wl_status choose(struct job *job, struct wl_error *err)
     return WL_OK;
 }
 
+static void warn(const struct wl_spark_entry *entry, const char *text)
+{
+    fprintf(stderr, "wirelag: warning: %s, run %" PRIu64 ": %s\n", entry->source, entry->number,
+            text);
+}
+
 /* The table holds these itself; a script's user would not see them in JSON or CSV. */
 static void show_warnings(const struct wl_spark_report *report)
 {
     for (size_t i = 0; i < report->count; i++) {
         const struct wl_spark_entry *entry = &report->entries[i];
-        char state[64];
+        char text[WL_SPARK_SHORTFALL_SIZE];
         if (!entry->run->complete)
-            fprintf(stderr, "wirelag: warning: %s, run %" PRIu64 ": %s\n", entry->source,
-                    entry->number, wl_spark_describe(entry->run, state, sizeof state));
+            warn(entry, wl_spark_describe(entry->run, text, sizeof text));
         for (size_t k = 0; k < entry->run->note_count && k < WL_SPARK_NOTES; k++)
-            fprintf(stderr, "wirelag: warning: %s, run %" PRIu64 ": %s\n", entry->source,
-                    entry->number, entry->run->notes[k]);
+            warn(entry, entry->run->notes[k]);
+        if (wl_spark_budget_is_asked(&report->budget) &&
+            wl_spark_shortfall(entry->run, &report->budget, text))
+            warn(entry, text);
     }
 }
 
@@ -241,7 +248,7 @@ static enum wl_status print(struct job *job, struct wl_error *err)
         return status;
     if (job->csv || wl_arg_flag(job->args, "json"))
         show_warnings(&job->report);
-    if (job->csv && (job->report.budget.has_payload || job->report.budget.slot_ns > 0))
+    if (job->csv && wl_spark_budget_is_asked(&job->report.budget))
         fputs("wirelag: warning: CSV holds only the rows; the table and --json have the budget\n",
               stderr);
     if (job->csv)

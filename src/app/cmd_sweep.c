@@ -91,7 +91,7 @@ static enum wl_status visit_all(struct sweep *sweep, struct wl_error *err)
     enum wl_status status = WL_OK;
     for (size_t i = 0; i < count && status == WL_OK && wl_headless_going(run); i++) {
         if (sweep->failed[visits[i].setting] || !set_knobs(sweep, visits[i].setting)) {
-            run->expected_samples -= visits[i].samples;
+            run->expected_samples -= wl_headless_going(run) ? visits[i].samples : 0;
             continue;
         }
         wl_grid_label(&sweep->grid, visits[i].setting, wl_arg_text(run->args, "label"),

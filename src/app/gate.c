@@ -1,6 +1,6 @@
 /* A comparison fails on a slowdown that is both shown and over the limit, on more keys that are
- * lost, wrong or unsettled, and when it cannot be judged. A slowdown that chance could explain only
- * gets a note. */
+ * lost, left out or unsettled, and when it cannot be judged. A slowdown that chance could explain
+ * only gets a note. */
 #include "gate.h"
 
 #include <string.h>
@@ -29,7 +29,8 @@ enum finding { FINE, DOUBTFUL, FAILED };
 static enum finding judge_shares(const struct wl_pair *pair, struct wl_error *reason)
 {
     static const enum wl_outcome outcomes[] = {WL_OUTCOME_LOST, WL_OUTCOME_WRONG,
-                                               WL_OUTCOME_UNSETTLED};
+                                               WL_OUTCOME_OVERLAPPED, WL_OUTCOME_UNSETTLED,
+                                               WL_OUTCOME_UNKNOWN};
     for (size_t i = 0; i < WL_COUNT(outcomes); i++) {
         const struct wl_verdict verdict =
             wl_verdict_share(wl_group_summary(pair->baseline.group, WL_WHOLE),
@@ -83,7 +84,10 @@ static enum finding judge(const struct wl_gate *gate, const struct wl_pair *pair
                        100 * verdict->difference / verdict->baseline);
     const bool shown = verdict->call == WL_CALL_TOO_FEW ? tail_is_clearly_worse(pair, figure)
                                                         : verdict->call == WL_CALL_WORSE;
-    return shown ? FAILED : DOUBTFUL;
+    const bool heavier_tail =
+        !is_median && wl_tail_is_heavier(pair->baseline.group, pair->candidate.group,
+                                         (enum wl_figure)figure, gate->percent, gate->slack_ns);
+    return shown || heavier_tail ? FAILED : DOUBTFUL;
 }
 
 enum wl_status wl_gate_apply(const struct wl_gate *gate, const struct wl_comparison *comparison,

@@ -180,20 +180,25 @@ enum wl_status wl_headless_turn(struct wl_headless *run, const struct wl_knob *k
                                            : wl_fail(err, WL_ERR_LINK, "%s", status->notice);
 }
 
-static enum wl_status print_summary(const struct wl_headless *run,
-                                    const struct wl_headless_ending *ending, struct wl_error *err)
+static enum wl_status print_summary(const struct wl_headless *run, bool ranked,
+                                    struct wl_error *err)
 {
     const struct wl_model *model = wl_rig_model(run->rig);
-    if (wl_arg_flag(run->args, "json")) {
-        json_t *root = wl_report_json(model);
-        if (root != NULL && ending->keys != NULL)
-            json_object_update(root, ending->keys);
-        return wl_report_write_json(stdout, root, err);
-    }
-    const enum wl_status status =
-        ending->ranked ? wl_report_ranking(stdout, model, err) : wl_report_text(stdout, model, err);
-    if (ending->sentence != NULL)
-        printf("\n%s\n", ending->sentence);
+    if (wl_arg_flag(run->args, "json"))
+        return wl_report_write_json(stdout, wl_report_json(model), err);
+    return ranked ? wl_report_ranking(stdout, model, err) : wl_report_text(stdout, model, err);
+}
+
+/* A job that is cancelled or times out must not pass on the keys that it got to. */
+static enum wl_status apply_checks(const struct wl_headless *run, bool cut_short,
+                                   struct wl_error *err)
+{
+    enum wl_status status = wl_checks_apply(run->args, wl_rig_model(run->rig), err);
+    struct wl_error failure;
+    wl_error_set(&failure, "the checks failed: a signal ended the run before it had its samples");
+    if (cut_short && wl_arg_nth(run->args, "check", 0) != NULL &&
+        (status == WL_OK || status == WL_CHECK_FAILED))
+        wl_checks_fail(&status, err, &failure);
     return status;
 }
 
@@ -214,15 +219,19 @@ enum wl_status wl_headless_finish(struct wl_headless *run, struct wl_headless_en
 {
     enum wl_status status = ending.status;
     struct wl_error later;
+    const bool cut_short = wl_signals_count() > 0 && run->samples < run->expected_samples;
+    if (cut_short && run->samples > 0)
+        wl_rig_say(run->rig, WL_EVENT_WARNING, "unfinished",
+                   "a signal ended the run before it had its %" PRIu64 " samples",
+                   run->expected_samples);
     keep_first(run, &status, err, wl_rig_stop(run->rig, &later), &later);
     clear_progress(run);
     tell_of_telemetry(run, false);
     if (status == WL_OK || run->samples > 0) {
-        keep_first(run, &status, err, print_summary(run, &ending, &later), &later);
-        keep_first(run, &status, err, wl_checks_apply(run->args, wl_rig_model(run->rig), &later),
-                   &later);
+        keep_first(run, &status, err, print_summary(run, ending.ranked, &later), &later);
+        keep_first(run, &status, err, apply_checks(run, cut_short, &later), &later);
     }
-    json_decref(ending.keys);
+
     wl_rig_free(run->rig);
     run->rig = NULL;
     return status;

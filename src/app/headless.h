@@ -2,8 +2,6 @@
 #ifndef WIRELAG_APP_HEADLESS_H
 #define WIRELAG_APP_HEADLESS_H
 
-#include <jansson.h>
-
 #include "rig.h"
 #include "wirelag/telemetry.h"
 
@@ -39,12 +37,9 @@ enum wl_status wl_headless_turn(struct wl_headless *run, const struct wl_knob *k
 
 void wl_headless_say(struct wl_headless *run, const char *format, ...) WL_PRINTF(2, 3);
 
-/* What a command adds to the summary. */
 struct wl_headless_ending {
     enum wl_status status; /* how the command itself fared; `err` has the cause */
-    bool ranked;
-    const char *sentence; /* may be NULL */
-    json_t *keys;         /* for the JSON, which takes them over; may be NULL */
+    bool ranked;           /* a ranking takes the place of the histograms */
 };
 
 /* Stops, prints the summary of whatever was measured, applies the checks and frees the rig. */

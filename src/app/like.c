@@ -6,8 +6,8 @@
 #include "load.h"
 #include "wirelag/text.h"
 
-#define PAUSE_MAX_NS \
-    (5 * WL_S) /* beyond the timeout and gap: the user had paused, or the link was down */
+/* Beyond the timeout and gap: the user had paused, or the link was down. */
+#define PAUSE_MAX_NS (5 * WL_S)
 
 struct wl_like {
     struct wl_recording *recording;
@@ -67,16 +67,23 @@ static enum wl_status take_setting(struct wl_args *args, const struct wl_event *
     return WL_OK;
 }
 
-static void make_cues(struct wl_like *like, int64_t longest_ns)
+/* What the command line says of the timing or the letters takes the place of the file's. */
+static void make_cues(struct wl_like *like, const struct wl_args *args)
 {
+    const bool own_timing = wl_arg_typed(args, "gap") || wl_arg_typed(args, "fast") ||
+                            wl_arg_typed(args, "no-jitter") || wl_arg_typed(args, "seed");
+    const bool own_letters = wl_arg_typed(args, "stimulus");
+    const int64_t longest_ns =
+        wl_arg_duration_ns(args, "timeout") + 2 * wl_arg_duration_ns(args, "gap") + PAUSE_MAX_NS;
     int64_t previous_ns = WL_NO_TIME;
     for (size_t i = 0; i < like->count; i++) {
         const struct wl_event event = sample_at(like, i);
         struct wl_keys keys;
         struct wl_error err;
-        const bool letter = wl_keys_parse(event.value, &keys, &err) == WL_OK && keys.len == 1;
-        const bool timed = previous_ns != WL_NO_TIME && event.time_ns > previous_ns &&
-                           event.time_ns - previous_ns < longest_ns;
+        const bool letter =
+            !own_letters && wl_keys_parse(event.value, &keys, &err) == WL_OK && keys.len == 1;
+        const bool timed = !own_timing && previous_ns != WL_NO_TIME &&
+                           event.time_ns > previous_ns && event.time_ns - previous_ns < longest_ns;
         like->cues[i] = (struct wl_cue){timed ? event.time_ns - previous_ns : WL_NO_TIME,
                                         letter ? keys.bytes[0] : 0};
         previous_ns = event.time_ns;
@@ -103,8 +110,7 @@ static enum wl_status read_file(struct wl_like *like, const char *path, struct w
     like->cues = calloc(like->count, sizeof *like->cues);
     if (like->cues == NULL)
         return wl_fail(err, WL_ERR_FILE, "%s: out of memory", path);
-    make_cues(like, wl_arg_duration_ns(args, "timeout") + 2 * wl_arg_duration_ns(args, "gap") +
-                        PAUSE_MAX_NS);
+    make_cues(like, args);
     return WL_OK;
 }
 
@@ -118,7 +124,8 @@ enum wl_status wl_like_load(const char *path, struct wl_args *args, struct wl_li
 }
 
 /* The block that starts at a sample: its warm-up keys, and the samples up to the next change. */
-static struct wl_block block_at(const struct wl_like *like, size_t first, double rate_hz)
+static struct wl_block block_at(const struct wl_like *like, size_t first, double rate_hz,
+                                bool rate_typed)
 {
     const struct wl_event head = sample_at(like, first);
     struct wl_block block = {.workload = head.sample.workload, .cues = like->cues + first};
@@ -133,6 +140,9 @@ static struct wl_block block_at(const struct wl_like *like, size_t first, double
         if (event.sample.from_due)
             block.rate_hz = rate_hz;
     }
+    if (rate_typed &&
+        (block.workload == WL_WORKLOAD_TYPING || block.workload == WL_WORKLOAD_REPEAT))
+        block.rate_hz = rate_hz;
     /* A search for the limit has its rates only in its labels. */
     double labelled_hz = 0;
     if (strncmp(block.label, "rate=", 5) == 0 && wl_parse_double(block.label + 5, &labelled_hz) &&
@@ -149,29 +159,87 @@ static bool is_listed(const struct wl_knob *knob, const char *value)
     return false;
 }
 
+/* Splits NAME=VALUE in place, and returns the value; NULL for any other text. */
+static const char *split_setting(char *word)
+{
+    char *value = strchr(word, '=');
+    if (value == NULL || strchr(word, ' ') != NULL)
+        return NULL;
+    *value = '\0';
+    return value + 1;
+}
+
+static enum wl_status set_knob(struct wl_headless *run, const char *name, const char *value,
+                               struct wl_error *err)
+{
+    const struct wl_knob *knob = wl_profile_knob(wl_rig_profile(run->rig), name);
+    if (knob != NULL && (knob->run[0] == '\0' || is_listed(knob, value)))
+        return wl_headless_going(run) ? wl_headless_turn(run, knob, value, err) : WL_OK;
+    wl_rig_say(run->rig, WL_EVENT_WARNING, "like",
+               "the profile cannot set %s=%s, so the board may not be as its label says", name,
+               value);
+    return WL_OK;
+}
+
 /* A label such as "fps=60" must not be put on a board that is set otherwise. */
-static enum wl_status set_knobs(struct wl_headless *run, const char *label, struct wl_error *err)
+static enum wl_status set_labelled_knobs(struct wl_headless *run, const char *label,
+                                         struct wl_error *err)
 {
     char words[WL_LABEL_SIZE];
     char *rest = NULL;
+    enum wl_status status = WL_OK;
     wl_text_copy(words, sizeof words, label);
-    for (char *word = strtok_r(words, " ", &rest); word != NULL;
+    for (char *word = strtok_r(words, " ", &rest); word != NULL && status == WL_OK;
          word = strtok_r(NULL, " ", &rest)) {
-        char *value = strchr(word, '=');
-        if (value == NULL || strncmp(word, "rate=", 5) == 0)
-            continue;
-        *value++ = '\0';
-        const struct wl_knob *knob = wl_profile_knob(wl_rig_profile(run->rig), word);
-        if (knob == NULL || (knob->run[0] != '\0' && !is_listed(knob, value))) {
-            wl_headless_say(run, "warning: the profile cannot set %s=%s, so only the label says so",
-                            word, value);
-            continue;
-        }
-        const enum wl_status status = wl_headless_turn(run, knob, value, err);
-        if (status != WL_OK)
-            return status;
+        const char *value = split_setting(word);
+        if (value != NULL && strcmp(word, "rate") != 0)
+            status = set_knob(run, word, value, err);
     }
-    return WL_OK;
+    return status;
+}
+
+/* The value, if the event is of a knob that was set; its name is then in `name`. */
+static const char *turn_at(const struct wl_like *like, size_t index,
+                           char name[static WL_LABEL_SIZE])
+{
+    struct wl_event event;
+    if (wl_recording_kind(like->recording, index) != WL_EVENT_LINK)
+        return NULL;
+    wl_recording_event(like->recording, index, &event);
+    wl_text_copy(name, WL_LABEL_SIZE, event.value);
+    return strcmp(event.name, "knob") == 0 ? split_setting(name) : NULL;
+}
+
+static bool is_turned_again(const struct wl_like *like, const char *name, size_t from, size_t end)
+{
+    char other[WL_LABEL_SIZE];
+    for (size_t i = from; i < end; i++)
+        if (turn_at(like, i, other) != NULL && strcmp(other, name) == 0)
+            return true;
+    return false;
+}
+
+static bool is_typed_baud(const struct wl_headless *run, const char *name)
+{
+    const struct wl_knob *knob = wl_profile_knob(wl_rig_profile(run->rig), name);
+    return knob != NULL && knob->baud && knob->run[0] == '\0';
+}
+
+/* A label leaves out a knob that was put back, so the turns between two blocks are made again too.
+ * After the last block only the baud rate matters, to whatever opens the port next. */
+static enum wl_status repeat_turns(const struct wl_like *like, struct wl_headless *run, size_t from,
+                                   size_t end, struct wl_error *err)
+{
+    const bool last = end == wl_recording_count(like->recording);
+    enum wl_status status = WL_OK;
+    for (size_t i = from; i < end && status == WL_OK; i++) {
+        char name[WL_LABEL_SIZE];
+        const char *value = turn_at(like, i, name);
+        if (value != NULL && !is_turned_again(like, name, i + 1, end) &&
+            (!last || is_typed_baud(run, name)))
+            status = set_knob(run, name, value, err);
+    }
+    return status;
 }
 
 enum wl_status wl_like_play(const struct wl_like *like, struct wl_headless *run,
@@ -184,18 +252,25 @@ enum wl_status wl_like_play(const struct wl_like *like, struct wl_headless *run,
         run->expected_samples += sample_at(like, i).sample.outcome == WL_OUTCOME_WARMUP ? 0 : 1;
 
     enum wl_status status = WL_OK;
+    size_t turned = 0; /* events whose knobs have been set */
     for (size_t at = 0; at < like->count && status == WL_OK && wl_headless_going(run);) {
-        struct wl_block block = block_at(like, at, own.rate_hz);
+        const size_t start = wl_recording_sample_index(like->recording, at);
+        struct wl_block block = block_at(like, at, own.rate_hz, wl_arg_typed(run->args, "rate"));
         at += block.cue_count;
         if (block.samples == 0)
             continue;
+        if (!relabel)
+            status = repeat_turns(like, run, turned, start, err);
+        turned = start;
         if (relabel || block.label[0] == '\0')
             memcpy(block.label, own.label, sizeof block.label);
-        else
-            status = set_knobs(run, block.label, err);
+        else if (status == WL_OK)
+            status = set_labelled_knobs(run, block.label, err);
         if (status == WL_OK && wl_headless_going(run))
             status = wl_headless_measure(run, &block, err);
     }
+    if (status == WL_OK && !relabel && wl_headless_going(run))
+        status = repeat_turns(like, run, turned, wl_recording_count(like->recording), err);
     return status;
 }
 

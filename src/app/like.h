@@ -11,7 +11,7 @@ struct wl_like;
 enum wl_status wl_like_load(const char *path, struct wl_args *args, struct wl_like **like,
                             struct wl_error *err);
 
-/* Sends its blocks in turn, setting the knobs that their labels name. */
+/* Sends its blocks in turn, with the knobs as they stood for each. */
 enum wl_status wl_like_play(const struct wl_like *like, struct wl_headless *run,
                             struct wl_error *err);
 

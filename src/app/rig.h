@@ -71,6 +71,10 @@ void wl_rig_type(struct wl_rig *rig, const uint8_t *bytes, size_t len);
 void wl_rig_release(struct wl_rig *rig, bool released);
 void wl_rig_reset_board(struct wl_rig *rig);
 
+/* Adds an event of the caller's own to the session. Call it before wl_rig_stop. */
+void wl_rig_say(struct wl_rig *rig, enum wl_event_kind kind, const char *name, const char *format,
+                ...) WL_PRINTF(4, 5);
+
 /* Moves waiting events on and advances knobs. Call it at least ten times a second. */
 void wl_rig_pump(struct wl_rig *rig);
 

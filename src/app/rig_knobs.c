@@ -142,12 +142,29 @@ static void command_ended(struct wl_rig *rig, enum wl_status status, const struc
         fail_turn(rig, err->text);
         turn->order = (struct wl_order){.kind = WL_ORDER_KNOB};
     } else {
+        memcpy(rig->to_retype, rig->values, sizeof rig->values);
         forget_typed_values(rig);
         const uint32_t first_baud = baud_after_command(rig);
         turn->order.baud = turn->order.baud != 0 ? turn->order.baud : first_baud;
     }
     turn->step = WL_TURN_SETTING;
     turn->order.id = wl_rig_order(rig, turn->order);
+}
+
+/* Starts on the next typed knob that new firmware forgot, so that one thing changes at a time. */
+static bool retype_next(struct wl_rig *rig)
+{
+    const struct wl_profile *profile = &rig->settings.profile;
+    for (size_t i = 0; i < profile->knob_count; i++) {
+        char value[WL_KNOB_VALUE_SIZE];
+        struct wl_error err;
+        memcpy(value, rig->to_retype[i], sizeof value);
+        rig->to_retype[i][0] = '\0';
+        if (value[0] != '\0' && rig->values[i][0] == '\0' && profile->knobs[i].run[0] == '\0' &&
+            wl_rig_turn(rig, &profile->knobs[i], value, true, &err) == WL_OK)
+            return true;
+    }
+    return false;
 }
 
 static void finish_turn(struct wl_rig *rig)
@@ -167,13 +184,16 @@ static void finish_turn(struct wl_rig *rig)
         wl_rig_describe_target(rig);
     }
     turn->step = WL_TURN_NONE;
+    if (turn->failed || !turn->go_on)
+        memset(rig->to_retype, 0, sizeof rig->to_retype);
     if (!turn->go_on)
         return;
-    struct wl_block block = rig->status.block;
-    struct wl_error err;
     if (!turn->failed || strcmp(value, turn->value) == 0)
-        wl_rig_label(rig, block.label);
-    wl_rig_measure(rig, &block, &err);
+        wl_rig_label(rig, rig->status.block.label);
+    const struct wl_block block = rig->status.block;
+    struct wl_error err;
+    if (!retype_next(rig))
+        wl_rig_measure(rig, &block, &err);
 }
 
 void wl_rig_knobs_pump(struct wl_rig *rig)

@@ -45,13 +45,12 @@ struct wl_rig {
     char own_label[WL_LABEL_SIZE]; /* the user's, which the knobs' values are added to */
     char values[WL_PROFILE_MAX_KNOBS][WL_KNOB_VALUE_SIZE]; /* empty if not known */
     char first_values[WL_PROFILE_MAX_KNOBS][WL_KNOB_VALUE_SIZE];
+    char to_retype[WL_PROFILE_MAX_KNOBS][WL_KNOB_VALUE_SIZE]; /* into new firmware; or empty */
 };
 
 /* rig.c */
 int64_t wl_rig_elapsed_ns(const struct wl_rig *rig);
 void wl_rig_deliver(void *context, const struct wl_event *event); /* a sink; `context` is the rig */
-void wl_rig_say(struct wl_rig *rig, enum wl_event_kind kind, const char *name, const char *format,
-                ...) WL_PRINTF(4, 5);
 void wl_rig_notice(struct wl_rig *rig, const char *text);
 uint32_t wl_rig_order(struct wl_rig *rig, struct wl_order order); /* returns its id */
 void wl_rig_describe_target(struct wl_rig *rig);

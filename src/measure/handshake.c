@@ -123,8 +123,7 @@ static int64_t marker_typed(struct wl_probe *probe, int64_t now_ns)
     const size_t leftover = leftover_len(probe);
     if (shake->old_row_shown && leftover < shake->old_row.len)
         wl_say(probe, WL_EVENT_WARNING, "leftover",
-               "up to %zu typed letters could not be erased and may remain in the editor's buffer",
-               shake->old_row.len - leftover);
+               "some typed letters could not be erased and may remain in the editor's buffer");
     shake->old_row.len = 0;
     shake->old_row_shown = false;
     if (leftover == 0)

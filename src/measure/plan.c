@@ -31,8 +31,7 @@ int64_t wl_lose_editor(struct wl_probe *probe, const char *why, int64_t now_ns)
         wl_say(probe, WL_EVENT_LINK, "reset", "%s; shaking hands again", why);
     else if (probe->row.len > 0 && wl_row_find(&probe->row))
         wl_say(probe, WL_EVENT_WARNING, "leftover",
-               "%s, so up to %zu typed letters may remain in the editor's buffer", why,
-               probe->row.len);
+               "%s, so typed letters may remain in the editor's buffer", why);
     return wl_go(probe, wl_plan, now_ns);
 }
 

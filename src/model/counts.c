@@ -72,6 +72,12 @@ void wl_counts_add(struct wl_counts *counts, const struct wl_sample *sample, enu
         budget_ns != WL_NO_TIME && wl_series_value(sample, WL_SERIES_RTT) > budget_ns;
 }
 
+uint64_t wl_counts_left_out(const struct wl_counts *counts)
+{
+    return counts->status[WL_OUTCOME_WRONG] + counts->status[WL_OUTCOME_OVERLAPPED] +
+           counts->status[WL_OUTCOME_UNKNOWN];
+}
+
 bool wl_counts_wire_percent(const struct wl_counts *counts, double *percent)
 {
     if (counts->wire_span_ns <= 0)

@@ -61,6 +61,8 @@ void wl_each_incident(FILE *out, const struct wl_model *model, wl_sentence_fn *p
         if (warning->value[0] != '\0')
             put(out, wl_phrase("Warning: %s", warning->value).text);
     }
+    if (wl_model_meta(model, WL_META_LIMIT) != NULL)
+        put(out, wl_model_meta(model, WL_META_LIMIT));
 }
 
 static void each_count(FILE *out, const struct wl_model *model, const struct wl_counts *counts,

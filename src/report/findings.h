@@ -7,7 +7,7 @@
 bool wl_is_over_network(const struct wl_model *model);
 
 /* Calls back with each sentence that a reader needs to judge the whole session's figures: first
- * what they are of, then what went wrong. The text is not yet safe to show. */
+ * what they are of, then what happened. The text is not yet safe to show. */
 typedef void wl_sentence_fn(FILE *out, const char *sentence);
 void wl_each_caveat(FILE *out, const struct wl_model *model, wl_sentence_fn *put);
 void wl_each_incident(FILE *out, const struct wl_model *model, wl_sentence_fn *put);

@@ -1,18 +1,20 @@
 /* The summary JSON. Where a value cannot be made, jansson's pack fails, and so does the whole. */
 #include <math.h>
+#include <string.h>
 
 #include "findings.h"
 #include "json_values.h"
+#include "wirelag/text.h"
 #include "words.h"
 
 static json_t *stats_json(const struct wl_stats *stats)
 {
-    return json_pack("{so so so so so so so so so}", "min", wl_json_us((double)stats->min_ns),
+    return json_pack("{so so so so so so so so so so}", "min", wl_json_us((double)stats->min_ns),
                      "median", wl_json_us(stats->median.ns), "p95", wl_json_us(stats->p95.ns),
                      "p99", wl_json_us(stats->p99_ns), "max", wl_json_us((double)stats->max_ns),
                      "mean", wl_json_us(stats->mean_ns), "stddev", wl_json_us(stats->stddev_ns),
                      "min_seq", wl_json_count(stats->min_seq), "max_seq",
-                     wl_json_count(stats->max_seq));
+                     wl_json_count(stats->max_seq), "count", wl_json_count(stats->count));
 }
 
 static json_t *with_counts(json_t *entry, const struct wl_counts *counts, bool has_budget)
@@ -101,6 +103,26 @@ static json_t *link_json(const struct wl_model *model)
     return link;
 }
 
+static json_t *with_rate(json_t *limit, const char *key, const char *text)
+{
+    double hz = 0;
+    return text != NULL && wl_parse_double(text, &hz) ? wl_json_with(limit, key, wl_json_number(hz))
+                                                      : limit;
+}
+
+static json_t *with_limit(json_t *root, const struct wl_model *model)
+{
+    const char *complete = wl_model_meta(model, WL_META_LIMIT_COMPLETE);
+    if (complete == NULL)
+        return root;
+    json_t *limit = json_pack("{sb}", "complete", strcmp(complete, "yes") == 0);
+    if (wl_model_budget_ns(model) != WL_NO_TIME)
+        limit = wl_json_with(limit, "budget_us", wl_json_us((double)wl_model_budget_ns(model)));
+    limit = with_rate(limit, "keys_per_second", wl_model_meta(model, WL_META_LIMIT_PASSED));
+    limit = with_rate(limit, "fails_at", wl_model_meta(model, WL_META_LIMIT_FAILED));
+    return wl_json_with(root, "limit", limit);
+}
+
 json_t *wl_report_json(const struct wl_model *model)
 {
     struct wl_error ignored;
@@ -109,9 +131,10 @@ json_t *wl_report_json(const struct wl_model *model)
     json_t *segments = json_array();
     for (const struct wl_group *group = NULL; (group = wl_model_next_group(model, group));)
         segments = wl_json_append(segments, group_json(model, group));
-    return json_pack("{so sb so so}", "segments", segments, "simulated",
-                     wl_model_is_simulated(model), "link", link_json(model), "warnings",
-                     warnings_json(model));
+    json_t *root =
+        json_pack("{so sb so so}", "segments", segments, "simulated", wl_model_is_simulated(model),
+                  "link", link_json(model), "warnings", warnings_json(model));
+    return with_limit(root, model);
 }
 
 enum wl_status wl_report_write_json(FILE *out, json_t *root, struct wl_error *err)

@@ -38,6 +38,9 @@ static void put_group(FILE *out, const struct wl_group *group)
     }
     fprintf(out, "Summary of %s:\n", wl_for_terminal(wl_group_title(group).text).text);
     fprintf(out, "Keys lost: %zu of %zu (%.3f%%)\n", lost, sent, 100 * (double)lost / (double)sent);
+    const uint64_t left_out = wl_counts_left_out(&wl_group_summary(group, WL_WHOLE)->counts);
+    if (left_out > 0)
+        fprintf(out, "Keys left out: %" PRIu64 " (wrong, overlapped or unknown)\n", left_out);
     for (size_t metric = 0; metric < METRIC_COUNT; metric++) {
         const struct wl_stats stats = wl_moments_stats(&moments[metric]);
         if (stats.count > 0)

@@ -146,6 +146,9 @@ static json_t *run_json(const struct wl_spark_entry *entry, const struct wl_spar
     json_t *warnings = json_array();
     for (size_t i = 0; i < run->note_count && i < WL_SPARK_NOTES; i++)
         push(warnings, json_string(run->notes[i]), ok);
+    char shortfall[WL_SPARK_SHORTFALL_SIZE];
+    if (wl_spark_budget_is_asked(budget) && wl_spark_shortfall(run, budget, shortfall))
+        push(warnings, json_string(shortfall), ok);
     put(object, "warnings", warnings, ok);
 
     if (budget->has_payload)

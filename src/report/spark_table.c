@@ -154,7 +154,10 @@ static void write_run(FILE *out, const struct wl_spark_entry *entry,
         write_estimate(out, run, budget);
     if (budget->slot_ns > 0)
         write_slot(out, run, budget);
-    if ((budget->has_payload || budget->slot_ns > 0) && has_disagreement(run))
+    char shortfall[WL_SPARK_SHORTFALL_SIZE];
+    if (wl_spark_budget_is_asked(budget) && wl_spark_shortfall(run, budget, shortfall))
+        fprintf(out, "\n! %s\n", shortfall);
+    if (wl_spark_budget_is_asked(budget) && has_disagreement(run))
         fputs("\n! The budget uses the board's constants, and the rows disagree with them.\n", out);
 }
 

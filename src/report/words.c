@@ -144,6 +144,9 @@ struct wl_phrase wl_traffic_phrase(const struct wl_summary *summary)
     } else {
         phrase = wl_phrase("%" PRIu64 " key%s, %" PRIu64 " lost", counts->sent,
                            wl_plural(counts->sent), counts->status[WL_OUTCOME_LOST]);
+        if (wl_counts_left_out(counts) > 0)
+            wl_text_append(phrase.text, sizeof phrase.text, ", %" PRIu64 " left out",
+                           wl_counts_left_out(counts));
         if (summary->has_median_bytes)
             wl_text_append(phrase.text, sizeof phrase.text, ", %.10g byte%s a response",
                            summary->median_bytes, summary->median_bytes == 1 ? "" : "s");

@@ -138,6 +138,21 @@ static bool read_timed_from(const struct rows *rows, bool *from_due, struct wl_e
            refuse(rows, COLUMN_TIMED_FROM, "is neither due nor empty", err);
 }
 
+static void warn_if_visible_is_astray(struct rows *rows, const struct wl_sample *sample)
+{
+    if (rows->warned_of_visible || sample->outcome != WL_OUTCOME_OK ||
+        sample->visible_ns == WL_NO_TIME ||
+        (sample->visible_ns >= sample->rtt_ns &&
+         (sample->settle_ns == WL_NO_TIME || sample->visible_ns <= sample->settle_ns)))
+        return;
+    wl_rows_warn(
+        rows,
+        "line %" PRIu64
+        ": visible_us is not between rtt_us and settle_us; was one column changed or sorted alone?",
+        rows->row->line);
+    rows->warned_of_visible = true;
+}
+
 static bool read_sample(struct rows *rows, struct wl_error *err)
 {
     struct wl_sample *sample = &rows->event.sample;
@@ -163,6 +178,7 @@ static bool read_sample(struct rows *rows, struct wl_error *err)
         sample->settle_ns < sample->rtt_ns)
         return refuse(rows, COLUMN_SETTLE,
                       "is less than rtt_us, but a response cannot end before it starts", err);
+    warn_if_visible_is_astray(rows, sample);
     sample->seq = rows->last_seq = (uint64_t)seq;
     sample->bytes = (uint32_t)bytes;
     sample->sent_bytes = (uint32_t)sent_bytes;

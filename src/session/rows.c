@@ -92,6 +92,20 @@ static bool is_filler(const struct rows *rows)
     return rows->width > 1 || !row->quoted;
 }
 
+/* Where only times were kept, a lost key looks like an empty row. */
+static void warn_if_it_may_be_a_key(struct rows *rows)
+{
+    if (rows->warned_of_empty || rows->row->count < 2 || cell_of(rows, COLUMN_RTT).len > 0 ||
+        rows_have(rows, COLUMN_KIND) || rows_have(rows, COLUMN_SEQ) ||
+        rows_have(rows, COLUMN_STATUS))
+        return;
+    wl_rows_warn(rows,
+                 "line %" PRIu64 " has only empty cells; such rows are passed over, so if they "
+                 "are lost keys, keep the seq or status column",
+                 rows->row->line);
+    rows->warned_of_empty = true;
+}
+
 static bool ends_with_row_number(const struct rows *rows)
 {
     return rows->index[COLUMN_ROW] + 1 == rows->width && rows->width > 1;
@@ -189,8 +203,10 @@ enum wl_status wl_rows_read(struct rows *rows, const struct table_row *row, bool
     rows->row = row;
     if (rows->width == 0)
         return read_header(rows, err);
-    if (row->count > 0 && is_filler(rows))
+    if (row->count > 0 && is_filler(rows)) {
+        warn_if_it_may_be_a_key(rows);
         return WL_OK;
+    }
     if (is_torn(rows)) {
         wl_rows_warn(rows,
                      "line %" PRIu64 ", the last row, is torn (cut short) and was passed over",

@@ -39,6 +39,8 @@ struct rows {
     bool seen_format;
     bool seen_seq;
     bool warned_of_kind;
+    bool warned_of_empty;
+    bool warned_of_visible;
     uint64_t event_count;
     uint64_t last_seq;
     int64_t last_time_ns;

@@ -1,9 +1,13 @@
 /* The timing model: the three formulas, and the timeslot budget that follows from them. */
 #include <math.h>
+#include <stdio.h>
 
 #include "resolve.h"
 
 enum { COMMAND_BYTES = 1 };
+
+/* The SPI time is printed to 0.001 us, and a formula takes it up to 500 times. */
+#define PRINTED_ERROR_US 0.25
 
 const char *wl_spark_link_name(enum wl_spark_link link)
 {
@@ -57,6 +61,28 @@ struct wl_spark_estimate wl_spark_estimate(const struct wl_spark_run *run,
         estimate.with_margin_us[link] = estimate.bare_us[link] * (1 + budget->margin_percent / 100);
     }
     return estimate;
+}
+
+bool wl_spark_shortfall(const struct wl_spark_run *run, const struct wl_spark_budget *budget,
+                        char text[static WL_SPARK_SHORTFALL_SIZE])
+{
+    double worst_us = PRINTED_ERROR_US;
+    for (enum wl_spark_series series = 0; series < WL_SPARK_SERIES_COUNT; series++) {
+        for (size_t row = 0; row < run->row_count; row++) {
+            const unsigned payload = run->rows[row].payload;
+            const double took_us = run->rows[row].times[series].max_us;
+            const double allowed_us =
+                wl_spark_formula_us(run, series, payload) * (1 + budget->margin_percent / 100);
+            if (!(took_us - allowed_us > worst_us))
+                continue;
+            worst_us = took_us - allowed_us;
+            snprintf(text, WL_SPARK_SHORTFALL_SIZE,
+                     "the margin is too small: scenario %u took %.2f us for %u bytes, where it "
+                     "allows %.2f",
+                     (unsigned)wl_spark_series_scenario(series), took_us, payload, allowed_us);
+        }
+    }
+    return worst_us > PRINTED_ERROR_US;
 }
 
 int wl_spark_fit(const struct wl_spark_run *run, const struct wl_spark_budget *budget,

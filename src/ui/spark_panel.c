@@ -86,6 +86,9 @@ void wl_write_budget(struct wl_pen *pen, const struct wl_spark_run *run,
     write_by_link(pen, estimate.with_margin_us, cell_width, WL_ROLE_TITLE);
     if (estimate.extrapolated)
         wl_write_wrapped(pen, WL_ROLE_WARNING, "larger than any row measured");
+    char shortfall[WL_SPARK_SHORTFALL_SIZE];
+    if (wl_spark_shortfall(run, budget, shortfall))
+        wl_write_wrapped(pen, WL_ROLE_WARNING, "a row is over this margin");
     if (budget->slot_ns > 0)
         write_fit(pen, run, budget, label_width, cell_width);
 }

@@ -47,6 +47,7 @@ TEST(conditions_hold_or_fail_exactly_at_their_limits)
         {"lost<=1%", "lost<1%"},
         {"ok>=98.5%", "ok==100%"},
         {"wrong==1", "overlapped>0"},
+        {"left_out==1", "left_out<0.5%"},
         {"sent>=200", "received>=200"},
         {"outliers==2%", "outliers==2"},
         {"order_errors==1", "payload_errors==1"},

@@ -39,8 +39,14 @@ static int write_sessions(void **state)
     write_session("dead.csv", "80ms", (struct segment[]){{"fps=60", 0, 0, 20}, {0}});
     write_session("few.csv", "80ms", (struct segment[]){{"fps=60", 3, 16000, 0}, {0}});
     write_session("short.csv", "80ms", (struct segment[]){{"fps=60", 20, 26000, 0}, {0}});
+    write_session("stalls.csv", "80ms",
+                  (struct segment[]){{"fps=60", 92, 16000, 0}, {"fps=60", 8, 9e6, 0}, {0}});
+    write_session("hiccups.csv", "80ms",
+                  (struct segment[]){{"fps=60", 47, 16000, 0}, {"fps=60", 3, 9e6, 0}, {0}});
     write_session("empty.csv", "80ms", (struct segment[]){{0}});
     struct result result = run_shell("sed s/lost/wrong/ lossy.csv > garbled.csv &&"
+                                     "sed s/lost/unknown/ lossy.csv > crashing.csv &&"
+                                     "sed s/lost/overlapped/ lossy.csv > chatty.csv &&"
                                      "sed s/lost/unsettled/ lossy.csv > restless.csv");
     const int status = result.status;
     result_free(&result);
@@ -113,6 +119,9 @@ TEST(the_gate_fails_on_a_slowdown_that_is_shown_and_over_the_limit)
     expect("fast.csv slow.csv --fail-if-slower 10ms", 1, "", "10ms: rtt.p95 rose");
     expect("fast.csv close.csv --fail-if-slower 19%", 1, "", "note: rtt.median rose");
     expect("fast.csv short.csv --fail-if-slower 10%", 1, "too few samples", "10%: rtt.p95 rose");
+    expect("fast.csv stalls.csv --fail-if-slower 10%", 1, "no difference shown",
+           "10%: rtt.p95 rose");
+    expect("fast.csv hiccups.csv --fail-if-slower 10%", 0, "", "note: rtt.p95 rose");
     expect("fast.csv slow.csv --fail-if-slower 10", 2, "", "a percentage or a time");
 }
 
@@ -121,6 +130,8 @@ TEST(the_gate_fails_on_loss_and_on_what_it_cannot_judge)
     expect("fast.csv lossy.csv --fail-if-slower 10%", 1, "", "lost rose from 0% to 16.7%");
     expect("fast.csv - --fail-if-slower 10% < garbled.csv", 1, "", "wrong rose from 0% to 16.7%");
     expect("fast.csv restless.csv --fail-if-slower 10%", 1, "", "unsettled rose from 0% to 16.7%");
+    expect("fast.csv crashing.csv --fail-if-slower 10%", 1, "", "unknown rose from 0% to 16.7%");
+    expect("fast.csv chatty.csv --fail-if-slower 10%", 1, "", "overlapped rose from 0% to 16.7%");
     expect("garbled.csv garbled.csv --fail-if-slower 10%", 0, "", "");
     expect("fast.csv dead.csv --fail-if-slower 10%", 1, "no data", "rtt has no data");
     expect("fast.csv few.csv --fail-if-slower 10%", 1, "", "too few samples to judge");
@@ -128,6 +139,17 @@ TEST(the_gate_fails_on_loss_and_on_what_it_cannot_judge)
     expect("slow.csv --fail-if-slower 10%", 1, "", "no data to compare");
     expect("sweep.csv fast.csv --fail-if-slower 10%", 1, "", "against sweep.csv (fps=30)");
     expect("sweep.csv fast.csv --segment fps=60 --fail-if-slower 10%", 0, "", "");
+}
+
+TEST(a_report_and_a_passing_check_say_how_many_keys_were_left_out)
+{
+    struct result result = run_shell(
+        "wirelag report chatty.csv --check 'rtt.p95<20ms' && wirelag report chatty.csv -m");
+    assert_int_equal(result.status, 0);
+    assert_contains(result.out, "120 keys, 0 lost, 20 left out");
+    assert_contains(result.out, "Keys left out: 20");
+    assert_contains(result.err, "passed without 20 of the 120 keys");
+    result_free(&result);
 }
 
 int main(void)
@@ -139,6 +161,7 @@ int main(void)
         cmocka_unit_test(the_json_gives_each_verdict),
         cmocka_unit_test(the_gate_fails_on_a_slowdown_that_is_shown_and_over_the_limit),
         cmocka_unit_test(the_gate_fails_on_loss_and_on_what_it_cannot_judge),
+        cmocka_unit_test(a_report_and_a_passing_check_say_how_many_keys_were_left_out),
     };
     return cmocka_run_group_tests(tests, write_sessions, NULL);
 }

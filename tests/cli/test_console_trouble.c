@@ -54,11 +54,32 @@ IN_TMUX(an_outage_and_a_full_disk_lose_no_sample)
     board_stop(&board);
 }
 
+IN_TMUX(typed_knobs_are_set_again_after_new_firmware)
+{
+    static const char profile[] =
+        "[profile]\nextends = modal\n[knob.build]\nvalues = a b\nrun = true\n"
+        "[knob.fps]\nvalues = 30 60\nsend = <Esc>:cap {}<CR>\n";
+    write_file(scratch_path("two.ini"), profile, strlen(profile));
+    const struct served_board board = board_serve("");
+    tmux_launch("wirelag live --port %s --profile ./two.ini --output two.csv", board.pty);
+    tmux_wait_for_keys(1);
+    tmux_keys("k 2 v 2");
+    wait_for_rows("two.csv", ",fps=60,typing,", 1);
+    tmux_keys("k 1 v 1");
+    wait_for_rows("two.csv", ",build=a fps=60,typing,", 1);
+    assert_int_equal(count_rows("two.csv", ",knob,fps=60"), 2);
+    assert_int_equal(count_rows("two.csv", ",build=a,typing,"), 0);
+    tmux_keys("q");
+    assert_int_equal(tmux_exit_status(), 0);
+    board_stop(&board);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         tmux_test(keys_during_a_slow_knob_wait_or_are_refused),
         tmux_test(an_outage_and_a_full_disk_lose_no_sample),
+        tmux_test(typed_knobs_are_set_again_after_new_firmware),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -121,10 +121,13 @@ TEST(like_sends_the_same_keys_under_the_same_knobs)
 
 TEST(the_limit_stays_below_what_the_board_can_take)
 {
-    json_t *summary = take_summary(
-        run_shell(SIM
-                  " --sim-set think=100ms --sim-set fps=off --find-limit -n 5 --budget 1ms --json"),
-        0);
+    json_t *summary =
+        take_summary(run_shell(SIM " --sim-set think=100ms --sim-set fps=off --find-limit -n 5 "
+                                   "--budget 1ms -o limit.csv --json"),
+                     0);
+    json_t *saved = take_summary(run_shell("wirelag report limit.csv --json"), 0);
+    assert_true(json_equal(summary, saved));
+    json_decref(saved);
     assert_null(json_object_get(json_object_get(summary, "limit"), "keys_per_second"));
     assert_true(figure(summary, "limit", "fails_at") == 2);
     assert_string_equal(json_string_value(json_object_get(segment(summary, 0), "label")),
@@ -161,6 +164,47 @@ TEST(a_soak_under_nohup_outlives_a_hang_up)
     json_decref(take_summary(process_finish(&soak, SIGTERM), 0));
 }
 
+TEST(like_puts_back_a_knob_that_left_the_label)
+{
+    json_decref(
+        take_summary(run_shell("wirelag sweep --sim --sim-set profiler=off" QUICK
+                               " --knob repaint=full,changed -n 2 --seed 1 -o both.csv --json"),
+                     0));
+    /* The console's labels leave out a knob that stands as it did at first. */
+    struct result result = run_shell("sed '/^link/!s/repaint=changed/plain/' both.csv >plain.csv &&"
+                                     "wirelag run --sim --like plain.csv -o plain-again.csv "
+                                     ">/dev/null && for f in both plain-again; do "
+                                     "grep ^link.*,knob, $f.csv | cut -d, -f13 >$f; done; cmp both "
+                                     "plain-again && grep -c changed both");
+    assert_string_equal(result.out, "1\n");
+    result_free(&result);
+}
+
+TEST(like_gives_way_to_typed_options)
+{
+    json_decref(
+        take_summary(run_shell(SIM " -n 3 --stimulus 123 --label x=1 -o old.csv --json"), 0));
+    struct result result =
+        run_shell("wirelag run --sim --like old.csv --stimulus 789 --rate 50 -o new.csv");
+    assert_int_equal(result.status, 0);
+    result_free(&result);
+    assert_true(count_rows("new.csv", ",due,") >= 3);
+    assert_true(count_rows("new.csv", ",typing,8,") >= 1);
+    assert_int_equal(count_rows("new.csv", ",typing,2,"), 0);
+    assert_int_equal(count_rows("new.csv", "the profile cannot set x=1"), 1);
+}
+
+TEST(a_run_that_a_signal_cuts_short_fails_its_checks)
+{
+    const struct process run = process_start("exec " SIM " -n 5000 -o short.csv --check 'sent>0'");
+    wait_for_rows("short.csv", ",ok,", 2);
+    struct result result = process_finish(&run, SIGTERM);
+    assert_int_equal(result.status, 1);
+    assert_contains(result.err, "the checks failed: a signal ended the run");
+    result_free(&result);
+    assert_int_equal(count_rows("short.csv", "before it had its 5000 samples"), 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -174,6 +218,9 @@ int main(void)
         cmocka_unit_test(a_second_port_feeds_the_profiler_panel),
         cmocka_unit_test(calibrate_measures_and_warns_of_what_was_refused),
         cmocka_unit_test(a_soak_under_nohup_outlives_a_hang_up),
+        cmocka_unit_test(like_puts_back_a_knob_that_left_the_label),
+        cmocka_unit_test(like_gives_way_to_typed_options),
+        cmocka_unit_test(a_run_that_a_signal_cuts_short_fails_its_checks),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

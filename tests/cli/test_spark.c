@@ -177,6 +177,18 @@ TEST(a_port_that_fails_or_stays_silent_is_status_3)
     close(board);
 }
 
+TEST(a_row_above_the_margin_is_pointed_out)
+{
+    struct result result = run_shell("wirelag spark '%s' --payload 100 --json", SR1120);
+    assert_string_equal(result.err, "");
+    result_free(&result);
+    expect(run_shell("sed s/60.562/79.562/ '%s' >slow.log; wirelag spark slow.log --slot 100us",
+                     SR1120),
+           0, "! the margin is too small: scenario", "");
+    expect(run_shell("wirelag spark slow.log --payload 64 --json"), 0, "the margin is too small",
+           "took 79.");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -187,6 +199,7 @@ int main(void)
         cmocka_unit_test(mistakes_get_a_cause_and_a_status),
         cmocka_unit_test(a_port_shows_progress_and_is_sent_nothing),
         cmocka_unit_test(a_port_that_fails_or_stays_silent_is_status_3),
+        cmocka_unit_test(a_row_above_the_margin_is_pointed_out),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

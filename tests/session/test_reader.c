@@ -190,6 +190,18 @@ TEST(rows_that_were_pasted_twice_are_pointed_out)
     assert_string_equal(read_text("rtt_us\n5\n5\n")->warnings, "");
 }
 
+TEST(rows_that_may_mislead_are_pointed_out)
+{
+    assert_contains(read_text("rtt_us,settle_us\n5,6\n,\n7,8\n")->warnings,
+                    "line 3 has only empty cells");
+    assert_string_equal(read_text("rtt_us,settle_us\n5,6\n\nrtt_us,settle_us\n7,8\n")->warnings,
+                        "");
+    assert_contains(read_text("rtt_us,visible_us,settle_us\n5,5,5\n5,7,6\n")->warnings,
+                    "line 3: visible_us is not between");
+    assert_contains(read_text("rtt_us,visible_us\n5,4\n")->warnings,
+                    "line 2: visible_us is not between");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -204,6 +216,7 @@ int main(void)
         cmocka_unit_test(joined_sessions_follow_each_other),
         cmocka_unit_test(without_the_kind_column_other_rows_do_not_become_keys),
         cmocka_unit_test(rows_that_were_pasted_twice_are_pointed_out),
+        cmocka_unit_test(rows_that_may_mislead_are_pointed_out),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -49,7 +49,7 @@ static void record_random_event(struct wl_rng *rng, struct wl_recorder *recorder
         sample->seq = wl_rng_below(rng, 1000000);
         sample->rtt_ns = random_time(rng, 0);
         sample->visible_ns = random_time(rng, sample->rtt_ns);
-        sample->settle_ns = random_time(rng, sample->rtt_ns);
+        sample->settle_ns = random_time(rng, wl_max_ns(sample->rtt_ns, sample->visible_ns));
         sample->lag_ns = (int64_t)wl_rng_below(rng, 4000) - 2000;
         sample->span_ns = random_time(rng, 0);
         sample->bytes = (uint32_t)wl_rng_next(rng);
