@@ -61,9 +61,10 @@ static void record(struct wl_rig *rig, const struct wl_limit_search *search, boo
     wl_time_text((double)wl_model_budget_ns(wl_rig_model(rig)), budget);
     if (search->passed_hz != 0)
         wl_text_append(text, sizeof text,
-                       "Limit: %s%g keys a second, with nothing lost and visible p95 under %s. ",
+                       "Limit: %s%g keys a second for %" PRIu64
+                       " keys, with nothing lost and visible p95 under %s. ",
                        search->failed_hz == 0 || !complete ? "at least " : "", search->passed_hz,
-                       budget);
+                       wl_rig_status(rig)->block.samples, budget);
     else if (search->failed_hz != 0)
         wl_text_append(text, sizeof text,
                        "No rate that was tried loses nothing with visible p95 under %s. ", budget);
