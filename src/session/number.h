@@ -36,15 +36,16 @@ static inline enum number_result number_read(struct cell cell, struct notation n
     if (cell.len == 0)
         return NUMBER_ABSENT;
     const char *at = cell.text;
-    const char *end = at + (cell.len < 15 ? cell.len : 15);
+    const char *end = at + cell.len;
+    const char *whole_end = cell.len < 15 ? end : at + 15; /* so that thousandths fit */
     int64_t value = 0;
-    for (; at < end && *at >= '0' && *at <= '9'; at++)
+    for (; at < whole_end && *at >= '0' && *at <= '9'; at++)
         value = value * 10 + (*at - '0');
     int64_t scale = 1000;
     if (at > cell.text && at < end && *at == notation.mark)
         for (at++; at < end && scale > 1 && *at >= '0' && *at <= '9'; at++, scale /= 10)
             value = value * 10 + (*at - '0');
-    if (at != cell.text + cell.len)
+    if (at != end)
         return wl_number_read_any(cell, notation, count, thousandths);
     *thousandths = value * scale;
     return NUMBER_OK;
