@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "like_knobs.h"
 #include "load.h"
 #include "wirelag/text.h"
 
@@ -151,97 +152,6 @@ static struct wl_block block_at(const struct wl_like *like, size_t first, double
     return block;
 }
 
-static bool is_listed(const struct wl_knob *knob, const char *value)
-{
-    for (size_t i = 0; i < knob->value_count; i++)
-        if (strcmp(knob->values[i], value) == 0)
-            return true;
-    return false;
-}
-
-/* Splits NAME=VALUE in place, and returns the value; NULL for any other text. */
-static const char *split_setting(char *word)
-{
-    char *value = strchr(word, '=');
-    if (value == NULL || strchr(word, ' ') != NULL)
-        return NULL;
-    *value = '\0';
-    return value + 1;
-}
-
-static enum wl_status set_knob(struct wl_headless *run, const char *name, const char *value,
-                               struct wl_error *err)
-{
-    const struct wl_knob *knob = wl_profile_knob(wl_rig_profile(run->rig), name);
-    if (knob != NULL && (knob->run[0] == '\0' || is_listed(knob, value)))
-        return wl_headless_going(run) ? wl_headless_turn(run, knob, value, err) : WL_OK;
-    wl_rig_say(run->rig, WL_EVENT_WARNING, "like",
-               "the profile cannot set %s=%s, so the board may not be as its label says", name,
-               value);
-    return WL_OK;
-}
-
-/* A label such as "fps=60" must not be put on a board that is set otherwise. */
-static enum wl_status set_labelled_knobs(struct wl_headless *run, const char *label,
-                                         struct wl_error *err)
-{
-    char words[WL_LABEL_SIZE];
-    char *rest = NULL;
-    enum wl_status status = WL_OK;
-    wl_text_copy(words, sizeof words, label);
-    for (char *word = strtok_r(words, " ", &rest); word != NULL && status == WL_OK;
-         word = strtok_r(NULL, " ", &rest)) {
-        const char *value = split_setting(word);
-        if (value != NULL && strcmp(word, "rate") != 0)
-            status = set_knob(run, word, value, err);
-    }
-    return status;
-}
-
-/* The value, if the event is of a knob that was set; its name is then in `name`. */
-static const char *turn_at(const struct wl_like *like, size_t index,
-                           char name[static WL_LABEL_SIZE])
-{
-    struct wl_event event;
-    if (wl_recording_kind(like->recording, index) != WL_EVENT_LINK)
-        return NULL;
-    wl_recording_event(like->recording, index, &event);
-    wl_text_copy(name, WL_LABEL_SIZE, event.value);
-    return strcmp(event.name, "knob") == 0 ? split_setting(name) : NULL;
-}
-
-static bool is_turned_again(const struct wl_like *like, const char *name, size_t from, size_t end)
-{
-    char other[WL_LABEL_SIZE];
-    for (size_t i = from; i < end; i++)
-        if (turn_at(like, i, other) != NULL && strcmp(other, name) == 0)
-            return true;
-    return false;
-}
-
-static bool is_typed_baud(const struct wl_headless *run, const char *name)
-{
-    const struct wl_knob *knob = wl_profile_knob(wl_rig_profile(run->rig), name);
-    return knob != NULL && knob->baud && knob->run[0] == '\0';
-}
-
-/* A label leaves out a knob that was put back, so the turns between two blocks are made again too.
- * After the last block only the baud rate matters, to whatever opens the port next. */
-static enum wl_status repeat_turns(const struct wl_like *like, struct wl_headless *run, size_t from,
-                                   size_t end, struct wl_error *err)
-{
-    const bool last = end == wl_recording_count(like->recording);
-    enum wl_status status = WL_OK;
-    for (size_t i = from; i < end && status == WL_OK; i++) {
-        char name[WL_LABEL_SIZE];
-        const char *value = turn_at(like, i, name);
-        if (value != NULL && !is_turned_again(like, name, i + 1, end) &&
-            (!last || is_typed_baud(run, name)))
-            status = set_knob(run, name, value, err);
-    }
-    return status;
-}
-
 enum wl_status wl_like_play(const struct wl_like *like, struct wl_headless *run,
                             struct wl_error *err)
 {
@@ -260,17 +170,18 @@ enum wl_status wl_like_play(const struct wl_like *like, struct wl_headless *run,
         if (block.samples == 0)
             continue;
         if (!relabel)
-            status = repeat_turns(like, run, turned, start, err);
+            status = wl_like_repeat_turns(like->recording, run, turned, start, err);
         turned = start;
         if (relabel || block.label[0] == '\0')
             memcpy(block.label, own.label, sizeof block.label);
         else if (status == WL_OK)
-            status = set_labelled_knobs(run, block.label, err);
+            status = wl_like_set_labelled_knobs(run, block.label, err);
         if (status == WL_OK && wl_headless_going(run))
             status = wl_headless_measure(run, &block, err);
     }
     if (status == WL_OK && !relabel && wl_headless_going(run))
-        status = repeat_turns(like, run, turned, wl_recording_count(like->recording), err);
+        status = wl_like_repeat_turns(like->recording, run, turned,
+                                      wl_recording_count(like->recording), err);
     return status;
 }
 
