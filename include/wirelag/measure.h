@@ -50,6 +50,8 @@ struct wl_block {
     size_t cue_count;
 };
 
+bool wl_workload_takes_rate(enum wl_workload workload);
+
 enum wl_phase {
     WL_PHASE_HANDSHAKE,
     WL_PHASE_MEASURING,

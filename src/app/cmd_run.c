@@ -52,7 +52,7 @@ static enum wl_status measure(const struct wl_args *args, const struct wl_like *
         run.expected_samples = block.samples;
         status = wl_headless_measure(&run, &block, err);
     }
-    return wl_headless_finish(&run, (struct wl_headless_ending){.status = status}, err);
+    return wl_headless_finish(&run, status, false, err);
 }
 
 static enum wl_status run_command(const struct wl_args *args, struct wl_error *err)

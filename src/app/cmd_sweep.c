@@ -133,8 +133,7 @@ static enum wl_status run_command(const struct wl_args *args, struct wl_error *e
         if (status == WL_OK && sweep->failures > 0)
             status = wl_fail(err, WL_ERR_LINK, "%zu of %zu settings were not measured in full",
                              sweep->failures, sweep->grid.settings);
-        status = wl_headless_finish(
-            &sweep->run, (struct wl_headless_ending){.status = status, .ranked = true}, err);
+        status = wl_headless_finish(&sweep->run, status, true, err);
     }
     free(sweep);
     return status;

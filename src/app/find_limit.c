@@ -105,6 +105,5 @@ enum wl_status wl_find_limit(struct wl_headless *run, struct wl_block block, str
             wl_text_copy(last_why, sizeof last_why, why);
     }
     record(run->rig, &search, block.rate_hz == 0, last_why);
-    return wl_headless_finish(run, (struct wl_headless_ending){.status = status, .ranked = true},
-                              err);
+    return wl_headless_finish(run, status, true, err);
 }

@@ -84,10 +84,12 @@ static enum finding judge(const struct wl_gate *gate, const struct wl_pair *pair
                        100 * verdict->difference / verdict->baseline);
     const bool shown = verdict->call == WL_CALL_TOO_FEW ? tail_is_clearly_worse(pair, figure)
                                                         : verdict->call == WL_CALL_WORSE;
+    if (shown)
+        return FAILED;
     const bool heavier_tail =
         !is_median && wl_tail_is_heavier(pair->baseline.group, pair->candidate.group,
                                          (enum wl_figure)figure, gate->percent, gate->slack_ns);
-    return shown || heavier_tail ? FAILED : DOUBTFUL;
+    return heavier_tail ? FAILED : DOUBTFUL;
 }
 
 enum wl_status wl_gate_apply(const struct wl_gate *gate, const struct wl_comparison *comparison,

@@ -214,10 +214,10 @@ static void keep_first(struct wl_headless *run, enum wl_status *status, struct w
     *err = *later_err;
 }
 
-enum wl_status wl_headless_finish(struct wl_headless *run, struct wl_headless_ending ending,
+enum wl_status wl_headless_finish(struct wl_headless *run, enum wl_status status, bool ranked,
                                   struct wl_error *err)
 {
-    enum wl_status status = ending.status;
+
     struct wl_error later;
     const bool cut_short = wl_signals_count() > 0 && run->samples < run->expected_samples;
     if (cut_short && run->samples > 0)
@@ -228,7 +228,7 @@ enum wl_status wl_headless_finish(struct wl_headless *run, struct wl_headless_en
     clear_progress(run);
     tell_of_telemetry(run, false);
     if (status == WL_OK || run->samples > 0) {
-        keep_first(run, &status, err, print_summary(run, ending.ranked, &later), &later);
+        keep_first(run, &status, err, print_summary(run, ranked, &later), &later);
         keep_first(run, &status, err, apply_checks(run, cut_short, &later), &later);
     }
 

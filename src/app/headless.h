@@ -37,13 +37,10 @@ enum wl_status wl_headless_turn(struct wl_headless *run, const struct wl_knob *k
 
 void wl_headless_say(struct wl_headless *run, const char *format, ...) WL_PRINTF(2, 3);
 
-struct wl_headless_ending {
-    enum wl_status status; /* how the command itself fared; `err` has the cause */
-    bool ranked;           /* a ranking takes the place of the histograms */
-};
-
-/* Stops, prints the summary of whatever was measured, applies the checks and frees the rig. */
-enum wl_status wl_headless_finish(struct wl_headless *run, struct wl_headless_ending ending,
+/* Stops, prints the summary of whatever was measured, applies the checks and frees the rig.
+ * `status` is how the command itself fared, with the cause in `err`. If `ranked`, a ranking takes
+ * the place of the histograms. */
+enum wl_status wl_headless_finish(struct wl_headless *run, enum wl_status status, bool ranked,
                                   struct wl_error *err);
 
 #endif

@@ -141,8 +141,7 @@ static struct wl_block block_at(const struct wl_like *like, size_t first, double
         if (event.sample.from_due)
             block.rate_hz = rate_hz;
     }
-    if (rate_typed &&
-        (block.workload == WL_WORKLOAD_TYPING || block.workload == WL_WORKLOAD_REPEAT))
+    if (rate_typed && wl_workload_takes_rate(block.workload))
         block.rate_hz = rate_hz;
     /* A search for the limit has its rates only in its labels. */
     double labelled_hz = 0;

@@ -13,13 +13,18 @@ static enum wl_status check_letters(const struct wl_keys *stimulus, struct wl_er
     return WL_OK;
 }
 
+bool wl_workload_takes_rate(enum wl_workload workload)
+{
+    return workload == WL_WORKLOAD_TYPING || workload == WL_WORKLOAD_REPEAT;
+}
+
 enum wl_status wl_measure_check(const struct wl_measure_config *config,
                                 const struct wl_block *block, struct wl_error *err)
 {
     const struct wl_profile *profile = config->profile;
     const enum wl_workload workload = block->workload;
     const char *name = wl_workload_name(workload);
-    if (block->rate_hz > 0 && workload != WL_WORKLOAD_TYPING && workload != WL_WORKLOAD_REPEAT)
+    if (block->rate_hz > 0 && !wl_workload_takes_rate(workload))
         return wl_fail(err, WL_ERR_USAGE, "--rate is for the typing and repeat workloads, not %s",
                        name);
     if (!profile->screen) {

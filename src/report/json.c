@@ -1,6 +1,5 @@
 /* The summary JSON. Where a value cannot be made, jansson's pack fails, and so does the whole. */
 #include <math.h>
-#include <string.h>
 
 #include "findings.h"
 #include "json_values.h"
@@ -112,10 +111,12 @@ static json_t *with_rate(json_t *limit, const char *key, const char *text)
 
 static json_t *with_limit(json_t *root, const struct wl_model *model)
 {
-    const char *complete = wl_model_meta(model, WL_META_LIMIT_COMPLETE);
-    if (complete == NULL)
+    const char *text = wl_model_meta(model, WL_META_LIMIT_COMPLETE);
+    if (text == NULL)
         return root;
-    json_t *limit = json_pack("{sb}", "complete", strcmp(complete, "yes") == 0);
+    bool complete = false;
+    wl_parse_bool(text, &complete);
+    json_t *limit = json_pack("{sb}", "complete", complete);
     if (wl_model_budget_ns(model) != WL_NO_TIME)
         limit = wl_json_with(limit, "budget_us", wl_json_us((double)wl_model_budget_ns(model)));
     limit = with_rate(limit, "keys_per_second", wl_model_meta(model, WL_META_LIMIT_PASSED));

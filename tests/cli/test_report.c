@@ -249,9 +249,9 @@ TEST(checks_set_the_exit_status)
            NULL, "passed without 1 of the 4 keys");
     expect("wirelag report s.csv --check 'rtt.p95<19.5ms' --check 'sent>0'", 1, NULL,
            "check 'rtt.p95<19.5ms' failed: rtt.p95 is 19.5 ms in a, typing\n");
-    expect("wirelag report s.csv --check 'lost==0' --check 'visible.max<1s' 2>&1 >/dev/null | grep "
-           "-v note:",
-           0,
+    expect("wirelag report s.csv --check 'lost==0' --check 'visible.max<1s' 2>&1 >/dev/null", 1,
+           "wirelag: note: check 'visible.max<1s' passed without 1 of the 4 keys in a, which were "
+           "wrong, overlapped or unknown\n"
            "wirelag: check 'lost==0' failed: lost is 1 in a, typing\n"
            "wirelag: check 'visible.max<1s' failed: visible.max has no data in b, repeat\n",
            "");
