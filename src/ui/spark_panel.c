@@ -86,9 +86,6 @@ void wl_write_budget(struct wl_pen *pen, const struct wl_spark_run *run,
     write_by_link(pen, estimate.with_margin_us, cell_width, WL_ROLE_TITLE);
     if (estimate.extrapolated)
         wl_write_wrapped(pen, WL_ROLE_WARNING, "larger than any row measured");
-    char shortfall[WL_SPARK_SHORTFALL_SIZE];
-    if (wl_spark_shortfall(run, budget, shortfall))
-        wl_write_wrapped(pen, WL_ROLE_WARNING, "a row is over this margin");
     if (budget->slot_ns > 0)
         write_fit(pen, run, budget, label_width, cell_width);
 }
@@ -137,7 +134,8 @@ static void write_constants(struct wl_pen *pen, const struct wl_spark_run *run, 
     wl_new_line(pen);
 }
 
-static void write_state(struct wl_pen *edge, const struct wl_spark_run *run, size_t run_count)
+static void write_state(struct wl_pen *edge, const struct wl_spark_run *run,
+                        const struct wl_spark_budget *budget, size_t run_count)
 {
     char text[WL_SPARK_NOTE_SIZE];
     if (run->state == WL_SPARK_RUNNING) {
@@ -149,7 +147,9 @@ static void write_state(struct wl_pen *edge, const struct wl_spark_run *run, siz
         wl_write(edge, WL_ROLE_TEXT, " ");
         return;
     }
-    bool doubtful = run->note_count > 0 || run->dual_radio;
+    char shortfall[WL_SPARK_SHORTFALL_SIZE];
+    bool doubtful =
+        run->note_count > 0 || run->dual_radio || wl_spark_shortfall(run, budget, shortfall);
     for (size_t i = 0; i < WL_SPARK_CONSTANT_COUNT; i++)
         doubtful |= run->disagrees[i];
     const enum wl_role role = run->state == WL_SPARK_FAILED ? WL_ROLE_BAD
@@ -178,7 +178,7 @@ void wl_draw_spark_panel(const struct wl_scene *scene, struct wl_area area)
     struct wl_pen edge = wl_panel_edge(area, false);
     wl_edge_note(&edge, WL_ROLE_TEXT, "max µs");
     edge = wl_panel_edge(area, true);
-    write_state(&edge, run, wl_spark_run_count(spark));
+    write_state(&edge, run, &scene->ui->setup.budget, wl_spark_run_count(spark));
 
     const int cell_width = wl_clamp((inside.width - 7) / WL_SPARK_SERIES_COUNT, 6, 10);
     const int label_width = inside.width > 30 ? 6 : 5;

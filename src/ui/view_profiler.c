@@ -118,8 +118,12 @@ static void write_note(struct wl_pen *pen, const char *note)
     wl_write_wrapped(pen, WL_ROLE_WARNING, note);
 }
 
-static void write_notes(struct wl_pen *pen, const struct wl_spark_run *run)
+static void write_notes(struct wl_pen *pen, const struct wl_spark_run *run,
+                        const struct wl_spark_budget *budget)
 {
+    char shortfall[WL_SPARK_SHORTFALL_SIZE];
+    if (wl_spark_shortfall(run, budget, shortfall))
+        write_note(pen, shortfall);
     if (run->dual_radio)
         write_note(pen, "The board warned that it has two radios.");
     for (size_t i = 0; i < run->note_count && i < WL_SPARK_NOTES; i++)
@@ -165,7 +169,7 @@ void wl_draw_profiler(const struct wl_scene *scene, struct wl_area area)
     wl_edge_note(&edge, WL_ROLE_FAINT, "µs, max of ~1000 frames");
     struct wl_pen pen = wl_scroll_begin(scroll, inside);
     pen.y += folded && scroll->offset > 0 ? 1 : 0;
-    write_notes(&pen, run);
+    write_notes(&pen, run, &ui->setup.budget);
     write_rows(&pen, run, before);
     write_constants(&pen, run, before);
     write_budget(&pen, run, &ui->setup.budget);

@@ -2,6 +2,7 @@
 #include <limits.h>
 
 #include "stage.h"
+#include "support/process.h"
 #include "ui/axis.h"
 
 /* The runs of bars along the bottom row of the RTT histogram. */
@@ -229,6 +230,23 @@ STAGED(the_board_keeps_all_its_columns_and_its_cursor_in_sight)
     assert_contains(stage_draw(stage, 80, 24), "\ncursor\n");
 }
 
+STAGED(a_row_above_the_margin_is_told_without_scrolling)
+{
+    char *log = read_file(WIRELAG_SOURCE_DIR "/tests/spark/fixtures/sr1120.log", NULL);
+    require(log != NULL);
+    char *time = strstr(log, "60.562");
+    require(time != NULL);
+    time[0] = '8';
+    char *rest = NULL;
+    for (const char *line = strtok_r(log, "\r\n", &rest); line != NULL;
+         line = strtok_r(NULL, "\r\n", &rest))
+        stage_event(stage, WL_EVENT_PROFILER, "", line);
+    free(log);
+    assert_contains(stage_draw(stage, 80, 24), "see the notes in view 5");
+    stage_type(stage, "5");
+    assert_contains(stage_draw(stage, 80, 24), "the margin is too small: scenario 1 took 80.56");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -248,6 +266,7 @@ int main(void)
         staged_test(two_profiler_runs_compare_row_by_row),
         staged_test(the_log_follows_its_end_and_scrolls_back_to_its_start),
         staged_test(the_board_keeps_all_its_columns_and_its_cursor_in_sight),
+        staged_test(a_row_above_the_margin_is_told_without_scrolling),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
