@@ -6,7 +6,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(wl_support STATIC ${support_sources})
 target_include_directories(wl_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src
-                                             ${PROJECT_SOURCE_DIR}/include)
+                                             ${PROJECT_SOURCE_DIR}/src/probe ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(wl_support PUBLIC WIRELAG_BINARY="${CMAKE_BINARY_DIR}/wirelag"
                                              WIRELAG_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                                              WIRELAG_TEST_BINARY_DIR="${CMAKE_CURRENT_BINARY_DIR}")
@@ -20,7 +20,7 @@ function(wirelag_programs folder prefix)
   if(TARGET wl_${folder})
     set(libraries wl_support wl_${folder} ${ARGN})
   endif()
-  if(folder STREQUAL "measure")
+  if(folder STREQUAL "probe")
     list(APPEND libraries wl_sim)
   endif()
   if(mains)

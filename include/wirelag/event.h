@@ -22,17 +22,19 @@ enum wl_outcome {
     WL_OUTCOME_COUNT,
 };
 
-enum wl_workload {
-    WL_WORKLOAD_TYPING,
-    WL_WORKLOAD_ERASE,
-    WL_WORKLOAD_IDLE,
-    WL_WORKLOAD_REPEAT,
-    WL_WORKLOAD_BURST,
-    WL_WORKLOAD_PASTE,
-    WL_WORKLOAD_IGNORED,
-    WL_WORKLOAD_MODES,
-    WL_WORKLOAD_COUNT,
-};
+/* A row a workload: its constant, its name in files and options, and its struct wl_workload_ops. */
+#define WL_WORKLOADS(X)                        \
+    X(TYPING, "typing", wl_typing_workload)    \
+    X(ERASE, "erase", wl_erase_workload)       \
+    X(IDLE, "idle", wl_idle_workload)          \
+    X(REPEAT, "repeat", wl_repeat_workload)    \
+    X(BURST, "burst", wl_burst_workload)       \
+    X(PASTE, "paste", wl_paste_workload)       \
+    X(IGNORED, "ignored", wl_ignored_workload) \
+    X(MODES, "modes", wl_modes_workload)
+
+#define WL_WORKLOAD_CONSTANT(id, name, ops) WL_WORKLOAD_##id,
+enum wl_workload { WL_WORKLOADS(WL_WORKLOAD_CONSTANT) WL_WORKLOAD_COUNT };
 
 /* One key. Under the idle workload it is a stretch of listening instead: only `bytes` and `span_ns`
  * mean anything, and it does not count as sent. Any time may be WL_NO_TIME, even when `ok`. */
@@ -56,14 +58,28 @@ enum wl_event_kind {
     WL_EVENT_SAMPLE,  /* value: the stimulus in key notation; name: "order" or "payload" if wrong */
     WL_EVENT_META,    /* name, value: a setting or a fact about the run; a later one replaces it */
     WL_EVENT_MARK,    /* `segment` is the current one from here on */
-    WL_EVENT_LINK,    /* name: up, down, gone, released, handshake, failed, reset, knob, counters or
-                         overflow; value: a sentence */
+    WL_EVENT_LINK,    /* name: that of an enum wl_link_event; value: a sentence */
     WL_EVENT_WARNING, /* name: its topic; value: a sentence that replaces the topic's last one */
     WL_EVENT_PROFILER, /* value: one line of profiler text, without its line break */
     WL_EVENT_LOG,      /* value: one line of other text that the board printed */
     WL_EVENT_RX,       /* value: raw bytes from the board, one read's worth */
     WL_EVENT_TX,       /* value: raw bytes to the board */
     WL_EVENT_KIND_COUNT,
+};
+
+enum wl_link_event {
+    WL_LINK_EVENT_UP,
+    WL_LINK_EVENT_DOWN,
+    WL_LINK_EVENT_GONE, /* down for good */
+    WL_LINK_EVENT_RELEASED,
+    WL_LINK_EVENT_HANDSHAKE,
+    WL_LINK_EVENT_FAILED,
+    WL_LINK_EVENT_RESET,
+    WL_LINK_EVENT_KNOB,
+    WL_LINK_EVENT_COUNTERS,
+    WL_LINK_EVENT_OVERFLOW,
+    WL_LINK_EVENT_REFUSED, /* the link cannot do what was asked; never saved */
+    WL_LINK_EVENT_NONE,    /* another kind of event, or a name that this version does not know */
 };
 
 /* The strings are never NULL, are terminated, and are only borrowed for the call that passes the
@@ -95,6 +111,8 @@ const char *wl_outcome_name(enum wl_outcome outcome);
 const char *wl_workload_name(enum wl_workload workload);
 const char *wl_workload_name_at(size_t index); /* NULL past the last */
 const char *wl_event_kind_name(enum wl_event_kind kind);
+const char *wl_link_event_name(enum wl_link_event what);
+enum wl_link_event wl_link_event_of(const struct wl_event *event);
 bool wl_outcome_parse(const char *name, enum wl_outcome *outcome);
 bool wl_workload_parse(const char *name, enum wl_workload *workload);
 bool wl_event_kind_parse(const char *name, enum wl_event_kind *kind);

@@ -28,7 +28,7 @@ static enum wl_status time_echoes(const struct wl_args *args, struct wl_model *m
                                   struct wl_error *err)
 {
     static const struct wl_profile raw = {.name = "raw"};
-    struct wl_measure_config config = {
+    struct wl_probe_config config = {
         .profile = &raw,
         .start_ns = wl_now_ns(),
         .gap_ns = 10 * WL_MS,
@@ -50,8 +50,9 @@ static enum wl_status time_echoes(const struct wl_args *args, struct wl_model *m
         status = wl_measure_start(&config, link, &measure, err);
     if (status == WL_OK) {
         const struct wl_block block = {.label = "floor", .samples = wl_arg_count(args, "samples")};
-        wl_measure_order(measure, &(struct wl_order){WL_ORDER_MEASURE, 1, .block = block});
-        struct wl_gauges gauges = {0};
+        wl_measure_command(measure,
+                           &(struct wl_probe_command){WL_COMMAND_MEASURE, 1, .block = block});
+        struct wl_probe_status gauges = {0};
         while (gauges.done_id == 0 && !gauges.gave_up && wl_signals_count() == 0) {
             wl_poll_until(NULL, 0, wl_now_ns() + 50 * WL_MS);
             gauges = wl_measure_drain(measure, (struct wl_sink){collect, model});

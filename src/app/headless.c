@@ -48,7 +48,6 @@ static bool is_new_topic(struct wl_headless *run, const char *name)
 
 static void watch(void *context, const struct wl_event *event)
 {
-    static const char *const worth_telling[] = {"down", "up", "reset", "overflow"};
     struct wl_headless *run = context;
     if (event->kind == WL_EVENT_SAMPLE) {
         if (run->first_sample_ns == 0)
@@ -58,9 +57,11 @@ static void watch(void *context, const struct wl_event *event)
     if (event->kind == WL_EVENT_WARNING && is_new_topic(run, event->name))
         wl_headless_say(run, "warning: %s", event->value);
     /* Before the first key, a link that goes down is the run's one cause of failure. */
-    for (size_t i = 0; i < WL_COUNT(worth_telling) && run->first_sample_ns != 0; i++)
-        if (event->kind == WL_EVENT_LINK && strcmp(event->name, worth_telling[i]) == 0)
-            wl_headless_say(run, "%s: %s", event->name, event->value);
+    const enum wl_link_event what = wl_link_event_of(event);
+    if (run->first_sample_ns != 0 &&
+        (what == WL_LINK_EVENT_DOWN || what == WL_LINK_EVENT_UP || what == WL_LINK_EVENT_RESET ||
+         what == WL_LINK_EVENT_OVERFLOW))
+        wl_headless_say(run, "%s: %s", event->name, event->value);
 }
 
 enum wl_status wl_headless_open(struct wl_headless *run, const struct wl_args *args,

@@ -59,7 +59,7 @@ static const char *turn_at(const struct wl_recording *recording, size_t index,
         return NULL;
     wl_recording_event(recording, index, &event);
     wl_text_copy(name, WL_LABEL_SIZE, event.value);
-    return strcmp(event.name, "knob") == 0 ? split_setting(name) : NULL;
+    return wl_link_event_of(&event) == WL_LINK_EVENT_KNOB ? split_setting(name) : NULL;
 }
 
 static bool is_turned_again(const struct wl_recording *recording, const char *name, size_t from,

@@ -20,7 +20,7 @@ static void tap(void *context, const struct wl_event *event)
     wl_board_screen_add(live->screen, event);
     if (!bytes && (live->cleared || event->kind != WL_EVENT_SAMPLE))
         wl_model_add(live->since_clear, event);
-    live->answered |= event->kind == WL_EVENT_LINK && strcmp(event->name, "handshake") == 0;
+    live->answered |= wl_link_event_of(event) == WL_LINK_EVENT_HANDSHAKE;
     live->changed |= !bytes || (live->ui != NULL && wl_ui_shows_board(live->ui));
 }
 

@@ -50,22 +50,22 @@ void wl_rig_notice(struct wl_rig *rig, const char *text)
 static void take_measured(void *context, const struct wl_event *event)
 {
     struct wl_rig *rig = context;
-    const char *name = event->kind == WL_EVENT_LINK ? event->name : "";
-    if (strcmp(name, "knob") == 0) {
+    const enum wl_link_event what = wl_link_event_of(event);
+    if (what == WL_LINK_EVENT_KNOB) {
         wl_text_copy(rig->turn.why, sizeof rig->turn.why, event->value);
         return;
     }
-    if (strcmp(name, "refused") == 0) {
+    if (what == WL_LINK_EVENT_REFUSED) {
         wl_rig_notice(rig, event->value);
         return;
     }
     wl_rig_deliver(rig, event);
-    if (strcmp(name, "down") == 0 || strcmp(name, "failed") == 0 || strcmp(name, "gone") == 0)
+    if (what == WL_LINK_EVENT_DOWN || what == WL_LINK_EVENT_FAILED || what == WL_LINK_EVENT_GONE)
         wl_text_printable(rig->status.problem, sizeof rig->status.problem, event->value,
                           event->value_len);
-    if (strcmp(name, "up") == 0 || strcmp(name, "handshake") == 0)
+    if (what == WL_LINK_EVENT_UP || what == WL_LINK_EVENT_HANDSHAKE)
         rig->status.problem[0] = '\0';
-    if (strcmp(name, "up") == 0 || strcmp(name, "reset") == 0)
+    if (what == WL_LINK_EVENT_UP || what == WL_LINK_EVENT_RESET)
         wl_rig_knobs_after_reset(rig);
 }
 
@@ -97,7 +97,7 @@ static enum wl_status open_recorder(struct wl_rig *rig, struct wl_error *err)
 static enum wl_status open_parts(struct wl_rig *rig, struct wl_error *err)
 {
     const struct wl_args *args = rig->setup.args;
-    struct wl_measure_config *config = &rig->settings.measure;
+    struct wl_probe_config *config = &rig->settings.measure;
     enum wl_status status = wl_settings_read(args, &rig->settings, err);
     /* The file first: opening a port can reset a board, and opening a command runs it. */
     if (status == WL_OK)
@@ -151,10 +151,10 @@ struct wl_block wl_rig_first_block(const struct wl_rig *rig)
     return block;
 }
 
-uint32_t wl_rig_order(struct wl_rig *rig, struct wl_order order)
+uint32_t wl_rig_order(struct wl_rig *rig, struct wl_probe_command order)
 {
     order.id = ++rig->last_id;
-    if (!rig->stopped && !wl_measure_order(rig->measure, &order))
+    if (!rig->stopped && !wl_measure_command(rig->measure, &order))
         wl_rig_notice(rig, "too many requests are waiting for the board; one was dropped");
     return order.id;
 }
@@ -162,7 +162,7 @@ uint32_t wl_rig_order(struct wl_rig *rig, struct wl_order order)
 enum wl_status wl_rig_measure(struct wl_rig *rig, const struct wl_block *block,
                               struct wl_error *err)
 {
-    const enum wl_status status = wl_measure_check(&rig->settings.measure, block, err);
+    const enum wl_status status = wl_probe_check(&rig->settings.measure, block, err);
     if (status != WL_OK)
         return status;
     char label[WL_LABEL_SIZE];
@@ -179,45 +179,45 @@ enum wl_status wl_rig_measure(struct wl_rig *rig, const struct wl_block *block,
         return WL_OK;
     }
     const uint32_t id =
-        wl_rig_order(rig, (struct wl_order){.kind = WL_ORDER_MEASURE, .block = *block});
+        wl_rig_order(rig, (struct wl_probe_command){.kind = WL_COMMAND_MEASURE, .block = *block});
     rig->block_id = block->samples > 0 ? id : 0;
     rig->status.busy = block->samples > 0;
     return WL_OK;
 }
 
 /* While a knob's command runs, the port is that command's. */
-static void order_simply(struct wl_rig *rig, enum wl_order_kind kind)
+static void order_simply(struct wl_rig *rig, enum wl_probe_command_kind kind)
 {
     if (rig->turn.step == WL_TURN_NONE)
-        wl_rig_order(rig, (struct wl_order){.kind = kind});
+        wl_rig_order(rig, (struct wl_probe_command){.kind = kind});
     else
         wl_rig_notice(rig, "a knob is being set; try again when it is done");
 }
 
 void wl_rig_pause(struct wl_rig *rig, bool paused)
 {
-    order_simply(rig, paused ? WL_ORDER_PAUSE : WL_ORDER_RESUME);
+    order_simply(rig, paused ? WL_COMMAND_PAUSE : WL_COMMAND_RESUME);
 }
 
 void wl_rig_passthrough(struct wl_rig *rig, bool on)
 {
-    order_simply(rig, on ? WL_ORDER_PASSTHROUGH : WL_ORDER_RESUME);
+    order_simply(rig, on ? WL_COMMAND_PASSTHROUGH : WL_COMMAND_RESUME);
 }
 
 void wl_rig_release(struct wl_rig *rig, bool released)
 {
-    order_simply(rig, released ? WL_ORDER_RELEASE : WL_ORDER_RESUME);
+    order_simply(rig, released ? WL_COMMAND_RELEASE : WL_COMMAND_RESUME);
 }
 
 void wl_rig_reset_board(struct wl_rig *rig)
 {
-    order_simply(rig, WL_ORDER_RESET);
+    order_simply(rig, WL_COMMAND_RESET);
 }
 
 void wl_rig_type(struct wl_rig *rig, const uint8_t *bytes, size_t len)
 {
     for (size_t at = 0; at < len; at += WL_KEYS_MAX_BYTES) {
-        struct wl_order order = {.kind = WL_ORDER_TYPE};
+        struct wl_probe_command order = {.kind = WL_COMMAND_TYPE};
         order.keys.len = len - at < WL_KEYS_MAX_BYTES ? len - at : WL_KEYS_MAX_BYTES;
         memcpy(order.keys.bytes, bytes + at, order.keys.len);
         wl_rig_order(rig, order);
@@ -238,7 +238,7 @@ void wl_rig_pump(struct wl_rig *rig)
         wl_rig_knobs_pump(rig);
     }
     if (status->dropped_events > rig->reported_drops)
-        wl_rig_say(rig, WL_EVENT_LINK, "overflow",
+        wl_rig_say(rig, WL_EVENT_LINK, wl_link_event_name(WL_LINK_EVENT_OVERFLOW),
                    "%" PRIu64 " events were dropped because the host could not keep up",
                    status->dropped_events);
     rig->reported_drops = status->dropped_events;

@@ -101,7 +101,7 @@ enum wl_status wl_rig_turn(struct wl_rig *rig, const struct wl_knob *knob, const
     struct wl_turn *turn = &rig->turn;
     if (turn->step != WL_TURN_NONE)
         return wl_fail(err, WL_ERR_USAGE, "%s is still being set", turn->knob->name);
-    struct wl_order order = {.kind = WL_ORDER_KNOB, .refusal = knob->refusal};
+    struct wl_probe_command order = {.kind = WL_COMMAND_KNOB, .refusal = knob->refusal};
     const enum wl_status status = wl_knob_keys(knob, value, &order.keys, err);
     if (status != WL_OK)
         return status;
@@ -116,7 +116,8 @@ enum wl_status wl_rig_turn(struct wl_rig *rig, const struct wl_knob *knob, const
     wl_text_copy(turn->value, sizeof turn->value, value);
     const bool runs = knob->run[0] != '\0';
     turn->step = runs ? WL_TURN_RELEASING : WL_TURN_SETTING;
-    turn->order.id = wl_rig_order(rig, runs ? (struct wl_order){.kind = WL_ORDER_RELEASE} : order);
+    turn->order.id =
+        wl_rig_order(rig, runs ? (struct wl_probe_command){.kind = WL_COMMAND_RELEASE} : order);
     rig->block_id = 0;
     rig->status.busy = true;
     return WL_OK;
@@ -128,7 +129,7 @@ static void fail_turn(struct wl_rig *rig, const char *why)
     char text[sizeof rig->status.notice];
     snprintf(text, sizeof text, "%s=%s failed: %.400s", turn->knob->name, turn->value, why);
     if (!turn->failed) {
-        wl_rig_say(rig, WL_EVENT_LINK, "knob", "%s", text);
+        wl_rig_say(rig, WL_EVENT_LINK, wl_link_event_name(WL_LINK_EVENT_KNOB), "%s", text);
         wl_rig_notice(rig, text);
     }
     turn->failed = true;
@@ -140,7 +141,7 @@ static void command_ended(struct wl_rig *rig, enum wl_status status, const struc
     struct wl_turn *turn = &rig->turn;
     if (status != WL_OK) {
         fail_turn(rig, err->text);
-        turn->order = (struct wl_order){.kind = WL_ORDER_KNOB};
+        turn->order = (struct wl_probe_command){.kind = WL_COMMAND_KNOB};
     } else {
         memcpy(rig->to_retype, rig->values, sizeof rig->values);
         forget_typed_values(rig);
@@ -178,7 +179,8 @@ static void finish_turn(struct wl_rig *rig)
         fail_turn(rig, turn->why);
     } else if (!turn->failed) {
         memcpy(value, turn->value, sizeof turn->value);
-        wl_rig_say(rig, WL_EVENT_LINK, "knob", "%s=%s", turn->knob->name, turn->value);
+        wl_rig_say(rig, WL_EVENT_LINK, wl_link_event_name(WL_LINK_EVENT_KNOB), "%s=%s",
+                   turn->knob->name, turn->value);
         if (turn->order.baud != 0)
             rig->line.baud = turn->order.baud;
         wl_rig_describe_target(rig);

@@ -12,7 +12,7 @@ struct wl_turn {
     enum wl_turn_step step;
     const struct wl_knob *knob;
     char value[WL_KNOB_VALUE_SIZE];
-    struct wl_order order;
+    struct wl_probe_command order;
     bool go_on;
     bool failed;
     char why[400]; /* from the measuring thread */
@@ -36,7 +36,7 @@ struct wl_rig {
     struct wl_spark_splitter spark_lines;
     int64_t spark_retry_ns; /* 0 while that port is up */
 
-    struct wl_gauges gauges;
+    struct wl_probe_status gauges;
     uint32_t last_id;
     uint32_t block_id; /* of a block with a number of samples, until it is done */
     uint64_t reported_drops;
@@ -52,7 +52,7 @@ struct wl_rig {
 int64_t wl_rig_elapsed_ns(const struct wl_rig *rig);
 void wl_rig_deliver(void *context, const struct wl_event *event); /* a sink; `context` is the rig */
 void wl_rig_notice(struct wl_rig *rig, const char *text);
-uint32_t wl_rig_order(struct wl_rig *rig, struct wl_order order); /* returns its id */
+uint32_t wl_rig_order(struct wl_rig *rig, struct wl_probe_command order); /* returns its id */
 void wl_rig_describe_target(struct wl_rig *rig);
 
 /* rig_spark.c */

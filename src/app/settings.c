@@ -74,7 +74,7 @@ static enum wl_status read_profile(const struct wl_args *args, struct wl_setting
     return add_sim_knobs(&settings->profile, err);
 }
 
-void wl_settings_read_priority(const struct wl_args *args, struct wl_measure_config *config)
+void wl_settings_read_priority(const struct wl_args *args, struct wl_probe_config *config)
 {
     config->realtime = wl_arg_flag(args, "realtime");
     config->cpu = wl_arg_given(args, "cpu") ? (int)wl_arg_count(args, "cpu") : -1;
@@ -85,8 +85,8 @@ static enum wl_status read_measure(const struct wl_args *args, struct wl_setting
 {
     /* Few enough digits that a spreadsheet keeps them all. */
     struct wl_rng entropy = {(uint64_t)wl_unix_ns() ^ (uint64_t)getpid()};
-    struct wl_measure_config *config = &settings->measure;
-    *config = (struct wl_measure_config){
+    struct wl_probe_config *config = &settings->measure;
+    *config = (struct wl_probe_config){
         .profile = &settings->profile,
         .gap_ns = wl_arg_duration_ns(args, "gap"),
         .quiet_ns = wl_arg_duration_ns(args, "quiet"),
@@ -134,7 +134,7 @@ enum wl_status wl_settings_read(const struct wl_args *args, struct wl_settings *
     block->rate_hz = wl_arg_number(args, "rate");
     if (!wl_text_copy(block->label, sizeof block->label, label != NULL ? label : ""))
         return wl_fail(err, WL_ERR_USAGE, "--label is longer than %d bytes", WL_LABEL_SIZE - 1);
-    return wl_measure_check(&settings->measure, block, err);
+    return wl_probe_check(&settings->measure, block, err);
 }
 
 enum wl_status wl_settings_open_link(const struct wl_args *args, const struct wl_settings *settings,

@@ -15,7 +15,7 @@ struct wl_settings {
     bool simulated;
     struct wl_link_config link; /* for the simulated board, only its line */
     struct wl_profile profile;
-    struct wl_measure_config measure;
+    struct wl_probe_config measure;
     struct wl_block block;
 };
 
@@ -26,7 +26,7 @@ enum wl_status wl_settings_read(const struct wl_args *args, struct wl_settings *
 enum wl_status wl_settings_open_link(const struct wl_args *args, const struct wl_settings *settings,
                                      struct wl_link **link, struct wl_error *err);
 
-void wl_settings_read_priority(const struct wl_args *args, struct wl_measure_config *config);
+void wl_settings_read_priority(const struct wl_args *args, struct wl_probe_config *config);
 
 /* Emits the meta rows that describe a run. `info` is the open link's. */
 void wl_settings_emit(const struct wl_args *args, const struct wl_settings *settings,

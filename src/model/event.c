@@ -7,8 +7,12 @@ static const char *const outcome_names[WL_OUTCOME_COUNT] = {
     "ok", "merged", "lost", "wrong", "overlapped", "unsettled", "unknown", "warmup",
 };
 
-static const char *const workload_names[WL_WORKLOAD_COUNT] = {
-    "typing", "erase", "idle", "repeat", "burst", "paste", "ignored", "modes",
+#define NAME_OF(id, name, ops) name,
+static const char *const workload_names[WL_WORKLOAD_COUNT] = {WL_WORKLOADS(NAME_OF)};
+
+static const char *const link_event_names[WL_LINK_EVENT_NONE] = {
+    "up",    "down", "gone",     "released", "handshake", "failed",
+    "reset", "knob", "counters", "overflow", "refused",
 };
 
 static const char *const kind_names[WL_EVENT_KIND_COUNT] = {
@@ -58,6 +62,18 @@ static size_t index_of(const char *const *names, size_t count, const char *name)
     while (i < count && strcasecmp(names[i], name) != 0)
         i++;
     return i;
+}
+
+const char *wl_link_event_name(enum wl_link_event what)
+{
+    return link_event_names[what];
+}
+
+enum wl_link_event wl_link_event_of(const struct wl_event *event)
+{
+    if (event->kind != WL_EVENT_LINK)
+        return WL_LINK_EVENT_NONE;
+    return (enum wl_link_event)index_of(link_event_names, WL_LINK_EVENT_NONE, event->name);
 }
 
 bool wl_outcome_parse(const char *name, enum wl_outcome *outcome)

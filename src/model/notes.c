@@ -55,22 +55,23 @@ static void log_event(struct wl_notes *notes, const struct wl_event *event, cons
 static void follow_link(struct wl_notes *notes, const struct wl_event *event)
 {
     struct wl_link_history *link = &notes->link;
-    if (strcmp(event->name, "down") == 0 && !link->down) {
+    const enum wl_link_event what = wl_link_event_of(event);
+    if (what == WL_LINK_EVENT_DOWN && !link->down) {
         link->down = true;
         link->outages++;
         notes->down_since_ns = event->time_ns;
-    } else if (strcmp(event->name, "up") == 0 && link->down) {
+    } else if (what == WL_LINK_EVENT_UP && link->down) {
         link->down = false;
         int64_t length_ns = 0;
         if (!__builtin_sub_overflow(event->time_ns, notes->down_since_ns, &length_ns))
             link->outage_ns += wl_max_ns(0, wl_min_ns(length_ns, INT64_MAX - link->outage_ns));
-    } else if (strcmp(event->name, "reset") == 0) {
+    } else if (what == WL_LINK_EVENT_RESET) {
         link->resets++;
-    } else if (strcmp(event->name, "failed") == 0) {
+    } else if (what == WL_LINK_EVENT_FAILED) {
         link->failures++;
-    } else if (strcmp(event->name, "counters") == 0) {
+    } else if (what == WL_LINK_EVENT_COUNTERS) {
         wl_text_printable(link->counters, sizeof link->counters, event->value, event->value_len);
-    } else if (strcmp(event->name, "overflow") == 0) {
+    } else if (what == WL_LINK_EVENT_OVERFLOW) {
         wl_text_printable(link->overflow, sizeof link->overflow, event->value, event->value_len);
     }
 }

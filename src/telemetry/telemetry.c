@@ -109,9 +109,10 @@ void wl_telemetry_add(struct wl_telemetry *telemetry, const struct wl_event *eve
     } else if (event->kind == WL_EVENT_MARK) {
         enter_segment(telemetry, event->segment);
     } else if (event->kind == WL_EVENT_LINK) {
-        if (strcmp(event->name, "down") == 0 || strcmp(event->name, "released") == 0)
+        const enum wl_link_event what = wl_link_event_of(event);
+        if (what == WL_LINK_EVENT_DOWN || what == WL_LINK_EVENT_RELEASED)
             telemetry->link_down = true;
-        else if (strcmp(event->name, "up") == 0 || strcmp(event->name, "handshake") == 0)
+        else if (what == WL_LINK_EVENT_UP || what == WL_LINK_EVENT_HANDSHAKE)
             telemetry->link_down = false;
     } else if (event->kind == WL_EVENT_META) {
         wl_event_budget(event, &telemetry->budget_ns);

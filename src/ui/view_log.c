@@ -8,11 +8,11 @@
 
 static enum wl_role entry_role(const struct wl_log_entry *entry)
 {
-    static const char *const troubles[] = {"down", "failed", "overflow"};
-    for (size_t i = 0; i < WL_COUNT(troubles) && entry->kind == WL_EVENT_LINK; i++) {
-        if (strcmp(entry->name, troubles[i]) == 0)
-            return WL_ROLE_BAD;
-    }
+    const struct wl_event event = wl_event_text(entry->kind, 0, entry->name, "");
+    const enum wl_link_event what = wl_link_event_of(&event);
+    if (what == WL_LINK_EVENT_DOWN || what == WL_LINK_EVENT_FAILED ||
+        what == WL_LINK_EVENT_OVERFLOW)
+        return WL_ROLE_BAD;
     if (entry->kind == WL_EVENT_WARNING)
         return WL_ROLE_WARNING;
     return entry->kind == WL_EVENT_MARK ? WL_ROLE_ACCENT : WL_ROLE_FAINT;

@@ -105,7 +105,7 @@ static struct job *start(const char *profile, struct wl_link *link)
     link->ops = &spy.ops;
     allocations = 0;
     locks = 0;
-    const struct wl_measure_config config = {
+    const struct wl_probe_config config = {
         .profile = &job->profile,
         .stimulus = {.bytes = "x",
                      .len = job->profile.screen ? 0 : 1,
@@ -127,7 +127,7 @@ static struct job *start(const char *profile, struct wl_link *link)
     return job;
 }
 
-static struct wl_gauges drain(struct job *job)
+static struct wl_probe_status drain(struct job *job)
 {
     wl_poll_until(NULL, 0, wl_now_ns() + 5 * WL_MS);
     return wl_measure_drain(job->measure, (struct wl_sink){count_event, job});
@@ -135,10 +135,10 @@ static struct wl_gauges drain(struct job *job)
 
 static void measure(struct job *job, enum wl_workload workload, uint64_t samples)
 {
-    const struct wl_order order = {WL_ORDER_MEASURE, ++job->last_id,
-                                   .block = {.workload = workload, .samples = samples}};
-    assert_true(wl_measure_order(job->measure, &order));
-    for (struct wl_gauges gauges = {0}; gauges.done_id != job->last_id; gauges = drain(job))
+    const struct wl_probe_command order = {WL_COMMAND_MEASURE, ++job->last_id,
+                                           .block = {.workload = workload, .samples = samples}};
+    assert_true(wl_measure_command(job->measure, &order));
+    for (struct wl_probe_status gauges = {0}; gauges.done_id != job->last_id; gauges = drain(job))
         assert_false(gauges.gave_up);
 }
 
@@ -200,9 +200,9 @@ TEST(the_watch_would_notice)
 TEST(a_flood_that_nobody_drains_costs_bytes_and_no_sample)
 {
     struct job *job = start("raw", open_command("exec yes", 0));
-    const struct wl_order order = {WL_ORDER_MEASURE, 1,
-                                   .block = {.workload = WL_WORKLOAD_IDLE, .samples = 30}};
-    assert_true(wl_measure_order(job->measure, &order));
+    const struct wl_probe_command order = {WL_COMMAND_MEASURE, 1,
+                                           .block = {.workload = WL_WORKLOAD_IDLE, .samples = 30}};
+    assert_true(wl_measure_command(job->measure, &order));
     while (wl_measure_dropped(job->measure) == 0)
         wl_poll_until(NULL, 0, wl_now_ns() + 5 * WL_MS);
     while (drain(job).done_id != 1)

@@ -3,9 +3,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "measure/probe.h"
 #include "measure/relay.h"
 #include "timings.h"
+#include "wirelag/probe.h"
 #include "wirelag/sim.h"
 
 enum { WARMUP = 200, SAMPLES = 2000, CORE_LIMIT_BYTES = 128 * 1024 };
@@ -47,7 +47,7 @@ static void count(void *context, const struct wl_event *event)
 static void work(struct rig *rig, struct wl_probe *probe, struct timings *per_byte,
                  struct timings *per_key)
 {
-    while (wl_probe_gauges(probe).done_id == 0) {
+    while (wl_probe_status(probe).done_id == 0) {
         uint8_t bytes[4096];
         const size_t len = wl_sim_read(rig->sim, rig->now_ns, bytes, sizeof bytes);
         const int64_t start_ns = wl_now_ns();
@@ -81,7 +81,7 @@ static void run(const struct wl_profile *profile, enum wl_workload workload, boo
     board.clock_ns = workload == WL_WORKLOAD_IDLE ? 100 * WL_MS : 0;
     struct rig rig = {
         .sim = wl_sim_new(&board, WL_S), .relay.ring = wl_ring_new(WL_RELAY_BYTES), .now_ns = WL_S};
-    const struct wl_measure_config config = {
+    const struct wl_probe_config config = {
         .profile = profile,
         .gap_ns = 80 * WL_MS,
         .quiet_ns = 40 * WL_MS,
@@ -95,10 +95,11 @@ static void run(const struct wl_profile *profile, enum wl_workload workload, boo
     struct wl_probe *probe =
         wl_probe_new(&config, (struct wl_probe_io){&rig, write_sim, emit, NULL});
     wl_probe_link_up(probe, &(struct wl_link_info){.line = board.line}, rig.now_ns);
-    wl_probe_order(probe,
-                   &(struct wl_order){WL_ORDER_MEASURE, 1,
-                                      .block = {.workload = workload, .samples = WARMUP + SAMPLES}},
-                   rig.now_ns);
+    wl_probe_take(
+        probe,
+        &(struct wl_probe_command){WL_COMMAND_MEASURE, 1,
+                                   .block = {.workload = workload, .samples = WARMUP + SAMPLES}},
+        rig.now_ns);
     work(&rig, probe, &per_byte, &per_key);
     printf("  %6.0f %6.0f  %6.1f %6.1f", timings_percentile(&per_byte, 50),
            timings_percentile(&per_byte, 95), timings_percentile(&per_key, 50) / 1000,

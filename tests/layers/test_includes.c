@@ -23,13 +23,14 @@ static const struct layer {
     {"spark", "", ""},
     {"profile", "", ""},
     {"model", " spark ", ""},
-    {"measure", " link screen profile spark model ", ""},
+    {"probe", " link screen profile spark model ", ""},
+    {"measure", " link screen profile spark model probe ", ""},
     {"sim", "", ""},
     {"session", " model ", " csv.h "},
     {"report", " model spark ", " jansson.h "},
     {"telemetry", " model ", " jansson.h mosquitto.h "},
     {"ui", " model screen spark ", " curses.h ncurses.h term.h "},
-    {"app", " link screen spark profile model measure sim session report telemetry ui ",
+    {"app", " link screen spark profile model probe measure sim session report telemetry ui ",
      " jansson.h "},
 };
 
@@ -88,7 +89,8 @@ static int read_tree(void **state)
 {
     struct tree *tree = *state = calloc(1, sizeof *tree);
     require(tree != NULL && chdir(WIRELAG_SOURCE_DIR) == 0);
-    require(glob("{src/*/*.[ch],include/wirelag/*.h}", GLOB_BRACE, NULL, &tree->files) == 0);
+    require(glob("{src/*/*.[ch],src/*/*/*.[ch],include/wirelag/*.h}", GLOB_BRACE, NULL,
+                 &tree->files) == 0);
     for (size_t i = 0; i < tree->files.gl_pathc; i++) {
         char name[NAME_SIZE];
         if (sscanf(tree->files.gl_pathv[i], "src/%127[^/]", name) != 1 || layer_named(name) == NULL)
@@ -121,7 +123,7 @@ static bool allows(const struct tree *tree, const struct layer *layer, const cha
                                  lists(layer->may_use, owner->folder));
     }
     if (sscanf(line, " # include \"%127[^\"]", name) == 1)
-        return strchr(name, '/') == NULL; /* a private header is for its own folder */
+        return strstr(name, "..") == NULL; /* only its own folder is on a library's include path */
     if (sscanf(line, " # include <%127[^>]", name) == 1)
         for (size_t i = 0; i < WL_COUNT(layers); i++)
             if (lists(layers[i].libraries, name))

@@ -1,0 +1,85 @@
+#include "channel.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+void wl_channel_connect(struct wl_channel *channel, const struct wl_link_info *info)
+{
+    channel->up = true;
+    channel->line = info->line;
+    channel->latency_timer_ms = info->latency_timer_ms;
+}
+
+void wl_channel_let_go(struct wl_channel *channel)
+{
+    channel->up = false;
+}
+
+void wl_send(struct wl_channel *channel, const uint8_t *bytes, size_t len)
+{
+    /* A board that has left this much unread will not miss more. */
+    if (len <= sizeof channel->outbox - channel->outbox_len) {
+        memcpy(channel->outbox + channel->outbox_len, bytes, len);
+        channel->outbox_len += len;
+    }
+    channel->queued_ns = channel->now_ns;
+}
+
+void wl_channel_flush(struct wl_channel *channel)
+{
+    if (channel->outbox_len > 0 && channel->taken_len == 0)
+        channel->taken_len = channel->io.write(channel->io.context, channel->outbox,
+                                               channel->outbox_len, &channel->flushed_ns);
+}
+
+void wl_channel_finish_flush(struct wl_channel *channel)
+{
+    if (channel->taken_len == 0)
+        return;
+    wl_emit_bytes(channel, WL_EVENT_TX, channel->outbox, channel->taken_len, channel->flushed_ns);
+    channel->outbox_len -= channel->taken_len;
+    memmove(channel->outbox, channel->outbox + channel->taken_len, channel->outbox_len);
+    channel->taken_len = 0;
+}
+
+void wl_channel_discard(struct wl_channel *channel)
+{
+    channel->outbox_len = 0;
+}
+
+enum wl_status wl_channel_set_baud(struct wl_channel *channel, uint32_t baud, struct wl_error *err)
+{
+    const enum wl_status status = channel->io.set_baud(channel->io.context, baud, err);
+    if (status == WL_OK)
+        channel->line.baud = baud;
+    return status;
+}
+
+void wl_emit(struct wl_channel *channel, struct wl_event event)
+{
+    event.time_ns -= channel->config->start_ns;
+    channel->io.emit(channel->io.context, &event);
+}
+
+void wl_emit_bytes(struct wl_channel *channel, enum wl_event_kind kind, const uint8_t *bytes,
+                   size_t len, int64_t time_ns)
+{
+    if (!channel->config->report_bytes || len == 0)
+        return;
+    struct wl_event event = wl_event_text(kind, time_ns, "", "");
+    event.value = (const char *)bytes;
+    event.value_len = len;
+    wl_emit(channel, event);
+}
+
+void wl_emit_message(struct wl_channel *channel, enum wl_event_kind kind, const char *name,
+                     const char *format, ...)
+{
+    char text[400];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(text, sizeof text, format, args);
+    va_end(args);
+    wl_emit(channel, wl_event_text(kind, channel->now_ns, name, text));
+}

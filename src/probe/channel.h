@@ -1,0 +1,64 @@
+/* The probe's two ways out: bytes to the editor, and events to whoever runs it. It calls nothing
+ * else in the probe, so every other part may call it. */
+#ifndef WIRELAG_PROBE_CHANNEL_H
+#define WIRELAG_PROBE_CHANNEL_H
+
+#include "wirelag/probe.h"
+
+struct wl_channel {
+    const struct wl_probe_config *config;
+    struct wl_probe_io io;
+    struct wl_line line;
+    int latency_timer_ms;
+    bool up;
+    int64_t now_ns;     /* the time of the latest call into the probe */
+    int64_t stalled_ns; /* how long this process has been kept from running, in all */
+    int64_t queued_ns;  /* when bytes were last queued */
+    int64_t flushed_ns; /* the time just before the last write */
+
+    uint8_t outbox[1024];
+    size_t outbox_len;
+    size_t taken_len; /* how much of the outbox the last write took */
+};
+
+void wl_channel_connect(struct wl_channel *channel, const struct wl_link_info *info);
+void wl_channel_let_go(struct wl_channel *channel);
+
+/* Queues bytes for the next flush. */
+void wl_send(struct wl_channel *channel, const uint8_t *bytes, size_t len);
+void wl_channel_flush(struct wl_channel *channel);
+
+/* Reports and forgets what the flush wrote. It is apart so that it cannot delay a quick answer. */
+void wl_channel_finish_flush(struct wl_channel *channel);
+void wl_channel_discard(struct wl_channel *channel);
+
+enum wl_status wl_channel_set_baud(struct wl_channel *channel, uint32_t baud, struct wl_error *err);
+
+/* The event's time is on the probe's clock. */
+void wl_emit(struct wl_channel *channel, struct wl_event event);
+void wl_emit_bytes(struct wl_channel *channel, enum wl_event_kind kind, const uint8_t *bytes,
+                   size_t len, int64_t time_ns);
+void wl_emit_message(struct wl_channel *channel, enum wl_event_kind kind, const char *name,
+                     const char *format, ...) WL_PRINTF(4, 5);
+
+#define wl_emit_warning(channel, ...) wl_emit_message(channel, WL_EVENT_WARNING, __VA_ARGS__)
+#define wl_emit_link(channel, what, ...) \
+    wl_emit_message(channel, WL_EVENT_LINK, wl_link_event_name(what), __VA_ARGS__)
+
+/* The start of a wait. Time in which this process was kept from running does not count. */
+struct wl_timer {
+    int64_t running_ns;
+};
+
+static inline struct wl_timer wl_timer_start(const struct wl_channel *channel)
+{
+    return (struct wl_timer){channel->now_ns - channel->stalled_ns};
+}
+
+/* When it started, moved on by every stall since. */
+static inline int64_t wl_started_ns(const struct wl_channel *channel, struct wl_timer timer)
+{
+    return timer.running_ns + channel->stalled_ns;
+}
+
+#endif

@@ -1,0 +1,27 @@
+/* Warns of what would distort the figures, from responses and from the output between them. */
+#ifndef WIRELAG_PROBE_ADVICE_H
+#define WIRELAG_PROBE_ADVICE_H
+
+#include "channel.h"
+
+/* The warnings given in this block, and the evidence for more. Starts with only `channel` set. */
+struct wl_advice {
+    struct wl_channel *channel;
+    int64_t response_end_ns;
+    int64_t longest_pause_ns;
+    unsigned long_pauses;
+    unsigned responses;
+    unsigned followers; /* responses with more output just past the quiet window */
+    bool followed;      /* the last response is one of them */
+    bool told_follower;
+    bool told_chatty;
+};
+
+void wl_advice_new_block(struct wl_advice *advice);
+void wl_advise_on_response(struct wl_advice *advice, int64_t end_ns, int64_t longest_pause_ns);
+
+/* More output came this long after the last response. */
+void wl_advise_on_follower(struct wl_advice *advice, int64_t delay_ns);
+void wl_advise_on_chatter(struct wl_advice *advice);
+
+#endif

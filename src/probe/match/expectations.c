@@ -1,0 +1,169 @@
+/* How letters, erases and raw stimuli are followed: where each shows, and with which byte. */
+#include "match/pending.h"
+
+enum { UNEXPECTED_PER_KEY = 8 }; /* cells that a corrupted key may fill, as <0x9b> does */
+
+static void note_print(struct wl_pending *pending, struct wl_token token, int64_t time_ns)
+{
+    struct wl_receiver *receiver = pending->receiver;
+    const struct wl_typed_text *typed = &pending->typed;
+    if (token.kind != WL_TOKEN_GLYPH || token.at.row != typed->at.row ||
+        token.at.column < typed->at.column + typed->len)
+        return;
+    struct wl_print *print = &pending->prints[token.at.column];
+    if (print->code == token.code)
+        return;
+    *print = (struct wl_print){time_ns, token.code, (uint16_t)(receiver->list.count - 1)};
+    /* The tail may hold the same letter, so this only parts frames; the screen decides. */
+    if (token.code < WL_COUNT(receiver->demux.awaited) && receiver->demux.awaited[token.code])
+        print->chunk =
+            (uint16_t)wl_chunk_list_key_drawn(&receiver->list, receiver->background.bare_echo);
+}
+
+/* The cells up to the tail; or, where the tail has changed, as far as the pending letters go. */
+static size_t fresh_len(const struct wl_pending *pending)
+{
+    const struct wl_typed_text *typed = &pending->typed;
+    const size_t room = wl_screen_columns(typed->screen) - typed->at.column - typed->len;
+    size_t len = 0;
+    while (len < room && wl_pending_has_letter(pending, wl_typed_cell(typed, typed->len + len)))
+        len++;
+    const size_t most = len + UNEXPECTED_PER_KEY * (pending->count + 1);
+    for (size_t longer = len; longer < room && longer <= most; longer++)
+        if (wl_typed_tail_at(typed, typed->len + longer))
+            return longer;
+    /* Text that typing does not push along may hold such letters too. */
+    const struct wl_print *prints = pending->prints + typed->at.column + typed->len;
+    size_t printed = 0;
+    while (printed < len && prints[printed].code == wl_typed_cell(typed, typed->len + printed))
+        printed++;
+    return printed;
+}
+
+static void find_letter(struct wl_pending *pending, struct wl_key *key)
+{
+    struct wl_chunk_list *list = &pending->receiver->list;
+    size_t offset = 0;
+    while (offset < pending->fresh_len && pending->fresh[offset] != key->letter)
+        offset++;
+    if (offset == pending->fresh_len)
+        return;
+    key->offset = offset;
+    if (key->seen)
+        return;
+    /* Without a print, the letter got there by a scroll or a shift: by the latest byte, at most. */
+    const struct wl_print *print =
+        &pending->prints[pending->typed.at.column + pending->typed.len + offset];
+    if (print->code == key->letter && print->time_ns >= key->sent_ns)
+        wl_pending_mark_seen(pending, key, print->chunk, print->time_ns);
+    else if (list->count > 0)
+        wl_pending_mark_seen(pending, key, list->count - 1, wl_last_chunk(list)->last_ns);
+}
+
+static bool shows_letter(const struct wl_pending *pending, uint8_t letter)
+{
+    for (size_t i = 0; i < pending->count; i++)
+        if (wl_typed_cell(&pending->typed, pending->typed.len + i) == letter)
+            return true;
+    return false;
+}
+
+/* The typed text has been found on the screen; `was` is where it stood before. */
+static void find_letters(struct wl_pending *pending, struct wl_position was)
+{
+    const struct wl_typed_text *typed = &pending->typed;
+    const bool moved = typed->at.row != was.row || typed->at.column != was.column;
+    size_t seen_len = 0;
+    for (size_t i = 0; i < pending->count; i++) {
+        struct wl_key *key = &pending->keys[i];
+        /* A key that is first seen on a row that has moved came with whatever moved it. */
+        key->ambiguous |= moved && !key->seen && shows_letter(pending, key->letter);
+        seen_len += key->seen && key->letter != 0 ? 1 : 0;
+    }
+    const size_t len = fresh_len(pending);
+    /* Less than before is a repaint in progress. */
+    if (len < seen_len)
+        return;
+    pending->fresh_len = len;
+    for (size_t i = 0; i < len; i++)
+        pending->fresh[i] = wl_typed_cell(typed, typed->len + i);
+    for (size_t i = 0; i < pending->count; i++)
+        if (pending->keys[i].letter != 0)
+            find_letter(pending, &pending->keys[i]);
+    wl_pending_sync_demux(pending);
+}
+
+static void look_for_letters(struct wl_pending *pending)
+{
+    const struct wl_position was = pending->typed.at;
+    if (wl_typed_find(&pending->typed))
+        find_letters(pending, was);
+}
+
+static bool close_letters(struct wl_pending *pending)
+{
+    return wl_typed_find(&pending->typed);
+}
+
+static void watch_for_erase(struct wl_pending *pending, struct wl_token token, int64_t time_ns)
+{
+    const struct wl_typed_text *typed = &pending->typed;
+    struct wl_key *key = wl_last_key(pending);
+    if (key->seen || key->overdue || token.kind == WL_TOKEN_MOVE ||
+        wl_screen_cursor(typed->screen).row != typed->at.row ||
+        (token.kind == WL_TOKEN_GLYPH && token.at.column + 2U < typed->at.column + typed->len))
+        return;
+    if (wl_screen_shows(typed->screen, typed->at, typed->text, typed->len - 1) &&
+        wl_typed_cell(typed, typed->len - 1) != typed->text[typed->len - 1])
+        wl_pending_mark_seen(pending, key, wl_chunk_list_key_drawn(&pending->receiver->list, false),
+                             time_ns);
+}
+
+/* An overdue erase may still happen, in front of the letters that were typed to decide it. */
+static void look_for_late_erase(struct wl_pending *pending)
+{
+    struct wl_typed_text *typed = &pending->typed;
+    struct wl_key *key = &pending->keys[0];
+    const struct wl_position was = typed->at;
+    if (!wl_typed_find(typed)) {
+        if (!key->overdue || key->seen || !wl_receiver_paused(pending->receiver) ||
+            !wl_typed_follow(typed, typed->len - 1))
+            return;
+        key->seen = true;
+        typed->len--;
+    }
+    find_letters(pending, was);
+}
+
+static bool close_erase(struct wl_pending *pending)
+{
+    if (wl_last_key(pending)->seen && !wl_last_key(pending)->overdue)
+        pending->typed.len--;
+    return wl_typed_find(&pending->typed);
+}
+
+/* Without a screen, the answer is the first chunk that the board would not have sent anyway. */
+static void look_for_answer(struct wl_pending *pending)
+{
+    const struct wl_chunk_list *list = &pending->receiver->list;
+    const struct wl_background *background = &pending->receiver->background;
+    struct wl_key *key = &pending->keys[0];
+    for (size_t i = 0; i < list->count && !key->seen; i++) {
+        const struct wl_chunk *chunk = &list->chunks[i];
+        const bool unsolicited = wl_background_role(background, chunk) == WL_CHUNK_BACKGROUND;
+        const bool like_answers =
+            chunk->source == WL_FROM_EDITOR && wl_background_usual(background, chunk->signature);
+        /* The answer may have run into output that was on its way. */
+        if (chunk->first_ns < key->sent_ns && chunk->last_ns > key->sent_ns)
+            key->ambiguous = !unsolicited;
+        if ((unsolicited && !like_answers) || chunk->first_ns < key->sent_ns)
+            continue;
+        key->ambiguous = wl_background_comes_unasked(background, chunk);
+        wl_pending_mark_seen(pending, key, i, WL_NO_TIME);
+    }
+}
+
+const struct wl_expectation wl_expect_letter = {note_print, look_for_letters, close_letters, true};
+const struct wl_expectation wl_expect_erase = {watch_for_erase, look_for_late_erase, close_erase,
+                                               true};
+const struct wl_expectation wl_expect_answer = {.look = look_for_answer};

@@ -1,0 +1,368 @@
+#include "match/judge.h"
+
+#include <string.h>
+
+#include "receive/response.h"
+#include "wirelag/text.h"
+
+#define STREAM_NS (250 * WL_MS) /* output that has gone on for longer may never end */
+
+enum { FOLLOWER_QUIETS = 4, BOOT_NOISE_BYTES = 3 };
+
+struct verdict {
+    struct wl_sample sample;
+    const char *fault; /* of a wrong key */
+};
+
+/* The state of one pass over the closing keys. */
+struct pass {
+    bool settled;
+    bool screen_agrees;
+    bool has_response;
+    struct wl_response response; /* the latest */
+};
+
+void wl_judge_begin(struct wl_judge *judge, const char *label, enum wl_workload workload)
+{
+    wl_text_copy(judge->label, sizeof judge->label, label);
+    judge->workload = workload;
+    wl_advice_new_block(&judge->advice);
+    wl_background_forget_responses(&judge->pending->receiver->background);
+    wl_response_times_forget(&judge->times);
+}
+
+void wl_judge_start_span(struct wl_judge *judge, int64_t delay_ns)
+{
+    judge->span = wl_timer_start(judge->channel);
+    judge->span.running_ns += delay_ns;
+}
+
+static void learn_unsolicited(struct wl_judge *judge, const struct wl_chunk *chunk)
+{
+    struct wl_receiver *receiver = judge->pending->receiver;
+    const int64_t quiet_ns = judge->channel->config->quiet_ns;
+    const int64_t delay_ns = chunk->first_ns - judge->advice.response_end_ns;
+    const bool follows = delay_ns < FOLLOWER_QUIETS * quiet_ns;
+    const int64_t answered_ns = judge->channel->queued_ns + wl_typical_settle_ns(&judge->times);
+    const bool unprompted = !follows && chunk->first_ns > answered_ns + FOLLOWER_QUIETS * quiet_ns;
+    const struct wl_pattern *pattern =
+        wl_background_saw_outside(&receiver->background, &receiver->list, chunk, unprompted);
+    if (chunk->source != WL_FROM_EDITOR)
+        return;
+    if (follows && !pattern->unprompted) {
+        if (delay_ns < quiet_ns && wl_response_times_add_pause(&judge->times, delay_ns))
+            wl_emit_warning(
+                judge->channel, "fast",
+                "--fast ended a response that went on after %.1f ms, so a settle time was cut "
+                "short; it now waits longer",
+                (double)delay_ns / (double)WL_MS);
+        wl_advise_on_follower(&judge->advice, delay_ns);
+    }
+    if (pattern->outside > 2 && wl_background_chatty(&receiver->background, chunk->last_ns))
+        wl_advise_on_chatter(&judge->advice);
+}
+
+static void saw_token(void *context, struct wl_token token, int64_t time_ns)
+{
+    struct wl_pending *pending = context;
+    if (pending->count > 0 && wl_last_key(pending)->expects->token != NULL)
+        wl_last_key(pending)->expects->token(pending, token, time_ns);
+}
+
+void wl_judge_receive(struct wl_judge *judge, bool listening, bool afresh)
+{
+    struct wl_pending *pending = judge->pending;
+    struct wl_chunk_list *list = &pending->receiver->list;
+    struct wl_position typed_end = pending->typed.at;
+    typed_end.column = (uint16_t)(typed_end.column + pending->typed.len + pending->count + 1);
+    wl_receive(pending->receiver, (struct wl_token_watch){typed_end, saw_token, pending});
+    if (pending->count > 0 && !pending->abandoned)
+        pending->keys[0].expects->look(pending);
+    if (pending->open ||
+        !(afresh || wl_receiver_paused(pending->receiver) || list->count > WL_CHUNKS_MAX / 2))
+        return;
+    /* A chunk that draws a key is a late answer, and not background. */
+    for (size_t i = 0; listening && i < list->count; i++)
+        if (!list->chunks[i].draws_key)
+            learn_unsolicited(judge, &list->chunks[i]);
+    wl_chunk_list_clear(list);
+}
+
+void wl_judge_receive_before_key(struct wl_judge *judge, bool listening)
+{
+    const struct wl_chunk_list *list = &judge->pending->receiver->list;
+    wl_judge_receive(judge, listening, false);
+    if (list->count > 0 && judge->channel->now_ns - list->chunks[0].first_ns > STREAM_NS)
+        wl_judge_receive(judge, listening, true);
+}
+
+void wl_judge_went_quiet(struct wl_judge *judge)
+{
+    wl_judge_receive(judge, false, true);
+    judge->needs_quiet = false;
+}
+
+int64_t wl_judge_quiet_window_ns(const struct wl_judge *judge)
+{
+    return wl_quiet_window_ns(&judge->times, 2 * judge->pending->receiver->intake.burst_gap_ns);
+}
+
+void wl_judge_expect(struct wl_judge *judge, struct wl_key key)
+{
+    if (!judge->pending->open && key.role != WL_KEY_SETUP)
+        judge->quiet_ns = wl_judge_quiet_window_ns(judge);
+    wl_pending_add(judge->pending, key);
+}
+
+static struct verdict untimed(const struct wl_judge *judge, enum wl_outcome outcome,
+                              const char *fault)
+{
+    const struct wl_line *line = &judge->channel->line;
+    const struct wl_sample sample = {
+        .rtt_ns = WL_NO_TIME,
+        .visible_ns = WL_NO_TIME,
+        .settle_ns = WL_NO_TIME,
+        .baud = line->baud,
+        .frame_bits = line->baud != 0 ? wl_line_frame_bits(line) : 0,
+        .outcome = outcome,
+        .workload = judge->workload,
+    };
+    return (struct verdict){sample, fault};
+}
+
+static void emit_sample(struct wl_judge *judge, const struct verdict *verdict, int64_t time_ns,
+                        const char *stimulus)
+{
+    const bool wrong = verdict->sample.outcome == WL_OUTCOME_WRONG;
+    struct wl_event event =
+        wl_event_text(WL_EVENT_SAMPLE, time_ns, wrong ? verdict->fault : "", stimulus);
+    event.segment = judge->label;
+    event.sample = verdict->sample;
+    event.sample.seq = ++judge->seq;
+    wl_emit(judge->channel, event);
+}
+
+void wl_judge_idle(struct wl_judge *judge, int64_t start_ns, uint32_t bytes)
+{
+    struct verdict verdict = untimed(judge, WL_OUTCOME_OK, "");
+    verdict.sample.bytes = bytes;
+    verdict.sample.span_ns = judge->channel->now_ns - start_ns;
+    emit_sample(judge, &verdict, start_ns, "");
+}
+
+static void emit_key(struct wl_judge *judge, const struct wl_key *key, struct verdict verdict)
+{
+    if (key->role == WL_KEY_SETUP)
+        return;
+    struct wl_sample *sample = &verdict.sample;
+    if (key->role == WL_KEY_WARMUP)
+        sample->outcome = WL_OUTCOME_WARMUP;
+    sample->lag_ns = wl_max_ns(key->sent_ns - key->due_ns, 0);
+    sample->span_ns = key->span_ns;
+    sample->sent_bytes = key->sent_bytes;
+    sample->from_due = key->scheduled;
+
+    char stimulus[WL_KEYS_TEXT_SIZE];
+    if (key->letter != 0)
+        wl_keys_format(&key->letter, 1, stimulus, sizeof stimulus);
+    else
+        wl_keys_format(key->keys->bytes, key->keys->len, stimulus, sizeof stimulus);
+    emit_sample(judge, &verdict, key->sent_ns, stimulus);
+}
+
+void wl_judge_all(struct wl_judge *judge, enum wl_outcome outcome)
+{
+    struct wl_pending *pending = judge->pending;
+    for (size_t i = 0; i < pending->count; i++)
+        emit_key(judge, &pending->keys[i], untimed(judge, outcome, "payload"));
+    pending->fresh_len = 0;
+    wl_pending_drop(pending, pending->count);
+    judge->silent_streak = 0;
+}
+
+static void learn_response(struct wl_judge *judge, const struct wl_key *key,
+                           const struct pass *pass)
+{
+    struct wl_pending *pending = judge->pending;
+    const struct wl_response *response = &pass->response;
+    const bool alone = pending->count - pending->overdue_count == 1 && pass->settled;
+    const int64_t watched_ns = response->last_ns + judge->quiet_ns - key->sent_ns;
+    if (key->ambiguous || !pass->screen_agrees)
+        return;
+    wl_response_learn(response, &pending->receiver->list, &pending->receiver->background,
+                      watched_ns, alone);
+    if (response->doubtful || !pass->settled)
+        return;
+    wl_advise_on_response(&judge->advice, response->last_ns,
+                          alone ? response->longest_pause_ns : 0);
+    if (key != wl_last_key(pending) || (key->scheduled && !alone))
+        return;
+    if (wl_response_times_add(&judge->times, response->last_ns - key->sent_ns,
+                              response->longest_pause_ns))
+        wl_emit_warning(
+            judge->channel, "fast",
+            "the board answers later when keys come quickly, so --fast has gone back to the "
+            "ordinary pace; a few samples before that are too slow");
+}
+
+static struct verdict timed(struct wl_judge *judge, const struct wl_key *key, struct pass *pass)
+{
+    const struct wl_key *last = wl_last_key(judge->pending);
+    const struct wl_chunk_list *list = &judge->pending->receiver->list;
+    const struct wl_background *background = &judge->pending->receiver->background;
+    const bool merged = pass->has_response && pass->response.key_chunk == key->chunk;
+    if (!merged)
+        pass->response =
+            wl_response_around(list, background, key->chunk, key->sent_ns, judge->quiet_ns);
+    pass->has_response = true;
+    const struct wl_response *response = &pass->response;
+    const bool last_response = response->key_chunk == last->chunk;
+    const bool unsettled = !pass->settled && last_response;
+    const bool joined = !key->scheduled && response->first_ns < key->sent_ns;
+    const bool doubtful =
+        response->doubtful || key->ambiguous || joined || (!pass->screen_agrees && !unsettled);
+    if (!merged || key == last)
+        learn_response(judge, key, pass);
+    if (doubtful && !unsettled)
+        return untimed(judge, WL_OUTCOME_OVERLAPPED, "");
+
+    struct verdict verdict = untimed(judge, merged ? WL_OUTCOME_MERGED : WL_OUTCOME_OK, "");
+    struct wl_sample *sample = &verdict.sample;
+    const int64_t origin_ns = key->scheduled ? key->due_ns : key->sent_ns;
+    /* Frames that cannot be parted may have begun before the key was sent. */
+    if (!doubtful && response->first_ns >= key->sent_ns &&
+        !wl_response_lacks_start(response, list, background))
+        sample->rtt_ns = response->first_ns - origin_ns;
+    if (key->visible_ns != WL_NO_TIME)
+        sample->visible_ns = key->visible_ns - origin_ns;
+    if (unsettled)
+        sample->outcome = WL_OUTCOME_UNSETTLED;
+    else if (last_response || !wl_response_lacks_end(response, list, background))
+        sample->settle_ns = response->last_ns - origin_ns;
+    sample->bytes = merged || doubtful ? 0 : response->bytes;
+    return verdict;
+}
+
+static bool letter_seen_at(const struct wl_pending *pending, size_t offset)
+{
+    for (const struct wl_key *key = pending->keys; key < pending->keys + pending->count; key++)
+        if (key->seen && key->letter != 0 && key->offset == offset)
+            return true;
+    return false;
+}
+
+/* What stands between the letters so far and this key: NULL for nothing, or the kind of fault. */
+static const char *fault_before(const struct wl_pending *pending, const struct wl_key *key,
+                                size_t expected_offset)
+{
+    if (key->letter == 0 || key->offset == expected_offset)
+        return NULL;
+    for (size_t offset = expected_offset; offset < key->offset; offset++)
+        if (letter_seen_at(pending, offset))
+            return "order";
+    return key->offset < expected_offset ? "order" : "payload";
+}
+
+/* Judges the unseen keys from `from` and the seen one at `at` that follows them. */
+static void judge_stretch(struct wl_judge *judge, size_t from, size_t at, const char *fault,
+                          struct pass *pass)
+{
+    struct wl_pending *pending = judge->pending;
+    const bool unexpected = fault != NULL && strcmp(fault, "payload") == 0;
+    for (size_t i = from; i < at; i++) {
+        const enum wl_outcome outcome = pending->keys[i].ambiguous ? WL_OUTCOME_OVERLAPPED
+                                        : unexpected               ? WL_OUTCOME_WRONG
+                                                                   : WL_OUTCOME_LOST;
+        emit_key(judge, &pending->keys[i], untimed(judge, outcome, "payload"));
+    }
+    const struct wl_key *key = &pending->keys[at];
+    if (key->overdue)
+        emit_key(judge, key, untimed(judge, WL_OUTCOME_LOST, ""));
+    else if (fault != NULL && !(unexpected && from < at))
+        emit_key(judge, key, untimed(judge, WL_OUTCOME_WRONG, fault));
+    else if (pending->spoiled || key->role == WL_KEY_SETUP)
+        emit_key(judge, key, untimed(judge, WL_OUTCOME_UNKNOWN, ""));
+    else
+        emit_key(judge, key, timed(judge, key, pass));
+    pending->typed.has_unexpected |= unexpected;
+}
+
+/* Shares the time out among the keys, and leaves only their own chunks marked as drawing one. */
+static void take_stock(struct wl_judge *judge)
+{
+    struct wl_pending *pending = judge->pending;
+    struct wl_receiver *receiver = pending->receiver;
+    struct wl_chunk *chunks = receiver->list.chunks;
+    const int64_t span_ns = judge->channel->now_ns - wl_started_ns(judge->channel, judge->span);
+    /* Where a response is more than the letter, the rest of it would have been left over. */
+    bool answered = receiver->background.bare_echo;
+    for (size_t i = 0; i < receiver->list.count; i++) {
+        chunks[i].draws_key = false;
+        answered |= wl_background_role(&receiver->background, &chunks[i]) != WL_CHUNK_BACKGROUND;
+    }
+    const bool eaten = wl_demux_take_doubt(&receiver->demux) && answered;
+    for (size_t i = pending->overdue_count; i < pending->count; i++) {
+        struct wl_key *key = &pending->keys[i];
+        key->span_ns = wl_max_ns(span_ns, 0) / (int64_t)(pending->count - pending->overdue_count);
+        key->ambiguous |= !key->seen && eaten;
+        if (key->seen)
+            chunks[key->chunk].draws_key = true;
+    }
+    wl_judge_start_span(judge, 0);
+}
+
+void wl_judge_close(struct wl_judge *judge, bool settled)
+{
+    struct wl_pending *pending = judge->pending;
+    const struct wl_key *last = wl_last_key(pending);
+    judge->needs_quiet = last->role == WL_KEY_SETUP;
+    if (last->role != WL_KEY_SETUP)
+        judge->never_quiet = !settled;
+    if (pending->open)
+        take_stock(judge);
+    if (!last->expects->can_be_overdue && !last->seen) {
+        const bool cut_short =
+            judge->channel->now_ns < last->sent_ns + judge->channel->config->timeout_ns;
+        wl_judge_all(judge, cut_short         ? WL_OUTCOME_UNKNOWN
+                            : last->ambiguous ? WL_OUTCOME_OVERLAPPED
+                                              : WL_OUTCOME_LOST);
+        return;
+    }
+
+    struct pass pass = {
+        .settled = settled,
+        .screen_agrees = last->expects->close == NULL || last->expects->close(pending),
+    };
+    size_t decided = 0;
+    size_t typed_len = 0;
+    for (size_t i = 0; i < pending->count; i++) {
+        const struct wl_key *key = &pending->keys[i];
+        if (!key->seen)
+            continue;
+        judge_stretch(judge, decided, i, fault_before(pending, key, typed_len), &pass);
+        decided = i + 1;
+        if (key->letter != 0 && key->offset >= typed_len)
+            typed_len = key->offset + 1;
+    }
+    wl_pending_accept_fresh(pending, typed_len);
+    if (decided > 0) {
+        judge->seen_count++;
+        judge->noise_is_usual = pending->receiver->noise_bytes > judge->noise_bytes;
+        wl_judge_forget_noise(judge);
+    }
+    judge->silent_streak = decided == pending->count ? 0
+                           : decided > 0             ? 1
+                                                     : judge->silent_streak + 1;
+    wl_pending_drop(pending, decided);
+}
+
+bool wl_judge_heard_boot_noise(const struct wl_judge *judge)
+{
+    return judge->pending->receiver->noise_bytes >= judge->noise_bytes + BOOT_NOISE_BYTES &&
+           !judge->noise_is_usual;
+}
+
+void wl_judge_forget_noise(struct wl_judge *judge)
+{
+    judge->noise_bytes = judge->pending->receiver->noise_bytes;
+}

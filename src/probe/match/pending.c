@@ -1,0 +1,94 @@
+#include "match/pending.h"
+
+#include <string.h>
+
+void wl_pending_sync_demux(struct wl_pending *pending)
+{
+    char letters[WL_PENDING_MAX + 1] = "";
+    for (size_t i = 0, len = 0; i < pending->count; i++)
+        if (pending->keys[i].letter != 0 && !pending->keys[i].seen)
+            letters[len++] = (char)pending->keys[i].letter;
+    wl_demux_await(&pending->receiver->demux, letters, NULL);
+}
+
+void wl_pending_add(struct wl_pending *pending, struct wl_key key)
+{
+    struct wl_receiver *receiver = pending->receiver;
+    if (!pending->open) {
+        pending->open = true;
+        pending->spoiled = false;
+        pending->opened = wl_timer_start(receiver->channel);
+        wl_demux_take_doubt(&receiver->demux);
+    }
+    key.sent_ns = receiver->channel->now_ns;
+    pending->keys[pending->count++] = key;
+    receiver->list.several_keys = pending->count - pending->overdue_count > 1;
+    wl_pending_sync_demux(pending);
+}
+
+void wl_pending_stamp(struct wl_pending *pending)
+{
+    const int64_t flushed_ns = pending->receiver->channel->flushed_ns;
+    for (size_t i = pending->count; i > 0 && !pending->keys[i - 1].stamped; i--) {
+        struct wl_key *key = &pending->keys[i - 1];
+        key->sent_ns = wl_max_ns(key->sent_ns, flushed_ns);
+        key->stamped = flushed_ns == key->sent_ns;
+        if (key->role != WL_KEY_SETUP)
+            pending->last_sent_ns = key->sent_ns;
+    }
+}
+
+void wl_pending_abandon(struct wl_pending *pending)
+{
+    pending->abandoned = pending->count > 0;
+}
+
+bool wl_pending_spoil(struct wl_pending *pending)
+{
+    pending->spoiled |= pending->open;
+    return pending->open;
+}
+
+void wl_pending_mark_seen(struct wl_pending *pending, struct wl_key *key, size_t chunk,
+                          int64_t time_ns)
+{
+    struct wl_chunk_list *list = &pending->receiver->list;
+    key->seen = true;
+    key->chunk = chunk;
+    key->visible_ns = time_ns;
+    if (chunk < list->count)
+        list->chunks[chunk].draws_key = true;
+    /* A late answer cannot be kept apart from those to the keys sent since. */
+    for (size_t i = pending->overdue_count; key->overdue && i < pending->count; i++)
+        pending->keys[i].ambiguous = true;
+}
+
+bool wl_pending_has_letter(const struct wl_pending *pending, uint32_t code)
+{
+    for (size_t i = 0; i < pending->count; i++)
+        if (pending->keys[i].letter == code)
+            return code != 0;
+    return false;
+}
+
+void wl_pending_accept_fresh(struct wl_pending *pending, size_t len)
+{
+    len = len < pending->fresh_len ? len : pending->fresh_len;
+    wl_typed_append(&pending->typed, pending->fresh, len);
+    pending->fresh_len -= len;
+}
+
+void wl_pending_drop(struct wl_pending *pending, size_t count)
+{
+    pending->count -= count;
+    memmove(pending->keys, pending->keys + count, pending->count * sizeof pending->keys[0]);
+    for (size_t i = 0; i < pending->count; i++)
+        pending->keys[i].overdue = true;
+    pending->overdue_count = pending->count;
+    pending->open = false;
+    pending->abandoned &= pending->count > 0;
+    memset(pending->prints, 0,
+           wl_screen_columns(pending->receiver->screen) * sizeof pending->prints[0]);
+    wl_chunk_list_clear(&pending->receiver->list);
+    wl_pending_sync_demux(pending);
+}

@@ -1,0 +1,106 @@
+/* The keys that have been sent and have no status yet. The list opens with a send, and closes when
+ * its last key has been seen and the line is quiet, or at the timeout. */
+#ifndef WIRELAG_PROBE_PENDING_H
+#define WIRELAG_PROBE_PENDING_H
+
+#include "match/typed_text.h"
+#include "receive/receive.h"
+
+enum { WL_PENDING_MAX = 80 };
+
+struct wl_pending;
+
+/* What shows that a key has taken effect. `token` is called for each token that the editor draws,
+ * `look` after each batch of them, and `close` before the keys are judged; `close` returns false if
+ * the screen no longer bears out what was seen. */
+struct wl_expectation {
+    void (*token)(struct wl_pending *pending, struct wl_token token, int64_t time_ns);
+    void (*look)(struct wl_pending *pending);
+    bool (*close)(struct wl_pending *pending);
+    bool can_be_overdue; /* a key that is not seen in time waits for a later one to decide it */
+};
+
+/* A letter appears behind the typed text; its last letter goes; anything comes back. */
+extern const struct wl_expectation wl_expect_letter, wl_expect_erase, wl_expect_answer;
+
+enum wl_key_role {
+    WL_KEY_SAMPLE,
+    WL_KEY_WARMUP,
+    WL_KEY_SETUP, /* typed only to have something to erase, or to see that the editor listens */
+};
+
+struct wl_key {
+    /* Given by the sender. */
+    const struct wl_expectation *expects;
+    const struct wl_keys *keys; /* what was sent, unless it is a letter */
+    enum wl_key_role role;
+    uint8_t letter; /* or 0 */
+    bool scheduled;
+    uint32_t sent_bytes;
+    int64_t due_ns;
+
+    bool stamped; /* `sent_ns` is the time of the write, no longer that of the tick before it */
+    bool overdue; /* the list closed without its being seen */
+    bool seen;
+    bool ambiguous; /* other output may have swallowed it or been taken for it */
+    size_t offset;  /* where it was seen, from the end of the typed text */
+    size_t chunk;
+    int64_t sent_ns;
+    int64_t visible_ns;
+    int64_t span_ns;
+};
+
+/* When a cell of the typed row first got the character that it has. */
+struct wl_print {
+    int64_t time_ns;
+    uint32_t code;
+    uint16_t chunk;
+};
+
+struct wl_pending {
+    struct wl_receiver *receiver;
+    struct wl_typed_text typed;
+    struct wl_key keys[WL_PENDING_MAX];
+    size_t count;
+    size_t overdue_count; /* the first so many */
+    bool open;
+    bool abandoned; /* the editor is lost, so the screen says nothing about these keys */
+    bool spoiled;   /* the host stalled while the list was open */
+    struct wl_timer opened;
+    int64_t last_sent_ns; /* of the latest key that was not a setup key */
+    struct wl_print prints[WL_SCREEN_MAX_COLUMNS];
+    uint32_t fresh[WL_SCREEN_MAX_COLUMNS]; /* what has appeared between the text and its tail */
+    size_t fresh_len;
+};
+
+/* Call in the tick that sends the key. */
+void wl_pending_add(struct wl_pending *pending, struct wl_key key);
+
+/* Gives the newest keys the time of the channel's last write. */
+void wl_pending_stamp(struct wl_pending *pending);
+
+void wl_pending_abandon(struct wl_pending *pending);
+
+/* The host has stalled. Returns whether keys were in flight. */
+bool wl_pending_spoil(struct wl_pending *pending);
+
+void wl_pending_mark_seen(struct wl_pending *pending, struct wl_key *key, size_t chunk,
+                          int64_t time_ns);
+
+/* Tells the demultiplexer which letters have not been seen yet. */
+void wl_pending_sync_demux(struct wl_pending *pending);
+
+bool wl_pending_has_letter(const struct wl_pending *pending, uint32_t code);
+
+/* Moves the first `len` fresh characters onto the typed text. */
+void wl_pending_accept_fresh(struct wl_pending *pending, size_t len);
+
+/* Closes the list and removes its first `count` keys. The rest become overdue. */
+void wl_pending_drop(struct wl_pending *pending, size_t count);
+
+static inline struct wl_key *wl_last_key(struct wl_pending *pending)
+{
+    return &pending->keys[pending->count - 1];
+}
+
+#endif

@@ -1,0 +1,90 @@
+#include "match/response_times.h"
+
+#define FAST_GAP_NS (4 * WL_MS)
+
+enum {
+    FAST_LEARNING_KEYS = 5,
+    FAST_CHECK_EVERY = 24, /* keys; that one gets the whole quiet window */
+    FAST_SLOW_STREAK = 4,
+};
+
+void wl_response_times_forget(struct wl_response_times *times)
+{
+    *times = (struct wl_response_times){.config = times->config};
+}
+
+static bool hurrying(const struct wl_response_times *times)
+{
+    return times->config->fast && times->count >= FAST_LEARNING_KEYS && !times->slowed_down;
+}
+
+int64_t wl_gap_ns(const struct wl_response_times *times)
+{
+    return hurrying(times) ? wl_min_ns(FAST_GAP_NS, times->config->gap_ns) : times->config->gap_ns;
+}
+
+bool wl_response_times_add(struct wl_response_times *times, int64_t settle_ns,
+                           int64_t longest_pause_ns)
+{
+    const bool hurried = wl_gap_ns(times) < times->config->gap_ns;
+    times->settles_ns[times->count++ % WL_RESPONSES_KEPT] = settle_ns;
+    wl_response_times_add_pause(times, longest_pause_ns);
+    if (!hurried) {
+        times->unhurried_ns = wl_max_ns(times->unhurried_ns, settle_ns);
+        return false;
+    }
+    /* A board that keeps a least time between frames is only slow for keys that come too soon. */
+    const bool slow = settle_ns > 2 * times->unhurried_ns + WL_MS;
+    times->slow_streak = slow ? times->slow_streak + 1 : 0;
+    times->slowed_down = times->slow_streak >= FAST_SLOW_STREAK;
+    return times->slowed_down;
+}
+
+bool wl_response_times_add_pause(struct wl_response_times *times, int64_t pause_ns)
+{
+    const bool longest = pause_ns > times->longest_pause_ns;
+    times->longest_pause_ns = wl_max_ns(times->longest_pause_ns, pause_ns);
+    return longest;
+}
+
+int64_t wl_quiet_window_ns(const struct wl_response_times *times, int64_t floor_ns)
+{
+    const bool learnt = wl_gap_ns(times) < times->config->gap_ns;
+    if (!learnt || times->count % FAST_CHECK_EVERY == 0)
+        return times->config->quiet_ns;
+    return wl_min_ns(times->config->quiet_ns, wl_max_ns(floor_ns, 2 * times->longest_pause_ns));
+}
+
+struct wl_spread wl_settle_spread(const struct wl_response_times *times)
+{
+    const size_t count = times->count < WL_RESPONSES_KEPT ? times->count : WL_RESPONSES_KEPT;
+    if (count == 0)
+        return (struct wl_spread){0};
+    int64_t least_ns = WL_NEVER;
+    int64_t most_ns[2] = {0, 0};
+    for (size_t i = 0; i < count; i++) {
+        const int64_t settle_ns = times->settles_ns[i];
+        least_ns = wl_min_ns(least_ns, settle_ns);
+        most_ns[1] = wl_max_ns(most_ns[1], wl_min_ns(most_ns[0], settle_ns));
+        most_ns[0] = wl_max_ns(most_ns[0], settle_ns);
+    }
+    const int64_t bound_ns = wl_min_ns(most_ns[count < 16 ? 0 : 1], least_ns + WL_LONGEST_FRAME_NS);
+    int64_t sum_ns = 0;
+    for (size_t i = 0; i < count; i++)
+        sum_ns += wl_min_ns(times->settles_ns[i], bound_ns);
+    return (struct wl_spread){sum_ns / (int64_t)count, bound_ns};
+}
+
+int64_t wl_typical_settle_ns(const struct wl_response_times *times)
+{
+    return wl_settle_spread(times).mean_ns;
+}
+
+int64_t wl_slowest_settle_ns(const struct wl_response_times *times)
+{
+    if (times->count == 0)
+        return WL_LONGEST_FRAME_NS;
+    /* The slowest of a few keys falls short of a whole frame, by more the fewer they are. */
+    const struct wl_spread spread = wl_settle_spread(times);
+    return spread.bound_ns + 2 * (spread.bound_ns - spread.mean_ns) + spread.bound_ns / 4;
+}

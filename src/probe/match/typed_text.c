@@ -1,0 +1,109 @@
+#include "match/typed_text.h"
+
+#include <string.h>
+
+enum { EDGE_COLUMNS = 3 };
+
+void wl_typed_append(struct wl_typed_text *typed, const uint32_t *text, size_t len)
+{
+    memcpy(typed->text + typed->len, text, len * sizeof text[0]);
+    typed->len += len;
+}
+
+uint32_t wl_typed_cell(const struct wl_typed_text *typed, size_t offset)
+{
+    const size_t columns = wl_screen_columns(typed->screen);
+    const size_t column = typed->at.column + offset;
+    return column < columns ? wl_screen_cells(typed->screen)[typed->at.row * columns + column].code
+                            : ' ';
+}
+
+void wl_typed_note_tail(struct wl_typed_text *typed)
+{
+    for (size_t i = 0; i < WL_TAIL_CELLS; i++)
+        typed->tail[i] = wl_typed_cell(typed, typed->len + i);
+}
+
+bool wl_typed_tail_at(const struct wl_typed_text *typed, size_t offset)
+{
+    const size_t columns = wl_screen_columns(typed->screen);
+    for (size_t i = 0; i < WL_TAIL_CELLS; i++) {
+        /* Editors put a continuation mark in the last column. */
+        if (i > 0 && typed->at.column + offset + i + 1 >= columns)
+            break;
+        if (wl_typed_cell(typed, offset + i) != typed->tail[i])
+            return false;
+    }
+    return true;
+}
+
+size_t wl_typed_shown_len(const struct wl_typed_text *typed)
+{
+    size_t len = 0;
+    while (len < typed->len && wl_typed_cell(typed, len) == typed->text[len])
+        len++;
+    /* The tail may begin like the text that was erased in front of it. */
+    for (size_t shorter = len + 1; shorter-- > 0;)
+        if (wl_typed_tail_at(typed, shorter))
+            return shorter;
+    return len;
+}
+
+bool wl_screen_shows(struct wl_screen *screen, struct wl_position at, const uint32_t *text,
+                     size_t len)
+{
+    const size_t columns = wl_screen_columns(screen);
+    if (at.column + len > columns)
+        return false;
+    const struct wl_cell *cells = wl_screen_cells(screen) + at.row * columns + at.column;
+    for (size_t i = 0; i < len; i++)
+        if (cells[i].code != text[i])
+            return false;
+    return true;
+}
+
+static bool move_if_shown(struct wl_typed_text *typed, struct wl_position at, size_t len)
+{
+    const bool shown = wl_screen_shows(typed->screen, at, typed->text, len);
+    if (shown)
+        typed->at = at;
+    return shown;
+}
+
+bool wl_typed_follow(struct wl_typed_text *typed, size_t len)
+{
+    /* A shell prints its input line again below a message, and leaves the old one standing. */
+    const struct wl_position cursor = wl_screen_cursor(typed->screen);
+    if (len > 0 && cursor.column >= typed->at.column + len &&
+        move_if_shown(typed, (struct wl_position){typed->at.column, cursor.row}, len))
+        return true;
+    if (move_if_shown(typed, typed->at, len))
+        return true;
+    for (uint16_t y = wl_screen_rows(typed->screen); y-- > 0;)
+        if (move_if_shown(typed, (struct wl_position){typed->at.column, y}, len))
+            return true;
+    for (uint16_t x = 0; x < wl_screen_columns(typed->screen); x++)
+        if (move_if_shown(typed, (struct wl_position){x, typed->at.row}, len))
+            return true;
+    return false;
+}
+
+bool wl_typed_find(struct wl_typed_text *typed)
+{
+    return wl_typed_follow(typed, typed->len);
+}
+
+bool wl_typed_holds(const struct wl_typed_text *typed, uint32_t code)
+{
+    for (size_t i = 0; i < typed->len; i++)
+        if (typed->text[i] == code)
+            return true;
+    return false;
+}
+
+size_t wl_typed_room(const struct wl_typed_text *typed)
+{
+    const size_t used = typed->at.column + typed->len + EDGE_COLUMNS;
+    const size_t columns = wl_screen_columns(typed->screen);
+    return used < columns ? columns - used : 0;
+}

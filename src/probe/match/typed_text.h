@@ -1,0 +1,45 @@
+/* The text that wirelag has typed, and where it is on the board's screen: a marker that stays while
+ * measuring, then the letters that have been seen to arrive. Offsets count from the marker. */
+#ifndef WIRELAG_PROBE_TYPED_TEXT_H
+#define WIRELAG_PROBE_TYPED_TEXT_H
+
+#include "wirelag/screen.h"
+
+enum { WL_MARKER_LEN = 3, WL_TAIL_CELLS = 8 };
+
+struct wl_typed_text {
+    struct wl_screen *screen;
+    struct wl_position at;
+    uint32_t text[WL_SCREEN_MAX_COLUMNS];
+    size_t len;
+    size_t marker_len;
+    uint32_t tail[WL_TAIL_CELLS]; /* the user's own text, which typing pushes to the right */
+    bool has_unexpected;          /* some of `text` is not what was typed */
+};
+
+void wl_typed_append(struct wl_typed_text *typed, const uint32_t *text, size_t len);
+
+/* What the screen shows there; a space beyond its edge. */
+uint32_t wl_typed_cell(const struct wl_typed_text *typed, size_t offset);
+
+/* Takes what now follows the text as the tail. */
+void wl_typed_note_tail(struct wl_typed_text *typed);
+bool wl_typed_tail_at(const struct wl_typed_text *typed, size_t offset);
+
+/* How much of the text the screen still shows. */
+size_t wl_typed_shown_len(const struct wl_typed_text *typed);
+
+/* Whether its first `len` characters show, or all of them, following them if they have moved. */
+bool wl_typed_follow(struct wl_typed_text *typed, size_t len);
+bool wl_typed_find(struct wl_typed_text *typed);
+
+bool wl_typed_holds(const struct wl_typed_text *typed, uint32_t code);
+
+/* Letters that still fit. Near the last column editors scroll or wrap, and answer differently. */
+size_t wl_typed_room(const struct wl_typed_text *typed);
+
+/* Whether the screen has these characters at a position. */
+bool wl_screen_shows(struct wl_screen *screen, struct wl_position at, const uint32_t *text,
+                     size_t len);
+
+#endif

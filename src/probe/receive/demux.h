@@ -1,0 +1,46 @@
+/* Tells the profiler's lines and other printed text from an editor's drawing, in one burst of
+ * bytes. Such text never reaches the modelled screen, since the editor knows nothing of it. */
+#ifndef WIRELAG_PROBE_DEMUX_H
+#define WIRELAG_PROBE_DEMUX_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum wl_byte_source { WL_FROM_EDITOR, WL_FROM_LOG, WL_FROM_PROFILER };
+
+/* Starts zeroed. */
+struct wl_demux {
+    bool finds_logs;   /* false where an answer may itself be a line of text */
+    char marker[4];    /* a line that holds it is the editor's; may be empty */
+    bool awaited[128]; /* letters that have been typed and not yet seen */
+
+    bool may_have_eaten_letter;
+    bool after_text;        /* the last byte sorted was not the editor's */
+    uint32_t log_starts[8]; /* how recent log lines began */
+    size_t log_start_count;
+};
+
+struct wl_burst {
+    const uint8_t *bytes;
+    size_t len;
+    bool starts;    /* the line was silent before it */
+    bool ends;      /* and after it */
+    bool may_go_on; /* what follows it, if anything has yet, could be more of a line of text */
+    bool may_hold;  /* an unfinished line can be left for when more has come */
+};
+
+/* Says which letters are on their way, so that their echo is not taken for part of a log line.
+ * `marker` is the text that they will complete, or NULL to leave it as it is. */
+void wl_demux_await(struct wl_demux *demux, const char *letters, const char *marker);
+
+/* Whether a log line began or ended with an awaited letter since the last call. */
+bool wl_demux_take_doubt(struct wl_demux *demux);
+
+/* Gives each byte an enum wl_byte_source, and returns how many it has decided. */
+size_t wl_demux_sort(struct wl_demux *demux, struct wl_burst burst, uint8_t *sources);
+
+/* Whether a burst that begins with this byte may be the rest of a line, and not the editor's. */
+bool wl_demux_continues_line(const struct wl_demux *demux, uint8_t byte);
+
+#endif

@@ -1,0 +1,130 @@
+#include "receive/receive.h"
+
+#include "wirelag/rng.h"
+#include "wirelag/text.h"
+
+#define PROFILER_TABLE_NS (100 * WL_MS) /* text this close to a profiler line is a damaged one */
+
+enum { COLUMNS_ALIKE = 8, PLACES_A_ROW = 11 };
+
+static bool has_screen(const struct wl_receiver *receiver)
+{
+    return receiver->channel->config->profile->screen;
+}
+
+static uint32_t scramble(uint32_t value)
+{
+    struct wl_rng rng = {value};
+    return (uint32_t)wl_rng_next(&rng) | 1U;
+}
+
+/* What a token adds to a signature. Without a screen only the words tell one message from another,
+ * so there they count, but numbers do not. */
+static uint32_t signature_of(const struct wl_receiver *receiver, struct wl_token token)
+{
+    const struct wl_position typed_end = receiver->watch.typed_end;
+    if (token.kind == WL_TOKEN_GLYPH) {
+        const bool counts = !has_screen(receiver) && (token.code < '0' || token.code > '9');
+        return counts && token.code != ' ' ? scramble(token.code) : 0;
+    }
+    if (token.kind != WL_TOKEN_MOVE)
+        return scramble(token.code);
+    if (token.at.row == typed_end.row && token.at.column <= typed_end.column)
+        return scramble(UINT32_MAX);
+    return scramble(UINT32_C(1) << 24 | (uint32_t)token.at.row << 8 |
+                    token.at.column / COLUMNS_ALIKE);
+}
+
+static uint64_t place_of(const struct wl_receiver *receiver, struct wl_token token)
+{
+    if (token.kind != WL_TOKEN_GLYPH || !has_screen(receiver) ||
+        token.at.row == receiver->watch.typed_end.row)
+        return 0;
+    return UINT64_C(1) << (token.at.row * PLACES_A_ROW + token.at.column / COLUMNS_ALIKE) % 64;
+}
+
+static void draw(struct wl_receiver *receiver, const struct wl_span *span)
+{
+    struct wl_chunk_list *list = &receiver->list;
+    receiver->editor_bytes += span->len;
+    for (size_t i = 0; i < span->len; i++) {
+        wl_chunk_list_bytes(list, 1, span->time_ns, !wl_screen_mid_sequence(receiver->screen));
+        const struct wl_token token = wl_screen_step(receiver->screen, span->bytes[i]);
+        if (token.kind == WL_TOKEN_NONE)
+            continue;
+        receiver->noise_bytes += token.kind == WL_TOKEN_NOISE ? 1 : 0;
+        wl_chunk_list_token(list, signature_of(receiver, token), place_of(receiver, token));
+        receiver->watch.saw(receiver->watch.context, token, span->time_ns);
+    }
+}
+
+static void emit_line(void *context, const char *line, size_t len)
+{
+    struct wl_receiver *receiver = context;
+    char plain[WL_SPARK_LINE_MAX + 1];
+    const size_t plain_len = wl_text_plain(plain, line, len);
+    const bool profiler = receiver->text_source == WL_FROM_PROFILER ||
+                          wl_spark_resembles(plain, plain_len) ||
+                          receiver->text_ns < receiver->profiler_ns + PROFILER_TABLE_NS;
+    struct wl_event event =
+        wl_event_text(profiler ? WL_EVENT_PROFILER : WL_EVENT_LOG, receiver->text_ns, "", plain);
+    event.value_len = plain_len;
+    if (plain_len > 0)
+        wl_emit(receiver->channel, event);
+}
+
+static void take_span(void *context, const struct wl_span *span)
+{
+    struct wl_receiver *receiver = context;
+    wl_chunk_list_span(&receiver->list, span, wl_screen_mid_sequence(receiver->screen));
+    if (span->source != receiver->text_source)
+        wl_spark_split_flush(&receiver->splitter, emit_line, receiver);
+    receiver->text_source = span->source;
+    if (span->source == WL_FROM_EDITOR) {
+        draw(receiver, span);
+        return;
+    }
+    receiver->text_ns = span->time_ns;
+    if (span->source == WL_FROM_PROFILER)
+        receiver->profiler_ns = span->time_ns;
+    wl_chunk_list_bytes(&receiver->list, span->len, span->time_ns, true);
+    wl_spark_split(&receiver->splitter, span->bytes, span->len, emit_line, receiver);
+}
+
+void wl_receive(struct wl_receiver *receiver, struct wl_token_watch watch)
+{
+    struct wl_channel *channel = receiver->channel;
+    receiver->watch = watch;
+    receiver->demux.finds_logs = has_screen(receiver);
+    wl_intake_drain(&receiver->intake, &receiver->demux, channel->now_ns, take_span, receiver);
+    if (wl_receiver_paused(receiver))
+        wl_spark_split_flush(&receiver->splitter, emit_line, receiver);
+
+    uint8_t answers[256];
+    const size_t len = wl_screen_take_answers(receiver->screen, answers, sizeof answers);
+    if (len > 0 && channel->up && has_screen(receiver))
+        wl_send(channel, answers, len);
+}
+
+void wl_receiver_follow_line(struct wl_receiver *receiver)
+{
+    const struct wl_channel *channel = receiver->channel;
+    wl_intake_set_line(&receiver->intake, &channel->line, channel->latency_timer_ms);
+}
+
+bool wl_receiver_paused(const struct wl_receiver *receiver)
+{
+    return receiver->channel->now_ns >= receiver->intake.last_ns + receiver->intake.burst_gap_ns;
+}
+
+bool wl_receiver_just_looked(const struct wl_receiver *receiver)
+{
+    return receiver->intake.looked_ns == receiver->channel->now_ns;
+}
+
+int64_t wl_quiet_at_ns(const struct wl_receiver *receiver, int64_t since_ns, int64_t quiet_ns)
+{
+    const int64_t quiet_at_ns = wl_max_ns(since_ns, receiver->intake.last_ns) + quiet_ns;
+    const int64_t look_ns = wl_intake_due_ns(&receiver->intake);
+    return look_ns == WL_NEVER ? quiet_at_ns : wl_max_ns(quiet_at_ns, look_ns);
+}

@@ -1,0 +1,50 @@
+/* Takes the board's bytes where they belong: an editor's to the screen, printed text to events, and
+ * all of them to the list of chunks. */
+#ifndef WIRELAG_PROBE_RECEIVE_H
+#define WIRELAG_PROBE_RECEIVE_H
+
+#include "channel.h"
+#include "receive/background.h"
+#include "wirelag/screen.h"
+#include "wirelag/spark.h"
+
+/* Where keys are being typed, and who is told of each token that reaches the screen. */
+struct wl_token_watch {
+    struct wl_position typed_end; /* moves up to here on its row all have one signature */
+    void (*saw)(void *context, struct wl_token token, int64_t time_ns);
+    void *context;
+};
+
+struct wl_receiver {
+    struct wl_channel *channel;
+    struct wl_screen *screen;
+    struct wl_intake intake;
+    struct wl_demux demux;
+    struct wl_chunk_list list;
+    struct wl_background background;
+    uint64_t editor_bytes; /* so far; `noise_bytes` are among them */
+    uint64_t noise_bytes;
+
+    struct wl_token_watch watch;
+    struct wl_spark_splitter splitter;
+    enum wl_byte_source text_source;
+    int64_t text_ns;
+    int64_t profiler_ns;
+};
+
+/* Looks at the bytes that the intake holds, and answers the terminal queries among them. */
+void wl_receive(struct wl_receiver *receiver, struct wl_token_watch watch);
+
+/* Call when the channel's line settings have changed. */
+void wl_receiver_follow_line(struct wl_receiver *receiver);
+
+/* Whether the latest burst of bytes is over. */
+bool wl_receiver_paused(const struct wl_receiver *receiver);
+
+/* Whether bytes have been looked at in this tick, so that the screen may have changed. */
+bool wl_receiver_just_looked(const struct wl_receiver *receiver);
+
+/* When the line will have been silent for so long, with all its bytes looked at. */
+int64_t wl_quiet_at_ns(const struct wl_receiver *receiver, int64_t since_ns, int64_t quiet_ns);
+
+#endif

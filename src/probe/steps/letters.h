@@ -1,0 +1,21 @@
+/* What to type. Letters on the row are all different, so the screen shows which key went missing.
+ */
+#ifndef WIRELAG_PROBE_LETTERS_H
+#define WIRELAG_PROBE_LETTERS_H
+
+#include "steps/step.h"
+
+struct wl_letters {
+    size_t next;
+    bool beyond_safe; /* also those that an editor out of insert mode could act on */
+};
+
+size_t wl_letters_left(const struct wl_letters *letters, const struct wl_context *cx);
+
+/* `wish` if that is free, else the next in turn; 0 when the row is full. */
+uint8_t wl_letters_next(struct wl_letters *letters, const struct wl_context *cx, uint8_t wish);
+
+/* The nth letter that is neither on the row nor pending, or 0. */
+uint8_t wl_letters_spare(const struct wl_context *cx, size_t nth);
+
+#endif

@@ -1,0 +1,37 @@
+#include "steps/schedule.h"
+
+#define OVERDUE_NS (500 * WL_US)
+
+void wl_schedule_suspend(struct wl_schedule *schedule, int64_t now_ns)
+{
+    if (schedule->running && schedule->suspended_ns == 0)
+        schedule->suspended_ns = now_ns;
+}
+
+void wl_schedule_charge(struct wl_schedule *schedule, int64_t stall_ns)
+{
+    if (schedule->suspended_ns != 0)
+        schedule->charged_ns += wl_max_ns(stall_ns, 0);
+}
+
+void wl_schedule_caught_up(struct wl_schedule *schedule, const struct wl_context *cx,
+                           const struct wl_key *last)
+{
+    const int64_t wait_ns = last->visible_ns - wl_max_ns(schedule->suspended_ns, last->sent_ns);
+    wl_schedule_charge(schedule, wait_ns - wl_slowest_settle_ns(&cx->judge->times));
+}
+
+int64_t wl_schedule_resume(struct wl_schedule *schedule, const struct wl_context *cx,
+                           int64_t due_ns, double rate_hz)
+{
+    const int64_t now_ns = wl_now(cx);
+    if (!schedule->running)
+        due_ns = now_ns;
+    else if (schedule->suspended_ns != 0)
+        due_ns += wl_max_ns(now_ns - schedule->suspended_ns - schedule->charged_ns, 0);
+    /* Erasing ends in step with the board, so start anywhere in a frame, unless keys are late. */
+    if ((!schedule->running || schedule->suspended_ns != 0) && due_ns > now_ns - OVERDUE_NS)
+        due_ns = wl_max_ns(due_ns, now_ns) + wl_send_offset_ns(cx->send_times, rate_hz);
+    *schedule = (struct wl_schedule){.running = true};
+    return due_ns;
+}

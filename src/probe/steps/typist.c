@@ -1,0 +1,406 @@
+/* The workloads that type letters behind the marker. They differ in the styles at the end. */
+#include <stdio.h>
+#include <string.h>
+
+#include "steps/erase.h"
+#include "steps/letters.h"
+#include "steps/schedule.h"
+#include "steps/send_keys.h"
+#include "steps/wait.h"
+#include "steps/workload.h"
+
+#define LATE_ANSWER_NS WL_S
+#define REPAINT_PAUSE_NS (250 * WL_MS)
+
+enum { TYPING_RUN = 10, SCHEDULE_RUN = 16, PASTE_KEYS = 60, SILENT_STREAK_MAX = 3 };
+
+struct style {
+    const struct wl_expectation *expects;
+    size_t keys_at_once;
+    size_t run_len; /* letters on the row before it is erased, if not the usual */
+    double rate_hz; /* unless the block has its own */
+    /* Its last step is written in front of each letter, and the rest is sent before the pause. */
+    void (*lead_in)(const struct wl_profile *profile, struct wl_keys *keys);
+    bool leaves_insert_mode; /* during the pause, which therefore is not cut short */
+};
+
+struct typist {
+    enum { PLAN, ERASE, QUIET, LEAD_IN, LATE_QUIET, PAUSE, AWAIT, LATE_ANSWER } state;
+    const struct style *style;
+    struct wl_progress *progress;
+    double rate_hz;
+    struct wl_timer since;
+    struct wl_letters letters;
+    struct wl_schedule schedule;
+    struct wl_eraser eraser;
+    struct wl_send_keys lead_in;
+    bool filling; /* the erase workload is typing its letters */
+    bool in_step; /* the last thing sent was a timed key, so the next is drawn from its time */
+    int64_t due_ns;
+    int64_t stalled_ns;       /* the channel's, when the schedule last ran */
+    int64_t missing_since_ns; /* when the typed text was found to be off the screen, or 0 */
+    char why[48];
+};
+
+static bool erases(const struct typist *typist)
+{
+    return typist->style->expects == &wl_expect_erase;
+}
+
+static bool warming_up(const struct typist *typist, const struct wl_context *cx)
+{
+    return typist->progress->warmed < cx->config->warmup;
+}
+
+/* Warm-up keys always go one at a time, which is also how a response's signature is learnt. */
+static bool scheduled(const struct typist *typist, const struct wl_context *cx)
+{
+    return typist->rate_hz > 0 && !warming_up(typist, cx);
+}
+
+static size_t keys_at_once(const struct typist *typist, const struct wl_context *cx)
+{
+    const uint64_t count = warming_up(typist, cx) ? 1 : typist->style->keys_at_once;
+    const uint64_t left = wl_samples_left(typist->progress);
+    return (size_t)(count < left ? count : left);
+}
+
+static size_t run_len(const struct typist *typist, const struct wl_context *cx)
+{
+    if (typist->rate_hz > 0)
+        return SCHEDULE_RUN;
+    if (typist->style->run_len > 0)
+        return typist->style->run_len;
+    return cx->config->stimulus.len > 0 ? cx->config->stimulus.len : TYPING_RUN;
+}
+
+static size_t letters_typed(const struct wl_context *cx)
+{
+    return cx->pending->typed.len - cx->pending->typed.marker_len;
+}
+
+static struct wl_cue next_cue(const struct wl_progress *progress)
+{
+    const uint64_t index = progress->warmed + progress->sent;
+    return index < progress->block.cue_count ? progress->block.cues[index]
+                                             : (struct wl_cue){.interval_ns = WL_NO_TIME};
+}
+
+/* What is sent when it is no letter. */
+static const struct wl_keys *other_keys(const struct typist *typist, const struct wl_context *cx)
+{
+    return !cx->profile->screen ? &cx->config->stimulus
+           : erases(typist)     ? &cx->profile->erase
+                                : NULL;
+}
+
+/* Returns what is written in front of the letter, and leaves what goes before that in `keys`. */
+static size_t lead_in(const struct typist *typist, const struct wl_context *cx,
+                      struct wl_keys *keys, const uint8_t **bytes)
+{
+    const struct wl_keys *other = other_keys(typist, cx);
+    *keys = other != NULL ? *other : (struct wl_keys){0};
+    if (typist->style->lead_in != NULL)
+        typist->style->lead_in(cx->profile, keys);
+    return wl_keys_cut_last_step(keys, bytes);
+}
+
+static void send_keys(struct typist *typist, const struct wl_context *cx)
+{
+    struct wl_progress *progress = typist->progress;
+    struct wl_keys keys;
+    const uint8_t *lead = NULL;
+    uint8_t bytes[WL_KEYS_MAX_BYTES + PASTE_KEYS];
+    size_t len = lead_in(typist, cx, &keys, &lead);
+    memcpy(bytes, lead, len);
+    for (size_t count = keys_at_once(typist, cx); count > 0; count--) {
+        struct wl_key key = {
+            .expects = cx->profile->screen ? typist->style->expects : &wl_expect_answer,
+            .keys = other_keys(typist, cx),
+            .role = warming_up(typist, cx) ? WL_KEY_WARMUP : WL_KEY_SAMPLE,
+            .scheduled = scheduled(typist, cx),
+            .due_ns = typist->due_ns,
+        };
+        if (key.keys == NULL) {
+            key.letter = wl_letters_next(&typist->letters, cx, next_cue(progress).letter);
+            if (key.letter == 0)
+                break;
+            bytes[len++] = key.letter;
+        }
+        key.sent_bytes = (uint32_t)len;
+        wl_judge_expect(cx->judge, key);
+        ++*(key.role == WL_KEY_WARMUP ? &progress->warmed : &progress->sent);
+    }
+    if (wl_last_key(cx->pending)->scheduled)
+        typist->due_ns += wl_send_interval_ns(cx->send_times, typist->rate_hz);
+    wl_send(cx->channel, bytes, len);
+}
+
+/* Keeps typing while keys are pending. Returns when the next key is due, or WL_NEVER. */
+static int64_t keep_schedule(struct typist *typist, const struct wl_context *cx)
+{
+    while (typist->schedule.running && typist->schedule.suspended_ns == 0 && !wl_interrupted(cx) &&
+           wl_samples_left(typist->progress) > 0) {
+        if (wl_now(cx) < typist->due_ns)
+            return typist->due_ns;
+        const bool run_over = wl_last_key(cx->pending)->seen &&
+                              letters_typed(cx) + cx->pending->count >= run_len(typist, cx);
+        if (run_over || wl_letters_left(&typist->letters, cx) <= 2)
+            wl_schedule_suspend(&typist->schedule, wl_now(cx));
+        else
+            send_keys(typist, cx);
+    }
+    return WL_NEVER;
+}
+
+static struct wl_step go(struct typist *typist, const struct wl_context *cx, unsigned state)
+{
+    typist->state = state;
+    typist->since = wl_timer_start(cx->channel);
+    return WL_AGAIN;
+}
+
+/* With no screen to tell whose answer it is, a late one has to be waited out. */
+static struct wl_step await_late_answer(const struct typist *typist, const struct wl_context *cx)
+{
+    const struct wl_receiver *receiver = cx->receiver;
+    const int64_t start_ns = wl_started_ns(cx->channel, typist->since);
+    int64_t end_ns = start_ns + wl_max_ns(cx->config->timeout_ns, LATE_ANSWER_NS);
+    if (receiver->intake.last_ns > start_ns &&
+        !wl_background_disturbed(&receiver->background, wl_now(cx)))
+        end_ns = wl_min_ns(end_ns, wl_quiet_at_ns(receiver, 0, cx->config->quiet_ns));
+    return wl_now(cx) < end_ns && cx->goal != WL_GOAL_STOP ? WL_WAIT(end_ns) : WL_DONE;
+}
+
+static struct wl_step await_keys(struct typist *typist, const struct wl_context *cx)
+{
+    const int64_t due_ns = keep_schedule(typist, cx);
+    struct wl_key last;
+    const struct wl_step step = wl_wait_keys(cx, &last);
+    if (step.kind != WL_STEP_DONE)
+        return WL_WAIT(wl_min_ns(step.until_ns, due_ns));
+    if (last.seen && last.letter != 0)
+        wl_schedule_caught_up(&typist->schedule, cx, &last);
+    typist->in_step = last.role != WL_KEY_SETUP;
+    return go(typist, cx, !cx->profile->screen && !last.seen ? LATE_ANSWER : PLAN);
+}
+
+static struct wl_step send_setup_letter(struct typist *typist, const struct wl_context *cx)
+{
+    wl_judge_receive(cx->judge, false, true);
+    const uint8_t letter = wl_letters_next(&typist->letters, cx, 0);
+    if (letter == 0)
+        return WL_EDITOR_LOST("a whole row of keys did not appear");
+    wl_schedule_suspend(&typist->schedule, wl_now(cx));
+    wl_send(cx->channel, &letter, 1);
+    wl_judge_expect(cx->judge,
+                    (struct wl_key){&wl_expect_letter, .role = WL_KEY_SETUP, .letter = letter});
+    return go(typist, cx, AWAIT);
+}
+
+/* Typed text that is off the screen may be in the middle of a repaint. */
+static struct wl_step await_text(struct typist *typist, const struct wl_context *cx)
+{
+    if (!cx->profile->screen || wl_typed_find(&cx->pending->typed)) {
+        typist->missing_since_ns = 0;
+        return WL_DONE;
+    }
+    if (typist->missing_since_ns == 0)
+        typist->missing_since_ns = wl_now(cx);
+    const int64_t end_ns = wl_min_ns(
+        wl_quiet_at_ns(cx->receiver, 0, wl_max_ns(cx->config->quiet_ns, REPAINT_PAUSE_NS)),
+        typist->missing_since_ns + wl_patience_ns(cx));
+    return wl_now(cx) < end_ns ? WL_WAIT(end_ns) : WL_TEXT_LOST;
+}
+
+static struct wl_step pause_and_send(struct typist *typist, const struct wl_context *cx)
+{
+    const bool listening = !typist->style->leaves_insert_mode;
+    if (wl_interrupted(cx) && listening)
+        return go(typist, cx, PLAN);
+    if (wl_now(cx) < typist->due_ns)
+        return (struct wl_step){.until_ns = typist->due_ns, .listening = listening};
+
+    /* The key goes even into other output. That keeps step with the board's frame clock, and so
+     * would keys that made way for it. */
+    wl_judge_receive_before_key(cx->judge, listening);
+    if (cx->pending->count > 0 && wl_last_key(cx->pending)->seen) {
+        /* A late answer has begun, and the rest of it must not fall to the next key. */
+        wl_judge_close(cx->judge, true);
+        typist->in_step = false;
+        return go(typist, cx, LATE_QUIET);
+    }
+    struct wl_step step = await_text(typist, cx);
+    step.listening = listening;
+    if (step.kind != WL_STEP_DONE)
+        return step;
+    if (cx->profile->screen && wl_letters_left(&typist->letters, cx) == 0)
+        return go(typist, cx, PLAN);
+    send_keys(typist, cx);
+    return go(typist, cx, AWAIT);
+}
+
+static struct wl_step start_pause(struct typist *typist, const struct wl_context *cx)
+{
+    const struct wl_progress *progress = typist->progress;
+    const int64_t cued_ns = next_cue(progress).interval_ns;
+    const int64_t sent_ns = progress->warmed + progress->sent > 0 ? cx->pending->last_sent_ns : 0;
+    const int64_t now_ns = wl_now(cx);
+    if (scheduled(typist, cx))
+        typist->due_ns = wl_schedule_resume(&typist->schedule, cx, typist->due_ns, typist->rate_hz);
+    else if (cued_ns != WL_NO_TIME && sent_ns + cued_ns >= now_ns)
+        typist->due_ns = sent_ns + cued_ns;
+    else if (typist->in_step)
+        typist->due_ns =
+            wl_send_time_after_key_ns(cx->send_times, sent_ns, cx->judge->quiet_ns, now_ns);
+    else
+        typist->due_ns = wl_send_time_afresh_ns(cx->send_times, now_ns);
+    if (!typist->in_step)
+        wl_judge_start_span(cx->judge,
+                            scheduled(typist, cx) ? wl_max_ns(typist->due_ns - now_ns, 0) : 0);
+    return go(typist, cx, PAUSE);
+}
+
+static bool needs_erasing(const struct typist *typist, const struct wl_context *cx)
+{
+    const size_t count = keys_at_once(typist, cx);
+    const bool unexpected = cx->pending->typed.has_unexpected;
+    if (cx->pending->count > 0)
+        return false;
+    if (erases(typist))
+        return unexpected;
+    return letters_typed(cx) > 0 && (letters_typed(cx) + count > run_len(typist, cx) ||
+                                     wl_letters_left(&typist->letters, cx) < count + 2 ||
+                                     typist->schedule.suspended_ns != 0 || unexpected);
+}
+
+/* The erase workload types a run of letters, then takes them back one by one. */
+static bool needs_letter(struct typist *typist, const struct wl_context *cx)
+{
+    const size_t left = wl_letters_left(&typist->letters, cx);
+    if (!erases(typist))
+        return cx->pending->count > 0 && left == 0;
+    typist->filling = letters_typed(cx) == 0 ||
+                      (typist->filling && letters_typed(cx) < run_len(typist, cx) && left > 2);
+    return typist->filling || cx->pending->count > 0;
+}
+
+/* Several keys in a row did not appear. If something else appeared for each, they are wrong. */
+static struct wl_step explain_silence(struct typist *typist, const struct wl_context *cx)
+{
+    struct wl_pending *pending = cx->pending;
+    snprintf(typist->why, sizeof typist->why, "%zu keys in a row did not appear", pending->count);
+    if (pending->fresh_len < SILENT_STREAK_MAX || !wl_typed_find(&pending->typed))
+        return WL_EDITOR_LOST(typist->why);
+    wl_pending_accept_fresh(pending, pending->fresh_len);
+    pending->typed.has_unexpected = true;
+    wl_judge_all(cx->judge, WL_OUTCOME_WRONG);
+    return WL_AGAIN;
+}
+
+static struct wl_step plan(struct typist *typist, const struct wl_context *cx)
+{
+    const bool overdue = cx->pending->count > 0;
+    if (overdue && wl_judge_heard_boot_noise(cx->judge))
+        return WL_EDITOR_LOST("a key went unanswered amid noise, as in a reset");
+    if (cx->judge->silent_streak >= SILENT_STREAK_MAX - (cx->goal == WL_GOAL_STOP ? 1 : 0))
+        return explain_silence(typist, cx);
+    if (wl_interrupted(cx) || (!warming_up(typist, cx) && wl_samples_left(typist->progress) == 0))
+        return overdue ? send_setup_letter(typist, cx) : WL_DONE;
+
+    if (!overdue && (letters_typed(cx) == 0 || erases(typist)))
+        typist->letters.next = 0;
+    if (cx->profile->screen && needs_erasing(typist, cx)) {
+        wl_schedule_suspend(&typist->schedule, wl_now(cx));
+        typist->eraser = (struct wl_eraser){.target_len = cx->pending->typed.marker_len};
+        typist->in_step = false;
+        return go(typist, cx, ERASE);
+    }
+    if (cx->profile->screen && needs_letter(typist, cx))
+        return send_setup_letter(typist, cx);
+    if (cx->judge->needs_quiet)
+        return go(typist, cx, QUIET);
+
+    const uint8_t *lead = NULL;
+    typist->lead_in = (struct wl_send_keys){0};
+    lead_in(typist, cx, &typist->lead_in.keys, &lead);
+    if (typist->lead_in.keys.step_count == 0)
+        return start_pause(typist, cx);
+    typist->in_step = false;
+    return go(typist, cx, LEAD_IN);
+}
+
+/* Runs the embedded step of the state that it is in. */
+static struct wl_step run_embedded(struct typist *typist, const struct wl_context *cx)
+{
+    const struct wl_step step = typist->state == ERASE         ? wl_erase(&typist->eraser, cx)
+                                : typist->state == LEAD_IN     ? wl_send_keys(&typist->lead_in, cx)
+                                : typist->state == LATE_ANSWER ? await_late_answer(typist, cx)
+                                                               : wl_wait_quiet(cx, typist->since);
+    if (step.kind != WL_STEP_DONE)
+        return step;
+    if (typist->state == ERASE)
+        wl_schedule_charge(&typist->schedule, typist->eraser.stall_ns);
+    const bool ready = typist->state == LEAD_IN || typist->state == LATE_QUIET;
+    return ready ? start_pause(typist, cx) : go(typist, cx, PLAN);
+}
+
+static struct wl_step run(void *state, struct wl_progress *progress, const struct wl_context *cx)
+{
+    struct typist *typist = state;
+    if (typist->style == NULL) {
+        typist->style = wl_workload_ops(progress->block.workload)->settings;
+        typist->progress = progress;
+        typist->rate_hz =
+            progress->block.rate_hz > 0 ? progress->block.rate_hz : typist->style->rate_hz;
+        typist->letters.beyond_safe = typist->style->keys_at_once == PASTE_KEYS;
+    }
+    /* Keys that fell due while this process could not run are not the board's fault. */
+    typist->schedule.running &= typist->stalled_ns == cx->channel->stalled_ns;
+    typist->stalled_ns = cx->channel->stalled_ns;
+    switch (typist->state) {
+    case PLAN:
+        return plan(typist, cx);
+    case PAUSE:
+        return pause_and_send(typist, cx);
+    case AWAIT:
+        return await_keys(typist, cx);
+    default:
+        return run_embedded(typist, cx);
+    }
+}
+
+static void ignored_keys(const struct wl_profile *profile, struct wl_keys *keys)
+{
+    *keys = profile->ignored;
+}
+
+static const char *lacks_ignored(const struct wl_profile *profile)
+{
+    return profile->ignored.len == 0 ? "`ignored`" : NULL;
+}
+
+static const char *lacks_modes(const struct wl_profile *profile)
+{
+    return profile->leave.len == 0 || profile->resume.len == 0 ? "`leave` and `resume`" : NULL;
+}
+
+static const struct style typing = {&wl_expect_letter, .keys_at_once = 1};
+static const struct style erase = {&wl_expect_erase, .keys_at_once = 1};
+static const struct style repeat = {&wl_expect_letter, .keys_at_once = 1, .rate_hz = 30};
+static const struct style burst = {&wl_expect_letter, .keys_at_once = 6, .run_len = 18};
+static const struct style paste = {&wl_expect_letter, .keys_at_once = PASTE_KEYS};
+static const struct style ignored = {&wl_expect_letter, .keys_at_once = 1, .lead_in = ignored_keys};
+static const struct style modes = {&wl_expect_letter, .keys_at_once = 1,
+                                   .lead_in = wl_keys_out_and_in, .leaves_insert_mode = true};
+
+#define TYPIST(style) .run = run, .state_size = sizeof(struct typist), .settings = &(style)
+
+const struct wl_workload_ops wl_typing_workload = {TYPIST(typing), .takes_rate = true,
+                                                   .works_without_screen = true};
+const struct wl_workload_ops wl_erase_workload = {TYPIST(erase)};
+const struct wl_workload_ops wl_repeat_workload = {TYPIST(repeat), .takes_rate = true};
+const struct wl_workload_ops wl_burst_workload = {TYPIST(burst)};
+const struct wl_workload_ops wl_paste_workload = {TYPIST(paste)};
+const struct wl_workload_ops wl_ignored_workload = {TYPIST(ignored), .lacks = lacks_ignored};
+const struct wl_workload_ops wl_modes_workload = {TYPIST(modes), .lacks = lacks_modes};

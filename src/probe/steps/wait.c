@@ -1,0 +1,61 @@
+#include "steps/wait.h"
+
+#define PATIENCE_MIN_NS (500 * WL_MS)
+
+int64_t wl_patience_ns(const struct wl_context *cx)
+{
+    if (cx->goal == WL_GOAL_STOP)
+        return PATIENCE_MIN_NS + 2 * wl_typical_settle_ns(&cx->judge->times);
+    return wl_max_ns(cx->config->timeout_ns, PATIENCE_MIN_NS);
+}
+
+struct wl_step wl_wait_quiet(const struct wl_context *cx, struct wl_timer start)
+{
+    const int64_t start_ns = wl_started_ns(cx->channel, start);
+    const int64_t quiet_ns = cx->inserted && cx->goal == WL_GOAL_MEASURE
+                                 ? wl_judge_quiet_window_ns(cx->judge)
+                                 : cx->config->quiet_ns;
+    const int64_t end_ns =
+        wl_min_ns(wl_quiet_at_ns(cx->receiver, start_ns, quiet_ns), start_ns + wl_patience_ns(cx));
+    if (wl_now(cx) < end_ns)
+        return WL_WAIT(end_ns);
+    wl_judge_went_quiet(cx->judge);
+    return WL_DONE;
+}
+
+static int64_t timeout_ns(const struct wl_context *cx)
+{
+    struct wl_pending *pending = cx->pending;
+    const struct wl_key *last = wl_last_key(pending);
+    int64_t since_ns = last->sent_ns;
+    if (pending->spoiled)
+        since_ns = wl_max_ns(since_ns, wl_started_ns(cx->channel, pending->opened));
+    /* Among several keys, one that is waiting its turn behind the others is not late. */
+    for (size_t i = pending->overdue_count; i + 1 < pending->count; i++)
+        if (pending->keys[i].seen)
+            since_ns = wl_max_ns(since_ns, pending->keys[i].visible_ns);
+    const int64_t end_ns =
+        since_ns + (last->role == WL_KEY_SETUP ? wl_patience_ns(cx) : cx->config->timeout_ns);
+    return cx->goal == WL_GOAL_STOP ? wl_min_ns(end_ns, cx->stop_ns + wl_patience_ns(cx)) : end_ns;
+}
+
+struct wl_step wl_wait_keys(const struct wl_context *cx, struct wl_key *last)
+{
+    const struct wl_key *key = wl_last_key(cx->pending);
+    const bool was_seen = key->seen;
+    bool settled = true;
+    if (!key->seen || key->role != WL_KEY_SETUP) {
+        int64_t end_ns = timeout_ns(cx);
+        settled = cx->receiver->intake.last_ns <= end_ns;
+        if (settled && key->seen)
+            end_ns = wl_quiet_at_ns(cx->receiver, 0, cx->judge->quiet_ns);
+        if (wl_now(cx) < end_ns)
+            return WL_WAIT(end_ns);
+    }
+    wl_judge_receive(cx->judge, false, true);
+    if (key->seen && !was_seen)
+        return WL_AGAIN;
+    *last = *key;
+    wl_judge_close(cx->judge, settled);
+    return WL_DONE;
+}

@@ -1,0 +1,62 @@
+/* The probe against a board, on a made-up clock. */
+#ifndef WIRELAG_TESTS_TRIAL_H
+#define WIRELAG_TESTS_TRIAL_H
+
+#include "support/fake_board.h"
+#include "wirelag/probe.h"
+#include "wirelag/sim.h"
+
+#define BYTE_NS INT64_C(86806) /* at 115200 8N1 */
+
+enum { TRIAL_SAMPLES = 4096 };
+
+struct trial_sample {
+    struct wl_sample sample;
+    int64_t sent_ns;
+    uint8_t byte; /* the last of its stimulus */
+    bool out_of_order;
+};
+
+struct trial {
+    struct wl_profile profile;
+    struct wl_probe_config config; /* change it before the first order */
+    struct wl_probe *probe;
+    struct fake_board board;
+    struct wl_sim *sim; /* used instead of `board` if set */
+    bool board_blocked; /* it takes no more input */
+    int64_t now_ns;
+    uint32_t last_id;
+
+    struct trial_sample samples[TRIAL_SAMPLES]; /* without warm-up keys */
+    size_t count;
+    size_t outcomes[WL_OUTCOME_COUNT];
+    size_t kinds[WL_EVENT_KIND_COUNT];
+    char told[16384]; /* link events and warnings, as "name: value" lines */
+};
+
+struct trial *trial_new(const char *profile, struct fake_habits habits);
+
+/* On the simulated board, with settings such as "fps=60 drain=off". */
+struct trial *trial_on_sim(const char *settings);
+void trial_free(struct trial *trial);
+
+void trial_command(struct trial *trial, struct wl_probe_command order);
+void trial_start(struct trial *trial, struct wl_block block);
+
+void trial_run_for(struct trial *trial, int64_t duration_ns);
+void trial_run_to_sample(struct trial *trial, size_t count);
+
+/* Until the last order is done, or the probe has stopped. Fails the test after a made-up hour. */
+void trial_finish(struct trial *trial);
+
+/* Starts a block of typing and finishes it. */
+void trial_type(struct trial *trial, uint64_t samples);
+
+/* Stops, and returns how long that took. */
+int64_t trial_stop(struct trial *trial);
+
+/* Fails unless every figure given is exactly the fake board's truth, and every key called lost was
+ * dropped or answered too late. */
+void trial_assert_truthful(const struct trial *trial);
+
+#endif
