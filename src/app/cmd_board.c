@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "commands.h"
-#include "signals.h"
+#include "wirelag/signals.h"
 #include "wirelag/sim.h"
 
 /* A pty that nobody has open cannot be waited on, only looked at again. */

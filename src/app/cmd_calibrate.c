@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "commands.h"
-#include "settings.h"
-#include "signals.h"
+#include "wirelag/options.h"
 #include "wirelag/report.h"
+#include "wirelag/signals.h"
 
 static const struct wl_option options[] = {
     {"samples", 'n', WL_OPTION_COUNT, "N", "300", "round trips to time", .min = 1, .max = 1e6,

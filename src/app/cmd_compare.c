@@ -1,7 +1,7 @@
 /* wirelag compare: whether a change helped. */
 #include "commands.h"
-#include "gate.h"
 #include "selection.h"
+#include "wirelag/regression.h"
 
 #define FILES_MAX 64
 
@@ -61,7 +61,8 @@ static enum wl_status require_pairs(const struct wl_source *sources, size_t coun
 
 /* With a gate, having nothing to compare is the gate's failure. */
 static enum wl_status compare(const struct wl_args *args, const struct wl_source *sources,
-                              size_t count, const struct wl_gate *gate, struct wl_error *err)
+                              size_t count, const struct wl_regression_gate *gate,
+                              struct wl_error *err)
 {
     struct wl_comparison comparison;
     enum wl_status status =
@@ -73,7 +74,7 @@ static enum wl_status compare(const struct wl_args *args, const struct wl_source
     if (status == WL_OK)
         status = print(args, &comparison, err);
     if (status == WL_OK && gate->text != NULL)
-        status = wl_gate_apply(gate, &comparison, err);
+        status = wl_regression_apply(gate, &comparison, err);
     wl_comparison_free(&comparison);
     return status;
 }
@@ -81,10 +82,10 @@ static enum wl_status compare(const struct wl_args *args, const struct wl_source
 static enum wl_status run_compare(const struct wl_args *args, struct wl_error *err)
 {
     const char *limit = wl_arg_text(args, "fail-if-slower");
-    struct wl_gate gate = {0};
+    struct wl_regression_gate gate = {0};
     if (asks_for(args, "json") && asks_for(args, "markdown"))
         return wl_fail(err, WL_ERR_USAGE, "choose one of --json and --markdown");
-    enum wl_status status = limit != NULL ? wl_gate_parse(limit, &gate, err) : WL_OK;
+    enum wl_status status = limit != NULL ? wl_regression_parse(limit, &gate, err) : WL_OK;
 
     struct wl_model *models[FILES_MAX];
     struct wl_source sources[FILES_MAX] = {0};

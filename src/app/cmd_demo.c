@@ -1,9 +1,8 @@
 /* wirelag demo: the console on the simulated board. */
 #include "commands.h"
-#include "live.h"
-#include "rig.h"
-#include "spark_options.h"
-#include "telemetry_options.h"
+#include "wirelag/console.h"
+#include "wirelag/options.h"
+#include "wirelag/run.h"
 
 /* Long enough for the board's profiler run to finish. */
 #define SAMPLES_WITHOUT_TERMINAL "70"

@@ -1,12 +1,11 @@
 /* wirelag generate: the man page and the completion scripts, for the installation to put in place.
  */
-#include "cli_help.h"
-#include "cli_option.h"
 #include "commands.h"
+#include "wirelag/cli.h"
 
 static const struct {
     const char *name;
-    void (*write)(FILE *out);
+    void (*write)(FILE *out, const struct wl_command *const *commands);
 } products[] = {
     {"man", wl_write_man_page},
     {"bash", wl_write_bash_completion},
@@ -20,11 +19,11 @@ static const char *product_name(size_t index)
 
 static enum wl_status run(const struct wl_args *args, struct wl_error *err)
 {
-    const struct wl_option product = {.type = WL_OPTION_CHOICE, .choices = product_name};
-    struct wl_option_value value;
-    const enum wl_status status = wl_option_read(&product, wl_arg_operand(args, 0), &value, err);
+    uint64_t index = 0;
+    const enum wl_status status =
+        wl_choice_find(product_name, wl_arg_operand(args, 0), &index, err);
     if (status == WL_OK)
-        products[value.count].write(stdout);
+        products[index].write(stdout, wl_commands);
     return status;
 }
 

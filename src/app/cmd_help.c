@@ -1,14 +1,19 @@
 /* wirelag help: the overview, or one command's options. */
-#include "cli_help.h"
 #include "commands.h"
+#include "wirelag/cli.h"
+
+static const char *command_name(size_t index)
+{
+    return wl_commands[index] != NULL ? wl_commands[index]->name : NULL;
+}
 
 static enum wl_status run(const struct wl_args *args, struct wl_error *err)
 {
     const char *name = wl_arg_operand(args, 0);
     const struct wl_command *command = NULL;
     if (name == NULL)
-        wl_write_overview(stdout);
-    else if (wl_command_find(name, &command, err) == WL_OK)
+        wl_write_overview(stdout, wl_commands);
+    else if (wl_command_find(wl_commands, name, &command, err) == WL_OK)
         wl_write_command_help(stdout, command);
     else
         return WL_ERR_USAGE;
@@ -23,5 +28,5 @@ const struct wl_command wl_cmd_help = {
     .description = "Lists the commands, or shows one command's options with their defaults.",
     .example = "wirelag help sweep",
     .run = run,
-    .operand_choices = wl_command_name,
+    .operand_choices = command_name,
 };

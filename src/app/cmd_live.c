@@ -1,10 +1,8 @@
 /* wirelag live: the console on a board. */
-#include "chooser.h"
 #include "commands.h"
-#include "live.h"
-#include "rig.h"
-#include "spark_options.h"
-#include "telemetry_options.h"
+#include "wirelag/console.h"
+#include "wirelag/options.h"
+#include "wirelag/run.h"
 
 static bool has_target(const struct wl_args *args)
 {

@@ -2,10 +2,10 @@
 #include <string.h>
 
 #include "commands.h"
-#include "console.h"
-#include "load.h"
-#include "player.h"
-#include "spark_options.h"
+#include "wirelag/console.h"
+#include "wirelag/load.h"
+#include "wirelag/options.h"
+#include "wirelag/player.h"
 
 static const struct wl_option options[] = {
     {.name = "speed",

@@ -4,11 +4,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "checks.h"
 #include "commands.h"
 #include "selection.h"
+#include "wirelag/check.h"
+#include "wirelag/printf_rows.h"
 #include "wirelag/report.h"
-#include "wirelag/rows.h"
 
 static const struct wl_option options[] = {
     {.name = "input-file",

@@ -1,9 +1,9 @@
 /* wirelag run: measures without the console. */
-#include "checks.h"
 #include "commands.h"
-#include "find_limit.h"
-#include "like.h"
-#include "telemetry_options.h"
+#include "wirelag/check.h"
+#include "wirelag/find_limit.h"
+#include "wirelag/options.h"
+#include "wirelag/rerun.h"
 
 static const struct wl_option options[] = {
     {"json", 0, WL_OPTION_FLAG, .help = "print the summary as JSON"},
@@ -31,28 +31,28 @@ static enum wl_status check_combinations(const struct wl_args *args, struct wl_e
     return WL_OK;
 }
 
-static enum wl_status measure(const struct wl_args *args, const struct wl_like *like,
+static enum wl_status measure(const struct wl_args *args, const struct wl_rerun *rerun,
                               struct wl_error *err)
 {
-    struct wl_headless run;
-    enum wl_status status = wl_headless_open(&run, args, err);
+    struct wl_headless headless;
+    enum wl_status status = wl_headless_open(&headless, args, err);
     if (status != WL_OK)
         return status;
-    struct wl_block block = wl_rig_first_block(run.rig);
+    struct wl_block block = wl_run_first_block(headless.run);
     const bool searching = wl_arg_flag(args, "find-limit");
-    if (run.end_ns != WL_NEVER && !searching && !wl_arg_typed(args, "samples"))
+    if (headless.end_ns != WL_NEVER && !searching && !wl_arg_typed(args, "samples"))
         block.samples = 0;
     else if (block.samples == 0)
         block.samples = WL_DEFAULT_SAMPLES;
     if (searching)
-        return wl_find_limit(&run, block, err);
-    if (like != NULL) {
-        status = wl_like_play(like, &run, err);
+        return wl_find_limit(&headless, block, err);
+    if (rerun != NULL) {
+        status = wl_rerun_play(rerun, &headless, err);
     } else {
-        run.expected_samples = block.samples;
-        status = wl_headless_measure(&run, &block, err);
+        headless.expected_samples = block.samples;
+        status = wl_headless_measure(&headless, &block, err);
     }
-    return wl_headless_finish(&run, status, false, err);
+    return wl_headless_finish(&headless, status, false, err);
 }
 
 static enum wl_status run_command(const struct wl_args *args, struct wl_error *err)
@@ -64,13 +64,13 @@ static enum wl_status run_command(const struct wl_args *args, struct wl_error *e
         return measure(args, NULL, err);
 
     struct wl_args *merged = wl_args_copy(args);
-    struct wl_like *like = NULL;
+    struct wl_rerun *rerun = NULL;
     if (merged == NULL)
         return wl_fail(err, WL_ERR_FILE, "out of memory");
-    status = wl_like_load(wl_arg_text(args, "like"), merged, &like, err);
+    status = wl_rerun_load(wl_arg_text(args, "like"), merged, &rerun, err);
     if (status == WL_OK)
-        status = measure(merged, like, err);
-    wl_like_free(like);
+        status = measure(merged, rerun, err);
+    wl_rerun_free(rerun);
     wl_args_free(merged);
     return status;
 }

@@ -6,7 +6,7 @@
 
 #include "commands.h"
 #include "spark_input.h"
-#include "spark_options.h"
+#include "wirelag/options.h"
 #include "wirelag/report.h"
 #include "wirelag/spark_report.h"
 #include "wirelag/text.h"

@@ -2,11 +2,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "checks.h"
 #include "commands.h"
-#include "headless.h"
-#include "sweep_plan.h"
-#include "telemetry_options.h"
+#include "wirelag/check.h"
+#include "wirelag/headless.h"
+#include "wirelag/options.h"
+#include "wirelag/sweep_plan.h"
 #include "wirelag/text.h"
 
 static const struct wl_option options[] = {
@@ -20,7 +20,7 @@ static const struct wl_option options[] = {
 static const struct wl_option_group group = {"Sweep", options};
 
 struct sweep {
-    struct wl_headless run;
+    struct wl_headless headless;
     struct wl_grid grid;
     bool failed[WL_SWEEP_SETTINGS_MAX];
     size_t failures;
@@ -30,14 +30,14 @@ struct sweep {
 
 static enum wl_status read_grid(struct sweep *sweep, struct wl_error *err)
 {
-    const struct wl_args *args = sweep->run.args;
+    const struct wl_args *args = sweep->headless.args;
     struct wl_grid *grid = &sweep->grid;
     for (size_t i = 0; wl_arg_nth(args, "knob", i) != NULL; i++) {
-        if (wl_grid_add(grid, wl_rig_profile(sweep->run.rig), wl_arg_nth(args, "knob", i), err) !=
-            WL_OK)
+        if (wl_grid_add(grid, wl_run_profile(sweep->headless.run), wl_arg_nth(args, "knob", i),
+                        err) != WL_OK)
             return WL_ERR_USAGE;
         const struct wl_knob *knob = grid->axes[i].knob;
-        const char *value = wl_rig_knob_value(sweep->run.rig, knob);
+        const char *value = wl_run_knob_value(sweep->headless.run, knob);
         if (knob->baud && knob->send[0] != '\0' && value != NULL) {
             sweep->baud_knob = knob;
             wl_text_copy(sweep->first_baud, sizeof sweep->first_baud, value);
@@ -56,14 +56,15 @@ static bool set_knobs(struct sweep *sweep, size_t setting)
 {
     const struct wl_grid *grid = &sweep->grid;
     struct wl_error err;
-    for (size_t step = 0; step < 2 * grid->axis_count && wl_headless_going(&sweep->run); step++) {
+    for (size_t step = 0; step < 2 * grid->axis_count && wl_headless_going(&sweep->headless);
+         step++) {
         const size_t axis = step < grid->axis_count ? step : step - grid->axis_count;
         const struct wl_knob *knob = grid->axes[axis].knob;
         const char *value = wl_grid_value(grid, setting, axis);
         if ((knob->run[0] != '\0') != (step < grid->axis_count) ||
-            wl_headless_turn(&sweep->run, knob, value, &err) == WL_OK)
+            wl_headless_turn(&sweep->headless, knob, value, &err) == WL_OK)
             continue;
-        wl_headless_say(&sweep->run, "%s", err.text);
+        wl_headless_say(&sweep->headless, "%s", err.text);
         for (size_t other = 0; other < grid->settings; other++) {
             if (wl_grid_value(grid, other, axis) == value && !sweep->failed[other]) {
                 sweep->failed[other] = true;
@@ -72,32 +73,32 @@ static bool set_knobs(struct sweep *sweep, size_t setting)
         }
         return false;
     }
-    return wl_headless_going(&sweep->run);
+    return wl_headless_going(&sweep->headless);
 }
 
 static enum wl_status visit_all(struct sweep *sweep, struct wl_error *err)
 {
-    struct wl_headless *run = &sweep->run;
-    struct wl_block block = wl_rig_first_block(run->rig);
+    struct wl_headless *headless = &sweep->headless;
+    struct wl_block block = wl_run_first_block(headless->run);
     const uint64_t samples = block.samples > 0 ? block.samples : WL_DEFAULT_SAMPLES;
     uint64_t seed = 0;
-    wl_parse_u64(wl_model_meta(wl_rig_model(run->rig), "seed"), &seed);
+    wl_parse_u64(wl_model_meta(wl_run_model(headless->run), "seed"), &seed);
     size_t count = 0;
     struct wl_visit *visits = wl_grid_visits(&sweep->grid, samples, seed, &count);
     if (visits == NULL)
         return wl_fail(err, WL_ERR_FILE, "out of memory");
 
-    run->expected_samples = samples * sweep->grid.settings;
+    headless->expected_samples = samples * sweep->grid.settings;
     enum wl_status status = WL_OK;
-    for (size_t i = 0; i < count && status == WL_OK && wl_headless_going(run); i++) {
+    for (size_t i = 0; i < count && status == WL_OK && wl_headless_going(headless); i++) {
         if (sweep->failed[visits[i].setting] || !set_knobs(sweep, visits[i].setting)) {
-            run->expected_samples -= wl_headless_going(run) ? visits[i].samples : 0;
+            headless->expected_samples -= wl_headless_going(headless) ? visits[i].samples : 0;
             continue;
         }
-        wl_grid_label(&sweep->grid, visits[i].setting, wl_arg_text(run->args, "label"),
+        wl_grid_label(&sweep->grid, visits[i].setting, wl_arg_text(headless->args, "label"),
                       block.label);
         block.samples = visits[i].samples;
-        status = wl_headless_measure(run, &block, err);
+        status = wl_headless_measure(headless, &block, err);
     }
     free(visits);
     return status;
@@ -109,12 +110,12 @@ static void restore_baud(struct sweep *sweep)
     struct wl_error err;
     if (sweep->baud_knob == NULL)
         return;
-    if (wl_headless_going(&sweep->run) &&
-        wl_headless_turn(&sweep->run, sweep->baud_knob, sweep->first_baud, &err) != WL_OK)
-        wl_headless_say(&sweep->run, "%s", err.text);
-    const char *baud = wl_rig_knob_value(sweep->run.rig, sweep->baud_knob);
+    if (wl_headless_going(&sweep->headless) &&
+        wl_headless_turn(&sweep->headless, sweep->baud_knob, sweep->first_baud, &err) != WL_OK)
+        wl_headless_say(&sweep->headless, "%s", err.text);
+    const char *baud = wl_run_knob_value(sweep->headless.run, sweep->baud_knob);
     if (baud != NULL && strcmp(baud, sweep->first_baud) != 0)
-        wl_headless_say(&sweep->run, "warning: the board is left at %s baud", baud);
+        wl_headless_say(&sweep->headless, "warning: the board is left at %s baud", baud);
 }
 
 static enum wl_status run_command(const struct wl_args *args, struct wl_error *err)
@@ -124,7 +125,7 @@ static enum wl_status run_command(const struct wl_args *args, struct wl_error *e
     struct sweep *sweep = calloc(1, sizeof *sweep);
     if (sweep == NULL)
         return wl_fail(err, WL_ERR_FILE, "out of memory");
-    enum wl_status status = wl_headless_open(&sweep->run, args, err);
+    enum wl_status status = wl_headless_open(&sweep->headless, args, err);
     if (status == WL_OK) {
         status = read_grid(sweep, err);
         if (status == WL_OK)
@@ -133,7 +134,7 @@ static enum wl_status run_command(const struct wl_args *args, struct wl_error *e
         if (status == WL_OK && sweep->failures > 0)
             status = wl_fail(err, WL_ERR_LINK, "%zu of %zu settings were not measured in full",
                              sweep->failures, sweep->grid.settings);
-        status = wl_headless_finish(&sweep->run, status, true, err);
+        status = wl_headless_finish(&sweep->headless, status, true, err);
     }
     free(sweep);
     return status;

@@ -2,7 +2,7 @@
 #ifndef WIRELAG_APP_COMMANDS_H
 #define WIRELAG_APP_COMMANDS_H
 
-#include "cli.h"
+#include "wirelag/cli.h"
 
 extern const struct wl_command wl_cmd_demo;
 extern const struct wl_command wl_cmd_live;
@@ -19,12 +19,7 @@ extern const struct wl_command wl_cmd_listen;
 extern const struct wl_command wl_cmd_help;
 extern const struct wl_command wl_cmd_generate;
 
-/* All of them by index, in the order that help lists them; then NULL. */
-const struct wl_command *wl_command_at(size_t index);
-const char *wl_command_name(size_t index);
-
-/* Fails with WL_ERR_USAGE, suggesting the nearest name. */
-enum wl_status wl_command_find(const char *name, const struct wl_command **command,
-                               struct wl_error *err);
+/* All of them, in the order that help lists them; then NULL. */
+extern const struct wl_command *const wl_commands[];
 
 #endif

@@ -7,9 +7,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cli_args.h"
-#include "cli_help.h"
 #include "commands.h"
+#include "wirelag/cli.h"
 
 /* If one of these were closed, the port would get its number, and our output would be typed into
  * the board. Read-only, so that a write still fails. */
@@ -23,7 +22,7 @@ static void hold_standard_descriptors(void)
 static enum wl_status run_command(const struct wl_command *command, const char *const *words,
                                   struct wl_error *err)
 {
-    struct wl_args *args = wl_args_new(command);
+    struct wl_args *args = wl_args_new(wl_commands, command);
     if (args == NULL)
         return wl_fail(err, WL_ERR_USAGE, "out of memory");
     enum wl_status status = wl_args_parse(args, words, err);
@@ -60,7 +59,7 @@ static enum wl_status dispatch(const char *const *words, struct wl_error *err)
                        "a command comes before '%.80s', such as live or run; see 'wirelag --help'",
                        words[0]);
     const struct wl_command *command = NULL;
-    const enum wl_status status = wl_command_find(words[0], &command, err);
+    const enum wl_status status = wl_command_find(wl_commands, words[0], &command, err);
     return status == WL_OK ? run_command(command, words + 1, err) : status;
 }
 

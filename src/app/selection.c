@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "load.h"
+#include "wirelag/load.h"
 #include "wirelag/report.h"
 #include "wirelag/text.h"
 

@@ -2,7 +2,7 @@
 #ifndef WIRELAG_APP_SELECTION_H
 #define WIRELAG_APP_SELECTION_H
 
-#include "cli.h"
+#include "wirelag/cli.h"
 #include "wirelag/model.h"
 
 extern const struct wl_option_group wl_selection_options;

@@ -3,11 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "load.h"
-#include "signals.h"
 #include "spark_input.h"
 #include "wirelag/decode.h"
+#include "wirelag/load.h"
 #include "wirelag/session.h"
+#include "wirelag/signals.h"
 
 #define SNIFF_BYTES ((size_t)64 << 10)
 #define PIPED_SESSION_MAX ((size_t)1 << 30)

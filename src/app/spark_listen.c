@@ -4,9 +4,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "signals.h"
 #include "spark_input.h"
 #include "wirelag/session.h"
+#include "wirelag/signals.h"
 #include "wirelag/text.h"
 
 #define STEP_NS (100 * WL_MS)

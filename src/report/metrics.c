@@ -1,7 +1,7 @@
 /* A line for each metric, as isochron's summary has them. */
 #include <inttypes.h>
 
-#include "wirelag/rows.h"
+#include "wirelag/printf_rows.h"
 #include "words.h"
 
 enum { PAINT = WL_FIGURE_COUNT, SEND_LAG, METRIC_COUNT };

@@ -2,10 +2,8 @@
 #include <stdio.h>
 #include <wordexp.h>
 
-#include "app/cli_args.h"
-#include "app/cli_help.h"
-#include "app/cli_option.h"
 #include "app/commands.h"
+#include "cli/option.h"
 #include "support/unit.h"
 
 static void check_option(const struct wl_command *command, const struct wl_option *option)
@@ -31,9 +29,9 @@ static void check_option(const struct wl_command *command, const struct wl_optio
 
 TEST(every_option_is_well_formed)
 {
-    for (size_t i = 0; wl_command_at(i) != NULL; i++)
-        for (size_t j = 0; wl_option_at(wl_command_at(i), j) != NULL; j++)
-            check_option(wl_command_at(i), wl_option_at(wl_command_at(i), j));
+    for (size_t i = 0; wl_commands[i] != NULL; i++)
+        for (size_t j = 0; wl_option_at(wl_commands[i], j) != NULL; j++)
+            check_option(wl_commands[i], wl_option_at(wl_commands[i], j));
 }
 
 /* Where the first wirelag command in a line of shell ends: at a pipe, a redirection or a comment.
@@ -60,8 +58,8 @@ static void check_example(char *line)
     require(wordexp(start, &words, WRDE_NOCMD) == 0);
     const struct wl_command *command = NULL;
     struct wl_error err;
-    require(wl_command_find(words.we_wordv[1], &command, &err) == WL_OK);
-    struct wl_args *args = wl_args_new(command);
+    require(wl_command_find(wl_commands, words.we_wordv[1], &command, &err) == WL_OK);
+    struct wl_args *args = wl_args_new(wl_commands, command);
     if (wl_args_parse(args, (const char *const *)words.we_wordv + 2, &err) != WL_OK)
         fail_msg("%s: %s", line, err.text);
     wl_args_free(args);
@@ -70,8 +68,8 @@ static void check_example(char *line)
 
 TEST(every_example_parses)
 {
-    for (size_t i = 0; wl_command_at(i) != NULL; i++) {
-        char *examples = strdup(wl_command_at(i)->example);
+    for (size_t i = 0; wl_commands[i] != NULL; i++) {
+        char *examples = strdup(wl_commands[i]->example);
         char *rest = NULL;
         for (char *line = strtok_r(examples, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
             check_example(line);
@@ -84,9 +82,9 @@ TEST(all_help_fits_in_80_columns)
     char *text = NULL;
     size_t len = 0;
     FILE *out = open_memstream(&text, &len);
-    wl_write_overview(out);
-    for (size_t i = 0; wl_command_at(i) != NULL; i++)
-        wl_write_command_help(out, wl_command_at(i));
+    wl_write_overview(out, wl_commands);
+    for (size_t i = 0; wl_commands[i] != NULL; i++)
+        wl_write_command_help(out, wl_commands[i]);
     fclose(out);
     assert_null(strstr(text, "(null)"));
     size_t columns = 0;

@@ -9,10 +9,10 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "app/player.h"
 #include "support/fake_port.h"
 #include "support/process.h"
 #include "timings.h"
+#include "wirelag/player.h"
 #include "wirelag/rng.h"
 
 enum { WARM_UP = 20, FRAMES = 200, SEEKS = 40, SMALL = 1000, LARGE = 1000000 };

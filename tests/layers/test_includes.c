@@ -30,7 +30,12 @@ static const struct layer {
     {"report", " model spark ", " jansson.h "},
     {"telemetry", " model ", " jansson.h mosquitto.h "},
     {"ui", " model screen spark ", " curses.h ncurses.h term.h "},
-    {"app", " link screen spark profile model probe measure sim session report telemetry ui ",
+    {"cli", "", ""},
+    {"check", " cli model report ", ""},
+    {"run",
+     " cli check link screen spark profile model probe measure sim session report telemetry ", ""},
+    {"console", " cli run link screen model session report telemetry ui ", ""},
+    {"app", " cli check run console link spark model sim session report telemetry ui ",
      " jansson.h "},
 };
 

@@ -3,8 +3,8 @@
 
 #include "support/unit.h"
 #include "wirelag/compare.h"
+#include "wirelag/printf_rows.h"
 #include "wirelag/rng.h"
-#include "wirelag/rows.h"
 
 typedef enum wl_status report_fn(FILE *out, const struct wl_model *model, struct wl_error *err);
 

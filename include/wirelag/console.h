@@ -1,0 +1,50 @@
+/* The console's loop and options, which demo, live, replay and the choice of a target share. */
+#ifndef WIRELAG_CONSOLE_H
+#define WIRELAG_CONSOLE_H
+
+#include "wirelag/cli.h"
+#include "wirelag/ui.h"
+
+/* --theme --ascii --ui-fps --last --json */
+extern const struct wl_option_group wl_console_options;
+
+enum wl_progress { WL_STILL, WL_CHANGED, WL_FINISHED };
+
+/* What is behind the console. Only `describe` is required. */
+struct wl_console_source {
+    void *context;
+    enum wl_progress (*advance)(void *context, int64_t now_ns); /* at least ten times a second */
+    void (*describe)(void *context, struct wl_ui_state *state);
+    void (*act)(void *context, const struct wl_ui_action *action);
+    void (*hold)(void *context, bool held); /* before and after the program is suspended */
+};
+
+struct wl_console;
+
+/* Checks the options, the timeslot budget's too, and loads the theme. Leaves the terminal alone. */
+enum wl_status wl_console_new(const struct wl_args *args, bool quit_unasked,
+                              struct wl_console **console, struct wl_error *err);
+void wl_console_free(struct wl_console *console);
+
+struct wl_ui *wl_console_ui(struct wl_console *console);
+
+/* Takes the terminal until the user quits, the source finishes or a signal asks the program to end,
+ * and then restores it. */
+enum wl_status wl_console_run(struct wl_console *console, const struct wl_console_source *source,
+                              struct wl_error *err);
+
+/* On stdout, as text or JSON. */
+enum wl_status wl_console_print_summary(const struct wl_args *args, const struct wl_model *model,
+                                        struct wl_error *err);
+
+/* Measures the target that `args` names until the user quits, and then prints the summary. With a
+ * NULL console, it measures one block instead. */
+enum wl_status wl_live_run(struct wl_console *console, const struct wl_args *args,
+                           struct wl_error *err);
+
+/* Offers the serial ports and the simulated board, and sets the choice in `args`. `*chosen` is
+ * false if the user quit instead. */
+enum wl_status wl_choose_target(struct wl_console *console, struct wl_args *args, bool *chosen,
+                                struct wl_error *err);
+
+#endif

@@ -1,0 +1,42 @@
+#include "wirelag/signals.h"
+
+#include <signal.h>
+#include <stdatomic.h>
+#include <stddef.h>
+
+#include "wirelag/clock.h"
+
+/* timeout(1) signals a process and then its group, which is still one request. */
+#define ONE_REQUEST_NS (100 * WL_MS)
+
+static atomic_int caught;
+static atomic_int_least64_t caught_ns;
+
+static void count_signal(int number)
+{
+    (void)number;
+    const int64_t now_ns = wl_now_ns();
+    if (now_ns - atomic_exchange(&caught_ns, now_ns) > ONE_REQUEST_NS)
+        atomic_fetch_add(&caught, 1);
+}
+
+void wl_signals_catch(void)
+{
+    static const int numbers[] = {SIGINT, SIGTERM, SIGQUIT};
+    struct sigaction action = {.sa_handler = count_signal};
+    sigemptyset(&action.sa_mask);
+    for (size_t i = 0; i < WL_COUNT(numbers); i++)
+        sigaction(numbers[i], &action, NULL);
+    struct sigaction inherited;
+    if (sigaction(SIGHUP, NULL, &inherited) == 0 && inherited.sa_handler != SIG_IGN)
+        sigaction(SIGHUP, &action, NULL);
+    /* If this one stayed ignored, a command's exit status would be lost. */
+    signal(SIGCHLD, SIG_DFL);
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+}
+
+int wl_signals_count(void)
+{
+    return atomic_load(&caught);
+}

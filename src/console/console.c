@@ -1,0 +1,263 @@
+/* Sleeps, reads keys, lets the source move on, and draws when something has changed. */
+#include "wirelag/console.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "wirelag/options.h"
+#include "wirelag/report.h"
+#include "wirelag/signals.h"
+
+#define IDLE_TICK_NS (100 * WL_MS)
+#define KEY_FRAME_NS (25 * WL_MS) /* the answer to a key comes this soon under any --ui-fps */
+#define TYPING_FRAME_NS                                                                       \
+    (2 * WL_MS)                  /* so that the lag felt on the board's screen is the board's \
+                                  */
+#define ATTENTION_NS WL_S        /* how long a key keeps the console that quick */
+#define RECHECK_NS (500 * WL_MS) /* for state that changes with no event, such as a full disk */
+#define MESSAGE_NS (5 * WL_S)
+#define KEYS_AT_ONCE_MAX 256
+
+static const struct wl_option options[] = {
+    {.name = "theme",
+     .type = WL_OPTION_PATH,
+     .value_name = "NAME|FILE",
+     .help = "the console's colours",
+     .choices = wl_theme_builtin_name},
+    {.name = "ascii", .type = WL_OPTION_FLAG, .help = "draw with ASCII characters only"},
+    {.name = "ui-fps",
+     .type = WL_OPTION_NUMBER,
+     .value_name = "N",
+     .fallback = "20",
+     .help = "the most times a second that the console redraws by itself",
+     .min = 0.1,
+     .max = 240},
+    {.name = "last",
+     .type = WL_OPTION_COUNT,
+     .value_name = "N",
+     .fallback = "100",
+     .help = "how many keys the histograms show after n is pressed",
+     .min = 1,
+     .max = WL_EXACT_MAX},
+    {.name = "json", .type = WL_OPTION_FLAG, .help = "print the closing summary as JSON"},
+    {0},
+};
+
+const struct wl_option_group wl_console_options = {"Console", options};
+
+struct wl_console {
+    struct wl_ui *ui;
+    struct wl_terminal *terminal;
+    struct wl_canvas canvas;
+    struct wl_theme first_theme;
+    size_t next_theme; /* among the named ones; the first theme follows the last of them */
+    bool colour;
+    bool ascii;
+    int64_t frame_ns;
+    bool frame_rate_given;
+
+    bool stale; /* the screen */
+    bool key_unanswered;
+    int64_t drawn_ns;
+    int64_t key_ns;
+};
+
+static void find_place_in_themes(struct wl_console *console, const char *name)
+{
+    char each[sizeof console->first_theme.name];
+    for (size_t i = 0; wl_theme_name_at(i, each, sizeof each); i++) {
+        if (strcmp(each, name) == 0) {
+            console->next_theme = i + 1;
+            console->first_theme.name[0] = '\0';
+        }
+    }
+}
+
+enum wl_status wl_console_new(const struct wl_args *args, bool quit_unasked,
+                              struct wl_console **console, struct wl_error *err)
+{
+    struct wl_ui_setup setup = {.last = wl_arg_count(args, "last"), .quit_unasked = quit_unasked};
+    struct wl_theme theme;
+    const char *name = wl_arg_given(args, "theme") ? wl_arg_text(args, "theme") : "default";
+    enum wl_status status = wl_spark_budget_from_args(args, &setup.budget, err);
+    if (status == WL_OK)
+        status = wl_theme_load(name, &theme, err);
+    if (status != WL_OK)
+        return status;
+    struct wl_console *made = calloc(1, sizeof *made);
+    if (made == NULL || (made->ui = wl_ui_new(&setup)) == NULL) {
+        free(made);
+        return wl_fail(err, WL_ERR_FILE, "out of memory");
+    }
+    /* By the convention, asking for a theme outranks NO_COLOR. */
+    const char *no_colour = getenv("NO_COLOR");
+    made->colour = no_colour == NULL || *no_colour == '\0' || wl_arg_given(args, "theme");
+    made->ascii = wl_arg_flag(args, "ascii");
+    made->frame_ns = (int64_t)((double)WL_S / wl_arg_number(args, "ui-fps"));
+    made->frame_rate_given = wl_arg_given(args, "ui-fps");
+    made->canvas.theme = theme;
+    made->first_theme = theme;
+    find_place_in_themes(made, name);
+    *console = made;
+    return WL_OK;
+}
+
+void wl_console_free(struct wl_console *console)
+{
+    if (console == NULL)
+        return;
+    wl_canvas_release(&console->canvas);
+    wl_ui_free(console->ui);
+    free(console);
+}
+
+struct wl_ui *wl_console_ui(struct wl_console *console)
+{
+    return console->ui;
+}
+
+static void cycle_theme(struct wl_console *console)
+{
+    struct wl_theme *theme = &console->canvas.theme;
+    char name[256];
+    struct wl_error err;
+    if (!wl_terminal_has_colour(console->terminal)) {
+        wl_ui_say(console->ui, WL_ROLE_TEXT, "%s, so the theme stays monochrome.",
+                  console->colour ? "This terminal has no colours" : "NO_COLOR is set");
+        return;
+    }
+    const bool wraps = !wl_theme_name_at(console->next_theme++, name, sizeof name);
+    const bool to_own_file = wraps && console->first_theme.name[0] != '\0';
+    if (wraps)
+        console->next_theme = to_own_file ? 0 : 1;
+    if (to_own_file) {
+        *theme = console->first_theme;
+    } else if (wl_theme_load(wraps ? wl_theme_builtin_name(0) : name, theme, &err) != WL_OK) {
+        wl_ui_say(console->ui, WL_ROLE_BAD, "%s", err.text);
+        return;
+    }
+    wl_ui_say(console->ui, WL_ROLE_TEXT, "Theme: %s", theme->name);
+}
+
+static void suspend(struct wl_console *console, const struct wl_console_source *source,
+                    bool whole_job)
+{
+    if (source->hold != NULL)
+        source->hold(source->context, true);
+    wl_terminal_suspend(console->terminal, whole_job);
+    if (source->hold != NULL)
+        source->hold(source->context, false);
+}
+
+static struct wl_ui_state state_of(const struct wl_console_source *source)
+{
+    struct wl_ui_state state = {0};
+    source->describe(source->context, &state);
+    return state;
+}
+
+/* False when the console is to end. */
+static bool take_key(struct wl_console *console, const struct wl_console_source *source, int key)
+{
+    console->stale = true;
+    console->key_unanswered = true;
+    if (key == WL_KEY_STOP)
+        suspend(console, source, false);
+    if (key == WL_KEY_STOP || key == WL_KEY_RESIZE || key == WL_KEY_HANG_UP)
+        return key != WL_KEY_HANG_UP;
+    console->key_ns = wl_now_ns();
+    const struct wl_ui_state state = state_of(source);
+    const struct wl_ui_action action = wl_ui_key(console->ui, &state, key);
+    wl_terminal_verbatim(console->terminal, wl_ui_passing_through(console->ui));
+    if (action.verb == WL_DO_SUSPEND)
+        suspend(console, source, true);
+    else if (action.verb == WL_DO_REDRAW)
+        wl_terminal_invalidate(console->terminal);
+    else if (action.verb == WL_DO_THEME)
+        cycle_theme(console);
+    else if (action.verb != WL_DO_NOTHING && action.verb != WL_DO_QUIT && source->act != NULL)
+        source->act(source->context, &action);
+    return action.verb != WL_DO_QUIT && action.verb != WL_DO_CHOOSE;
+}
+
+static void draw(struct wl_console *console, const struct wl_console_source *source, int64_t now_ns)
+{
+    int width = 0;
+    int height = 0;
+    wl_terminal_size(console->terminal, &width, &height);
+    console->drawn_ns = now_ns;
+    console->key_unanswered = false;
+    if (!wl_canvas_reset(&console->canvas, width, height))
+        return;
+    if (now_ns - console->key_ns > MESSAGE_NS)
+        wl_ui_hush(console->ui);
+    const struct wl_ui_state state = state_of(source);
+    wl_ui_draw(console->ui, &state, &console->canvas);
+    console->stale = !wl_terminal_show(console->terminal, &console->canvas);
+}
+
+/* The least time between two frames just now. */
+static int64_t frame_gap_ns(const struct wl_console *console, int64_t now_ns)
+{
+    const bool typing = wl_ui_passing_through(console->ui) && !console->frame_rate_given &&
+                        now_ns - console->key_ns < ATTENTION_NS;
+    if (typing)
+        return TYPING_FRAME_NS;
+    return console->key_unanswered ? wl_min_ns(console->frame_ns, KEY_FRAME_NS) : console->frame_ns;
+}
+
+static void loop(struct wl_console *console, const struct wl_console_source *source)
+{
+    int64_t changed_ns = 0;
+    while (wl_signals_count() == 0) {
+        const int64_t now_ns = wl_now_ns();
+        const enum wl_progress progress =
+            source->advance != NULL ? source->advance(source->context, now_ns) : WL_STILL;
+        if (progress == WL_FINISHED)
+            return;
+        changed_ns = progress == WL_CHANGED ? now_ns : changed_ns;
+        console->stale |= progress == WL_CHANGED || now_ns - console->drawn_ns >= RECHECK_NS;
+        if (console->stale && now_ns - console->drawn_ns >= frame_gap_ns(console, now_ns))
+            draw(console, source, now_ns);
+
+        const int64_t gap_ns = frame_gap_ns(console, now_ns);
+        const bool lively = now_ns - wl_max_ns(changed_ns, console->key_ns) < ATTENTION_NS;
+        int64_t wake_ns = now_ns + (lively ? wl_min_ns(gap_ns, IDLE_TICK_NS) : IDLE_TICK_NS);
+        if (console->stale)
+            wake_ns = wl_min_ns(wake_ns, console->drawn_ns + gap_ns);
+        for (int count = 0; count < KEYS_AT_ONCE_MAX; count++) {
+            const int key = wl_terminal_key(console->terminal, count == 0 ? wake_ns : now_ns);
+            if (key == WL_KEY_NONE)
+                break;
+            if (!take_key(console, source, key))
+                return;
+        }
+    }
+}
+
+enum wl_status wl_console_run(struct wl_console *console, const struct wl_console_source *source,
+                              struct wl_error *err)
+{
+    wl_signals_catch();
+    enum wl_status status = wl_terminal_open(console->colour, &console->terminal, err);
+    if (status != WL_OK)
+        return status;
+    console->canvas.ascii = console->ascii || !wl_terminal_has_unicode(console->terminal);
+    if (!wl_terminal_has_colour(console->terminal))
+        status = wl_theme_load("monochrome", &console->canvas.theme, err);
+    console->stale = true;
+    console->drawn_ns = wl_now_ns() - console->frame_ns;
+    if (status == WL_OK)
+        loop(console, source);
+    wl_terminal_close(console->terminal);
+    console->terminal = NULL;
+    return status;
+}
+
+enum wl_status wl_console_print_summary(const struct wl_args *args, const struct wl_model *model,
+                                        struct wl_error *err)
+{
+    if (wl_arg_flag(args, "json"))
+        return wl_report_write_json(stdout, wl_report_json(model), err);
+    return wl_report_text(stdout, model, err);
+}

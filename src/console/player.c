@@ -1,0 +1,347 @@
+/* Playing, stepping and seeking. */
+#include "wirelag/player.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "board_screen.h"
+#include "wirelag/text.h"
+
+#define SEEK_STEPS 20
+#define REST_NS (100 * WL_MS)
+#define CHUNKS_MAX 64
+#define RESPONSE_MAX_BYTES 8192
+#define PAUSE_MIN_NS 5e5
+#define SCREEN_WORK_BYTES (256 * 1024) /* some 15 ms of libtsm's */
+#define EVENT_WORK_BYTES 8             /* what looking at an event costs, by the same measure */
+#define LOOK_BACK_MAX 20000            /* events, for the start of a response */
+
+struct wl_player {
+    const struct wl_recording *recording;
+    struct wl_model *model;
+    size_t played; /* events */
+    int64_t time_ns;
+    bool playing;
+    int64_t rested_ns; /* at the end, up to REST_NS */
+    bool simulated;
+
+    struct wl_screen *screen; /* NULL without a trace */
+    size_t screen_played;
+    char screen_note[128];
+
+    struct wl_ui_replay replay;
+    struct wl_ui_chunk chunks[CHUNKS_MAX];
+    uint8_t response[RESPONSE_MAX_BYTES];
+};
+
+static bool at_end(const struct wl_player *player)
+{
+    return player->played == wl_recording_count(player->recording);
+}
+
+static void move_to(struct wl_player *player, size_t played, int64_t time_ns)
+{
+    player->rested_ns = 0;
+    player->played = played;
+    player->time_ns = time_ns;
+    wl_model_seek(player->model, wl_recording_samples_before(player->recording, played),
+                  at_end(player) ? WL_NEVER : time_ns);
+}
+
+static void move_to_time(struct wl_player *player, int64_t time_ns)
+{
+    time_ns = wl_max_ns(0, wl_min_ns(time_ns, player->replay.duration_ns));
+    move_to(player, wl_recording_count_at(player->recording, time_ns), time_ns);
+}
+
+/* Stops just after a sample, which makes it the chosen one. */
+static void hold_at_sample(struct wl_player *player, size_t nth)
+{
+    const size_t index = wl_recording_sample_index(player->recording, nth);
+    player->playing = false;
+    move_to(player, index + 1, wl_recording_time_ns(player->recording, index));
+}
+
+typedef bool sample_test(const struct wl_model *model, size_t nth);
+
+static bool any_sample(const struct wl_model *model, size_t nth)
+{
+    return nth < wl_model_stored_count(model);
+}
+
+static bool is_lost(const struct wl_model *model, size_t nth)
+{
+    return wl_model_sample(model, nth).sample.outcome == WL_OUTCOME_LOST;
+}
+
+static bool starts_segment(const struct wl_model *model, size_t nth)
+{
+    return nth == 0 ||
+           wl_model_sample(model, nth).segment != wl_model_sample(model, nth - 1).segment;
+}
+
+static void find_landmarks(struct wl_player *player)
+{
+    const double slice_ns = ((double)player->replay.duration_ns + 1) / WL_UI_SLICES;
+    for (size_t nth = 0; nth < wl_model_stored_count(player->model); nth++) {
+        const bool starts = nth > 0 && starts_segment(player->model, nth);
+        const bool lost = is_lost(player->model, nth);
+        if (!starts && !lost)
+            continue;
+        const size_t index = wl_recording_sample_index(player->recording, nth);
+        const double slice = (double)wl_recording_time_ns(player->recording, index) / slice_ns;
+        player->replay.landmarks[(size_t)fmin(fmax(slice, 0), WL_UI_SLICES - 1)] |=
+            (uint8_t)((starts ? WL_UI_SEGMENT_STARTS : 0) | (lost ? WL_UI_KEY_LOST : 0));
+    }
+}
+
+enum wl_status wl_player_new(const struct wl_recording *recording, double speed,
+                             struct wl_player **player, struct wl_error *err)
+{
+    struct wl_player *made = calloc(1, sizeof *made);
+    if (made == NULL || (made->model = wl_model_new()) == NULL) {
+        free(made);
+        return wl_fail(err, WL_ERR_FILE, "out of memory");
+    }
+    wl_model_keep_history(made->model);
+    for (size_t i = 0; i < wl_recording_count(recording); i++) {
+        struct wl_event event;
+        wl_recording_event(recording, i, &event);
+        wl_model_add(made->model, &event);
+    }
+    if (wl_model_status(made->model, err) != WL_OK) {
+        wl_player_free(made);
+        return WL_ERR_FILE;
+    }
+    made->simulated = wl_model_is_simulated(made->model);
+    if (wl_recording_kind_count(recording, WL_EVENT_RX) > 0)
+        made->screen = wl_board_screen_new(wl_model_meta(made->model, "size"));
+    made->recording = recording;
+    made->playing = true;
+    made->replay.speed = speed;
+    made->replay.duration_ns = wl_recording_duration_ns(recording);
+    find_landmarks(made);
+    move_to_time(made, 0);
+    *player = made;
+    return WL_OK;
+}
+
+void wl_player_free(struct wl_player *player)
+{
+    if (player == NULL)
+        return;
+    wl_screen_free(player->screen);
+    wl_model_free(player->model);
+    free(player);
+}
+
+/* Exact percentiles of a long session take longer than a seek may, so they follow it. */
+static bool rest(struct wl_player *player, int64_t elapsed_ns)
+{
+    if (player->rested_ns >= REST_NS)
+        return false;
+    player->rested_ns += wl_min_ns(elapsed_ns, REST_NS);
+    struct wl_error unused; /* without the memory for it, they stay within 0.1% */
+    return player->rested_ns >= REST_NS && wl_model_refine(player->model, &unused) == WL_OK;
+}
+
+bool wl_player_advance(struct wl_player *player, int64_t elapsed_ns)
+{
+    if (at_end(player))
+        return rest(player, elapsed_ns);
+    if (!player->playing)
+        return false;
+    const double left_ns = (double)(player->replay.duration_ns - player->time_ns);
+    const double step_ns = (double)elapsed_ns * player->replay.speed;
+    move_to_time(player, step_ns >= left_ns ? player->replay.duration_ns
+                                            : player->time_ns + (int64_t)step_ns);
+    return true;
+}
+
+bool wl_player_update_screen(struct wl_player *player)
+{
+    if (player->screen == NULL || player->screen_played == player->played)
+        return false;
+    if (player->screen_played > player->played) {
+        wl_screen_clear(player->screen);
+        player->screen_played = 0;
+    }
+    for (size_t work = 0; player->screen_played < player->played && work < SCREEN_WORK_BYTES;) {
+        struct wl_event event;
+        wl_recording_event(player->recording, player->screen_played++, &event);
+        wl_board_screen_add(player->screen, &event);
+        work += EVENT_WORK_BYTES + event.value_len;
+    }
+    return true;
+}
+
+static void change_speed(struct wl_player *player, int step)
+{
+    static const double speeds[] = {WL_SPEED_MIN, 0.03, 0.1, 0.25, 0.5,   1,           2, 4, 8,
+                                    16,           60,   300, 3000, 20000, WL_SPEED_MAX};
+    const double from = player->replay.speed;
+    for (size_t i = 0; i < WL_COUNT(speeds); i++) {
+        const double speed = speeds[step > 0 ? i : WL_COUNT(speeds) - 1 - i];
+        if (step > 0 ? speed > from : speed < from) {
+            player->replay.speed = speed;
+            return;
+        }
+    }
+}
+
+/* Goes to the nearest sample after the chosen one, or before it, that passes the test. */
+static bool find(struct wl_player *player, int step, sample_test *test)
+{
+    const size_t played = wl_model_sample_count(player->model);
+    const size_t stored = wl_model_stored_count(player->model);
+    /* Going back past the first sample wraps around, and so ends the loop too. */
+    for (size_t nth = step > 0 ? played : played - 2; nth < stored; nth += (size_t)step) {
+        if (test(player->model, nth)) {
+            hold_at_sample(player, nth);
+            return true;
+        }
+    }
+    return false;
+}
+
+static const char *find_slowest(struct wl_player *player)
+{
+    int64_t slowest_ns = WL_NO_TIME;
+    size_t slowest = 0;
+    for (size_t nth = 0; nth < wl_model_stored_count(player->model); nth++) {
+        const struct wl_sample sample = wl_model_sample(player->model, nth).sample;
+        int64_t ns = wl_sample_figure_ns(&sample, WL_FIGURE_VISIBLE);
+        ns = ns != WL_NO_TIME ? ns : wl_sample_figure_ns(&sample, WL_FIGURE_RTT);
+        if (ns >= slowest_ns) {
+            slowest_ns = ns;
+            slowest = nth;
+        }
+    }
+    if (slowest_ns == WL_NO_TIME)
+        return "No key of this session was timed.";
+    hold_at_sample(player, slowest);
+    return NULL;
+}
+
+const char *wl_player_act(struct wl_player *player, const struct wl_ui_action *action)
+{
+    const bool on = action->amount > 0;
+    const bool was_playing = player->playing && !at_end(player);
+    switch (action->verb) {
+    case WL_DO_PAUSE:
+        player->playing = !was_playing;
+        if (at_end(player))
+            move_to_time(player, 0);
+        return NULL;
+    case WL_DO_SPEED:
+        change_speed(player, action->amount);
+        return NULL;
+    case WL_DO_SEEK:
+        player->playing = was_playing;
+        move_to_time(player, player->time_ns +
+                                 action->amount * (player->replay.duration_ns / SEEK_STEPS + 1));
+        return NULL;
+    case WL_DO_EDGE:
+        player->playing = was_playing;
+        move_to_time(player, on ? player->replay.duration_ns : 0);
+        return NULL;
+    case WL_DO_STEP:
+        if (find(player, action->amount, any_sample))
+            return NULL;
+        return on ? "There is no later sample." : "There is no earlier sample.";
+    case WL_DO_LOSS:
+        if (find(player, action->amount, is_lost))
+            return NULL;
+        return on ? "No key is lost after this point." : "No key is lost before this point.";
+    case WL_DO_SEGMENT:
+        if (!find(player, action->amount, starts_segment))
+            return on ? "No segment starts after this point." : "This is the first segment.";
+        return NULL;
+    case WL_DO_SLOWEST:
+        return find_slowest(player);
+    default:
+        return NULL;
+    }
+}
+
+/* The reads from the key's sending to its last byte; or, if it has none, up to its being decided.
+ */
+static void gather_response(struct wl_player *player, size_t index, const struct wl_event *key)
+{
+    const struct wl_sample *sample = &key->sample;
+    const int64_t lag_ns = sample->from_due && sample->lag_ns != WL_NO_TIME ? sample->lag_ns : 0;
+    const int64_t end_ns =
+        sample->settle_ns != WL_NO_TIME ? key->time_ns - lag_ns + sample->settle_ns : WL_NEVER;
+    struct wl_event event;
+    size_t from = index;
+    for (; from > 0 && index - from < LOOK_BACK_MAX; from--) {
+        wl_recording_event(player->recording, from - 1, &event);
+        if (event.kind == WL_EVENT_RX && event.time_ns < key->time_ns)
+            break;
+    }
+    /* Reads are joined unless the line fell silent between them. */
+    size_t used = 0;
+    int64_t before_ns = 0;
+    for (struct wl_ui_replay *replay = &player->replay; from < index; from++) {
+        wl_recording_event(player->recording, from, &event);
+        if (event.kind != WL_EVENT_RX || event.time_ns > end_ns || used == RESPONSE_MAX_BYTES)
+            continue;
+        const double busy_ns = wl_sample_wire_ns(sample, (double)event.value_len + 2);
+        const bool paused = (double)(event.time_ns - before_ns) > busy_ns + PAUSE_MIN_NS;
+        if (replay->chunk_count == 0 || (paused && replay->chunk_count < CHUNKS_MAX))
+            player->chunks[replay->chunk_count++] =
+                (struct wl_ui_chunk){event.time_ns - key->time_ns, player->response + used, 0};
+        const size_t room = RESPONSE_MAX_BYTES - used;
+        const size_t len = event.value_len < room ? event.value_len : room;
+        memcpy(player->response + used, event.value, len);
+        player->chunks[replay->chunk_count - 1].len += len;
+        used += len;
+        before_ns = event.time_ns;
+    }
+}
+
+static void describe_chosen(struct wl_player *player)
+{
+    const size_t samples = wl_model_sample_count(player->model);
+    player->replay.stimulus = NULL;
+    player->replay.chunks = player->chunks;
+    player->replay.chunk_count = 0;
+    if (samples == 0)
+        return;
+    const size_t index = wl_recording_sample_index(player->recording, samples - 1);
+    struct wl_event key;
+    wl_recording_event(player->recording, index, &key);
+    player->replay.stimulus = key.value;
+    if (player->screen != NULL)
+        gather_response(player, index, &key);
+}
+
+void wl_player_describe(struct wl_player *player, struct wl_ui_state *state)
+{
+    describe_chosen(player);
+    state->model = player->model;
+    state->phase = at_end(player) ? WL_UI_ENDED : player->playing ? WL_UI_PLAYING : WL_UI_HELD;
+    state->simulated = player->simulated;
+    state->clock_ns = player->time_ns;
+    state->replay = &player->replay;
+    if (player->screen == NULL) {
+        state->screen_note = "This session was saved without the board's bytes. Record with "
+                             "--trace to see the screen and each response in a replay.";
+    } else if (player->screen_played != player->played) {
+        const size_t done = player->screen_played < player->played ? player->screen_played : 0;
+        snprintf(player->screen_note, sizeof player->screen_note,
+                 "Drawing it again from the start of the session: %zu%%",
+                 100 * done / (player->played + 1));
+        state->screen_note = player->screen_note;
+    } else {
+        state->screen = player->screen;
+    }
+}
+
+const struct wl_model *wl_player_finish(struct wl_player *player)
+{
+    move_to_time(player, player->replay.duration_ns);
+    return player->model;
+}

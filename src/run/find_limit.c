@@ -1,0 +1,110 @@
+#include "wirelag/find_limit.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "wirelag/model.h"
+#include "wirelag/report.h"
+#include "wirelag/text.h"
+
+enum { FIRST_HZ = 16, SLOWEST_HZ = 2, FASTEST_HZ = 2048, WHY_SIZE = 128 };
+
+double wl_limit_next_hz(const struct wl_limit_search *search)
+{
+    if (search->failed_hz == 0) {
+        const double next_hz = search->passed_hz == 0 ? FIRST_HZ : 2 * search->passed_hz;
+        return next_hz <= FASTEST_HZ ? next_hz : 0;
+    }
+    if (search->passed_hz == 0)
+        return search->failed_hz > SLOWEST_HZ ? search->failed_hz / 2 : 0;
+    const double middle_hz = round(sqrt(search->passed_hz * search->failed_hz));
+    const bool between = middle_hz > search->passed_hz && middle_hz < search->failed_hz;
+    return between && search->failed_hz > 1.1 * search->passed_hz ? middle_hz : 0;
+}
+
+enum finding { PASSES, FAILS, UNDECIDED };
+
+/* The visible time is the one that every key has, and rtt is never longer. Keys that an outage left
+ * unknown say nothing about the rate; without one, the board fell over under it. */
+static enum finding judge(const struct wl_model *model, const struct wl_block *block, bool outage,
+                          char why[static WHY_SIZE])
+{
+    const size_t segment = wl_model_find_segment(model, block->label);
+    const struct wl_summary *summary =
+        wl_group_summary(wl_model_group(model, segment, block->workload), WL_WHOLE);
+    const uint64_t *status = summary->counts.status;
+    const uint64_t missing = status[WL_OUTCOME_LOST] + status[WL_OUTCOME_WRONG] +
+                             (outage ? 0 : status[WL_OUTCOME_UNKNOWN]);
+    const struct wl_stats *visible = &summary->figures[WL_FIGURE_VISIBLE];
+    if (missing > 0) {
+        snprintf(why, WHY_SIZE, "%" PRIu64 " of %" PRIu64 " keys did not arrive intact", missing,
+                 summary->counts.sent);
+        return FAILS;
+    }
+    if (visible->count * 2 < summary->counts.sent || visible->count == 0) {
+        snprintf(why, WHY_SIZE, "too few keys could be timed to judge it");
+        return UNDECIDED;
+    }
+    char time[WL_TIME_TEXT_SIZE];
+    snprintf(why, WHY_SIZE, "visible p95 was %s", wl_time_text(visible->p95.ns, time));
+    return visible->p95.ns > (double)wl_model_budget_ns(model) ? FAILS : PASSES;
+}
+
+/* As rows of the session, so that a report of its file has the result too. */
+static void record(struct wl_run *run, const struct wl_limit_search *search, bool complete,
+                   const char *why)
+{
+    char budget[WL_TIME_TEXT_SIZE];
+    char text[400] = "";
+    wl_time_text((double)wl_model_budget_ns(wl_run_model(run)), budget);
+    if (search->passed_hz != 0)
+        wl_text_append(text, sizeof text,
+                       "Limit: %s%g keys a second for %" PRIu64
+                       " keys, with nothing lost and visible p95 under %s. ",
+                       search->failed_hz == 0 || !complete ? "at least " : "", search->passed_hz,
+                       wl_run_status(run)->block.samples, budget);
+    else if (search->failed_hz != 0)
+        wl_text_append(text, sizeof text,
+                       "No rate that was tried loses nothing with visible p95 under %s. ", budget);
+    if (search->failed_hz != 0)
+        wl_text_append(text, sizeof text, "At %g, %s. ", search->failed_hz, why);
+    if (!complete)
+        wl_text_append(text, sizeof text, "The search for the limit did not finish. ");
+
+    wl_run_say(run, WL_EVENT_META, WL_META_LIMIT, "%.*s", (int)strlen(text) - 1, text);
+    wl_run_say(run, WL_EVENT_META, WL_META_LIMIT_COMPLETE, "%s", complete ? "yes" : "no");
+    if (search->passed_hz != 0)
+        wl_run_say(run, WL_EVENT_META, WL_META_LIMIT_PASSED, "%g", search->passed_hz);
+    if (search->failed_hz != 0)
+        wl_run_say(run, WL_EVENT_META, WL_META_LIMIT_FAILED, "%g", search->failed_hz);
+}
+
+enum wl_status wl_find_limit(struct wl_headless *headless, struct wl_block block,
+                             struct wl_error *err)
+{
+    const struct wl_model *model = wl_run_model(headless->run);
+    struct wl_limit_search search = {0};
+    enum wl_status status = WL_OK;
+    char last_why[WHY_SIZE] = "";
+    while ((block.rate_hz = wl_limit_next_hz(&search)) > 0) {
+        const uint64_t outages = wl_model_link(model)->outages;
+        snprintf(block.label, sizeof block.label, "rate=%g", block.rate_hz);
+        status = wl_headless_measure(headless, &block, err);
+        if (status != WL_OK || !wl_headless_going(headless))
+            break;
+        char why[WHY_SIZE];
+        const enum finding finding =
+            judge(model, &block, wl_model_link(model)->outages > outages, why);
+        wl_headless_say(headless, "%g keys a second: %s", block.rate_hz,
+                        finding == PASSES ? "passes" : why);
+        if (finding == UNDECIDED)
+            break;
+        *(finding == PASSES ? &search.passed_hz : &search.failed_hz) = block.rate_hz;
+        if (finding == FAILS)
+            wl_text_copy(last_why, sizeof last_why, why);
+    }
+    record(headless->run, &search, block.rate_hz == 0, last_why);
+    return wl_headless_finish(headless, status, true, err);
+}

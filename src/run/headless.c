@@ -1,0 +1,242 @@
+#include "wirelag/headless.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "wirelag/check.h"
+#include "wirelag/report.h"
+#include "wirelag/session.h"
+#include "wirelag/signals.h"
+#include "wirelag/telemetry.h"
+#include "wirelag/text.h"
+
+#define PUMP_EVERY_NS (25 * WL_MS)
+#define TERMINAL_PROGRESS_NS (200 * WL_MS)
+#define LOG_PROGRESS_NS (5 * WL_S)
+
+static void clear_progress(struct wl_headless *headless)
+{
+    if (headless->line_open)
+        fputs("\r\033[K", stderr);
+    headless->line_open = false;
+}
+
+void wl_headless_say(struct wl_headless *headless, const char *format, ...)
+{
+    char text[1024];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(text, sizeof text, format, args);
+    va_end(args);
+    clear_progress(headless);
+    fprintf(stderr, "wirelag: %s\n", wl_text_printable(text, sizeof text, text, strlen(text)));
+}
+
+/* The summary has each topic's latest warning, so the first is enough here. */
+static bool is_new_topic(struct wl_headless *headless, const char *name)
+{
+    char topic[48];
+    snprintf(topic, sizeof topic, "<%s>", name);
+    const bool is_new = strstr(headless->told_topics, topic) == NULL;
+    if (is_new)
+        wl_text_append(headless->told_topics, sizeof headless->told_topics, "%s", topic);
+    return is_new;
+}
+
+static void watch(void *context, const struct wl_event *event)
+{
+    struct wl_headless *headless = context;
+    if (event->kind == WL_EVENT_SAMPLE) {
+        if (headless->first_sample_ns == 0)
+            headless->first_sample_ns = event->time_ns;
+        headless->samples += event->sample.outcome == WL_OUTCOME_WARMUP ? 0 : 1;
+    }
+    if (event->kind == WL_EVENT_WARNING && is_new_topic(headless, event->name))
+        wl_headless_say(headless, "warning: %s", event->value);
+    /* Before the first key, a link that goes down is the run's one cause of failure. */
+    const enum wl_link_event what = wl_link_event_of(event);
+    if (headless->first_sample_ns != 0 &&
+        (what == WL_LINK_EVENT_DOWN || what == WL_LINK_EVENT_UP || what == WL_LINK_EVENT_RESET ||
+         what == WL_LINK_EVENT_OVERFLOW))
+        wl_headless_say(headless, "%s: %s", event->name, event->value);
+}
+
+enum wl_status wl_headless_open(struct wl_headless *headless, const struct wl_args *args,
+                                struct wl_error *err)
+{
+    const int64_t duration_ns = wl_arg_duration_ns(args, "duration");
+    *headless = (struct wl_headless){
+        .args = args,
+        .end_ns = duration_ns == WL_NO_TIME ? WL_NEVER : duration_ns,
+        .on_terminal = isatty(STDERR_FILENO) == 1,
+    };
+    const enum wl_status status = wl_checks_validate(args, err);
+    if (status != WL_OK)
+        return status;
+    wl_signals_catch();
+    return wl_run_open(&(struct wl_run_setup){.args = args, .tap = {watch, headless}},
+                       &headless->run, err);
+}
+
+bool wl_headless_going(const struct wl_headless *headless)
+{
+    const struct wl_run_status *status = wl_run_status(headless->run);
+    return wl_signals_count() == 0 && status->phase != WL_PHASE_STOPPED &&
+           status->phase != WL_PHASE_STOPPING && status->elapsed_ns < headless->end_ns;
+}
+
+static int64_t time_left_ns(const struct wl_headless *headless, int64_t now_ns)
+{
+    int64_t left_ns = headless->end_ns == WL_NEVER ? WL_NEVER : headless->end_ns - now_ns;
+    if (headless->samples >= 3 && headless->expected_samples >= headless->samples)
+        left_ns =
+            wl_min_ns(left_ns, (now_ns - headless->first_sample_ns) / (int64_t)headless->samples *
+                                   (int64_t)(headless->expected_samples - headless->samples));
+    return left_ns;
+}
+
+static void show_progress(struct wl_headless *headless)
+{
+    const struct wl_run_status *status = wl_run_status(headless->run);
+    const int64_t now_ns = status->elapsed_ns;
+    /* A log gets fewer lines as a soak goes on. */
+    const int64_t every_ns =
+        headless->on_terminal ? TERMINAL_PROGRESS_NS : wl_max_ns(LOG_PROGRESS_NS, now_ns / 20);
+    if ((headless->shown_ns != 0 && now_ns < headless->shown_ns + every_ns) ||
+        (!headless->on_terminal && headless->samples == 0))
+        return;
+    headless->shown_ns = now_ns;
+
+    char text[200];
+    wl_text_printable(text, 32, status->block.label, strlen(status->block.label));
+    wl_text_append(text, sizeof text, ": %" PRIu64, headless->samples);
+    if (headless->expected_samples > 0)
+        wl_text_append(text, sizeof text, " of %" PRIu64, headless->expected_samples);
+    wl_text_append(text, sizeof text, ", %" PRIu64 " lost",
+                   wl_model_counts(wl_run_model(headless->run))->status[WL_OUTCOME_LOST]);
+    const int64_t left_ns = time_left_ns(headless, now_ns);
+    if (status->phase == WL_PHASE_HANDSHAKE || status->phase == WL_PHASE_LINK_DOWN)
+        wl_text_append(text, sizeof text, ", waiting for the board");
+    else if (left_ns != WL_NEVER)
+        wl_text_append(text, sizeof text, ", %" PRId64 ":%02" PRId64 " left", left_ns / WL_S / 60,
+                       left_ns / WL_S % 60);
+    fprintf(stderr, headless->on_terminal ? "\r%s\033[K" : "%s\n", text);
+    headless->line_open = headless->on_terminal;
+}
+
+/* A soak must not wait until morning to say that its statistics go nowhere. */
+static void tell_of_telemetry(struct wl_headless *headless, bool only_news)
+{
+    const struct wl_telemetry *telemetry = wl_run_telemetry(headless->run);
+    for (int sink = 0; telemetry != NULL && sink < WL_TELEMETRY_SINK_COUNT; sink++) {
+        const struct wl_telemetry_status status =
+            wl_telemetry_status(telemetry, (enum wl_telemetry_sink)sink);
+        const bool news =
+            !status.connected && status.error[0] != '\0' && !headless->told_sinks[sink];
+        char text[320];
+        if (status.enabled && (news || !only_news))
+            wl_headless_say(headless, "%s%s", only_news ? "warning: " : "",
+                            wl_telemetry_describe(&status, text, sizeof text));
+        headless->told_sinks[sink] |= news;
+    }
+}
+
+static void wait_for(struct wl_headless *headless, bool endless)
+{
+    do {
+        wl_poll_until(NULL, 0, wl_now_ns() + PUMP_EVERY_NS);
+        wl_run_pump(headless->run);
+        show_progress(headless);
+        tell_of_telemetry(headless, true);
+        const struct wl_recorder *recorder = wl_run_recorder(headless->run);
+        const char *problem = recorder != NULL ? wl_recorder_status(recorder)->problem : "";
+        if (problem[0] != '\0' && !headless->told_disk)
+            wl_headless_say(headless, "warning: %s", problem);
+        headless->told_disk = problem[0] != '\0';
+    } while ((endless || wl_run_status(headless->run)->busy) && wl_headless_going(headless));
+}
+
+enum wl_status wl_headless_measure(struct wl_headless *headless, const struct wl_block *block,
+                                   struct wl_error *err)
+{
+    const enum wl_status status = wl_run_measure(headless->run, block, err);
+    if (status == WL_OK)
+        wait_for(headless, block->samples == 0);
+    return status;
+}
+
+enum wl_status wl_headless_turn(struct wl_headless *headless, const struct wl_knob *knob,
+                                const char *value, struct wl_error *err)
+{
+    const struct wl_run_status *status = wl_run_status(headless->run);
+    const char *current = wl_run_knob_value(headless->run, knob);
+    if (current != NULL && strcmp(current, value) == 0)
+        return WL_OK;
+    const uint32_t notices = status->notice_count;
+    const enum wl_status refusal = wl_run_turn(headless->run, knob, value, false, err);
+    if (refusal != WL_OK)
+        return refusal;
+    wait_for(headless, false);
+    return status->notice_count == notices ? WL_OK
+                                           : wl_fail(err, WL_ERR_LINK, "%s", status->notice);
+}
+
+static enum wl_status print_summary(const struct wl_headless *headless, bool ranked,
+                                    struct wl_error *err)
+{
+    const struct wl_model *model = wl_run_model(headless->run);
+    if (wl_arg_flag(headless->args, "json"))
+        return wl_report_write_json(stdout, wl_report_json(model), err);
+    return ranked ? wl_report_ranking(stdout, model, err) : wl_report_text(stdout, model, err);
+}
+
+/* A job that is cancelled or times out must not pass on the keys that it got to. */
+static enum wl_status apply_checks(const struct wl_headless *headless, bool cut_short,
+                                   struct wl_error *err)
+{
+    enum wl_status status = wl_checks_apply(headless->args, wl_run_model(headless->run), err);
+    struct wl_error failure;
+    wl_error_set(&failure, "the checks failed: a signal ended the run before it had its samples");
+    if (cut_short && wl_arg_nth(headless->args, "check", 0) != NULL &&
+        (status == WL_OK || status == WL_CHECK_FAILED))
+        wl_checks_fail(&status, err, &failure);
+    return status;
+}
+
+/* The first failure decides the exit status; later ones are still told. */
+static void keep_first(struct wl_headless *headless, enum wl_status *status, struct wl_error *err,
+                       enum wl_status later, const struct wl_error *later_err)
+{
+    if (later != WL_OK && *status != WL_OK)
+        wl_headless_say(headless, "%s", later_err->text);
+    if (later == WL_OK || *status != WL_OK)
+        return;
+    *status = later;
+    *err = *later_err;
+}
+
+enum wl_status wl_headless_finish(struct wl_headless *headless, enum wl_status status, bool ranked,
+                                  struct wl_error *err)
+{
+
+    struct wl_error later;
+    const bool cut_short = wl_signals_count() > 0 && headless->samples < headless->expected_samples;
+    if (cut_short && headless->samples > 0)
+        wl_run_say(headless->run, WL_EVENT_WARNING, "unfinished",
+                   "a signal ended the run before it had its %" PRIu64 " samples",
+                   headless->expected_samples);
+    keep_first(headless, &status, err, wl_run_stop(headless->run, &later), &later);
+    clear_progress(headless);
+    tell_of_telemetry(headless, false);
+    if (status == WL_OK || headless->samples > 0) {
+        keep_first(headless, &status, err, print_summary(headless, ranked, &later), &later);
+        keep_first(headless, &status, err, apply_checks(headless, cut_short, &later), &later);
+    }
+
+    wl_run_free(headless->run);
+    headless->run = NULL;
+    return status;
+}

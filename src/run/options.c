@@ -1,0 +1,113 @@
+/* The options of the commands that measure. */
+#include "wirelag/options.h"
+#include "wirelag/sim.h"
+
+static const char *flow_name(size_t index)
+{
+    static const char *const names[] = {"none", "rtscts", "xonxoff", NULL};
+    return names[index];
+}
+
+/* In the order of enum wl_pin. */
+static const char *pin_name(size_t index)
+{
+    static const char *const names[] = {"leave", "on", "off", NULL};
+    return names[index];
+}
+
+#define REALTIME_OPTION                                                                       \
+    {                                                                                         \
+        "realtime", 0, WL_OPTION_FLAG, .help = "ask for real-time priority and locked memory" \
+    }
+#define CPU_OPTION                                                                      \
+    {                                                                                   \
+        "cpu", 0, WL_OPTION_COUNT, "N", .help = "pin the measuring thread to this CPU", \
+                                        .max = 1023                                     \
+    }
+
+/* Real targets come first, so that demo can take the rest of the table. */
+enum { REAL_TARGETS = 3 };
+
+static const struct wl_option target[] = {
+    {"port", 0, WL_OPTION_PATH, "PATH", .help = "a serial port or a pty",
+     .command_line_only = true},
+    {"exec", 0, WL_OPTION_TEXT, "COMMAND", .help = "a program on this machine, run on a pty",
+     .command_line_only = true},
+    {"tcp", 0, WL_OPTION_TEXT, "HOST:PORT", .help = "a raw TCP stream, as from ser2net or QEMU",
+     .command_line_only = true},
+    {"sim", 0, WL_OPTION_FLAG, .help = "the simulated board", .command_line_only = true},
+    {"sim-set", 0, WL_OPTION_TEXT, "NAME=VALUE", .repeats = true, .choices = wl_sim_setting_name,
+     .help = "a setting of the simulated board, such as fps=60"},
+    {"spark-port", 0, WL_OPTION_PATH, "PATH", .help = "a second port that the profiler prints on",
+     .command_line_only = true},
+    {"spark-baud", 0, WL_OPTION_COUNT, "N", "115200", "the baud rate of --spark-port",
+     .min = WL_BAUD_MIN, .max = WL_BAUD_MAX},
+    {0},
+};
+
+static const struct wl_option line[] = {
+    {"baud", 'b', WL_OPTION_COUNT, "N", "115200",
+     "the baud rate; with --exec, giving it paces both directions", .min = WL_BAUD_MIN,
+     .max = WL_BAUD_MAX},
+    {"framing", 0, WL_OPTION_TEXT, "BITS", "8N1", .help = "data bits, parity and stop bits"},
+    {"flow", 0, WL_OPTION_CHOICE, "KIND", "none", "flow control", .choices = flow_name},
+    {"dtr", 0, WL_OPTION_CHOICE, "STATE", "leave", "the DTR line", .choices = pin_name},
+    {"rts", 0, WL_OPTION_CHOICE, "STATE", "leave", "the RTS line", .choices = pin_name},
+    {"no-low-latency", 0, WL_OPTION_FLAG, .help = "leave the adapter's latency timer as it is"},
+    {"reconnect", 0, WL_OPTION_DURATION, "T", "10s",
+     "how long to try for a board that went away; the console waits for ever unless it is given",
+     .max = (double)WL_DURATION_MAX_NS},
+    {0},
+};
+
+static const struct wl_option measure[] = {
+    {"profile", 'p', WL_OPTION_PATH, "NAME|FILE", "modal", "how to drive the editor",
+     .choices = wl_profile_builtin_name},
+    {"workload", 'w', WL_OPTION_CHOICE, "NAME", "typing", "what to type",
+     .choices = wl_workload_name_at},
+    {"samples", 'n', WL_OPTION_COUNT, "N",
+     .help = "keys to measure: 100 for run and for each setting of a sweep, no end in the console",
+     .min = 1, .max = 1e9},
+    {"warmup", 0, WL_OPTION_COUNT, "N", "5", "keys at the start of a block that do not count",
+     .max = 1e6},
+    {"rate", 0, WL_OPTION_NUMBER, "N", .help = "type N keys a second without waiting for answers",
+     .min = 0.1, .max = 10000},
+    {"gap", 0, WL_OPTION_DURATION, "T", "80ms", "the mean pause between keys",
+     .max = 3600.0 * WL_S},
+    {"quiet", 0, WL_OPTION_DURATION, "T", "40ms", "the silence that ends a response",
+     .min = 100.0 * WL_US, .max = 60.0 * WL_S},
+    {"timeout", 0, WL_OPTION_DURATION, "T", "2s", "the wait after which a key is lost",
+     .min = (double)WL_MS, .max = 600.0 * WL_S},
+    {"watch", 0, WL_OPTION_DURATION, "T", "1100ms", "how long to watch the idle board at first",
+     .max = 600.0 * WL_S},
+    {"stimulus", 0, WL_OPTION_TEXT, "KEYS",
+     .help = "the letters to type; with the raw profile, any keys, and x if not given"},
+    {"no-jitter", 0, WL_OPTION_FLAG, .help = "fixed pauses, which lock onto a board's frame clock"},
+    {"fast", 0, WL_OPTION_FLAG, .help = "learn the quiet window and shorten the pauses"},
+    {"seed", 0, WL_OPTION_COUNT, "N", .help = "of the random pauses; a new one if not given",
+     .max = 9e15},
+    {"size", 0, WL_OPTION_TEXT, "COLSxROWS", "80x24", .help = "the board's screen"},
+    {"budget", 0, WL_OPTION_DURATION, "T", "50ms", "a round trip over this is an outlier",
+     .min = (double)WL_US, .max = 600.0 * WL_S},
+    REALTIME_OPTION,
+    CPU_OPTION,
+    {0},
+};
+
+static const struct wl_option record[] = {
+    {"label", 'l', WL_OPTION_TEXT, "TEXT", .help = "the name of the first segment"},
+    {"output", 'o', WL_OPTION_PATH, "FILE", .help = "save the session as CSV while it runs",
+     .command_line_only = true},
+    {"force", 0, WL_OPTION_FLAG, .help = "overwrite that file", .command_line_only = true},
+    {"trace", 0, WL_OPTION_FLAG, .help = "also save every byte with its time"},
+    {0},
+};
+
+static const struct wl_option priority[] = {REALTIME_OPTION, CPU_OPTION, {0}};
+
+const struct wl_option_group wl_target_options = {"Target", target};
+const struct wl_option_group wl_demo_target_options = {"Target", &target[REAL_TARGETS]};
+const struct wl_option_group wl_line_options = {"Line", line};
+const struct wl_option_group wl_measure_options = {"Measuring", measure};
+const struct wl_option_group wl_record_options = {"Session", record};
+const struct wl_option_group wl_priority_options = {"Priority", priority};

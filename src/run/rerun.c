@@ -1,0 +1,198 @@
+#include "wirelag/rerun.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "rerun_knobs.h"
+#include "wirelag/load.h"
+#include "wirelag/text.h"
+
+/* Beyond the timeout and gap: the user had paused, or the link was down. */
+#define PAUSE_MAX_NS (5 * WL_S)
+
+struct wl_rerun {
+    struct wl_recording *recording;
+    struct wl_cue *cues; /* one for each sample */
+    size_t count;
+};
+
+static struct wl_event sample_at(const struct wl_rerun *rerun, size_t nth)
+{
+    struct wl_event event;
+    wl_recording_event(rerun->recording, wl_recording_sample_index(rerun->recording, nth), &event);
+    return event;
+}
+
+static bool is_builtin(const char *name)
+{
+    for (size_t i = 0; wl_profile_builtin_name(i) != NULL; i++)
+        if (strcmp(name, wl_profile_builtin_name(i)) == 0)
+            return true;
+    return false;
+}
+
+static enum wl_status take_sim_settings(struct wl_args *args, const char *list,
+                                        struct wl_error *err)
+{
+    char text[1024];
+    char *rest = NULL;
+    enum wl_status status = WL_OK;
+    wl_text_copy(text, sizeof text, list);
+    for (const char *word = strtok_r(text, " ", &rest); word != NULL && status == WL_OK;
+         word = strtok_r(NULL, " ", &rest))
+        status = wl_args_set(args, "sim-set", word, err);
+    return status;
+}
+
+static enum wl_status take_setting(struct wl_args *args, const struct wl_event *meta,
+                                   struct wl_error *err)
+{
+    static const char *const names[] = {
+        "baud",      "framing", "flow",  "profile", "workload", "rate",
+        "warmup",    "gap",     "quiet", "timeout", "watch",    "stimulus",
+        "no-jitter", "fast",    "seed",  "size",    "budget",
+    };
+    if (strcmp(meta->name, "sim-set") == 0 && wl_arg_flag(args, "sim") &&
+        !wl_arg_typed(args, "sim-set"))
+        return take_sim_settings(args, meta->value, err);
+    if (strcmp(meta->name, "profile") == 0 && !wl_arg_typed(args, "profile") &&
+        !is_builtin(meta->value))
+        return wl_fail(err, WL_ERR_USAGE,
+                       "it was measured with the profile '%s'; a profile can run commands, so name "
+                       "it yourself with --profile",
+                       meta->value);
+    for (size_t i = 0; i < WL_COUNT(names); i++)
+        if (strcmp(meta->name, names[i]) == 0 &&
+            wl_args_set(args, names[i], meta->value, err) != WL_OK)
+            return WL_ERR_FILE;
+    return WL_OK;
+}
+
+/* What the command line says of the timing or the letters takes the place of the file's. */
+static void make_cues(struct wl_rerun *rerun, const struct wl_args *args)
+{
+    const bool own_timing = wl_arg_typed(args, "gap") || wl_arg_typed(args, "fast") ||
+                            wl_arg_typed(args, "no-jitter") || wl_arg_typed(args, "seed");
+    const bool own_letters = wl_arg_typed(args, "stimulus");
+    const int64_t longest_ns =
+        wl_arg_duration_ns(args, "timeout") + 2 * wl_arg_duration_ns(args, "gap") + PAUSE_MAX_NS;
+    int64_t previous_ns = WL_NO_TIME;
+    for (size_t i = 0; i < rerun->count; i++) {
+        const struct wl_event event = sample_at(rerun, i);
+        struct wl_keys keys;
+        struct wl_error err;
+        const bool letter =
+            !own_letters && wl_keys_parse(event.value, &keys, &err) == WL_OK && keys.len == 1;
+        const bool timed = !own_timing && previous_ns != WL_NO_TIME &&
+                           event.time_ns > previous_ns && event.time_ns - previous_ns < longest_ns;
+        rerun->cues[i] = (struct wl_cue){timed ? event.time_ns - previous_ns : WL_NO_TIME,
+                                         letter ? keys.bytes[0] : 0};
+        previous_ns = event.time_ns;
+    }
+}
+
+static enum wl_status read_file(struct wl_rerun *rerun, const char *path, struct wl_args *args,
+                                struct wl_error *err)
+{
+    enum wl_status status = wl_load_recording(path, &rerun->recording, err);
+    if (status != WL_OK)
+        return status;
+    for (size_t i = 0; i < wl_recording_count(rerun->recording); i++) {
+        struct wl_event event;
+        if (wl_recording_kind(rerun->recording, i) != WL_EVENT_META)
+            continue;
+        wl_recording_event(rerun->recording, i, &event);
+        if ((status = take_setting(args, &event, err)) != WL_OK)
+            return wl_fail(err, status, "%s: %s", path, err->text);
+    }
+    rerun->count = wl_recording_kind_count(rerun->recording, WL_EVENT_SAMPLE);
+    if (rerun->count == 0)
+        return wl_fail(err, WL_ERR_FILE, "%s has no keys to send again", path);
+    rerun->cues = calloc(rerun->count, sizeof *rerun->cues);
+    if (rerun->cues == NULL)
+        return wl_fail(err, WL_ERR_FILE, "%s: out of memory", path);
+    make_cues(rerun, args);
+    return WL_OK;
+}
+
+enum wl_status wl_rerun_load(const char *path, struct wl_args *args, struct wl_rerun **rerun,
+                             struct wl_error *err)
+{
+    *rerun = calloc(1, sizeof **rerun);
+    if (*rerun == NULL)
+        return wl_fail(err, WL_ERR_FILE, "out of memory");
+    return read_file(*rerun, path, args, err);
+}
+
+/* The block that starts at a sample: its warm-up keys, and the samples up to the next change. */
+static struct wl_block block_at(const struct wl_rerun *rerun, size_t first, double rate_hz,
+                                bool rate_typed)
+{
+    const struct wl_event head = sample_at(rerun, first);
+    struct wl_block block = {.workload = head.sample.workload, .cues = rerun->cues + first};
+    wl_text_copy(block.label, sizeof block.label, head.segment);
+    for (; first + block.cue_count < rerun->count; block.cue_count++) {
+        const struct wl_event event = sample_at(rerun, first + block.cue_count);
+        const bool warmup = event.sample.outcome == WL_OUTCOME_WARMUP;
+        if (strcmp(event.segment, head.segment) != 0 || event.sample.workload != block.workload ||
+            (warmup && block.samples > 0))
+            break;
+        block.samples += warmup ? 0 : 1;
+        if (event.sample.from_due)
+            block.rate_hz = rate_hz;
+    }
+    if (rate_typed && wl_workload_takes_rate(block.workload))
+        block.rate_hz = rate_hz;
+    /* A search for the limit has its rates only in its labels. */
+    double labelled_hz = 0;
+    if (strncmp(block.label, "rate=", 5) == 0 && wl_parse_double(block.label + 5, &labelled_hz) &&
+        labelled_hz >= 1 && labelled_hz <= 10000)
+        block.rate_hz = labelled_hz;
+    return block;
+}
+
+enum wl_status wl_rerun_play(const struct wl_rerun *rerun, struct wl_headless *headless,
+                             struct wl_error *err)
+{
+    const struct wl_block own = wl_run_first_block(headless->run);
+    /* A label or a board of the user's own replaces the file's labels, and with them its knobs. */
+    const bool relabel =
+        wl_arg_typed(headless->args, "label") || wl_arg_typed(headless->args, "sim-set");
+    for (size_t i = 0; i < rerun->count; i++)
+        headless->expected_samples +=
+            sample_at(rerun, i).sample.outcome == WL_OUTCOME_WARMUP ? 0 : 1;
+
+    enum wl_status status = WL_OK;
+    size_t turned = 0; /* events whose knobs have been set */
+    for (size_t at = 0; at < rerun->count && status == WL_OK && wl_headless_going(headless);) {
+        const size_t start = wl_recording_sample_index(rerun->recording, at);
+        struct wl_block block =
+            block_at(rerun, at, own.rate_hz, wl_arg_typed(headless->args, "rate"));
+        at += block.cue_count;
+        if (block.samples == 0)
+            continue;
+        if (!relabel)
+            status = wl_rerun_repeat_turns(rerun->recording, headless, turned, start, err);
+        turned = start;
+        if (relabel || block.label[0] == '\0')
+            memcpy(block.label, own.label, sizeof block.label);
+        else if (status == WL_OK)
+            status = wl_rerun_set_labelled_knobs(headless, block.label, err);
+        if (status == WL_OK && wl_headless_going(headless))
+            status = wl_headless_measure(headless, &block, err);
+    }
+    if (status == WL_OK && !relabel && wl_headless_going(headless))
+        status = wl_rerun_repeat_turns(rerun->recording, headless, turned,
+                                       wl_recording_count(rerun->recording), err);
+    return status;
+}
+
+void wl_rerun_free(struct wl_rerun *rerun)
+{
+    if (rerun == NULL)
+        return;
+    if (rerun->recording != NULL)
+        wl_recording_free(rerun->recording);
+    free(rerun->cues);
+    free(rerun);
+}
