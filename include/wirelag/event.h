@@ -36,22 +36,42 @@ enum wl_outcome {
 #define WL_WORKLOAD_CONSTANT(id, name, ops) WL_WORKLOAD_##id,
 enum wl_workload { WL_WORKLOADS(WL_WORKLOAD_CONSTANT) WL_WORKLOAD_COUNT };
 
+/* A sample's fields: X(ID, type, member, column, form, none). The struct, the model's store, the
+ * replay's packing and the session file all derive from this table, so a new figure is one row at
+ * its end. `none` is what an empty or missing cell reads as. `form` says how the cell is written:
+ *   TIME      microseconds, not negative; empty for `none`
+ *   OFFSET    the same, with a sign
+ *   COUNT     a whole number that fits `type`, not negative
+ *   OPTIONAL  the same, but empty for `none`
+ *   WORD      a name from an enumeration */
+#define WL_SAMPLE_FIELDS(X)                                                                \
+    /* From 1, warm-up keys included. */                                                   \
+    X(SEQ, uint64_t, seq, "seq", COUNT, 0)                                                 \
+    X(RTT, int64_t, rtt_ns, "rtt_us", TIME, WL_NO_TIME)                                    \
+    X(VISIBLE, int64_t, visible_ns, "visible_us", TIME, WL_NO_TIME)                        \
+    X(SETTLE, int64_t, settle_ns, "settle_us", TIME, WL_NO_TIME)                           \
+    /* Of the response; 0 for a merged key, whose bytes an earlier key has. */             \
+    X(BYTES, uint32_t, bytes, "bytes", COUNT, 0)                                           \
+    X(WORKLOAD, enum wl_workload, workload, "workload", WORD, WL_WORKLOAD_TYPING)          \
+    X(STATUS, enum wl_outcome, outcome, "status", WORD, WL_OUTCOME_COUNT)                  \
+    /* How long after it was due the key was sent. */                                      \
+    X(LAG, int64_t, lag_ns, "lag_us", OFFSET, WL_NO_TIME)                                  \
+    /* True if the three figures count from when it was due, not from when it was sent. */ \
+    X(TIMED_FROM, bool, from_due, "timed_from", WORD, false)                               \
+    /* Its share of the run's time, without erasing, handshakes and pauses. */             \
+    X(SPAN, int64_t, span_ns, "span_us", TIME, WL_NO_TIME)                                 \
+    /* Written at once, up to and including this key. */                                   \
+    X(SENT_BYTES, uint32_t, sent_bytes, "sent_bytes", COUNT, 0)                            \
+    /* These two are 0 when the line is unknown or unpaced. */                             \
+    X(BAUD, uint32_t, baud, "baud", OPTIONAL, 0)                                           \
+    X(FRAME_BITS, uint8_t, frame_bits, "frame_bits", OPTIONAL, 0)
+
 /* One key. Under the idle workload it is a stretch of listening instead: only `bytes` and `span_ns`
  * mean anything, and it does not count as sent. Any time may be WL_NO_TIME, even when `ok`. */
 struct wl_sample {
-    uint64_t seq; /* from 1, warm-up keys included */
-    int64_t rtt_ns;
-    int64_t visible_ns;
-    int64_t settle_ns;
-    int64_t lag_ns;      /* how long after it was due the key was sent */
-    int64_t span_ns;     /* its share of the run's time, without erasing, handshakes and pauses */
-    uint32_t bytes;      /* of the response; 0 for a merged key, whose bytes an earlier key has */
-    uint32_t sent_bytes; /* written at once, up to and including this key */
-    uint32_t baud;       /* 0 when unknown or unpaced */
-    uint8_t frame_bits;
-    bool from_due; /* the three figures count from when it was due, not from when it was sent */
-    enum wl_outcome outcome; /* the "status" of files and reports */
-    enum wl_workload workload;
+#define WL_MEMBER(id, type, member, ...) type member;
+    WL_SAMPLE_FIELDS(WL_MEMBER)
+#undef WL_MEMBER
 };
 
 enum wl_event_kind {
@@ -113,8 +133,6 @@ const char *wl_workload_name_at(size_t index); /* NULL past the last */
 const char *wl_event_kind_name(enum wl_event_kind kind);
 const char *wl_link_event_name(enum wl_link_event what);
 enum wl_link_event wl_link_event_of(const struct wl_event *event);
-bool wl_outcome_parse(const char *name, enum wl_outcome *outcome);
 bool wl_workload_parse(const char *name, enum wl_workload *workload);
-bool wl_event_kind_parse(const char *name, enum wl_event_kind *kind);
 
 #endif

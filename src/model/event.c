@@ -76,20 +76,8 @@ enum wl_link_event wl_link_event_of(const struct wl_event *event)
     return (enum wl_link_event)index_of(link_event_names, WL_LINK_EVENT_NONE, event->name);
 }
 
-bool wl_outcome_parse(const char *name, enum wl_outcome *outcome)
-{
-    *outcome = (enum wl_outcome)index_of(outcome_names, WL_OUTCOME_COUNT, name);
-    return *outcome != WL_OUTCOME_COUNT;
-}
-
 bool wl_workload_parse(const char *name, enum wl_workload *workload)
 {
     *workload = (enum wl_workload)index_of(workload_names, WL_WORKLOAD_COUNT, name);
     return *workload != WL_WORKLOAD_COUNT;
-}
-
-bool wl_event_kind_parse(const char *name, enum wl_event_kind *kind)
-{
-    *kind = (enum wl_event_kind)index_of(kind_names, WL_EVENT_KIND_COUNT, name);
-    return *kind != WL_EVENT_KIND_COUNT;
 }

@@ -7,15 +7,42 @@
 
 enum { SPREADSHEET_DIGITS = 15 };
 
-static const char *const names[COLUMN_COUNT] = {
-    "kind",       "seq",        "time_us",    "segment", "workload",   "stimulus", "status",
-    "rtt_us",     "visible_us", "settle_us",  "bytes",   "name",       "value",    "lag_us",
-    "timed_from", "span_us",    "sent_bytes", "baud",    "frame_bits", "row",
-};
+#define COLUMN_HEADING(id, type, member, column, ...) column,
+static const char *const names[COLUMN_COUNT] = {"kind",
+                                                "time_us",
+                                                "segment",
+                                                "stimulus",
+                                                "name",
+                                                "value",
+                                                WL_SAMPLE_FIELDS(COLUMN_HEADING) "row"};
+
+/* A file starts with the columns that people look at. The rest follow as they are declared. */
+static enum column column_at(size_t position)
+{
+    static const enum column leading[COLUMN_LAG] = {
+        COLUMN_KIND,     COLUMN_SEQ,    COLUMN_TIME, COLUMN_SEGMENT, COLUMN_WORKLOAD,
+        COLUMN_STIMULUS, COLUMN_STATUS, COLUMN_RTT,  COLUMN_VISIBLE, COLUMN_SETTLE,
+        COLUMN_BYTES,    COLUMN_NAME,   COLUMN_VALUE};
+    return position < WL_COUNT(leading) ? leading[position] : (enum column)position;
+}
 
 const char *wl_session_column_name(enum column column)
 {
     return names[column];
+}
+
+const char *wl_session_word(enum column column, size_t value)
+{
+    switch (column) {
+    case COLUMN_KIND:
+        return value < WL_EVENT_KIND_COUNT ? wl_event_kind_name((enum wl_event_kind)value) : NULL;
+    case COLUMN_WORKLOAD:
+        return wl_workload_name_at(value);
+    case COLUMN_STATUS:
+        return value < WL_OUTCOME_COUNT ? wl_outcome_name((enum wl_outcome)value) : NULL;
+    default:
+        return value == 0 ? "sent" : value == 1 ? "due" : NULL;
+    }
 }
 
 static bool is_digit(char c)
@@ -56,13 +83,6 @@ enum column wl_session_column_of(const char *text, size_t len)
     return column;
 }
 
-static char *put_word(char *out, const char *word)
-{
-    out = stpcpy(out, word);
-    *out++ = ',';
-    return out;
-}
-
 static char *put_digits(char *out, uint64_t value, size_t least)
 {
     char digits[20];
@@ -74,21 +94,16 @@ static char *put_digits(char *out, uint64_t value, size_t least)
     return out;
 }
 
-static char *put_count(char *out, uint64_t value)
-{
-    return put_word(put_digits(out, value, 1), "");
-}
-
 static char *put_time(char *out, int64_t ns)
 {
     if (ns == WL_NO_TIME)
-        return put_word(out, "");
+        return out;
     if (ns < 0)
         *out++ = '-';
     const uint64_t size = (uint64_t)(ns < 0 ? -ns : ns);
     out = put_digits(out, size / 1000, 1);
     *out++ = '.';
-    return put_word(put_digits(out, size % 1000, 3), "");
+    return put_digits(out, size % 1000, 3);
 }
 
 static bool starts_formula(char c)
@@ -170,7 +185,7 @@ static char *put_text(char *out, const char *text, size_t len, bool raw)
         out += count;
         at += count;
     }
-    return put_word(out, quoted ? "\"" : "");
+    return stpcpy(out, quoted ? "\"" : "");
 }
 
 size_t wl_session_unescape(char *out, const char *text, size_t len)
@@ -193,55 +208,55 @@ size_t wl_session_unescape(char *out, const char *text, size_t len)
 size_t wl_session_format_header(char *out)
 {
     char *at = out;
-    for (enum column column = 0; column < COLUMN_COUNT; column++)
-        at = put_word(at, names[column]);
-    at[-1] = '\n';
+    for (size_t i = 0; i < COLUMN_COUNT; i++)
+        at = stpcpy(stpcpy(at, names[column_at(i)]), i < COLUMN_ROW ? "," : "\n");
     return (size_t)(at - out);
 }
 
-static char *put_sample(char *at, const struct wl_event *event)
+static char *put_field(char *at, enum column column, enum form form, int64_t value, int64_t none)
 {
-    const struct wl_sample *sample = &event->sample;
-    at = put_count(at, sample->seq);
-    at = put_time(at, event->time_ns);
-    at = put_text(at, event->segment, strlen(event->segment), false);
-    at = put_word(at, wl_workload_name(sample->workload));
-    at = put_text(at, event->value, event->value_len, false);
-    at = put_word(at, wl_outcome_name(sample->outcome));
-    at = put_time(at, sample->rtt_ns);
-    at = put_time(at, sample->visible_ns);
-    at = put_time(at, sample->settle_ns);
-    at = put_count(at, sample->bytes);
-    at = put_text(at, event->name, strlen(event->name), false);
-    at = put_word(at, "");
-    at = put_time(at, sample->lag_ns);
-    at = put_word(at, sample->from_due ? "due" : "");
-    at = put_time(at, sample->span_ns);
-    at = put_count(at, sample->sent_bytes);
-    at = sample->baud > 0 ? put_count(at, sample->baud) : put_word(at, "");
-    return sample->frame_bits > 0 ? put_count(at, sample->frame_bits) : put_word(at, "");
+    if (value == none && form != FORM_COUNT && column != COLUMN_WORKLOAD)
+        return at;
+    if (form == FORM_WORD)
+        return stpcpy(at, wl_session_word(column, (size_t)value));
+    return form == FORM_TIME || form == FORM_OFFSET ? put_time(at, value)
+                                                    : put_digits(at, (uint64_t)value, 1);
 }
 
-static char *put_other(char *at, const struct wl_event *event)
+#define PUT_FIELD(id, type, member, heading, form, none)                                        \
+    case COLUMN_##id:                                                                           \
+        return sample ? put_field(at, column, FORM_##form, (int64_t)event->sample.member, none) \
+                      : at;
+
+static char *put_cell(char *at, enum column column, const struct wl_event *event, uint64_t row)
 {
+    const bool sample = event->kind == WL_EVENT_SAMPLE;
     const bool raw = event->kind == WL_EVENT_RX || event->kind == WL_EVENT_TX;
-    at = put_word(at, "");
-    at = put_time(at, event->time_ns);
-    at = put_text(at, event->segment, strlen(event->segment), false);
-    for (enum column column = COLUMN_SEGMENT + 1; column < COLUMN_NAME; column++)
-        *at++ = ',';
-    at = put_text(at, event->name, strlen(event->name), false);
-    at = put_text(at, event->value, event->value_len, raw);
-    for (enum column column = COLUMN_VALUE + 1; column < COLUMN_ROW; column++)
-        *at++ = ',';
-    return at;
+    switch (column) {
+        WL_SAMPLE_FIELDS(PUT_FIELD)
+    case COLUMN_KIND:
+        return stpcpy(at, wl_event_kind_name(event->kind));
+    case COLUMN_TIME:
+        return put_time(at, event->time_ns);
+    case COLUMN_SEGMENT:
+        return put_text(at, event->segment, strlen(event->segment), false);
+    case COLUMN_NAME:
+        return put_text(at, event->name, strlen(event->name), false);
+    case COLUMN_STIMULUS:
+        return sample ? put_text(at, event->value, event->value_len, false) : at;
+    case COLUMN_VALUE:
+        return sample ? at : put_text(at, event->value, event->value_len, raw);
+    default:
+        return put_digits(at, row, 1);
+    }
 }
 
 size_t wl_session_format_row(char *out, const struct wl_event *event, uint64_t row)
 {
-    char *at = put_word(out, wl_event_kind_name(event->kind));
-    at = event->kind == WL_EVENT_SAMPLE ? put_sample(at, event) : put_other(at, event);
-    at = put_digits(at, row, 1);
-    *at++ = '\n';
+    char *at = out;
+    for (size_t i = 0; i < COLUMN_COUNT; i++) {
+        at = put_cell(at, column_at(i), event, row);
+        *at++ = i < COLUMN_ROW ? ',' : '\n';
+    }
     return (size_t)(at - out);
 }

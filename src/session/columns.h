@@ -4,30 +4,24 @@
 
 #include "wirelag/session.h"
 
-/* In the order that they are written. */
+/* The event's own columns, a sample's, and the row number. */
+#define COLUMN_ID(id, ...) COLUMN_##id,
 enum column {
     COLUMN_KIND,
-    COLUMN_SEQ,
     COLUMN_TIME,
     COLUMN_SEGMENT,
-    COLUMN_WORKLOAD,
     COLUMN_STIMULUS,
-    COLUMN_STATUS,
-    COLUMN_RTT,
-    COLUMN_VISIBLE,
-    COLUMN_SETTLE,
-    COLUMN_BYTES,
     COLUMN_NAME,
     COLUMN_VALUE,
-    COLUMN_LAG,
-    COLUMN_TIMED_FROM,
-    COLUMN_SPAN,
-    COLUMN_SENT_BYTES,
-    COLUMN_BAUD,
-    COLUMN_FRAME_BITS,
-    COLUMN_ROW,
+    WL_SAMPLE_FIELDS(COLUMN_ID) COLUMN_ROW,
     COLUMN_COUNT,
 };
+
+/* See WL_SAMPLE_FIELDS. */
+enum form { FORM_TIME, FORM_OFFSET, FORM_COUNT, FORM_OPTIONAL, FORM_WORD };
+
+/* The word for a value in the kind column or one of FORM_WORD; NULL past the last value. */
+const char *wl_session_word(enum column column, size_t value);
 
 const char *wl_session_column_name(enum column column);
 

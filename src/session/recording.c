@@ -6,7 +6,7 @@
 
 #define UNTIMED_STEP_NS (100 * WL_MS)
 
-enum { NUMBERS_BYTES_MAX = 256 /* of one event, packed */, FIRST_CAPACITY = 4096 };
+enum { NUMBERS_BYTES_MAX = 10 * COLUMN_COUNT /* of one event, packed */, FIRST_CAPACITY = 4096 };
 
 struct entry {
     int64_t key;   /* its place's major part while loading, and then when it is played */
@@ -62,15 +62,15 @@ static uint64_t unpack(const uint8_t **at)
     }
 }
 
-/* No time is 0, and the sign is the lowest bit of the rest. */
-static uint8_t *pack_time(uint8_t *at, int64_t ns)
+/* WL_NO_TIME becomes 0. In any other value the lowest bit is the sign. */
+static uint8_t *pack_signed(uint8_t *at, int64_t value)
 {
-    if (ns == WL_NO_TIME)
+    if (value == WL_NO_TIME)
         return pack(at, 0);
-    return pack(at, ns < 0 ? (uint64_t)-ns * 2 : (uint64_t)ns * 2 + 1);
+    return pack(at, value < 0 ? (uint64_t)-value * 2 : (uint64_t)value * 2 + 1);
 }
 
-static int64_t unpack_time(const uint8_t **at)
+static int64_t unpack_signed(const uint8_t **at)
 {
     const uint64_t value = unpack(at);
     if (value == 0)
@@ -94,39 +94,8 @@ static const char *unpack_text(const uint8_t **at, size_t *len)
     return text;
 }
 
-static uint8_t *pack_sample(uint8_t *at, const struct wl_sample *sample)
-{
-    at = pack(at, sample->seq);
-    at = pack_time(at, sample->rtt_ns);
-    at = pack_time(at, sample->visible_ns);
-    at = pack_time(at, sample->settle_ns);
-    at = pack_time(at, sample->lag_ns);
-    at = pack_time(at, sample->span_ns);
-    at = pack(at, sample->bytes);
-    at = pack(at, sample->sent_bytes);
-    at = pack(at, sample->baud);
-    at = pack(at, sample->frame_bits * 2U + sample->from_due);
-    return pack(at, (uint64_t)sample->outcome * WL_WORKLOAD_COUNT + sample->workload);
-}
-
-static void unpack_sample(const uint8_t **at, struct wl_sample *sample)
-{
-    sample->seq = unpack(at);
-    sample->rtt_ns = unpack_time(at);
-    sample->visible_ns = unpack_time(at);
-    sample->settle_ns = unpack_time(at);
-    sample->lag_ns = unpack_time(at);
-    sample->span_ns = unpack_time(at);
-    sample->bytes = (uint32_t)unpack(at);
-    sample->sent_bytes = (uint32_t)unpack(at);
-    sample->baud = (uint32_t)unpack(at);
-    const uint64_t line = unpack(at);
-    sample->frame_bits = (uint8_t)(line / 2);
-    sample->from_due = line % 2 == 1;
-    const uint64_t verdict = unpack(at);
-    sample->outcome = (enum wl_outcome)(verdict / WL_WORKLOAD_COUNT);
-    sample->workload = (enum wl_workload)(verdict % WL_WORKLOAD_COUNT);
-}
+#define PACK(id, type, member, ...) at = pack_signed(at, (int64_t)event->sample.member);
+#define UNPACK(id, type, member, ...) event->sample.member = (type)unpack_signed(&at);
 
 static bool reserve(struct wl_recording *recording, size_t bytes)
 {
@@ -176,13 +145,14 @@ bool wl_recording_add(struct wl_recording *recording, const struct wl_event *eve
     recording->kind_counts[event->kind]++;
 
     uint8_t *at = pack(recording->bytes + recording->used, event->kind);
-    at = pack_time(pack(at, place.part), place.minor);
-    at = pack_time(at, event->time_ns);
+    at = pack_signed(pack(at, place.part), place.minor);
+    at = pack_signed(at, event->time_ns);
     at = pack_segment(recording, at, event->segment);
     at = pack_text(at, event->name, name_len);
     at = pack_text(at, event->value, event->value_len);
-    if (event->kind == WL_EVENT_SAMPLE)
-        at = pack_sample(at, &event->sample);
+    if (event->kind == WL_EVENT_SAMPLE) {
+        WL_SAMPLE_FIELDS(PACK)
+    }
     recording->used = (size_t)(at - recording->bytes);
     return true;
 }
@@ -193,7 +163,7 @@ static struct place place_of(const struct wl_recording *recording, const struct 
 {
     *at = recording->bytes + entry->offset + 1;
     const uint32_t part = (uint32_t)unpack(at);
-    return (struct place){part, entry->key, unpack_time(at)};
+    return (struct place){part, entry->key, unpack_signed(at)};
 }
 
 void wl_recording_event(const struct wl_recording *recording, size_t index, struct wl_event *event)
@@ -202,14 +172,15 @@ void wl_recording_event(const struct wl_recording *recording, size_t index, stru
     size_t len = 0;
     place_of(recording, &recording->entries[index], &at);
     *event = (struct wl_event){.kind = wl_recording_kind(recording, index)};
-    event->time_ns = unpack_time(&at);
+    event->time_ns = unpack_signed(&at);
     const char *here = (const char *)at;
     const uint64_t back = unpack(&at);
     event->segment = back > 0 ? here - back : unpack_text(&at, &len);
     event->name = unpack_text(&at, &len);
     event->value = unpack_text(&at, &event->value_len);
-    if (event->kind == WL_EVENT_SAMPLE)
-        unpack_sample(&at, &event->sample);
+    if (event->kind == WL_EVENT_SAMPLE) {
+        WL_SAMPLE_FIELDS(UNPACK)
+    }
 }
 
 static int compare_entries(const void *first, const void *second, void *context)

@@ -1,4 +1,4 @@
-/* Tells the header, events, filler and torn rows apart. */
+/* Tells the header, events, filler and torn rows apart, and refuses cells that cannot be true. */
 #include "rows.h"
 
 #include <inttypes.h>
@@ -6,7 +6,18 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "cells.h"
+#include "wirelag/text.h"
+
+#define TIME_MAX_NS (100 * WL_DURATION_MAX_NS)
+#define COUNT_MAX INT64_C(999999999999999)
+
+enum { SHOWN_BYTES_MAX = 40, WORD_SIZE = 64 };
+
+static inline struct cell cell_of(const struct rows *rows, enum column column)
+{
+    const size_t index = rows->index[column];
+    return index < rows->row->count ? rows->row->cells[index] : (struct cell){"", 0};
+}
 
 void wl_rows_start(struct rows *rows, const char *name, const struct wl_session_reader *reader,
                    char delimiter)
@@ -17,7 +28,8 @@ void wl_rows_start(struct rows *rows, const char *name, const struct wl_session_
     rows->notation.mark = delimiter == ';' ? ',' : '.';
 }
 
-void wl_rows_warn(const struct rows *rows, const char *format, ...)
+/* Silent if an earlier pass over the file has covered this line. */
+WL_PRINTF(2, 3) static void warn(const struct rows *rows, const char *format, ...)
 {
     if (rows->line <= rows->quiet_through || rows->reader->warn == NULL)
         return;
@@ -29,6 +41,235 @@ void wl_rows_warn(const struct rows *rows, const char *format, ...)
     struct wl_error warning;
     wl_error_set(&warning, "%s: %s", rows->name, sentence);
     rows->reader->warn(rows->reader->sink.context, warning.text);
+}
+
+/* Always false, so that a reader of one cell can return it. */
+static bool refuse(const struct rows *rows, enum column column, const char *cause,
+                   struct wl_error *err)
+{
+    const struct cell cell = cell_of(rows, column);
+    char shown[SHOWN_BYTES_MAX];
+    wl_text_printable(shown, sizeof shown, cell.text, cell.len);
+    wl_error_set(err, "%s: line %" PRIu64 ": %s \"%s%s\" %s", rows->name, rows->row->line,
+                 wl_session_column_name(column), shown, cell.len >= sizeof shown ? "..." : "",
+                 cause);
+    return false;
+}
+
+static bool refuse_number(const struct rows *rows, enum column column, enum number_result result,
+                          struct wl_error *err)
+{
+    const char *cause = "is not a number";
+    if (result == NUMBER_TOO_LARGE)
+        cause = "is impossibly large";
+    else if (result == NUMBER_AMBIGUOUS)
+        cause = "is ambiguous: its mark may group thousands or start decimals; if a spreadsheet "
+                "misread the decimal points, import the original again, and otherwise save the "
+                "numbers with no thousands marks and four decimals";
+    else if (result == NUMBER_OTHER_MARK)
+        cause = "has another decimal mark than the rows before it; use one throughout";
+    return refuse(rows, column, cause, err);
+}
+
+/* The readers of one cell leave `*value` alone for an empty cell. */
+static inline bool read_time(const struct rows *rows, enum column column, enum form form,
+                             int64_t *value, struct wl_error *err)
+{
+    const enum number_result result =
+        number_read(cell_of(rows, column), rows->notation, false, value);
+    if (result != NUMBER_OK)
+        return result == NUMBER_ABSENT || refuse_number(rows, column, result, err);
+    if (*value < 0 && form != FORM_OFFSET)
+        return refuse(rows, column, "is negative; leave the cell empty where there is no time",
+                      err);
+    const int64_t most = column == COLUMN_TIME ? TIME_MAX_NS : WL_DURATION_MAX_NS;
+    return (*value <= most && *value >= -most) ||
+           refuse_number(rows, column, NUMBER_TOO_LARGE, err);
+}
+
+static inline bool read_count(const struct rows *rows, enum column column, int64_t *value,
+                              struct wl_error *err)
+{
+    int64_t thousandths = 0;
+    const enum number_result result =
+        number_read(cell_of(rows, column), rows->notation, true, &thousandths);
+    if (result != NUMBER_OK)
+        return result == NUMBER_ABSENT || refuse_number(rows, column, result, err);
+    if (thousandths < 0 || thousandths % 1000 != 0)
+        return refuse(rows, column, thousandths < 0 ? "is negative" : "is not a whole number", err);
+    *value = thousandths / 1000;
+    return *value <= COUNT_MAX || refuse_number(rows, column, NUMBER_TOO_LARGE, err);
+}
+
+/* The cell in lower case and without spaces; empty if it stands for no value. */
+static const char *word_of(const struct rows *rows, enum column column, char word[WORD_SIZE])
+{
+    const struct cell cell = cell_of(rows, column);
+    size_t len = 0;
+    for (size_t i = 0; i < cell.len && len + 1 < WORD_SIZE; i++) {
+        const char c = cell.text[i];
+        if (c == '\xc2' && i + 1 < cell.len && cell.text[i + 1] == '\xa0')
+            i++;
+        else if (c != ' ')
+            word[len++] = (char)(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c != '\0' ? c : '?');
+    }
+    word[wl_cell_is_absent((struct cell){word, len}) ? 0 : len] = '\0';
+    return word;
+}
+
+/* False if the cell holds a word that the column does not have. */
+static bool find_word(struct rows *rows, enum column column, int64_t *value)
+{
+    const struct cell cell = cell_of(rows, column);
+    struct last_word *last = &rows->last_words[column];
+    if (cell.len == 0)
+        return true;
+    if (cell.len != last->len || memcmp(cell.text, last->text, cell.len) != 0) {
+        char word[WORD_SIZE];
+        if (word_of(rows, column, word)[0] == '\0')
+            return true;
+        size_t i = 0;
+        while (wl_session_word(column, i) != NULL && strcmp(wl_session_word(column, i), word) != 0)
+            i++;
+        if (wl_session_word(column, i) == NULL)
+            return false;
+        *last = (struct last_word){wl_session_word(column, i), strlen(word), (int64_t)i};
+    }
+    *value = last->value;
+    return true;
+}
+
+static bool refuse_word(const struct rows *rows, enum column column, struct wl_error *err)
+{
+    char cause[256] = "is not ";
+    for (size_t i = 0; wl_session_word(column, i) != NULL; i++)
+        wl_text_append(cause, sizeof cause, "%s%s",
+                       i == 0                                   ? ""
+                       : wl_session_word(column, i + 1) != NULL ? ", "
+                                                                : " or ",
+                       wl_session_word(column, i));
+    return refuse(rows, column, cause, err);
+}
+
+static inline bool read_field(struct rows *rows, enum column column, enum form form, int64_t *value,
+                              struct wl_error *err)
+{
+    if (form == FORM_WORD)
+        return find_word(rows, column, value) || refuse_word(rows, column, err);
+    return form == FORM_TIME || form == FORM_OFFSET ? read_time(rows, column, form, value, err)
+                                                    : read_count(rows, column, value, err);
+}
+
+static size_t read_text(const struct rows *rows, enum column column, char *out)
+{
+    const struct cell cell = cell_of(rows, column);
+    /* R writes NA into empty cells. The recorder, which numbers its rows, never does. */
+    const bool empty =
+        cell.len == 2 && memcmp(cell.text, "NA", 2) == 0 && rows_have(rows, COLUMN_ROW);
+    return wl_session_unescape(out, cell.text, empty ? 0 : cell.len);
+}
+
+static void warn_if_visible_is_astray(struct rows *rows, const struct wl_sample *sample)
+{
+    if (rows->warned_of_visible || sample->outcome != WL_OUTCOME_OK ||
+        sample->visible_ns == WL_NO_TIME ||
+        (sample->visible_ns >= sample->rtt_ns &&
+         (sample->settle_ns == WL_NO_TIME || sample->visible_ns <= sample->settle_ns)))
+        return;
+    warn(
+        rows,
+        "line %" PRIu64
+        ": visible_us is not between rtt_us and settle_us; was one column changed or sorted alone?",
+        rows->row->line);
+    rows->warned_of_visible = true;
+}
+
+#define READ_FIELD(id, type, member, heading, form, none)         \
+    value = (none);                                               \
+    if (!read_field(rows, COLUMN_##id, FORM_##form, &value, err)) \
+        return false;                                             \
+    sample->member = (type)value;                                 \
+    if ((int64_t)sample->member != value)                         \
+        return refuse_number(rows, COLUMN_##id, NUMBER_TOO_LARGE, err);
+
+static bool read_sample(struct rows *rows, struct wl_error *err)
+{
+    struct wl_sample *sample = &rows->event.sample;
+    int64_t value = 0;
+    WL_SAMPLE_FIELDS(READ_FIELD)
+    if (sample->seq == 0 && wl_cell_is_absent(cell_of(rows, COLUMN_SEQ)))
+        sample->seq = rows->last_seq + 1;
+    rows->last_seq = sample->seq;
+    if (sample->outcome == WL_OUTCOME_COUNT) {
+        const bool timed = sample->rtt_ns != WL_NO_TIME || sample->visible_ns != WL_NO_TIME ||
+                           sample->settle_ns != WL_NO_TIME;
+        sample->outcome =
+            timed || sample->workload == WL_WORKLOAD_IDLE ? WL_OUTCOME_OK : WL_OUTCOME_LOST;
+    }
+    if (sample->outcome == WL_OUTCOME_OK && sample->settle_ns != WL_NO_TIME &&
+        sample->settle_ns < sample->rtt_ns)
+        return refuse(rows, COLUMN_SETTLE,
+                      "is less than rtt_us, but a response cannot end before it starts", err);
+    warn_if_visible_is_astray(rows, sample);
+    return true;
+}
+
+static bool read_format(struct rows *rows, struct wl_error *err)
+{
+    int64_t version = 0;
+    if (!read_count(rows, COLUMN_VALUE, &version, err) || version < 1)
+        return refuse(rows, COLUMN_VALUE, "is not a format version that this wirelag knows", err);
+    if (version > WL_SESSION_FORMAT) {
+        wl_error_set(err,
+                     "%s: line %" PRIu64 ": session format %" PRId64 " is newer than format %d, "
+                     "which this wirelag reads; use a newer version of wirelag",
+                     rows->name, rows->row->line, version, WL_SESSION_FORMAT);
+        return false;
+    }
+    if (rows->seen_format) {
+        if (rows->place.part == 0)
+            warn(rows, "line %" PRIu64 " starts a second session; they are read as one",
+                 rows->row->line);
+        rows->place = (struct place){.part = rows->place.part + 1};
+    }
+    rows->seen_format = true;
+    return true;
+}
+
+/* A row with nothing to place it by stays after the one before. */
+static bool read_place(struct rows *rows, struct wl_error *err)
+{
+    if (rows_have(rows, COLUMN_ROW))
+        return read_count(rows, COLUMN_ROW, &rows->place.major, err);
+    const bool moved = rows->place.major != rows->last_time_ns;
+    rows->place.major = rows->last_time_ns;
+    if (rows->event.kind == WL_EVENT_SAMPLE)
+        rows->place.minor = (int64_t)rows->event.sample.seq;
+    else if (moved)
+        rows->place.minor = -1;
+    return true;
+}
+
+/* Sets the event and its place. */
+static bool read_event(struct rows *rows, enum wl_event_kind kind, struct wl_error *err)
+{
+    struct wl_event *event = &rows->event;
+    const bool sample = kind == WL_EVENT_SAMPLE;
+    *event = (struct wl_event){
+        .kind = kind, .segment = rows->segment, .name = rows->event_name, .value = rows->value};
+    if (!read_time(rows, COLUMN_TIME, FORM_OFFSET, &rows->last_time_ns, err))
+        return false;
+    event->time_ns = rows->last_time_ns;
+    if (read_text(rows, COLUMN_SEGMENT, rows->segment) >= WL_LABEL_SIZE)
+        return refuse(rows, COLUMN_SEGMENT, "is past the limit of 127 bytes", err);
+    read_text(rows, COLUMN_NAME, rows->event_name);
+    event->value_len = read_text(rows, sample ? COLUMN_STIMULUS : COLUMN_VALUE, rows->value);
+
+    char word[WORD_SIZE];
+    if (kind == WL_EVENT_META && strcmp(word_of(rows, COLUMN_NAME, word), "format") == 0 &&
+        !read_format(rows, err))
+        return false;
+    return (!sample || read_sample(rows, err)) && read_place(rows, err);
 }
 
 static enum wl_status read_header(struct rows *rows, struct wl_error *err)
@@ -99,10 +340,10 @@ static void warn_if_it_may_be_a_key(struct rows *rows)
         rows_have(rows, COLUMN_KIND) || rows_have(rows, COLUMN_SEQ) ||
         rows_have(rows, COLUMN_STATUS))
         return;
-    wl_rows_warn(rows,
-                 "line %" PRIu64 " has only empty cells; such rows are passed over, so if they "
-                 "are lost keys, keep the seq or status column",
-                 rows->row->line);
+    warn(rows,
+         "line %" PRIu64 " has only empty cells; such rows are passed over, so if they "
+         "are lost keys, keep the seq or status column",
+         rows->row->line);
     rows->warned_of_empty = true;
 }
 
@@ -155,10 +396,10 @@ static bool is_stray(struct rows *rows)
         !(untimed && (rows_have(rows, COLUMN_SEQ) || rows_have(rows, COLUMN_STATUS))))
         return false;
     if (!rows->warned_of_kind)
-        wl_rows_warn(rows,
-                     "line %" PRIu64 " has no seq and no status, so it is no sample; such rows are "
-                     "passed over",
-                     rows->row->line);
+        warn(rows,
+             "line %" PRIu64 " has no seq and no status, so it is no sample; such rows are "
+             "passed over",
+             rows->row->line);
     rows->warned_of_kind = true;
     return true;
 }
@@ -166,29 +407,25 @@ static bool is_stray(struct rows *rows)
 /* False for a row to pass over. */
 static bool read_kind(struct rows *rows, enum wl_event_kind *kind)
 {
-    char word[WORD_SIZE];
+    int64_t value = -1;
     *kind = WL_EVENT_SAMPLE;
     if (!rows_have(rows, COLUMN_KIND))
         return !is_stray(rows);
-    if (recall(rows, COLUMN_KIND, &rows->kind)) {
-        *kind = (enum wl_event_kind)rows->kind.meaning;
+    const bool known = find_word(rows, COLUMN_KIND, &value);
+    if (value >= 0) {
+        *kind = (enum wl_event_kind)value;
         return true;
     }
-    if (wl_event_kind_parse(wl_cells_word(rows, COLUMN_KIND, word), kind)) {
-        remember(rows, COLUMN_KIND, &rows->kind, (int)*kind);
-        return true;
-    }
-    *kind = WL_EVENT_SAMPLE;
     const bool has_status = !wl_cell_is_absent(cell_of(rows, COLUMN_STATUS));
     const bool has_time = !wl_cell_is_absent(cell_of(rows, COLUMN_RTT));
     /* A total or an average under the table has neither a kind, nor a status, nor a number. */
-    if (word[0] == '\0' && (has_status || (has_time && cell_of(rows, COLUMN_SEQ).len > 0)))
+    if (known && (has_status || (has_time && cell_of(rows, COLUMN_SEQ).len > 0)))
         return true;
     if (has_time && !rows->warned_of_kind) {
-        wl_rows_warn(rows,
-                     "line %" PRIu64 " has a time but is not of kind sample; such rows are "
-                     "passed over",
-                     rows->row->line);
+        warn(rows,
+             "line %" PRIu64 " has a time but is not of kind sample; such rows are "
+             "passed over",
+             rows->row->line);
         rows->warned_of_kind = true;
     }
     return false;
@@ -208,14 +445,13 @@ enum wl_status wl_rows_read(struct rows *rows, const struct table_row *row, bool
         return WL_OK;
     }
     if (is_torn(rows)) {
-        wl_rows_warn(rows,
-                     "line %" PRIu64 ", the last row, is torn (cut short) and was passed over",
-                     row->line);
+        warn(rows, "line %" PRIu64 ", the last row, is torn (cut short) and was passed over",
+             row->line);
         return WL_OK;
     }
     if (!read_kind(rows, &kind))
         return WL_OK;
-    if (check_width(rows, err) != WL_OK || !wl_cells_event(rows, kind, err))
+    if (check_width(rows, err) != WL_OK || !read_event(rows, kind, err))
         return WL_ERR_FILE;
     rows->event_count++;
     *found = true;

@@ -18,10 +18,11 @@ static inline bool place_before(struct place a, struct place b)
     return a.major != b.major ? a.major < b.major : a.minor < b.minor;
 }
 
-struct memo {
+/* A column of words mostly repeats the row before, which saves looking the word up again. */
+struct last_word {
+    const char *text;
     size_t len;
-    char text[16];
-    int meaning;
+    int64_t value;
 };
 
 struct rows {
@@ -33,9 +34,7 @@ struct rows {
     size_t width;                /* 0 until the header has been read */
     size_t index[COLUMN_COUNT];  /* of each column; SIZE_MAX if it is missing */
     const struct table_row *row; /* the one being read */
-    struct memo kind;
-    struct memo workload;
-    struct memo status;
+    struct last_word last_words[COLUMN_COUNT];
     bool seen_format;
     bool seen_seq;
     bool warned_of_kind;
@@ -58,9 +57,6 @@ static inline bool rows_have(const struct rows *rows, enum column column)
 {
     return rows->index[column] != SIZE_MAX;
 }
-
-/* Unless an earlier pass over the file has warned of this line. */
-void wl_rows_warn(const struct rows *rows, const char *format, ...) WL_PRINTF(2, 3);
 
 /* A table_row_fn that only learns the header and the decimal mark. */
 enum wl_status wl_rows_survey(void *context, const struct table_row *row, struct wl_error *err);

@@ -110,14 +110,16 @@ TEST(a_sample_reads_back_unchanged)
 {
     struct wl_model *model = wl_model_new();
     struct wl_event event = wl_event_text(WL_EVENT_SAMPLE, INT64_MAX, "payload", "x");
-    event.sample = (struct wl_sample){
-        UINT64_MAX, INT64_MAX,        WL_NO_TIME,       3, -4, 5, UINT32_MAX, 7, 100000000, 12,
-        true,       WL_OUTCOME_WRONG, WL_WORKLOAD_MODES};
+    int64_t value = INT64_MAX;
+#define FILL(id, type, member, ...) event.sample.member = (type)value--;
+    WL_SAMPLE_FIELDS(FILL)
+    event.sample.visible_ns = WL_NO_TIME;
+    event.sample.outcome = WL_OUTCOME_WRONG;
+    event.sample.workload = WL_WORKLOAD_MODES;
     wl_model_add(model, &event);
     const struct wl_record record = wl_model_sample(model, 0);
-    assert_memory_equal(&record.sample, &event.sample, offsetof(struct wl_sample, from_due) + 1);
-    assert_int_equal(record.sample.outcome, WL_OUTCOME_WRONG);
-    assert_int_equal(record.sample.workload, WL_WORKLOAD_MODES);
+#define SAME(id, type, member, ...) assert_int_equal(record.sample.member, event.sample.member);
+    WL_SAMPLE_FIELDS(SAME)
     assert_int_equal(record.fault, WL_FAULT_PAYLOAD);
     assert_int_equal(record.time_ns, INT64_MAX);
     wl_model_free(model);

@@ -32,14 +32,13 @@ void describe_event(char *text, size_t size, const struct wl_event *event)
                    event->time_ns, event->segment, event->name);
     for (size_t i = 0; i < event->value_len; i++)
         wl_text_append(text, size, event->value[i] == '\0' ? "<NUL>" : "%c", event->value[i]);
-    if (event->kind == WL_EVENT_SAMPLE)
-        wl_text_append(text, size,
-                       "] %" PRIu64 " %s %s %" PRId64 " %" PRId64 " %" PRId64 " %" PRId64
-                       " %" PRId64 " %u %u %u %d [%d",
-                       sample->seq, wl_workload_name(sample->workload),
-                       wl_outcome_name(sample->outcome), sample->rtt_ns, sample->visible_ns,
-                       sample->settle_ns, sample->lag_ns, sample->span_ns, sample->bytes,
-                       sample->sent_bytes, sample->baud, sample->frame_bits, sample->from_due);
+    if (event->kind == WL_EVENT_SAMPLE) {
+        wl_text_append(text, size, "] %s %s [", wl_workload_name(sample->workload),
+                       wl_outcome_name(sample->outcome));
+#define DESCRIBE(id, type, member, ...) \
+    wl_text_append(text, size, " %" PRId64, (int64_t)sample->member);
+        WL_SAMPLE_FIELDS(DESCRIBE)
+    }
     wl_text_append(text, size, "]\n");
 }
 

@@ -27,7 +27,7 @@ TEST(one_table_in_many_forms)
     char *expected = strdup(read_text("seq,segment,status,rtt_us\n1,a,ok,912.345\n2,a,lost,\n"
                                       "3,b,ok,12345.500\n")
                                 ->events);
-    assert_contains(expected, "[a] [] [] 1 typing ok 912345 ");
+    assert_contains(expected, "[a] [] [] typing ok [ 1 912345 ");
     for (size_t i = 0; i < WL_COUNT(forms); i++) {
         const struct reading *reading = read_text(forms[i]);
         assert_string_equal(reading->err.text, "");
@@ -78,7 +78,7 @@ TEST(refusals_name_the_line_and_the_cause)
         {"seq,rtt_us,row\n1,12\n2,13,2\n", "line 2: 2 cells under a header of 3"},
         {"seq,rtt_us\n1.5,12\n", "is not a whole number"},
         {"status,rtt_us\ngreat,12\n", "status \"great\" is not ok,"},
-        {"workload,rtt_us\nscroll,12\n", "workload \"scroll\""},
+        {"workload,rtt_us\njuggle,12\n", "workload \"juggle\""},
         {"rtt_us,settle_us\n12,11\n", "settle_us \"11\" is less than rtt_us"},
         {"rtt_us,bytes\n12,4294967296\n", "impossibly large"},
         {"rtt_us,segment\n1,\"a\n2,b\n", "line 2: a quote is never closed"},

@@ -46,6 +46,8 @@ static void record_random_event(struct wl_rng *rng, struct wl_recorder *recorder
     random_text(rng, texts[1], false);
     if (event.kind == WL_EVENT_SAMPLE) {
         struct wl_sample *sample = &event.sample;
+#define RANDOM(id, type, member, ...) sample->member = (type)wl_rng_below(rng, 100);
+        WL_SAMPLE_FIELDS(RANDOM)
         sample->seq = wl_rng_below(rng, 1000000);
         sample->rtt_ns = random_time(rng, 0);
         sample->visible_ns = random_time(rng, sample->rtt_ns);
@@ -53,9 +55,7 @@ static void record_random_event(struct wl_rng *rng, struct wl_recorder *recorder
         sample->lag_ns = (int64_t)wl_rng_below(rng, 4000) - 2000;
         sample->span_ns = random_time(rng, 0);
         sample->bytes = (uint32_t)wl_rng_next(rng);
-        sample->sent_bytes = (uint32_t)wl_rng_below(rng, 3);
         sample->baud = (uint32_t)wl_rng_below(rng, 2) * 921600;
-        sample->frame_bits = (uint8_t)wl_rng_below(rng, 13);
         sample->from_due = wl_rng_below(rng, 2) == 0;
         sample->outcome = (enum wl_outcome)wl_rng_below(rng, WL_OUTCOME_COUNT);
         sample->workload = (enum wl_workload)wl_rng_below(rng, WL_WORKLOAD_COUNT);
