@@ -1,10 +1,12 @@
-/* Real editors behind a paced line: every key is ok, and the text is left as it was. */
+/* Real editors behind a paced line: every key is ok and has as many bytes as crossed the line, and
+ * the text is left as it was. */
 #include <jansson.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
 #include "support/process.h"
 #include "support/unit.h"
+#include "wirelag/session.h"
 
 /* Escape alone, a pause, and then the command: some of them read the two together as Alt. */
 #define SAVE_BY_COMMAND "<Esc><Wait 400ms>:w<CR>"
@@ -46,8 +48,40 @@ static struct process start_trial(const struct editor *editor, const struct tria
     return process_start(
         "cd %s && touch -d @0 buffer.txt && HOME=$PWD TMPDIR=$PWD exec wirelag run "
         "--exec '%s buffer.txt' --baud 115200 --profile saving.ini --workload %s "
-        "--samples %d --warmup 0 --gap 30ms --json",
+        "--samples %d --warmup 0 --gap 30ms --json --trace --output session.csv --force",
         editor->profile, editor->command, trial->workload, trial->samples);
+}
+
+/* Each key's bytes, beside a count of all that the trace shows coming back since its write. */
+struct tally {
+    size_t since_write;
+    int agreeing;
+    int excessive;
+};
+
+static void count_bytes(void *context, const struct wl_event *event)
+{
+    struct tally *tally = context;
+    if (event->kind == WL_EVENT_TX)
+        tally->since_write = 0;
+    if (event->kind == WL_EVENT_RX)
+        tally->since_write += event->value_len;
+    if (event->kind != WL_EVENT_SAMPLE)
+        return;
+    tally->agreeing += event->sample.bytes > 0 && event->sample.bytes == tally->since_write;
+    tally->excessive += event->sample.bytes > tally->since_write;
+}
+
+static void check_bytes(const struct editor *editor, const struct trial *trial)
+{
+    struct tally tally = {0};
+    struct wl_error err;
+    const struct wl_session_reader reader = {.sink = {count_bytes, &tally}};
+    assert_int_equal(wl_session_read(path_for(editor, "session.csv"), &reader, &err), WL_OK);
+    /* An editor's timer may fire beside one key, as vim's does a second after Escape. */
+    if (tally.agreeing < trial->samples - 1 || tally.excessive > 0)
+        fail_msg("%s: %d of %d keys have the bytes of the trace, and %d have more", editor->command,
+                 tally.agreeing, trial->samples, tally.excessive);
 }
 
 static void check_trial(const struct editor *editor, const struct trial *trial,
@@ -61,6 +95,8 @@ static void check_trial(const struct editor *editor, const struct trial *trial,
     if (result->status != 0 || sent != trial->samples || ok != sent)
         fail_msg("%s: exit %d, %d of %d keys ok\n%s", editor->command, result->status, ok, sent,
                  result->err);
+
+    check_bytes(editor, trial);
 
     struct stat info;
     require(stat(path_for(editor, "buffer.txt"), &info) == 0);

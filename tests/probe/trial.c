@@ -14,7 +14,10 @@ static size_t write_board(void *context, const uint8_t *bytes, size_t len, int64
         return 0;
     if (trial->sim != NULL)
         return wl_sim_write(trial->sim, trial->now_ns, bytes, len);
-    fake_board_write(&trial->board, bytes, len, trial->now_ns);
+    if (trial->other.context != NULL)
+        trial->other.write(trial->other.context, bytes, len, trial->now_ns);
+    else
+        fake_board_write(&trial->board, bytes, len, trial->now_ns);
     return len;
 }
 
@@ -118,13 +121,26 @@ void trial_start(struct trial *trial, struct wl_block block)
     trial_command(trial, (struct wl_probe_command){.kind = WL_COMMAND_MEASURE, .block = block});
 }
 
+static size_t read_board(struct trial *trial, uint8_t *bytes, size_t size)
+{
+    if (trial->other.context != NULL)
+        return trial->other.read(trial->other.context, trial->now_ns, bytes, size);
+    return trial->sim != NULL ? wl_sim_read(trial->sim, trial->now_ns, bytes, size)
+                              : fake_board_read(&trial->board, trial->now_ns, bytes, size);
+}
+
+static int64_t board_next_ns(struct trial *trial, int64_t until_ns)
+{
+    if (trial->other.context != NULL)
+        return trial->other.next_ns(trial->other.context, until_ns);
+    return trial->sim != NULL ? wl_sim_next_ns(trial->sim) : fake_board_next_ns(&trial->board);
+}
+
 /* Moves the clock to whatever happens next, but not past `end_ns`. */
 static void step(struct trial *trial, int64_t end_ns)
 {
     uint8_t bytes[4096];
-    const size_t len = trial->sim != NULL
-                           ? wl_sim_read(trial->sim, trial->now_ns, bytes, sizeof bytes)
-                           : fake_board_read(&trial->board, trial->now_ns, bytes, sizeof bytes);
+    const size_t len = read_board(trial, bytes, sizeof bytes);
     if (len > 0)
         wl_probe_input(trial->probe, bytes, len, trial->now_ns);
     const uint32_t done_id = wl_probe_status(trial->probe).done_id;
@@ -135,9 +151,8 @@ static void step(struct trial *trial, int64_t end_ns)
         return;
     /* A probe that asks to be woken at once would spin on a real clock. */
     assert_true(wake_ns > trial->now_ns);
-    const int64_t board_ns =
-        trial->sim != NULL ? wl_sim_next_ns(trial->sim) : fake_board_next_ns(&trial->board);
-    trial->now_ns = wl_max_ns(trial->now_ns, wl_min_ns(wl_min_ns(wake_ns, board_ns), end_ns));
+    const int64_t until_ns = wl_min_ns(wake_ns, end_ns);
+    trial->now_ns = wl_max_ns(trial->now_ns, wl_min_ns(until_ns, board_next_ns(trial, until_ns)));
 }
 
 static bool stopped(const struct trial *trial)
@@ -182,13 +197,43 @@ int64_t trial_stop(struct trial *trial)
 }
 
 static void assert_figure(const struct trial_sample *taken, const char *name, int64_t figure_ns,
-                          int64_t true_ns)
+                          int64_t true_ns, bool required)
 {
     const int64_t origin_ns = taken->sent_ns - (taken->sample.from_due ? taken->sample.lag_ns : 0);
+    if (figure_ns == WL_NO_TIME && required)
+        fail_msg("key %d (%s) has no %s", (int)taken->sample.seq,
+                 wl_outcome_name(taken->sample.outcome), name);
     if (figure_ns != WL_NO_TIME && figure_ns != true_ns - origin_ns)
         fail_msg("key %d (%s): %s is %.3f ms, but truly %.3f", (int)taken->sample.seq,
                  wl_outcome_name(taken->sample.outcome), name, (double)figure_ns / 1e6,
                  (double)(true_ns - origin_ns) / 1e6);
+}
+
+static const struct fake_key *true_key(const struct trial *trial, size_t index)
+{
+    const struct trial_sample *taken = &trial->samples[index];
+    const struct fake_key *key = fake_board_key(&trial->board, taken->sent_ns, taken->byte);
+    require(key != NULL);
+    return key;
+}
+
+static bool is_merged(const struct trial *trial, size_t index)
+{
+    return index < trial->count && trial->samples[index].sample.outcome == WL_OUTCOME_MERGED;
+}
+
+/* The truth about the response that a key shares with those that are merged with it. */
+static struct fake_key true_response(const struct trial *trial, size_t index)
+{
+    while (index > 0 && is_merged(trial, index))
+        index--;
+    struct fake_key response = *true_key(trial, index);
+    while (is_merged(trial, ++index)) {
+        const struct fake_key *key = true_key(trial, index);
+        response.last_ns = wl_max_ns(response.last_ns, key->last_ns);
+        response.bytes += key->bytes;
+    }
+    return response;
 }
 
 void trial_assert_truthful(const struct trial *trial)
@@ -196,15 +241,24 @@ void trial_assert_truthful(const struct trial *trial)
     for (size_t i = 0; i < trial->count; i++) {
         const struct trial_sample *taken = &trial->samples[i];
         const struct wl_sample *sample = &taken->sample;
-        const struct fake_key *key = fake_board_key(&trial->board, taken->sent_ns, taken->byte);
-        require(key != NULL);
+        const struct fake_key *key = true_key(trial, i);
+        const struct fake_key response = true_response(trial, i);
+        const bool ok = sample->outcome == WL_OUTCOME_OK;
+        const bool timed = ok || is_merged(trial, i);
         if (sample->outcome == WL_OUTCOME_LOST)
             assert_true(key->dropped || key->last_ns > key->sent_ns + trial->config.timeout_ns);
-        assert_figure(taken, "visible", sample->visible_ns, key->visible_ns);
-        if (sample->outcome == WL_OUTCOME_MERGED)
-            continue;
-        assert_figure(taken, "rtt", sample->rtt_ns, key->first_ns);
-        if (i + 1 == trial->count || trial->samples[i + 1].sample.outcome != WL_OUTCOME_MERGED)
-            assert_figure(taken, "settle", sample->settle_ns, key->last_ns);
+        assert_figure(taken, "visible", sample->visible_ns, key->visible_ns,
+                      trial->profile.screen && (timed || sample->outcome == WL_OUTCOME_UNSETTLED));
+        assert_figure(taken, "rtt", sample->rtt_ns, response.first_ns,
+                      timed && response.first_ns >= taken->sent_ns);
+        assert_figure(taken, "settle", sample->settle_ns, response.last_ns, timed);
+        const uint32_t true_bytes = ok ? response.bytes : 0;
+        /* A blank that ends a drawing cannot be told from one that starts a log line behind it. */
+        const bool blank_in_log = trial->kinds[WL_EVENT_LOG] > 0 &&
+                                  sample->bytes + 1 == true_bytes &&
+                                  trial->board.habits.style == FAKE_ADDRESSED;
+        if (sample->outcome != WL_OUTCOME_UNSETTLED && sample->bytes != true_bytes && !blank_in_log)
+            fail_msg("key %d (%s): %u bytes, but truly %u", (int)sample->seq,
+                     wl_outcome_name(sample->outcome), sample->bytes, true_bytes);
     }
 }

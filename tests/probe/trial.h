@@ -17,13 +17,22 @@ struct trial_sample {
     bool out_of_order;
 };
 
+/* A board of a test's own. `next_ns` is when it next has output, which matters up to `until_ns`. */
+struct trial_board {
+    void *context;
+    void (*write)(void *context, const uint8_t *bytes, size_t len, int64_t now_ns);
+    size_t (*read)(void *context, int64_t now_ns, uint8_t *bytes, size_t size);
+    int64_t (*next_ns)(void *context, int64_t until_ns);
+};
+
 struct trial {
     struct wl_profile profile;
     struct wl_probe_config config; /* change it before the first order */
     struct wl_probe *probe;
     struct fake_board board;
-    struct wl_sim *sim; /* used instead of `board` if set */
-    bool board_blocked; /* it takes no more input */
+    struct wl_sim *sim;       /* used instead of `board` if set */
+    struct trial_board other; /* likewise */
+    bool board_blocked;       /* it takes no more input */
     int64_t now_ns;
     uint32_t last_id;
 
@@ -55,8 +64,8 @@ void trial_type(struct trial *trial, uint64_t samples);
 /* Stops, and returns how long that took. */
 int64_t trial_stop(struct trial *trial);
 
-/* Fails unless every figure given is exactly the fake board's truth, and every key called lost was
- * dropped or answered too late. */
+/* Fails unless each key has the figures that its status promises, times and bytes are exactly the
+ * fake board's truth, and every key called lost was dropped or answered too late. */
 void trial_assert_truthful(const struct trial *trial);
 
 #endif

@@ -175,6 +175,7 @@ static void note_truth(struct fake_board *board, int64_t time_ns)
     struct fake_key *key = &board->keys[board->sending.key];
     key->first_ns = key->first_ns == 0 ? time_ns : key->first_ns;
     key->last_ns = time_ns;
+    key->bytes++;
     if (board->sent_len == board->sending.glyph_end)
         key->visible_ns = time_ns;
 }

@@ -59,6 +59,7 @@ struct fake_key {
     int64_t first_ns;
     int64_t visible_ns;
     int64_t last_ns;
+    uint32_t bytes;
 };
 
 struct fake_board {
