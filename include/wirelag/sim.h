@@ -24,6 +24,7 @@ struct wl_sim_config {
     bool drain;          /* empties the RX FIFO while blocked on TX */
     bool coalesce;       /* one frame may show several keys */
     bool full_repaint;   /* a frame writes every cell, not only those that changed */
+    bool scroll_region;  /* rows that move are moved by the terminal, not written again */
     bool profiler;       /* prints a SPARK profiler run from 1 s to 9 s after each start */
     int64_t think_ns;    /* for each byte of input */
     int64_t clock_ns;    /* the period of a status clock; 0 for none */
@@ -67,7 +68,7 @@ int64_t wl_sim_next_ns(const struct wl_sim *sim);
  * ways. At 0, as it starts, the host always follows the board. */
 void wl_sim_set_host_baud(struct wl_sim *sim, int64_t now_ns, uint32_t baud);
 
-/* Starts the board again, with an empty buffer, in normal mode. Its settings stay as they are. */
+/* Starts the board again, with its first text, in normal mode. Its settings stay as they are. */
 void wl_sim_reset(struct wl_sim *sim, int64_t now_ns);
 
 /* For a terminal that joins late: the profiler starts over, and the editor draws its whole screen

@@ -2,14 +2,12 @@
 #include "wirelag/sim.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "editor.h"
 #include "paint.h"
 #include "profiler.h"
 #include "settings.h"
 #include "uart.h"
-#include "wirelag/text.h"
 
 #define GREETING_DELAY_NS (100 * WL_MS)
 #define BAUD_CHANGE_DELAY_NS (500 * WL_MS)
@@ -28,7 +26,8 @@ struct wl_sim {
     int64_t redraw_due_ns; /* or at the next key */
     int64_t clock_due_ns;
 
-    uint8_t key; /* the one being thought about */
+    uint8_t key;        /* the one being thought about */
+    int64_t thought_ns; /* in all; it is no pause between the bytes of a key */
     size_t undrawn_keys;
     uint64_t characters; /* counted towards `drop` */
     int64_t profiler_started_ns;
@@ -117,7 +116,8 @@ static void handle_key(struct wl_sim *sim)
         return;
     }
     sim->counters.keys++;
-    enum wl_editor_effect effect = wl_editor_key(&sim->editor, sim->now_ns, sim->key);
+    enum wl_editor_effect effect =
+        wl_editor_key(&sim->editor, sim->now_ns - sim->thought_ns, sim->key);
     sim->undrawn_keys += effect != WL_EDITOR_NOTHING;
     if (effect == WL_EDITOR_REDRAW || sim->redraw_due_ns != WL_NEVER)
         want_redraw(sim);
@@ -158,19 +158,27 @@ static bool frame_yields_to_input(const struct wl_sim *sim)
            sim->undrawn_keys < WL_UART_INPUT_BYTES;
 }
 
+/* After Escape it waits for long enough to see whether the rest of a sequence follows. */
+static void take_key(struct wl_sim *sim)
+{
+    sim->key = wl_uart_take(&sim->uart);
+    const int64_t wait_ns = sim->key == '\033' ? wl_line_time_ns(&sim->uart.line, 2) : 0;
+    sim->activity = THINKING;
+    sim->busy_until_ns = sim->now_ns + wl_max_ns(sim->config.think_ns, wait_ns);
+    sim->thought_ns += sim->busy_until_ns - sim->now_ns;
+}
+
 static void choose_work(struct wl_sim *sim)
 {
     wl_uart_fetch(&sim->uart);
     bool key_awaits_frame = sim->undrawn_keys > 0 && sim->frame_due_ns != WL_NEVER;
-    if (sim->frame_due_ns <= sim->now_ns && !frame_yields_to_input(sim)) {
+    bool mid_key = sim->uart.rx_fetched > 0 && sim->editor.escape != WL_ESCAPE_NONE;
+    if (!mid_key && sim->frame_due_ns <= sim->now_ns && !frame_yields_to_input(sim))
         send_frame(sim);
-    } else if (profiler_due_ns(sim) <= sim->now_ns) {
+    else if (!mid_key && profiler_due_ns(sim) <= sim->now_ns)
         send_profiler_message(sim);
-    } else if (sim->uart.rx_fetched > 0 && (sim->config.coalesce || !key_awaits_frame)) {
-        sim->key = wl_uart_take(&sim->uart);
-        sim->activity = THINKING;
-        sim->busy_until_ns = sim->now_ns + sim->config.think_ns;
-    }
+    else if (mid_key || (sim->uart.rx_fetched > 0 && (sim->config.coalesce || !key_awaits_frame)))
+        take_key(sim);
 }
 
 static void finish_work(struct wl_sim *sim)
@@ -236,9 +244,7 @@ static void boot(struct wl_sim *sim)
     sim->frame_due_ns = sim->redraw_due_ns = sim->clock_due_ns = WL_NEVER;
     sim->undrawn_keys = 0;
     sim->shown.valid = false;
-    memset(&sim->editor, 0, sizeof sim->editor);
-    wl_text_copy(sim->editor.message, sizeof sim->editor.message,
-                 "Press i to type. After Esc, try :cap 60 or :repaint full");
+    wl_editor_start(&sim->editor);
     wl_uart_reset(&sim->uart);
     start_profiler(sim);
 }

@@ -3,10 +3,36 @@
 
 #include <string.h>
 
+#include "wirelag/rng.h"
+#include "wirelag/text.h"
+
 #define ESCAPE 0x1b
+#define CONTROL_B 0x02
+#define CONTROL_F 0x06
 #define CONTROL_L 0x0c
-#define LINE_MAX_CHARS (WL_SIM_COLUMNS - 1)
+#define LINE_MAX_CHARS (WL_EDITOR_LINE_SIZE - 1)
+#define PAGE_LINES (WL_EDITOR_TEXT_ROWS - 2)
 #define SEQUENCE_TIMEOUT_NS (50 * WL_MS)
+
+void wl_editor_start(struct wl_editor *editor)
+{
+    static const char *const words[] = {
+        "a",     "the",   "each",  "and",    "then",   "until",  "byte",  "frame",
+        "key",   "line",  "timer", "buffer", "cursor", "screen", "waits", "draws",
+        "sends", "reads", "fills", "slow",   "quiet",  "next",   "on",    "for",
+    };
+    enum { FILL_COLUMNS = 67 };
+    struct wl_rng rng = {1};
+    memset(editor, 0, sizeof *editor);
+    while (editor->last_line < (size_t)5 * WL_EDITOR_TEXT_ROWS) {
+        char *line = editor->lines[++editor->last_line];
+        while (strlen(line) < FILL_COLUMNS)
+            wl_text_append(line, WL_EDITOR_LINE_SIZE, "%s%s", line[0] != '\0' ? " " : "",
+                           words[wl_rng_below(&rng, WL_COUNT(words))]);
+    }
+    wl_text_copy(editor->message, sizeof editor->message,
+                 "Press i to type. After Esc, try :cap 60 or :repaint full");
+}
 
 static bool is_printable(uint8_t key)
 {
@@ -21,6 +47,11 @@ static bool is_erase(uint8_t key)
 static bool is_enter(uint8_t key)
 {
     return key == '\r' || key == '\n';
+}
+
+static size_t smaller(size_t a, size_t b)
+{
+    return a < b ? a : b;
 }
 
 static char *current(struct wl_editor *editor)
@@ -102,10 +133,12 @@ static bool move(struct wl_editor *editor, uint8_t key)
         column--;
     } else if (key == 'l') {
         column++;
-    } else if (key == 'k' && line > 0) {
-        line--;
-    } else if (key == 'j' && line < editor->last_line) {
-        line++;
+    } else if (key == 'k' || key == CONTROL_B) {
+        line -= smaller(key == 'k' ? 1 : PAGE_LINES, line);
+        editor->top_line -= key == 'k' ? 0 : smaller(PAGE_LINES, editor->top_line);
+    } else if (key == 'j' || key == CONTROL_F) {
+        line += smaller(key == 'j' ? 1 : PAGE_LINES, editor->last_line - line);
+        editor->top_line += key == 'j' ? 0 : line - editor->line;
     } else if (key == 'g' || key == 'G') {
         line = key == 'g' ? 0 : editor->last_line;
     } else if (key == '0' || key == '$') {
@@ -119,8 +152,8 @@ static bool move(struct wl_editor *editor, uint8_t key)
         while (column > 0 && text[column - 1] != ' ')
             column--;
     }
-    size_t len = strlen(editor->lines[line]);
-    column = column < len ? column : len;
+    column =
+        smaller(line == editor->line ? column : editor->wanted_column, strlen(editor->lines[line]));
     bool moved = line != editor->line || column != editor->column;
     editor->line = line;
     editor->column = column;
@@ -183,13 +216,22 @@ static bool command_key(struct wl_editor *editor, uint8_t key)
     return true;
 }
 
-/* The rest of ESC [ ...: an arrow key moves, and anything else is passed over. */
+/* The rest of ESC [ or ESC O: the cursor and paging keys move, and any other is passed over. */
 static bool sequence_key(struct wl_editor *editor, uint8_t key)
 {
-    if (key < '@')
+    static const uint8_t by_letter[] = {'k', 'j', 'l', 'h', 0, '$', 0, '0'}; /* from A */
+    static const uint8_t by_number[] = {0, '0', 0, 0, '$', CONTROL_B, CONTROL_F, '0', '$'};
+    const uint8_t number = editor->sequence_number;
+    if (key < '@') {
         editor->escape = WL_ESCAPE_SEQUENCE;
-    return key >= 'A' && key <= 'D' && editor->mode != WL_EDITOR_COMMAND &&
-           move(editor, (uint8_t) "kjlh"[key - 'A']);
+        editor->sequence_number = number == 0 ? (uint8_t)(key - '0') : UINT8_MAX;
+        return false;
+    }
+    if (editor->mode == WL_EDITOR_COMMAND)
+        return false;
+    if (key == '~')
+        return number < sizeof by_number && move(editor, by_number[number]);
+    return key >= 'A' && key <= 'H' && move(editor, by_letter[key - 'A']);
 }
 
 /* Escape acts at once, and is taken back if it turns out to have begun a sequence. */
@@ -207,7 +249,8 @@ static bool dispatch(struct wl_editor *editor, int64_t now_ns, uint8_t key)
         editor->mode = WL_EDITOR_NORMAL;
         return editor->mode != mode;
     }
-    if (after_escape && key == '[') {
+    if (after_escape && (key == '[' || key == 'O')) {
+        editor->sequence_number = 0;
         editor->escape = WL_ESCAPE_SEQUENCE;
         editor->mode = editor->mode_before_escape;
         return editor->mode != mode;
@@ -227,8 +270,11 @@ enum wl_editor_effect wl_editor_key(struct wl_editor *editor, int64_t now_ns, ui
         editor->mode = WL_EDITOR_NORMAL;
         return WL_EDITOR_RUN;
     }
+    const size_t line = editor->line, column = editor->column, last_line = editor->last_line;
     if (!dispatch(editor, now_ns, key))
         return WL_EDITOR_NOTHING;
+    if (editor->last_line != last_line || (editor->line == line && editor->column != column))
+        editor->wanted_column = editor->column;
     if (editor->line < editor->top_line)
         editor->top_line = editor->line;
     if (editor->line >= editor->top_line + WL_EDITOR_TEXT_ROWS)

@@ -23,12 +23,14 @@ static void lay_out_status(struct wl_picture *picture, const struct wl_editor *e
     static const char *const modes[] = {"NORMAL", "INSERT", "NORMAL"};
     char fps[WL_SIM_VALUE_SIZE], text[2 * WL_SIM_COLUMNS];
     wl_sim_get(config, "fps", fps);
-    snprintf(text, sizeof text, " %s  simulated board  fps=%s %u baud%s%s%s", modes[editor->mode],
+    snprintf(text, sizeof text, " %s  simulated board  fps=%s %u baud%s%s%s%s", modes[editor->mode],
              fps, config->line.baud, config->drain ? " drain" : "",
-             config->coalesce ? " coalesce" : "", config->full_repaint ? " full" : "");
+             config->coalesce ? " coalesce" : "", config->full_repaint ? " full" : "",
+             config->scroll_region ? " region" : "");
     place(picture, STATUS_ROW, 0, text);
     snprintf(text, sizeof text, "%2zu,%zu", editor->line + 1, editor->column + 1);
-    place(picture, STATUS_ROW, RULER_COLUMN, text);
+    const size_t fitting = WL_SIM_COLUMNS - strlen(text);
+    place(picture, STATUS_ROW, fitting < RULER_COLUMN ? fitting : RULER_COLUMN, text);
 }
 
 static void lay_out(struct wl_picture *picture, const struct wl_editor *editor,
@@ -37,9 +39,17 @@ static void lay_out(struct wl_picture *picture, const struct wl_editor *editor,
     memset(picture->cells, ' ', sizeof picture->cells);
     picture->valid = true;
     picture->cursor_row = editor->line - editor->top_line;
-    picture->cursor_column = editor->column;
+    picture->top_line = editor->top_line;
+    picture->line = editor->line;
+    picture->last_line = editor->last_line;
+    /* Past the right edge, the cursor's line alone moves left, by half a screen at a time. */
+    const size_t half = WL_SIM_COLUMNS / 2;
+    const size_t hidden = editor->column < WL_SIM_COLUMNS ? 0 : (editor->column / half - 1) * half;
+    picture->cursor_column = editor->column - hidden;
     for (size_t row = 0, line = editor->top_line; row < WL_EDITOR_TEXT_ROWS; row++, line++)
-        place(picture, row, 0, line <= editor->last_line ? editor->lines[line] : "~");
+        place(picture, row, 0,
+              line <= editor->last_line ? editor->lines[line] + (line == editor->line ? hidden : 0)
+                                        : "~");
     lay_out_status(picture, editor, config);
 
     if (editor->mode == WL_EDITOR_COMMAND) {
@@ -87,6 +97,27 @@ static char *paint_row(char *at, size_t row, const char *old, const char *new)
     return at;
 }
 
+/* Has the terminal move the rows that have only moved: all of them after a scroll, or those below
+ * a line that was broken or joined. */
+static char *shift_rows(char *at, struct wl_picture *shown, const struct wl_picture *next)
+{
+    const bool scrolled = next->top_line != shown->top_line;
+    const ptrdiff_t up = scrolled ? (ptrdiff_t)(next->top_line - shown->top_line)
+                                  : (ptrdiff_t)(shown->last_line - next->last_line);
+    const size_t upper_line = next->line < shown->line ? next->line : shown->line;
+    const size_t first = scrolled ? 0 : upper_line + 1 - next->top_line;
+    const size_t count = (size_t)(up < 0 ? -up : up);
+    if (count == 0 || first + count >= WL_EDITOR_TEXT_ROWS)
+        return at;
+    const size_t kept = WL_EDITOR_TEXT_ROWS - first - count;
+    char *rows = (char *)shown->cells + first * WL_SIM_COLUMNS;
+    char *lower = rows + count * WL_SIM_COLUMNS;
+    memmove(up > 0 ? rows : lower, up > 0 ? lower : rows, kept * WL_SIM_COLUMNS);
+    memset(up > 0 ? rows + kept * WL_SIM_COLUMNS : rows, ' ', count * WL_SIM_COLUMNS);
+    at = jump(at + sprintf(at, "\x1b[%zu;%dr", first + 1, WL_EDITOR_TEXT_ROWS), first, 0);
+    return at + sprintf(at, "\x1b[%zu%c\x1b[r", count, up > 0 ? 'M' : 'L');
+}
+
 size_t wl_paint_frame(struct wl_picture *shown, const struct wl_editor *editor,
                       const struct wl_sim_config *config, int64_t uptime_ns,
                       char out[WL_UART_TX_BYTES])
@@ -103,6 +134,8 @@ size_t wl_paint_frame(struct wl_picture *shown, const struct wl_editor *editor,
     }
     if (config->full_repaint)
         memset(shown->cells, UNKNOWN_CELL, sizeof shown->cells);
+    else if (config->scroll_region && shown->valid)
+        at = shift_rows(at, shown, &next);
     for (size_t row = 0; row < WL_SIM_ROWS; row++)
         at = paint_row(at, row, shown->cells[row], next.cells[row]);
     if (at == start && next.cursor_row == shown->cursor_row &&

@@ -9,7 +9,8 @@
 struct wl_picture {
     char cells[WL_SIM_ROWS][WL_SIM_COLUMNS];
     size_t cursor_row, cursor_column;
-    bool valid; /* when false, the next frame clears the screen first */
+    size_t top_line, line, last_line; /* the editor's */
+    bool valid;                       /* when false, the next frame clears the screen first */
 };
 
 /* Writes the frame that brings `shown` up to date and returns its length, which may be 0. The

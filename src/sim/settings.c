@@ -33,6 +33,7 @@ static const struct setting settings[] = {
     {"drain", NULL, SWITCH, FIELD(drain), 0, 0, "off", "on"},
     {"coalesce", NULL, SWITCH, FIELD(coalesce), 0, 0, "off", "on"},
     {"repaint", NULL, SWITCH, FIELD(full_repaint), 0, 0, "changed", "full"},
+    {"scroll", NULL, SWITCH, FIELD(scroll_region), 0, 0, "repaint", "region"},
     {"think", NULL, DURATION, FIELD(think_ns), 0, 10 * WL_S, NULL, NULL},
     {"fifo", NULL, COUNT, FIELD(fifo_bytes), 1, WL_SIM_FIFO_MAX, NULL, NULL},
     {"profiler", NULL, SWITCH, FIELD(profiler), 0, 0, "off", "on"},

@@ -236,7 +236,7 @@ TEST(what_arrives_by_any_time_does_not_depend_on_polling)
 {
     static const char *const settings[] = {
         "profiler=on", "profiler=on fps=0 coalesce=off drain=off fifo=4 clock=70ms",
-        "repaint=full think=0 baud=921600 clock=10ms", "think=7ms drop=4 baud=9600 profiler=on"};
+        "repaint=full think=0 baud=921600 clock=10ms", "think=7ms drop=4 baud=57600 profiler=on"};
     static const char keys[] = "iiabcdxo:hjkl \r\x7f\x7f\x1b[A\x0c";
     static uint8_t lazy_bytes[32768];
     for (size_t i = 0; i < WL_COUNT(settings); i++) {
