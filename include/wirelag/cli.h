@@ -51,13 +51,14 @@ struct wl_command {
     const char *example;                     /* whole command lines, one a line */
     const struct wl_option_group *groups[8]; /* up to the first NULL */
     /* main prints `err` for any status but WL_OK, unless its text was left empty. */
-    enum wl_status (*run)(const struct wl_args *args, struct wl_error *err);
+    enum wl_status (*run)(struct wl_args *args, struct wl_error *err);
     const char *(*operand_choices)(size_t index); /* for completion; without it, file names */
 };
 
 /* Values were checked against their table before the command runs. Each comes from the command
  * line, or else the config file, or else the fallback. With none of those, or for an option that
- * the command does not have, the result is false, NULL, 0 or WL_NO_TIME. */
+ * only other commands have, the result is false, NULL, 0 or WL_NO_TIME. A name that no command has
+ * aborts the program. */
 bool wl_arg_flag(const struct wl_args *args, const char *name);
 const char *wl_arg_text(const struct wl_args *args, const char *name);
 uint64_t wl_arg_count(const struct wl_args *args, const char *name);
@@ -75,14 +76,11 @@ const char *wl_arg_operand(const struct wl_args *args, size_t index);
 
 const struct wl_command *wl_args_command(const struct wl_args *args);
 
-/* Makes a copy in which options can be given values that rank below the command line and above the
- * config file, as a saved session's settings do. Setting checks the value against its table and
- * copies it; a flag takes yes or no. Fails with WL_ERR_USAGE. The copy is NULL when out of memory.
- */
-struct wl_args *wl_args_copy(const struct wl_args *args);
+/* Gives an option a value that ranks below the command line and above the config file, as a saved
+ * session's settings do. Checks the value and copies it; a flag takes yes or no. Fails with
+ * WL_ERR_USAGE. */
 enum wl_status wl_args_set(struct wl_args *args, const char *name, const char *value,
                            struct wl_error *err);
-void wl_args_free(struct wl_args *args);
 
 /* Here and below, `commands` lists all of the program's, up to a NULL. Fails with WL_ERR_USAGE,
  * suggesting the nearest name. */
@@ -92,6 +90,7 @@ enum wl_status wl_command_find(const struct wl_command *const *commands, const c
 /* NULL when out of memory. */
 struct wl_args *wl_args_new(const struct wl_command *const *commands,
                             const struct wl_command *command);
+void wl_args_free(struct wl_args *args);
 
 /* Reads the words after the command's name, up to a NULL. With --help among them, nothing else is
  * checked. Fails with WL_ERR_USAGE. */
@@ -109,5 +108,12 @@ void wl_write_overview(FILE *out, const struct wl_command *const *commands);
 void wl_write_man_page(FILE *out, const struct wl_command *const *commands);
 void wl_write_bash_completion(FILE *out, const struct wl_command *const *commands);
 void wl_write_zsh_completion(FILE *out, const struct wl_command *const *commands);
+
+/* A line on standard error, after "wirelag: ", with control characters made harmless. */
+void wl_say(const char *format, ...) WL_PRINTF(1, 2);
+
+/* Printable text on standard error. On a terminal it lasts until the next progress or message, and
+ * "" takes it away; elsewhere it is a line. */
+void wl_progress(const char *text);
 
 #endif

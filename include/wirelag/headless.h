@@ -16,7 +16,7 @@ struct wl_headless {
     int64_t first_sample_ns;
     int64_t shown_ns;
     bool on_terminal;
-    bool line_open;
+
     char told_topics[256];
     bool told_disk;
     bool told_sinks[WL_TELEMETRY_SINK_COUNT];
@@ -35,12 +35,39 @@ enum wl_status wl_headless_measure(struct wl_headless *headless, const struct wl
 enum wl_status wl_headless_turn(struct wl_headless *headless, const struct wl_knob *knob,
                                 const char *value, struct wl_error *err);
 
-void wl_headless_say(struct wl_headless *headless, const char *format, ...) WL_PRINTF(2, 3);
-
 /* Stops, prints the summary of whatever was measured, applies the checks and frees the run.
  * `status` is how the command itself fared, with the cause in `err`. If `ranked`, a ranking takes
  * the place of the histograms. */
 enum wl_status wl_headless_finish(struct wl_headless *headless, enum wl_status status, bool ranked,
                                   struct wl_error *err);
+
+/* run --like: a saved session's settings, keys and timing, to be sent to a board again. */
+struct wl_rerun;
+
+/* Gives `args` the file's settings wherever the command line is silent. The file never picks the
+ * target, a profile file or a command to run. Fails with WL_ERR_FILE or WL_ERR_USAGE. */
+enum wl_status wl_rerun_load(const char *path, struct wl_args *args, struct wl_rerun **rerun,
+                             struct wl_error *err);
+
+/* Sends its blocks in turn, with the knobs as they stood for each. */
+enum wl_status wl_rerun_play(const struct wl_rerun *rerun, struct wl_headless *headless,
+                             struct wl_error *err);
+
+/* The blocks point into it, so free it after the run has stopped. Accepts NULL. */
+void wl_rerun_free(struct wl_rerun *rerun);
+
+/* run --find-limit: the fastest typing that loses nothing and stays within the budget. Starts
+ * zeroed; a rate of 0 means none yet. */
+struct wl_limit_search {
+    double passed_hz;
+    double failed_hz;
+};
+
+/* Doubles until a rate fails, then halves the range to within 10%. 0 when it is done. */
+double wl_limit_next_hz(const struct wl_limit_search *search);
+
+/* Measures a segment for each rate tried, and finishes the run. */
+enum wl_status wl_find_limit(struct wl_headless *headless, struct wl_block block,
+                             struct wl_error *err);
 
 #endif

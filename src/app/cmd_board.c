@@ -2,7 +2,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <termios.h>
@@ -11,6 +10,7 @@
 #include "commands.h"
 #include "wirelag/signals.h"
 #include "wirelag/sim.h"
+#include "wirelag/spawn.h"
 
 /* A pty that nobody has open cannot be waited on, only looked at again. */
 #define LOOK_FOR_CLIENT_NS (20 * WL_MS)
@@ -19,7 +19,7 @@
 struct server {
     struct wl_sim *sim;
     int master;
-    char path[128];
+    char path[WL_PTY_PATH_SIZE];
     bool has_client;
     uint8_t input[256]; /* read from the client, not yet taken by the line */
     size_t input_len;
@@ -40,17 +40,6 @@ static bool prepare_for_client(const struct server *server)
     }
     close(slave);
     return ok;
-}
-
-static enum wl_status open_pty(struct server *server, struct wl_error *err)
-{
-    server->master = posix_openpt(O_RDWR | O_NOCTTY);
-    if (server->master < 0 || grantpt(server->master) != 0 || unlockpt(server->master) != 0 ||
-        fcntl(server->master, F_SETFL, O_NONBLOCK) != 0 ||
-        ptsname_r(server->master, server->path, sizeof server->path) != 0 ||
-        !prepare_for_client(server))
-        return wl_fail(err, WL_ERR_LINK, "cannot make a pseudo-terminal: %s", strerror(errno));
-    return WL_OK;
 }
 
 static bool links_to(const char *link, const char *path)
@@ -138,7 +127,7 @@ static enum wl_status announce_and_serve(struct server *server, const char *link
     return status;
 }
 
-static enum wl_status run_board(const struct wl_args *args, struct wl_error *err)
+static enum wl_status run_board(struct wl_args *args, struct wl_error *err)
 {
     struct wl_sim_config config = wl_sim_defaults();
     const char *setting;
@@ -150,9 +139,12 @@ static enum wl_status run_board(const struct wl_args *args, struct wl_error *err
     struct server server = {.sim = wl_sim_new(&config, wl_now_ns())};
     if (server.sim == NULL)
         return wl_fail(err, WL_ERR_LINK, "no memory for the simulated board");
-    enum wl_status status = open_pty(&server, err);
-    if (status == WL_OK)
+    server.master = wl_pty_open(server.path);
+    enum wl_status status = WL_ERR_LINK;
+    if (server.master >= 0 && prepare_for_client(&server))
         status = announce_and_serve(&server, wl_arg_text(args, "link"), err);
+    else
+        wl_error_set(err, "cannot make a pseudo-terminal: %s", strerror(errno));
     if (server.master >= 0)
         close(server.master);
     wl_sim_free(server.sim);

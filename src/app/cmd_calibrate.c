@@ -20,7 +20,7 @@ static const struct wl_option_group group = {"Calibration", options};
 static void collect(void *model, const struct wl_event *event)
 {
     if (event->kind == WL_EVENT_WARNING)
-        fprintf(stderr, "wirelag: warning: %s\n", event->value);
+        wl_say("warning: %s", event->value);
     wl_model_add(model, event);
 }
 
@@ -77,7 +77,7 @@ static void explain(const struct wl_stats *rtt)
            text[1], wl_time_text(rtt->p95.ns - (double)rtt->min_ns, text[0]), text[4]);
 }
 
-static enum wl_status run_command(const struct wl_args *args, struct wl_error *err)
+static enum wl_status run_command(struct wl_args *args, struct wl_error *err)
 {
     struct wl_model *model = wl_model_new();
     if (model == NULL)

@@ -1,7 +1,7 @@
 /* wirelag compare: whether a change helped. */
 #include "commands.h"
 #include "selection.h"
-#include "wirelag/regression.h"
+#include "wirelag/check.h"
 
 #define FILES_MAX 64
 
@@ -70,7 +70,7 @@ static enum wl_status compare(const struct wl_args *args, const struct wl_source
     if (status == WL_OK && gate->text == NULL)
         status = require_pairs(sources, count, &comparison, err);
     for (size_t i = 0; status == WL_OK && i < comparison.warning_count; i++)
-        fprintf(stderr, "wirelag: warning: %s\n", comparison.warnings[i].text);
+        wl_say("warning: %s", comparison.warnings[i].text);
     if (status == WL_OK)
         status = print(args, &comparison, err);
     if (status == WL_OK && gate->text != NULL)
@@ -79,7 +79,7 @@ static enum wl_status compare(const struct wl_args *args, const struct wl_source
     return status;
 }
 
-static enum wl_status run_compare(const struct wl_args *args, struct wl_error *err)
+static enum wl_status run_compare(struct wl_args *args, struct wl_error *err)
 {
     const char *limit = wl_arg_text(args, "fail-if-slower");
     struct wl_regression_gate gate = {0};

@@ -7,28 +7,18 @@
 /* Long enough for the board's profiler run to finish. */
 #define SAMPLES_WITHOUT_TERMINAL "70"
 
-static enum wl_status aim_at_simulator(struct wl_args *args, bool terminal, struct wl_error *err)
+static enum wl_status run(struct wl_args *args, struct wl_error *err)
 {
+    const bool terminal = wl_terminal_present();
+    struct wl_console *console = NULL;
     enum wl_status status = wl_args_set(args, "sim", "yes", err);
     if (status == WL_OK && !terminal)
         status = wl_args_set(args, "samples", SAMPLES_WITHOUT_TERMINAL, err);
-    return status;
-}
-
-static enum wl_status run(const struct wl_args *args, struct wl_error *err)
-{
-    struct wl_args *own = wl_args_copy(args);
-    if (own == NULL)
-        return wl_fail(err, WL_ERR_FILE, "out of memory");
-    const bool terminal = wl_terminal_present();
-    struct wl_console *console = NULL;
-    enum wl_status status = aim_at_simulator(own, terminal, err);
     if (status == WL_OK)
-        status = wl_console_new(own, true, &console, err);
+        status = wl_console_new(args, true, &console, err);
     if (status == WL_OK)
-        status = wl_live_run(terminal ? console : NULL, own, err);
+        status = wl_live_run(terminal ? console : NULL, args, err);
     wl_console_free(console);
-    wl_args_free(own);
     return status;
 }
 

@@ -17,7 +17,7 @@ static const char *product_name(size_t index)
     return index < WL_COUNT(products) ? products[index].name : NULL;
 }
 
-static enum wl_status run(const struct wl_args *args, struct wl_error *err)
+static enum wl_status run(struct wl_args *args, struct wl_error *err)
 {
     uint64_t index = 0;
     const enum wl_status status =

@@ -7,7 +7,7 @@ static const char *command_name(size_t index)
     return wl_commands[index] != NULL ? wl_commands[index]->name : NULL;
 }
 
-static enum wl_status run(const struct wl_args *args, struct wl_error *err)
+static enum wl_status run(struct wl_args *args, struct wl_error *err)
 {
     const char *name = wl_arg_operand(args, 0);
     const struct wl_command *command = NULL;

@@ -80,7 +80,7 @@ static void receive(struct listener *listener, int fd)
         return;
     enum wl_heard heard = wl_listener_print(stdout, &listener->filter, datagram, (size_t)len);
     if (listener->heard[heard]++ == 0 && heard == WL_HEARD_MALFORMED)
-        fprintf(stderr, "wirelag: passed over a malformed datagram; any more are only counted\n");
+        wl_say("passed over a malformed datagram; any more are only counted");
 }
 
 static enum wl_status print_until_stopped(struct listener *listener, struct wl_error *err)
@@ -105,7 +105,7 @@ static enum wl_status print_until_stopped(struct listener *listener, struct wl_e
     return WL_OK;
 }
 
-static enum wl_status run_listen(const struct wl_args *args, struct wl_error *err)
+static enum wl_status run_listen(struct wl_args *args, struct wl_error *err)
 {
     if (!wl_arg_given(args, "port"))
         return wl_fail(err, WL_ERR_USAGE, "say which port to listen on, as in -p 8888");

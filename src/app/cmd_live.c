@@ -4,36 +4,19 @@
 #include "wirelag/options.h"
 #include "wirelag/run.h"
 
-static bool has_target(const struct wl_args *args)
-{
-    return wl_arg_given(args, "port") || wl_arg_given(args, "exec") || wl_arg_given(args, "tcp") ||
-           wl_arg_flag(args, "sim");
-}
-
-static enum wl_status choose_and_run(struct wl_console *console, const struct wl_args *args,
-                                     struct wl_error *err)
-{
-    struct wl_args *own = wl_args_copy(args);
-    if (own == NULL)
-        return wl_fail(err, WL_ERR_FILE, "out of memory");
-    bool chosen = false;
-    enum wl_status status = wl_choose_target(console, own, &chosen, err);
-    if (status == WL_OK && chosen)
-        status = wl_live_run(console, own, err);
-    wl_args_free(own);
-    return status;
-}
-
-static enum wl_status run(const struct wl_args *args, struct wl_error *err)
+static enum wl_status run(struct wl_args *args, struct wl_error *err)
 {
     struct wl_console *console = NULL;
     enum wl_status status = wl_console_new(args, false, &console, err);
     if (status == WL_OK && !wl_terminal_at_hand())
         status = wl_fail(err, WL_ERR_USAGE,
                          "live needs a terminal to draw on; 'wirelag run' measures without one");
-    if (status == WL_OK)
-        status =
-            has_target(args) ? wl_live_run(console, args, err) : choose_and_run(console, args, err);
+    bool has_target = wl_arg_given(args, "port") || wl_arg_given(args, "exec") ||
+                      wl_arg_given(args, "tcp") || wl_arg_flag(args, "sim");
+    if (status == WL_OK && !has_target)
+        status = wl_choose_target(console, args, &has_target, err);
+    if (status == WL_OK && has_target)
+        status = wl_live_run(console, args, err);
     wl_console_free(console);
     return status;
 }

@@ -42,34 +42,26 @@ static void print_ports(const struct wl_ports *ports)
               stderr);
 }
 
-/* What is not known is left out. These give false when out of memory. */
-static bool put_text(json_t *object, const char *key, const char *text)
+/* For json_pack's "o*", which leaves a NULL value out. */
+static json_t *known_text(const char *text)
 {
-    return text[0] == '\0' || json_object_set_new(object, key, json_string(text)) == 0;
+    return text[0] != '\0' ? json_string(text) : NULL;
 }
 
-static bool put_number(json_t *object, const char *key, int number)
+static json_t *known_number(int number)
 {
-    return number < 0 || json_object_set_new(object, key, json_integer(number)) == 0;
+    return number >= 0 ? json_integer(number) : NULL;
 }
 
-static bool append_port(json_t *list, const struct wl_port *port)
+static json_t *port_json(const struct wl_port *port)
 {
-    char vendor[8] = "";
-    char product[8] = "";
-    if (port->usb) {
-        snprintf(vendor, sizeof vendor, "%04x", port->vendor_id);
-        snprintf(product, sizeof product, "%04x", port->product_id);
-    }
-    json_t *entry = json_object();
-    return json_array_append_new(list, entry) == 0 && put_text(entry, "path", port->path) &&
-           put_text(entry, "description", port->description) &&
-           put_text(entry, "by_id", port->by_id) && put_text(entry, "driver", port->driver) &&
-           put_text(entry, "vendor_id", vendor) && put_text(entry, "product_id", product) &&
-           put_text(entry, "manufacturer", port->manufacturer) &&
-           put_text(entry, "serial_number", port->serial) &&
-           put_number(entry, "interface", port->interface) &&
-           put_number(entry, "latency_timer_ms", port->latency_timer_ms);
+    return json_pack(
+        "{ss ss so* so* so* so* so* so* so* so*}", "path", port->path, "description",
+        port->description, "by_id", known_text(port->by_id), "driver", known_text(port->driver),
+        "vendor_id", port->usb ? json_sprintf("%04x", port->vendor_id) : NULL, "product_id",
+        port->usb ? json_sprintf("%04x", port->product_id) : NULL, "manufacturer",
+        known_text(port->manufacturer), "serial_number", known_text(port->serial), "interface",
+        known_number(port->interface), "latency_timer_ms", known_number(port->latency_timer_ms));
 }
 
 /* NULL when out of memory. */
@@ -77,7 +69,7 @@ static json_t *ports_json(const struct wl_ports *ports)
 {
     json_t *list = json_array();
     for (size_t i = 0; i < ports->count; i++) {
-        if (!append_port(list, &ports->items[i])) {
+        if (json_array_append_new(list, port_json(&ports->items[i])) != 0) {
             json_decref(list);
             return NULL;
         }
@@ -85,7 +77,7 @@ static json_t *ports_json(const struct wl_ports *ports)
     return json_pack("{s:o}", "ports", list);
 }
 
-static enum wl_status run(const struct wl_args *args, struct wl_error *err)
+static enum wl_status run(struct wl_args *args, struct wl_error *err)
 {
     struct wl_ports ports;
     enum wl_status status = wl_ports_list(&ports, err);

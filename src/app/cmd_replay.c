@@ -82,7 +82,7 @@ static enum wl_status play(struct wl_console *console, const struct wl_args *arg
     return status;
 }
 
-static enum wl_status run(const struct wl_args *args, struct wl_error *err)
+static enum wl_status run(struct wl_args *args, struct wl_error *err)
 {
     struct wl_console *console = NULL;
     enum wl_status status = wl_console_new(args, true, &console, err);

@@ -176,7 +176,7 @@ static enum wl_status print(const struct request *request, const struct wl_model
     }
 }
 
-static enum wl_status run_report(const struct wl_args *args, struct wl_error *err)
+static enum wl_status run_report(struct wl_args *args, struct wl_error *err)
 {
     struct request request;
     struct wl_model *model = NULL;

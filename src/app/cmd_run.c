@@ -1,9 +1,8 @@
 /* wirelag run: measures without the console. */
 #include "commands.h"
 #include "wirelag/check.h"
-#include "wirelag/find_limit.h"
+#include "wirelag/headless.h"
 #include "wirelag/options.h"
-#include "wirelag/rerun.h"
 
 static const struct wl_option options[] = {
     {"json", 0, WL_OPTION_FLAG, .help = "print the summary as JSON"},
@@ -55,23 +54,15 @@ static enum wl_status measure(const struct wl_args *args, const struct wl_rerun 
     return wl_headless_finish(&headless, status, false, err);
 }
 
-static enum wl_status run_command(const struct wl_args *args, struct wl_error *err)
+static enum wl_status run_command(struct wl_args *args, struct wl_error *err)
 {
     enum wl_status status = check_combinations(args, err);
-    if (status != WL_OK)
-        return status;
-    if (wl_arg_text(args, "like") == NULL)
-        return measure(args, NULL, err);
-
-    struct wl_args *merged = wl_args_copy(args);
     struct wl_rerun *rerun = NULL;
-    if (merged == NULL)
-        return wl_fail(err, WL_ERR_FILE, "out of memory");
-    status = wl_rerun_load(wl_arg_text(args, "like"), merged, &rerun, err);
+    if (status == WL_OK && wl_arg_text(args, "like") != NULL)
+        status = wl_rerun_load(wl_arg_text(args, "like"), args, &rerun, err);
     if (status == WL_OK)
-        status = measure(merged, rerun, err);
+        status = measure(args, rerun, err);
     wl_rerun_free(rerun);
-    wl_args_free(merged);
     return status;
 }
 

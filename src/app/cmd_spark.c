@@ -142,8 +142,7 @@ static enum wl_status read_source(struct job *job, size_t index, struct wl_error
     if (wl_spark_run_count(source->spark) == 0)
         return wl_fail(err, WL_ERR_FILE, "no profiler output in %s", source->name);
     if (wl_spark_forgotten_runs(source->spark) > 0)
-        fprintf(stderr, "wirelag: warning: %s: only the last %d runs are kept\n", source->name,
-                WL_SPARK_RUNS_MAX);
+        wl_say("warning: %s: only the last %d runs are kept", source->name, WL_SPARK_RUNS_MAX);
     return WL_OK;
 }
 
@@ -249,8 +248,7 @@ static enum wl_status print(struct job *job, struct wl_error *err)
     if (job->csv || wl_arg_flag(job->args, "json"))
         show_warnings(&job->report);
     if (job->csv && wl_spark_budget_is_asked(&job->report.budget))
-        fputs("wirelag: warning: CSV holds only the rows; the table and --json have the budget\n",
-              stderr);
+        wl_say("warning: CSV holds only the rows; the table and --json have the budget");
     if (job->csv)
         wl_spark_write_csv(stdout, &job->report);
     else if (!wl_arg_flag(job->args, "json"))
@@ -287,7 +285,7 @@ static enum wl_status do_job(struct job *job, struct wl_error *err)
     return status != WL_OK ? status : printed;
 }
 
-static enum wl_status run(const struct wl_args *args, struct wl_error *err)
+static enum wl_status run(struct wl_args *args, struct wl_error *err)
 {
     struct job job = {.args = args};
     const enum wl_status status = do_job(&job, err);

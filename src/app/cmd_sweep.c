@@ -64,7 +64,7 @@ static bool set_knobs(struct sweep *sweep, size_t setting)
         if ((knob->run[0] != '\0') != (step < grid->axis_count) ||
             wl_headless_turn(&sweep->headless, knob, value, &err) == WL_OK)
             continue;
-        wl_headless_say(&sweep->headless, "%s", err.text);
+        wl_say("%s", err.text);
         for (size_t other = 0; other < grid->settings; other++) {
             if (wl_grid_value(grid, other, axis) == value && !sweep->failed[other]) {
                 sweep->failed[other] = true;
@@ -112,13 +112,13 @@ static void restore_baud(struct sweep *sweep)
         return;
     if (wl_headless_going(&sweep->headless) &&
         wl_headless_turn(&sweep->headless, sweep->baud_knob, sweep->first_baud, &err) != WL_OK)
-        wl_headless_say(&sweep->headless, "%s", err.text);
+        wl_say("%s", err.text);
     const char *baud = wl_run_knob_value(sweep->headless.run, sweep->baud_knob);
     if (baud != NULL && strcmp(baud, sweep->first_baud) != 0)
-        wl_headless_say(&sweep->headless, "warning: the board is left at %s baud", baud);
+        wl_say("warning: the board is left at %s baud", baud);
 }
 
-static enum wl_status run_command(const struct wl_args *args, struct wl_error *err)
+static enum wl_status run_command(struct wl_args *args, struct wl_error *err)
 {
     if (wl_arg_nth(args, "knob", 0) == NULL)
         return wl_fail(err, WL_ERR_USAGE, "sweep needs a --knob, such as --knob fps=15,30,60");

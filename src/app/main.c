@@ -88,9 +88,9 @@ int main(int argc, char **argv)
     const bool flushed = flush_output(&output_err);
     const bool explained = status != WL_OK && err.text[0] != '\0';
     if (explained)
-        fprintf(stderr, "wirelag: %s\n", err.text);
+        wl_say("%s", err.text);
     if (!flushed && !(explained && status == WL_ERR_FILE))
-        fprintf(stderr, "wirelag: %s\n", output_err.text);
+        wl_say("%s", output_err.text);
     if (!flushed && (status == WL_OK || status == WL_CHECK_FAILED))
         status = WL_ERR_FILE;
     return (int)status;

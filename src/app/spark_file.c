@@ -1,9 +1,9 @@
 /* Profiler text from a log or a saved session, in a file or a pipe. */
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "spark_input.h"
+#include "wirelag/cli.h"
 #include "wirelag/decode.h"
 #include "wirelag/load.h"
 #include "wirelag/session.h"
@@ -32,7 +32,7 @@ static void start_again(void *spark)
 static void show_warning(void *spark, const char *sentence)
 {
     (void)spark;
-    fprintf(stderr, "wirelag: warning: %s\n", sentence);
+    wl_say("warning: %s", sentence);
 }
 
 /* A terminal program's pipe may never end, so Ctrl-C has to. */

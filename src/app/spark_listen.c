@@ -2,9 +2,9 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "spark_input.h"
+#include "wirelag/cli.h"
 #include "wirelag/session.h"
 #include "wirelag/signals.h"
 #include "wirelag/text.h"
@@ -28,12 +28,8 @@ struct listener {
 
 static void show(struct listener *listener, const char *progress)
 {
-    if (strcmp(progress, listener->shown) == 0)
-        return;
-    if (isatty(STDERR_FILENO))
-        fprintf(stderr, "\r%*s\r%s", (int)strlen(listener->shown), "", progress);
-    else if (progress[0] != '\0')
-        fprintf(stderr, "%s\n", progress);
+    if (strcmp(progress, listener->shown) != 0)
+        wl_progress(progress);
     wl_text_copy(listener->shown, sizeof listener->shown, progress);
 }
 

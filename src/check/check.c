@@ -31,7 +31,7 @@ enum wl_status wl_checks_validate(const struct wl_args *args, struct wl_error *e
 void wl_checks_fail(enum wl_status *status, struct wl_error *err, const struct wl_error *failure)
 {
     if (*status == WL_CHECK_FAILED)
-        fprintf(stderr, "wirelag: %s\n", err->text);
+        wl_say("%s", err->text);
     *status = WL_CHECK_FAILED;
     *err = *failure;
 }
@@ -46,14 +46,11 @@ static bool applies_to(const struct wl_check *check, const struct wl_group *grou
 static void note_if_partial(const struct wl_group *group, const char *text)
 {
     const struct wl_counts *counts = &wl_group_summary(group, WL_WHOLE)->counts;
-    struct wl_error note;
-    wl_error_set(&note,
-                 "check '%s' passed without %" PRIu64 " of the %" PRIu64
-                 " keys in %.200s, which were wrong, overlapped or unknown",
-                 text, wl_counts_left_out(counts), counts->sent,
-                 wl_label_or_none(wl_group_label(group)));
     if (wl_counts_left_out(counts) * 10 > counts->sent)
-        fprintf(stderr, "wirelag: note: %s\n", note.text);
+        wl_say("note: check '%s' passed without %" PRIu64 " of the %" PRIu64
+               " keys in %.200s, which were wrong, overlapped or unknown",
+               text, wl_counts_left_out(counts), counts->sent,
+               wl_label_or_none(wl_group_label(group)));
 }
 
 /* False, with the reason, if the group does not meet the check. */

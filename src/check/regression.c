@@ -1,8 +1,6 @@
 /* A comparison fails on a slowdown that is both shown and over the limit, on more keys that are
  * lost, left out or unsettled, and when it cannot be judged. A slowdown that chance could explain
  * only gets a note. */
-#include "wirelag/regression.h"
-
 #include <string.h>
 
 #include "wirelag/check.h"
@@ -111,9 +109,8 @@ enum wl_status wl_regression_apply(const struct wl_regression_gate *gate,
                              title);
                 wl_checks_fail(&status, err, &message);
             } else if (finding == DOUBTFUL) {
-                wl_error_set(&message, "%s in %s, but it takes more samples to tell from chance",
-                             reason.text, title);
-                fprintf(stderr, "wirelag: note: %s\n", message.text);
+                wl_say("note: %s in %s, but it takes more samples to tell from chance", reason.text,
+                       title);
             }
         }
     }

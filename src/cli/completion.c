@@ -1,7 +1,6 @@
 /* Completion scripts for bash and zsh. Neither runs wirelag, so a Tab never touches a port. */
 #include <string.h>
 
-#include "help.h"
 #include "option.h"
 #include "wirelag/text.h"
 

@@ -1,83 +1,50 @@
-/* The overview and each command's help, wrapped for an 80-column terminal. */
-#include "help.h"
-
+/* What is written from the option tables for people: the overview, a command's help, the man page. */
 #include <string.h>
 
 #include "option.h"
+#include "wirelag/phrase.h"
 #include "wirelag/text.h"
 
-enum { WIDTH = 79, COMMAND_COLUMN = 14, OPTION_COLUMN = 28 };
+enum { WIDTH = 79, COMMAND_COLUMN = 14, OPTION_COLUMN = 28, HELP_SIZE = 1024 };
 
-const char wl_about_program[] =
+static const char about_program[] =
     "wirelag shows how an editor at the far end of a serial line feels to type in. It puts the "
     "editor into insert mode, sends keys, and times the first byte of each answer (rtt), the byte "
     "that shows the key (visible) and the last byte (settle).";
 
-const char wl_about_values[] =
+static const char about_values[] =
     "Durations carry a unit: 250us, 80ms, 2s, 10m, 12h. Default options come from "
     "~/.config/wirelag/config.ini, and --no-FLAG undoes a flag that is set there.";
 
-const char *wl_exit_status_meaning(size_t status)
-{
-    static const char *const meanings[] = {
+static const char *const exit_statuses[] = {
         [WL_OK] = "done",
         [WL_CHECK_FAILED] = "a requested check failed",
         [WL_ERR_USAGE] = "bad usage",
         [WL_ERR_LINK] = "the link or the board failed",
         [WL_ERR_FILE] = "a file could not be read or written",
-    };
-    return status < WL_COUNT(meanings) ? meanings[status] : NULL;
-}
+};
 
-const char *wl_option_help(const struct wl_option *option, char out[WL_OPTION_HELP_SIZE])
+static const char *option_help(const struct wl_option *option, char out[HELP_SIZE])
 {
-    wl_text_copy(out, WL_OPTION_HELP_SIZE, option->help);
+    wl_text_copy(out, HELP_SIZE, option->help);
     if (option->choices != NULL) {
         char names[512];
-        wl_text_append(out, WL_OPTION_HELP_SIZE, ": %s",
+        wl_text_append(out, HELP_SIZE, ": %s",
                        wl_choices_join(option->choices, ", ", names, sizeof names));
     }
     if (option->repeats && strstr(option->help, "repeated") == NULL)
-        wl_text_append(out, WL_OPTION_HELP_SIZE, "; may be repeated");
+        wl_text_append(out, HELP_SIZE, "; may be repeated");
     if (option->fallback != NULL && option->fallback[0] != '\0')
-        wl_text_append(out, WL_OPTION_HELP_SIZE, " (default: %s)", option->fallback);
+        wl_text_append(out, HELP_SIZE, " (default: %s)", option->fallback);
     return out;
 }
 
-static int columns_of(const char *text, size_t len)
-{
-    int columns = 0;
-    for (size_t i = 0; i < len; i++)
-        columns += ((uint8_t)text[i] & 0xc0) != 0x80;
-    return columns;
-}
-
-/* Writes a paragraph and its line end, starting at `column` and going on from `indent`. */
+/* Writes a paragraph from `indent` on, below the `column`s already written if they reach that far. */
 static void wrap(FILE *out, const char *text, int column, int indent)
 {
-    if (column > 0 && column + 2 > indent) {
-        fputc('\n', out);
-        column = 0;
-    }
-    while (*text != '\0') {
-        const size_t len = strcspn(text, " \n");
-        const int width = columns_of(text, len);
-        if (column > indent && column + 1 + width > WIDTH) {
-            fputc('\n', out);
-            column = 0;
-        }
-        const int gap = column < indent ? indent - column : column > 0;
-        fprintf(out, "%*s%.*s", gap, "", (int)len, text);
-        column += gap + width;
-        text += len;
-        for (; *text == ' ' || *text == '\n'; text++) {
-            if (*text == '\n') {
-                fputc('\n', out);
-                column = 0;
-            }
-        }
-    }
-    fputc('\n', out);
+    const bool below = column > 0 && column + 2 > indent;
+    fprintf(out, "%s%*s", below ? "\n" : "", below ? indent : indent - column, "");
+    wl_put_wrapped(out, text, indent, indent, WIDTH);
 }
 
 /* The length of a shell word, together with its value if it is an option. */
@@ -102,7 +69,7 @@ static void write_examples(FILE *out, const char *text)
     for (int column = 0; *text != '\0';) {
         const size_t len = piece_len(text);
         const bool is_last = text[len] != ' ';
-        const int width = columns_of(text, len);
+        const int width = wl_columns(text, len, false);
         if (column == 0)
             column = fprintf(out, " ");
         else if (column + 1 + width + (is_last ? 0 : 2) > WIDTH)
@@ -116,7 +83,7 @@ static void write_examples(FILE *out, const char *text)
 void wl_write_overview(FILE *out, const struct wl_command *const *commands)
 {
     fputs("Usage: wirelag COMMAND [OPTION...]\n\n", out);
-    wrap(out, wl_about_program, 0, 0);
+    wrap(out, about_program, 0, 0);
     fputs("\nCommands:\n", out);
     const struct wl_command *command = NULL;
     for (size_t i = 0; (command = commands[i]) != NULL; i++)
@@ -127,10 +94,10 @@ void wl_write_overview(FILE *out, const struct wl_command *const *commands)
           "  wirelag help run\n"
           "  wirelag --version\n\n",
           out);
-    wrap(out, wl_about_values, 0, 0);
+    wrap(out, about_values, 0, 0);
     fputs("\nExit status:\n", out);
-    for (size_t i = 0; wl_exit_status_meaning(i) != NULL; i++)
-        fprintf(out, "  %zu  %s\n", i, wl_exit_status_meaning(i));
+    for (size_t i = 0; i < WL_COUNT(exit_statuses); i++)
+        fprintf(out, "  %zu  %s\n", i, exit_statuses[i]);
 }
 
 static void write_option(FILE *out, const struct wl_option *option)
@@ -140,8 +107,8 @@ static void write_option(FILE *out, const struct wl_option *option)
     column += fprintf(out, "--%s", option->name);
     if (option->type != WL_OPTION_FLAG)
         column += fprintf(out, " %s", wl_option_value_name(option));
-    char help[WL_OPTION_HELP_SIZE];
-    wrap(out, wl_option_help(option, help), column, OPTION_COLUMN);
+    char help[HELP_SIZE];
+    wrap(out, option_help(option, help), column, OPTION_COLUMN);
 }
 
 void wl_write_command_help(FILE *out, const struct wl_command *command)
@@ -161,4 +128,135 @@ void wl_write_command_help(FILE *out, const struct wl_command *command)
     }
     fputs("\nExamples:\n", out);
     write_examples(out, command->example);
+}
+
+/* Writes text that roff prints as it stands, so that options and quotes can be copied from it. */
+static void write_text(FILE *out, const char *text)
+{
+    for (bool line_start = true; *text != '\0';) {
+        const uint32_t code = wl_next_character(&text);
+if (code == '.' && line_start)
+            fputs("\\&.", out);
+        else if (code == '\\')
+            fputs("\\e", out);
+        else if (code == '-')
+            fputs("\\-", out);
+        else if (code == '\'')
+            fputs("\\(aq", out);
+        else if (code == '~')
+            fputs("\\(ti", out);
+        else if (code >= 0x80)
+            fprintf(out, "\\[u%04X]", (unsigned)code);
+        else
+            fputc((int)code, out);
+        line_start = code == '\n';
+    }
+}
+
+static void write_line(FILE *out, const char *before, const char *text)
+{
+    fputs(before, out);
+    write_text(out, text);
+    fputc('\n', out);
+}
+
+static void write_options(FILE *out, const struct wl_option_group *group)
+{
+    for (const struct wl_option *option = group->options; option->name != NULL; option++) {
+        fputs(".TP\n", out);
+        if (option->letter != '\0')
+            fprintf(out, "\\fB\\-%c\\fR, ", option->letter);
+        fputs("\\fB\\-\\-", out);
+        write_text(out, option->name);
+        if (option->type != WL_OPTION_FLAG) {
+            fputs(" \\fI", out);
+            write_text(out, wl_option_value_name(option));
+        }
+        char help[HELP_SIZE];
+        write_line(out, "\\fR\n", option_help(option, help));
+    }
+}
+
+static const struct wl_command *first_user(const struct wl_command *const *commands,
+                                           const struct wl_option_group *group)
+{
+    const struct wl_command *command = NULL;
+    for (size_t i = 0; (command = commands[i]) != NULL; i++)
+        for (size_t j = 0; wl_group_at(command, j) != NULL; j++)
+            if (wl_group_at(command, j) == group)
+                return command;
+    return NULL;
+}
+
+static void write_command(FILE *out, const struct wl_command *const *commands,
+                          const struct wl_command *command)
+{
+    fprintf(out, ".SS wirelag %s \\fR[\\fIOPTION\\fR...]", command->name);
+    write_line(out, " ", command->operands != NULL ? command->operands : "");
+    write_line(out, "", command->description);
+    const struct wl_option_group *group = NULL;
+    for (size_t i = 0; (group = wl_group_at(command, i)) != &wl_common_options; i++) {
+        const struct wl_command *first = first_user(commands, group);
+        fputs(".PP\n", out);
+        write_text(out, group->title);
+        if (first != NULL && first != command) {
+            fprintf(out, ": as for\n.BR \"wirelag %s\" .\n", first->name);
+        } else {
+            fputs(":\n", out);
+            write_options(out, group);
+        }
+    }
+    fputs(".PP\nExamples:\n.RS 2\n.nf\n", out);
+    write_text(out, command->example);
+    const bool ends_line = command->example[strlen(command->example) - 1] == '\n';
+    fprintf(out, "%s.fi\n.RE\n", ends_line ? "" : "\n");
+}
+
+static void write_terms(FILE *out, const char *heading, const char *const terms[][2])
+{
+    fprintf(out, ".SH %s\n", heading);
+    for (size_t i = 0; terms[i][0] != NULL; i++) {
+        write_line(out, ".TP\n.B ", terms[i][0]);
+        write_line(out, "", terms[i][1]);
+    }
+}
+
+void wl_write_man_page(FILE *out, const struct wl_command *const *commands)
+{
+    static const char *const files[][2] = {
+        {"~/.config/wirelag/config.ini",
+         "Default options, as 'name = value' lines. Those before any heading hold for every "
+         "command "
+         "that has the option, and those under a heading such as [run] for that command alone."},
+        {"~/.config/wirelag/profiles/NAME.ini", "A profile of your own, for --profile NAME."},
+        {"~/.config/wirelag/themes/NAME.ini", "A theme of your own, for --theme NAME."},
+        {NULL, NULL},
+    };
+    static const char *const variables[][2] = {
+        {"XDG_CONFIG_HOME", "Stands in for ~/.config."},
+        {"NO_COLOR", "When it is set and not empty, the console draws without colour."},
+        {"WIRELAG_VALUE", "Set by wirelag for a knob's command, to the value that is wanted."},
+        {NULL, NULL},
+    };
+
+    fputs(".TH WIRELAG 1 \"\" \"wirelag " WIRELAG_VERSION "\" \"User Commands\"\n.nh\n.ad l\n"
+          ".SH NAME\nwirelag \\- measure keystroke latency of an editor over a serial line\n"
+          ".SH SYNOPSIS\n.B wirelag\n.I COMMAND\n.RI [ OPTION ...]\n.br\n"
+          ".B wirelag \\-\\-help\n|\n.B \\-\\-version\n",
+          out);
+    write_line(out, ".SH DESCRIPTION\n", about_program);
+    write_line(out, ".PP\n", about_values);
+    fputs(".SH OPTIONS\nEvery command takes these:\n", out);
+    write_options(out, &wl_common_options);
+    fputs(".SH COMMANDS\n", out);
+    for (size_t i = 0; commands[i] != NULL; i++)
+        write_command(out, commands, commands[i]);
+    fputs(".SH EXIT STATUS\n", out);
+    for (size_t i = 0; i < WL_COUNT(exit_statuses); i++)
+        fprintf(out, ".TP\n.B %zu\n%s\n", i, exit_statuses[i]);
+    write_terms(out, "ENVIRONMENT", variables);
+    write_terms(out, "FILES", files);
+    fputs(".SH SEE ALSO\nThe manual's other pages are installed in\n"
+          ".IR share/doc/wirelag/docs .\n",
+          out);
 }

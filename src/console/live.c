@@ -1,14 +1,271 @@
-/* A live session from opening to its summary: keeps the run moving while the console runs. */
-#include "wirelag/console.h"
-
+/* A run behind the console: carries out its actions, describes the run to it, and keeps the run
+ * moving from opening to the summary. */
 #include <string.h>
 #include <time.h>
 
 #include "board_screen.h"
-#include "live_state.h"
+#include "wirelag/console.h"
+#include "wirelag/ini.h"
+#include "wirelag/run.h"
 #include "wirelag/session.h"
 #include "wirelag/signals.h"
+#include "wirelag/telemetry.h"
 #include "wirelag/text.h"
+
+struct live {
+    struct wl_run *run;
+    struct wl_ui *ui;
+    struct wl_screen *screen;
+    /* The run's model stays whole, for the summary. This one gets the samples only from the first
+     * clear on, and is on show from then on. */
+    struct wl_model *since_clear;
+    bool cleared;
+
+    struct wl_ui_knob knobs[WL_PROFILE_MAX_KNOBS];
+    const char *wanted[WL_PROFILE_MAX_KNOBS]; /* values that wait for the knob before them */
+    const char *turning[WL_PROFILE_MAX_KNOBS];
+    uint8_t typed[256]; /* on their way to the board */
+    size_t typed_len;
+
+    bool changed;
+    bool paused_to_suspend;
+    bool paused_before_typing;
+    bool quit_when_saved;
+    bool answered; /* an editor did, at some time */
+    enum wl_phase phase;
+    uint32_t notice_count;
+    int64_t clock_ns; /* stands still while nothing is going on, so that the screen does too */
+    char suggested_file[64];
+    struct wl_error failure; /* the last one of a handshake */
+};
+
+static void send_typed(struct live *live)
+{
+    if (live->typed_len > 0)
+        wl_run_type(live->run, live->typed, live->typed_len);
+    live->typed_len = 0;
+}
+
+/* True from the key press on, which is sooner than the run's phase says so. */
+static bool knob_is_moving(const struct live *live)
+{
+    bool moving = false;
+    for (size_t i = 0; i < WL_PROFILE_MAX_KNOBS; i++)
+        moving |= live->wanted[i] != NULL || live->turning[i] != NULL;
+    return moving && wl_run_status(live->run)->phase != WL_PHASE_STOPPED;
+}
+
+static void turn_wanted_knob(struct live *live)
+{
+    const struct wl_profile *profile = wl_run_profile(live->run);
+    if (wl_run_status(live->run)->phase == WL_PHASE_KNOB)
+        return;
+    for (size_t i = 0; i < profile->knob_count; i++)
+        live->turning[i] = NULL;
+    for (size_t i = 0; i < profile->knob_count; i++) {
+        struct wl_error err;
+        if (live->wanted[i] == NULL)
+            continue;
+        if (wl_run_turn(live->run, &profile->knobs[i], live->wanted[i], true, &err) == WL_OK)
+            live->turning[i] = live->wanted[i];
+        else
+            wl_ui_say(live->ui, WL_ROLE_BAD, "%s", err.text);
+        live->wanted[i] = NULL;
+        return;
+    }
+}
+
+static void measure(struct live *live, const struct wl_block *block)
+{
+    struct wl_error err;
+    if (wl_run_measure(live->run, block, &err) != WL_OK)
+        wl_ui_say(live->ui, WL_ROLE_BAD, "%s", err.text);
+}
+
+static void toggle_pause(struct live *live)
+{
+    const struct wl_run_status *status = wl_run_status(live->run);
+    const struct wl_block block = status->block;
+    if (status->phase == WL_PHASE_READY && !status->busy)
+        measure(live, &block);
+    else if (status->phase != WL_PHASE_RELEASED && status->phase != WL_PHASE_LINK_DOWN)
+        wl_run_pause(live->run,
+                     status->phase != WL_PHASE_PAUSED && status->phase != WL_PHASE_NO_EDITOR);
+}
+
+static void pass_through(struct live *live, bool on)
+{
+    send_typed(live);
+    if (on)
+        live->paused_before_typing = wl_run_status(live->run)->phase == WL_PHASE_PAUSED;
+    if (!on && live->paused_before_typing)
+        wl_run_pause(live->run, true);
+    else
+        wl_run_passthrough(live->run, on);
+}
+
+static void save(struct live *live, const struct wl_ui_action *action)
+{
+    char path[WL_PATH_SIZE + WL_UI_TEXT_SIZE];
+    wl_path_expand(action->text, path, sizeof path);
+    struct wl_error err;
+    switch (wl_recorder_save_as(wl_run_recorder(live->run), path, action->overwrite, &err)) {
+    case WL_SAVE_DONE:
+        wl_ui_say(live->ui, WL_ROLE_GOOD, "%s to %s; recording goes on there.",
+                  wl_recorder_status(wl_run_recorder(live->run))->saving ? "Saving" : "Saved",
+                  path);
+        live->quit_when_saved = action->then_quit;
+        break;
+    case WL_SAVE_EXISTS:
+        wl_ui_ask_overwrite(live->ui);
+        break;
+    case WL_SAVE_FAILED:
+        wl_ui_ask_file_again(live->ui, err.text);
+        break;
+    }
+}
+
+/* The action's text lasts only until the next key, but the profile's copy of it stays. */
+static void want_knob_value(struct live *live, const struct wl_ui_action *action)
+{
+    const struct wl_knob *knob = &wl_run_profile(live->run)->knobs[action->index];
+    for (size_t i = 0; i < knob->value_count; i++) {
+        if (strcmp(knob->values[i], action->text) == 0)
+            live->wanted[action->index] = knob->values[i];
+    }
+    /* A step away and back during a long flash must not flash the same again. */
+    if (live->wanted[action->index] == live->turning[action->index])
+        live->wanted[action->index] = NULL;
+}
+
+static void act(void *context, const struct wl_ui_action *action)
+{
+    struct live *live = context;
+    struct wl_block block = wl_run_status(live->run)->block;
+    const bool needs_board = action->verb != WL_DO_SAVE && action->verb != WL_DO_CLEAR;
+    if (needs_board && wl_run_status(live->run)->phase == WL_PHASE_STOPPED)
+        return;
+    const bool needs_port =
+        action->verb == WL_DO_PAUSE || action->verb == WL_DO_RELEASE || action->verb == WL_DO_RESET;
+    if (needs_port && knob_is_moving(live)) {
+        wl_ui_say(live->ui, WL_ROLE_TEXT, "A knob is being set; try again when it is done.");
+        return;
+    }
+    switch (action->verb) {
+    case WL_DO_PAUSE:
+        toggle_pause(live);
+        break;
+    case WL_DO_TURN:
+        want_knob_value(live, action);
+        break;
+    case WL_DO_MARK:
+        wl_text_copy(block.label, sizeof block.label, action->text);
+        measure(live, &block);
+        break;
+    case WL_DO_WORKLOAD:
+        block.workload = (enum wl_workload)action->index;
+        measure(live, &block);
+        break;
+    case WL_DO_SAVE:
+        save(live, action);
+        break;
+    case WL_DO_CLEAR:
+        wl_model_clear(live->since_clear);
+        live->cleared = true;
+        wl_ui_say(live->ui, WL_ROLE_TEXT, "Cleared. The file and the summary keep every sample.");
+        break;
+    case WL_DO_PASS_THROUGH:
+        pass_through(live, action->amount != 0);
+        break;
+    case WL_DO_TYPE:
+        if (live->typed_len == sizeof live->typed)
+            send_typed(live);
+        live->typed[live->typed_len++] = (uint8_t)action->amount;
+        break;
+    case WL_DO_RELEASE:
+        wl_run_release(live->run, wl_run_status(live->run)->phase != WL_PHASE_RELEASED);
+        break;
+    case WL_DO_RESET:
+        wl_run_reset_board(live->run);
+        break;
+    default:
+        break;
+    }
+}
+
+_Static_assert(WL_UI_KNOB_VALUES >= WL_KNOB_MAX_VALUES, "the console lists all of a knob's values");
+_Static_assert(WL_UI_SINKS >= WL_TELEMETRY_SINK_COUNT, "the console shows every telemetry sink");
+
+static const char *unless_empty(const char *text)
+{
+    return *text != '\0' ? text : NULL;
+}
+
+static void describe_knobs(struct live *live, struct wl_ui_state *state)
+{
+    const struct wl_profile *profile = wl_run_profile(live->run);
+    for (size_t i = 0; i < profile->knob_count; i++) {
+        const struct wl_knob *knob = &profile->knobs[i];
+        struct wl_ui_knob *shown = &live->knobs[i];
+        shown->name = knob->name;
+        /* Quick presses step on from where the knob is going, not from where it is. */
+        shown->value = live->wanted[i] != NULL ? live->wanted[i] : live->turning[i];
+        shown->moving = shown->value != NULL;
+        if (!shown->moving)
+            shown->value = wl_run_knob_value(live->run, knob);
+        shown->value_count = knob->value_count;
+        for (size_t value = 0; value < knob->value_count; value++)
+            shown->values[value] = knob->values[value];
+    }
+    state->knobs = live->knobs;
+    state->knob_count = profile->knob_count;
+}
+
+static void describe_outputs(struct live *live, struct wl_ui_state *state)
+{
+    const struct wl_recorder_status *file = wl_recorder_status(wl_run_recorder(live->run));
+    state->file = unless_empty(file->path);
+    state->file_problem = unless_empty(file->problem);
+    state->unsaved_samples = file->unsaved_samples;
+    state->suggested_file = live->suggested_file;
+    const struct wl_telemetry *telemetry = wl_run_telemetry(live->run);
+    for (enum wl_telemetry_sink i = 0; telemetry != NULL && i < WL_TELEMETRY_SINK_COUNT; i++) {
+        const struct wl_telemetry_status sink = wl_telemetry_status(telemetry, i);
+        if (sink.enabled)
+            wl_telemetry_describe(&sink, state->sinks[i].text, sizeof state->sinks[i].text);
+        state->sinks[i].trouble = sink.dropped > 0 || (!sink.connected && sink.error[0] != '\0');
+    }
+}
+
+static void describe(void *context, struct wl_ui_state *state)
+{
+    static const enum wl_ui_phase phases[] = {
+        [WL_PHASE_HANDSHAKE] = WL_UI_HANDSHAKE, [WL_PHASE_MEASURING] = WL_UI_MEASURING,
+        [WL_PHASE_READY] = WL_UI_DONE,          [WL_PHASE_PAUSED] = WL_UI_PAUSED,
+        [WL_PHASE_KNOB] = WL_UI_TURNING,        [WL_PHASE_PASSTHROUGH] = WL_UI_PASSING_THROUGH,
+        [WL_PHASE_NO_EDITOR] = WL_UI_NO_EDITOR, [WL_PHASE_LINK_DOWN] = WL_UI_LINK_DOWN,
+        [WL_PHASE_RELEASED] = WL_UI_RELEASED,   [WL_PHASE_STOPPING] = WL_UI_STOPPED,
+        [WL_PHASE_STOPPED] = WL_UI_STOPPED,
+    };
+    struct live *live = context;
+    const struct wl_run_status *status = wl_run_status(live->run);
+    state->model = live->cleared ? live->since_clear : wl_run_model(live->run);
+    state->phase = knob_is_moving(live) ? WL_UI_TURNING : phases[status->phase];
+    if (state->phase == WL_UI_DONE && status->busy)
+        state->phase = WL_UI_MEASURING;
+    /* The header has a badge for that. */
+    const size_t said =
+        strncmp(status->target, "simulated ", 10) == 0 && status->simulated ? 10 : 0;
+    state->target = status->target + said;
+    state->simulated = status->simulated;
+    state->no_insert_mode = !wl_run_profile(live->run)->screen;
+    state->clock_ns = live->clock_ns;
+    state->problem = unless_empty(status->problem);
+    state->dropped_events = status->dropped_events;
+    state->screen = live->screen;
+    describe_knobs(live, state);
+    describe_outputs(live, state);
+}
 
 #define PUMP_NS (20 * WL_MS)
 #define HOLD_WAIT_NS (3 * WL_S)
@@ -52,9 +309,9 @@ static enum wl_progress advance(void *context, int64_t now_ns)
 {
     (void)now_ns;
     struct live *live = context;
-    wl_live_send_typed(live);
+    send_typed(live);
     wl_run_pump(live->run);
-    wl_live_turn_wanted_knob(live);
+    turn_wanted_knob(live);
     follow_status(live);
     const struct wl_recorder_status *file = wl_recorder_status(wl_run_recorder(live->run));
     if (live->quit_when_saved && !file->saving) {
@@ -101,8 +358,7 @@ static enum wl_status watch(struct live *live, struct wl_console *console, struc
     if (status != WL_OK)
         return status;
     if (console != NULL) {
-        const struct wl_console_source source = {live, advance, wl_live_describe, wl_live_act,
-                                                 hold};
+        const struct wl_console_source source = {live, advance, describe, act, hold};
         return wl_console_run(console, &source, err);
     }
     const struct wl_run_status *run = wl_run_status(live->run);

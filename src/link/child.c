@@ -4,13 +4,10 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <spawn.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/wait.h>
-#include <termios.h>
 #include <unistd.h>
 
 #include "stream.h"
@@ -20,92 +17,18 @@
 #define KILL_GRACE_NS (500 * WL_MS)
 #define RECHECK_NS WL_MS
 
-/* The environment without the variables that describe wirelag's own terminal. Free the array. */
-static char **child_environment(char *term)
-{
-    static const char *const dropped[] = {"TERM=", "LINES=", "COLUMNS="};
-    size_t count = 0;
-    while (environ[count] != NULL)
-        count++;
-    char **variables = calloc(count + 2, sizeof *variables);
-    if (variables == NULL)
-        return NULL;
-
-    size_t kept = 0;
-    variables[kept++] = term;
-    for (size_t i = 0; i < count; i++) {
-        bool keep = true;
-        for (size_t d = 0; d < WL_COUNT(dropped); d++)
-            keep = keep && strncmp(environ[i], dropped[d], strlen(dropped[d])) != 0;
-        if (keep)
-            variables[kept++] = environ[i];
-    }
-    return variables;
-}
-
-/* Returns 0 or an error number. */
-static int spawn(struct wl_child *child, const char *command)
-{
-    sigset_t all;
-    sigset_t none;
-    sigfillset(&all);
-    sigemptyset(&none);
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigdefault(&attributes, &all);
-    posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setflags(&attributes,
-                             POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
-
-    /* The first terminal that a new session opens becomes its controlling terminal. */
-    posix_spawn_file_actions_t files;
-    posix_spawn_file_actions_init(&files);
-    const bool arranged =
-        posix_spawn_file_actions_addopen(&files, STDIN_FILENO, child->terminal, O_RDWR, 0) == 0 &&
-        posix_spawn_file_actions_adddup2(&files, STDIN_FILENO, STDOUT_FILENO) == 0 &&
-        posix_spawn_file_actions_adddup2(&files, STDIN_FILENO, STDERR_FILENO) == 0 &&
-        posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1) == 0;
-
-    char term[] = "TERM=xterm";
-    char shell[] = "sh";
-    char flag[] = "-c";
-    char *arguments[] = {shell, flag, strdup(command), NULL};
-    char **variables = child_environment(term);
-    int error = ENOMEM;
-    if (arranged && arguments[2] != NULL && variables != NULL)
-        error = posix_spawn(&child->pid, "/bin/sh", &files, &attributes, arguments, variables);
-
-    free(variables);
-    free(arguments[2]);
-    posix_spawn_file_actions_destroy(&files);
-    posix_spawnattr_destroy(&attributes);
-    return error;
-}
-
-/* Raw from the start, as a UART is: a key that comes before the editor is ready is not echoed. */
-static bool open_terminal(struct wl_child *child, const struct wl_link_config *config)
+enum wl_status wl_child_start(struct wl_child *child, const struct wl_link_config *config,
+                              struct wl_error *err)
 {
     const struct winsize size = {
         .ws_row = config->rows != 0 ? config->rows : 24,
         .ws_col = config->columns != 0 ? config->columns : 80,
     };
-    struct termios settings;
-    child->master = posix_openpt(O_RDWR | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
-    if (child->master < 0 || grantpt(child->master) != 0 || unlockpt(child->master) != 0 ||
-        ptsname_r(child->master, child->terminal, sizeof child->terminal) != 0 ||
-        tcgetattr(child->master, &settings) != 0)
-        return false;
-    cfmakeraw(&settings);
-    settings.c_cc[VERASE] = 0x7f;
-    return tcsetattr(child->master, TCSANOW, &settings) == 0 &&
-           ioctl(child->master, TIOCSWINSZ, &size) == 0;
-}
-
-enum wl_status wl_child_start(struct wl_child *child, const struct wl_link_config *config,
-                              struct wl_error *err)
-{
-    const bool opened = open_terminal(child, config);
-    const int error = opened ? spawn(child, config->address) : errno;
+    child->master = wl_pty_open(child->terminal);
+    const bool opened = child->master >= 0 && ioctl(child->master, TIOCSWINSZ, &size) == 0;
+    const int error =
+        opened ? wl_spawn(config->address, "TERM=xterm", child->terminal, NULL, &child->pid)
+               : errno;
     if (opened && error == 0)
         return WL_OK;
     if (child->master >= 0)

@@ -3,11 +3,12 @@
 #define WIRELAG_LINK_CHILD_H
 
 #include "wirelag/link.h"
+#include "wirelag/spawn.h"
 
 struct wl_child {
     pid_t pid;  /* also its session and process group */
     int master; /* non-blocking */
-    char terminal[64];
+    char terminal[WL_PTY_PATH_SIZE];
 };
 
 enum wl_status wl_child_start(struct wl_child *child, const struct wl_link_config *config,

@@ -67,7 +67,7 @@ static enum wl_status no_permission(const struct wl_device *device, struct wl_er
                        "no permission to open %s, and no group to join gives it (mode %04o, owner "
                        "%u); ask its owner, or add a udev rule",
                        device->name, device->node.st_mode & 07777, device->node.st_uid);
-    if (getegid() == group->gr_gid || group_member(group->gr_gid))
+    if (wl_process_in_group(group->gr_gid))
         return wl_fail(err, WL_ERR_LINK,
                        "no permission to open %s, although you are in its group '%s'; a container "
                        "or sandbox may be keeping it from you",

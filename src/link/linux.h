@@ -13,6 +13,9 @@ bool wl_driver_set_baud(int fd, uint32_t baud);
 bool wl_driver_get_baud(int fd, uint32_t *baud);
 bool wl_driver_is_exclusive(int fd);
 
+/* The termios flag that turns odd and even parity into mark and space. */
+extern const unsigned wl_driver_stick_parity;
+
 /* True only if that changed the flag. */
 bool wl_driver_set_low_latency(int fd, bool on);
 
@@ -40,6 +43,8 @@ bool wl_holders_locking(const char *device, const struct stat *node, char names[
 
 /* Whether other processes have it open. Only root sees those of other users. */
 bool wl_holders_open(const struct stat *node, char names[WL_HOLDERS_SIZE]);
+
+bool wl_process_in_group(gid_t group); /* this process */
 
 /* linux_socket.c */
 

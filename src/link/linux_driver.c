@@ -6,6 +6,8 @@
 
 #include "linux.h"
 
+const unsigned wl_driver_stick_parity = CMSPAR;
+
 static tcflag_t baud_code(uint32_t baud)
 {
     /* Programs that know only the classic interface cannot read BOTHER. */

@@ -119,3 +119,8 @@ bool wl_holders_locking(const char *device, const struct stat *node, char names[
         wl_holders_open(node, names);
     return owner >= 0;
 }
+
+bool wl_process_in_group(gid_t group)
+{
+    return getegid() == group || group_member(group);
+}

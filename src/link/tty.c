@@ -19,7 +19,7 @@
 #define RESET_EDGE_NS (5 * WL_MS)
 #define RESET_HOLD_NS (100 * WL_MS)
 #define BAUD_TOLERANCE_PERCENT 3
-#define FRAMING_FLAGS ((tcflag_t)(CSIZE | PARENB | PARODD | CMSPAR | CSTOPB))
+#define FRAMING_FLAGS ((tcflag_t)(CSIZE | PARENB | PARODD | wl_driver_stick_parity | CSTOPB))
 
 /* Also undoes what libserialport leaves or brings: the flow control of the last user, HUPCL (which
  * drops DTR on close), IGNPAR (which turns a wrong baud rate's noise into silence) and VMIN 0. */
@@ -87,8 +87,8 @@ static const struct parity {
     {'N', SP_PARITY_NONE, 0},
     {'E', SP_PARITY_EVEN, PARENB},
     {'O', SP_PARITY_ODD, PARENB | PARODD},
-    {'M', SP_PARITY_MARK, PARENB | PARODD | CMSPAR},
-    {'S', SP_PARITY_SPACE, PARENB | CMSPAR},
+    {'M', SP_PARITY_MARK, PARENB | PARODD},
+    {'S', SP_PARITY_SPACE, PARENB},
 };
 
 static const struct parity *parity_of(const struct wl_line *line)
@@ -105,7 +105,9 @@ static tcflag_t framing_flags(const struct wl_line *line)
                           : line->data_bits == 6 ? CS6
                           : line->data_bits == 7 ? CS7
                                                  : CS8;
-    return size | parity_of(line)->flags | (line->stop_bits == 2 ? CSTOPB : 0);
+    const bool sticks = line->parity == 'M' || line->parity == 'S';
+    return size | parity_of(line)->flags | (sticks ? wl_driver_stick_parity : 0) |
+           (line->stop_bits == 2 ? CSTOPB : 0);
 }
 
 /* Whether these worked is for the read-back to say: drivers report success either way. */

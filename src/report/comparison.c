@@ -1,7 +1,6 @@
 /* A comparison as text, Markdown or JSON. */
 #include <inttypes.h>
 
-#include "findings.h"
 #include "json_values.h"
 #include "wirelag/compare.h"
 #include "words.h"

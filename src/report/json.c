@@ -1,7 +1,6 @@
 /* The summary JSON. Where a value cannot be made, jansson's pack fails, and so does the whole. */
 #include <math.h>
 
-#include "findings.h"
 #include "json_values.h"
 #include "wirelag/text.h"
 #include "words.h"

@@ -2,7 +2,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "findings.h"
 #include "wirelag/text.h"
 #include "words.h"
 
@@ -128,14 +127,11 @@ static void put_limits(FILE *out, const struct wl_model *model)
 static void put_command(FILE *out, const char *command)
 {
     fputs("    ", out);
-    for (size_t left = strlen(command); left > 0;) {
-        uint32_t code = 0;
-        const size_t decoded = wl_utf8_decode(command, left, &code);
-        const size_t len = decoded > 0 ? decoded : 1;
+    while (*command != '\0') {
+        const char *character = command;
         char safe[8];
-        fputs(wl_text_printable(safe, sizeof safe, command, len), out);
-        command += len;
-        left -= len;
+        wl_next_character(&command);
+        fputs(wl_text_printable(safe, sizeof safe, character, (size_t)(command - character)), out);
     }
     fputs("\n\n", out);
 }

@@ -2,8 +2,8 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
-#include "findings.h"
 #include "words.h"
 
 struct entry {
@@ -77,13 +77,14 @@ static struct wl_phrase label_of(const struct wl_model *model, const struct entr
 static void put_table(FILE *out, const struct wl_model *model, const struct entry *entries,
                       size_t count, enum wl_figure figure)
 {
-    size_t label_columns = sizeof "segment" - 1;
+    int label_columns = sizeof "segment" - 1;
     for (size_t i = 0; i < count; i++) {
-        const size_t columns = wl_columns_of(label_of(model, &entries[i]).text);
+        const struct wl_phrase label = label_of(model, &entries[i]);
+        const int columns = wl_columns(label.text, strlen(label.text), false);
         label_columns = columns > label_columns ? columns : label_columns;
     }
-    fprintf(out, "     %-*s %5s %5s %8s %8s %8s  %s\n", (int)label_columns, "segment", "keys",
-            "lost", "median", "p95", "settle", "against the best (95% interval)");
+    fprintf(out, "     %-*s %5s %5s %8s %8s %8s  %s\n", label_columns, "segment", "keys", "lost",
+            "median", "p95", "settle", "against the best (95% interval)");
     for (size_t i = 0; i < count; i++) {
         const struct wl_summary *summary = entries[i].summary;
         const struct wl_stats *stats = &summary->figures[figure];

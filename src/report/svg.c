@@ -5,7 +5,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "findings.h"
 #include "wirelag/round.h"
 #include "wirelag/text.h"
 #include "words.h"
@@ -42,8 +41,7 @@ static void put_escaped(FILE *out, const char *text, size_t most_characters)
     wl_text_printable(safe, sizeof safe, text, strlen(text));
     size_t characters = 0;
     for (const char *at = safe; *at != '\0'; characters++) {
-        uint32_t code = 0;
-        at += wl_utf8_decode(at, strlen(at), &code);
+        const uint32_t code = wl_next_character(&at);
         if (characters == most_characters) {
             fputs("...", out);
             return;

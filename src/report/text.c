@@ -1,17 +1,133 @@
-/* The readable summary. */
-#include "bars.h"
-#include "findings.h"
+/* The readable summary, with its histograms. */
+#include "wirelag/text.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "wirelag/round.h"
 #include "wirelag/spark.h"
 #include "words.h"
 
+enum { ROWS_MAX = 15, ROWS_AIM = 12, BAR_COLUMNS = 18, CHART_COLUMNS = 39 };
+
+struct chart {
+    enum wl_figure figure;
+    size_t rows;
+    double edges_ns[ROWS_MAX + 1];
+    uint64_t counts[ROWS_MAX];
+    uint64_t tallest;
+    double step_ns;  /* 0 on a logarithmic scale */
+    bool open_ended; /* the last row takes all that is left, however slow */
+};
+
+/* Rows of equal ratio, with edges rounded to two digits. */
+static void scale_by_ratio(struct chart *chart, double min_ns, double max_ns)
+{
+    for (size_t i = 0; i < ROWS_AIM; i++) {
+        const double edge_ns = min_ns * pow(max_ns / min_ns, (double)i / ROWS_AIM);
+        const double digit_ns = pow(10, floor(log10(edge_ns)) - 1);
+        chart->edges_ns[i] = floor(edge_ns / digit_ns) * digit_ns;
+    }
+    chart->rows = ROWS_AIM;
+    chart->edges_ns[ROWS_AIM] = max_ns + 1;
+}
+
+/* A few slow keys get one row, rather than squeeze the rest into one. */
+static void scale_evenly(struct chart *chart, const struct wl_stats *stats)
+{
+    const double min_ns = (double)stats->min_ns;
+    const double body_ns = stats->p95.ns - min_ns;
+    const double max_ns = (double)stats->max_ns;
+    const double top_ns = max_ns - min_ns > 2 * body_ns ? min_ns + 1.2 * body_ns : max_ns;
+    const double rows = fmin(ROWS_AIM, 3 + sqrt((double)stats->count));
+    chart->step_ns = wl_round_step(fmax((top_ns - min_ns) / rows, fmax(WL_US, top_ns / 1e5)));
+    const double first = floor(min_ns / chart->step_ns);
+    chart->rows = (size_t)fmin(floor(top_ns / chart->step_ns) - first + 1, ROWS_MAX - 1);
+    chart->open_ended = max_ns >= (first + (double)chart->rows) * chart->step_ns;
+    chart->rows += chart->open_ended;
+    for (size_t i = 0; i <= chart->rows; i++)
+        chart->edges_ns[i] = (first + (double)i) * chart->step_ns;
+}
+
+static struct chart chart_of(const struct wl_group *group, enum wl_figure figure)
+{
+    const struct wl_stats *stats = &wl_group_summary(group, WL_WHOLE)->figures[figure];
+    struct chart chart = {.figure = figure};
+    if (stats->count == 0)
+        return chart;
+    if (stats->min_ns >= WL_US && stats->p95.ns > 6 * stats->median.ns)
+        scale_by_ratio(&chart, (double)stats->min_ns, (double)stats->max_ns);
+    else
+        scale_evenly(&chart, stats);
+    wl_group_exact_histogram(group, figure, (struct wl_bins){chart.edges_ns, chart.rows},
+                             chart.counts);
+    for (size_t i = 0; i < chart.rows; i++)
+        chart.tallest = chart.counts[i] > chart.tallest ? chart.counts[i] : chart.tallest;
+    return chart;
+}
+
+static struct wl_phrase edge_phrase(const struct chart *chart, size_t row)
+{
+    const double edge_ns = chart->edges_ns[row];
+    if (chart->step_ns == 0)
+        return wl_time_phrase(edge_ns);
+    const bool in_ms = chart->edges_ns[chart->rows - 1] >= (double)WL_MS;
+    const double unit_ns = (double)(in_ms ? WL_MS : WL_US);
+    const int decimals = (int)fmax(0, ceil(log10(unit_ns / chart->step_ns) - 1e-9));
+    return wl_phrase("%s%.*f %s", chart->open_ended && row + 1 == chart->rows ? ">=" : "", decimals,
+                     edge_ns / unit_ns, in_ms ? "ms" : "us");
+}
+
+/* Any count above zero gets a mark, however small beside the tallest. */
+static struct wl_phrase bar_phrase(uint64_t count, uint64_t tallest)
+{
+    static const char *const parts[] = {"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
+    const bool utf8 = wl_locale_is_utf8();
+    const double columns = BAR_COLUMNS * (double)count / (double)tallest;
+    const size_t eighths = (size_t)(utf8 ? ceil(8 * columns) : 8 * ceil(columns));
+    struct wl_phrase bar = {""};
+    for (size_t i = 0; i < eighths / 8; i++)
+        wl_text_append(bar.text, sizeof bar.text, "%s", utf8 ? "█" : "#");
+    wl_text_append(bar.text, sizeof bar.text, "%s", parts[eighths % 8]);
+    return bar;
+}
+
+/* Line 0 is the heading. */
+static struct wl_phrase line_of(const struct chart *chart, size_t line)
+{
+    if (chart->rows == 0 || line > chart->rows)
+        return (struct wl_phrase){""};
+    if (line == 0)
+        return wl_phrase("%11s   %s%s", "from", wl_figure_name(chart->figure),
+                         chart->step_ns == 0 ? " (log scale)" : "");
+    const uint64_t count = chart->counts[line - 1];
+    struct wl_phrase text = wl_phrase("%11s |", edge_phrase(chart, line - 1).text);
+    if (count > 0)
+        wl_text_append(text.text, sizeof text.text, " %s %" PRIu64,
+                       bar_phrase(count, chart->tallest).text, count);
+    return text;
+}
+
+static void put_bars(FILE *out, const struct wl_group *group)
+{
+    const struct chart left = chart_of(group, WL_FIGURE_RTT);
+    const struct chart right = chart_of(group, WL_FIGURE_SETTLE);
+    for (size_t line = 0; line <= left.rows || line <= right.rows; line++) {
+        const struct wl_phrase right_text = line_of(&right, line);
+        wl_put_padded(out, line_of(&left, line).text, *right_text.text ? CHART_COLUMNS : 0);
+        fprintf(out, "%s\n", right_text.text);
+    }
+}
+
 static void put_paragraph(FILE *out, const char *sentence)
 {
-    wl_put_wrapped(out, "", 2, sentence);
+    wl_put_indented(out, 0, sentence);
 }
 
 static void put_finding(FILE *out, const char *sentence)
 {
-    wl_put_wrapped(out, "  ", 4, sentence);
+    wl_put_indented(out, 2, sentence);
 }
 
 static bool put_table(FILE *out, const struct wl_summary *summary)
@@ -43,7 +159,7 @@ static void put_group(FILE *out, const struct wl_model *model, const struct wl_g
             wl_traffic_phrase(summary).text);
     if (put_table(out, summary)) {
         fputc('\n', out);
-        wl_put_bars(out, group);
+        put_bars(out, group);
         fputc('\n', out);
     }
     wl_each_finding(out, model, summary, put_finding);

@@ -1,38 +1,20 @@
-/* Phrases for figures, and text made safe for where it goes. */
+/* Phrases and sentences about the figures, and text made safe for where it goes. */
 #include "words.h"
 
 #include <errno.h>
 #include <inttypes.h>
-#include <langinfo.h>
 #include <math.h>
-#include <stdarg.h>
 #include <string.h>
-#include <wchar.h>
 
 #include "wirelag/text.h"
 
 #define LINE_COLUMNS 80
 
-struct wl_phrase wl_phrase(const char *format, ...)
-{
-    struct wl_phrase phrase;
-    va_list args;
-    va_start(args, format);
-    vsnprintf(phrase.text, sizeof phrase.text, format, args);
-    va_end(args);
-    return phrase;
-}
-
-bool wl_terminal_is_utf8(void)
-{
-    return strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
-}
-
 struct wl_phrase wl_for_terminal(const char *text)
 {
     struct wl_phrase phrase;
     wl_text_printable(phrase.text, sizeof phrase.text, text, strlen(text));
-    if (wl_terminal_is_utf8())
+    if (wl_locale_is_utf8())
         return phrase;
     char *to = phrase.text;
     for (const char *from = phrase.text; *from != '\0'; from++) {
@@ -55,58 +37,22 @@ void wl_put_markdown(FILE *out, const char *text)
     }
 }
 
-size_t wl_columns_of(const char *text)
+void wl_put_padded(FILE *out, const char *text, int columns)
 {
-    size_t columns = 0;
-    for (size_t left = strlen(text); left > 0;) {
-        uint32_t code = '?';
-        const size_t len = wl_utf8_decode(text, left, &code);
-        const int width = wcwidth((wchar_t)code);
-        columns += width < 0 ? 1 : (size_t)width;
-        text += len > 0 ? len : 1;
-        left -= len > 0 ? len : 1;
-    }
-    return columns;
+    const int used = wl_columns(text, strlen(text), false);
+    fprintf(out, "%s%*s", text, used < columns ? columns - used : 0, "");
 }
 
-void wl_put_padded(FILE *out, const char *text, size_t columns)
+void wl_put_indented(FILE *out, int indent, const char *text)
 {
-    const size_t used = wl_columns_of(text);
-    fprintf(out, "%s%*s", text, used < columns ? (int)(columns - used) : 0, "");
-}
-
-void wl_put_wrapped(FILE *out, const char *lead, size_t indent, const char *text)
-{
-    struct wl_phrase safe = wl_for_terminal(text);
-    fputs(lead, out);
-    size_t column = strlen(lead);
-    bool first = true;
-    char *rest = NULL;
-    for (char *word = strtok_r(safe.text, " ", &rest); word; word = strtok_r(NULL, " ", &rest)) {
-        const size_t width = wl_columns_of(word);
-        if (!first && column + 1 + width > LINE_COLUMNS) {
-            fprintf(out, "\n%*s", (int)indent, "");
-            column = indent;
-        } else if (!first) {
-            fputc(' ', out);
-            column++;
-        }
-        fputs(word, out);
-        column += width;
-        first = false;
-    }
-    fputc('\n', out);
+    fprintf(out, "%*s", indent, "");
+    wl_put_wrapped(out, wl_for_terminal(text).text, indent, indent + 2, LINE_COLUMNS);
 }
 
 void wl_put_note(FILE *out, const char *sentence)
 {
     fputc('\n', out);
-    wl_put_wrapped(out, "", 0, sentence);
-}
-
-const char *wl_plural(uint64_t count)
-{
-    return count == 1 ? "" : "s";
+    wl_put_wrapped(out, wl_for_terminal(sentence).text, 0, 0, LINE_COLUMNS);
 }
 
 struct wl_phrase wl_group_title(const struct wl_group *group)
@@ -159,7 +105,7 @@ struct wl_phrase wl_traffic_phrase(const struct wl_summary *summary)
 }
 
 /* In one unit, with the board's part taking up the rounding, so that the sum holds as printed. */
-struct wl_phrase wl_split_phrase(const struct wl_split *split)
+static struct wl_phrase split_phrase(const struct wl_split *split)
 {
     const double total_ns = split->wire_out_ns + split->board_ns + split->wire_back_ns;
     const int decimals = total_ns < (double)WL_MS ? 3 : 2;
@@ -222,4 +168,108 @@ enum wl_status wl_finish_output(FILE *out, struct wl_error *err)
     if ((fflush(out) != 0 || ferror(out)) && errno != EPIPE)
         return wl_fail(err, WL_ERR_FILE, "cannot write the report: %s", strerror(errno));
     return WL_OK;
+}
+
+static const char *const meanings[WL_OUTCOME_COUNT] = {
+    [WL_OUTCOME_MERGED] = "drawn by the same response as an earlier key; in the figures",
+    [WL_OUTCOME_LOST] = "never answered or never shown; not in the figures",
+    [WL_OUTCOME_WRONG] = "answered, but the screen showed something else; not in the figures",
+    [WL_OUTCOME_OVERLAPPED] = "could not be told apart from other output; not in the figures",
+    [WL_OUTCOME_UNSETTLED] = "the line never went quiet; in rtt and visible only",
+    [WL_OUTCOME_UNKNOWN] = "the editor or the link was away; neither lost nor in the figures",
+};
+
+bool wl_is_over_network(const struct wl_model *model)
+{
+    const char *target = wl_model_meta(model, "target");
+    return target != NULL && strncmp(target, "tcp", 3) == 0;
+}
+
+void wl_each_caveat(FILE *out, const struct wl_model *model, wl_sentence_fn *put)
+{
+    const char *selection = wl_model_meta(model, WL_META_SELECTION);
+    if (wl_model_is_simulated(model))
+        put(out, "The board is simulated: these figures come from a model, not from hardware.");
+    if (wl_is_over_network(model))
+        put(out, "The board was reached over TCP, so the network is in the figures.");
+    if (selection != NULL)
+        put(out, wl_phrase("This is part of the session: %s.", selection).text);
+}
+
+void wl_each_incident(FILE *out, const struct wl_model *model, wl_sentence_fn *put)
+{
+    const struct wl_link_history *link = wl_model_link(model);
+    if (link->outages > 0) {
+        struct wl_phrase sentence = wl_phrase("The link went down %" PRIu64 " time%s",
+                                              link->outages, wl_plural(link->outages));
+        if (link->outage_ns > 0)
+            wl_text_append(sentence.text, sizeof sentence.text, ", for %s in all",
+                           wl_time_phrase((double)link->outage_ns).text);
+        wl_text_append(sentence.text, sizeof sentence.text, "%s; an outage counts as no loss.",
+                       link->down ? ", and was down at the end" : "");
+        put(out, sentence.text);
+    }
+    if (link->resets > 0)
+        put(out, wl_phrase("The board restarted or stopped taking keys %" PRIu64 " time%s.",
+                           link->resets, wl_plural(link->resets))
+                     .text);
+    if (link->failures > 0)
+        put(out, wl_phrase("The handshake failed %" PRIu64 " time%s.", link->failures,
+                           wl_plural(link->failures))
+                     .text);
+    if (link->counters[0] != '\0')
+        put(out, wl_phrase("Driver counters: %s", link->counters).text);
+    if (link->overflow[0] != '\0')
+        put(out, wl_phrase("Overflow: %s", link->overflow).text);
+    const struct wl_note *warning = NULL;
+    for (size_t i = 0; (warning = wl_model_warning_at(model, i)) != NULL; i++) {
+        if (warning->value[0] != '\0')
+            put(out, wl_phrase("Warning: %s", warning->value).text);
+    }
+    if (wl_model_meta(model, WL_META_LIMIT) != NULL)
+        put(out, wl_model_meta(model, WL_META_LIMIT));
+}
+
+static void each_count(FILE *out, const struct wl_model *model, const struct wl_counts *counts,
+                       wl_sentence_fn *put)
+{
+    for (enum wl_outcome outcome = 0; outcome < WL_OUTCOME_COUNT; outcome++) {
+        const uint64_t count = counts->status[outcome];
+        if (count > 0 && meanings[outcome] != NULL)
+            put(out, wl_phrase("%" PRIu64 " %s (%s): %s.", count, wl_outcome_name(outcome),
+                               wl_percent_phrase(100 * (double)count / (double)counts->sent).text,
+                               meanings[outcome])
+                         .text);
+    }
+    if (counts->sent == 0)
+        return;
+    struct wl_phrase sentence = wl_phrase("%" PRIu64 " received", counts->received);
+    char budget[WL_DURATION_TEXT_SIZE];
+    if (wl_model_budget_ns(model) != WL_NO_TIME)
+        wl_text_append(sentence.text, sizeof sentence.text, ", %" PRIu64 " over the %s budget",
+                       counts->outliers, wl_duration_format(wl_model_budget_ns(model), budget));
+    wl_text_append(sentence.text, sizeof sentence.text,
+                   ", %" PRIu64 " out of order, %" PRIu64 " payload error%s.", counts->order_errors,
+                   counts->payload_errors, wl_plural(counts->payload_errors));
+    put(out, sentence.text);
+}
+
+void wl_each_finding(FILE *out, const struct wl_model *model, const struct wl_summary *summary,
+                     wl_sentence_fn *put)
+{
+    const struct wl_counts *counts = &summary->counts;
+    if (counts->sent == 0 && counts->idle == 0)
+        put(out, wl_phrase("Nothing was measured after %" PRIu64 " warm-up key%s.", counts->warmup,
+                           wl_plural(counts->warmup))
+                     .text);
+    each_count(out, model, counts, put);
+    char text[WL_SENTENCE_SIZE];
+    if (summary->split.found) {
+        put(out, wl_phrase("Median settle: %s.", split_phrase(&summary->split).text).text);
+        put(out, wl_split_text(&summary->split, text));
+    }
+    if (summary->frame_rate.found)
+        put(out, wl_phrase("RTTs spread evenly over a band: %s.",
+                           wl_frame_rate_text(&summary->frame_rate, text))
+                     .text);
 }

@@ -1,10 +1,9 @@
-#include "wirelag/find_limit.h"
-
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
+#include "wirelag/headless.h"
 #include "wirelag/model.h"
 #include "wirelag/report.h"
 #include "wirelag/text.h"
@@ -97,8 +96,7 @@ enum wl_status wl_find_limit(struct wl_headless *headless, struct wl_block block
         char why[WHY_SIZE];
         const enum finding finding =
             judge(model, &block, wl_model_link(model)->outages > outages, why);
-        wl_headless_say(headless, "%g keys a second: %s", block.rate_hz,
-                        finding == PASSES ? "passes" : why);
+        wl_say("%g keys a second: %s", block.rate_hz, finding == PASSES ? "passes" : why);
         if (finding == UNDECIDED)
             break;
         *(finding == PASSES ? &search.passed_hz : &search.failed_hz) = block.rate_hz;

@@ -1,7 +1,6 @@
 #include "wirelag/headless.h"
 
 #include <inttypes.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -16,24 +15,6 @@
 #define PUMP_EVERY_NS (25 * WL_MS)
 #define TERMINAL_PROGRESS_NS (200 * WL_MS)
 #define LOG_PROGRESS_NS (5 * WL_S)
-
-static void clear_progress(struct wl_headless *headless)
-{
-    if (headless->line_open)
-        fputs("\r\033[K", stderr);
-    headless->line_open = false;
-}
-
-void wl_headless_say(struct wl_headless *headless, const char *format, ...)
-{
-    char text[1024];
-    va_list args;
-    va_start(args, format);
-    vsnprintf(text, sizeof text, format, args);
-    va_end(args);
-    clear_progress(headless);
-    fprintf(stderr, "wirelag: %s\n", wl_text_printable(text, sizeof text, text, strlen(text)));
-}
 
 /* The summary has each topic's latest warning, so the first is enough here. */
 static bool is_new_topic(struct wl_headless *headless, const char *name)
@@ -55,13 +36,13 @@ static void watch(void *context, const struct wl_event *event)
         headless->samples += event->sample.outcome == WL_OUTCOME_WARMUP ? 0 : 1;
     }
     if (event->kind == WL_EVENT_WARNING && is_new_topic(headless, event->name))
-        wl_headless_say(headless, "warning: %s", event->value);
+        wl_say("warning: %s", event->value);
     /* Before the first key, a link that goes down is the run's one cause of failure. */
     const enum wl_link_event what = wl_link_event_of(event);
     if (headless->first_sample_ns != 0 &&
         (what == WL_LINK_EVENT_DOWN || what == WL_LINK_EVENT_UP || what == WL_LINK_EVENT_RESET ||
          what == WL_LINK_EVENT_OVERFLOW))
-        wl_headless_say(headless, "%s: %s", event->name, event->value);
+        wl_say("%s: %s", event->name, event->value);
 }
 
 enum wl_status wl_headless_open(struct wl_headless *headless, const struct wl_args *args,
@@ -123,8 +104,7 @@ static void show_progress(struct wl_headless *headless)
     else if (left_ns != WL_NEVER)
         wl_text_append(text, sizeof text, ", %" PRId64 ":%02" PRId64 " left", left_ns / WL_S / 60,
                        left_ns / WL_S % 60);
-    fprintf(stderr, headless->on_terminal ? "\r%s\033[K" : "%s\n", text);
-    headless->line_open = headless->on_terminal;
+    wl_progress(text);
 }
 
 /* A soak must not wait until morning to say that its statistics go nowhere. */
@@ -138,8 +118,8 @@ static void tell_of_telemetry(struct wl_headless *headless, bool only_news)
             !status.connected && status.error[0] != '\0' && !headless->told_sinks[sink];
         char text[320];
         if (status.enabled && (news || !only_news))
-            wl_headless_say(headless, "%s%s", only_news ? "warning: " : "",
-                            wl_telemetry_describe(&status, text, sizeof text));
+            wl_say("%s%s", only_news ? "warning: " : "",
+                   wl_telemetry_describe(&status, text, sizeof text));
         headless->told_sinks[sink] |= news;
     }
 }
@@ -154,7 +134,7 @@ static void wait_for(struct wl_headless *headless, bool endless)
         const struct wl_recorder *recorder = wl_run_recorder(headless->run);
         const char *problem = recorder != NULL ? wl_recorder_status(recorder)->problem : "";
         if (problem[0] != '\0' && !headless->told_disk)
-            wl_headless_say(headless, "warning: %s", problem);
+            wl_say("warning: %s", problem);
         headless->told_disk = problem[0] != '\0';
     } while ((endless || wl_run_status(headless->run)->busy) && wl_headless_going(headless));
 }
@@ -207,11 +187,11 @@ static enum wl_status apply_checks(const struct wl_headless *headless, bool cut_
 }
 
 /* The first failure decides the exit status; later ones are still told. */
-static void keep_first(struct wl_headless *headless, enum wl_status *status, struct wl_error *err,
-                       enum wl_status later, const struct wl_error *later_err)
+static void keep_first(enum wl_status *status, struct wl_error *err, enum wl_status later,
+                       const struct wl_error *later_err)
 {
     if (later != WL_OK && *status != WL_OK)
-        wl_headless_say(headless, "%s", later_err->text);
+        wl_say("%s", later_err->text);
     if (later == WL_OK || *status != WL_OK)
         return;
     *status = later;
@@ -228,12 +208,12 @@ enum wl_status wl_headless_finish(struct wl_headless *headless, enum wl_status s
         wl_run_say(headless->run, WL_EVENT_WARNING, "unfinished",
                    "a signal ended the run before it had its %" PRIu64 " samples",
                    headless->expected_samples);
-    keep_first(headless, &status, err, wl_run_stop(headless->run, &later), &later);
-    clear_progress(headless);
+    keep_first(&status, err, wl_run_stop(headless->run, &later), &later);
+    wl_progress("");
     tell_of_telemetry(headless, false);
     if (status == WL_OK || headless->samples > 0) {
-        keep_first(headless, &status, err, print_summary(headless, ranked, &later), &later);
-        keep_first(headless, &status, err, apply_checks(headless, cut_short, &later), &later);
+        keep_first(&status, err, print_summary(headless, ranked, &later), &later);
+        keep_first(&status, err, apply_checks(headless, cut_short, &later), &later);
     }
 
     wl_run_free(headless->run);

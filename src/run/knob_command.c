@@ -1,9 +1,6 @@
 #include "knob_command.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -11,50 +8,19 @@
 
 #include "wirelag/clock.h"
 #include "wirelag/profile.h"
+#include "wirelag/spawn.h"
 #include "wirelag/text.h"
-
-static int spawn(pid_t *pid, const char *script, const char *value, int output_fd)
-{
-    char assignment[sizeof "WIRELAG_VALUE=" + WL_KNOB_VALUE_SIZE];
-    char text[sizeof((struct wl_knob *)NULL)->run];
-    snprintf(assignment, sizeof assignment, "WIRELAG_VALUE=%s", value);
-    wl_text_copy(text, sizeof text, script);
-    char *const argv[] = {(char[]){"env"}, assignment, (char[]){"/bin/sh"},
-                          (char[]){"-c"},  text,       NULL};
-
-    posix_spawn_file_actions_t files;
-    posix_spawn_file_actions_init(&files);
-    posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_adddup2(&files, output_fd, STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&files, output_fd, STDERR_FILENO);
-    /* Its own session keeps it off the console's terminal, and lets all of it be ended at once. */
-    sigset_t all;
-    sigfillset(&all);
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigdefault(&attributes, &all);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGDEF);
-    const int error = posix_spawn(pid, "/usr/bin/env", &files, &attributes, argv, environ);
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&files);
-    return error;
-}
 
 enum wl_status wl_knob_command_start(struct wl_knob_command *command, const char *script,
                                      const char *value, struct wl_error *err)
 {
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0)
-        return wl_fail(err, WL_ERR_LINK, "cannot run its command: %s", strerror(errno));
-    fcntl(ends[0], F_SETFL, O_NONBLOCK);
-    const int error = spawn(&command->pid, script, value, ends[1]);
-    close(ends[1]);
+    char variable[sizeof "WIRELAG_VALUE=" + WL_KNOB_VALUE_SIZE];
+    snprintf(variable, sizeof variable, "WIRELAG_VALUE=%s", value);
+    const int error = wl_spawn(script, variable, NULL, &command->output_fd, &command->pid);
     if (error != 0) {
-        close(ends[0]);
         command->pid = 0;
         return wl_fail(err, WL_ERR_LINK, "cannot run its command: %s", strerror(error));
     }
-    command->output_fd = ends[0];
     command->lines.len = 0;
     command->last_line[0] = '\0';
     return WL_OK;

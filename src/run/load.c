@@ -1,9 +1,10 @@
 /* Reading a session with progress and warnings. */
 #include "wirelag/load.h"
 
-#include <stdio.h>
-#include <string.h>
 #include <unistd.h>
+
+#include "wirelag/cli.h"
+#include "wirelag/phrase.h"
 
 #define PROGRESS_AFTER_NS (300 * WL_MS)
 #define PROGRESS_EVERY_NS (100 * WL_MS)
@@ -12,15 +13,7 @@ struct load {
     struct wl_sink sink;
     void (*restart)(void *context);
     int64_t next_progress_ns;
-    int shown_columns; /* of the progress line now on the terminal */
 };
-
-static void wipe_progress(struct load *load)
-{
-    if (load->shown_columns > 0)
-        fprintf(stderr, "\r%*s\r", load->shown_columns, "");
-    load->shown_columns = 0;
-}
 
 static void show_progress(void *context, uint64_t done_bytes, uint64_t total_bytes)
 {
@@ -29,18 +22,18 @@ static void show_progress(void *context, uint64_t done_bytes, uint64_t total_byt
     if (now_ns < load->next_progress_ns)
         return;
     load->next_progress_ns = now_ns + PROGRESS_EVERY_NS;
-    if (total_bytes > 0)
-        load->shown_columns =
-            fprintf(stderr, "\rreading: %3.0f%% of %.0f MB",
-                    100 * (double)done_bytes / (double)total_bytes, (double)total_bytes / 1e6);
-    else
-        load->shown_columns = fprintf(stderr, "\rreading: %.0f MB", (double)done_bytes / 1e6);
+    const struct wl_phrase text =
+        total_bytes > 0
+            ? wl_phrase("reading: %3.0f%% of %.0f MB",
+                        100 * (double)done_bytes / (double)total_bytes, (double)total_bytes / 1e6)
+            : wl_phrase("reading: %.0f MB", (double)done_bytes / 1e6);
+    wl_progress(text.text);
 }
 
 static void show_warning(void *context, const char *sentence)
 {
-    wipe_progress(context);
-    fprintf(stderr, "wirelag: warning: %s\n", sentence);
+    (void)context;
+    wl_say("warning: %s", sentence);
 }
 
 static void pass_event(void *context, const struct wl_event *event)
@@ -72,7 +65,7 @@ enum wl_status wl_load_stream(const char *path, struct wl_sink sink, void (*rest
     struct load load = {.sink = sink, .restart = restart};
     const struct wl_session_reader reader = reader_for(&load);
     const enum wl_status status = wl_session_read(path, &reader, err);
-    wipe_progress(&load);
+    wl_progress("");
     return status;
 }
 
@@ -82,6 +75,6 @@ enum wl_status wl_load_recording(const char *path, struct wl_recording **recordi
     struct load load = {0};
     const struct wl_session_reader reader = reader_for(&load);
     const enum wl_status status = wl_recording_load(path, &reader, recording, err);
-    wipe_progress(&load);
+    wl_progress("");
     return status;
 }

@@ -1,22 +1,69 @@
+/* A run: its events, its knobs and their labels, the second profiler port, and its lifetime. */
+#include "wirelag/run.h"
+
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "state.h"
+#include "knob_command.h"
+#include "settings.h"
+#include "sim_link.h"
 #include "wirelag/model.h"
 #include "wirelag/options.h"
 #include "wirelag/session.h"
 #include "wirelag/signals.h"
 #include "wirelag/text.h"
 
-int64_t wl_run_elapsed_ns(const struct wl_run *run)
+enum turn_step { TURN_NONE, TURN_RELEASING, TURN_RUNNING, TURN_SETTING };
+
+struct turn {
+    enum turn_step step;
+    const struct wl_knob *knob;
+    char value[WL_KNOB_VALUE_SIZE];
+    struct wl_probe_command command;
+    bool go_on;
+    bool failed;
+    char why[400]; /* from the measuring thread */
+    struct wl_knob_command script;
+};
+
+struct wl_run {
+    struct wl_run_setup setup;
+    struct wl_settings settings;
+    struct wl_run_status status;
+    struct wl_link *link;
+    struct wl_line line; /* as it is now; the link's own belongs to the measuring thread */
+    struct wl_measure *measure;
+    struct wl_model *model;
+    struct wl_recorder *recorder;
+    struct wl_telemetry *telemetry;
+    bool has_samples;
+    bool stopped;
+
+    struct wl_link *spark_link;
+    struct wl_spark_splitter spark_lines;
+    int64_t spark_retry_ns; /* 0 while that port is up */
+
+    struct wl_probe_status probe;
+    uint32_t last_id;
+    uint32_t block_id; /* of a block with a number of samples, until it is done */
+    uint64_t reported_drops;
+
+    struct turn turn;
+    char own_label[WL_LABEL_SIZE]; /* the user's, which the knobs' values are added to */
+    char values[WL_PROFILE_MAX_KNOBS][WL_KNOB_VALUE_SIZE]; /* empty if not known */
+    char first_values[WL_PROFILE_MAX_KNOBS][WL_KNOB_VALUE_SIZE];
+    char to_retype[WL_PROFILE_MAX_KNOBS][WL_KNOB_VALUE_SIZE]; /* into new firmware; or empty */
+};
+
+static int64_t elapsed_ns(const struct wl_run *run)
 {
     return wl_now_ns() - run->settings.measure.start_ns;
 }
 
-void wl_run_deliver(void *context, const struct wl_event *event)
+static void deliver(void *context, const struct wl_event *event)
 {
     struct wl_run *run = context;
     run->has_samples |= event->kind == WL_EVENT_SAMPLE || event->kind == WL_EVENT_PROFILER;
@@ -37,14 +84,287 @@ void wl_run_say(struct wl_run *run, enum wl_event_kind kind, const char *name, c
     va_start(args, format);
     vsnprintf(text, sizeof text, format, args);
     va_end(args);
-    const struct wl_event event = wl_event_text(kind, wl_run_elapsed_ns(run), name, text);
-    wl_run_deliver(run, &event);
+    const struct wl_event event = wl_event_text(kind, elapsed_ns(run), name, text);
+    deliver(run, &event);
 }
 
-void wl_run_notice(struct wl_run *run, const char *text)
+static void notice(struct wl_run *run, const char *text)
 {
     wl_text_printable(run->status.notice, sizeof run->status.notice, text, strlen(text));
     run->status.notice_count++;
+}
+
+static uint32_t send_command(struct wl_run *run, struct wl_probe_command command)
+{
+    command.id = ++run->last_id;
+    if (!run->stopped && !wl_measure_command(run->measure, &command))
+        notice(run, "too many requests are waiting for the board; one was dropped");
+    return command.id;
+}
+
+static void describe_target(struct wl_run *run)
+{
+    const struct wl_settings *settings = &run->settings;
+    const struct wl_line *line = &run->line;
+    const char *name = settings->simulated ? "simulated board" : settings->link.address;
+    char *target = run->status.target;
+    wl_text_printable(target, sizeof run->status.target - 32, name, strlen(name));
+    if (line->baud != 0)
+        wl_text_append(target, sizeof run->status.target, " %u %u%c%u", line->baud, line->data_bits,
+                       line->parity, line->stop_bits);
+}
+
+static size_t index_of(const struct wl_run *run, const struct wl_knob *knob)
+{
+    return (size_t)(knob - run->settings.profile.knobs);
+}
+
+static void show_line(void *context, const char *line, size_t len)
+{
+    wl_run_say(context, WL_EVENT_LOG, "knob", "%.*s", (int)len, line);
+}
+
+static void init_knobs(struct wl_run *run)
+{
+    const struct wl_profile *profile = &run->settings.profile;
+    for (size_t i = 0; i < profile->knob_count; i++) {
+        if (run->settings.simulated)
+            wl_sim_link_setting(run->link, profile->knobs[i].name, run->values[i]);
+        if (profile->knobs[i].baud && run->line.baud != 0)
+            snprintf(run->values[i], sizeof run->values[i], "%u", run->line.baud);
+    }
+    memcpy(run->first_values, run->values, sizeof run->values);
+    wl_text_copy(run->own_label, sizeof run->own_label, run->settings.block.label);
+    run->turn.script.show_line = show_line;
+    run->turn.script.context = run;
+}
+
+/* Knobs that stand as they did at first are left out, so that going back gives the same label. */
+static void make_label(const struct wl_run *run, char label[WL_LABEL_SIZE])
+{
+    const struct wl_profile *profile = &run->settings.profile;
+    char knobs[WL_LABEL_SIZE] = "";
+    for (size_t i = 0; i < profile->knob_count; i++) {
+        const bool always = run->settings.simulated && i == 0 && run->own_label[0] == '\0';
+        if (run->values[i][0] != '\0' &&
+            (always || strcmp(run->values[i], run->first_values[i]) != 0))
+            wl_text_append(knobs, sizeof knobs, "%s%s=%s", knobs[0] != '\0' ? " " : "",
+                           profile->knobs[i].name, run->values[i]);
+    }
+    const size_t knobs_len = strlen(knobs);
+    wl_text_copy(label, knobs_len == 0 ? WL_LABEL_SIZE : WL_LABEL_SIZE - knobs_len, run->own_label);
+    wl_text_append(label, WL_LABEL_SIZE, "%s%s", label[0] != '\0' && knobs_len > 0 ? " " : "",
+                   knobs);
+    if (label[0] == '\0')
+        wl_text_copy(label, WL_LABEL_SIZE, WL_DEFAULT_LABEL);
+}
+
+const char *wl_run_knob_value(const struct wl_run *run, const struct wl_knob *knob)
+{
+    const char *value = run->values[index_of(run, knob)];
+    return value[0] != '\0' ? value : NULL;
+}
+
+/* What was typed into a board does not outlive its restart. Returns whether that undid any. */
+static bool forget_typed_values(struct wl_run *run)
+{
+    const struct wl_profile *profile = &run->settings.profile;
+    bool undone = false;
+    for (size_t i = 0; i < profile->knob_count && !run->settings.simulated; i++) {
+        if (profile->knobs[i].send[0] == '\0' || profile->knobs[i].baud)
+            continue;
+        undone |= run->values[i][0] != '\0';
+        run->values[i][0] = '\0';
+    }
+    return undone;
+}
+
+static void warn_of_lost_knobs(struct wl_run *run)
+{
+    if (run->turn.step == TURN_NONE && forget_typed_values(run))
+        wl_run_say(run, WL_EVENT_WARNING, "knob",
+                   "the board may have restarted during '%s' and lost what its knobs were set to; "
+                   "that label may not hold for the keys after it",
+                   run->status.block.label);
+}
+
+/* New firmware starts at the first baud rate again, whatever was typed into the old. */
+static uint32_t baud_after_command(struct wl_run *run)
+{
+    const struct wl_profile *profile = &run->settings.profile;
+    uint64_t baud = 0;
+    for (size_t i = 0; i < profile->knob_count && !run->settings.simulated; i++) {
+        if (!profile->knobs[i].baud || profile->knobs[i].send[0] == '\0' ||
+            strcmp(run->values[i], run->first_values[i]) == 0)
+            continue;
+        memcpy(run->values[i], run->first_values[i], sizeof run->values[i]);
+        wl_parse_u64(run->values[i], &baud);
+    }
+    return (uint32_t)baud;
+}
+
+enum wl_status wl_run_turn(struct wl_run *run, const struct wl_knob *knob, const char *value,
+                           bool go_on, struct wl_error *err)
+{
+    struct turn *turn = &run->turn;
+    if (turn->step != TURN_NONE)
+        return wl_fail(err, WL_ERR_USAGE, "%s is still being set", turn->knob->name);
+    struct wl_probe_command command = {.kind = WL_COMMAND_KNOB, .refusal = knob->refusal};
+    const enum wl_status status = wl_knob_keys(knob, value, &command.keys, err);
+    if (status != WL_OK)
+        return status;
+    uint64_t baud = 0;
+    if (knob->baud && wl_parse_u64(value, &baud))
+        command.baud = (uint32_t)baud;
+
+    turn->knob = knob;
+    turn->command = command;
+    turn->go_on = go_on;
+    turn->failed = false;
+    wl_text_copy(turn->value, sizeof turn->value, value);
+    const bool runs = knob->run[0] != '\0';
+    turn->step = runs ? TURN_RELEASING : TURN_SETTING;
+    turn->command.id =
+        send_command(run, runs ? (struct wl_probe_command){.kind = WL_COMMAND_RELEASE} : command);
+    run->block_id = 0;
+    run->status.busy = true;
+    return WL_OK;
+}
+
+static void fail_turn(struct wl_run *run, const char *why)
+{
+    struct turn *turn = &run->turn;
+    char text[sizeof run->status.notice];
+    snprintf(text, sizeof text, "%s=%s failed: %.400s", turn->knob->name, turn->value, why);
+    if (!turn->failed) {
+        wl_run_say(run, WL_EVENT_LINK, wl_link_event_name(WL_LINK_EVENT_KNOB), "%s", text);
+        notice(run, text);
+    }
+    turn->failed = true;
+}
+
+/* Also after a failure: the port has to be taken back, and the editor found again. */
+static void command_ended(struct wl_run *run, enum wl_status status, const struct wl_error *err)
+{
+    struct turn *turn = &run->turn;
+    if (status != WL_OK) {
+        fail_turn(run, err->text);
+        turn->command = (struct wl_probe_command){.kind = WL_COMMAND_KNOB};
+    } else {
+        memcpy(run->to_retype, run->values, sizeof run->values);
+        forget_typed_values(run);
+        const uint32_t first_baud = baud_after_command(run);
+        turn->command.baud = turn->command.baud != 0 ? turn->command.baud : first_baud;
+    }
+    turn->step = TURN_SETTING;
+    turn->command.id = send_command(run, turn->command);
+}
+
+/* Starts on the next typed knob that new firmware forgot, so that one thing changes at a time. */
+static bool retype_next(struct wl_run *run)
+{
+    const struct wl_profile *profile = &run->settings.profile;
+    for (size_t i = 0; i < profile->knob_count; i++) {
+        char value[WL_KNOB_VALUE_SIZE];
+        struct wl_error err;
+        memcpy(value, run->to_retype[i], sizeof value);
+        run->to_retype[i][0] = '\0';
+        if (value[0] != '\0' && run->values[i][0] == '\0' && profile->knobs[i].run[0] == '\0' &&
+            wl_run_turn(run, &profile->knobs[i], value, true, &err) == WL_OK)
+            return true;
+    }
+    return false;
+}
+
+static void finish_turn(struct wl_run *run)
+{
+    struct turn *turn = &run->turn;
+    char *value = run->values[index_of(run, turn->knob)];
+    if (run->probe.done_badly) {
+        /* Its command went well, so the board has the new firmware even if it does not answer. */
+        if (!turn->failed && turn->knob->run[0] != '\0')
+            memcpy(value, turn->value, sizeof turn->value);
+        fail_turn(run, turn->why);
+    } else if (!turn->failed) {
+        memcpy(value, turn->value, sizeof turn->value);
+        wl_run_say(run, WL_EVENT_LINK, wl_link_event_name(WL_LINK_EVENT_KNOB), "%s=%s",
+                   turn->knob->name, turn->value);
+        if (turn->command.baud != 0)
+            run->line.baud = turn->command.baud;
+        describe_target(run);
+    }
+    turn->step = TURN_NONE;
+    if (turn->failed || !turn->go_on)
+        memset(run->to_retype, 0, sizeof run->to_retype);
+    if (!turn->go_on)
+        return;
+    if (!turn->failed || strcmp(value, turn->value) == 0)
+        make_label(run, run->status.block.label);
+    const struct wl_block block = run->status.block;
+    struct wl_error err;
+    if (!retype_next(run))
+        wl_run_measure(run, &block, &err);
+}
+
+static void pump_knobs(struct wl_run *run)
+{
+    struct turn *turn = &run->turn;
+    struct wl_error err;
+    enum wl_status status = WL_OK;
+    const bool done = run->probe.done_id == turn->command.id;
+    if (turn->step == TURN_RELEASING && done) {
+        turn->step = TURN_RUNNING;
+        status = wl_knob_command_start(&turn->script, turn->knob->run, turn->value, &err);
+        if (status != WL_OK)
+            command_ended(run, status, &err);
+    } else if (turn->step == TURN_RUNNING) {
+        if (wl_knob_command_poll(&turn->script, &status, &err))
+            command_ended(run, status, &err);
+    } else if (turn->step == TURN_SETTING && done) {
+        finish_turn(run);
+    }
+}
+
+/* --spark-port: profiler lines from a second UART, which may go away and come back. */
+static enum wl_status open_spark_port(struct wl_run *run, struct wl_error *err)
+{
+    const struct wl_args *args = run->setup.args;
+    const struct wl_link_config config = {
+        .kind = WL_LINK_PORT,
+        .address = wl_arg_text(args, "spark-port"),
+        .line = WL_LINE_8N1((uint32_t)wl_arg_count(args, "spark-baud")),
+    };
+    return config.address == NULL ? WL_OK : wl_link_open(&config, &run->spark_link, err);
+}
+
+static void take_profiler_line(void *context, const char *line, size_t len)
+{
+    struct wl_run *run = context;
+    struct wl_event event = wl_event_text(WL_EVENT_PROFILER, elapsed_ns(run), "", line);
+    event.value_len = len;
+    deliver(run, &event);
+}
+
+static void pump_spark_port(struct wl_run *run)
+{
+    struct wl_error err;
+    if (run->spark_retry_ns != 0) {
+        if (wl_now_ns() >= run->spark_retry_ns)
+            run->spark_retry_ns =
+                wl_link_reopen(run->spark_link, &err) == WL_OK ? 0 : wl_now_ns() + WL_S / 4;
+        return;
+    }
+    uint8_t bytes[4096];
+    ssize_t len = 0;
+    for (int reads = 0;
+         reads < 16 && (len = wl_link_read(run->spark_link, bytes, sizeof bytes)) > 0; reads++)
+        wl_spark_split(&run->spark_lines, bytes, (size_t)len, take_profiler_line, run);
+    if (len != WL_LINK_DOWN)
+        return;
+    wl_run_say(run, WL_EVENT_WARNING, "spark-port", "--spark-port went away: %s",
+               run->spark_link->down_reason);
+    wl_link_release(run->spark_link);
+    run->spark_retry_ns = wl_now_ns();
 }
 
 static void take_measured(void *context, const struct wl_event *event)
@@ -56,29 +376,17 @@ static void take_measured(void *context, const struct wl_event *event)
         return;
     }
     if (what == WL_LINK_EVENT_REFUSED) {
-        wl_run_notice(run, event->value);
+        notice(run, event->value);
         return;
     }
-    wl_run_deliver(run, event);
+    deliver(run, event);
     if (what == WL_LINK_EVENT_DOWN || what == WL_LINK_EVENT_FAILED || what == WL_LINK_EVENT_GONE)
         wl_text_printable(run->status.problem, sizeof run->status.problem, event->value,
                           event->value_len);
     if (what == WL_LINK_EVENT_UP || what == WL_LINK_EVENT_HANDSHAKE)
         run->status.problem[0] = '\0';
     if (what == WL_LINK_EVENT_UP || what == WL_LINK_EVENT_RESET)
-        wl_run_knobs_after_reset(run);
-}
-
-void wl_run_describe_target(struct wl_run *run)
-{
-    const struct wl_settings *settings = &run->settings;
-    const struct wl_line *line = &run->line;
-    const char *name = settings->simulated ? "simulated board" : settings->link.address;
-    char *target = run->status.target;
-    wl_text_printable(target, sizeof run->status.target - 32, name, strlen(name));
-    if (line->baud != 0)
-        wl_text_append(target, sizeof run->status.target, " %u %u%c%u", line->baud, line->data_bits,
-                       line->parity, line->stop_bits);
+        warn_of_lost_knobs(run);
 }
 
 static enum wl_status open_recorder(struct wl_run *run, struct wl_error *err)
@@ -103,7 +411,7 @@ static enum wl_status open_parts(struct wl_run *run, struct wl_error *err)
     if (status == WL_OK)
         status = open_recorder(run, err);
     if (status == WL_OK)
-        status = wl_run_spark_open(run, err);
+        status = open_spark_port(run, err);
     if (status == WL_OK)
         status = wl_settings_open_link(args, &run->settings, &run->link, err);
     if (status == WL_OK)
@@ -118,10 +426,10 @@ static enum wl_status open_parts(struct wl_run *run, struct wl_error *err)
         config->reconnect_ns = WL_NEVER;
     run->line = run->link->info.line;
     run->status.simulated = run->settings.simulated;
-    wl_run_describe_target(run);
-    wl_run_knobs_init(run);
+    describe_target(run);
+    init_knobs(run);
     run->status.block = wl_run_first_block(run);
-    wl_settings_emit(args, &run->settings, &run->link->info, (struct wl_sink){wl_run_deliver, run});
+    wl_settings_emit(args, &run->settings, &run->link->info, (struct wl_sink){deliver, run});
     return wl_measure_start(config, run->link, &run->measure, err);
 }
 
@@ -147,16 +455,8 @@ struct wl_block wl_run_first_block(const struct wl_run *run)
 {
     struct wl_block block = run->settings.block;
     if (block.label[0] == '\0')
-        wl_run_label(run, block.label);
+        make_label(run, block.label);
     return block;
-}
-
-uint32_t wl_run_order(struct wl_run *run, struct wl_probe_command order)
-{
-    order.id = ++run->last_id;
-    if (!run->stopped && !wl_measure_command(run->measure, &order))
-        wl_run_notice(run, "too many requests are waiting for the board; one was dropped");
-    return order.id;
 }
 
 enum wl_status wl_run_measure(struct wl_run *run, const struct wl_block *block,
@@ -166,7 +466,7 @@ enum wl_status wl_run_measure(struct wl_run *run, const struct wl_block *block,
     if (status != WL_OK)
         return status;
     char label[WL_LABEL_SIZE];
-    wl_run_label(run, label);
+    make_label(run, label);
     if (strcmp(block->label, label) != 0 && strcmp(block->label, run->status.block.label) != 0) {
         /* A label of the user's stands for the board as it is now, knobs and all. */
         memcpy(run->own_label, block->label, sizeof run->own_label);
@@ -174,53 +474,53 @@ enum wl_status wl_run_measure(struct wl_run *run, const struct wl_block *block,
             memcpy(run->first_values, run->values, sizeof run->values);
     }
     run->status.block = *block;
-    if (run->turn.step != WL_TURN_NONE) {
+    if (run->turn.step != TURN_NONE) {
         run->turn.go_on = true;
         return WL_OK;
     }
     const uint32_t id =
-        wl_run_order(run, (struct wl_probe_command){.kind = WL_COMMAND_MEASURE, .block = *block});
+        send_command(run, (struct wl_probe_command){.kind = WL_COMMAND_MEASURE, .block = *block});
     run->block_id = block->samples > 0 ? id : 0;
     run->status.busy = block->samples > 0;
     return WL_OK;
 }
 
 /* While a knob's command runs, the port is that command's. */
-static void order_simply(struct wl_run *run, enum wl_probe_command_kind kind)
+static void send_unless_turning(struct wl_run *run, enum wl_probe_command_kind kind)
 {
-    if (run->turn.step == WL_TURN_NONE)
-        wl_run_order(run, (struct wl_probe_command){.kind = kind});
+    if (run->turn.step == TURN_NONE)
+        send_command(run, (struct wl_probe_command){.kind = kind});
     else
-        wl_run_notice(run, "a knob is being set; try again when it is done");
+        notice(run, "a knob is being set; try again when it is done");
 }
 
 void wl_run_pause(struct wl_run *run, bool paused)
 {
-    order_simply(run, paused ? WL_COMMAND_PAUSE : WL_COMMAND_RESUME);
+    send_unless_turning(run, paused ? WL_COMMAND_PAUSE : WL_COMMAND_RESUME);
 }
 
 void wl_run_passthrough(struct wl_run *run, bool on)
 {
-    order_simply(run, on ? WL_COMMAND_PASSTHROUGH : WL_COMMAND_RESUME);
+    send_unless_turning(run, on ? WL_COMMAND_PASSTHROUGH : WL_COMMAND_RESUME);
 }
 
 void wl_run_release(struct wl_run *run, bool released)
 {
-    order_simply(run, released ? WL_COMMAND_RELEASE : WL_COMMAND_RESUME);
+    send_unless_turning(run, released ? WL_COMMAND_RELEASE : WL_COMMAND_RESUME);
 }
 
 void wl_run_reset_board(struct wl_run *run)
 {
-    order_simply(run, WL_COMMAND_RESET);
+    send_unless_turning(run, WL_COMMAND_RESET);
 }
 
 void wl_run_type(struct wl_run *run, const uint8_t *bytes, size_t len)
 {
     for (size_t at = 0; at < len; at += WL_KEYS_MAX_BYTES) {
-        struct wl_probe_command order = {.kind = WL_COMMAND_TYPE};
-        order.keys.len = len - at < WL_KEYS_MAX_BYTES ? len - at : WL_KEYS_MAX_BYTES;
-        memcpy(order.keys.bytes, bytes + at, order.keys.len);
-        wl_run_order(run, order);
+        struct wl_probe_command command = {.kind = WL_COMMAND_TYPE};
+        command.keys.len = len - at < WL_KEYS_MAX_BYTES ? len - at : WL_KEYS_MAX_BYTES;
+        memcpy(command.keys.bytes, bytes + at, command.keys.len);
+        send_command(run, command);
     }
 }
 
@@ -228,14 +528,14 @@ void wl_run_pump(struct wl_run *run)
 {
     struct wl_run_status *status = &run->status;
     if (!run->stopped) {
-        run->gauges = wl_measure_drain(run->measure, (struct wl_sink){take_measured, run});
+        run->probe = wl_measure_drain(run->measure, (struct wl_sink){take_measured, run});
         status->dropped_events = wl_measure_dropped(run->measure);
-        status->elapsed_ns = wl_run_elapsed_ns(run);
+        status->elapsed_ns = elapsed_ns(run);
         if (run->spark_link != NULL)
-            wl_run_spark_pump(run);
+            pump_spark_port(run);
         if (run->telemetry != NULL)
             wl_telemetry_tick(run->telemetry, status->elapsed_ns, wl_unix_ns());
-        wl_run_knobs_pump(run);
+        pump_knobs(run);
     }
     if (status->dropped_events > run->reported_drops)
         wl_run_say(run, WL_EVENT_LINK, wl_link_event_name(WL_LINK_EVENT_OVERFLOW),
@@ -245,11 +545,11 @@ void wl_run_pump(struct wl_run *run)
     if (run->recorder != NULL)
         wl_recorder_tick(run->recorder);
 
-    if (run->gauges.done_id == run->block_id)
+    if (run->probe.done_id == run->block_id)
         run->block_id = 0;
-    const bool turning = run->turn.step != WL_TURN_NONE;
-    const bool over = run->gauges.phase == WL_PHASE_STOPPED;
-    status->phase = turning && !over ? WL_PHASE_KNOB : run->gauges.phase;
+    const bool turning = run->turn.step != TURN_NONE;
+    const bool over = run->probe.phase == WL_PHASE_STOPPED;
+    status->phase = turning && !over ? WL_PHASE_KNOB : run->probe.phase;
     status->busy = !over && (turning || run->block_id != 0);
 }
 
@@ -280,11 +580,11 @@ struct wl_telemetry *wl_run_telemetry(struct wl_run *run)
 
 static void stop_measuring(struct wl_run *run)
 {
-    wl_knob_command_end(&run->turn.command);
-    run->turn.step = WL_TURN_NONE;
+    wl_knob_command_end(&run->turn.script);
+    run->turn.step = TURN_NONE;
     /* One more signal means that the user will not wait for the editor to be tidied. */
     const int signals = wl_signals_count();
-    for (wl_run_pump(run); run->gauges.phase != WL_PHASE_STOPPED; wl_run_pump(run)) {
+    for (wl_run_pump(run); run->probe.phase != WL_PHASE_STOPPED; wl_run_pump(run)) {
         wl_measure_stop(run->measure, wl_signals_count() > signals);
         wl_poll_until(NULL, 0, wl_now_ns() + 10 * WL_MS);
     }
@@ -294,7 +594,7 @@ static void stop_measuring(struct wl_run *run)
     run->measure = NULL;
     run->link = NULL;
     if (run->telemetry != NULL)
-        wl_telemetry_finish(run->telemetry, wl_run_elapsed_ns(run), wl_unix_ns());
+        wl_telemetry_finish(run->telemetry, elapsed_ns(run), wl_unix_ns());
 }
 
 enum wl_status wl_run_stop(struct wl_run *run, struct wl_error *err)
@@ -304,7 +604,7 @@ enum wl_status wl_run_stop(struct wl_run *run, struct wl_error *err)
     enum wl_status status = WL_OK;
     if (run->recorder != NULL && run->has_samples)
         status = wl_recorder_close(run->recorder, err);
-    if (status == WL_OK && run->gauges.gave_up)
+    if (status == WL_OK && run->probe.gave_up)
         status = wl_fail(err, WL_ERR_LINK, "%s", run->status.problem);
     return status;
 }
@@ -313,7 +613,7 @@ void wl_run_free(struct wl_run *run)
 {
     if (run == NULL)
         return;
-    wl_knob_command_end(&run->turn.command);
+    wl_knob_command_end(&run->turn.script);
     wl_measure_free(run->measure);
     wl_link_close(run->link);
     wl_link_close(run->spark_link);

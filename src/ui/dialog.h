@@ -4,20 +4,16 @@
 
 #include "view.h"
 
+#define NOTHING ((struct wl_ui_action){.verb = WL_DO_NOTHING})
+
 /* Always gives WL_DO_NOTHING, for a key handler to return. */
 struct wl_ui_action wl_dialog_open(const struct wl_scene *scene, enum wl_dialog dialog);
 struct wl_ui_action wl_dialog_key(const struct wl_scene *scene, int key);
 void wl_draw_dialog_line(const struct wl_scene *scene, struct wl_area line);
 
-/* Menus, in menu.c. Drawing does nothing unless one is open. */
-size_t wl_menu_start(const struct wl_scene *scene);
-struct wl_ui_action wl_menu_key(const struct wl_scene *scene, int key);
-void wl_draw_menu(const struct wl_scene *scene, struct wl_area area);
+void wl_draw_menu(const struct wl_scene *scene, struct wl_area area); /* if one is open */
 
 /* `value_count` if its value is not known or not one of its own. */
 size_t wl_knob_value_index(const struct wl_ui_knob *knob);
-
-/* A key and what it does, as on the bottom line. */
-void wl_write_hint(struct wl_pen *pen, const char *key, const char *hint);
 
 #endif

@@ -1,12 +1,81 @@
-/* Areas, characters, text and frames. */
+/* The canvas, and drawing on it: areas, characters, text and frames. */
 #include "draw.h"
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <uchar.h>
+#include <wchar.h>
 
-#include "glyphs.h"
-#include "wirelag/text.h"
+bool wl_canvas_reset(struct wl_canvas *canvas, int width, int height)
+{
+    const size_t count = width > 0 && height > 0 ? (size_t)width * (size_t)height : 0;
+    if (width != canvas->width || height != canvas->height || canvas->cells == NULL) {
+        wl_canvas_release(canvas);
+        canvas->cells = count > 0 ? malloc(count * sizeof *canvas->cells) : NULL;
+        if (canvas->cells == NULL)
+            return false;
+        canvas->width = width;
+        canvas->height = height;
+    }
+    const struct wl_canvas_cell blank = {' ', canvas->theme.styles[WL_ROLE_TEXT]};
+    for (size_t i = 0; i < count; i++)
+        canvas->cells[i] = blank;
+    return true;
+}
+
+void wl_canvas_release(struct wl_canvas *canvas)
+{
+    free(canvas->cells);
+    canvas->cells = NULL;
+    canvas->width = 0;
+    canvas->height = 0;
+}
+
+/* Views are written in Unicode; this is the one place that knows their ASCII form. */
+static const struct {
+    const char32_t *codes;
+    char stand_in;
+} stand_ins[] = {
+    {U"─–·", '-'}, {U"│", '|'},   {U"╭╮╰╯┌┐└┘├┤┬┴┼", '+'},
+    {U"▁▂", '_'},  {U"▃▄▅", 'o'}, {U"▆▇█■", '#'},
+    {U"░", ':'},   {U"▒━", '='},  {U"▓", '%'},
+    {U"µ", 'u'},   {U"×", 'x'},   {U"…", '~'},
+    {U"●", '*'},   {U"○", 'o'},   {U"◆", '@'},
+    {U"▲↑", '^'},  {U"▼↓", 'v'},  {U"←«", '<'},
+    {U"→»▸", '>'},
+};
+
+static uint32_t stand_in(uint32_t code)
+{
+    if (code >= 0x2800 && code <= 0x28ff) /* braille */
+        return '.';
+    for (size_t i = 0; i < WL_COUNT(stand_ins); i++) {
+        for (const char32_t *each = stand_ins[i].codes; *each != 0; each++) {
+            if (*each == code)
+                return (uint32_t)stand_ins[i].stand_in;
+        }
+    }
+    return '?';
+}
+
+/* Replaces `*code` by a character that is safe to send, and returns the cells that it takes: 1, 2,
+ * or 0 for one that is to be left out. */
+static int fit_glyph(uint32_t *code, bool ascii)
+{
+    if (*code >= ' ' && *code < 0x7f)
+        return 1;
+    if (ascii) {
+        *code = stand_in(*code);
+        return 1;
+    }
+    /* Direction overrides have no width, so they are left out along with combining marks. */
+    const int width = *code < 0xa0 ? -1 : wcwidth((wchar_t)*code);
+    if (width < 0)
+        *code = '?';
+    return width < 0 ? 1 : width;
+}
 
 #define FORMATTED_SIZE 1200
 #define NOTICE_WIDTH 60
@@ -56,7 +125,7 @@ static void set_cell(struct wl_canvas *canvas, int x, int y, struct wl_canvas_ce
 
 int wl_put_styled(struct wl_area area, int x, int y, struct wl_style style, uint32_t code)
 {
-    const int width = wl_glyph_fit(&code, area.canvas->ascii);
+    const int width = fit_glyph(&code, area.canvas->ascii);
     if (width == 0 || x < 0 || x + width > area.width || y < 0 || y >= area.height)
         return width;
     set_cell(area.canvas, area.left + x, area.top + y, (struct wl_canvas_cell){code, style});
@@ -86,28 +155,9 @@ void wl_restyle(struct wl_area area, enum wl_role role)
     }
 }
 
-/* Moves past one character of a terminated string. */
-static uint32_t next_code(const char **text)
-{
-    uint32_t code = '?';
-    const size_t len = wl_utf8_decode(*text, strnlen(*text, 4), &code);
-    *text += len > 0 ? len : 1;
-    return len > 0 ? code : '?';
-}
-
-static int span_width(struct wl_area area, const char *text, const char *end)
-{
-    int width = 0;
-    while (text < end) {
-        uint32_t code = next_code(&text);
-        width += wl_glyph_fit(&code, area.canvas->ascii);
-    }
-    return width;
-}
-
 int wl_text_width(struct wl_area area, const char *text)
 {
-    return span_width(area, text, text + strlen(text));
+    return wl_columns(text, strlen(text), area.canvas->ascii);
 }
 
 static void write_span(struct wl_pen *pen, struct wl_style style, const char *text, const char *end)
@@ -115,7 +165,7 @@ static void write_span(struct wl_pen *pen, struct wl_style style, const char *te
     const int start = pen->x;
     bool cut = false;
     while (text < end) {
-        const uint32_t code = next_code(&text);
+        const uint32_t code = wl_next_character(&text);
         pen->x += wl_put_styled(pen->area, pen->x, pen->y, style, code);
         cut |= pen->x > pen->area.width && code != ' ';
     }
@@ -123,7 +173,8 @@ static void write_span(struct wl_pen *pen, struct wl_style style, const char *te
         wl_put_styled(pen->area, pen->area.width - 1, pen->y, style, U'…');
 }
 
-void wl_write_styled(struct wl_pen *pen, struct wl_style style, const char *text)
+
+static void write_styled(struct wl_pen *pen, struct wl_style style, const char *text)
 {
     write_span(pen, style, text, text + strlen(text));
 }
@@ -135,23 +186,23 @@ void wl_write(struct wl_pen *pen, enum wl_role role, const char *format, ...)
     va_start(args, format);
     vsnprintf(text, sizeof text, format, args);
     va_end(args);
-    wl_write_styled(pen, wl_style_of(pen->area, role), text);
+    write_styled(pen, wl_style_of(pen->area, role), text);
 }
 
 void wl_write_bold(struct wl_pen *pen, enum wl_role role, const char *text)
 {
     struct wl_style style = wl_style_of(pen->area, role);
     style.attributes |= WL_BOLD;
-    wl_write_styled(pen, style, text);
+    write_styled(pen, style, text);
 }
 
 void wl_write_badge(struct wl_pen *pen, enum wl_role role, const char *text)
 {
     struct wl_style style = wl_style_of(pen->area, role);
     style.attributes = WL_BOLD | WL_REVERSE;
-    wl_write_styled(pen, style, " ");
-    wl_write_styled(pen, style, text);
-    wl_write_styled(pen, style, " ");
+    write_styled(pen, style, " ");
+    write_styled(pen, style, text);
+    write_styled(pen, style, " ");
 }
 
 void wl_write_right(struct wl_pen *pen, int width, enum wl_role role, const char *format, ...)
@@ -163,38 +214,21 @@ void wl_write_right(struct wl_pen *pen, int width, enum wl_role role, const char
     va_end(args);
     /* A number that is too wide pushes the rest along, and never touches the one before it. */
     pen->x += wl_max(width - wl_text_width(pen->area, text), pen->x > 0 ? 1 : 0);
-    wl_write_styled(pen, wl_style_of(pen->area, role), text);
+    write_styled(pen, wl_style_of(pen->area, role), text);
 }
 
 void wl_write_left(struct wl_pen *pen, int width, enum wl_role role, const char *text)
 {
     struct wl_pen field = {wl_area_part(pen->area, pen->x, pen->y, width, 1), 0, 0};
-    wl_write_styled(&field, wl_style_of(pen->area, role), text);
+    write_styled(&field, wl_style_of(pen->area, role), text);
     pen->x += width;
-}
-
-/* Where a line of at most `width` cells ends: at a space if there is one. */
-static const char *line_end(struct wl_area area, const char *text, int width)
-{
-    const char *space = NULL;
-    const char *at = text;
-    for (int used = 0; *at != '\0';) {
-        const char *before = at;
-        uint32_t code = next_code(&at);
-        if (code == ' ' && before > text)
-            space = before;
-        used += wl_glyph_fit(&code, area.canvas->ascii);
-        if (used > width && before > text)
-            return space != NULL ? space : before;
-    }
-    return at;
 }
 
 void wl_write_wrapped(struct wl_pen *pen, enum wl_role role, const char *text)
 {
     const int indent = pen->x;
     do {
-        const char *end = line_end(pen->area, text, wl_max(pen->area.width - indent, 8));
+        const char *end = wl_line_end(text, wl_max(pen->area.width - indent, 8), pen->area.canvas->ascii);
         pen->x = indent;
         write_span(pen, wl_style_of(pen->area, role), text, end);
         wl_new_line(pen);
@@ -259,4 +293,17 @@ bool wl_edge_note(const struct wl_pen *edge, enum wl_role role, const char *text
         return false;
     wl_write(&pen, role, " %s ", text);
     return true;
+}
+
+const char *wl_key_name(struct wl_area area, const char *name)
+{
+    if (area.canvas->ascii && strcmp(name, "↑/↓") == 0)
+        return "Up/Down";
+    return area.canvas->ascii && strcmp(name, "←/→") == 0 ? "Left/Right" : name;
+}
+
+void wl_write_hint(struct wl_pen *pen, const char *key, const char *hint)
+{
+    wl_write(pen, WL_ROLE_ACCENT, " %s", wl_key_name(pen->area, key));
+    wl_write(pen, WL_ROLE_TEXT, " %s ", hint);
 }

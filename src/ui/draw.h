@@ -3,6 +3,7 @@
 #ifndef WIRELAG_UI_DRAW_H
 #define WIRELAG_UI_DRAW_H
 
+#include "wirelag/phrase.h"
 #include "wirelag/ui_canvas.h"
 
 struct wl_area {
@@ -60,7 +61,6 @@ void wl_restyle(struct wl_area area, enum wl_role role);
 int wl_text_width(struct wl_area area, const char *text);
 
 /* Text that runs past the right edge ends in an ellipsis. */
-void wl_write_styled(struct wl_pen *pen, struct wl_style style, const char *text);
 void wl_write(struct wl_pen *pen, enum wl_role role, const char *format, ...) WL_PRINTF(3, 4);
 void wl_write_bold(struct wl_pen *pen, enum wl_role role, const char *text);
 void wl_write_badge(struct wl_pen *pen, enum wl_role role, const char *text);
@@ -87,5 +87,11 @@ struct wl_pen wl_panel_edge(struct wl_area area, bool bottom);
 
 /* Writes at the right end of such an edge, if that leaves what the pen wrote alone. */
 bool wl_edge_note(const struct wl_pen *edge, enum wl_role role, const char *text);
+
+/* Spells arrow keys out in ASCII, where an arrow's stand-in would read as another key. */
+const char *wl_key_name(struct wl_area area, const char *name);
+
+/* A key and what it does, as on the bottom line. */
+void wl_write_hint(struct wl_pen *pen, const char *key, const char *hint);
 
 #endif

@@ -1,5 +1,4 @@
 /* The top line, the row of views, and a replay's position bar. */
-#include <stdio.h>
 #include <string.h>
 
 #include "format.h"
@@ -141,11 +140,11 @@ void wl_draw_position(const struct wl_scene *scene, struct wl_area *area)
 {
     const struct wl_ui_replay *replay = scene->state->replay;
     struct wl_area bar = wl_area_take_bottom(area, 1);
-    char text[3 * WL_LABEL_SIZE];
-    snprintf(text, sizeof text, " %s / %s  %g× ", wl_clock_words(scene->state->clock_ns).text,
-             wl_clock_words(replay->duration_ns).text, replay->speed);
-    struct wl_pen pen = {wl_area_take_right(&bar, wl_text_width(bar, text)), 0, 0};
-    wl_write(&pen, WL_ROLE_TEXT, "%s", text);
+    const struct wl_phrase time =
+        wl_phrase(" %s / %s  %g× ", wl_clock_words(scene->state->clock_ns).text,
+                  wl_clock_words(replay->duration_ns).text, replay->speed);
+    struct wl_pen pen = {wl_area_take_right(&bar, wl_text_width(bar, time.text)), 0, 0};
+    wl_write(&pen, WL_ROLE_TEXT, "%s", time.text);
 
     bar = wl_area_part(bar, 1, 0, bar.width - 1, 1);
     const double played =

@@ -1,28 +1,12 @@
 /* The two things made from the key table: the help and the bottom line. */
 #include <limits.h>
-#include <string.h>
 
-#include "dialog.h"
 #include "format.h"
 #include "keymap.h"
 
 #define BINDINGS_MAX 64
 #define NAME_WIDTH 10
 #define COLUMN_WIDTH 38
-
-/* An arrow's ASCII stand-in would read as the name of another key. */
-static const char *key_name(struct wl_area area, const char *name)
-{
-    if (area.canvas->ascii && strcmp(name, "↑/↓") == 0)
-        return "Up/Down";
-    return area.canvas->ascii && strcmp(name, "←/→") == 0 ? "Left/Right" : name;
-}
-
-void wl_write_hint(struct wl_pen *pen, const char *key, const char *hint)
-{
-    wl_write(pen, WL_ROLE_ACCENT, " %s", key_name(pen->area, key));
-    wl_write(pen, WL_ROLE_TEXT, " %s ", hint);
-}
 
 struct hint {
     const char *key;
@@ -48,7 +32,7 @@ void wl_draw_key_hints(const struct wl_scene *scene, struct wl_area line)
     int width = 0;
     const struct wl_binding *binding = NULL;
     for (size_t i = 0; (binding = wl_binding_at(i)) != NULL && count < BINDINGS_MAX; i++) {
-        struct hint hint = {key_name(line, binding->name), binding->hint, binding->rank};
+        struct hint hint = {wl_key_name(line, binding->name), binding->hint, binding->rank};
         if (binding->hint_now != NULL)
             hint.text = binding->hint_now(scene, hint.text, &hint.rank);
         if (hint.text != NULL && wl_binding_applies(binding, scene)) {
@@ -94,7 +78,7 @@ static int write_keys(const struct wl_scene *scene, struct wl_pen *pen, int colu
             pen->y++;
         }
         /* A short name leaves its spare room to the text, but the texts line up where they can. */
-        const char *name = key_name(pen->area, binding->name);
+        const char *name = wl_key_name(pen->area, binding->name);
         const int name_width =
             wl_max(wl_text_width(pen->area, name) + 1, width > COLUMN_WIDTH + 4 ? NAME_WIDTH : 6);
         pen->x = column * width + 1;

@@ -34,11 +34,4 @@ const struct wl_binding *wl_binding_at(size_t index);
 bool wl_binding_in_mode(const struct wl_binding *binding, const struct wl_scene *scene);
 bool wl_binding_applies(const struct wl_binding *binding, const struct wl_scene *scene);
 
-/* The handlers, in input.c. */
-wl_key_handler wl_on_quit, wl_on_help, wl_on_next_view, wl_on_view_number, wl_on_scroll, wl_on_page,
-    wl_on_scale, wl_on_zoom, wl_on_pan, wl_on_window, wl_on_next_baseline, wl_on_cursor,
-    wl_on_cursor_baseline, wl_on_pin, wl_on_escape, wl_on_payload_step, wl_on_payload, wl_on_run,
-    wl_on_compare, wl_on_knob_step, wl_on_knob, wl_on_knob_value, wl_on_mark, wl_on_workload,
-    wl_on_save, wl_on_pass_through;
-
 #endif

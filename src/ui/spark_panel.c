@@ -1,6 +1,5 @@
 /* The profiler's latest run beside the histograms: its rows, constants and budget. */
 #include <math.h>
-#include <stdio.h>
 
 #include "format.h"
 #include "view.h"
@@ -159,9 +158,9 @@ static void write_state(struct wl_pen *edge, const struct wl_spark_run *run,
         wl_write(edge, WL_ROLE_WARNING, " ! see the notes in view 5 ");
     else
         wl_write(edge, role, " %s ", wl_spark_describe(run, text, sizeof text));
-    snprintf(text, sizeof text, "run %zu", run_count);
+
     if (run_count > 1)
-        wl_edge_note(edge, WL_ROLE_FAINT, text);
+        wl_edge_note(edge, WL_ROLE_FAINT, wl_phrase("run %zu", run_count).text);
 }
 
 void wl_draw_spark_panel(const struct wl_scene *scene, struct wl_area area)

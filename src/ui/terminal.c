@@ -1,9 +1,6 @@
 /* The only file that calls ncurses. */
-#include "wirelag/ui_terminal.h"
-
 #include <curses.h>
 #include <fcntl.h>
-#include <langinfo.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,7 +10,8 @@
 
 #include "rescue.h"
 #include "wirelag/clock.h"
-#include "wirelag/text.h"
+#include "wirelag/phrase.h"
+#include "wirelag/ui_terminal.h"
 
 #define ESCAPE_DELAY_MS 25
 
@@ -83,7 +81,7 @@ static void return_output(int fd)
 static bool draws_unicode(const char *type)
 {
     const bool vt = strncmp(type, "vt", 2) == 0 && type[2] >= '0' && type[2] <= '9';
-    return strcmp(nl_langinfo(CODESET), "UTF-8") == 0 && !vt && strcmp(type, "linux") != 0 &&
+    return wl_locale_is_utf8() && !vt && strcmp(type, "linux") != 0 &&
            strcmp(type, "ansi") != 0;
 }
 

@@ -135,6 +135,10 @@ int wl_spark_panel_rows(const struct wl_scene *scene);
 bool wl_overview_shows_split(const struct wl_scene *scene, struct wl_area area);
 const struct wl_group *wl_cursor_group(const struct wl_scene *scene);
 
+/* Gives what casts doubt on the figures or needs the user's attention, the gravest first. */
+typedef void wl_alert_fn(void *context, enum wl_role role, const char *text);
+void wl_each_alert(const struct wl_scene *scene, wl_alert_fn *take, void *context);
+
 /* One line on the last sample that a replay played. */
 void wl_write_chosen_sample(const struct wl_scene *scene, struct wl_pen *pen);
 

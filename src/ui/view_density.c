@@ -1,6 +1,5 @@
 /* RTT against settle. How far a key lies above the diagonal is how long it took to paint. */
 #include <math.h>
-#include <stdio.h>
 
 #include "format.h"
 #include "view.h"
@@ -75,11 +74,11 @@ void wl_draw_density(const struct wl_scene *scene, struct wl_area area)
         wl_write_notice(inside, WL_ROLE_TITLE, "No settle times", "These keys have only an RTT.");
         return;
     }
-    char text[WL_UI_TEXT_SIZE];
-    snprintf(text, sizeof text, "%s: %s%s%s", wl_cut_words(wl_label_or_none(scene->label), 40).text,
-             scene->last != WL_WHOLE ? "last " : "", wl_count_words(keys, "key").text,
-             axis.log ? ", log axes" : "");
-    wl_edge_note(&edge, WL_ROLE_TEXT, text);
+    const struct wl_phrase note =
+        wl_phrase("%s: %s%s%s", wl_cut_words(wl_label_or_none(scene->label), 40).text,
+                  scene->last != WL_WHOLE ? "last " : "", wl_count_words(keys, "key").text,
+                  axis.log ? ", log axes" : "");
+    wl_edge_note(&edge, WL_ROLE_TEXT, note.text);
 
     inside.width = wl_max(0, inside.width - 1);
     wl_draw_axis(axis, wl_area_take_bottom(&inside, 2), SCALE_COLUMNS);

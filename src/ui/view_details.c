@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "alerts.h"
 #include "format.h"
+#include "view.h"
 
 #define NAME_WIDTH 18
 #define COUNTER_WIDTH 26

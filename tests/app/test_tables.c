@@ -1,9 +1,11 @@
 /* Holds every command's table to the rules that the parser and the help rely on. */
+#include <glob.h>
 #include <stdio.h>
 #include <wordexp.h>
 
 #include "app/commands.h"
 #include "cli/option.h"
+#include "support/process.h"
 #include "support/unit.h"
 
 static void check_option(const struct wl_command *command, const struct wl_option *option)
@@ -96,11 +98,37 @@ TEST(all_help_fits_in_80_columns)
     free(text);
 }
 
+/* A mistyped name aborts when it is looked up, but that may be on a path that no test takes. */
+TEST(every_name_that_the_source_looks_up_is_an_option)
+{
+    glob_t files;
+    require(glob(WIRELAG_SOURCE_DIR "/src/*/*.c", 0, NULL, &files) == 0);
+    size_t lookups = 0;
+    for (size_t i = 0; i < files.gl_pathc; i++) {
+        char *text = read_file(files.gl_pathv[i], NULL);
+        for (const char *at = text; (at = strstr(at, "wl_arg_")) != NULL; at++) {
+            char name[64];
+            if (sscanf(at, "%*[a-z_](%*[^,()], \"%63[^\"]", name) != 1)
+                continue;
+            const struct wl_command *const *owner = wl_commands;
+            while (*owner != NULL && wl_option_named(*owner, name) == NULL)
+                owner++;
+            if (*owner == NULL)
+                fail_msg("%s: no command has --%s", files.gl_pathv[i], name);
+            lookups++;
+        }
+        free(text);
+    }
+    globfree(&files);
+    assert_true(lookups > 100);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_option_is_well_formed),
         cmocka_unit_test(every_example_parses),
+        cmocka_unit_test(every_name_that_the_source_looks_up_is_an_option),
         cmocka_unit_test(all_help_fits_in_80_columns),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,6 +1,11 @@
 /* The option parser and the ranking of sources, on a command made up for it. */
-#include "cli/args.h"
+#include <signal.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "support/process.h"
 #include "support/unit.h"
+#include "wirelag/cli.h"
 #include "wirelag/clock.h"
 #include "wirelag/rng.h"
 
@@ -25,7 +30,10 @@ static const struct wl_option_group group = {"Options", options};
 static const struct wl_command command = {
     .name = "toy", .operands = "A [B]", .min_operands = 1, .max_operands = 2, .groups = {&group}};
 
-static const struct wl_command *const commands[] = {&command, NULL};
+static const struct wl_option_group other_group = {
+    "Other", (const struct wl_option[]){{.name = "borrowed"}, {0}}};
+static const struct wl_command other = {.name = "other", .groups = {&other_group}};
+static const struct wl_command *const commands[] = {&command, &other, NULL};
 
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
@@ -83,7 +91,7 @@ TEST(falls_back_to_the_default_and_then_to_nothing)
     assert_int_equal(wl_arg_choice(args, "shape"), 1);
     assert_false(wl_arg_given(args, "laps"));
     assert_null(wl_arg_text(args, "file"));
-    assert_null(wl_arg_nth(args, "absent", 0));
+    assert_null(wl_arg_nth(args, "borrowed", 0));
     assert_int_equal(wl_arg_duration_ns(args, "rest"), WL_NO_TIME);
     wl_args_free(args);
 }
@@ -91,24 +99,37 @@ TEST(falls_back_to_the_default_and_then_to_nothing)
 TEST(a_session_ranks_between_the_config_file_and_the_command_line)
 {
     struct wl_error err;
-    struct wl_args *args = parse(WORDS("a", "--laps", "7", "--tag", "typed"));
-    assert_int_equal(
-        wl_args_add(args, &options[2], "config", false, WL_SOURCE_CONFIG_SECTION, &err), WL_OK);
-    assert_int_equal(wl_args_add(args, &options[3], "config", false, WL_SOURCE_CONFIG, &err),
-                     WL_OK);
-    struct wl_args *copy = wl_args_copy(args);
-    assert_int_equal(wl_args_set(copy, "laps", "8", &err), WL_OK);
-    assert_int_equal(wl_args_set(copy, "file", "session", &err), WL_OK);
-    assert_int_equal(wl_args_set(copy, "rest", "2s", &err), WL_ERR_USAGE);
-    assert_int_equal(wl_args_set(copy, "absent", "1", &err), WL_ERR_USAGE);
+    const char config[] = "tag = config\n[toy]\nfile = config\n";
+    write_file(scratch_path("config.ini"), config, strlen(config));
+    struct wl_args *args =
+        parse(WORDS("a", "--laps", "7", "--tag", "typed", "--config", scratch_path("config.ini")));
+    assert_int_equal(wl_args_read_config(args, &err), WL_OK);
     assert_string_equal(wl_arg_text(args, "file"), "config");
+    assert_int_equal(wl_args_set(args, "laps", "8", &err), WL_OK);
+    assert_int_equal(wl_args_set(args, "file", "session", &err), WL_OK);
+    assert_int_equal(wl_args_set(args, "rest", "2s", &err), WL_ERR_USAGE);
+    assert_int_equal(wl_args_set(args, "absent", "1", &err), WL_ERR_USAGE);
+
+    assert_int_equal(wl_arg_count(args, "laps"), 7);
+    assert_string_equal(wl_arg_text(args, "file"), "session");
+    assert_true(wl_arg_given(args, "file") && !wl_arg_typed(args, "file"));
+    assert_string_equal(wl_arg_nth(args, "tag", 0), "typed");
+    assert_null(wl_arg_nth(args, "tag", 1));
     wl_args_free(args);
-    assert_int_equal(wl_arg_count(copy, "laps"), 7);
-    assert_string_equal(wl_arg_text(copy, "file"), "session");
-    assert_true(wl_arg_given(copy, "file") && !wl_arg_typed(copy, "file"));
-    assert_string_equal(wl_arg_nth(copy, "tag", 0), "typed");
-    assert_null(wl_arg_nth(copy, "tag", 1));
-    wl_args_free(copy);
+}
+
+TEST(looking_up_a_name_that_no_command_has_aborts)
+{
+    struct wl_args *args = parse(WORDS("a"));
+    const pid_t child = fork();
+    if (child == 0) {
+        signal(SIGABRT, SIG_DFL);
+        _exit((int)wl_arg_count(args, "lpas"));
+    }
+    int how = 0;
+    require(waitpid(child, &how, 0) == child);
+    assert_true(WIFSIGNALED(how) && WTERMSIG(how) == SIGABRT);
+    wl_args_free(args);
 }
 
 TEST(says_what_is_wrong)
@@ -169,6 +190,7 @@ int main(void)
         cmocka_unit_test(takes_options_in_every_form_among_the_operands),
         cmocka_unit_test(falls_back_to_the_default_and_then_to_nothing),
         cmocka_unit_test(a_session_ranks_between_the_config_file_and_the_command_line),
+        cmocka_unit_test(looking_up_a_name_that_no_command_has_aborts),
         cmocka_unit_test(says_what_is_wrong),
         cmocka_unit_test(help_wins_over_mistakes),
         cmocka_unit_test(random_words_are_refused_with_a_cause_or_are_in_range),

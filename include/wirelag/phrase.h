@@ -1,0 +1,37 @@
+/* Text for people: phrases that can be passed by value, their width, and word wrapping. */
+#ifndef WIRELAG_PHRASE_H
+#define WIRELAG_PHRASE_H
+
+#include <stdio.h>
+
+#include "wirelag/text.h"
+
+#define WL_PHRASE_SIZE 640
+
+/* A struct, so that a call can stand among printf's arguments. */
+struct wl_phrase {
+    char text[WL_PHRASE_SIZE];
+};
+
+struct wl_phrase wl_phrase(const char *format, ...) WL_PRINTF(1, 2);
+
+const char *wl_plural(uint64_t count); /* "s" or "" */
+
+bool wl_locale_is_utf8(void);
+
+/* Moves past one character of a terminated string. An invalid byte reads as '?'. */
+uint32_t wl_next_character(const char **text);
+
+/* The terminal columns of `len` bytes. With `ascii`, each character is shown by a stand-in of one.
+ */
+int wl_columns(const char *text, size_t len, bool ascii);
+
+/* Where a line of at most `width` columns ends: at a space if there is one, else within the word.
+ */
+const char *wl_line_end(const char *text, int width, bool ascii);
+
+/* Writes a paragraph that starts in `column`, with later lines indented, and ends its last line. A
+ * word that is too long stays whole, since it may be a path to copy. */
+void wl_put_wrapped(FILE *out, const char *text, int column, int indent, int width);
+
+#endif
