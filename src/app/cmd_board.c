@@ -152,15 +152,10 @@ static enum wl_status run_board(struct wl_args *args, struct wl_error *err)
 }
 
 static const struct wl_option options[] = {
-    {.name = "set",
-     .type = WL_OPTION_TEXT,
-     .value_name = "NAME=VALUE",
+    {"set", 0, WL_OPTION_TEXT, "NAME=VALUE",
      .help = "a setting of the board, such as fps=60, baud=9600 or think=2ms",
-     .choices = wl_sim_setting_name,
-     .repeats = true},
-    {.name = "link",
-     .type = WL_OPTION_PATH,
-     .value_name = "PATH",
+     .choices = wl_sim_setting_name, .repeats = true},
+    {"link", 0, WL_OPTION_PATH, "PATH",
      .help = "keep a symbolic link to the pseudo-terminal here while serving"},
     {0},
 };

@@ -6,16 +6,11 @@
 #define FILES_MAX 64
 
 static const struct wl_option options[] = {
-    {.name = "baseline",
-     .type = WL_OPTION_TEXT,
-     .value_name = "LABEL",
-     .help = "compare everything with this segment of the first file",
-     .command_line_only = true},
-    {.name = "json", .type = WL_OPTION_FLAG, .help = "print JSON"},
-    {.name = "markdown", .type = WL_OPTION_FLAG, .help = "print Markdown tables"},
-    {.name = "fail-if-slower",
-     .type = WL_OPTION_TEXT,
-     .value_name = "LIMIT",
+    {"baseline", 0, WL_OPTION_TEXT, "LABEL",
+     .help = "compare everything with this segment of the first file", .command_line_only = true},
+    {"json", 0, WL_OPTION_FLAG, .help = "print JSON"},
+    {"markdown", 0, WL_OPTION_FLAG, .help = "print Markdown tables"},
+    {"fail-if-slower", 0, WL_OPTION_TEXT, "LIMIT",
      .help = "exit 1 if a figure is shown to be slower, and by more than 10% or 2ms, say; or if "
              "more keys are lost, left out or unsettled"},
     {0},

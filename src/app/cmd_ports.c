@@ -94,7 +94,7 @@ static enum wl_status run(struct wl_args *args, struct wl_error *err)
 static const struct wl_option_group output_options = {
     "Output",
     (const struct wl_option[]){
-        {.name = "json", .type = WL_OPTION_FLAG, .help = "print JSON instead of text"},
+        {"json", 0, WL_OPTION_FLAG, .help = "print JSON instead of text"},
         {0},
     },
 };

@@ -8,13 +8,8 @@
 #include "wirelag/player.h"
 
 static const struct wl_option options[] = {
-    {.name = "speed",
-     .type = WL_OPTION_NUMBER,
-     .value_name = "FACTOR",
-     .fallback = "1",
-     .help = "how many times as fast as it happened to play",
-     .min = WL_SPEED_MIN,
-     .max = WL_SPEED_MAX},
+    {"speed", 0, WL_OPTION_NUMBER, "FACTOR", "1", "how many times as fast as it happened to play",
+     .min = WL_SPEED_MIN, .max = WL_SPEED_MAX},
     {0},
 };
 

@@ -7,9 +7,7 @@
 #include "condition.h"
 
 static const struct wl_option options[] = {
-    {.name = "check",
-     .type = WL_OPTION_TEXT,
-     .value_name = "CONDITION",
+    {"check", 0, WL_OPTION_TEXT, "CONDITION",
      .help = "exit 1 unless every segment meets it: 'rtt.p95<20ms', 'lost==0', 'ok>=99%'",
      .repeats = true},
     {0},

@@ -9,13 +9,11 @@
 #include "wirelag/text.h"
 
 static const struct wl_option common_options[] = {
-    {.name = "config",
-     .type = WL_OPTION_PATH,
-     .value_name = "FILE",
+    {"config", 0, WL_OPTION_PATH, "FILE",
      .help = "take default options from this file instead of ~/.config/wirelag/config.ini",
      .command_line_only = true},
-    {.name = "no-config", .help = "read no config file", .command_line_only = true},
-    {.name = "help", .letter = 'h', .help = "show this command's help", .command_line_only = true},
+    {"no-config", 0, WL_OPTION_FLAG, .help = "read no config file", .command_line_only = true},
+    {"help", 'h', WL_OPTION_FLAG, .help = "show this command's help", .command_line_only = true},
     {0},
 };
 
