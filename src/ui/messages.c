@@ -1,5 +1,6 @@
 /* The rows above the bottom line: a message, the alerts, or what matters most just now. */
 #include <inttypes.h>
+#include <stdarg.h>
 #include <stdio.h>
 
 #include "format.h"
@@ -204,4 +205,19 @@ void wl_draw_messages(const struct wl_scene *scene, struct wl_area *area)
         write_conclusion(scene, &pen);
     else if (scene->summary.split.found)
         write_split(&scene->summary.split, &pen);
+}
+
+void wl_ui_say(struct wl_ui *ui, enum wl_role role, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    vsnprintf(ui->message, sizeof ui->message, format, args);
+    va_end(args);
+    ui->message_role = role;
+}
+
+void wl_ui_hush(struct wl_ui *ui)
+{
+    if (ui->message_role != WL_ROLE_BAD)
+        ui->message[0] = '\0';
 }

@@ -1,6 +1,4 @@
 /* The console's lifetime, and the layout of a frame. */
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "dialog.h"
@@ -28,21 +26,6 @@ struct wl_ui *wl_ui_new(const struct wl_ui_setup *setup)
 void wl_ui_free(struct wl_ui *ui)
 {
     free(ui);
-}
-
-void wl_ui_say(struct wl_ui *ui, enum wl_role role, const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    vsnprintf(ui->message, sizeof ui->message, format, args);
-    va_end(args);
-    ui->message_role = role;
-}
-
-void wl_ui_hush(struct wl_ui *ui)
-{
-    if (ui->message_role != WL_ROLE_BAD)
-        ui->message[0] = '\0';
 }
 
 bool wl_ui_passing_through(const struct wl_ui *ui)
