@@ -5,6 +5,7 @@
 #ifndef WIRELAG_DECODE_H
 #define WIRELAG_DECODE_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -21,9 +22,19 @@ enum wl_status wl_decoder_open_memory(const char *name, const void *bytes, size_
 
 /* Gives the next piece: whole characters with no terminator, valid until the next call. `len` is 0
  * only at the end. On a pipe it returns as soon as a character has come, and a signal does not end
- * the wait. Archives, compressed files and spreadsheet workbooks are refused by the first call. */
+ * the wait. */
 enum wl_status wl_decoder_next(struct wl_decoder *decoder, const char **text, size_t *len,
                                struct wl_error *err);
+
+/* Joins pieces until there are `enough` bytes or no more, and terminates them. Free `*text` even
+ * after a failure. */
+enum wl_status wl_decoder_read(struct wl_decoder *decoder, size_t enough, char **text, size_t *len,
+                               struct wl_error *err);
+
+/* For a reader that found nothing it knows in a file. A log with line noise may look binary too,
+ * which is why the decoder itself refuses nothing. */
+bool wl_looks_binary(const char *text, size_t len);
+#define WL_NOT_TEXT "%.400s is not a text file; unpack it, or save it as CSV or plain text"
 
 /* The path, or "standard input": for messages. */
 const char *wl_decoder_name(const struct wl_decoder *decoder);

@@ -82,6 +82,8 @@ static enum wl_status read_log(struct wl_decoder *decoder, const struct text *he
         if (next_piece(decoder, &piece, &len, err) != WL_OK)
             return WL_ERR_FILE;
     }
+    if (wl_spark_run_count(spark) == 0 && wl_looks_binary(head->bytes, head->len))
+        return wl_fail(err, WL_ERR_FILE, WL_NOT_TEXT, wl_decoder_name(decoder));
     return WL_OK;
 }
 

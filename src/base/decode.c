@@ -1,17 +1,31 @@
-/* Streams a file, a pipe or memory through the encoding converter. */
+/* Reads a file, a pipe or memory, and has iconv convert whatever is not UTF-8 already. */
 #include "wirelag/decode.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <iconv.h>
 #include <poll.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "encoding.h"
+#include "wirelag/text.h"
 
-enum { RAW_SIZE = 64 * 1024 };
+enum { RAW_SIZE = 64 * 1024, GROWTH = 3 /* bytes of UTF-8 for one of input, at most */ };
+
+/* Without a byte order mark, wide text is known by the zeros that pad its ASCII characters. */
+static const struct encoding {
+    const char *name;
+    size_t unit_len;
+    const char *mark;
+    unsigned zeros; /* bit n is set if byte n of every four is mostly 0 */
+} encodings[] = {
+    {"UTF-32LE", 4, "\xff\xfe\0\0", 0xe},   {"UTF-32BE", 4, "\0\0\xfe\xff", 0x7},
+    {"UTF-16LE", 2, "\xff\xfe", 0xa},       {"UTF-16BE", 2, "\xfe\xff", 0x5},
+    {"WINDOWS-1252", 1, "\xef\xbb\xbf", 0}, /* for the bytes of a UTF-8 file that are not valid */
+};
 
 struct wl_decoder {
     int fd; /* -1 for memory */
@@ -20,30 +34,22 @@ struct wl_decoder {
     uint64_t size;
     uint64_t bytes_read;
     bool ended;
-    bool detected;
-    struct wl_encoding encoding;
-    size_t raw_start; /* raw[raw_start] up to raw[raw_end] was read but not handed out */
-    size_t raw_end;
-    uint8_t *raw;
-    char *converted;
+    const struct encoding *encoding; /* NULL until enough has been read to tell */
+    iconv_t converter;               /* NULL until it is needed */
+    size_t raw_len;
+    char raw[RAW_SIZE];
+    char text[RAW_SIZE * GROWTH + 1];
     char name[];
 };
 
 static enum wl_status create(const char *name, struct wl_decoder **decoder, struct wl_error *err)
 {
     const size_t name_size = strlen(name) + 1;
-    struct wl_decoder *made = calloc(1, sizeof *made + name_size);
-    uint8_t *raw = malloc(RAW_SIZE + RAW_SIZE * WL_ENCODING_GROWTH);
-    if (made == NULL || raw == NULL) {
-        free(made);
-        free(raw);
+    *decoder = calloc(1, sizeof **decoder + name_size);
+    if (*decoder == NULL)
         return wl_fail(err, WL_ERR_FILE, "%s: out of memory", name);
-    }
-    made->fd = -1;
-    made->raw = raw;
-    made->converted = (char *)raw + RAW_SIZE;
-    memcpy(made->name, name, name_size);
-    *decoder = made;
+    (*decoder)->fd = -1;
+    memcpy((*decoder)->name, name, name_size);
     return WL_OK;
 }
 
@@ -85,7 +91,6 @@ enum wl_status wl_decoder_open(const char *path, struct wl_decoder **decoder, st
 enum wl_status wl_decoder_open_memory(const char *name, const void *bytes, size_t len,
                                       struct wl_decoder **decoder, struct wl_error *err)
 {
-    *decoder = NULL;
     const enum wl_status status = create(name, decoder, err);
     if (status == WL_OK) {
         (*decoder)->memory = bytes;
@@ -94,7 +99,7 @@ enum wl_status wl_decoder_open_memory(const char *name, const void *bytes, size_
     return status;
 }
 
-static ssize_t read_some(const struct wl_decoder *decoder, uint8_t *out, size_t size)
+static ssize_t read_some(const struct wl_decoder *decoder, char *out, size_t size)
 {
     if (decoder->fd < 0) {
         const uint64_t left = decoder->size - decoder->bytes_read;
@@ -112,55 +117,127 @@ static ssize_t read_some(const struct wl_decoder *decoder, uint8_t *out, size_t 
     }
 }
 
-static enum wl_status refill(struct wl_decoder *decoder, struct wl_error *err)
+/* Sets the encoding, and returns the length of its mark. */
+static size_t find_encoding(struct wl_decoder *decoder)
 {
-    decoder->raw_end -= decoder->raw_start;
-    memmove(decoder->raw, decoder->raw + decoder->raw_start, decoder->raw_end);
-    decoder->raw_start = 0;
-    const ssize_t count =
-        read_some(decoder, decoder->raw + decoder->raw_end, RAW_SIZE - decoder->raw_end);
-    if (count < 0)
-        return fail_errno(decoder->name, errno, err);
-    decoder->raw_end += (size_t)count;
-    decoder->bytes_read += (uint64_t)count;
-    decoder->ended = count == 0;
-    if (!decoder->detected) {
-        decoder->detected =
-            wl_encoding_detect(decoder->raw, decoder->raw_end, decoder->ended, &decoder->encoding);
-        decoder->raw_start = decoder->encoding.mark_len;
+    size_t counts[4] = {0};
+    unsigned zeros = 0;
+    for (size_t at = 0; at < decoder->raw_len; at++)
+        if (decoder->raw[at] == '\0' && ++counts[at % 4] > decoder->raw_len / 8)
+            zeros |= 1U << at % 4;
+    decoder->encoding = &encodings[WL_COUNT(encodings) - 1];
+    for (const struct encoding *each = encodings; each < encodings + WL_COUNT(encodings); each++) {
+        const size_t mark_len = each->unit_len == 1 ? 3 : each->unit_len;
+        const bool marked =
+            decoder->raw_len >= mark_len && memcmp(decoder->raw, each->mark, mark_len) == 0;
+        if (marked || zeros == each->zeros)
+            decoder->encoding = each;
+        if (marked)
+            return mark_len;
     }
-    if (decoder->encoding.refusal != NULL) {
-        decoder->ended = true;
-        return wl_fail(err, WL_ERR_FILE, "%.400s: this is %s", decoder->name,
-                       decoder->encoding.refusal);
+    return 0;
+}
+
+static size_t valid_utf8_len(const char *bytes, size_t len)
+{
+    size_t at = 0;
+    for (size_t count = 1; count > 0; at += count) {
+        uint64_t word = 0;
+        uint32_t code = 0;
+        while (len - at >= sizeof word &&
+               (memcpy(&word, bytes + at, sizeof word), (word & UINT64_C(0x8080808080808080)) == 0))
+            at += sizeof word;
+        count = wl_utf8_decode(bytes + at, len - at, &code);
     }
+    return at;
+}
+
+/* Converts the raw bytes from `in` on, but for a last character that may not be whole yet. */
+static enum wl_status convert(struct wl_decoder *decoder, char *in, size_t *len,
+                              struct wl_error *err)
+{
+    const size_t unit_len = decoder->encoding->unit_len;
+    const char *end = decoder->raw + decoder->raw_len;
+    char *out = decoder->text;
+    while (in < end) {
+        size_t left = (size_t)(end - in);
+        if (unit_len == 1) {
+            const size_t valid = valid_utf8_len(in, left);
+            out = (char *)memcpy(out, in, valid) + valid;
+            in += valid;
+            if (in == end || (!decoder->ended && end - in < 4 && (end[-1] & 0x80) != 0))
+                break;
+            left = 1;
+        }
+        if (decoder->converter == NULL) {
+            iconv_t opened = iconv_open("UTF-8", decoder->encoding->name);
+            if ((intptr_t)opened == -1)
+                return wl_fail(err, WL_ERR_FILE, "%.400s: this system cannot read %s; use UTF-8",
+                               decoder->name, decoder->encoding->name);
+            decoder->converter = opened;
+        }
+        size_t room = GROWTH * left;
+        if (iconv(decoder->converter, &in, &left, &out, &room) != (size_t)-1)
+            continue;
+        if (errno == EINVAL && !decoder->ended)
+            break;
+        out = stpcpy(out, "\ufffd");
+        in += left < unit_len ? left : unit_len;
+    }
+    *len = (size_t)(out - decoder->text);
+    decoder->raw_len = (size_t)(end - in);
+    memmove(decoder->raw, in, decoder->raw_len);
     return WL_OK;
 }
 
 enum wl_status wl_decoder_next(struct wl_decoder *decoder, const char **text, size_t *len,
                                struct wl_error *err)
 {
-    *text = decoder->converted;
-    *len = 0;
-    while (*len == 0 && !decoder->ended) {
-        const enum wl_status status = refill(decoder, err);
-        if (status != WL_OK)
-            return status;
-        if (!decoder->detected)
+    char *raw = decoder->raw;
+    *text = decoder->text;
+    for (*len = 0; *len == 0 && !decoder->ended;) {
+        const ssize_t count =
+            read_some(decoder, raw + decoder->raw_len, RAW_SIZE - decoder->raw_len);
+        if (count < 0)
+            return fail_errno(decoder->name, errno, err);
+        decoder->raw_len += (size_t)count;
+        decoder->bytes_read += (uint64_t)count;
+        decoder->ended = count == 0;
+        /* One NUL is no evidence of wide text: a serial log may well start with one. */
+        const size_t enough = memchr(raw, 0, decoder->raw_len) != NULL ? 16 : 4;
+        if (decoder->encoding == NULL && !decoder->ended && decoder->raw_len < enough)
             continue;
-        const uint8_t *bytes = decoder->raw + decoder->raw_start;
-        size_t used = decoder->raw_end - decoder->raw_start;
-        if (decoder->encoding.unit_len == 1 && wl_encoding_valid_utf8(bytes, used) == used) {
-            *text = (const char *)bytes;
-            *len = used;
-        } else {
-            *text = decoder->converted;
-            *len = wl_encoding_convert(&decoder->encoding, bytes, used, decoder->ended, &used,
-                                       decoder->converted);
-        }
-        decoder->raw_start += used;
+        const size_t mark_len = decoder->encoding == NULL ? find_encoding(decoder) : 0;
+        if (convert(decoder, raw + mark_len, len, err) != WL_OK)
+            return WL_ERR_FILE;
     }
     return WL_OK;
+}
+
+enum wl_status wl_decoder_read(struct wl_decoder *decoder, size_t enough, char **text, size_t *len,
+                               struct wl_error *err)
+{
+    *text = NULL;
+    FILE *all = open_memstream(text, len);
+    const char *piece = NULL;
+    enum wl_status status = WL_OK;
+    bool kept = all != NULL;
+    for (size_t count = 1, total = 0; kept && status == WL_OK && count > 0 && total < enough;
+         total += count) {
+        status = wl_decoder_next(decoder, &piece, &count, err);
+        kept = fwrite(piece, 1, count, all) == count;
+    }
+    if (all == NULL || fclose(all) != 0 || !kept)
+        return wl_fail(err, WL_ERR_FILE, "%s: out of memory", decoder->name);
+    return status;
+}
+
+bool wl_looks_binary(const char *text, size_t len)
+{
+    size_t controls = 0;
+    for (size_t i = 0; i < len; i++)
+        controls += (uint8_t)text[i] < '\a' || (text[i] > '\r' && text[i] < '\x1a');
+    return controls > len / 64;
 }
 
 const char *wl_decoder_name(const struct wl_decoder *decoder)
@@ -189,6 +266,7 @@ void wl_decoder_close(struct wl_decoder *decoder)
         return;
     if (decoder->owns_fd)
         close(decoder->fd);
-    free(decoder->raw);
+    if (decoder->converter != NULL)
+        iconv_close(decoder->converter);
     free(decoder);
 }

@@ -1,10 +1,7 @@
-/* Feeds inih one clean line at a time. As built by default, inih cuts lines at 199 characters,
- * takes indentation for a continuation and ends a value at " ;". Its run-time switches for those
- * are globals that only some distributions have, so it sees each line only up to the '='. */
+/* inih parses the lines. What is added here is their numbers, and comments and quotes in values. */
 #include "wirelag/ini.h"
 
 #include <ini.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,8 +10,8 @@
 
 struct parse {
     char *rest; /* of the text, which is cut into lines in place */
+    const char *line;
     struct wl_ini_entry entry;
-    bool awaited; /* inih was given a key, and has not called back for it yet */
     bool failed;
     wl_ini_handler handler;
     void *context;
@@ -49,12 +46,12 @@ static char *trim(char *text)
     return text;
 }
 
-static char *lower(char *text)
+static const char *name_of(const char *text, char out[WL_INI_MAX_NAME + 2])
 {
-    for (char *at = text; *at != '\0'; at++)
-        if (*at >= 'A' && *at <= 'Z')
-            *at = (char)(*at - 'A' + 'a');
-    return text;
+    wl_text_copy(out, WL_INI_MAX_NAME + 2, text);
+    for (char *at = out; *at != '\0'; at++)
+        *at = (char)(*at >= 'A' && *at <= 'Z' ? *at - 'A' + 'a' : *at);
+    return trim(out);
 }
 
 /* "#" needs a blank after it too, so that a colour such as #ff8800 is a value. */
@@ -87,134 +84,93 @@ static char *drop_comment(char *text)
     return trim(text);
 }
 
-static char *take_line(struct parse *parse)
-{
-    char *line = parse->rest;
-    char *end = line + strcspn(line, "\r\n");
-    /* A file converted twice ends its lines with CR CR LF. */
-    const size_t end_len = strncmp(end, "\r\r\n", 3) == 0 ? 3
-                           : strncmp(end, "\r\n", 2) == 0 ? 2
-                                                          : strnlen(end, 1);
-    parse->rest = end + end_len;
-    *end = '\0';
-    parse->entry.line++;
-    return trim(line);
-}
-
-static enum wl_status prepare_heading(struct parse *parse, char *line, char *out, size_t size)
-{
-    char *closing = strchr(line, ']');
-    if (closing == NULL)
-        return wl_fail(parse->err, WL_ERR_FILE, "'%.60s' has no closing ']'", line);
-    const char *after = trim(closing + 1);
-    if (*after != '\0' && *after != ';' && *after != '#')
-        return wl_fail(parse->err, WL_ERR_FILE, "'%.60s' needs a line of its own", after);
-    *closing = '\0';
-    const char *name = lower(trim(line + 1));
-    if (*name == '\0' || strlen(name) > WL_INI_MAX_NAME)
-        return wl_fail(parse->err, WL_ERR_FILE, "a section's name takes 1 to %d bytes",
-                       WL_INI_MAX_NAME);
-    parse->entry.section_line = parse->entry.line;
-    snprintf(out, size, "[%s]", name);
-    return WL_OK;
-}
-
-static enum wl_status prepare_key(struct parse *parse, char *line, char *out, size_t size)
-{
-    char *separator = strpbrk(line, "=:");
-    if (separator == NULL || separator == line)
-        return wl_fail(parse->err, WL_ERR_FILE,
-                       "'%.60s' is not 'key = value', a [section] or a comment", line);
-    *separator = '\0';
-    const char *key = lower(trim(line));
-    if (strlen(key) > WL_INI_MAX_NAME)
-        return wl_fail(parse->err, WL_ERR_FILE, "the key '%.20s...' is longer than %d bytes", key,
-                       WL_INI_MAX_NAME);
-    parse->entry.verbatim = trim(separator + 1);
-    parse->awaited = true;
-    snprintf(out, size, "%s=", key);
-    return WL_OK;
-}
-
+/* inih's own readers know only LF. It would also cut a long line, and pass over what follows a
+ * heading, without a word. */
 static char *give_line(char *out, int size, void *stream)
 {
     struct parse *parse = stream;
-    if (parse->failed || parse->awaited || *parse->rest == '\0')
+    char *start = parse->rest;
+    if (*start == '\0')
         return NULL;
-    char *line = take_line(parse);
-    enum wl_status status = WL_OK;
-    if (*line == '\0' || *line == ';' || *line == '#')
-        *out = '\0';
-    else if (strlen(line) > WL_INI_MAX_LINE)
-        status =
-            wl_fail(parse->err, WL_ERR_FILE, "the line is longer than %d bytes", WL_INI_MAX_LINE);
-    else if (*line == '[')
-        status = prepare_heading(parse, line, out, (size_t)size);
+    char *end = start + strcspn(start, "\r\n");
+    /* A file converted twice ends its lines with CR CR LF. */
+    parse->rest = end + (strncmp(end, "\r\r\n", 3) == 0 ? 3
+                         : strncmp(end, "\r\n", 2) == 0 ? 2
+                                                        : strnlen(end, 1));
+    *end = '\0';
+    const char *line = parse->line = trim(start);
+    const char *after = *line == '[' && strchr(line, ']') != NULL ? strchr(line, ']') + 1 : "";
+    after += strspn(after, blanks);
+    parse->entry.line++;
+    if (*line == '[')
+        parse->entry.section_line = parse->entry.line;
+    parse->failed = true;
+    if (strlen(line) > WL_INI_MAX_LINE && strchr(";#", *line) == NULL)
+        wl_error_set(parse->err, "the line is longer than %d bytes", WL_INI_MAX_LINE);
+    else if (strchr(";#", *after) == NULL)
+        wl_error_set(parse->err, "'%.60s' needs a line of its own", after);
     else
-        status = prepare_key(parse, line, out, (size_t)size);
-    parse->failed = status != WL_OK;
+        parse->failed = false;
+    wl_text_copy(out, (size_t)size - 2, line);
     return parse->failed ? NULL : out;
 }
 
-static int take_entry(void *user, const char *section, const char *key, const char *unused)
+static int take_entry(void *user, const char *section, const char *key, const char *verbatim)
 {
-    (void)unused;
     struct parse *parse = user;
+    char names[2][WL_INI_MAX_NAME + 2];
     char value[WL_INI_MAX_LINE + 1];
-    wl_text_copy(value, sizeof value, parse->entry.verbatim);
-    struct wl_ini_entry entry = parse->entry;
-    entry.section = section;
-    entry.key = key;
+    wl_text_copy(value, sizeof value, verbatim);
     const char *quoted = unquote(value);
-    entry.value = quoted != NULL ? quoted : drop_comment(value);
-    if (quoted != NULL && strlen(entry.verbatim) == strlen(quoted) + 2)
-        entry.verbatim = quoted;
-    parse->awaited = false;
-    parse->failed = parse->handler(parse->context, &entry, parse->err) != WL_OK;
+    struct wl_ini_entry *entry = &parse->entry;
+    entry->section = name_of(section, names[0]);
+    entry->key = name_of(key, names[1]);
+    entry->value = quoted != NULL ? quoted : drop_comment(value);
+    entry->verbatim = quoted != NULL && strlen(verbatim) == strlen(quoted) + 2 ? quoted : verbatim;
+    if (*key == '\0')
+        return false;
+    parse->failed = strlen(key) > WL_INI_MAX_NAME || strlen(section) > WL_INI_MAX_NAME ||
+                    (entry->section_line > 0 && *entry->section == '\0');
+    if (parse->failed)
+        wl_error_set(parse->err, "a key and its section's name take 1 to %d bytes each",
+                     WL_INI_MAX_NAME);
+    else
+        parse->failed = parse->handler(parse->context, entry, parse->err) != WL_OK;
     return !parse->failed;
 }
 
-/* Leaves the text in `text`, which has room for the limit and a terminator. */
-static enum wl_status read_whole(struct wl_decoder *decoder, char *text, struct wl_error *err)
+static enum wl_status parse_text(const char *name, char *text, size_t len, struct parse *parse)
 {
-    for (size_t used = 0;;) {
-        const char *piece = NULL;
-        size_t len = 0;
-        const enum wl_status status = wl_decoder_next(decoder, &piece, &len, err);
-        text[used] = '\0';
-        if (status != WL_OK || len == 0)
-            return status;
-        if (memchr(piece, '\0', len) != NULL)
-            return wl_fail(err, WL_ERR_FILE, "%s: this is not text; it holds NUL bytes",
-                           wl_decoder_name(decoder));
-        if (len > WL_INI_MAX_BYTES - used)
-            return wl_fail(err, WL_ERR_FILE, "%s: larger than the limit of %d KiB for an INI file",
-                           wl_decoder_name(decoder), WL_INI_MAX_BYTES / 1024);
-        memcpy(text + used, piece, len);
-        used += len;
-    }
+    struct wl_error *err = parse->err;
+    if (strlen(text) < len)
+        return wl_fail(err, WL_ERR_FILE, WL_NOT_TEXT, name);
+    if (len > WL_INI_MAX_BYTES)
+        return wl_fail(err, WL_ERR_FILE, "%s: larger than the limit of %d KiB for an INI file",
+                       name, WL_INI_MAX_BYTES / 1024);
+    ini_max_line = WL_INI_MAX_LINE + 3;
+    ini_allow_multiline = false;
+    ini_allow_inline_comments = false; /* it would find them inside quotes and shell commands */
+    ini_stop_on_first_error = true;
+    clear_invisibles(text);
+    parse->rest = text;
+    if (ini_parse_stream(give_line, parse, take_entry, parse) == 0 && !parse->failed)
+        return WL_OK;
+    if (!parse->failed)
+        wl_error_set(err, "'%.60s' %s", parse->line,
+                     *parse->line == '[' ? "has no closing ']'"
+                                         : "is not 'key = value', a [section] or a comment");
+    return wl_fail(err, WL_ERR_FILE, "%s:%d: %s", name, parse->entry.line, err->text);
 }
 
 static enum wl_status parse_and_close(struct wl_decoder *decoder, wl_ini_handler handler,
                                       void *context, struct wl_error *err)
 {
-    const char *name = wl_decoder_name(decoder);
-    char *text = malloc(WL_INI_MAX_BYTES + 1);
-    enum wl_status status = WL_ERR_FILE;
-    if (text == NULL)
-        wl_error_set(err, "%s: out of memory", name);
-    else
-        status = read_whole(decoder, text, err);
-    if (status == WL_OK) {
-        clear_invisibles(text);
-        struct parse parse = {.rest = text, .handler = handler, .context = context, .err = err};
-        const int bad_line = ini_parse_stream(give_line, &parse, take_entry, &parse);
-        if (parse.failed)
-            status = wl_fail(err, WL_ERR_FILE, "%s:%d: %s", name, parse.entry.line, err->text);
-        else if (bad_line != 0)
-            status = wl_fail(err, WL_ERR_FILE, "%s:%d: not 'key = value', a [section] or a comment",
-                             name, bad_line);
-    }
+    struct parse parse = {.line = "", .handler = handler, .context = context, .err = err};
+    char *text = NULL;
+    size_t len = 0;
+    enum wl_status status = wl_decoder_read(decoder, WL_INI_MAX_BYTES + 1, &text, &len, err);
+    if (status == WL_OK)
+        status = parse_text(wl_decoder_name(decoder), text, len, &parse);
     free(text);
     wl_decoder_close(decoder);
     return status;

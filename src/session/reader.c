@@ -51,8 +51,9 @@ static bool keeps_order(struct pass *pass)
 }
 
 /* Once the rows are in order, a sample that was pasted twice follows itself. */
-static void deliver(struct pass *pass, const struct wl_event *event)
+static void deliver(void *context, const struct wl_event *event)
 {
+    struct pass *pass = context;
     const struct wl_sample *sample = &event->sample;
     if (event->kind == WL_EVENT_SAMPLE) {
         pass->repeats += sample->seq == pass->previous.seq && sample->rtt_ns > 0 &&
@@ -92,31 +93,6 @@ static enum wl_status take_row(void *context, const struct table_row *row, struc
     if (pass->disordered)
         return WL_ERR_FILE; /* only to stop this pass: another follows */
     deliver(pass, event);
-    return WL_OK;
-}
-
-/* Gives at least HEAD_BYTES, unless the file is shorter. `*head` is to be freed in any case. */
-static enum wl_status read_head(struct wl_decoder *decoder, char **head, size_t *head_len,
-                                struct wl_error *err)
-{
-    size_t capacity = 0;
-    while (*head_len < HEAD_BYTES) {
-        const char *text = NULL;
-        size_t len = 0;
-        if (wl_decoder_next(decoder, &text, &len, err) != WL_OK)
-            return WL_ERR_FILE;
-        if (len == 0)
-            break;
-        if (*head_len + len > capacity) {
-            capacity = 2 * capacity + len;
-            char *grown = realloc(*head, capacity);
-            if (grown == NULL)
-                return out_of_memory(wl_decoder_name(decoder), err);
-            *head = grown;
-        }
-        memcpy(*head + *head_len, text, len);
-        *head_len += len;
-    }
     return WL_OK;
 }
 
@@ -162,7 +138,10 @@ static enum wl_status read_table(struct pass *pass, const char *head, size_t hea
     if (!wl_table_find_header(head, head_len, &header))
         return wl_fail(
             err, WL_ERR_FILE,
-            "%s is not a session: no header with an rtt_us column in its first 100 lines", name);
+            wl_looks_binary(head, head_len)
+                ? WL_NOT_TEXT
+                : "%s is not a session: no header with an rtt_us column in its first 100 lines",
+            name);
     const char *text = head + header.offset;
     const size_t len = head_len - header.offset;
     const struct notation notation = survey(pass, &header, text, len);
@@ -181,7 +160,7 @@ static enum wl_status run_pass(struct pass *pass, struct wl_error *err)
 {
     char *head = NULL;
     size_t head_len = 0;
-    enum wl_status status = read_head(pass->decoder, &head, &head_len, err);
+    enum wl_status status = wl_decoder_read(pass->decoder, HEAD_BYTES, &head, &head_len, err);
     if (status == WL_OK)
         status = read_table(pass, head, head_len, err);
     free(head);
@@ -244,11 +223,7 @@ static enum wl_status load_and_play(struct pass *pass, struct wl_error *err)
 {
     if (load(pass, err) != WL_OK)
         return WL_ERR_FILE;
-    for (size_t i = 0; i < wl_recording_count(pass->recording); i++) {
-        struct wl_event event;
-        wl_recording_event(pass->recording, i, &event);
-        deliver(pass, &event);
-    }
+    wl_recording_drain(pass->recording, (struct wl_sink){deliver, pass});
     return WL_OK;
 }
 

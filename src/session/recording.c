@@ -183,6 +183,25 @@ void wl_recording_event(const struct wl_recording *recording, size_t index, stru
     }
 }
 
+/* The entries are reversed, so that their memory can be given back as the sink's grows. */
+void wl_recording_drain(struct wl_recording *recording, struct wl_sink sink)
+{
+    for (size_t i = 0, k = recording->count; i + 1 < k; i++, k--) {
+        const struct entry first = recording->entries[i];
+        recording->entries[i] = recording->entries[k - 1];
+        recording->entries[k - 1] = first;
+    }
+    while (recording->count > 0) {
+        struct wl_event event;
+        wl_recording_event(recording, --recording->count, &event);
+        sink.emit(sink.context, &event);
+        if (recording->count % FIRST_CAPACITY == 1) {
+            struct entry *rest = realloc(recording->entries, recording->count * sizeof *rest);
+            recording->entries = rest != NULL ? rest : recording->entries;
+        }
+    }
+}
+
 static int compare_entries(const void *first, const void *second, void *context)
 {
     const struct wl_recording *recording = context;

@@ -330,7 +330,7 @@ static bool is_filler(const struct rows *rows)
     for (size_t i = 0; i < row->count; i++)
         if (row->cells[i].len > 0)
             return false;
-    return rows->width > 1 || !row->quoted;
+    return rows->width > 1 || row->count > 1;
 }
 
 /* Where only times were kept, a lost key looks like an empty row. */

@@ -1,12 +1,10 @@
-/* Splits CSV text into rows. libcsv reads every row with a quoted cell; the rest, which in a long
- * session is nearly all, are only cut at their delimiters, several times as fast. */
+/* Finds the header, and has libcsv split the text from there on into rows. */
 #include "table.h"
 
 #include <csv.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "columns.h"
 
@@ -14,61 +12,57 @@ enum { TITLE_LINES_MAX = 100 };
 
 struct table {
     const char *name;
-    char delimiter;
     table_row_fn *take;
     void *context;
-    uint64_t line;
-    bool after_cr;
-    struct table_row row;
-    uint32_t cell_ends[WL_SESSION_ROW_MAX + 1];
-
     struct csv_parser csv;
-    bool in_quoted_row;
+    uint64_t line;
+    char last_byte;
+    bool held_back; /* the text so far ended in padding, of which `last_byte` is the last */
+    bool row_ended;
     bool too_many_cells;
-    size_t quoted_bytes; /* of the row so far, as written */
+    size_t row_bytes; /* as written */
     size_t cell_bytes;
+    struct table_row row;
     char cell_text[WL_SESSION_ROW_MAX + 1];
-
-    size_t carried; /* the start of a line that the last piece did not end */
-    char carry[WL_SESSION_ROW_MAX];
 };
 
-static bool is_blank(char c)
+static int is_space(unsigned char c)
 {
-    return c == ' ' || c == '\t';
+    return c == ' ';
 }
 
-static struct cell trimmed(const char *start, const char *end)
+static void start_parser(struct csv_parser *csv, char delimiter, unsigned char options)
 {
-    while (start < end && is_blank(*start))
-        start++;
-    while (start < end && is_blank(end[-1]))
-        end--;
-    return (struct cell){start, (size_t)(end - start)};
+    csv_init(csv, options);
+    csv_set_delim(csv, (unsigned char)delimiter);
+    csv_set_blk_size(csv, WL_SESSION_FIELD_MAX);
+    if (delimiter == '\t')
+        csv_set_space_func(csv, is_space);
+}
+
+struct headings {
+    bool named[COLUMN_COUNT + 1];
+    size_t score;
+};
+
+static void on_heading(void *text, size_t len, void *context)
+{
+    struct headings *headings = context;
+    const enum column column = wl_session_column_of(text, len);
+    headings->score += column == COLUMN_COUNT || headings->named[column] ? 1 : WL_SESSION_ROW_MAX;
+    headings->named[column] = true;
 }
 
 /* How well a line does as a header: mostly by the columns that it names; 0 without rtt_us. */
-static size_t header_score(const char *line, const char *end, char delimiter)
+static size_t header_score(const char *line, size_t len, char delimiter)
 {
-    bool named[COLUMN_COUNT + 1] = {false};
-    size_t score = 0;
-    for (const char *at = line; at <= end;) {
-        const char *stop = memchr(at, delimiter, (size_t)(end - at));
-        stop = stop != NULL ? stop : end;
-        const enum column column = wl_session_column_of(at, (size_t)(stop - at));
-        score += column == COLUMN_COUNT || named[column] ? 1 : WL_SESSION_ROW_MAX;
-        named[column] = true;
-        at = stop + 1;
-    }
-    return named[COLUMN_RTT] ? score : 0;
-}
-
-static bool mentions_rtt(const char *line, const char *end)
-{
-    for (const char *at = line; end - at >= 3; at++)
-        if ((*at | ' ') == 'r' && strncasecmp(at, "rtt", 3) == 0)
-            return true;
-    return false;
+    struct headings headings = {0};
+    struct csv_parser csv;
+    start_parser(&csv, delimiter, 0);
+    csv_parse(&csv, line, len, on_heading, NULL, &headings);
+    csv_fini(&csv, on_heading, NULL, &headings);
+    csv_free(&csv);
+    return headings.named[COLUMN_RTT] ? headings.score : 0;
 }
 
 bool wl_table_find_header(const char *text, size_t len, struct table_header *header)
@@ -81,9 +75,8 @@ bool wl_table_find_header(const char *text, size_t len, struct table_header *hea
         size_t end = start;
         while (end < len && text[end] != '\n' && text[end] != '\r')
             end++;
-        const bool candidate = mentions_rtt(text + start, text + end);
-        for (size_t i = 0; candidate && i < WL_COUNT(delimiters); i++) {
-            const size_t score = header_score(text + start, text + end, delimiters[i]);
+        for (size_t i = 0; i < WL_COUNT(delimiters); i++) {
+            const size_t score = header_score(text + start, end - start, delimiters[i]);
             if (score > best)
                 *header = (struct table_header){start, line, delimiters[i]};
             best = score > best ? score : best;
@@ -99,29 +92,17 @@ bool wl_session_sniff(const char *text, size_t len)
     return wl_table_find_header(text, len, &header);
 }
 
-static int is_space_only(unsigned char c)
-{
-    return c == ' ';
-}
-
 struct table *wl_table_new(const char *name, const struct table_header *header, table_row_fn *take,
                            void *context)
 {
-    struct table *table = malloc(sizeof *table);
+    struct table *table = calloc(1, sizeof *table);
     if (table == NULL)
         return NULL;
     table->name = name;
-    table->delimiter = header->delimiter;
     table->take = take;
     table->context = context;
-    table->line = header->line;
-    table->after_cr = table->in_quoted_row = table->too_many_cells = false;
-    table->carried = 0;
-    csv_init(&table->csv, CSV_STRICT | CSV_STRICT_FINI);
-    csv_set_delim(&table->csv, (unsigned char)header->delimiter);
-    csv_set_blk_size(&table->csv, WL_SESSION_FIELD_MAX);
-    if (header->delimiter == '\t')
-        csv_set_space_func(&table->csv, is_space_only);
+    table->line = table->row.line = header->line;
+    start_parser(&table->csv, header->delimiter, CSV_STRICT | CSV_STRICT_FINI | CSV_REPALL_NL);
     return table;
 }
 
@@ -132,136 +113,74 @@ void wl_table_free(struct table *table)
     free(table);
 }
 
-static enum wl_status past_limit(const struct table *table, uint64_t line, const char *what,
-                                 int limit, struct wl_error *err)
+static enum wl_status refuse(const struct table *table, const char *cause, struct wl_error *err)
 {
-    return wl_fail(err, WL_ERR_FILE, "%s: line %" PRIu64 ": past the limit of %d %s%s", table->name,
-                   line, limit, what, table->in_quoted_row ? "; is a closing quote missing?" : "");
+    return wl_fail(err, WL_ERR_FILE, "%s: line %" PRIu64 ": %s", table->name, table->row.line,
+                   cause);
 }
 
-static enum wl_status row_too_long(const struct table *table, struct wl_error *err)
+static enum wl_status past_limit(const struct table *table, int limit, const char *what,
+                                 struct wl_error *err)
 {
-    return past_limit(table, table->in_quoted_row ? table->row.line : table->line,
-                      "bytes in one row", WL_SESSION_ROW_MAX, err);
+    wl_error_set(err, "past the limit of %d %s%s", limit, what,
+                 table->csv.quoted ? "; is a closing quote missing?" : "");
+    return refuse(table, err->text, err);
 }
 
-static enum wl_status deliver(struct table *table, size_t row_bytes, struct wl_error *err)
-{
-    const struct table_row *row = &table->row;
-    if (table->too_many_cells)
-        return past_limit(table, row->line, "columns", WL_SESSION_COLUMNS_MAX, err);
-    for (size_t i = 0; row_bytes > WL_SESSION_FIELD_MAX && i < row->count; i++)
-        if (row->cells[i].len > WL_SESSION_FIELD_MAX)
-            return past_limit(table, row->line, "bytes in one cell", WL_SESSION_FIELD_MAX, err);
-    return table->take(table->context, row, err);
-}
-
-static void add_cell(struct table *table, struct cell cell)
-{
-    if (table->row.count < WL_SESSION_COLUMNS_MAX)
-        table->row.cells[table->row.count++] = cell;
-    else if (cell.len > 0)
-        table->too_many_cells = true;
-}
-
-static void on_quoted_cell(void *text, size_t len, void *context)
+static void on_cell(void *text, size_t len, void *context)
 {
     struct table *table = context;
     char *copy = table->cell_text + table->cell_bytes;
-    if (len > 0)
-        memcpy(copy, text, len);
     table->cell_bytes += len;
-    add_cell(table, (struct cell){copy, len});
+    if (table->row.count < WL_SESSION_COLUMNS_MAX)
+        table->row.cells[table->row.count++] = (struct cell){copy, len};
+    else if (len > 0)
+        table->too_many_cells = true;
+    memcpy(copy, text, len);
 }
 
-static void on_quoted_row(int ending, void *context)
+static void on_row_end(int ending, void *context)
 {
     (void)ending;
-    ((struct table *)context)->in_quoted_row = false;
+    ((struct table *)context)->row_ended = true;
 }
 
-static enum wl_status take_quoted_line(struct table *table, const char *text, size_t len,
-                                       struct wl_error *err)
-{
-    table->quoted_bytes += len + 1;
-    if (table->quoted_bytes > WL_SESSION_ROW_MAX + 1)
-        return row_too_long(table, err);
-    if (csv_parse(&table->csv, text, len, on_quoted_cell, on_quoted_row, table) != len ||
-        csv_parse(&table->csv, "\n", 1, on_quoted_cell, on_quoted_row, table) != 1) {
-        if (csv_error(&table->csv) != CSV_EPARSE)
-            return wl_fail(err, WL_ERR_FILE, "%s: out of memory", table->name);
-        return wl_fail(err, WL_ERR_FILE,
-                       "%s: line %" PRIu64 ": a quote is stray or unclosed; inside a quoted cell, "
-                       "write it twice",
-                       table->name, table->row.line);
-    }
-    return table->in_quoted_row ? WL_OK : deliver(table, table->quoted_bytes, err);
-}
-
-/* False at a quoted cell. */
-static bool cut_at_delimiters(struct table *table, const char *text, size_t len)
-{
-    const char delimiter = table->delimiter;
-    uint32_t *ends = table->cell_ends;
-    size_t count = 0;
-    /* No branch here: where the delimiters fall is hard for a processor to guess. */
-    for (uint32_t i = 0; i < len; i++) {
-        ends[count] = i;
-        count += text[i] == delimiter;
-    }
-    ends[count++] = (uint32_t)len;
-
-    struct cell *cells = table->row.cells;
-    const char *start = text;
-    for (size_t i = 0; i < count; i++) {
-        const char *end = text + ends[i];
-        struct cell cell = {start, (size_t)(end - start)};
-        if (cell.len > 0 && (start[0] <= '"' || end[-1] <= ' ')) {
-            cell = trimmed(start, end);
-            if (cell.len > 0 && cell.text[0] == '"')
-                return false;
-        }
-        if (i < WL_SESSION_COLUMNS_MAX)
-            cells[i] = cell;
-        else if (cell.len > 0)
-            table->too_many_cells = true;
-        start = end + 1;
-    }
-    table->row.count = count < WL_SESSION_COLUMNS_MAX ? count : WL_SESSION_COLUMNS_MAX;
-    return true;
-}
-
-static enum wl_status take_line(struct table *table, const char *text, size_t len, bool unended,
-                                struct wl_error *err)
+static enum wl_status deliver(struct table *table, struct wl_error *err)
 {
     struct table_row *row = &table->row;
-    if (len > WL_SESSION_ROW_MAX)
-        return row_too_long(table, err);
-    row->unended = unended;
-    if (!table->in_quoted_row) {
-        if (len == 0)
-            return WL_OK;
-        row->line = table->line;
-        row->quoted = !cut_at_delimiters(table, text, len);
-        if (!row->quoted)
-            return deliver(table, len, err);
-        row->count = table->quoted_bytes = table->cell_bytes = 0;
-        table->too_many_cells = false;
-        table->in_quoted_row = true;
-    }
-    return take_quoted_line(table, text, len, err);
+    if (table->too_many_cells)
+        return past_limit(table, WL_SESSION_COLUMNS_MAX, "columns", err);
+    for (size_t i = 0; table->cell_bytes > WL_SESSION_FIELD_MAX && i < row->count; i++)
+        if (row->cells[i].len > WL_SESSION_FIELD_MAX)
+            return past_limit(table, WL_SESSION_FIELD_MAX, "bytes in one cell", err);
+    const enum wl_status status = row->count > 0 ? table->take(table->context, row, err) : WL_OK;
+    row->line = table->line;
+    row->count = table->row_bytes = table->cell_bytes = 0;
+    table->row_ended = false;
+    return status;
 }
 
-/* A run of zeros is kept as one: a power cut can leave any number where the last rows should be. */
-static enum wl_status carry(struct table *table, const char *text, size_t len, struct wl_error *err)
+/* Takes text with no line break but at its end. */
+static enum wl_status parse(struct table *table, const char *text, size_t len, struct wl_error *err)
 {
-    for (size_t i = 0; i < len; i++) {
-        if (table->carried == sizeof table->carry)
-            return row_too_long(table, err);
-        if (text[i] != '\0' || table->carried == 0 || table->carry[table->carried - 1] != '\0')
-            table->carry[table->carried++] = text[i];
+    struct csv_parser *csv = &table->csv;
+    table->row_bytes += len;
+    if (table->row_bytes > WL_SESSION_ROW_MAX + 1)
+        return past_limit(table, WL_SESSION_ROW_MAX, "bytes in one row", err);
+    for (size_t at = 0;
+         (at += csv_parse(csv, text + at, len - at, on_cell, on_row_end, table)) < len;) {
+        if (csv_error(csv) != CSV_EPARSE)
+            return refuse(table, "out of memory", err);
+        if (csv->quoted)
+            return refuse(
+                table, "a quote is stray or unclosed; inside a quoted cell, write it twice", err);
+        /* In a cell without quotes, such as 5" panel, a quote is only a character. */
+        const unsigned char strict = (unsigned char)csv_get_opts(csv);
+        csv_set_opts(csv, 0);
+        at += csv_parse(csv, text + at, 1, on_cell, on_row_end, table);
+        csv_set_opts(csv, strict);
     }
-    return WL_OK;
+    return table->row_ended ? deliver(table, err) : WL_OK;
 }
 
 static const char *find(const char *at, const char *end, char c)
@@ -270,53 +189,45 @@ static const char *find(const char *at, const char *end, char c)
     return found != NULL ? found : end;
 }
 
+/* A file may end in padding: DOS's end-of-file mark, or any number of zeros after a power cut. So
+ * padding is held back, and counts as one byte if text follows after all. */
 enum wl_status wl_table_feed(struct table *table, const char *text, size_t len,
                              struct wl_error *err)
 {
     const char *end = text + len;
-    const char *lf = find(text, end, '\n');
+    while (end > text && (end[-1] == '\0' || end[-1] == '\x1a'))
+        end--;
+    if (end > text && table->held_back && parse(table, &table->last_byte, 1, err) != WL_OK)
+        return WL_ERR_FILE;
     const char *cr = find(text, end, '\r');
-    for (const char *at = text; at < end;) {
-        lf = lf < at ? find(at, end, '\n') : lf;
+    const char *lf = find(text, end, '\n');
+    for (const char *at = text, *stop = NULL; at < end; at = stop) {
         cr = cr < at ? find(at, end, '\r') : cr;
-        const char *stop = lf < cr ? lf : cr;
-        const bool second_half = table->after_cr && *at == '\n';
-        table->after_cr = stop < end && *stop == '\r';
-        enum wl_status status = WL_OK;
-        if (stop == end || table->carried > 0)
-            status = carry(table, at, (size_t)(stop - at), err);
-        if (status != WL_OK || stop == end)
-            return status;
-        if (table->carried > 0)
-            status = take_line(table, table->carry, table->carried, false, err);
-        else if (!second_half)
-            status = take_line(table, at, (size_t)(stop - at), false, err);
-        if (status != WL_OK)
-            return status;
-        table->carried = 0;
-        table->line += !second_half;
-        at = stop + 1;
+        lf = lf < at ? find(at, end, '\n') : lf;
+        stop = lf < cr ? lf : cr;
+        const bool breaks = stop < end;
+        table->line += breaks && !(*at == '\n' && table->last_byte == '\r');
+        stop += breaks;
+        table->last_byte = stop[-1];
+        if (parse(table, at, (size_t)(stop - at), err) != WL_OK)
+            return WL_ERR_FILE;
+    }
+    if (len > 0) {
+        table->held_back = end < text + len;
+        table->last_byte = text[len - 1];
     }
     return WL_OK;
 }
 
 enum wl_status wl_table_finish(struct table *table, struct wl_error *err)
 {
-    const bool unended = table->carried > 0;
-    if (unended && table->carry[table->carried - 1] == '\x1a')
-        table->carried--;
-    const bool zeroed = table->carried > 0 && table->carry[table->carried - 1] == '\0';
-    if (zeroed && !table->in_quoted_row) {
-        table->row.line = table->line;
-    } else {
-        const enum wl_status status = take_line(table, table->carry, table->carried, true, err);
-        if (status != WL_OK || !table->in_quoted_row)
-            return status;
-    }
-    if (!unended || table->row.line != table->line)
-        return wl_fail(err, WL_ERR_FILE, "%s: line %" PRIu64 ": a quote is never closed",
-                       table->name, table->row.line);
-    table->row.count = 0;
+    const bool zeroed = table->held_back && table->last_byte == '\0';
+    const bool in_quotes = csv_fini(&table->csv, on_cell, NULL, table) != 0;
+    if (in_quotes && table->row.line != table->line)
+        return refuse(table, "a quote is never closed", err);
     table->row.unended = true;
+    if (!in_quotes && !zeroed)
+        return deliver(table, err);
+    table->row.count = 0;
     return table->take(table->context, &table->row, err);
 }

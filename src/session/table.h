@@ -11,7 +11,6 @@ struct cell {
 
 struct table_row {
     uint64_t line; /* where it starts */
-    bool quoted;   /* some cell was */
     bool unended;  /* the text stopped before its line break */
     size_t count;  /* 0 if it is plainly torn */
     struct cell cells[WL_SESSION_COLUMNS_MAX];

@@ -167,19 +167,6 @@ TEST(names_what_it_cannot_read)
     assert_contains(err.text, "absent: no such file");
     assert_int_equal(wl_decoder_open(scratch_dir(), &decoder, &err), WL_ERR_FILE);
     assert_contains(err.text, "is a directory");
-
-    static const char *const files[][2] = {
-        {"\x1f\x8b\x08....", "gunzip"}, {"PK\x03\x04....", "xlsx"}, {"\xd0\xcf\x11\xe0.", "xls"}};
-    for (size_t i = 0; i < WL_COUNT(files); i++) {
-        write_file(scratch_path("packed"), files[i][0], strlen(files[i][0]));
-        require(wl_decoder_open(scratch_path("packed"), &decoder, &err) == WL_OK);
-        assert_int_equal(wl_decoder_size(decoder), strlen(files[i][0]));
-        const char *text = NULL;
-        size_t len = 0;
-        assert_int_equal(wl_decoder_next(decoder, &text, &len, &err), WL_ERR_FILE);
-        assert_contains(err.text, files[i][1]);
-        wl_decoder_close(decoder);
-    }
 }
 
 TEST(random_bytes_give_the_same_valid_text_in_any_steps)

@@ -57,8 +57,8 @@ TEST(stops_at_the_first_mistake_and_names_its_line)
     expect("\n[s]\nbad=1\nb=2", "t.ini:3: refused, under line 2");
     expect("[s\na=1", "t.ini:1: '[s' has no closing ']'");
     expect("[s] a=1", "t.ini:1: 'a=1' needs a line of its own");
-    expect("[]", "t.ini:1: a section's name takes 1 to 48 bytes");
-    expect("a ;b=1\nc=2", "t.ini:1: not 'key = value', a [section] or a comment");
+    expect("[]\na=1", "t.ini:2: a key and its section's name take 1 to 48 bytes each");
+    expect("=1\nc=2", "t.ini:1: '=1' is not 'key = value', a [section] or a comment");
 }
 
 TEST(keeps_long_lines_whole_up_to_the_limit)
@@ -82,7 +82,7 @@ TEST(reads_utf16_files_and_refuses_endless_or_binary_ones)
     assert_string_equal(log, "1 .k=µ|");
 
     assert_int_equal(wl_ini_parse_file("/dev/zero", note, log, &err), WL_ERR_FILE);
-    assert_contains(err.text, "not text");
+    assert_contains(err.text, "not a text file");
     char *large = malloc(WL_INI_MAX_BYTES + 1);
     require(large != NULL);
     memset(large, '\n', WL_INI_MAX_BYTES + 1);

@@ -158,7 +158,7 @@ int main(void)
     derive(
         "(head -n 1 million.csv; tail -n +2 million.csv | LC_ALL=C sort -t, -k8,8n) >sorted.csv");
 
-    printf("\nA million samples, best of %d (target: 2 x as recorded, in 150 MB)\n", ROUNDS);
+    printf("\nA million samples, best of %d (target: 1.5 x as recorded, in 150 MB)\n", ROUNDS);
     printf("%-26s %8s %9s %9s %10s %9s\n", "", "file", "wirelag", "memory", "pandas", "speed-up");
     race("as recorded", million);
     race("the first 13 columns", scratch_path("narrow.csv"));

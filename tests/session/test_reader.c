@@ -63,6 +63,7 @@ TEST(refusals_name_the_line_and_the_cause)
 {
     static const char *const cases[][2] = {
         {"", "is empty"},
+        {"PK\x03\x04\x14\x01\x06", "is not a text file"},
         {"a,b\n1,2\n", "no header with an rtt_us column"},
         {"rtt_us,RTT us\n1,2\n", "line 1: two columns are named rtt_us"},
         {"title\n\nrtt_us\n12\nfast\n", "line 5: rtt_us \"fast\" is not a number"},
