@@ -55,8 +55,9 @@ struct wl_args *wl_args_new(const struct wl_command *const *commands,
                             const struct wl_command *command)
 {
     struct wl_args *args = calloc(1, sizeof *args);
-if (args == NULL) return NULL;
-*args = (struct wl_args){.commands = commands, .command = command};
+    if (args == NULL)
+        return NULL;
+    *args = (struct wl_args){.commands = commands, .command = command};
     const struct wl_option *option = NULL;
     for (size_t i = 0; (option = wl_option_at(command, i)) != NULL; i++) {
         if (option->fallback == NULL)
@@ -83,8 +84,9 @@ void wl_args_free(struct wl_args *args)
     free(args);
 }
 
-static enum wl_status add_value(struct wl_args *args, const struct wl_option *option, const char *text,
-                           bool negated, enum source source, struct wl_error *err)
+static enum wl_status add_value(struct wl_args *args, const struct wl_option *option,
+                                const char *text, bool negated, enum source source,
+                                struct wl_error *err)
 {
     struct setting setting = {.option = option, .source = source};
     if (wl_option_read(option, text, &setting.value, err) != WL_OK)
@@ -131,8 +133,9 @@ static const struct setting *winner(const struct wl_args *args, const char *name
             strcmp(setting->option->name, name) == 0)
             best = setting;
     }
-    if (best == &unset) require_option(args, name);
-return best;
+    if (best == &unset)
+        require_option(args, name);
+    return best;
 }
 
 static const char *nth_text(const struct wl_args *args, const struct wl_option *option,
@@ -203,8 +206,8 @@ const struct wl_command *wl_args_command(const struct wl_args *args)
     return args->command;
 }
 
-/* getopt_long will not do: it keeps global state, and takes abbreviations, which break a script when
- * a new option makes them ambiguous. */
+/* getopt_long will not do: it keeps global state, and takes abbreviations, which break a script
+ * when a new option makes them ambiguous. */
 struct parser {
     struct wl_args *args;
     const struct wl_command *command;
@@ -247,8 +250,7 @@ static enum wl_status take_option(struct parser *parser, const struct wl_option 
                            option->name, wl_option_value_name(option));
         parser->words++;
     }
-    if (add_value(parser->args, option, text, negated, FROM_COMMAND_LINE, parser->err) !=
-        WL_OK)
+    if (add_value(parser->args, option, text, negated, FROM_COMMAND_LINE, parser->err) != WL_OK)
         return wl_fail(parser->err, WL_ERR_USAGE, "--%s: %s", option->name, parser->err->text);
     return WL_OK;
 }
@@ -321,7 +323,9 @@ enum wl_status wl_args_parse(struct wl_args *args, const char *const *words, str
     while (*parser.words != NULL && status == WL_OK && !wl_arg_flag(args, "help")) {
         const char *word = *parser.words++;
         if (options_ended || word[0] != '-' || word[1] == '\0')
-            status = append(args, (struct setting){.source = FROM_COMMAND_LINE}, word) ? WL_OK : wl_fail(err, WL_ERR_USAGE, "out of memory");
+            status = append(args, (struct setting){.source = FROM_COMMAND_LINE}, word)
+                         ? WL_OK
+                         : wl_fail(err, WL_ERR_USAGE, "out of memory");
         else if (word[1] != '-')
             status = take_letters(&parser, word + 1);
         else if (word[2] != '\0')
@@ -404,7 +408,8 @@ static enum wl_status take_for_one(struct wl_args *args, const struct line *line
 static enum wl_status take_entry(void *context, const struct wl_ini_entry *entry,
                                  struct wl_error *err)
 {
-    struct line line = {.entry = entry, .commands = ((struct wl_args *)context)->commands, .err = err};
+    struct line line = {
+        .entry = entry, .commands = ((struct wl_args *)context)->commands, .err = err};
     wl_text_copy(line.name, sizeof line.name, entry->key + strspn(entry->key, "-"));
     for (char *at = line.name; (at = strchr(at, '_')) != NULL;)
         *at = '-';

@@ -1,4 +1,5 @@
-/* What is written from the option tables for people: the overview, a command's help, the man page. */
+/* What is written from the option tables for people: the overview, a command's help, the man page.
+ */
 #include <string.h>
 
 #include "option.h"
@@ -17,11 +18,11 @@ static const char about_values[] =
     "~/.config/wirelag/config.ini, and --no-FLAG undoes a flag that is set there.";
 
 static const char *const exit_statuses[] = {
-        [WL_OK] = "done",
-        [WL_CHECK_FAILED] = "a requested check failed",
-        [WL_ERR_USAGE] = "bad usage",
-        [WL_ERR_LINK] = "the link or the board failed",
-        [WL_ERR_FILE] = "a file could not be read or written",
+    [WL_OK] = "done",
+    [WL_CHECK_FAILED] = "a requested check failed",
+    [WL_ERR_USAGE] = "bad usage",
+    [WL_ERR_LINK] = "the link or the board failed",
+    [WL_ERR_FILE] = "a file could not be read or written",
 };
 
 static const char *option_help(const struct wl_option *option, char out[HELP_SIZE])
@@ -39,7 +40,8 @@ static const char *option_help(const struct wl_option *option, char out[HELP_SIZ
     return out;
 }
 
-/* Writes a paragraph from `indent` on, below the `column`s already written if they reach that far. */
+/* Writes a paragraph from `indent` on, below the `column`s already written if they reach that far.
+ */
 static void wrap(FILE *out, const char *text, int column, int indent)
 {
     const bool below = column > 0 && column + 2 > indent;
@@ -135,7 +137,7 @@ static void write_text(FILE *out, const char *text)
 {
     for (bool line_start = true; *text != '\0';) {
         const uint32_t code = wl_next_character(&text);
-if (code == '.' && line_start)
+        if (code == '.' && line_start)
             fputs("\\&.", out);
         else if (code == '\\')
             fputs("\\e", out);

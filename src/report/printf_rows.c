@@ -1,5 +1,5 @@
-/* Output for scripts: a formatted row for each key, and a line for each metric. The user's format is
- * interpreted here, never handed to printf. */
+/* Output for scripts: a formatted row for each key, and a line for each metric. The user's format
+ * is interpreted here, never handed to printf. */
 #include "wirelag/printf_rows.h"
 
 #include <inttypes.h>

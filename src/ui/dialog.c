@@ -111,12 +111,20 @@ static struct wl_ui_action choose(const struct wl_scene *scene, size_t index)
     return NOTHING;
 }
 
+static struct wl_ui_action cancel(struct wl_ui *ui)
+{
+    if (ui->dialog == WL_DIALOG_TARGET)
+        return (struct wl_ui_action){.verb = WL_DO_QUIT};
+    ui->dialog = WL_DIALOG_NONE;
+    return NOTHING;
+}
+
 static struct wl_ui_action menu_key(const struct wl_scene *scene, int key)
 {
     struct wl_ui *ui = scene->ui;
     const size_t count = item_count(scene);
     if (key == 'q' || count == 0)
-        return wl_dialog_key(scene, WL_KEY_ESCAPE);
+        return cancel(ui);
     if (key == WL_KEY_ENTER)
         return choose(scene, ui->menu_at);
     if (key >= '1' && key <= '9' && (size_t)(key - '1') < count)
@@ -163,8 +171,6 @@ void wl_draw_menu(const struct wl_scene *scene, struct wl_area area)
     wl_restyle(wl_area_part(inside, 0, at - first, inside.width, 1), WL_ROLE_SELECTED);
     wl_scroll_marks(box, first > 0, first + inside.height < count);
 }
-
-
 
 struct wl_ui_action wl_dialog_open(const struct wl_scene *scene, enum wl_dialog dialog)
 {
@@ -296,12 +302,8 @@ static struct wl_ui_action read_help(struct wl_ui *ui, int key)
 struct wl_ui_action wl_dialog_key(const struct wl_scene *scene, int key)
 {
     struct wl_ui *ui = scene->ui;
-    if (key == WL_KEY_ESCAPE || (key == WL_CONTROL('c') && ui->dialog != WL_DIALOG_QUIT)) {
-        if (ui->dialog == WL_DIALOG_TARGET)
-            return (struct wl_ui_action){.verb = WL_DO_QUIT};
-        ui->dialog = WL_DIALOG_NONE;
-        return NOTHING;
-    }
+    if (key == WL_KEY_ESCAPE || (key == WL_CONTROL('c') && ui->dialog != WL_DIALOG_QUIT))
+        return cancel(ui);
     switch (ui->dialog) {
     case WL_DIALOG_HELP:
         return read_help(ui, key);

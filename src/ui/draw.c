@@ -173,7 +173,6 @@ static void write_span(struct wl_pen *pen, struct wl_style style, const char *te
         wl_put_styled(pen->area, pen->area.width - 1, pen->y, style, U'…');
 }
 
-
 static void write_styled(struct wl_pen *pen, struct wl_style style, const char *text)
 {
     write_span(pen, style, text, text + strlen(text));
@@ -228,7 +227,8 @@ void wl_write_wrapped(struct wl_pen *pen, enum wl_role role, const char *text)
 {
     const int indent = pen->x;
     do {
-        const char *end = wl_line_end(text, wl_max(pen->area.width - indent, 8), pen->area.canvas->ascii);
+        const char *end =
+            wl_line_end(text, wl_max(pen->area.width - indent, 8), pen->area.canvas->ascii);
         pen->x = indent;
         write_span(pen, wl_style_of(pen->area, role), text, end);
         wl_new_line(pen);

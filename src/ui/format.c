@@ -53,7 +53,8 @@ struct wl_phrase wl_micros_words(double us, int decimals)
     return isnan(us) ? wl_phrase("–") : wl_phrase("%.*f", decimals, us);
 }
 
-struct wl_phrase wl_change_words(const struct wl_verdict *verdict, double value, struct wl_unit unit)
+struct wl_phrase wl_change_words(const struct wl_verdict *verdict, double value,
+                                 struct wl_unit unit)
 {
     if (verdict->is_loss)
         return wl_phrase("%+.1f", value);

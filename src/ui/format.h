@@ -21,7 +21,7 @@ struct wl_phrase wl_micros_words(double us, int decimals);
 
 /* "-8.40" for a latency, or "+2.0" for loss, in percentage points. */
 struct wl_phrase wl_change_words(const struct wl_verdict *verdict, double value,
-                                struct wl_unit unit);
+                                 struct wl_unit unit);
 
 /* At most so many characters, the last being an ellipsis if the text was longer. */
 struct wl_phrase wl_cut_words(const char *text, size_t characters);

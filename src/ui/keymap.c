@@ -6,11 +6,10 @@
 
 #define PAYLOAD_STEP 10
 
-
 /* All handlers share one signature, and few need all of it. */
-#define HANDLER(name)                                                                       \
+#define HANDLER(name)                                                                              \
     static struct wl_ui_action name(const struct wl_scene *scene, int key __attribute__((unused)), \
-                             int step __attribute__((unused)))
+                                    int step __attribute__((unused)))
 
 HANDLER(on_quit)
 {

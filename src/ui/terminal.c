@@ -81,8 +81,7 @@ static void return_output(int fd)
 static bool draws_unicode(const char *type)
 {
     const bool vt = strncmp(type, "vt", 2) == 0 && type[2] >= '0' && type[2] <= '9';
-    return wl_locale_is_utf8() && !vt && strcmp(type, "linux") != 0 &&
-           strcmp(type, "ansi") != 0;
+    return wl_locale_is_utf8() && !vt && strcmp(type, "linux") != 0 && strcmp(type, "ansi") != 0;
 }
 
 /* What takes the terminal out of the console's mode, without terminfo's padding marks. */
