@@ -54,8 +54,15 @@ void wl_screen_feed(struct wl_screen *screen, const uint8_t *bytes, size_t len);
 struct wl_token wl_screen_step(struct wl_screen *screen, uint8_t byte);
 bool wl_screen_mid_sequence(const struct wl_screen *screen);
 
-/* Forgets a half-received sequence, as a board's reset leaves behind. */
-void wl_screen_reset_parser(struct wl_screen *screen);
+/* Whether synchronized output (mode 2026) has a terminal still showing the picture from before it
+ * began. The cells are the new ones all the same. */
+bool wl_screen_held(const struct wl_screen *screen);
+
+/* Forgets what noise or a board's reset may have left: half a sequence, an open string, shifts,
+ * character sets, insert mode and a hold. The picture, the cursor and the cursor-key mode stay.
+ * An editor may set margins, origin and wrapping only once, so those go only if noise has come
+ * since they were set, or if `all` is given. */
+void wl_screen_recover(struct wl_screen *screen, bool all);
 
 /* Back to a blank terminal. */
 void wl_screen_clear(struct wl_screen *screen);

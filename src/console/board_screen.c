@@ -15,5 +15,5 @@ void wl_board_screen_add(struct wl_screen *screen, const struct wl_event *event)
     if (event->kind == WL_EVENT_RX)
         wl_screen_feed(screen, (const uint8_t *)event->value, event->value_len);
     else if (event->kind == WL_EVENT_LINK) /* an outage or a reset can cut a sequence in half */
-        wl_screen_reset_parser(screen);
+        wl_screen_recover(screen, false);
 }

@@ -5,7 +5,7 @@
 
 #include "wirelag/text.h"
 
-enum { BEL = 0x07, CAN = 0x18, SUB = 0x1a, ESC = 0x1b, DEL = 0x7f, STRING_MAX_BYTES = 4096 };
+enum { BEL = 0x07, CAN = 0x18, SUB = 0x1a, ESC = 0x1b, DEL = 0x7f };
 
 static void keep(struct wl_lexer *lexer, uint8_t byte)
 {
@@ -70,6 +70,6 @@ enum wl_lexeme wl_lexer_step(struct wl_lexer *lexer, uint8_t byte)
         return continue_utf8(lexer, byte);
     if (lexer->state != WL_LEX_STRING)
         return continue_sequence(lexer, byte);
-    const bool over = byte == BEL || ++lexer->len > STRING_MAX_BYTES;
-    return over ? finish(lexer, WL_LEXEME_SKIPPED) : WL_LEXEME_MORE;
+    /* A string has no longest length, since it may hold an image. */
+    return byte == BEL ? finish(lexer, WL_LEXEME_SKIPPED) : WL_LEXEME_MORE;
 }

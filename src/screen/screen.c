@@ -2,12 +2,19 @@
 #include "wirelag/screen.h"
 
 #include <libtsm.h>
+#include <locale.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <wchar.h>
 
 #include "lexer.h"
+#include "wirelag/error.h"
 #include "wirelag/text.h"
+
+enum { CELL_WIDTH_PX = 8, CELL_HEIGHT_PX = 16 }; /* made up, for boards that ask */
+enum { MODE_SYNCHRONIZED = 2026, MODE_SIZE_REPORTS = 2048 };
 
 struct wl_screen {
     struct tsm_screen *tsm;
@@ -15,10 +22,15 @@ struct wl_screen {
     struct wl_lexer lexer;
     uint16_t columns;
     uint16_t rows;
-    char last_glyph[8];
+    locale_t utf8; /* for the widths of characters */
+    struct wl_lexer last_glyph;
+    bool held;
+    bool reports_size;
+    bool layout_in_doubt; /* noise has come since margins, origin or wrapping were last set */
     uint8_t answers[256];
     size_t answer_len;
     bool changed;
+    unsigned last_width; /* of the cell before, during a walk */
     struct wl_cell cells[];
 };
 
@@ -30,6 +42,17 @@ static void keep_answer(struct tsm_vte *vte, const char *bytes, size_t len, void
         return;
     memcpy(screen->answers + screen->answer_len, bytes, len);
     screen->answer_len += len;
+}
+
+static void answer(struct wl_screen *screen, const char *format, ...) WL_PRINTF(2, 3);
+static void answer(struct wl_screen *screen, const char *format, ...)
+{
+    char text[48];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(text, sizeof text, format, args);
+    va_end(args);
+    keep_answer(screen->vte, text, strlen(text), screen);
 }
 
 bool wl_screen_parse_size(const char *text, uint16_t *columns, uint16_t *rows)
@@ -54,6 +77,7 @@ struct wl_screen *wl_screen_new(uint16_t columns, uint16_t rows)
         return NULL;
     screen->columns = columns;
     screen->rows = rows;
+    screen->utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
     if (tsm_screen_new(&screen->tsm, NULL, NULL) != 0 ||
         tsm_screen_resize(screen->tsm, columns, rows) != 0 ||
         tsm_vte_new(&screen->vte, screen->tsm, keep_answer, screen, NULL, NULL) != 0) {
@@ -70,30 +94,9 @@ void wl_screen_free(struct wl_screen *screen)
         return;
     tsm_vte_unref(screen->vte);
     tsm_screen_unref(screen->tsm);
+    if (screen->utf8 != NULL)
+        freelocale(screen->utf8);
     free(screen);
-}
-
-/* libtsm allocates a line whenever its main screen scrolls, so only its alternate one is used. */
-static void stay_on_alternate(struct wl_screen *screen, bool erase)
-{
-    if ((tsm_screen_get_flags(screen->tsm) & TSM_SCREEN_ALTERNATE) != 0)
-        return;
-    tsm_screen_set_flags(screen->tsm, TSM_SCREEN_ALTERNATE);
-    if (erase)
-        tsm_screen_erase_screen(screen->tsm, false);
-}
-
-void wl_screen_reset_parser(struct wl_screen *screen)
-{
-    screen->lexer = (struct wl_lexer){0};
-}
-
-void wl_screen_clear(struct wl_screen *screen)
-{
-    tsm_vte_hard_reset(screen->vte);
-    stay_on_alternate(screen, true);
-    wl_screen_reset_parser(screen);
-    screen->changed = true;
 }
 
 static void send_text(struct wl_screen *screen, const char *text)
@@ -101,31 +104,155 @@ static void send_text(struct wl_screen *screen, const char *text)
     tsm_vte_input(screen->vte, text, strlen(text));
 }
 
+/* xterm starts with ASCII in G1, so that a stray shift-out changes nothing. libtsm keeps Latin-1
+ * there, for the codes from 0xa0; those are sent through G3 instead. */
+static void reset_character_sets(struct wl_screen *screen)
+{
+    send_text(screen, "\033(B\033)B\033*B\033+A\033|\017");
+}
+
+/* libtsm allocates a line whenever its main screen scrolls, so only its alternate one is used.
+ * It leaves that when told to, and at each kind of reset. */
+static void stay_on_alternate(struct wl_screen *screen, bool erase)
+{
+    if ((tsm_screen_get_flags(screen->tsm) & TSM_SCREEN_ALTERNATE) != 0)
+        return;
+    tsm_screen_set_flags(screen->tsm, TSM_SCREEN_ALTERNATE);
+    if (erase)
+        tsm_screen_erase_screen(screen->tsm, false);
+    reset_character_sets(screen);
+    send_text(screen, "\0337"); /* or restoring the cursor would bring libtsm's sets back */
+    screen->held = false;
+}
+
+void wl_screen_recover(struct wl_screen *screen, bool all)
+{
+    screen->lexer = (struct wl_lexer){0};
+    screen->held = false;
+    reset_character_sets(screen);
+    send_text(screen, "\033[4;20l");
+    if (!all && !screen->layout_in_doubt)
+        return;
+    const struct wl_position cursor = wl_screen_cursor(screen);
+    send_text(screen, "\033[?6l\033[?7h\033[r");
+    tsm_screen_move_to(screen->tsm, cursor.column, cursor.row);
+}
+
+void wl_screen_clear(struct wl_screen *screen)
+{
+    tsm_vte_hard_reset(screen->vte);
+    stay_on_alternate(screen, true);
+    screen->lexer = (struct wl_lexer){0};
+    screen->reports_size = false;
+    screen->changed = true;
+}
+
 static struct wl_token other(const char *text, size_t len)
 {
     return (struct wl_token){.kind = WL_TOKEN_OTHER, .code = wl_text_hash(text, len)};
 }
 
+/* Returns the width. libtsm's own table is too old for many emoji, and a wrong width would move
+ * the rest of the row. */
+static unsigned write_glyph(struct wl_screen *screen, const struct wl_lexer *glyph)
+{
+    if (glyph->len <= 1) {
+        tsm_vte_input(screen->vte, glyph->text, glyph->len);
+        return 1;
+    }
+    const locale_t before = uselocale(screen->utf8);
+    const int known = wcwidth((wchar_t)glyph->code);
+    uselocale(before);
+    const unsigned drawn = tsm_ucs4_get_width(glyph->code);
+    const unsigned width = known < 0 ? drawn : (unsigned)known;
+    if (drawn <= width)
+        tsm_vte_input(screen->vte, glyph->text, glyph->len);
+    for (unsigned column = drawn <= width ? drawn : 0; column < width; column++)
+        send_text(screen, column == 0 ? "\xef\xbf\xbd" : " ");
+    return width;
+}
+
 static struct wl_token draw_character(struct wl_screen *screen)
 {
     const struct wl_lexer *lexer = &screen->lexer;
-    tsm_vte_input(screen->vte, lexer->text, lexer->len);
-    memcpy(screen->last_glyph, lexer->text, sizeof screen->last_glyph);
+    const unsigned width = write_glyph(screen, lexer);
+    screen->last_glyph = *lexer;
     struct wl_position at = wl_screen_cursor(screen);
     const unsigned after = tsm_screen_get_cursor_x(screen->tsm);
-    const unsigned width = lexer->len == 1 ? 1 : tsm_ucs4_get_width(lexer->code);
     if (width > 0 && after >= width && after - width < screen->columns)
         at.column = (uint16_t)(after - width);
     return (struct wl_token){.kind = WL_TOKEN_GLYPH, .code = lexer->code, .at = at};
+}
+
+static struct wl_token noise(struct wl_screen *screen)
+{
+    screen->layout_in_doubt = true;
+    return (struct wl_token){.kind = WL_TOKEN_NOISE};
 }
 
 static struct wl_token obey_control(struct wl_screen *screen, uint8_t byte)
 {
     const char text = (char)byte;
     if (byte == 0 || strchr("\a\b\t\n\v\f\r\016\017\021\023\177", byte) == NULL)
-        return (struct wl_token){.kind = WL_TOKEN_NOISE};
+        return noise(screen);
     tsm_vte_input(screen->vte, &text, 1);
     return other(&text, 1);
+}
+
+/* libtsm drops a whole SGR sequence for one colon, so it gets the older form. */
+static void translate_sgr(struct wl_screen *screen, const char *parameters)
+{
+    char text[sizeof screen->lexer.text] = "\033[";
+    for (const char *at = parameters; *at != '\0'; at += strcspn(at, ";m") + 1) {
+        const int len = (int)strcspn(at, ";m");
+        const bool colour = strncmp(at, "38:", 3) == 0 || strncmp(at, "48:", 3) == 0;
+        if (memchr(at, ':', (size_t)len) == NULL)
+            wl_text_append(text, sizeof text, "%.*s;", len, at);
+        else if (colour && strncmp(at + 3, "5:", 2) == 0)
+            wl_text_append(text, sizeof text, "%.2s;5;%.*s;", at, len - 5, at + 5);
+        else if (colour) /* a cell keeps no direct colour */
+            wl_text_append(text, sizeof text, "%c9;", at[0]);
+        else if (strncmp(at, "4:", 2) == 0)
+            wl_text_append(text, sizeof text, at[2] == '0' ? "24;" : "4;");
+    }
+    if (strlen(text) == 2)
+        return;
+    text[strlen(text) - 1] = 'm';
+    send_text(screen, text);
+}
+
+/* `list` is what follows "CSI ?", up to the final h or l. */
+static void set_private_modes(struct wl_screen *screen, const char *list, bool on)
+{
+    for (const char *at = list; *at != '\0'; at += strcspn(at, ";hl") + 1) {
+        const unsigned long mode = strtoul(at, NULL, 10);
+        if (mode == 6 || mode == 7)
+            screen->layout_in_doubt = false;
+        if (mode == MODE_SYNCHRONIZED)
+            screen->held = on;
+        if (mode == MODE_SIZE_REPORTS)
+            screen->reports_size = on;
+        if (mode == MODE_SIZE_REPORTS && on)
+            answer(screen, "\033[48;%d;%d;%d;%dt", screen->rows, screen->columns,
+                   screen->rows * CELL_HEIGHT_PX, screen->columns * CELL_WIDTH_PX);
+    }
+}
+
+/* DECRQM. Other modes get no answer, as from a terminal that lacks the query. */
+static void report_mode(struct wl_screen *screen, unsigned long mode)
+{
+    const unsigned flags = tsm_screen_get_flags(screen->tsm);
+    const struct {
+        unsigned mode;
+        bool on;
+    } modes[] = {
+        {6, (flags & TSM_SCREEN_REL_ORIGIN) != 0},   {7, (flags & TSM_SCREEN_AUTO_WRAP) != 0},
+        {25, (flags & TSM_SCREEN_HIDE_CURSOR) == 0}, {MODE_SYNCHRONIZED, screen->held},
+        {MODE_SIZE_REPORTS, screen->reports_size},
+    };
+    for (size_t i = 0; i < WL_COUNT(modes); i++)
+        if (modes[i].mode == mode)
+            answer(screen, "\033[?%lu;%d$y", mode, modes[i].on ? 1 : 2);
 }
 
 /* False if libtsm can have the sequence as it is. */
@@ -133,10 +260,15 @@ static bool translate_csi(struct wl_screen *screen, char final)
 {
     const char *parameters = screen->lexer.text + 2;
     const bool plain = parameters[strspn(parameters, "0123456789;") + 1] == '\0';
+    if (parameters[0] == '?' && (final == 'h' || final == 'l'))
+        set_private_modes(screen, parameters + 1, final == 'h');
+    if (parameters[0] == '?' && strstr(parameters, "$p") != NULL)
+        report_mode(screen, strtoul(parameters + 1, NULL, 10));
+    if (final == 'm' && !plain && parameters[strspn(parameters, "0123456789;:")] == 'm')
+        translate_sgr(screen, parameters);
     /* libtsm takes any private sequence for its plain namesake, and mode queries for a reset. */
     if (!plain)
-        return strchr("hlcJK", final) == NULL && strcmp(parameters, "!p") != 0 &&
-               !(final == 'm' && parameters[0] <= ';');
+        return strchr("hlcJK", final) == NULL && strcmp(parameters, "!p") != 0;
 
     const unsigned long given = strtoul(parameters, NULL, 10);
     const unsigned count = given == 0 ? 1 : given > 999 ? 999 : (unsigned)given;
@@ -157,7 +289,17 @@ static bool translate_csi(struct wl_screen *screen, char final)
         return true;
     case 'b':
         for (unsigned i = 0; i < count; i++)
-            send_text(screen, screen->last_glyph);
+            write_glyph(screen, &screen->last_glyph);
+        return true;
+    case 'r':
+        screen->layout_in_doubt = false;
+        return false;
+    case 't':
+        if (given == 18)
+            answer(screen, "\033[8;%d;%dt", screen->rows, screen->columns);
+        if (given == 14)
+            answer(screen, "\033[4;%d;%dt", screen->rows * CELL_HEIGHT_PX,
+                   screen->columns * CELL_WIDTH_PX);
         return true;
     default:
         return false;
@@ -198,7 +340,7 @@ struct wl_token wl_screen_step(struct wl_screen *screen, uint8_t byte)
     case WL_LEXEME_SKIPPED:
         return other(lexer->text, 2);
     default:
-        return (struct wl_token){.kind = WL_TOKEN_NOISE};
+        return noise(screen);
     }
 }
 
@@ -211,6 +353,11 @@ void wl_screen_feed(struct wl_screen *screen, const uint8_t *bytes, size_t len)
 bool wl_screen_mid_sequence(const struct wl_screen *screen)
 {
     return screen->lexer.state != WL_LEX_GROUND;
+}
+
+bool wl_screen_held(const struct wl_screen *screen)
+{
+    return screen->held;
 }
 
 size_t wl_screen_take_answers(struct wl_screen *screen, uint8_t *bytes, size_t size)
@@ -253,9 +400,14 @@ static int copy_cell(struct tsm_screen *tsm, uint64_t id, const uint32_t *codes,
 {
     (void)tsm, (void)id, (void)age;
     struct wl_screen *screen = context;
-    const uint32_t empty = width == 0 ? 0 : ' ';
+    /* libtsm leaves the old character in a wide one's second half, and that half standing when the
+     * first is written over. */
+    const bool second_half = width == 0 && column > 0 && screen->last_width == 2;
+    screen->last_width = width;
     screen->cells[row * screen->columns + column] = (struct wl_cell){
-        .code = len > 0 ? codes[0] : empty,
+        .code = second_half            ? 0
+                : len > 0 && width > 0 ? codes[0]
+                                       : ' ',
         .colour = basic_colour(attr->fccode),
         .background = basic_colour(attr->bccode),
         .bold = attr->bold,

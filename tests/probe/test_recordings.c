@@ -79,7 +79,7 @@ static int64_t shown_ns(const struct editor *editor, const struct recording *rec
     const uint32_t letter =
         erases ? wl_screen_cells(screen)[cell].code : (uint8_t)exchange->keys[nth];
     size_t at = exchange->start;
-    while ((wl_screen_cells(screen)[cell].code == letter) == erases) {
+    while ((wl_screen_cells(screen)[cell].code == letter) == erases || wl_screen_held(screen)) {
         require(at < exchange->end);
         wl_screen_step(screen, recording->output[at++].value);
     }

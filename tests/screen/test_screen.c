@@ -14,7 +14,7 @@ static void assert_top_row(struct wl_screen *screen, const char *expected)
     char text[81] = "";
     const struct wl_cell *cells = wl_screen_cells(screen);
     for (size_t i = 0; i < 80; i++)
-        text[i] = (char)(cells[i].code < 0x80 ? cells[i].code : '#');
+        text[i] = (char)(cells[i].code == 0 ? '_' : cells[i].code < 0x80 ? cells[i].code : '#');
     for (size_t len = 80; len > 0 && text[len - 1] == ' '; len--)
         text[len - 1] = '\0';
     assert_string_equal(text, expected);
@@ -31,6 +31,13 @@ TEST(sequences_draw_what_a_terminal_would)
         {"ab\033[?12$p\033[>4;2m\033[?u\033[>1sc", "abc"},
         {"\033[?1049hediting\033[?1049l\033[H$", "$"},
         {"a\xff\x01\xc3\xa9\xc2\x9b\xe2z", "a#z"},
+        {"\016a\017\033c\016b\033[!p\016c\0338\033[3Gd\xc3\xa9", "bcd#"},
+        {"\033)0a\016q\017q", "a#q"},
+        {"a\033[0;38:2::1:2:3;4:3;58:5:9mb\033[:mc", "abc"},
+        {"\xe4\xb8\xad\033[2b|", "#_#_#_|"},
+        {"abc\r\xe4\xb8\xad", "#_c"},
+        {"\xe4\xb8\xad|\rx", "x |"},
+        {"\xf0\x9f\xa5\xb2\033[b|e\xcc\x81|", "# # |e|"},
         {"gone\033cnew", "new"},
     };
     for (size_t i = 0; i < WL_COUNT(cases); i++) {
@@ -48,7 +55,7 @@ TEST(queries_are_answered_and_cut_strings_forgotten)
     uint8_t answer[16];
     assert_int_equal(wl_screen_take_answers(screen, answer, sizeof answer), 6);
     assert_memory_equal(answer, "\033[3;7R", 6);
-    wl_screen_reset_parser(screen);
+    wl_screen_recover(screen, false);
     feed(screen, "boot");
     const struct wl_token token = wl_screen_step(screen, '!');
     assert_int_equal(token.kind, WL_TOKEN_GLYPH);
@@ -57,10 +64,81 @@ TEST(queries_are_answered_and_cut_strings_forgotten)
     wl_screen_free(screen);
 }
 
+TEST(sizes_and_known_modes_are_reported)
+{
+    static const char *const cases[][2] = {
+        {"\033[18t", "\033[8;30;100t"},
+        {"\033[14t", "\033[4;480;800t"},
+        {"\033[?2048$p\033[?25;2048h\033[?2048$p",
+         "\033[?2048;2$y\033[48;30;100;480;800t\033[?2048;1$y"},
+        {"\033[?2026$p\033[?25l\033[?25$p\033[?7$p", "\033[?2026;2$y\033[?25;2$y\033[?7;1$y"},
+        {"\033[22;0;0t\033[?12$p\033[?2048l\033[>18t", ""},
+    };
+    for (size_t i = 0; i < WL_COUNT(cases); i++) {
+        struct wl_screen *screen = wl_screen_new(100, 30);
+        feed(screen, cases[i][0]);
+        char answer[64] = "";
+        wl_screen_take_answers(screen, (uint8_t *)answer, sizeof answer - 1);
+        assert_string_equal(answer, cases[i][1]);
+        wl_screen_free(screen);
+    }
+}
+
+TEST(recovering_keeps_the_picture_and_the_cursor)
+{
+    static const char *const noises[] = {
+        "\033(0",      "\033)0\016",  "\033*0\033n",
+        "\033[4h",     "\033[?2026h", "\033P1;",
+        "\033[3",      "\xe4\xb8",    "\033[2;3r\033[1;3H\xff",
+        "\033(0\033N",
+    };
+    for (size_t i = 0; i < WL_COUNT(noises); i++) {
+        struct wl_screen *screen = wl_screen_new(80, 24);
+        feed(screen, "> ...\033[3G");
+        feed(screen, noises[i]);
+        wl_screen_recover(screen, false);
+        assert_false(wl_screen_held(screen));
+        feed(screen, "ab\n\n\n\n");
+        assert_top_row(screen, "> ab.");
+        assert_int_equal(wl_screen_cursor(screen).row, 4);
+        wl_screen_free(screen);
+    }
+}
+
+TEST(margins_that_an_editor_set_after_the_noise_stay_until_all_is_reset)
+{
+    struct wl_screen *screen = wl_screen_new(80, 24);
+    feed(screen, "\xff\033[1;3r");
+    for (int all = 0; all < 2; all++) {
+        wl_screen_recover(screen, all);
+        feed(screen, "\033[H\n\n\n\n");
+        assert_int_equal(wl_screen_cursor(screen).row, all ? 4 : 2);
+    }
+    wl_screen_free(screen);
+}
+
+TEST(colon_attributes_and_long_strings_leave_the_text_as_it_is_meant)
+{
+    struct wl_screen *screen = wl_screen_new(80, 24);
+    feed(screen, "\033[1;38:5:2;4:3ma\033[0;48:2::9:9:9;7mb\033[4m\033[4:0m");
+    for (const char *kind = "_P]"; *kind != '\0'; kind++) {
+        feed(screen, (char[]){'\033', *kind, '\0'});
+        for (int i = 0; i < 20000; i++)
+            feed(screen, "Qk;=");
+        feed(screen, "\033\\c");
+    }
+    assert_top_row(screen, "abccc");
+    const struct wl_cell *cells = wl_screen_cells(screen);
+    assert_true(cells[0].bold && cells[0].underline && cells[0].colour == 2);
+    assert_true(!cells[1].bold && cells[1].inverse && cells[1].colour == -1);
+    assert_false(cells[2].underline);
+    wl_screen_free(screen);
+}
+
 TEST(malformed_streams_leave_a_usable_screen)
 {
     static const char alphabet[] =
-        "\033\033\033[[[;;?0123456789@ABCDHJKLMPSTXZbhlmnr \n\t\xe4\xb8\xad";
+        "\033\033\033[[[;;::$pt?0123456789@ABCDHJKLMPSTXZbhlmnr \n\t\xe4\xb8\xad";
     struct wl_rng rng = {7};
     struct wl_screen *screen = wl_screen_new(80, 24);
     for (int round = 0; round < 300; round++) {
@@ -83,6 +161,10 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sequences_draw_what_a_terminal_would),
         cmocka_unit_test(queries_are_answered_and_cut_strings_forgotten),
+        cmocka_unit_test(sizes_and_known_modes_are_reported),
+        cmocka_unit_test(recovering_keeps_the_picture_and_the_cursor),
+        cmocka_unit_test(margins_that_an_editor_set_after_the_noise_stay_until_all_is_reset),
+        cmocka_unit_test(colon_attributes_and_long_strings_leave_the_text_as_it_is_meant),
         cmocka_unit_test(malformed_streams_leave_a_usable_screen),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -13,7 +13,8 @@ static void note_print(struct wl_pending *pending, struct wl_token token, int64_
     struct wl_print *print = &pending->prints[token.at.column];
     if (print->code == token.code)
         return;
-    *print = (struct wl_print){time_ns, token.code, (uint16_t)(receiver->list.count - 1)};
+    *print = (struct wl_print){time_ns, token.code, (uint16_t)(receiver->list.count - 1),
+                               wl_screen_held(receiver->screen)};
     /* The tail may hold the same letter, so this only parts frames; the screen decides. */
     if (token.code < WL_COUNT(receiver->demux.awaited) && receiver->demux.awaited[token.code])
         print->chunk =
@@ -54,10 +55,12 @@ static void find_letter(struct wl_pending *pending, struct wl_key *key)
     /* Without a print, the letter got there by a scroll or a shift: by the latest byte, at most. */
     const struct wl_print *print =
         &pending->prints[pending->typed.at.column + pending->typed.len + offset];
-    if (print->code == key->letter && print->time_ns >= key->sent_ns)
+    if (print->code == key->letter && print->time_ns >= key->sent_ns) {
         wl_pending_mark_seen(pending, key, print->chunk, print->time_ns);
-    else if (list->count > 0)
+        key->held = print->held;
+    } else if (list->count > 0) {
         wl_pending_mark_seen(pending, key, list->count - 1, wl_last_chunk(list)->last_ns);
+    }
 }
 
 static bool shows_letter(const struct wl_pending *pending, uint8_t letter)

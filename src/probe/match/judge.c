@@ -67,6 +67,7 @@ static void saw_token(void *context, struct wl_token token, int64_t time_ns)
     struct wl_pending *pending = context;
     if (pending->count > 0 && wl_last_key(pending)->expects->token != NULL)
         wl_last_key(pending)->expects->token(pending, token, time_ns);
+    wl_pending_follow_hold(pending, time_ns);
 }
 
 void wl_judge_receive(struct wl_judge *judge, bool listening, bool afresh)
@@ -233,7 +234,7 @@ static struct verdict timed(struct wl_judge *judge, const struct wl_key *key, st
     if (!doubtful && response->first_ns >= key->sent_ns &&
         !wl_response_lacks_start(response, list, background))
         sample->rtt_ns = response->first_ns - origin_ns;
-    if (key->visible_ns != WL_NO_TIME)
+    if (key->visible_ns != WL_NO_TIME && !key->held)
         sample->visible_ns = key->visible_ns - origin_ns;
     if (unsettled)
         sample->outcome = WL_OUTCOME_UNSETTLED;

@@ -54,6 +54,7 @@ void wl_pending_mark_seen(struct wl_pending *pending, struct wl_key *key, size_t
 {
     struct wl_chunk_list *list = &pending->receiver->list;
     key->seen = true;
+    key->held = time_ns != WL_NO_TIME && wl_screen_held(pending->receiver->screen);
     key->chunk = chunk;
     key->visible_ns = time_ns;
     if (chunk < list->count)
@@ -61,6 +62,22 @@ void wl_pending_mark_seen(struct wl_pending *pending, struct wl_key *key, size_t
     /* A late answer cannot be kept apart from those to the keys sent since. */
     for (size_t i = pending->overdue_count; key->overdue && i < pending->count; i++)
         pending->keys[i].ambiguous = true;
+}
+
+void wl_pending_follow_hold(struct wl_pending *pending, int64_t time_ns)
+{
+    const bool was_held = pending->held;
+    pending->held = wl_screen_held(pending->receiver->screen);
+    if (!was_held || pending->held)
+        return;
+    for (struct wl_key *key = pending->keys; key < pending->keys + pending->count; key++) {
+        key->visible_ns = key->held ? time_ns : key->visible_ns;
+        key->held = false;
+    }
+    for (size_t i = 0; i < WL_COUNT(pending->prints); i++) {
+        pending->prints[i].time_ns = pending->prints[i].held ? time_ns : pending->prints[i].time_ns;
+        pending->prints[i].held = false;
+    }
 }
 
 bool wl_pending_has_letter(const struct wl_pending *pending, uint32_t code)

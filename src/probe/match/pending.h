@@ -42,6 +42,7 @@ struct wl_key {
     bool stamped; /* `sent_ns` is the time of the write, no longer that of the tick before it */
     bool overdue; /* the list closed without its being seen */
     bool seen;
+    bool held;      /* seen in a synchronized frame that has not ended, so not visible yet */
     bool ambiguous; /* other output may have swallowed it or been taken for it */
     size_t offset;  /* where it was seen, from the end of the typed text */
     size_t chunk;
@@ -55,6 +56,7 @@ struct wl_print {
     int64_t time_ns;
     uint32_t code;
     uint16_t chunk;
+    bool held;
 };
 
 struct wl_pending {
@@ -66,6 +68,7 @@ struct wl_pending {
     bool open;
     bool abandoned; /* the editor is lost, so the screen says nothing about these keys */
     bool spoiled;   /* the host stalled while the list was open */
+    bool held;      /* the screen was, at the last token */
     struct wl_timer opened;
     int64_t last_sent_ns; /* of the latest key that was not a setup key */
     struct wl_print prints[WL_SCREEN_MAX_COLUMNS];
@@ -86,6 +89,9 @@ bool wl_pending_spoil(struct wl_pending *pending);
 
 void wl_pending_mark_seen(struct wl_pending *pending, struct wl_key *key, size_t chunk,
                           int64_t time_ns);
+
+/* Call after each token. What a synchronized frame drew becomes visible when the frame ends. */
+void wl_pending_follow_hold(struct wl_pending *pending, int64_t time_ns);
 
 /* Tells the demultiplexer which letters have not been seen yet. */
 void wl_pending_sync_demux(struct wl_pending *pending);

@@ -4,6 +4,7 @@
 #include "wirelag/text.h"
 
 #define PROFILER_TABLE_NS (100 * WL_MS) /* text this close to a profiler line is a damaged one */
+#define HOLD_NS WL_S /* the silence after which a terminal gives up on a synchronized frame */
 
 enum { COLUMNS_ALIKE = 8, PLACES_A_ROW = 11 };
 
@@ -47,6 +48,7 @@ static void draw(struct wl_receiver *receiver, const struct wl_span *span)
 {
     struct wl_chunk_list *list = &receiver->list;
     receiver->editor_bytes += span->len;
+    receiver->drawn_ns = span->time_ns;
     for (size_t i = 0; i < span->len; i++) {
         wl_chunk_list_bytes(list, 1, span->time_ns, !wl_screen_mid_sequence(receiver->screen));
         const struct wl_token token = wl_screen_step(receiver->screen, span->bytes[i]);
@@ -76,7 +78,11 @@ static void emit_line(void *context, const char *line, size_t len)
 static void take_span(void *context, const struct wl_span *span)
 {
     struct wl_receiver *receiver = context;
-    wl_chunk_list_span(&receiver->list, span, wl_screen_mid_sequence(receiver->screen));
+    struct wl_screen *screen = receiver->screen;
+    if (wl_screen_held(screen) && span->time_ns >= receiver->drawn_ns + HOLD_NS)
+        wl_screen_recover(screen, false);
+    wl_chunk_list_span(&receiver->list, span,
+                       wl_screen_mid_sequence(screen) || wl_screen_held(screen));
     if (span->source != receiver->text_source)
         wl_spark_split_flush(&receiver->splitter, emit_line, receiver);
     receiver->text_source = span->source;
@@ -124,7 +130,9 @@ bool wl_receiver_just_looked(const struct wl_receiver *receiver)
 
 int64_t wl_quiet_at_ns(const struct wl_receiver *receiver, int64_t since_ns, int64_t quiet_ns)
 {
-    const int64_t quiet_at_ns = wl_max_ns(since_ns, receiver->intake.last_ns) + quiet_ns;
+    int64_t quiet_at_ns = wl_max_ns(since_ns, receiver->intake.last_ns) + quiet_ns;
+    if (wl_screen_held(receiver->screen))
+        quiet_at_ns = wl_max_ns(quiet_at_ns, receiver->drawn_ns + HOLD_NS);
     const int64_t look_ns = wl_intake_due_ns(&receiver->intake);
     return look_ns == WL_NEVER ? quiet_at_ns : wl_max_ns(quiet_at_ns, look_ns);
 }

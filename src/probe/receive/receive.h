@@ -28,6 +28,7 @@ struct wl_receiver {
     struct wl_token_watch watch;
     struct wl_spark_splitter splitter;
     enum wl_byte_source text_source;
+    int64_t drawn_ns;
     int64_t text_ns;
     int64_t profiler_ns;
 };
@@ -44,7 +45,8 @@ bool wl_receiver_paused(const struct wl_receiver *receiver);
 /* Whether bytes have been looked at in this tick, so that the screen may have changed. */
 bool wl_receiver_just_looked(const struct wl_receiver *receiver);
 
-/* When the line will have been silent for so long, with all its bytes looked at. */
+/* When the line will have been silent for so long, with all its bytes looked at and no
+ * synchronized frame left open. */
 int64_t wl_quiet_at_ns(const struct wl_receiver *receiver, int64_t since_ns, int64_t quiet_ns);
 
 #endif
