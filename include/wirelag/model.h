@@ -26,7 +26,6 @@ void wl_model_free(struct wl_model *model);
 /* An event past a limit or the end of memory is left out, and wl_model_status says so from then on,
  * with WL_ERR_FILE. The warning with the topic "model" says the same. */
 void wl_model_add(struct wl_model *model, const struct wl_event *event);
-struct wl_sink wl_model_sink(struct wl_model *model);
 enum wl_status wl_model_status(const struct wl_model *model, struct wl_error *err);
 
 /* Forgets the samples and all segments but the current one. The rest stays. */
@@ -53,7 +52,6 @@ struct wl_record {
 size_t wl_model_sample_count(const struct wl_model *model); /* up to where it was sought */
 size_t wl_model_stored_count(const struct wl_model *model); /* all; any of them can be read */
 struct wl_record wl_model_sample(const struct wl_model *model, size_t index);
-int64_t wl_model_time_ns(const struct wl_model *model); /* the latest of any event; at first 0 */
 const struct wl_counts *wl_model_counts(const struct wl_model *model); /* over all groups */
 
 /* Segments, in order of first appearance in a mark or a sample. The current segment is that of the

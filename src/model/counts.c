@@ -4,7 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "rules.h"
+#include "tally.h"
 
 const char *wl_figure_name(enum wl_figure figure)
 {

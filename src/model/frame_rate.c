@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "diagnosis.h"
+#include "tally.h"
 
 #define FEWEST_SAMPLES 50
 #define SLOWEST_FPS 2.0

@@ -3,35 +3,17 @@
 
 #include <stdlib.h>
 
-struct wl_group *wl_group_new(struct wl_shared *shared, const char *label, size_t segment,
-                              enum wl_workload workload)
+void wl_series_histograms_free(struct wl_log_histogram *histograms)
 {
-    struct wl_group *group = malloc(sizeof *group);
-    struct wl_summary_cache *caches = calloc(2, sizeof *caches);
-    if (group == NULL || caches == NULL) {
-        free(group);
-        free(caches);
-        return NULL;
-    }
-    *group = (struct wl_group){.shared = shared,
-                               .label = label,
-                               .segment = segment,
-                               .workload = workload,
-                               .caches = caches};
-    return group;
+    for (size_t i = 0; histograms != NULL && i < WL_SERIES_COUNT; i++)
+        wl_log_histogram_free(&histograms[i]);
+    free(histograms);
 }
 
-void wl_series_fine_free(struct wl_fine *fine)
+static void drop_histograms(struct wl_group *group)
 {
-    for (size_t i = 0; fine != NULL && i < WL_SERIES_COUNT; i++)
-        wl_fine_free(&fine[i]);
-    free(fine);
-}
-
-static void drop_fine(struct wl_group *group)
-{
-    wl_series_fine_free(group->fine);
-    group->fine = NULL;
+    wl_series_histograms_free(group->histograms);
+    group->histograms = NULL;
 }
 
 void wl_group_free(struct wl_group *group)
@@ -40,26 +22,26 @@ void wl_group_free(struct wl_group *group)
         return;
     wl_group_reset(group);
     wl_chunks_free(&group->members);
-    free(group->caches);
     free(group);
 }
 
 /* Without memory for the histograms the views go through the samples instead: slower, as right. */
-static void add_fine(struct wl_group *group, const struct wl_sample *sample)
+static void add_histograms(struct wl_group *group, const struct wl_sample *sample)
 {
-    for (enum wl_series series = 0; group->fine != NULL && series < WL_SERIES_COUNT; series++) {
+    for (enum wl_series series = 0; group->histograms != NULL && series < WL_SERIES_COUNT;
+         series++) {
         const int64_t value = wl_series_value(sample, series);
-        if (value != WL_NO_TIME && !wl_fine_add(&group->fine[series], value))
-            drop_fine(group);
+        if (value != WL_NO_TIME && !wl_log_histogram_add(&group->histograms[series], value))
+            drop_histograms(group);
     }
 }
 
-static void start_fine(struct wl_group *group)
+static void start_histograms(struct wl_group *group)
 {
-    group->fine = calloc(WL_SERIES_COUNT, sizeof *group->fine);
+    group->histograms = calloc(WL_SERIES_COUNT, sizeof *group->histograms);
     for (size_t i = 0; i < group->members.count; i++) {
         const struct wl_record record = wl_group_member(group, i);
-        add_fine(group, &record.sample);
+        add_histograms(group, &record.sample);
     }
 }
 
@@ -71,12 +53,12 @@ bool wl_group_add(struct wl_group *group, const struct wl_record *record, size_t
             return false;
         *member = (uint32_t)index;
         if (group->members.count == WL_EXACT_MAX + 1)
-            start_fine(group);
+            start_histograms(group);
         else
-            add_fine(group, &record->sample);
+            add_histograms(group, &record->sample);
     }
     wl_tally_add(&group->tally, record, group->shared->budget_ns);
-    wl_group_drop_summaries(group);
+    group->caches[0].fresh = group->caches[1].fresh = false;
     return true;
 }
 
@@ -84,20 +66,20 @@ void wl_group_reset(struct wl_group *group)
 {
     group->members.count = 0;
     group->tally = (struct wl_tally){0};
-    drop_fine(group);
-    wl_group_drop_summaries(group);
+    drop_histograms(group);
+    group->caches[0].fresh = group->caches[1].fresh = false;
     if (group->shared->density.group == group)
         wl_density_cache_free(&group->shared->density);
 }
 
-void wl_group_drop_summaries(const struct wl_group *group)
+void wl_group_recount(struct wl_group *group)
 {
+    group->tally = (struct wl_tally){.counts.warmup = group->tally.counts.warmup};
+    for (size_t i = 0; i < group->members.count; i++) {
+        const struct wl_record record = wl_group_member(group, i);
+        wl_tally_add(&group->tally, &record, group->shared->budget_ns);
+    }
     group->caches[0].fresh = group->caches[1].fresh = false;
-}
-
-bool wl_group_is_empty(const struct wl_group *group)
-{
-    return group == NULL || (group->members.count == 0 && group->tally.counts.warmup == 0);
 }
 
 const char *wl_group_label(const struct wl_group *group)

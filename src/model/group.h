@@ -4,7 +4,7 @@
 
 #include "store.h"
 #include "tally.h"
-#include "wirelag/fine.h"
+#include "wirelag/log_histogram.h"
 
 /* The last density grid that was asked of a large group. */
 struct wl_density_cache {
@@ -31,31 +31,30 @@ struct wl_summary_cache {
 };
 
 struct wl_group {
+    struct wl_group *older; /* the next in the list of all groups */
     struct wl_shared *shared;
     const char *label;
     size_t segment;
     enum wl_workload workload;
     struct wl_chunks members; /* indexes into the store, as uint32_t */
     struct wl_tally tally;
-    struct wl_fine *fine; /* one a series, once there are over WL_EXACT_MAX members */
-    struct wl_summary_cache
-        *caches; /* for the whole and a window; views of a const group fill them */
+    struct wl_log_histogram
+        *histograms; /* one a series, once there are over WL_EXACT_MAX members */
+    struct wl_summary_cache cache_room[2]; /* for the whole group, and for a window */
+    struct wl_summary_cache *caches;       /* the same, for the views of a const group to fill */
 };
 
-struct wl_group *wl_group_new(struct wl_shared *shared, const char *label, size_t segment,
-                              enum wl_workload workload);
 void wl_group_free(struct wl_group *group);
 
 /* Counts the record that the store holds at `index`. False when out of memory. */
 bool wl_group_add(struct wl_group *group, const struct wl_record *record, size_t index);
 void wl_group_reset(struct wl_group *group);
-void wl_group_drop_summaries(const struct wl_group *group);
-bool wl_group_is_empty(const struct wl_group *group);
+void wl_group_recount(struct wl_group *group); /* after a shared setting has changed */
 
 /* Makes the whole group's summary exact. False when out of memory. */
 bool wl_group_refine(const struct wl_group *group);
 
-void wl_series_fine_free(struct wl_fine *fine); /* one a series, or NULL */
+void wl_series_histograms_free(struct wl_log_histogram *histograms); /* one a series, or NULL */
 void wl_density_cache_free(struct wl_density_cache *cache);
 
 /* The first member of the last `last`. */

@@ -1,47 +1,139 @@
-/* Copies of events, in order. */
 #include "history.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-bool wl_history_append(struct wl_chunks *history, const struct wl_event *event,
+/* A large checkpoint puts the next one off, which bounds their memory. */
+enum { SPACING_MIN = 1024, BYTES_PER_SAMPLE = 4 };
+
+/* A group's members need no copy: a seek only changes how many of them count. */
+struct wl_saved_group {
+    struct wl_group *group;
+    size_t members;
+    struct wl_tally tally;
+    struct wl_log_histogram *histograms;
+};
+
+bool wl_history_append(struct wl_history *history, const struct wl_event *event,
                        size_t samples_before)
 {
-    const size_t segment_size = strlen(event->segment) + 1;
-    const size_t name_size = strlen(event->name) + 1;
-    char *texts = calloc(1, segment_size + name_size + event->value_len + 1);
-    struct wl_past_event *past = texts == NULL ? NULL : wl_chunks_append(history, sizeof *past);
+    char *texts = calloc(1, strlen(event->segment) + strlen(event->name) + event->value_len + 3);
+    struct wl_past_event *past =
+        texts != NULL ? wl_chunks_append(&history->events, sizeof *past) : NULL;
     if (past == NULL) {
         free(texts);
         return false;
     }
-    memcpy(texts, event->segment, segment_size);
-    memcpy(texts + segment_size, event->name, name_size);
-    memcpy(texts + segment_size + name_size, event->value, event->value_len);
-    *past = (struct wl_past_event){samples_before, event->kind, event->time_ns, event->value_len,
-                                   texts};
+    char *name = stpcpy(texts, event->segment) + 1;
+    char *value = stpcpy(name, event->name) + 1;
+    *past = (struct wl_past_event){samples_before, *event, texts};
+    past->event.segment = texts;
+    past->event.name = name;
+    past->event.value = memcpy(value, event->value, event->value_len);
     return true;
 }
 
-const struct wl_past_event *wl_history_at(const struct wl_chunks *history, size_t index)
+const struct wl_past_event *wl_history_at(const struct wl_history *history, size_t index)
 {
-    return wl_chunks_at(history, sizeof(struct wl_past_event), index);
+    return wl_chunks_at(&history->events, sizeof(struct wl_past_event), index);
 }
 
-struct wl_event wl_history_event(const struct wl_past_event *past)
+size_t wl_history_count_at(const struct wl_history *history, size_t samples, int64_t time_ns)
 {
-    const char *name = past->texts + strlen(past->texts) + 1;
-    return (struct wl_event){.kind = past->kind,
-                             .time_ns = past->time_ns,
-                             .segment = past->texts,
-                             .name = name,
-                             .value = name + strlen(name) + 1,
-                             .value_len = past->value_len};
+    size_t count = 0;
+    for (size_t end = history->events.count; count < end;) {
+        const size_t middle = count + (end - count) / 2;
+        if (wl_history_at(history, middle)->samples_before < samples)
+            count = middle + 1;
+        else
+            end = middle;
+    }
+    while (count < history->events.count &&
+           wl_history_at(history, count)->samples_before == samples &&
+           wl_history_at(history, count)->event.time_ns <= time_ns)
+        count++;
+    return count;
 }
 
-void wl_history_free(struct wl_chunks *history)
+static struct wl_checkpoint *checkpoint_at(const struct wl_history *history, size_t index)
 {
-    for (size_t i = 0; i < history->count; i++)
+    return wl_chunks_at(&history->checkpoints, sizeof(struct wl_checkpoint), index);
+}
+
+/* NULL for NULL or when out of memory; a group works without its histograms. */
+static struct wl_log_histogram *copy_histograms(const struct wl_log_histogram *from, size_t *bytes)
+{
+    struct wl_log_histogram *copy = from != NULL ? calloc(WL_SERIES_COUNT, sizeof *copy) : NULL;
+    for (size_t i = 0; copy != NULL && i < (size_t)WL_SERIES_COUNT * WL_LOG_PAGES; i++) {
+        const struct wl_log_page *page = from[i / WL_LOG_PAGES].pages[i % WL_LOG_PAGES];
+        struct wl_log_page **target = &copy[i / WL_LOG_PAGES].pages[i % WL_LOG_PAGES];
+        if (page == NULL)
+            continue;
+        *target = malloc(sizeof *page);
+        if (*target == NULL) {
+            wl_series_histograms_free(copy);
+            return NULL;
+        }
+        **target = *page;
+        *bytes += sizeof *page;
+    }
+    return copy;
+}
+
+void wl_history_offer(struct wl_history *history, const struct wl_position *position,
+                      struct wl_group *groups)
+{
+    const size_t taken = history->checkpoints.count;
+    if (position->samples <
+        (taken > 0 ? checkpoint_at(history, taken - 1)->next_samples : SPACING_MIN))
+        return;
+    size_t count = 1;
+    for (const struct wl_group *group = groups->older; group != NULL; group = group->older)
+        count++;
+    struct wl_saved_group *saved = malloc(count * sizeof *saved);
+    struct wl_checkpoint *checkpoint =
+        saved != NULL ? wl_chunks_append(&history->checkpoints, sizeof *checkpoint) : NULL;
+    if (checkpoint == NULL) {
+        free(saved);
+        return;
+    }
+    size_t bytes = count * sizeof *saved;
+    for (size_t i = 0; i < count; i++, groups = groups->older)
+        saved[i] = (struct wl_saved_group){groups, groups->members.count, groups->tally,
+                                           copy_histograms(groups->histograms, &bytes)};
+    *checkpoint = (struct wl_checkpoint){
+        *position, position->samples + SPACING_MIN + bytes / BYTES_PER_SAMPLE, count, saved};
+}
+
+const struct wl_checkpoint *wl_history_checkpoint(const struct wl_history *history, size_t samples)
+{
+    for (size_t i = history->checkpoints.count; i-- > 0;)
+        if (checkpoint_at(history, i)->position.samples <= samples)
+            return checkpoint_at(history, i);
+    return NULL;
+}
+
+void wl_checkpoint_restore(const struct wl_checkpoint *checkpoint)
+{
+    size_t bytes = 0;
+    for (size_t i = 0; i < checkpoint->group_count; i++) {
+        const struct wl_saved_group *saved = &checkpoint->groups[i];
+        saved->group->members.count = saved->members;
+        saved->group->tally = saved->tally;
+        saved->group->histograms = copy_histograms(saved->histograms, &bytes);
+    }
+}
+
+void wl_history_free(struct wl_history *history)
+{
+    for (size_t i = 0; i < history->events.count; i++)
         free(wl_history_at(history, i)->texts);
-    wl_chunks_free(history);
+    for (size_t i = 0; i < history->checkpoints.count; i++) {
+        const struct wl_checkpoint *checkpoint = checkpoint_at(history, i);
+        for (size_t k = 0; k < checkpoint->group_count; k++)
+            wl_series_histograms_free(checkpoint->groups[k].histograms);
+        free(checkpoint->groups);
+    }
+    wl_chunks_free(&history->events);
+    wl_chunks_free(&history->checkpoints);
 }

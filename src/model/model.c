@@ -1,22 +1,34 @@
-/* Takes events into the model, and moves back and forth in them. */
+/* Takes events in, moves back and forth in them, and answers questions about them. */
 #include <stdlib.h>
 #include <string.h>
 
-#include "checkpoints.h"
 #include "history.h"
+#include "notes.h"
+#include "segments.h"
 #include "wirelag/spark.h"
 #include "wirelag/text.h"
+
+struct wl_model {
+    struct wl_shared shared;
+    struct wl_segments segments;
+    struct wl_notes notes;
+    struct wl_spark *spark;
+    struct wl_position position;
+    bool keeps_history;
+    struct wl_history history;
+    struct wl_error problem; /* empty while every event has been taken */
+};
 
 /* Back to before the first event, with everything that is stored left in place. */
 static void rewind_model(struct wl_model *model)
 {
-    wl_segments_reset_groups(&model->segments);
+    for (struct wl_group *group = model->segments.groups; group != NULL; group = group->older)
+        wl_group_reset(group);
     wl_notes_reset(&model->notes);
     wl_spark_clear(model->spark);
     model->shared.budget_ns = WL_NO_TIME;
     model->shared.latency_timer_ns = 0;
-    model->counts = (struct wl_counts){0};
-    model->position = (struct wl_bookmark){.current_segment = WL_NO_SEGMENT};
+    model->position = (struct wl_position){.current_segment = WL_NO_SEGMENT};
 }
 
 struct wl_model *wl_model_new(void)
@@ -36,7 +48,6 @@ void wl_model_reset(struct wl_model *model)
     wl_segments_keep_only(&model->segments, WL_NO_SEGMENT);
     wl_chunks_free(&model->shared.store);
     wl_history_free(&model->history);
-    wl_checkpoints_free(model);
     model->problem.text[0] = '\0';
 }
 
@@ -71,7 +82,7 @@ static void note_problem(struct wl_model *model)
     wl_notes_add(&model->notes, &warning);
 }
 
-static void move_to(struct wl_bookmark *position, size_t segment)
+static void move_to(struct wl_position *position, size_t segment)
 {
     position->current_segment = segment;
     if (segment >= position->segments)
@@ -81,15 +92,13 @@ static void move_to(struct wl_bookmark *position, size_t segment)
 /* Counts the stored sample that the position has reached. */
 static bool count_sample(struct wl_model *model, const struct wl_record *record)
 {
-    struct wl_bookmark *position = &model->position;
-    struct wl_segment *segment = &model->segments.items[record->segment];
+    struct wl_position *position = &model->position;
     const enum wl_workload workload = record->sample.workload;
-    struct wl_group **group = &segment->groups[workload];
-    if (*group == NULL)
-        *group = wl_group_new(&model->shared, segment->label, record->segment, workload);
-    if (*group == NULL || !wl_group_add(*group, record, position->samples))
+    struct wl_group *group =
+        wl_segments_group(&model->segments, record->segment, workload, &model->shared);
+    if (group == NULL || !wl_group_add(group, record, position->samples))
         return false;
-    wl_counts_add(&model->counts, &record->sample, record->fault, model->shared.budget_ns);
+    wl_counts_add(&model->position.counts, &record->sample, record->fault, model->shared.budget_ns);
     position->samples++;
     position->current_workload = workload;
     position->time_ns = wl_max_ns(position->time_ns, record->time_ns);
@@ -112,18 +121,8 @@ static bool add_sample(struct wl_model *model, const struct wl_event *event)
     const bool counted = count_sample(model, &record);
     store->count = model->position.samples;
     if (counted && model->keeps_history)
-        wl_checkpoints_offer(model);
+        wl_history_offer(&model->history, &model->position, model->segments.groups);
     return counted;
-}
-
-static uint64_t count_outliers(const struct wl_group *group, int64_t budget_ns)
-{
-    struct wl_counts counts = {0};
-    for (size_t i = 0; i < group->members.count; i++) {
-        const struct wl_record record = wl_group_member(group, i);
-        wl_counts_add(&counts, &record.sample, record.fault, budget_ns);
-    }
-    return counts.outliers;
 }
 
 /* A setting holds for the whole session, wherever in it its row stands. */
@@ -139,18 +138,10 @@ static void apply_setting(struct wl_model *model, const struct wl_event *event)
     } else if (!new_budget) {
         return;
     }
-    if (new_budget)
-        model->counts.outliers = 0;
-    for (size_t i = 0; i < model->position.segments * WL_WORKLOAD_COUNT; i++) {
-        struct wl_group *group =
-            model->segments.items[i / WL_WORKLOAD_COUNT].groups[i % WL_WORKLOAD_COUNT];
-        if (group == NULL)
-            continue;
-        wl_group_drop_summaries(group);
-        if (new_budget) {
-            group->tally.counts.outliers = count_outliers(group, shared->budget_ns);
-            model->counts.outliers += group->tally.counts.outliers;
-        }
+    model->position.counts.outliers = 0;
+    for (struct wl_group *group = model->segments.groups; group != NULL; group = group->older) {
+        wl_group_recount(group);
+        model->position.counts.outliers += group->tally.counts.outliers;
     }
 }
 
@@ -174,7 +165,7 @@ static bool add_other(struct wl_model *model, const struct wl_event *event)
 {
     if (model->keeps_history && !wl_history_append(&model->history, event, model->position.samples))
         return false;
-    model->position.past_events = model->history.count;
+    model->position.past_events = model->history.events.count;
     return apply_other(model, event);
 }
 
@@ -183,30 +174,19 @@ void wl_model_add(struct wl_model *model, const struct wl_event *event)
     if (event->kind == WL_EVENT_RX || event->kind == WL_EVENT_TX)
         return;
     if (model->position.samples < model->shared.store.count ||
-        model->position.past_events < model->history.count)
+        model->position.past_events < model->history.events.count)
         wl_model_seek(model, SIZE_MAX, WL_NEVER);
     if (!(event->kind == WL_EVENT_SAMPLE ? add_sample(model, event) : add_other(model, event)))
         note_problem(model);
 }
 
-static void emit_to_model(void *context, const struct wl_event *event)
-{
-    wl_model_add(context, event);
-}
-
-struct wl_sink wl_model_sink(struct wl_model *model)
-{
-    return (struct wl_sink){emit_to_model, model};
-}
-
 void wl_model_clear(struct wl_model *model)
 {
-    struct wl_bookmark *position = &model->position;
+    struct wl_position *position = &model->position;
     wl_segments_keep_only(&model->segments, position->current_segment);
     wl_chunks_free(&model->shared.store);
     wl_history_free(&model->history);
-    wl_checkpoints_free(model);
-    model->counts = (struct wl_counts){0};
+    model->position.counts = (struct wl_counts){0};
     position->samples = position->past_events = 0;
     position->segments = model->segments.count;
     position->current_segment = position->segments > 0 ? 0 : WL_NO_SEGMENT;
@@ -215,23 +195,6 @@ void wl_model_clear(struct wl_model *model)
 void wl_model_keep_history(struct wl_model *model)
 {
     model->keeps_history = true;
-}
-
-/* How many of the history's events a seek takes in. */
-static size_t past_events_at(const struct wl_chunks *history, size_t samples, int64_t time_ns)
-{
-    size_t count = 0;
-    for (size_t end = history->count; count < end;) {
-        const size_t middle = count + (end - count) / 2;
-        if (wl_history_at(history, middle)->samples_before < samples)
-            count = middle + 1;
-        else
-            end = middle;
-    }
-    while (count < history->count && wl_history_at(history, count)->samples_before == samples &&
-           wl_history_at(history, count)->time_ns <= time_ns)
-        count++;
-    return count;
 }
 
 static void count_up_to(struct wl_model *model, size_t samples)
@@ -251,23 +214,22 @@ static void jump_to(struct wl_model *model, const struct wl_checkpoint *checkpoi
     rewind_model(model);
     if (checkpoint == NULL)
         return;
-    for (size_t i = 0; i < checkpoint->position.past_events; i++) {
-        const struct wl_event event = wl_history_event(wl_history_at(&model->history, i));
-        if (!apply_other(model, &event))
+    for (size_t i = 0; i < checkpoint->position.past_events; i++)
+        if (!apply_other(model, &wl_history_at(&model->history, i)->event))
             note_problem(model);
-    }
-    wl_checkpoint_restore(model, checkpoint);
+    model->position = checkpoint->position;
+    wl_checkpoint_restore(checkpoint);
 }
 
 void wl_model_seek(struct wl_model *model, size_t samples, int64_t time_ns)
 {
-    struct wl_bookmark *position = &model->position;
+    struct wl_position *position = &model->position;
     if (samples > model->shared.store.count)
         samples = model->shared.store.count;
-    const size_t past_events = past_events_at(&model->history, samples, time_ns);
+    const size_t past_events = wl_history_count_at(&model->history, samples, time_ns);
     if (samples == position->samples && past_events == position->past_events)
         return;
-    const struct wl_checkpoint *checkpoint = wl_checkpoints_find(model, samples);
+    const struct wl_checkpoint *checkpoint = wl_history_checkpoint(&model->history, samples);
     /* Playing passes each checkpoint by a few samples, and those are quicker to count. */
     const bool far_ahead =
         checkpoint != NULL && checkpoint->position.samples > position->samples + WL_EXACT_MAX;
@@ -275,10 +237,157 @@ void wl_model_seek(struct wl_model *model, size_t samples, int64_t time_ns)
         jump_to(model, checkpoint);
     for (; position->past_events < past_events; position->past_events++) {
         const struct wl_past_event *past = wl_history_at(&model->history, position->past_events);
-        const struct wl_event event = wl_history_event(past);
         count_up_to(model, past->samples_before);
-        if (!apply_other(model, &event))
+        if (!apply_other(model, &past->event))
             note_problem(model);
     }
     count_up_to(model, samples);
+}
+
+enum wl_status wl_model_status(const struct wl_model *model, struct wl_error *err)
+{
+    if (model->problem.text[0] == '\0')
+        return WL_OK;
+    return wl_fail(err, WL_ERR_FILE, "%s", model->problem.text);
+}
+
+size_t wl_model_sample_count(const struct wl_model *model)
+{
+    return model->position.samples;
+}
+
+size_t wl_model_stored_count(const struct wl_model *model)
+{
+    return model->shared.store.count;
+}
+
+struct wl_record wl_model_sample(const struct wl_model *model, size_t index)
+{
+    return wl_store_at(&model->shared.store, index);
+}
+
+const struct wl_counts *wl_model_counts(const struct wl_model *model)
+{
+    return &model->position.counts;
+}
+
+size_t wl_model_segment_count(const struct wl_model *model)
+{
+    return model->position.segments;
+}
+
+const char *wl_model_segment_label(const struct wl_model *model, size_t segment)
+{
+    return segment < model->segments.count ? model->segments.items[segment].label : "";
+}
+
+size_t wl_model_find_segment(const struct wl_model *model, const char *label)
+{
+    const size_t segment = wl_segments_find(&model->segments, label);
+    return segment < model->position.segments ? segment : WL_NO_SEGMENT;
+}
+
+enum wl_status wl_model_require_segment(const struct wl_model *model, const char *path,
+                                        const char *label, struct wl_error *err)
+{
+    if (wl_model_find_segment(model, label) != WL_NO_SEGMENT)
+        return WL_OK;
+    char labels[240] = "";
+    for (size_t i = 0; i < wl_model_segment_count(model) && i < 8; i++)
+        wl_text_append(labels, sizeof labels, "%s'%s'", i > 0 ? ", " : "; it has ",
+                       wl_model_segment_label(model, i));
+    return wl_fail(err, WL_ERR_USAGE, "%.100s has no segment '%.128s'%s%s", path, label, labels,
+                   wl_model_segment_count(model) > 8 ? " and more" : "");
+}
+
+size_t wl_model_current_segment(const struct wl_model *model)
+{
+    return model->position.current_segment;
+}
+
+enum wl_workload wl_model_current_workload(const struct wl_model *model)
+{
+    return model->position.current_workload;
+}
+
+const struct wl_group *wl_model_group(const struct wl_model *model, size_t segment,
+                                      enum wl_workload workload)
+{
+    if (segment >= model->position.segments || workload >= WL_WORKLOAD_COUNT)
+        return NULL;
+    const struct wl_group *group = model->segments.items[segment].groups[workload];
+    return group != NULL && group->members.count + group->tally.counts.warmup > 0 ? group : NULL;
+}
+
+const struct wl_group *wl_model_next_group(const struct wl_model *model,
+                                           const struct wl_group *after)
+{
+    size_t at = after == NULL ? 0 : after->segment * WL_WORKLOAD_COUNT + after->workload + 1;
+    for (; at < model->position.segments * WL_WORKLOAD_COUNT; at++) {
+        const struct wl_group *group = wl_model_group(model, at / WL_WORKLOAD_COUNT,
+                                                      (enum wl_workload)(at % WL_WORKLOAD_COUNT));
+        if (group != NULL)
+            return group;
+    }
+    return NULL;
+}
+
+enum wl_status wl_model_refine(const struct wl_model *model, struct wl_error *err)
+{
+    for (const struct wl_group *group = NULL; (group = wl_model_next_group(model, group));) {
+        if (!wl_group_refine(group))
+            return wl_fail(err, WL_ERR_FILE, "out of memory for the percentiles of %zu samples",
+                           group->members.count);
+    }
+    return WL_OK;
+}
+
+const char *wl_model_meta(const struct wl_model *model, const char *name)
+{
+    return wl_note_table_find(&model->notes.meta, name);
+}
+
+const struct wl_note *wl_model_meta_at(const struct wl_model *model, size_t index)
+{
+    return index < model->notes.meta.count ? &model->notes.meta.notes[index] : NULL;
+}
+
+const struct wl_note *wl_model_warning_at(const struct wl_model *model, size_t index)
+{
+    return index < model->notes.warnings.count ? &model->notes.warnings.notes[index] : NULL;
+}
+
+bool wl_model_is_simulated(const struct wl_model *model)
+{
+    const char *text = wl_model_meta(model, "simulated");
+    bool simulated = false;
+    return text != NULL && wl_parse_bool(text, &simulated) && simulated;
+}
+
+int64_t wl_model_budget_ns(const struct wl_model *model)
+{
+    return model->shared.budget_ns;
+}
+
+size_t wl_model_log_count(const struct wl_model *model)
+{
+    return model->notes.logged < WL_LOG_MAX ? (size_t)model->notes.logged : WL_LOG_MAX;
+}
+
+const struct wl_log_entry *wl_model_log_at(const struct wl_model *model, size_t index)
+{
+    const size_t count = wl_model_log_count(model);
+    if (index >= count)
+        return NULL;
+    return &model->notes.log[(model->notes.logged - count + index) % WL_LOG_MAX];
+}
+
+const struct wl_link_history *wl_model_link(const struct wl_model *model)
+{
+    return &model->notes.link;
+}
+
+const struct wl_spark *wl_model_spark(const struct wl_model *model)
+{
+    return model->spark;
 }

@@ -38,19 +38,27 @@ size_t wl_segments_enter(struct wl_segments *segments, const char *label)
     return copy == NULL ? WL_NO_SEGMENT : adopt(segments, copy);
 }
 
-void wl_segments_reset_groups(struct wl_segments *segments)
+struct wl_group *wl_segments_group(struct wl_segments *segments, size_t index,
+                                   enum wl_workload workload, struct wl_shared *shared)
 {
-    for (size_t i = 0; i < segments->count; i++) {
-        for (size_t workload = 0; workload < WL_WORKLOAD_COUNT; workload++) {
-            if (segments->items[i].groups[workload] != NULL)
-                wl_group_reset(segments->items[i].groups[workload]);
-        }
+    struct wl_segment *segment = &segments->items[index];
+    struct wl_group **group = &segment->groups[workload];
+    if (*group == NULL && (*group = calloc(1, sizeof **group)) != NULL) {
+        **group = (struct wl_group){.older = segments->groups,
+                                    .shared = shared,
+                                    .label = segment->label,
+                                    .segment = index,
+                                    .workload = workload,
+                                    .caches = (*group)->cache_room};
+        segments->groups = *group;
     }
+    return *group;
 }
 
 void wl_segments_keep_only(struct wl_segments *segments, size_t kept)
 {
     char *label = NULL;
+    segments->groups = NULL;
     for (size_t i = 0; i < segments->count; i++) {
         for (size_t workload = 0; workload < WL_WORKLOAD_COUNT; workload++)
             wl_group_free(segments->items[i].groups[workload]);

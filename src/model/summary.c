@@ -1,12 +1,13 @@
 /* A group's summary: percentiles from its samples, or from its histograms when it is large. */
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
-#include "diagnosis.h"
 #include "group.h"
 #include "order.h"
 
 enum { MEDIAN, P95, P99, QUANTILE_COUNT, RANKS_EACH = 4 };
+enum { FRAME_RATE_SAMPLES = 1024 }; /* more would not narrow the estimate */
 
 static const double fractions[QUANTILE_COUNT] = {0.5, 0.95, 0.99};
 
@@ -44,33 +45,34 @@ static struct wl_quantile exact_quantile(const int64_t *values, const struct wl_
     };
 }
 
-static struct wl_fine_bin bin_at(const struct wl_fine *fine, const struct wl_moments *moments,
-                                 size_t rank)
+static struct wl_log_bin bin_at(const struct wl_log_histogram *histogram,
+                                const struct wl_moments *moments, size_t rank)
 {
-    struct wl_fine_bin bin = wl_fine_find(fine, rank);
+    struct wl_log_bin bin = wl_log_histogram_find(histogram, rank);
     bin.low = wl_max_ns(bin.low, moments->min);
     bin.high = wl_min_ns(bin.high, moments->max);
     return bin;
 }
 
-static double estimate_at(const struct wl_fine *fine, const struct wl_moments *moments, size_t rank)
+static double estimate_at(const struct wl_log_histogram *histogram,
+                          const struct wl_moments *moments, size_t rank)
 {
-    const struct wl_fine_bin bin = bin_at(fine, moments, rank);
+    const struct wl_log_bin bin = bin_at(histogram, moments, rank);
     return between((double)bin.low, (double)bin.high,
                    ((double)(rank - bin.below) + 0.5) / (double)bin.count);
 }
 
 /* The interval takes in the whole of its end bins, so that it encloses the exact one. */
-static struct wl_quantile near_quantile(const struct wl_fine *fine,
+static struct wl_quantile near_quantile(const struct wl_log_histogram *histogram,
                                         const struct wl_moments *moments,
                                         const struct wl_ranks *ranks)
 {
     return (struct wl_quantile){
-        .ns = between(estimate_at(fine, moments, ranks->below),
-                      estimate_at(fine, moments, ranks->above), ranks->weight),
+        .ns = between(estimate_at(histogram, moments, ranks->below),
+                      estimate_at(histogram, moments, ranks->above), ranks->weight),
         .bounded = ranks->bounded,
-        .low_ns = (double)bin_at(fine, moments, ranks->low).low,
-        .high_ns = (double)bin_at(fine, moments, ranks->high).high,
+        .low_ns = (double)bin_at(histogram, moments, ranks->low).low,
+        .high_ns = (double)bin_at(histogram, moments, ranks->high).high,
     };
 }
 
@@ -92,8 +94,9 @@ static void add_percentiles(const struct wl_group *group, size_t start,
             select_from(group, start, series, ranks, scratch);
         struct wl_quantile found[QUANTILE_COUNT];
         for (size_t i = 0; i < QUANTILE_COUNT; i++)
-            found[i] = scratch != NULL ? exact_quantile(scratch, &ranks[i])
-                                       : near_quantile(&group->fine[series], moments, &ranks[i]);
+            found[i] = scratch != NULL
+                           ? exact_quantile(scratch, &ranks[i])
+                           : near_quantile(&group->histograms[series], moments, &ranks[i]);
         if (stats == NULL) {
             summary->median_bytes = found[MEDIAN].ns;
             continue;
@@ -113,9 +116,9 @@ static struct wl_frame_rate frame_rate_of(const struct wl_group *group, size_t s
         return (struct wl_frame_rate){0};
     /* A stride that only doubles keeps the same samples from one frame to the next. */
     size_t stride = 1;
-    while (group->members.count - start > stride * WL_FRAME_RATE_SAMPLES)
+    while (group->members.count - start > stride * FRAME_RATE_SAMPLES)
         stride *= 2;
-    int64_t rtts_ns[WL_FRAME_RATE_SAMPLES];
+    int64_t rtts_ns[FRAME_RATE_SAMPLES];
     size_t count = 0;
     for (size_t i = start; i < group->members.count; i += stride) {
         rtts_ns[count] = wl_group_value(group, i, WL_SERIES_RTT);
@@ -135,7 +138,7 @@ static void summarise(const struct wl_group *group, size_t start, bool exact,
     }
     wl_tally_summarise(&tally, group->workload, summary);
 
-    const bool has_histograms = start == 0 && group->fine != NULL;
+    const bool has_histograms = start == 0 && group->histograms != NULL;
     int64_t *scratch = NULL;
     if (exact || !has_histograms)
         scratch = malloc((group->members.count - start + 1) * sizeof *scratch);
@@ -172,4 +175,20 @@ bool wl_group_refine(const struct wl_group *group)
         summarise(group, 0, true, &cache->summary);
     cache->fresh = true;
     return cache->summary.exact;
+}
+
+struct wl_unit wl_unit_for(double ns)
+{
+    if (fabs(ns) < 999.5 * WL_US)
+        return (struct wl_unit){"us", WL_US};
+    return fabs(ns) < 999.5 * WL_MS ? (struct wl_unit){"ms", WL_MS} : (struct wl_unit){"s", WL_S};
+}
+
+const char *wl_time_text(double ns, char out[WL_TIME_TEXT_SIZE])
+{
+    const struct wl_unit unit = wl_unit_for(ns);
+    const double value = ns / unit.ns;
+    const int decimals = ns == 0 || fabs(value) >= 99.95 ? 0 : fabs(value) >= 9.995 ? 1 : 2;
+    snprintf(out, WL_TIME_TEXT_SIZE, "%.*f %s", decimals, value, unit.name);
+    return out;
 }

@@ -2,8 +2,37 @@
 #ifndef WIRELAG_MODEL_TALLY_H
 #define WIRELAG_MODEL_TALLY_H
 
-#include "rules.h"
 #include "wirelag/model.h"
+
+/* The series of values that percentiles are taken over. */
+enum wl_series {
+    WL_SERIES_RTT = WL_FIGURE_RTT,
+    WL_SERIES_VISIBLE = WL_FIGURE_VISIBLE,
+    WL_SERIES_SETTLE = WL_FIGURE_SETTLE,
+    WL_SERIES_BYTES,
+    WL_SERIES_COUNT,
+};
+
+/* WL_NO_TIME if the sample is not part of the series. */
+static inline int64_t wl_series_value(const struct wl_sample *sample, enum wl_series series)
+{
+    const enum wl_outcome outcome = sample->outcome;
+    if (sample->workload == WL_WORKLOAD_IDLE)
+        return series == WL_SERIES_BYTES && outcome != WL_OUTCOME_WARMUP ? sample->bytes
+                                                                         : WL_NO_TIME;
+    const bool settled = outcome == WL_OUTCOME_OK || outcome == WL_OUTCOME_MERGED;
+    const bool answered = settled || outcome == WL_OUTCOME_UNSETTLED;
+    switch (series) {
+    case WL_SERIES_RTT:
+        return answered ? sample->rtt_ns : WL_NO_TIME;
+    case WL_SERIES_VISIBLE:
+        return answered ? sample->visible_ns : WL_NO_TIME;
+    case WL_SERIES_SETTLE:
+        return settled ? sample->settle_ns : WL_NO_TIME;
+    default:
+        return outcome == WL_OUTCOME_OK && sample->bytes > 0 ? sample->bytes : WL_NO_TIME;
+    }
+}
 
 /* Start it at zero. */
 struct wl_tally {
@@ -24,5 +53,14 @@ void wl_tally_add(struct wl_tally *tally, const struct wl_record *record, int64_
 /* Fills in all but the percentiles and what follows from them. */
 void wl_tally_summarise(const struct wl_tally *tally, enum wl_workload workload,
                         struct wl_summary *summary);
+
+/* `summary` must have its percentiles. */
+struct wl_split wl_split_of(const struct wl_tally *tally, enum wl_workload workload,
+                            const struct wl_summary *summary);
+
+/* From RTTs in rising order. An adapter's latency timer spreads them evenly too, so the result is
+ * "not found" where that could be a fair part of the band. */
+struct wl_frame_rate wl_frame_rate_infer(const int64_t *rtts_ns, size_t count,
+                                         double latency_timer_ns);
 
 #endif

@@ -20,7 +20,7 @@ static uint64_t count_below(const struct wl_group *group, enum wl_figure figure,
         return 0;
     if (edge_ns > (double)moments->max)
         return moments->count;
-    return wl_fine_below(&group->fine[figure], edge_ns);
+    return wl_log_histogram_below(&group->histograms[figure], edge_ns);
 }
 
 static void rebin(const struct wl_group *group, enum wl_figure figure, struct wl_bins bins,
@@ -53,7 +53,7 @@ void wl_group_histogram(const struct wl_group *group, size_t last, enum wl_figur
                         struct wl_bins bins, bool clamp, uint64_t *counts)
 {
     const size_t start = group == NULL ? 0 : wl_group_window_start(group, last);
-    if (group != NULL && start == 0 && group->fine != NULL && bins.count > 0)
+    if (group != NULL && start == 0 && group->histograms != NULL && bins.count > 0)
         rebin(group, figure, bins, clamp, counts);
     else
         count_each(group, start, figure, bins, clamp, counts);

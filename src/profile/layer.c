@@ -5,40 +5,35 @@
 
 #include "wirelag/text.h"
 
-static const char *const profile_keys[WL_PROFILE_KEY_COUNT] = {
-    "extends", "screen", "enter", "leave", "resume", "erase", "ignored"};
-static const char *const knob_keys[WL_KNOB_KEY_COUNT] = {"values", "send", "run", "baud",
-                                                         "refusal"};
+enum form { PARENT, BOOL, KEYS, TEXT, VALUES, TEMPLATE, COMMAND };
 
-/* Finds the entry's key among `names`, and notes its line. */
-static enum wl_status claim_key(const char *const *names, size_t count, int *lines,
-                                const struct wl_ini_entry *entry, size_t *key, struct wl_error *err)
-{
-    struct wl_suggestion suggestion = {.typed = entry->key};
-    char known[128] = "";
-    for (*key = 0; *key < count && strcmp(names[*key], entry->key) != 0; ++*key) {
-        wl_suggest(&suggestion, names[*key]);
-        wl_text_append(known, sizeof known, "%s%s", *key > 0 ? ", " : "", names[*key]);
-    }
-    if (*key == count && suggestion.best != NULL)
-        return wl_fail(err, WL_ERR_FILE, "unknown key '%s' in [%s]; did you mean '%s'?", entry->key,
-                       entry->section, suggestion.best);
-    if (*key == count)
-        return wl_fail(err, WL_ERR_FILE, "unknown key '%s' in [%s], which takes %s", entry->key,
-                       entry->section, known);
-    if (lines[*key] != 0)
-        return wl_fail(err, WL_ERR_FILE, "'%s' was already set on line %d", entry->key,
-                       lines[*key]);
-    lines[*key] = entry->line;
-    return WL_OK;
-}
+/* A key of a section, and the member that it sets. A null name ends a table. */
+struct key {
+    const char *name;
+    enum form form;
+    size_t offset;
+    size_t size;
+};
 
-static enum wl_status read_bool(const char *text, bool *value, struct wl_error *err)
-{
-    if (!wl_parse_bool(text, value))
-        return wl_fail(err, WL_ERR_FILE, "'%.80s' is neither yes nor no", text);
-    return WL_OK;
-}
+#define MEMBER(type, name) offsetof(struct type, name), sizeof(((struct type *)NULL)->name)
+
+static const struct key profile_keys[WL_SECTION_KEYS_MAX] = {
+    [WL_PROFILE_EXTENDS] = {"extends", PARENT, 0, 0},
+    [WL_PROFILE_SCREEN] = {"screen", BOOL, MEMBER(wl_profile, screen)},
+    {"enter", KEYS, MEMBER(wl_profile, enter)},
+    {"leave", KEYS, MEMBER(wl_profile, leave)},
+    {"resume", KEYS, MEMBER(wl_profile, resume)},
+    [WL_PROFILE_ERASE] = {"erase", KEYS, MEMBER(wl_profile, erase)},
+    {"ignored", KEYS, MEMBER(wl_profile, ignored)},
+};
+
+static const struct key knob_keys[WL_SECTION_KEYS_MAX] = {
+    [WL_KNOB_VALUES] = {"values", VALUES, MEMBER(wl_knob, values)},
+    [WL_KNOB_SEND] = {"send", TEMPLATE, MEMBER(wl_knob, send)},
+    [WL_KNOB_RUN] = {"run", COMMAND, MEMBER(wl_knob, run)},
+    {"baud", BOOL, MEMBER(wl_knob, baud)},
+    {"refusal", TEXT, MEMBER(wl_knob, refusal)},
+};
 
 static enum wl_status read_text(const char *text, char *out, size_t size, struct wl_error *err)
 {
@@ -65,50 +60,61 @@ static enum wl_status read_values(const char *text, struct wl_knob *knob, struct
     return WL_OK;
 }
 
-static enum wl_status read_profile_key(struct wl_layer *layer, enum wl_profile_key key,
-                                       const char *text, struct wl_error *err)
+static enum wl_status read_value(struct wl_layer *layer, const struct key *key, void *owner,
+                                 const struct wl_ini_entry *entry, struct wl_error *err)
 {
-    switch (key) {
-    case WL_PROFILE_EXTENDS:
+    const char *text = entry->value;
+    void *member = (char *)owner + key->offset;
+    switch (key->form) {
+    case PARENT:
         if (*text == '\0')
             return wl_fail(err, WL_ERR_FILE, "give a profile's name or path");
         return read_text(text, layer->extends, sizeof layer->extends, err);
-    case WL_PROFILE_SCREEN:
-        return read_bool(text, &layer->values.screen, err);
-    case WL_PROFILE_ENTER:
-        return wl_keys_parse(text, &layer->values.enter, err);
-    case WL_PROFILE_LEAVE:
-        return wl_keys_parse(text, &layer->values.leave, err);
-    case WL_PROFILE_RESUME:
-        return wl_keys_parse(text, &layer->values.resume, err);
-    case WL_PROFILE_ERASE:
-        return wl_keys_parse(text, &layer->values.erase, err);
-    default:
-        return wl_keys_parse(text, &layer->values.ignored, err);
-    }
-}
-
-static enum wl_status read_knob_key(struct wl_knob *knob, enum wl_knob_key key,
-                                    const struct wl_ini_entry *entry, struct wl_error *err)
-{
-    switch (key) {
-    case WL_KNOB_VALUES:
-        return read_values(entry->value, knob, err);
-    case WL_KNOB_SEND:
-        if (entry->value[0] != '\0' && strstr(entry->value, "{}") == NULL)
-            return wl_fail(err, WL_ERR_FILE, "put {} where the value goes");
-        return read_text(entry->value, knob->send, sizeof knob->send, err);
-    case WL_KNOB_RUN:
+    case BOOL:
+        if (!wl_parse_bool(text, member))
+            return wl_fail(err, WL_ERR_FILE, "'%.80s' is neither yes nor no", text);
+        return WL_OK;
+    case KEYS:
+        return wl_keys_parse(text, member, err);
+    case VALUES:
+        return read_values(text, owner, err);
+    case COMMAND:
         if (strstr(entry->verbatim, "{}") != NULL &&
             strstr(entry->verbatim, "WIRELAG_VALUE") == NULL)
             return wl_fail(err, WL_ERR_FILE,
                            "a command gets the value as \"$WIRELAG_VALUE\", not {}");
-        return read_text(entry->verbatim, knob->run, sizeof knob->run, err);
-    case WL_KNOB_BAUD:
-        return read_bool(entry->value, &knob->baud, err);
+        return read_text(entry->verbatim, member, key->size, err);
     default:
-        return read_text(entry->value, knob->refusal, sizeof knob->refusal, err);
+        if (key->form == TEMPLATE && *text != '\0' && strstr(text, "{}") == NULL)
+            return wl_fail(err, WL_ERR_FILE, "put {} where the value goes");
+        return read_text(text, member, key->size, err);
     }
+}
+
+/* Sets the member of `owner` that the entry names, and notes its line. */
+static enum wl_status read_key(struct wl_layer *layer, const struct key *keys, int *lines,
+                               void *owner, const struct wl_ini_entry *entry, struct wl_error *err)
+{
+    struct wl_suggestion suggestion = {.typed = entry->key};
+    char known[256] = "";
+    size_t i = 0;
+    for (; keys[i].name != NULL && strcmp(keys[i].name, entry->key) != 0; i++) {
+        wl_suggest(&suggestion, keys[i].name);
+        wl_text_append(known, sizeof known, "%s%s", i > 0 ? ", " : "", keys[i].name);
+    }
+    if (keys[i].name == NULL && suggestion.best != NULL)
+        return wl_fail(err, WL_ERR_FILE, "unknown key '%s' in [%s]; did you mean '%s'?", entry->key,
+                       entry->section, suggestion.best);
+    if (keys[i].name == NULL)
+        return wl_fail(err, WL_ERR_FILE, "unknown key '%s' in [%s], which takes %s", entry->key,
+                       entry->section, known);
+    if (lines[i] != 0)
+        return wl_fail(err, WL_ERR_FILE, "'%s' was already set on line %d", entry->key, lines[i]);
+    lines[i] = entry->line;
+    layer->key_count++;
+    if (read_value(layer, &keys[i], owner, entry, err) != WL_OK)
+        return wl_fail(err, WL_ERR_FILE, "%s: %s", entry->key, err->text);
+    return WL_OK;
 }
 
 /* The index of the knob of that name, which is added if it is new. */
@@ -133,47 +139,40 @@ static enum wl_status claim_knob(struct wl_profile *profile, const char *name, s
 enum wl_status wl_layer_take(void *context, const struct wl_ini_entry *entry, struct wl_error *err)
 {
     struct wl_layer *layer = context;
-    size_t key = 0;
     size_t knob = 0;
-    enum wl_status status = WL_OK;
-    if (strcmp(entry->section, "profile") == 0) {
-        if (claim_key(profile_keys, WL_PROFILE_KEY_COUNT, layer->lines, entry, &key, err) != WL_OK)
-            return WL_ERR_FILE;
-        status = read_profile_key(layer, (enum wl_profile_key)key, entry->value, err);
-    } else if (strncmp(entry->section, "knob.", 5) == 0) {
-        if (claim_knob(&layer->values, entry->section + 5, &knob, err) != WL_OK ||
-            claim_key(knob_keys, WL_KNOB_KEY_COUNT, layer->knob_lines[knob], entry, &key, err) !=
-                WL_OK)
+    if (strcmp(entry->section, "profile") == 0)
+        return read_key(layer, profile_keys, layer->lines, &layer->values, entry, err);
+    if (strncmp(entry->section, "knob.", 5) == 0) {
+        if (claim_knob(&layer->values, entry->section + 5, &knob, err) != WL_OK)
             return WL_ERR_FILE;
         layer->knob_heading_lines[knob] = entry->section_line;
-        status = read_knob_key(&layer->values.knobs[knob], (enum wl_knob_key)key, entry, err);
-    } else if (entry->section[0] == '\0') {
+        return read_key(layer, knob_keys, layer->knob_lines[knob], &layer->values.knobs[knob],
+                        entry, err);
+    }
+    if (entry->section[0] == '\0')
         return wl_fail(err, WL_ERR_FILE, "'%s' needs a heading above it: [profile] or [knob.NAME]",
                        entry->key);
-    } else {
-        return wl_fail(err, WL_ERR_FILE,
-                       "the heading [%s] on line %d is neither [profile] nor [knob.NAME]",
-                       entry->section, entry->section_line);
-    }
-    layer->key_count++;
-    return status == WL_OK ? WL_OK : wl_fail(err, WL_ERR_FILE, "%s: %s", entry->key, err->text);
+    return wl_fail(err, WL_ERR_FILE,
+                   "the heading [%s] on line %d is neither [profile] nor [knob.NAME]",
+                   entry->section, entry->section_line);
+}
+
+/* Copies the members that the file has set. */
+static void merge(const struct key *keys, const int *lines, const void *from, void *to)
+{
+    for (size_t i = 0; keys[i].name != NULL; i++)
+        if (lines[i] != 0)
+            memcpy((char *)to + keys[i].offset, (const char *)from + keys[i].offset, keys[i].size);
 }
 
 static void merge_knob(const struct wl_knob *from, const int *lines, struct wl_knob *knob)
 {
-    if (lines[WL_KNOB_VALUES] != 0) {
-        memcpy(knob->values, from->values, sizeof knob->values);
-        knob->value_count = from->value_count;
-    }
     /* Either way of turning a knob replaces the one inherited. */
-    if (lines[WL_KNOB_SEND] != 0 || lines[WL_KNOB_RUN] != 0) {
-        memcpy(knob->send, from->send, sizeof knob->send);
-        memcpy(knob->run, from->run, sizeof knob->run);
-    }
-    if (lines[WL_KNOB_BAUD] != 0)
-        knob->baud = from->baud;
-    if (lines[WL_KNOB_REFUSAL] != 0)
-        memcpy(knob->refusal, from->refusal, sizeof knob->refusal);
+    if (lines[WL_KNOB_SEND] != 0 || lines[WL_KNOB_RUN] != 0)
+        knob->send[0] = knob->run[0] = '\0';
+    if (lines[WL_KNOB_VALUES] != 0)
+        knob->value_count = from->value_count;
+    merge(knob_keys, lines, from, knob);
 }
 
 /* On failure, `blamed` is the key at fault. */
@@ -201,30 +200,13 @@ static enum wl_status check_knob(const struct wl_knob *knob, enum wl_knob_key *b
     return WL_OK;
 }
 
-static void merge_profile(const struct wl_layer *layer, struct wl_profile *profile)
-{
-    const struct wl_profile *from = &layer->values;
-    if (layer->lines[WL_PROFILE_SCREEN] != 0)
-        profile->screen = from->screen;
-    if (layer->lines[WL_PROFILE_ENTER] != 0)
-        profile->enter = from->enter;
-    if (layer->lines[WL_PROFILE_LEAVE] != 0)
-        profile->leave = from->leave;
-    if (layer->lines[WL_PROFILE_RESUME] != 0)
-        profile->resume = from->resume;
-    if (layer->lines[WL_PROFILE_ERASE] != 0)
-        profile->erase = from->erase;
-    if (layer->lines[WL_PROFILE_IGNORED] != 0)
-        profile->ignored = from->ignored;
-}
-
 enum wl_status wl_layer_apply(const struct wl_layer *layer, const char *path,
                               struct wl_profile *profile, struct wl_error *err)
 {
     if (layer->key_count == 0)
         return wl_fail(err, WL_ERR_FILE, "%s: no settings in it; a profile starts with [profile]",
                        path);
-    merge_profile(layer, profile);
+    merge(profile_keys, layer->lines, &layer->values, profile);
     if (profile->screen && profile->erase.len == 0) {
         const int line = layer->lines[WL_PROFILE_ERASE];
         return wl_fail(err, WL_ERR_FILE,

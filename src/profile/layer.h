@@ -5,34 +5,19 @@
 #include "wirelag/ini.h"
 #include "wirelag/profile.h"
 
-enum wl_profile_key {
-    WL_PROFILE_EXTENDS,
-    WL_PROFILE_SCREEN,
-    WL_PROFILE_ENTER,
-    WL_PROFILE_LEAVE,
-    WL_PROFILE_RESUME,
-    WL_PROFILE_ERASE,
-    WL_PROFILE_IGNORED,
-    WL_PROFILE_KEY_COUNT,
-};
-
-enum wl_knob_key {
-    WL_KNOB_VALUES,
-    WL_KNOB_SEND,
-    WL_KNOB_RUN,
-    WL_KNOB_BAUD,
-    WL_KNOB_REFUSAL,
-    WL_KNOB_KEY_COUNT,
-};
+/* The keys that code names, by their place in their section's table. */
+enum { WL_PROFILE_EXTENDS, WL_PROFILE_SCREEN, WL_PROFILE_ERASE = 5 };
+enum wl_knob_key { WL_KNOB_VALUES, WL_KNOB_SEND, WL_KNOB_RUN };
+enum { WL_SECTION_KEYS_MAX = 32 };
 
 /* Start with zeros. A line number of 0 means that the file leaves the key out. */
 struct wl_layer {
     char extends[WL_INI_MAX_LINE + 1];
     struct wl_profile values;
     size_t key_count;
-    int lines[WL_PROFILE_KEY_COUNT];
+    int lines[WL_SECTION_KEYS_MAX];
     int knob_heading_lines[WL_PROFILE_MAX_KNOBS];
-    int knob_lines[WL_PROFILE_MAX_KNOBS][WL_KNOB_KEY_COUNT];
+    int knob_lines[WL_PROFILE_MAX_KNOBS][WL_SECTION_KEYS_MAX];
 };
 
 /* The wl_ini_handler that fills a layer. */

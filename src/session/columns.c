@@ -1,6 +1,10 @@
 /* Writes an event as a row, with text that stays text in a spreadsheet and on a terminal. */
 #include "columns.h"
 
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "wirelag/text.h"
@@ -45,11 +49,6 @@ const char *wl_session_word(enum column column, size_t value)
     }
 }
 
-static bool is_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
-
 /* Keeps letters and digits only, in lower case, with a micro sign as u. */
 static void simplify(char *out, size_t size, const char *text, size_t len)
 {
@@ -61,7 +60,7 @@ static void simplify(char *out, size_t size, const char *text, size_t len)
             out[used++] = 'u';
         else if (c >= 'A' && c <= 'Z')
             out[used++] = (char)(c - 'A' + 'a');
-        else if ((c >= 'a' && c <= 'z') || is_digit(c))
+        else if ((c >= 'a' && c <= 'z') || isdigit((uint8_t)c))
             out[used++] = c;
     }
     out[used] = '\0';
@@ -83,27 +82,17 @@ enum column wl_session_column_of(const char *text, size_t len)
     return column;
 }
 
-static char *put_digits(char *out, uint64_t value, size_t least)
+static char *put_count(char *out, uint64_t value)
 {
-    char digits[20];
-    size_t count = 0;
-    for (; value > 0 || count < least; value /= 10)
-        digits[count++] = (char)('0' + value % 10);
-    while (count > 0)
-        *out++ = digits[--count];
-    return out;
+    return out + sprintf(out, "%" PRIu64, value);
 }
 
 static char *put_time(char *out, int64_t ns)
 {
     if (ns == WL_NO_TIME)
         return out;
-    if (ns < 0)
-        *out++ = '-';
-    const uint64_t size = (uint64_t)(ns < 0 ? -ns : ns);
-    out = put_digits(out, size / 1000, 1);
-    *out++ = '.';
-    return put_digits(out, size % 1000, 3);
+    return out +
+           sprintf(out, "%s%lld.%03lld", ns < 0 ? "-" : "", llabs(ns) / 1000, llabs(ns) % 1000);
 }
 
 static bool starts_formula(char c)
@@ -111,18 +100,10 @@ static bool starts_formula(char c)
     return c == '=' || c == '+' || c == '-' || c == '@';
 }
 
-static int hex_value(char c)
-{
-    if (is_digit(c))
-        return c - '0';
-    const int letter = c | 0x20;
-    return letter >= 'a' && letter <= 'f' ? letter - 'a' + 10 : -1;
-}
-
 static bool starts_escape(const char *text, size_t len)
 {
-    return len >= 4 && text[0] == '\\' && text[1] == 'x' && hex_value(text[2]) >= 0 &&
-           hex_value(text[3]) >= 0;
+    return len >= 4 && text[0] == '\\' && text[1] == 'x' && isxdigit((uint8_t)text[2]) &&
+           isxdigit((uint8_t)text[3]);
 }
 
 /* Whether a spreadsheet would run the text, or rewrite it as a number that is not the same. */
@@ -130,10 +111,10 @@ static bool needs_apostrophe(const char *text, size_t len, bool raw)
 {
     if (len == 0)
         return false;
-    if (starts_formula(text[0]) || text[0] == '\'' || (raw && is_digit(text[0])))
+    if (starts_formula(text[0]) || text[0] == '\'' || (raw && isdigit((uint8_t)text[0])))
         return true;
     for (size_t i = 0; i < len; i++)
-        if (!is_digit(text[i]))
+        if (!isdigit((uint8_t)text[i]))
             return false;
     return len > SPREADSHEET_DIGITS || (len > 1 && text[0] == '0');
 }
@@ -173,10 +154,7 @@ static char *put_text(char *out, const char *text, size_t len, bool raw)
     for (size_t at = 0; at < len;) {
         const size_t count = at == 0 && means_missing(text, len) ? 0 : plain_length(text, at, len);
         if (count == 0) {
-            const uint8_t byte = (uint8_t)text[at++];
-            out = stpcpy(out, "\\x");
-            *out++ = "0123456789abcdef"[byte >> 4];
-            *out++ = "0123456789abcdef"[byte & 15];
+            out += sprintf(out, "\\x%02x", (uint8_t)text[at++]);
             continue;
         }
         if (text[at] == '"')
@@ -191,11 +169,11 @@ static char *put_text(char *out, const char *text, size_t len, bool raw)
 size_t wl_session_unescape(char *out, const char *text, size_t len)
 {
     const bool guarded = len >= 2 && text[0] == '\'' &&
-                         (starts_formula(text[1]) || text[1] == '\'' || is_digit(text[1]));
+                         (starts_formula(text[1]) || text[1] == '\'' || isdigit((uint8_t)text[1]));
     size_t used = 0;
     for (size_t at = guarded; at < len; at++) {
         if (text[at] == '\\' && starts_escape(text + at, len - at)) {
-            out[used++] = (char)(hex_value(text[at + 2]) * 16 + hex_value(text[at + 3]));
+            out[used++] = (char)strtol((char[]){text[at + 2], text[at + 3], 0}, NULL, 16);
             at += 3;
         } else {
             out[used++] = text[at];
@@ -220,7 +198,7 @@ static char *put_field(char *at, enum column column, enum form form, int64_t val
     if (form == FORM_WORD)
         return stpcpy(at, wl_session_word(column, (size_t)value));
     return form == FORM_TIME || form == FORM_OFFSET ? put_time(at, value)
-                                                    : put_digits(at, (uint64_t)value, 1);
+                                                    : put_count(at, (uint64_t)value);
 }
 
 #define PUT_FIELD(id, type, member, heading, form, none)                                        \
@@ -247,7 +225,7 @@ static char *put_cell(char *at, enum column column, const struct wl_event *event
     case COLUMN_VALUE:
         return sample ? at : put_text(at, event->value, event->value_len, raw);
     default:
-        return put_digits(at, row, 1);
+        return put_count(at, row);
     }
 }
 

@@ -1,6 +1,7 @@
 /* Reads decimal points and commas, thousands marks and exponents, without floating point. */
 #include "number.h"
 
+#include <ctype.h>
 #include <string.h>
 #include <strings.h>
 
@@ -13,11 +14,6 @@ struct parts {
     size_t len;
     char body[NUMBER_BYTES_MAX + 1]; /* digits and marks */
 };
-
-static bool is_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
 
 bool wl_cell_is_absent(struct cell cell)
 {
@@ -55,7 +51,7 @@ static bool take_apart(struct cell cell, struct parts *parts)
     if (!parts->negative)
         skip(&at, end, "+");
     while (at < end && *at != 'e' && *at != 'E') {
-        if (is_digit(*at) || *at == '.' || *at == ',')
+        if (isdigit((uint8_t)*at) || *at == '.' || *at == ',')
             parts->body[parts->len++] = *at++;
         else if (skip_spacer(&at, end))
             parts->body[parts->len++] = '_';
@@ -71,7 +67,7 @@ static bool take_apart(struct cell cell, struct parts *parts)
             skip(&at, end, "+");
         if (at == end)
             return false;
-        for (; at < end && is_digit(*at) && parts->exponent < EXPONENT_MAX; at++)
+        for (; at < end && isdigit((uint8_t)*at) && parts->exponent < EXPONENT_MAX; at++)
             parts->exponent = parts->exponent * 10 + (*at - '0');
         parts->exponent = down ? -parts->exponent : parts->exponent;
     }
@@ -114,7 +110,7 @@ static enum number_result evaluate(const struct parts *parts, char mark, int64_t
     int count = 0;
     int whole = -1;
     for (size_t i = 0; i < parts->len; i++) {
-        if (is_digit(parts->body[i]))
+        if (isdigit((uint8_t)parts->body[i]))
             digits[count++] = (char)(parts->body[i] - '0');
         else if (parts->body[i] == mark)
             whole = count;

@@ -167,108 +167,87 @@ static enum wl_status run_pass(struct pass *pass, struct wl_error *err)
     return status;
 }
 
-static enum wl_status load(struct pass *pass, struct wl_error *err)
+/* Starts again from the first byte, for a file whose rows turned out to be sorted. */
+static enum wl_status rewind_pass(struct pass *pass, const char *path, struct wl_error *err)
 {
-    const char *name = wl_decoder_name(pass->decoder);
+    pass->reader->restart(pass->reader->sink.context);
+    pass->warned_through = pass->rows.line;
+    pass->repeats = 0;
+    pass->previous = (struct wl_sample){0};
+    wl_decoder_close(pass->decoder);
+    return wl_decoder_open(path, &pass->decoder, err);
+}
+
+/* Streams the rows if they can be read again from `path`, and otherwise loads them first. */
+static enum wl_status read_rows(struct pass *pass, const char *path, struct wl_error *err)
+{
+    if (path != NULL) {
+        const enum wl_status status = run_pass(pass, err);
+        if (!pass->disordered)
+            return status;
+        if (rewind_pass(pass, path, err) != WL_OK)
+            return WL_ERR_FILE;
+    }
     pass->recording = wl_recording_new();
     if (pass->recording == NULL)
-        return out_of_memory(name, err);
-    if (run_pass(pass, err) != WL_OK)
-        return WL_ERR_FILE;
-    wl_recording_sort(pass->recording);
-    return WL_OK;
+        return out_of_memory(wl_decoder_name(pass->decoder), err);
+    return run_pass(pass, err);
 }
 
-static enum wl_status open_pass(const char *path, const struct wl_session_reader *reader,
-                                struct pass **pass, struct wl_error *err)
+/* Closes the decoder. With `kept`, the events go there in place of the reader's sink. */
+static enum wl_status read_session(struct wl_decoder *decoder, const char *path,
+                                   const struct wl_session_reader *reader,
+                                   struct wl_recording **kept, struct wl_error *err)
 {
     const struct place start = {0, INT64_MIN, INT64_MIN};
-    *pass = calloc(1, sizeof **pass);
-    if (*pass == NULL)
-        return out_of_memory(path, err);
-    (*pass)->reader = reader;
-    (*pass)->last_sample = (*pass)->last_mark = (*pass)->last_other = start;
-    return wl_decoder_open(path, &(*pass)->decoder, err);
-}
-
-static void close_pass(struct pass *pass)
-{
-    if (pass == NULL)
-        return;
-    wl_decoder_close(pass->decoder);
-    wl_recording_free(pass->recording);
-    free(pass);
+    struct pass pass = {.reader = reader,
+                        .decoder = decoder,
+                        .last_sample = start,
+                        .last_mark = start,
+                        .last_other = start};
+    enum wl_status status = read_rows(&pass, path, err);
+    if (status == WL_OK && kept == NULL) {
+        if (pass.recording != NULL)
+            wl_recording_drain(pass.recording, (struct wl_sink){deliver, &pass});
+        warn_of_repeats(&pass);
+    } else if (status == WL_OK && !wl_recording_index(pass.recording, pass.has_times)) {
+        status = out_of_memory(wl_decoder_name(pass.decoder), err);
+    }
+    if (status == WL_OK && kept != NULL)
+        *kept = pass.recording;
+    else
+        wl_recording_free(pass.recording);
+    wl_decoder_close(pass.decoder);
+    return status;
 }
 
 enum wl_status wl_recording_load(const char *path, const struct wl_session_reader *reader,
                                  struct wl_recording **recording, struct wl_error *err)
 {
     static const struct wl_session_reader silent = {0};
-    struct pass *pass = NULL;
+    struct wl_decoder *decoder = NULL;
     *recording = NULL;
-    enum wl_status status = open_pass(path, reader != NULL ? reader : &silent, &pass, err);
-    if (status == WL_OK)
-        status = load(pass, err);
-    if (status == WL_OK && !wl_recording_index(pass->recording, pass->has_times))
-        status = out_of_memory(path, err);
-    if (status == WL_OK) {
-        *recording = pass->recording;
-        pass->recording = NULL;
-    }
-    close_pass(pass);
-    return status;
-}
-
-static enum wl_status load_and_play(struct pass *pass, struct wl_error *err)
-{
-    if (load(pass, err) != WL_OK)
+    if (wl_decoder_open(path, &decoder, err) != WL_OK)
         return WL_ERR_FILE;
-    wl_recording_drain(pass->recording, (struct wl_sink){deliver, pass});
-    return WL_OK;
-}
-
-static enum wl_status stream(struct pass *pass, const char *path, struct wl_error *err)
-{
-    const enum wl_status status = run_pass(pass, err);
-    if (!pass->disordered)
-        return status;
-    pass->reader->restart(pass->reader->sink.context);
-    pass->warned_through = pass->rows.line;
-    pass->repeats = 0;
-    pass->previous = (struct wl_sample){0};
-    wl_decoder_close(pass->decoder);
-    pass->decoder = NULL;
-    if (wl_decoder_open(path, &pass->decoder, err) != WL_OK)
-        return WL_ERR_FILE;
-    return load_and_play(pass, err);
+    return read_session(decoder, NULL, reader != NULL ? reader : &silent, recording, err);
 }
 
 enum wl_status wl_session_read(const char *path, const struct wl_session_reader *reader,
                                struct wl_error *err)
 {
-    struct pass *pass = NULL;
-    enum wl_status status = open_pass(path, reader, &pass, err);
-    if (status == WL_OK) {
-        const bool can_reread = strcmp(path, "-") != 0 && wl_decoder_size(pass->decoder) > 0;
-        status = can_reread && reader->restart != NULL ? stream(pass, path, err)
-                                                       : load_and_play(pass, err);
-    }
-    if (status == WL_OK)
-        warn_of_repeats(pass);
-    close_pass(pass);
-    return status;
+    struct wl_decoder *decoder = NULL;
+    if (wl_decoder_open(path, &decoder, err) != WL_OK)
+        return WL_ERR_FILE;
+    const bool streams =
+        strcmp(path, "-") != 0 && wl_decoder_size(decoder) > 0 && reader->restart != NULL;
+    return read_session(decoder, streams ? path : NULL, reader, NULL, err);
 }
 
 enum wl_status wl_session_read_memory(const char *name, const void *bytes, size_t len,
                                       const struct wl_session_reader *reader, struct wl_error *err)
 {
-    struct pass *pass = calloc(1, sizeof *pass);
-    if (pass == NULL)
-        return out_of_memory(name, err);
-    pass->reader = reader;
-    enum wl_status status = wl_decoder_open_memory(name, bytes, len, &pass->decoder, err);
-    if (status == WL_OK)
-        status = load_and_play(pass, err);
-    close_pass(pass);
-    return status;
+    struct wl_decoder *decoder = NULL;
+    if (wl_decoder_open_memory(name, bytes, len, &decoder, err) != WL_OK)
+        return WL_ERR_FILE;
+    return read_session(decoder, NULL, reader, NULL, err);
 }

@@ -183,9 +183,32 @@ void wl_recording_event(const struct wl_recording *recording, size_t index, stru
     }
 }
 
+static int compare_entries(const void *first, const void *second, void *context)
+{
+    const struct wl_recording *recording = context;
+    const struct entry *a = first;
+    const struct entry *b = second;
+    if (a->key != b->key && recording->last_place.part == 0)
+        return a->key < b->key ? -1 : 1;
+    const uint8_t *at = NULL;
+    const struct place a_place = place_of(recording, a, &at);
+    const struct place b_place = place_of(recording, b, &at);
+    if (place_before(a_place, b_place) || place_before(b_place, a_place))
+        return place_before(a_place, b_place) ? -1 : 1;
+    return a->offset < b->offset ? -1 : 1;
+}
+
+static void sort(struct wl_recording *recording)
+{
+    if (recording->disordered)
+        qsort_r(recording->entries, recording->count, sizeof *recording->entries, compare_entries,
+                recording);
+}
+
 /* The entries are reversed, so that their memory can be given back as the sink's grows. */
 void wl_recording_drain(struct wl_recording *recording, struct wl_sink sink)
 {
+    sort(recording);
     for (size_t i = 0, k = recording->count; i + 1 < k; i++, k--) {
         const struct entry first = recording->entries[i];
         recording->entries[i] = recording->entries[k - 1];
@@ -202,21 +225,6 @@ void wl_recording_drain(struct wl_recording *recording, struct wl_sink sink)
     }
 }
 
-static int compare_entries(const void *first, const void *second, void *context)
-{
-    const struct wl_recording *recording = context;
-    const struct entry *a = first;
-    const struct entry *b = second;
-    if (a->key != b->key && recording->last_place.part == 0)
-        return a->key < b->key ? -1 : 1;
-    const uint8_t *at = NULL;
-    const struct place a_place = place_of(recording, a, &at);
-    const struct place b_place = place_of(recording, b, &at);
-    if (place_before(a_place, b_place) || place_before(b_place, a_place))
-        return place_before(a_place, b_place) ? -1 : 1;
-    return a->offset < b->offset ? -1 : 1;
-}
-
 static int64_t response_ns(const struct wl_sample *sample)
 {
     if (sample->workload == WL_WORKLOAD_IDLE)
@@ -227,15 +235,9 @@ static int64_t response_ns(const struct wl_sample *sample)
     return wl_max_ns(last_ns - (late ? sample->lag_ns : 0), 0);
 }
 
-void wl_recording_sort(struct wl_recording *recording)
-{
-    if (recording->disordered)
-        qsort_r(recording->entries, recording->count, sizeof *recording->entries, compare_entries,
-                recording);
-}
-
 bool wl_recording_index(struct wl_recording *recording, bool has_times)
 {
+    sort(recording);
     recording->samples = calloc(recording->kind_counts[WL_EVENT_SAMPLE] + 1, sizeof(size_t));
     if (recording->samples == NULL)
         return false;

@@ -8,13 +8,9 @@ struct wl_recording *wl_recording_new(void); /* NULL when out of memory, as fals
 bool wl_recording_add(struct wl_recording *recording, const struct wl_event *event,
                       struct place place);
 
-/* Puts the events in order of place. Nothing may be added afterwards. */
-void wl_recording_sort(struct wl_recording *recording);
-
-/* After sorting, gives every event to the sink. The recording can then only be freed. */
+/* Both put the events in order of place, after which none may be added. The first gives them all to
+ * the sink and leaves the recording empty. The second lets them be found by time and by sample. */
 void wl_recording_drain(struct wl_recording *recording, struct wl_sink sink);
-
-/* After sorting, makes it possible to find them by time and by sample. */
 bool wl_recording_index(struct wl_recording *recording, bool has_times);
 
 #endif

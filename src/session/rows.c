@@ -2,7 +2,6 @@
 #include "rows.h"
 
 #include <inttypes.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -12,6 +11,7 @@
 #define COUNT_MAX INT64_C(999999999999999)
 
 enum { SHOWN_BYTES_MAX = 40, WORD_SIZE = 64 };
+enum topic { VISIBLE_ASTRAY, SECOND_SESSION, EMPTY_ROW, NO_SAMPLE, TORN_ROW };
 
 static inline struct cell cell_of(const struct rows *rows, enum column column)
 {
@@ -28,18 +28,16 @@ void wl_rows_start(struct rows *rows, const char *name, const struct wl_session_
     rows->notation.mark = delimiter == ';' ? ',' : '.';
 }
 
-/* Silent if an earlier pass over the file has covered this line. */
-WL_PRINTF(2, 3) static void warn(const struct rows *rows, const char *format, ...)
+/* Each topic is warned of once, and not of a line that an earlier pass over the file has covered.
+ */
+static void warn(struct rows *rows, enum topic topic, const char *after_line)
 {
-    if (rows->line <= rows->quiet_through || rows->reader->warn == NULL)
-        return;
-    char sentence[256];
-    va_list args;
-    va_start(args, format);
-    vsnprintf(sentence, sizeof sentence, format, args);
-    va_end(args);
     struct wl_error warning;
-    wl_error_set(&warning, "%s: %s", rows->name, sentence);
+    const bool known = rows->warned & 1U << topic;
+    rows->warned |= 1U << topic;
+    if (known || rows->line <= rows->quiet_through || rows->reader->warn == NULL)
+        return;
+    wl_error_set(&warning, "%s: line %" PRIu64 "%s", rows->name, rows->line, after_line);
     rows->reader->warn(rows->reader->sink.context, warning.text);
 }
 
@@ -169,21 +167,6 @@ static size_t read_text(const struct rows *rows, enum column column, char *out)
     return wl_session_unescape(out, cell.text, empty ? 0 : cell.len);
 }
 
-static void warn_if_visible_is_astray(struct rows *rows, const struct wl_sample *sample)
-{
-    if (rows->warned_of_visible || sample->outcome != WL_OUTCOME_OK ||
-        sample->visible_ns == WL_NO_TIME ||
-        (sample->visible_ns >= sample->rtt_ns &&
-         (sample->settle_ns == WL_NO_TIME || sample->visible_ns <= sample->settle_ns)))
-        return;
-    warn(
-        rows,
-        "line %" PRIu64
-        ": visible_us is not between rtt_us and settle_us; was one column changed or sorted alone?",
-        rows->row->line);
-    rows->warned_of_visible = true;
-}
-
 #define READ_FIELD(id, type, member, heading, form, none)         \
     value = (none);                                               \
     if (!read_field(rows, COLUMN_##id, FORM_##form, &value, err)) \
@@ -210,7 +193,12 @@ static bool read_sample(struct rows *rows, struct wl_error *err)
         sample->settle_ns < sample->rtt_ns)
         return refuse(rows, COLUMN_SETTLE,
                       "is less than rtt_us, but a response cannot end before it starts", err);
-    warn_if_visible_is_astray(rows, sample);
+    if (sample->outcome == WL_OUTCOME_OK && sample->visible_ns != WL_NO_TIME &&
+        (sample->visible_ns < sample->rtt_ns ||
+         (sample->settle_ns != WL_NO_TIME && sample->visible_ns > sample->settle_ns)))
+        warn(rows, VISIBLE_ASTRAY,
+             ": visible_us is not between rtt_us and settle_us; was one column changed or sorted "
+             "alone?");
     return true;
 }
 
@@ -227,9 +215,7 @@ static bool read_format(struct rows *rows, struct wl_error *err)
         return false;
     }
     if (rows->seen_format) {
-        if (rows->place.part == 0)
-            warn(rows, "line %" PRIu64 " starts a second session; they are read as one",
-                 rows->row->line);
+        warn(rows, SECOND_SESSION, " starts a second session; they are read as one");
         rows->place = (struct place){.part = rows->place.part + 1};
     }
     rows->seen_format = true;
@@ -336,15 +322,12 @@ static bool is_filler(const struct rows *rows)
 /* Where only times were kept, a lost key looks like an empty row. */
 static void warn_if_it_may_be_a_key(struct rows *rows)
 {
-    if (rows->warned_of_empty || rows->row->count < 2 || cell_of(rows, COLUMN_RTT).len > 0 ||
-        rows_have(rows, COLUMN_KIND) || rows_have(rows, COLUMN_SEQ) ||
-        rows_have(rows, COLUMN_STATUS))
-        return;
-    warn(rows,
-         "line %" PRIu64 " has only empty cells; such rows are passed over, so if they "
-         "are lost keys, keep the seq or status column",
-         rows->row->line);
-    rows->warned_of_empty = true;
+    if (rows->row->count >= 2 && cell_of(rows, COLUMN_RTT).len == 0 &&
+        !rows_have(rows, COLUMN_KIND) && !rows_have(rows, COLUMN_SEQ) &&
+        !rows_have(rows, COLUMN_STATUS))
+        warn(rows, EMPTY_ROW,
+             " has only empty cells; such rows are passed over, so if they are lost keys, keep the "
+             "seq or status column");
 }
 
 static bool ends_with_row_number(const struct rows *rows)
@@ -395,12 +378,8 @@ static bool is_stray(struct rows *rows)
     if (!rows->seen_seq &&
         !(untimed && (rows_have(rows, COLUMN_SEQ) || rows_have(rows, COLUMN_STATUS))))
         return false;
-    if (!rows->warned_of_kind)
-        warn(rows,
-             "line %" PRIu64 " has no seq and no status, so it is no sample; such rows are "
-             "passed over",
-             rows->row->line);
-    rows->warned_of_kind = true;
+    warn(rows, NO_SAMPLE,
+         " has no seq and no status, so it is no sample; such rows are passed over");
     return true;
 }
 
@@ -421,13 +400,8 @@ static bool read_kind(struct rows *rows, enum wl_event_kind *kind)
     /* A total or an average under the table has neither a kind, nor a status, nor a number. */
     if (known && (has_status || (has_time && cell_of(rows, COLUMN_SEQ).len > 0)))
         return true;
-    if (has_time && !rows->warned_of_kind) {
-        warn(rows,
-             "line %" PRIu64 " has a time but is not of kind sample; such rows are "
-             "passed over",
-             rows->row->line);
-        rows->warned_of_kind = true;
-    }
+    if (has_time)
+        warn(rows, NO_SAMPLE, " has a time but is not of kind sample; such rows are passed over");
     return false;
 }
 
@@ -445,8 +419,7 @@ enum wl_status wl_rows_read(struct rows *rows, const struct table_row *row, bool
         return WL_OK;
     }
     if (is_torn(rows)) {
-        warn(rows, "line %" PRIu64 ", the last row, is torn (cut short) and was passed over",
-             row->line);
+        warn(rows, TORN_ROW, ", the last row, is torn (cut short) and was passed over");
         return WL_OK;
     }
     if (!read_kind(rows, &kind))

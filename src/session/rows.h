@@ -37,9 +37,7 @@ struct rows {
     struct last_word last_words[COLUMN_COUNT];
     bool seen_format;
     bool seen_seq;
-    bool warned_of_kind;
-    bool warned_of_empty;
-    bool warned_of_visible;
+    unsigned warned; /* a bit a topic */
     uint64_t event_count;
     uint64_t last_seq;
     int64_t last_time_ns;

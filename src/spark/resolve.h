@@ -34,13 +34,6 @@ int wl_spark_row_of(double payload);
 void wl_spark_resolve_rows(const struct transcript *transcript, struct wl_spark_run *run);
 void wl_spark_resolve_constants(const struct transcript *transcript, struct wl_spark_run *run);
 
-struct unpadded {
-    bool at[WL_SPARK_ROWS][WL_SPARK_SERIES_COUNT];
-};
-
-/* Leaves out those of the marked times, and any count, that may have lost a digit. */
-void wl_spark_drop_short_numbers(struct wl_spark_run *run, const struct unpadded *unpadded);
-
 void wl_spark_note(struct wl_spark_run *run, const char *format, ...) WL_PRINTF(2, 3);
 
 #endif

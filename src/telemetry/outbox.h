@@ -45,4 +45,11 @@ struct wl_telemetry_status wl_outbox_end(struct wl_outbox *outbox, int64_t deadl
 /* For a sink that waits: false once the owner has given up. */
 bool wl_outbox_wanted(struct wl_outbox *outbox);
 
+/* The three kinds of sink. Opening one checks what can be checked without the network. */
+enum wl_status wl_file_sink_open(const char *path, struct wl_outbox **outbox, struct wl_error *err);
+enum wl_status wl_udp_sink_open(const char *host, uint16_t port, struct wl_outbox **outbox,
+                                struct wl_error *err);
+enum wl_status wl_mqtt_sink_open(const struct wl_mqtt_config *config, struct wl_outbox **outbox,
+                                 struct wl_error *err);
+
 #endif

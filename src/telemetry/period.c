@@ -1,23 +1,26 @@
-/* One workload's figures over a stretch of time. */
 #include "period.h"
 
+#include <jansson.h>
 #include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <time.h>
+
+#define DUMP_FLAGS (JSON_COMPACT | JSON_ENCODE_ANY | JSON_REAL_PRECISION(15))
 
 static void spread_add(struct wl_spread *spread, int64_t ns)
 {
-    spread->min_ns = spread->count == 0 ? ns : wl_min_ns(spread->min_ns, ns);
-    spread->max_ns = spread->count == 0 ? ns : wl_max_ns(spread->max_ns, ns);
-    spread->sum_ns += (double)ns;
-    if (!wl_fine_add(&spread->histogram, ns))
+    const size_t count = spread->moments.count;
+    wl_moments_add(&spread->moments, ns, 0);
+    if (!wl_log_histogram_add(&spread->histogram, ns))
         spread->incomplete = true;
-    if (spread->count < WL_PERIOD_EXACT) {
-        size_t at = spread->count;
+    if (count < WL_PERIOD_EXACT) {
+        size_t at = count;
         for (; at > 0 && spread->sorted_ns[at - 1] > ns; at--)
             spread->sorted_ns[at] = spread->sorted_ns[at - 1];
         spread->sorted_ns[at] = ns;
     }
-    spread->count++;
 }
 
 void wl_period_add(struct wl_period *period, const struct wl_event *sample, int64_t budget_ns)
@@ -33,24 +36,148 @@ void wl_period_add(struct wl_period *period, const struct wl_event *sample, int6
 void wl_period_clear(struct wl_period *period)
 {
     for (size_t figure = 0; figure < WL_FIGURE_COUNT; figure++)
-        wl_fine_free(&period->figures[figure].histogram);
+        wl_log_histogram_free(&period->figures[figure].histogram);
     memset(period, 0, sizeof *period);
 }
 
 static double ranked_ns(const struct wl_spread *spread, uint64_t rank)
 {
-    if (spread->count <= WL_PERIOD_EXACT)
+    if (spread->moments.count <= WL_PERIOD_EXACT)
         return (double)spread->sorted_ns[rank];
-    struct wl_fine_bin bin = wl_fine_find(&spread->histogram, rank);
-    return ((double)wl_max_ns(bin.low, spread->min_ns) +
-            (double)wl_min_ns(bin.high, spread->max_ns)) /
+    struct wl_log_bin bin = wl_log_histogram_find(&spread->histogram, rank);
+    return ((double)wl_max_ns(bin.low, spread->moments.min) +
+            (double)wl_min_ns(bin.high, spread->moments.max)) /
            2;
 }
 
-double wl_spread_percentile_ns(const struct wl_spread *spread, double fraction)
+static double percentile_ns(const struct wl_spread *spread, double fraction)
 {
-    double position = fraction * (double)(spread->count - 1);
+    double position = fraction * (double)(spread->moments.count - 1);
     double below_ns = ranked_ns(spread, (uint64_t)position);
     double above_ns = ranked_ns(spread, (uint64_t)ceil(position));
     return below_ns + (above_ns - below_ns) * (position - floor(position));
+}
+
+/* Other people's dashboards depend on the names and the shape of what follows. */
+static const struct {
+    const char *prefix;
+    const char *min;
+} figure_names[WL_FIGURE_COUNT] = {
+    [WL_FIGURE_RTT] = {"RoundTrip", "TimeMin"}, /* the Testbench's own irregular name */
+    [WL_FIGURE_VISIBLE] = {"Visible", "Min"},
+    [WL_FIGURE_SETTLE] = {"Settle", "Min"},
+};
+
+/* These two follow jansson: 0 is success. */
+static int set_time(json_t *stats, const char *prefix, const char *suffix, double ns)
+{
+    char key[32];
+    snprintf(key, sizeof key, "%s%s", prefix, suffix);
+    return json_object_set_new(stats, key, json_real(round(ns) / WL_US));
+}
+
+/* A figure with no data has no keys: a zero would be drawn as a latency. */
+static int set_figure(json_t *stats, enum wl_figure figure, const struct wl_spread *spread)
+{
+    const struct wl_stats all = wl_moments_stats(&spread->moments);
+    if (all.count == 0)
+        return 0;
+    const char *prefix = figure_names[figure].prefix;
+    if (set_time(stats, prefix, figure_names[figure].min, (double)all.min_ns) ||
+        set_time(stats, prefix, "Max", (double)all.max_ns) ||
+        set_time(stats, prefix, "Av", all.mean_ns))
+        return -1;
+    if (spread->incomplete)
+        return 0;
+    return set_time(stats, prefix, "P50", percentile_ns(spread, 0.50)) ||
+           set_time(stats, prefix, "P95", percentile_ns(spread, 0.95)) ||
+           set_time(stats, prefix, "P99", percentile_ns(spread, 0.99));
+}
+
+static json_t *build_stats(const struct wl_message *message)
+{
+    const struct wl_counts *counts = &message->period->counts;
+    const struct {
+        const char *key;
+        uint64_t value;
+    } counters[] = {
+        {"Sequence", message->sequence},
+        {"Duration", (uint64_t)(message->duration_ns / WL_US)},
+        {"LinkUp", message->link_up},
+        {"FramesSent", counts->sent},
+        {"FramesReceived", counts->received},
+        {"Lost", counts->status[WL_OUTCOME_LOST]},
+        {"Unknown", counts->status[WL_OUTCOME_UNKNOWN]},
+        {"Merged", counts->status[WL_OUTCOME_MERGED]},
+        {"Overlapped", counts->status[WL_OUTCOME_OVERLAPPED]},
+        {"Unsettled", counts->status[WL_OUTCOME_UNSETTLED]},
+        {"OutofOrderErrors", counts->order_errors},
+        {"PayloadErrors", counts->payload_errors},
+        {"RoundTripOutliers", counts->outliers},
+        {"Bytes", counts->bytes},
+    };
+    json_t *stats = json_pack("{s:s, s:s}", "TCName", wl_workload_name(message->workload),
+                              "Segment", message->segment);
+    bool failed = stats == NULL;
+    for (size_t i = 0; i < WL_COUNT(counters) && !failed; i++)
+        failed = json_object_set_new(stats, counters[i].key,
+                                     json_integer((json_int_t)counters[i].value)) != 0;
+    for (enum wl_figure figure = 0; figure < WL_FIGURE_COUNT && !failed; figure++)
+        failed = set_figure(stats, figure, &message->period->figures[figure]) != 0;
+    double percent = 0;
+    if (!failed && wl_counts_wire_percent(counts, &percent))
+        failed = json_object_set_new(stats, "WirePercent", json_real(round(percent * 100) / 100));
+    if (failed) {
+        json_decref(stats);
+        return NULL;
+    }
+    return stats;
+}
+
+char *wl_message_json(const struct wl_message *message)
+{
+    json_t *root =
+        json_pack("{s:{s:I, s:s, s:o}}", "testbench", "Timestamp", (json_int_t)message->unix_ns,
+                  "MeasurementName", message->measurement, "stats", build_stats(message));
+    char *text = root != NULL ? json_dumps(root, DUMP_FLAGS) : NULL;
+    json_decref(root);
+    return text;
+}
+
+static bool print_pair(FILE *out, const char *key, const json_t *value)
+{
+    return fprintf(out, " %s=", key) > 0 && json_dumpf(value, out, DUMP_FLAGS) == 0;
+}
+
+static bool print_line(FILE *out, const struct wl_message *message)
+{
+    time_t seconds = (time_t)(message->unix_ns / WL_S);
+    struct tm utc;
+    char date[32] = "";
+    if (gmtime_r(&seconds, &utc) != NULL)
+        strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%S", &utc);
+    fprintf(out, "%s.%03dZ", date, (int)(message->unix_ns % WL_S / WL_MS));
+
+    json_t *name = json_string(message->measurement), *stats = build_stats(message), *value;
+    bool ok = name != NULL && stats != NULL && print_pair(out, "MeasurementName", name);
+    const char *key;
+    json_object_foreach(stats, key, value) ok = ok && print_pair(out, key, value);
+    json_decref(name);
+    json_decref(stats);
+    return ok && fputc('\n', out) != EOF;
+}
+
+char *wl_message_line(const struct wl_message *message)
+{
+    char *text = NULL;
+    size_t len = 0;
+    FILE *out = open_memstream(&text, &len);
+    if (out == NULL)
+        return NULL;
+    bool ok = print_line(out, message);
+    if (fclose(out) != 0 || !ok) {
+        free(text);
+        return NULL;
+    }
+    return text;
 }

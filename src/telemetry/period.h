@@ -1,19 +1,17 @@
-/* One workload's figures over a stretch of time, in memory that does not grow. */
+/* One workload's figures over a stretch of time, in memory that does not grow, and
+ * the message that carries them: JSON for the network, or a line for the log file. */
 #ifndef WIRELAG_TELEMETRY_PERIOD_H
 #define WIRELAG_TELEMETRY_PERIOD_H
 
-#include "wirelag/counts.h"
-#include "wirelag/fine.h"
+#include "wirelag/log_histogram.h"
+#include "wirelag/summary.h"
 
 #define WL_PERIOD_EXACT 256 /* values; past these, percentiles are within 0.1% */
 
 struct wl_spread {
-    uint64_t count;
-    int64_t min_ns;
-    int64_t max_ns;
-    double sum_ns;
+    struct wl_moments moments;
     int64_t sorted_ns[WL_PERIOD_EXACT];
-    struct wl_fine histogram;
+    struct wl_log_histogram histogram;
     bool incomplete; /* the histogram ran out of memory, so there are no percentiles */
 };
 
@@ -28,7 +26,20 @@ void wl_period_add(struct wl_period *period, const struct wl_event *sample, int6
 /* Frees its memory and starts it again. */
 void wl_period_clear(struct wl_period *period);
 
-/* Needs a complete spread of at least one value. `fraction` is from 0 to 1. */
-double wl_spread_percentile_ns(const struct wl_spread *spread, double fraction);
+/* The two texts must be valid UTF-8. */
+struct wl_message {
+    int64_t unix_ns;
+    const char *measurement;
+    const char *segment;
+    enum wl_workload workload;
+    uint64_t sequence;
+    int64_t duration_ns;
+    bool link_up;
+    const struct wl_period *period;
+};
+
+/* Each gives a string to free, or NULL when out of memory. Only the line ends in a newline. */
+char *wl_message_json(const struct wl_message *message);
+char *wl_message_line(const struct wl_message *message);
 
 #endif

@@ -1,5 +1,5 @@
 /* Appends lines to the log file. Each is one write, so that several runs can share a file. */
-#include "sinks.h"
+#include "outbox.h"
 
 #include <errno.h>
 #include <fcntl.h>

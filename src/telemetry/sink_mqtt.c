@@ -1,6 +1,6 @@
 /* Publishes through libmosquitto, one message at a time. Each connection gets a new client, so the
  * library never holds a queue of its own and the outbox's counts are the whole truth. */
-#include "sinks.h"
+#include "outbox.h"
 
 #include <errno.h>
 #include <fcntl.h>

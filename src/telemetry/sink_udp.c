@@ -1,5 +1,5 @@
 /* Sends each message as one datagram. */
-#include "sinks.h"
+#include "outbox.h"
 
 #include <errno.h>
 #include <netdb.h>

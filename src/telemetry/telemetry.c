@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "message.h"
-#include "sinks.h"
+#include "outbox.h"
+#include "period.h"
 #include "wirelag/text.h"
 
 #define FINISH_NS (1500 * WL_MS)

@@ -196,7 +196,6 @@ static void assert_same_model(const struct wl_model *actual, const struct wl_mod
     assert_int_equal(wl_model_segment_count(actual), wl_model_segment_count(expected));
     assert_int_equal(wl_model_current_segment(actual), wl_model_current_segment(expected));
     assert_int_equal(wl_model_log_count(actual), wl_model_log_count(expected));
-    assert_int_equal(wl_model_time_ns(actual), wl_model_time_ns(expected));
     assert_int_equal(wl_spark_run_count(wl_model_spark(actual)),
                      wl_spark_run_count(wl_model_spark(expected)));
     for (const char *label = "a\0b\0c\0"; *label != '\0'; label += 2) {
