@@ -22,19 +22,42 @@ enum wl_outcome {
     WL_OUTCOME_COUNT,
 };
 
-/* A row a workload: its constant, its name in files and options, and its struct wl_workload_ops. */
-#define WL_WORKLOADS(X)                        \
-    X(TYPING, "typing", wl_typing_workload)    \
-    X(ERASE, "erase", wl_erase_workload)       \
-    X(IDLE, "idle", wl_idle_workload)          \
-    X(REPEAT, "repeat", wl_repeat_workload)    \
-    X(BURST, "burst", wl_burst_workload)       \
-    X(PASTE, "paste", wl_paste_workload)       \
-    X(IGNORED, "ignored", wl_ignored_workload) \
-    X(MODES, "modes", wl_modes_workload)
+/* A row a workload: its constant, its name in files and options, its struct wl_workload_ops, and
+ * what a sample is. `edit` has no samples of its own: it visits the eight that follow it. */
+#define WL_WORKLOADS(X)                                                                      \
+    X(TYPING, "typing", wl_typing_workload, "one key at a time")                             \
+    X(ERASE, "erase", wl_erase_workload, "one erase at a time")                              \
+    X(IDLE, "idle", wl_idle_workload, "no keys: what the board sends anyway")                \
+    X(REPEAT, "repeat", wl_repeat_workload, "a held key")                                    \
+    X(BURST, "burst", wl_burst_workload, "several keys back to back")                        \
+    X(PASTE, "paste", wl_paste_workload, "a row at line rate")                               \
+    X(IGNORED, "ignored", wl_ignored_workload, "keys that draw nothing, then one that must") \
+    X(MODES, "modes", wl_modes_workload, "leave and enter insert mode, then a key")          \
+    X(EDIT, "edit", wl_edit_workload, "real editing: the next eight in turn")                \
+    X(LINE_END, "line-end", wl_edit_workload, "a letter at the end of a line")               \
+    X(LINE_MIDDLE, "line-middle", wl_edit_workload, "a letter in the middle of a line")      \
+    X(LONG_LINE, "long-line", wl_edit_workload, "a letter past the right edge")              \
+    X(ENTER, "enter", wl_edit_workload, "a line break")                                      \
+    X(JOIN, "join", wl_edit_workload, "erasing a line break")                                \
+    X(CURSOR, "cursor", wl_edit_workload, "an arrow key that does not scroll")               \
+    X(SCROLL, "scroll", wl_edit_workload, "an arrow key that scrolls")                       \
+    X(PAGE, "page", wl_edit_workload, "Page Down or Page Up")                                \
+    X(KEYS, "keys", wl_keys_workload, "your own typing")
 
-#define WL_WORKLOAD_CONSTANT(id, name, ops) WL_WORKLOAD_##id,
-enum wl_workload { WL_WORKLOADS(WL_WORKLOAD_CONSTANT) WL_WORKLOAD_COUNT };
+enum { WL_ACTIONS_MAX = 32, WL_WORKLOAD_NAME_SIZE = 32 };
+
+#define WL_WORKLOAD_CONSTANT(id, ...) WL_WORKLOAD_##id,
+enum wl_workload {
+    WL_WORKLOADS(WL_WORKLOAD_CONSTANT)
+        WL_WORKLOAD_ACTION, /* the first of those that profiles and sessions name */
+    WL_WORKLOAD_COUNT = WL_WORKLOAD_ACTION + WL_ACTIONS_MAX,
+};
+
+/* Whether it is one of the eight that `edit` visits. */
+static inline bool wl_workload_edits(enum wl_workload workload)
+{
+    return workload > WL_WORKLOAD_EDIT && workload <= WL_WORKLOAD_PAGE;
+}
 
 /* A sample's fields: X(ID, type, member, column, form, none). The struct, the model's store, the
  * replay's packing and the session file all derive from this table, so a new figure is one row at
@@ -64,7 +87,12 @@ enum wl_workload { WL_WORKLOADS(WL_WORKLOAD_CONSTANT) WL_WORKLOAD_COUNT };
     X(SENT_BYTES, uint32_t, sent_bytes, "sent_bytes", COUNT, 0)                            \
     /* These two are 0 when the line is unknown or unpaced. */                             \
     X(BAUD, uint32_t, baud, "baud", OPTIONAL, 0)                                           \
-    X(FRAME_BITS, uint8_t, frame_bits, "frame_bits", OPTIONAL, 0)
+    X(FRAME_BITS, uint8_t, frame_bits, "frame_bits", OPTIONAL, 0)                          \
+    /* Where the cursor was when the key was sent, from 1; and the cells that its response \
+     * changed. */                                                                         \
+    X(CURSOR_ROW, uint8_t, cursor_row, "cursor_row", OPTIONAL, 0)                          \
+    X(CURSOR_COLUMN, uint16_t, cursor_column, "cursor_column", OPTIONAL, 0)                \
+    X(CELLS, uint16_t, cells_changed, "cells_changed", OPTIONAL, UINT16_MAX)
 
 /* One key. Under the idle workload it is a stretch of listening instead: only `bytes` and `span_ns`
  * mean anything, and it does not count as sent. Any time may be WL_NO_TIME, even when `ok`. */
@@ -134,5 +162,9 @@ const char *wl_event_kind_name(enum wl_event_kind kind);
 const char *wl_link_event_name(enum wl_link_event what);
 enum wl_link_event wl_link_event_of(const struct wl_event *event);
 bool wl_workload_parse(const char *name, enum wl_workload *workload);
+
+/* Like wl_workload_parse, but a new name of a-z, 0-9, '-' and '_' becomes an action's, for as long
+ * as the process runs. False for any other, or past WL_ACTIONS_MAX. Only for the main thread. */
+bool wl_workload_add(const char *name, enum wl_workload *workload);
 
 #endif

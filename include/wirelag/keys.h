@@ -1,5 +1,5 @@
 /* Key notation: text as it stands, and <Esc> <CR> <LF> <Tab> <Space> <BS> (0x08) <Del> (0x7f)
- * <C-c> <0x7f> <lt> <Wait 150ms>. Names ignore case. Nothing here allocates. */
+ * <C-c> <0x7f> <lt> <Up> <PageDown> <Wait 150ms>. Names ignore case. Nothing here allocates. */
 #ifndef WIRELAG_KEYS_H
 #define WIRELAG_KEYS_H
 
@@ -11,6 +11,10 @@
 #define WL_KEYS_MAX_BYTES 256
 #define WL_KEYS_MAX_STEPS 16
 #define WL_KEYS_TEXT_SIZE (WL_KEYS_MAX_BYTES * 7 + 1)
+
+/* What a cursor key sends depends on a mode of the terminal. It is kept as xterm's sequence with
+ * this byte after the Escape, which whoever sends it replaces by '[' or 'O'. */
+#define WL_KEYS_CURSOR_MODE 0xff
 
 /* A step writes the bytes from the previous step's end up to its own, then waits. */
 struct wl_keys_step {

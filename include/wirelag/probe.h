@@ -36,16 +36,19 @@ struct wl_probe_config {
 struct wl_cue {
     int64_t interval_ns; /* since the key before, or WL_NO_TIME to draw a pause */
     uint8_t letter;      /* or 0 for the next in turn */
+    uint8_t keys_len;    /* the `keys` workload sends these instead */
+    const uint8_t *keys;
 };
 
 /* A stretch of measuring under one label: warm-up keys, then samples. */
 struct wl_block {
     char label[WL_LABEL_SIZE];
     enum wl_workload workload;
-    uint64_t samples; /* 0: until the next command */
+    uint64_t samples; /* of each kind under `edit`; 0: until the next command */
     double rate_hz;   /* keys a second on a schedule; 0: each key waits for the last one's answer */
     const struct wl_cue *cues; /* warm-up first; must outlive the block; may be NULL */
     size_t cue_count;
+    bool as_found; /* no handshake: recorded keys expect the editor as it starts */
 };
 
 bool wl_workload_takes_rate(enum wl_workload workload);

@@ -10,10 +10,12 @@
 #define WL_SCREEN_MIN_COLUMNS 20
 #define WL_SCREEN_MAX_COLUMNS 256
 #define WL_SCREEN_MAX_ROWS 128
+#define WL_STYLE_PAPER UINT32_C(0xffff) /* the part of a style that a blank cell shows too */
 
 struct wl_cell {
-    uint32_t code; /* Unicode; ' ' when empty, 0 for the second half of a wide character */
-    int8_t colour; /* 0 to 15, or -1 for the default and for any other */
+    uint32_t code;  /* Unicode; ' ' when empty, 0 for the second half of a wide character */
+    uint32_t style; /* equal for cells that look alike but for their characters */
+    int8_t colour;  /* 0 to 15, or -1 for the default and for any other */
     int8_t background;
     bool bold;
     bool underline;
@@ -37,6 +39,7 @@ struct wl_token {
     enum wl_token_kind kind;
     uint32_t code;
     struct wl_position at;
+    bool edits; /* it may have changed cells other than the one at `at` */
 };
 
 /* Reads "80x24". False, and changes nothing, if that is malformed or past the limits. */
@@ -74,6 +77,12 @@ size_t wl_screen_take_answers(struct wl_screen *screen, uint8_t *bytes, size_t s
 uint16_t wl_screen_columns(const struct wl_screen *screen);
 uint16_t wl_screen_rows(const struct wl_screen *screen);
 struct wl_position wl_screen_cursor(const struct wl_screen *screen);
+
+/* Whether the cursor's row has just been filled, so that the next glyph wraps. */
+bool wl_screen_wrap_pending(const struct wl_screen *screen);
+
+/* Whether the board has asked for cursor keys as ESC O A, and not ESC [ A. */
+bool wl_screen_application_keys(const struct wl_screen *screen);
 
 /* All cells, row by row, valid until the next feed. Walks the screen only if it has changed. */
 const struct wl_cell *wl_screen_cells(struct wl_screen *screen);

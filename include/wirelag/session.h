@@ -9,7 +9,7 @@
 #include "wirelag/error.h"
 #include "wirelag/event.h"
 
-#define WL_SESSION_FORMAT 1
+#define WL_SESSION_FORMAT 2
 #define WL_SESSION_FIELD_MAX 65536 /* bytes in one cell */
 #define WL_SESSION_ROW_MAX 262144  /* bytes in one row */
 #define WL_SESSION_COLUMNS_MAX 256

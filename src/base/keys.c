@@ -20,6 +20,14 @@ static const struct {
     {"BS", 0x08},  {"Del", 0x7f}, {"lt", '<'},  {"Enter", '\r'}, {"gt", '>'},
 };
 
+static const struct {
+    const char *name;
+    const char *bytes;
+} sequences[] = {
+    {"Up", "\033\377A"},   {"Down", "\033\377B"}, {"Right", "\033\377C"}, {"Left", "\033\377D"},
+    {"Home", "\033\377H"}, {"End", "\033\377F"},  {"PageUp", "\033[5~"},  {"PageDown", "\033[6~"},
+};
+
 /* The step that further bytes or waiting belong to, or NULL past the limit. */
 static struct wl_keys_step *open_step(struct wl_keys *keys, bool for_bytes)
 {
@@ -79,12 +87,17 @@ static enum wl_status add_named(struct wl_keys *keys, const char *name, struct w
 {
     if (strncasecmp(name, "Wait ", 5) == 0)
         return add_wait(keys, name + 5, err);
+    for (size_t i = 0; i < WL_COUNT(sequences); i++)
+        if (strcasecmp(name, sequences[i].name) == 0)
+            return wl_keys_add(keys, (const uint8_t *)sequences[i].bytes,
+                               strlen(sequences[i].bytes), err);
     const int value = named_byte(name);
     if (value < 0)
-        return wl_fail(err, WL_ERR_USAGE,
-                       "unknown key <%s>; write keys like <Esc>, <CR>, <BS>, <C-c>, <0x7f> or "
-                       "<Wait 150ms>, and <lt> for '<'",
-                       name);
+        return wl_fail(
+            err, WL_ERR_USAGE,
+            "unknown key <%s>; write keys like <Esc>, <CR>, <BS>, <Up>, <C-c>, <0x7f> or "
+            "<Wait 150ms>, and <lt> for '<'",
+            name);
     const uint8_t byte = (uint8_t)value;
     return wl_keys_add(keys, &byte, 1, err);
 }
@@ -135,8 +148,17 @@ const char *wl_keys_format(const uint8_t *bytes, size_t len, char *out, size_t s
 {
     size_t used = 0;
     for (size_t i = 0; i < len; i++) {
-        char key[8];
+        char key[12];
         format_byte(bytes[i], i == 0 || i == len - 1, key, sizeof key);
+        for (size_t k = 0; k < WL_COUNT(sequences); k++) {
+            const size_t sequence_len = strlen(sequences[k].bytes);
+            if (sequence_len <= len - i &&
+                memcmp(bytes + i, sequences[k].bytes, sequence_len) == 0) {
+                snprintf(key, sizeof key, "<%s>", sequences[k].name);
+                i += sequence_len - 1;
+                break;
+            }
+        }
         const size_t key_len = strlen(key);
         if (used + key_len >= size)
             break;

@@ -90,7 +90,7 @@ static ssize_t exec_write(struct wl_link *link, const uint8_t *bytes, size_t len
         return WL_LINK_DOWN;
     exec->typed = true;
     if (is_paced(exec))
-        return (ssize_t)wl_pacer_write(&exec->to_child, bytes, len, wl_now_ns());
+        return (ssize_t)wl_pacer_write_keys(&exec->to_child, bytes, len, wl_now_ns());
 
     /* The end is for a read to report, after the last output. */
     const ssize_t written = wl_stream_write(&exec->stream, bytes, len);

@@ -2,6 +2,7 @@
 #include "pacer.h"
 
 #include "wirelag/clock.h"
+#include "wirelag/text.h"
 
 void wl_pacer_set_line(struct wl_pacer *pacer, const struct wl_line *line)
 {
@@ -32,6 +33,22 @@ size_t wl_pacer_write(struct wl_pacer *pacer, const uint8_t *bytes, size_t len, 
         const size_t at = (pacer->head + pacer->count++) % WL_PACER_SIZE;
         pacer->arrival_ns[at] = pacer->free_ns;
         pacer->bytes[at] = bytes[i];
+    }
+    return len;
+}
+
+size_t wl_pacer_write_keys(struct wl_pacer *pacer, const uint8_t *bytes, size_t len, int64_t now_ns)
+{
+    const size_t first = pacer->head + pacer->count;
+    len = wl_pacer_write(pacer, bytes, len, now_ns);
+    for (size_t i = 0; i + 2 < len; i++) {
+        if (bytes[i] != '\033' || (bytes[i + 1] != '[' && bytes[i + 1] != 'O'))
+            continue;
+        const size_t last =
+            i + (bytes[i + 1] == 'O' ? 3 : wl_escape_len((const char *)bytes + i, len - i)) - 1;
+        for (; i < last; i++)
+            pacer->arrival_ns[(first + i) % WL_PACER_SIZE] =
+                pacer->arrival_ns[(first + last) % WL_PACER_SIZE];
     }
     return len;
 }

@@ -29,6 +29,11 @@ size_t wl_pacer_room(const struct wl_pacer *pacer);
 /* Returns how many bytes there was room for. */
 size_t wl_pacer_write(struct wl_pacer *pacer, const uint8_t *bytes, size_t len, int64_t now_ns);
 
+/* The same for keys. Each control sequence arrives whole, with its last byte, as from a UART's
+ * FIFO: some editors take an Escape that comes alone for the Escape key. */
+size_t wl_pacer_write_keys(struct wl_pacer *pacer, const uint8_t *bytes, size_t len,
+                           int64_t now_ns);
+
 /* When the oldest byte arrives, or WL_NEVER. */
 int64_t wl_pacer_next_ns(const struct wl_pacer *pacer);
 

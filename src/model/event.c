@@ -7,8 +7,8 @@ static const char *const outcome_names[WL_OUTCOME_COUNT] = {
     "ok", "merged", "lost", "wrong", "overlapped", "unsettled", "unknown", "warmup",
 };
 
-#define NAME_OF(id, name, ops) name,
-static const char *const workload_names[WL_WORKLOAD_COUNT] = {WL_WORKLOADS(NAME_OF)};
+#define NAME_OF(id, name, ...) name,
+static char workload_names[WL_WORKLOAD_COUNT][WL_WORKLOAD_NAME_SIZE] = {WL_WORKLOADS(NAME_OF)};
 
 static const char *const link_event_names[WL_LINK_EVENT_NONE] = {
     "up",    "down", "gone",     "released", "handshake", "failed",
@@ -47,7 +47,8 @@ const char *wl_workload_name(enum wl_workload workload)
 
 const char *wl_workload_name_at(size_t index)
 {
-    return index < WL_WORKLOAD_COUNT ? workload_names[index] : NULL;
+    return index < WL_WORKLOAD_COUNT && workload_names[index][0] != '\0' ? workload_names[index]
+                                                                         : NULL;
 }
 
 const char *wl_event_kind_name(enum wl_event_kind kind)
@@ -76,8 +77,29 @@ enum wl_link_event wl_link_event_of(const struct wl_event *event)
     return (enum wl_link_event)index_of(link_event_names, WL_LINK_EVENT_NONE, event->name);
 }
 
+/* The workload of that name, or else the first free one. */
+static enum wl_workload find_workload(const char *name)
+{
+    size_t i = 0;
+    while (wl_workload_name_at(i) != NULL && strcasecmp(workload_names[i], name) != 0)
+        i++;
+    return (enum wl_workload)i;
+}
+
 bool wl_workload_parse(const char *name, enum wl_workload *workload)
 {
-    *workload = (enum wl_workload)index_of(workload_names, WL_WORKLOAD_COUNT, name);
-    return *workload != WL_WORKLOAD_COUNT;
+    *workload = find_workload(name);
+    return wl_workload_name_at(*workload) != NULL;
+}
+
+bool wl_workload_add(const char *name, enum wl_workload *workload)
+{
+    const size_t len = strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_-");
+    if (wl_workload_parse(name, workload))
+        return true;
+    if (*workload == WL_WORKLOAD_COUNT || len == 0 || len >= WL_WORKLOAD_NAME_SIZE ||
+        name[len] != '\0')
+        return false;
+    memcpy(workload_names[*workload], name, len);
+    return true;
 }

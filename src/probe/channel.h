@@ -11,10 +11,11 @@ struct wl_channel {
     struct wl_line line;
     int latency_timer_ms;
     bool up;
-    int64_t now_ns;     /* the time of the latest call into the probe */
-    int64_t stalled_ns; /* how long this process has been kept from running, in all */
-    int64_t queued_ns;  /* when bytes were last queued */
-    int64_t flushed_ns; /* the time just before the last write */
+    bool application_keys; /* the cursor-key mode that the board has set */
+    int64_t now_ns;        /* the time of the latest call into the probe */
+    int64_t stalled_ns;    /* how long this process has been kept from running, in all */
+    int64_t queued_ns;     /* when bytes were last queued */
+    int64_t flushed_ns;    /* the time just before the last write */
 
     uint8_t outbox[1024];
     size_t outbox_len;

@@ -164,8 +164,10 @@ static struct wl_step tidy(struct wl_plan *plan)
     }
     const bool entered = plan->entered;
     plan->entered = cx->inserted = false;
-    if (cx->goal == WL_GOAL_PASSTHROUGH)
-        return rest(plan, WL_PHASE_PASSTHROUGH);
+    if (cx->goal == WL_GOAL_PASSTHROUGH) {
+        plan->status.phase = WL_PHASE_PASSTHROUGH;
+        return WL_LISTEN(WL_NEVER);
+    }
     if (entered) {
         plan->leave = (struct wl_send_keys){.keys = cx->profile->leave};
         return go(plan, WL_PLAN_LEAVE);
@@ -206,9 +208,15 @@ static struct wl_step choose(struct wl_plan *plan)
             return go(plan, WL_PLAN_QUIET);
         return rest(plan, goal == WL_GOAL_PAUSE ? WL_PHASE_PAUSED : WL_PHASE_READY);
     }
-    plan->status.phase = cx->inserted ? WL_PHASE_MEASURING : WL_PHASE_HANDSHAKE;
-    if (!cx->inserted)
+    const bool has_marker = cx->inserted && (cx->pending->typed.len > 0 || !cx->profile->screen);
+    const bool as_found = plan->progress.block.as_found;
+    plan->status.phase = has_marker || as_found ? WL_PHASE_MEASURING : WL_PHASE_HANDSHAKE;
+    if (!has_marker && !as_found)
         return start_handshake(plan);
+    if (cx->judge->workload != plan->progress.block.workload)
+        wl_judge_begin(cx->judge, plan->progress.block.label, plan->progress.block.workload);
+    /* Recorded keys may leave the editor in any mode. */
+    plan->entered &= plan->progress.block.workload != WL_WORKLOAD_KEYS;
     memset(plan->workload_state, 0, wl_workload_ops(plan->progress.block.workload)->state_size);
     return go(plan, WL_PLAN_WORKLOAD);
 }
@@ -232,6 +240,8 @@ static struct wl_step run_state(struct wl_plan *plan)
         return wl_send_keys(&plan->leave, &plan->cx);
     case WL_PLAN_KNOB:
         return wl_turn_knob(&plan->knob, &plan->cx);
+    case WL_PLAN_OWN_KEY:
+        return plan->cx.goal == WL_GOAL_PASSTHROUGH ? wl_own_keys_await(&plan->cx) : WL_DONE;
     default:
         return rest(plan, WL_PHASE_STOPPED);
     }
@@ -296,6 +306,17 @@ static void set_goal(struct wl_plan *plan, const struct wl_probe_command *comman
     plan->fruitless = 0;
 }
 
+static void pass_key(struct wl_plan *plan, const struct wl_keys *keys)
+{
+    const struct wl_context *cx = &plan->cx;
+    if (cx->judge->workload != WL_WORKLOAD_KEYS) {
+        wl_judge_begin(cx->judge, plan->progress.block.label, WL_WORKLOAD_KEYS);
+        wl_judge_start_span(cx->judge, 0);
+    }
+    wl_own_keys_send(&plan->own_keys, cx, keys->bytes, keys->len, wl_now(cx));
+    go(plan, WL_PLAN_OWN_KEY);
+}
+
 bool wl_plan_take(struct wl_plan *plan, const struct wl_probe_command *command)
 {
     const struct wl_context *cx = &plan->cx;
@@ -309,7 +330,7 @@ bool wl_plan_take(struct wl_plan *plan, const struct wl_probe_command *command)
     if (command->kind == WL_COMMAND_TYPE) {
         const bool passing = plan->status.phase == WL_PHASE_PASSTHROUGH;
         if (passing)
-            wl_send(cx->channel, command->keys.bytes, command->keys.len);
+            pass_key(plan, &command->keys);
         return passing || cx->goal != WL_GOAL_PASSTHROUGH || !cx->channel->up;
     }
     if (cx->goal == WL_GOAL_KNOB && cx->channel->up)

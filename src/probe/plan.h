@@ -4,6 +4,7 @@
 
 #include "steps/handshake.h"
 #include "steps/knob.h"
+#include "steps/own_keys.h"
 #include "steps/workload.h"
 
 enum wl_plan_state {
@@ -15,6 +16,7 @@ enum wl_plan_state {
     WL_PLAN_ERASE,
     WL_PLAN_LEAVE,
     WL_PLAN_KNOB,
+    WL_PLAN_OWN_KEY, /* one that was passed through */
     WL_PLAN_STOPPED,
 };
 
@@ -41,6 +43,7 @@ struct wl_plan {
     struct wl_eraser eraser;
     struct wl_send_keys leave;
     struct wl_knob_turn knob;
+    struct wl_own_keys own_keys;
 };
 
 /* False if the command has to wait for the one before. */

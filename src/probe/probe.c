@@ -40,7 +40,11 @@ struct wl_probe *wl_probe_new(const struct wl_probe_config *config, struct wl_pr
                                    .erasing = &probe->erasing};
     plan->workload_state = calloc(1, wl_workload_state_size_max());
     plan->handshake.before = calloc((size_t)config->columns * config->rows, sizeof(uint32_t));
-    if (screen != NULL && plan->workload_state != NULL && plan->handshake.before != NULL)
+    probe->pending.changes = (struct wl_changes){
+        .screen = screen,
+        .cells = calloc((size_t)config->columns * config->rows, sizeof(struct wl_cell_history))};
+    if (screen != NULL && probe->pending.changes.cells != NULL && plan->workload_state != NULL &&
+        plan->handshake.before != NULL)
         return probe;
     wl_probe_free(probe);
     return NULL;
@@ -51,6 +55,7 @@ void wl_probe_free(struct wl_probe *probe)
     if (probe == NULL)
         return;
     wl_screen_free(probe->receiver.screen);
+    free(probe->pending.changes.cells);
     free(probe->plan.workload_state);
     free(probe->plan.handshake.before);
     free(probe);

@@ -1,4 +1,4 @@
-/* Finds a knob, and turns a value into the keys that set it. */
+/* Finds a knob or an action, and turns a knob's value into the keys that set it. */
 #include <string.h>
 #include <strings.h>
 
@@ -11,6 +11,14 @@ const struct wl_knob *wl_profile_knob(const struct wl_profile *profile, const ch
     for (size_t i = 0; i < profile->knob_count; i++)
         if (strcasecmp(profile->knobs[i].name, name) == 0)
             return &profile->knobs[i];
+    return NULL;
+}
+
+const struct wl_action *wl_profile_action(const struct wl_profile *profile, const char *name)
+{
+    for (size_t i = 0; i < profile->action_count; i++)
+        if (strcasecmp(profile->actions[i].name, name) == 0)
+            return &profile->actions[i];
     return NULL;
 }
 

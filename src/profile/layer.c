@@ -3,9 +3,10 @@
 
 #include <string.h>
 
+#include "wirelag/event.h"
 #include "wirelag/text.h"
 
-enum form { PARENT, BOOL, KEYS, TEXT, VALUES, TEMPLATE, COMMAND };
+enum form { PARENT, BOOL, KEYS, ONE_KEY, TEXT, VALUES, TEMPLATE, COMMAND };
 
 /* A key of a section, and the member that it sets. A null name ends a table. */
 struct key {
@@ -25,6 +26,22 @@ static const struct key profile_keys[WL_SECTION_KEYS_MAX] = {
     {"resume", KEYS, MEMBER(wl_profile, resume)},
     [WL_PROFILE_ERASE] = {"erase", KEYS, MEMBER(wl_profile, erase)},
     {"ignored", KEYS, MEMBER(wl_profile, ignored)},
+    {"up", ONE_KEY, MEMBER(wl_profile, keys[WL_EDIT_KEY_UP])},
+    {"down", ONE_KEY, MEMBER(wl_profile, keys[WL_EDIT_KEY_DOWN])},
+    {"left", ONE_KEY, MEMBER(wl_profile, keys[WL_EDIT_KEY_LEFT])},
+    {"right", ONE_KEY, MEMBER(wl_profile, keys[WL_EDIT_KEY_RIGHT])},
+    {"home", ONE_KEY, MEMBER(wl_profile, keys[WL_EDIT_KEY_HOME])},
+    {"end", ONE_KEY, MEMBER(wl_profile, keys[WL_EDIT_KEY_END])},
+    {"page-up", ONE_KEY, MEMBER(wl_profile, keys[WL_EDIT_KEY_PAGE_UP])},
+    {"page-down", ONE_KEY, MEMBER(wl_profile, keys[WL_EDIT_KEY_PAGE_DOWN])},
+    {"newline", ONE_KEY, MEMBER(wl_profile, keys[WL_EDIT_KEY_NEWLINE])},
+};
+
+static const struct key action_keys[WL_SECTION_KEYS_MAX] = {
+    [WL_ACTION_KEYS] = {"keys", KEYS, MEMBER(wl_action, keys)},
+    {"setup", KEYS, MEMBER(wl_action, setup)},
+    {"undo", KEYS, MEMBER(wl_action, undo)},
+    {"teardown", KEYS, MEMBER(wl_action, teardown)},
 };
 
 static const struct key knob_keys[WL_SECTION_KEYS_MAX] = {
@@ -75,7 +92,13 @@ static enum wl_status read_value(struct wl_layer *layer, const struct key *key, 
             return wl_fail(err, WL_ERR_FILE, "'%.80s' is neither yes nor no", text);
         return WL_OK;
     case KEYS:
-        return wl_keys_parse(text, member, err);
+    case ONE_KEY:
+        if (wl_keys_parse(text, member, err) != WL_OK)
+            return WL_ERR_FILE;
+        if (key->form == ONE_KEY && ((const struct wl_keys *)member)->steps[0].wait_ns > 0)
+            return wl_fail(err, WL_ERR_FILE,
+                           "this key is timed as one write, so it takes no <Wait>");
+        return WL_OK;
     case VALUES:
         return read_values(text, owner, err);
     case COMMAND:
@@ -117,7 +140,21 @@ static enum wl_status read_key(struct wl_layer *layer, const struct key *keys, i
     return WL_OK;
 }
 
-/* The index of the knob of that name, which is added if it is new. */
+/* `kind` is "knob" or "action", of which a profile has `count` so far. */
+static enum wl_status check_new_name(const char *kind, const char *name, size_t count, size_t most,
+                                     struct wl_error *err)
+{
+    const size_t len = strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_-");
+    if (len == 0 || len >= WL_KNOB_NAME_SIZE || name[len] != '\0')
+        return wl_fail(err, WL_ERR_FILE,
+                       "in [%s.%s]: a name is 1 to %d letters, digits, '-' or '_'", kind, name,
+                       WL_KNOB_NAME_SIZE - 1);
+    if (count == most)
+        return wl_fail(err, WL_ERR_FILE, "a profile has at most %zu %ss", most, kind);
+    return WL_OK;
+}
+
+/* The index of the knob or action of that name, which is added if it is new. */
 static enum wl_status claim_knob(struct wl_profile *profile, const char *name, size_t *index,
                                  struct wl_error *err)
 {
@@ -125,14 +162,27 @@ static enum wl_status claim_knob(struct wl_profile *profile, const char *name, s
     *index = known != NULL ? (size_t)(known - profile->knobs) : profile->knob_count;
     if (known != NULL)
         return WL_OK;
-    const size_t len = strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_-");
-    if (len == 0 || len >= WL_KNOB_NAME_SIZE || name[len] != '\0')
-        return wl_fail(err, WL_ERR_FILE,
-                       "in [knob.%s]: a knob's name is 1 to %d letters, digits, '-' or '_'", name,
-                       WL_KNOB_NAME_SIZE - 1);
-    if (profile->knob_count == WL_PROFILE_MAX_KNOBS)
-        return wl_fail(err, WL_ERR_FILE, "a profile has at most %d knobs", WL_PROFILE_MAX_KNOBS);
-    memcpy(profile->knobs[profile->knob_count++].name, name, len + 1);
+    if (check_new_name("knob", name, profile->knob_count, WL_PROFILE_MAX_KNOBS, err) != WL_OK)
+        return WL_ERR_FILE;
+    wl_text_copy(profile->knobs[profile->knob_count++].name, WL_KNOB_NAME_SIZE, name);
+    return WL_OK;
+}
+
+static enum wl_status claim_action(struct wl_profile *profile, const char *name, size_t *index,
+                                   struct wl_error *err)
+{
+    const struct wl_action *known = wl_profile_action(profile, name);
+    enum wl_workload workload = WL_WORKLOAD_ACTION;
+    *index = known != NULL ? (size_t)(known - profile->actions) : profile->action_count;
+    if (known != NULL)
+        return WL_OK;
+    if (check_new_name("action", name, profile->action_count, WL_PROFILE_MAX_ACTIONS, err) != WL_OK)
+        return WL_ERR_FILE;
+    if (!wl_workload_add(name, &workload))
+        return wl_fail(err, WL_ERR_FILE, "at most %d actions can be known at once", WL_ACTIONS_MAX);
+    if (workload < WL_WORKLOAD_ACTION)
+        return wl_fail(err, WL_ERR_FILE, "in [action.%s]: a built-in workload has that name", name);
+    wl_text_copy(profile->actions[profile->action_count++].name, WL_KNOB_NAME_SIZE, name);
     return WL_OK;
 }
 
@@ -149,11 +199,19 @@ enum wl_status wl_layer_take(void *context, const struct wl_ini_entry *entry, st
         return read_key(layer, knob_keys, layer->knob_lines[knob], &layer->values.knobs[knob],
                         entry, err);
     }
+    if (strncmp(entry->section, "action.", 7) == 0) {
+        size_t action = 0;
+        if (claim_action(&layer->values, entry->section + 7, &action, err) != WL_OK)
+            return WL_ERR_FILE;
+        layer->action_heading_lines[action] = entry->section_line;
+        return read_key(layer, action_keys, layer->action_lines[action],
+                        &layer->values.actions[action], entry, err);
+    }
     if (entry->section[0] == '\0')
-        return wl_fail(err, WL_ERR_FILE, "'%s' needs a heading above it: [profile] or [knob.NAME]",
+        return wl_fail(err, WL_ERR_FILE, "'%s' needs a heading above it, such as [profile]",
                        entry->key);
     return wl_fail(err, WL_ERR_FILE,
-                   "the heading [%s] on line %d is neither [profile] nor [knob.NAME]",
+                   "the heading [%s] on line %d is not [profile], [knob.NAME] or [action.NAME]",
                    entry->section, entry->section_line);
 }
 
@@ -200,6 +258,20 @@ static enum wl_status check_knob(const struct wl_knob *knob, enum wl_knob_key *b
     return WL_OK;
 }
 
+static enum wl_status merge_action(const struct wl_action *from, const int *lines,
+                                   struct wl_profile *profile, struct wl_error *err)
+{
+    size_t index = 0;
+    if (claim_action(profile, from->name, &index, err) != WL_OK)
+        return WL_ERR_FILE;
+    merge(action_keys, lines, from, &profile->actions[index]);
+    const struct wl_keys *keys = &profile->actions[index].keys;
+    if (keys->len == 0 || keys->steps[keys->step_count - 1].wait_ns > 0)
+        return wl_fail(err, WL_ERR_FILE, "[action.%s] needs 'keys' that end in the key to time",
+                       from->name);
+    return WL_OK;
+}
+
 enum wl_status wl_layer_apply(const struct wl_layer *layer, const char *path,
                               struct wl_profile *profile, struct wl_error *err)
 {
@@ -212,6 +284,12 @@ enum wl_status wl_layer_apply(const struct wl_layer *layer, const char *path,
         return wl_fail(err, WL_ERR_FILE,
                        "%s:%d: a profile with a screen needs 'erase' keys, such as <Del>", path,
                        line != 0 ? line : layer->lines[WL_PROFILE_SCREEN]);
+    }
+    for (size_t i = 0; i < layer->values.action_count; i++) {
+        const int line = layer->action_lines[i][WL_ACTION_KEYS];
+        if (merge_action(&layer->values.actions[i], layer->action_lines[i], profile, err) != WL_OK)
+            return wl_fail(err, WL_ERR_FILE, "%s:%d: %s", path,
+                           line != 0 ? line : layer->action_heading_lines[i], err->text);
     }
     for (size_t i = 0; i < layer->values.knob_count; i++) {
         size_t index = 0;

@@ -8,6 +8,7 @@
 /* The keys that code names, by their place in their section's table. */
 enum { WL_PROFILE_EXTENDS, WL_PROFILE_SCREEN, WL_PROFILE_ERASE = 5 };
 enum wl_knob_key { WL_KNOB_VALUES, WL_KNOB_SEND, WL_KNOB_RUN };
+enum { WL_ACTION_KEYS };
 enum { WL_SECTION_KEYS_MAX = 32 };
 
 /* Start with zeros. A line number of 0 means that the file leaves the key out. */
@@ -16,6 +17,8 @@ struct wl_layer {
     struct wl_profile values;
     size_t key_count;
     int lines[WL_SECTION_KEYS_MAX];
+    int action_heading_lines[WL_PROFILE_MAX_ACTIONS];
+    int action_lines[WL_PROFILE_MAX_ACTIONS][WL_SECTION_KEYS_MAX];
     int knob_heading_lines[WL_PROFILE_MAX_KNOBS];
     int knob_lines[WL_PROFILE_MAX_KNOBS][WL_SECTION_KEYS_MAX];
 };

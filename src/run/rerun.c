@@ -85,7 +85,7 @@ static void make_cues(struct wl_rerun *rerun, const struct wl_args *args)
         const bool timed = !own_timing && previous_ns != WL_NO_TIME &&
                            event.time_ns > previous_ns && event.time_ns - previous_ns < longest_ns;
         rerun->cues[i] = (struct wl_cue){timed ? event.time_ns - previous_ns : WL_NO_TIME,
-                                         letter ? keys.bytes[0] : 0};
+                                         .letter = letter ? keys.bytes[0] : 0};
         previous_ns = event.time_ns;
     }
 }

@@ -2,6 +2,7 @@
 #include "wirelag/screen.h"
 
 #include <libtsm.h>
+#include <limits.h>
 #include <locale.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -26,11 +27,13 @@ struct wl_screen {
     struct wl_lexer last_glyph;
     bool held;
     bool reports_size;
+    bool application_keys;
     bool layout_in_doubt; /* noise has come since margins, origin or wrapping were last set */
     uint8_t answers[256];
     size_t answer_len;
     bool changed;
-    unsigned last_width; /* of the cell before, during a walk */
+    unsigned cursor_cell; /* during a walk; UINT_MAX if it is hidden */
+    unsigned last_width;  /* of the cell before, during a walk */
     struct wl_cell cells[];
 };
 
@@ -143,13 +146,14 @@ void wl_screen_clear(struct wl_screen *screen)
     tsm_vte_hard_reset(screen->vte);
     stay_on_alternate(screen, true);
     screen->lexer = (struct wl_lexer){0};
-    screen->reports_size = false;
+    screen->reports_size = screen->application_keys = false;
     screen->changed = true;
 }
 
-static struct wl_token other(const char *text, size_t len)
+static struct wl_token other(const char *text, size_t len, bool edits)
 {
-    return (struct wl_token){.kind = WL_TOKEN_OTHER, .code = wl_text_hash(text, len)};
+    return (struct wl_token){
+        .kind = WL_TOKEN_OTHER, .code = wl_text_hash(text, len), .edits = edits};
 }
 
 /* Returns the width. libtsm's own table is too old for many emoji, and a wrong width would move
@@ -196,7 +200,7 @@ static struct wl_token obey_control(struct wl_screen *screen, uint8_t byte)
     if (byte == 0 || strchr("\a\b\t\n\v\f\r\016\017\021\023\177", byte) == NULL)
         return noise(screen);
     tsm_vte_input(screen->vte, &text, 1);
-    return other(&text, 1);
+    return other(&text, 1, byte >= '\n' && byte <= '\f');
 }
 
 /* libtsm drops a whole SGR sequence for one colon, so it gets the older form. */
@@ -226,6 +230,8 @@ static void set_private_modes(struct wl_screen *screen, const char *list, bool o
 {
     for (const char *at = list; *at != '\0'; at += strcspn(at, ";hl") + 1) {
         const unsigned long mode = strtoul(at, NULL, 10);
+        if (mode == 1)
+            screen->application_keys = on;
         if (mode == 6 || mode == 7)
             screen->layout_in_doubt = false;
         if (mode == MODE_SYNCHRONIZED)
@@ -246,8 +252,11 @@ static void report_mode(struct wl_screen *screen, unsigned long mode)
         unsigned mode;
         bool on;
     } modes[] = {
-        {6, (flags & TSM_SCREEN_REL_ORIGIN) != 0},   {7, (flags & TSM_SCREEN_AUTO_WRAP) != 0},
-        {25, (flags & TSM_SCREEN_HIDE_CURSOR) == 0}, {MODE_SYNCHRONIZED, screen->held},
+        {1, screen->application_keys},
+        {6, (flags & TSM_SCREEN_REL_ORIGIN) != 0},
+        {7, (flags & TSM_SCREEN_AUTO_WRAP) != 0},
+        {25, (flags & TSM_SCREEN_HIDE_CURSOR) == 0},
+        {MODE_SYNCHRONIZED, screen->held},
         {MODE_SIZE_REPORTS, screen->reports_size},
     };
     for (size_t i = 0; i < WL_COUNT(modes); i++)
@@ -316,7 +325,8 @@ static struct wl_token obey_csi(struct wl_screen *screen)
     }
     if (strchr("ABCDEFGHdef`", final) != NULL)
         return (struct wl_token){.kind = WL_TOKEN_MOVE, .at = wl_screen_cursor(screen)};
-    return strchr("hlm", final) != NULL ? other(lexer->text, lexer->len) : other(&final, 1);
+    return strchr("hlm", final) != NULL ? other(lexer->text, lexer->len, false)
+                                        : other(&final, 1, strchr("@JKLMPSTXb", final) != NULL);
 }
 
 struct wl_token wl_screen_step(struct wl_screen *screen, uint8_t byte)
@@ -336,9 +346,10 @@ struct wl_token wl_screen_step(struct wl_screen *screen, uint8_t byte)
     case WL_LEXEME_ESCAPE:
         tsm_vte_input(screen->vte, lexer->text, lexer->len);
         stay_on_alternate(screen, true);
-        return other(lexer->text, lexer->len);
+        screen->application_keys &= lexer->text[1] != 'c';
+        return other(lexer->text, lexer->len, strchr("DEMc", lexer->text[1]) != NULL);
     case WL_LEXEME_SKIPPED:
-        return other(lexer->text, 2);
+        return other(lexer->text, 2, false);
     default:
         return noise(screen);
     }
@@ -389,6 +400,36 @@ struct wl_position wl_screen_cursor(const struct wl_screen *screen)
     };
 }
 
+bool wl_screen_wrap_pending(const struct wl_screen *screen)
+{
+    return tsm_screen_get_cursor_x(screen->tsm) >= screen->columns;
+}
+
+bool wl_screen_application_keys(const struct wl_screen *screen)
+{
+    return screen->application_keys;
+}
+
+#define SPREAD UINT32_C(2654435761) /* makes the top bits depend on all the others */
+
+static uint32_t colour_key(int8_t code, uint8_t red, uint8_t green, uint8_t blue)
+{
+    return code >= 0 ? (uint32_t)code
+                     : UINT32_C(1) << 24 | (uint32_t)red << 16 | (uint32_t)green << 8 | blue;
+}
+
+/* libtsm shows the cursor by inverting its cell, which is no part of the cell's style. */
+static uint32_t style_of(const struct tsm_screen_attr *attr, bool blank, bool under_cursor)
+{
+    const bool inverse = attr->inverse != under_cursor;
+    const bool ink_shows = !blank || inverse || attr->underline;
+    const uint32_t ink = 4 * colour_key(attr->fccode, attr->fr, attr->fg, attr->fb) +
+                         2U * attr->underline + attr->bold;
+    const uint32_t paper = colour_key(attr->bccode, attr->br, attr->bg, attr->bb);
+    const uint32_t paper_hash = (paper * SPREAD >> 16) + inverse;
+    return (ink_shows ? ink * SPREAD & ~WL_STYLE_PAPER : 0) | (paper_hash & WL_STYLE_PAPER);
+}
+
 static int8_t basic_colour(int8_t code)
 {
     return (int8_t)(code >= 0 && code < 16 ? code : -1);
@@ -408,6 +449,8 @@ static int copy_cell(struct tsm_screen *tsm, uint64_t id, const uint32_t *codes,
         .code = second_half            ? 0
                 : len > 0 && width > 0 ? codes[0]
                                        : ' ',
+        .style = style_of(attr, len == 0 || codes[0] == ' ',
+                          row * screen->columns + column == screen->cursor_cell),
         .colour = basic_colour(attr->fccode),
         .background = basic_colour(attr->bccode),
         .bold = attr->bold,
@@ -419,8 +462,13 @@ static int copy_cell(struct tsm_screen *tsm, uint64_t id, const uint32_t *codes,
 
 const struct wl_cell *wl_screen_cells(struct wl_screen *screen)
 {
-    if (screen->changed)
-        tsm_screen_draw(screen->tsm, copy_cell, screen);
+    if (!screen->changed)
+        return screen->cells;
+    const struct wl_position cursor = wl_screen_cursor(screen);
+    const bool hidden = (tsm_screen_get_flags(screen->tsm) & TSM_SCREEN_HIDE_CURSOR) != 0;
+    screen->cursor_cell =
+        hidden ? UINT_MAX : (unsigned)cursor.row * screen->columns + cursor.column;
+    tsm_screen_draw(screen->tsm, copy_cell, screen);
     screen->changed = false;
     return screen->cells;
 }

@@ -8,16 +8,8 @@
 
 #define ITEM_SIZE 512
 
-static const char *const workload_notes[WL_WORKLOAD_COUNT] = {
-    [WL_WORKLOAD_TYPING] = "one key at a time",
-    [WL_WORKLOAD_ERASE] = "one erase at a time",
-    [WL_WORKLOAD_IDLE] = "no keys: what the board sends anyway",
-    [WL_WORKLOAD_REPEAT] = "a held key",
-    [WL_WORKLOAD_BURST] = "several keys back to back",
-    [WL_WORKLOAD_PASTE] = "a row at line rate",
-    [WL_WORKLOAD_IGNORED] = "keys that draw nothing, then one that must",
-    [WL_WORKLOAD_MODES] = "leave and enter insert mode, then a key",
-};
+#define NOTE_OF(id, name, ops, note) note,
+static const char *const workload_notes[WL_WORKLOAD_COUNT] = {WL_WORKLOADS(NOTE_OF)};
 
 size_t wl_knob_value_index(const struct wl_ui_knob *knob)
 {
@@ -41,7 +33,7 @@ static size_t item_count(const struct wl_scene *scene)
     case WL_DIALOG_VALUE:
         return chosen_knob(scene)->value_count;
     case WL_DIALOG_WORKLOAD:
-        return WL_WORKLOAD_COUNT;
+        return WL_WORKLOAD_KEYS;
     case WL_DIALOG_TARGET:
         return scene->ui->target_count;
     default:

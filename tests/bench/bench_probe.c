@@ -121,7 +121,7 @@ int main(void)
     printf("  %-8s  %-29s  %s\n  %-8s", "", "tracing off", "tracing on", "");
     printf("  ns a byte      us a key       ns a byte      us a key\n  %-8s", "");
     printf("  median    p95  median    p95  median    p95  median    p95\n");
-    for (int workload = 0; workload < WL_WORKLOAD_COUNT; workload++) {
+    for (int workload = 0; workload < WL_WORKLOAD_EDIT; workload++) {
         printf("  %-8s", wl_workload_name((enum wl_workload)workload));
         run(&profile, (enum wl_workload)workload, false);
         run(&profile, (enum wl_workload)workload, true);

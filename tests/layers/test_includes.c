@@ -21,7 +21,7 @@ static const struct layer {
     {"link", "", " libserialport.h "},
     {"screen", "", " libtsm.h "},
     {"spark", "", ""},
-    {"profile", "", ""},
+    {"profile", " model ", ""},
     {"model", " spark ", ""},
     {"probe", " link screen profile spark model ", ""},
     {"measure", " link screen profile spark model probe ", ""},

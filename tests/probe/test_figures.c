@@ -149,7 +149,8 @@ TEST(fast_backs_off_where_haste_slows_the_board)
 
 TEST(cues_dictate_letters_and_intervals)
 {
-    static const struct wl_cue cues[] = {{WL_NO_TIME, 'q'}, {300 * WL_MS, 'z'}, {111 * WL_MS, 'e'}};
+    static const struct wl_cue cues[] = {
+        {WL_NO_TIME, .letter = 'q'}, {300 * WL_MS, .letter = 'z'}, {111 * WL_MS, .letter = 'e'}};
     struct trial *trial = trial_new("modal", in_parts);
     trial->config.warmup = 0;
     trial_start(trial, (struct wl_block){.samples = 3, .cues = cues, .cue_count = 3});
@@ -162,7 +163,7 @@ TEST(cues_dictate_letters_and_intervals)
     trial_free(trial);
 }
 
-TEST(a_pause_sends_nothing_and_passing_through_is_not_measured)
+TEST(a_pause_sends_nothing_and_keys_passed_through_are_timed_apart)
 {
     struct trial *trial = trial_new("modal", in_parts);
     trial_start(trial, (struct wl_block){0});
@@ -180,7 +181,8 @@ TEST(a_pause_sends_nothing_and_passing_through_is_not_measured)
     trial_command(trial, (struct wl_probe_command){.kind = WL_COMMAND_TYPE,
                                                    .keys = {.bytes = "mine", .len = 4}});
     trial_run_for(trial, WL_S);
-    assert_int_equal(trial->count, count);
+    assert_int_equal(trial->count, count + 1);
+    assert_int_equal(trial->samples[count].sample.workload, WL_WORKLOAD_KEYS);
     trial_command(trial, (struct wl_probe_command){.kind = WL_COMMAND_RESUME});
     trial_run_to_sample(trial, 20);
     trial_stop(trial);
@@ -201,7 +203,7 @@ int main(void)
         cmocka_unit_test(fast_takes_five_times_the_samples_and_gets_the_same_figures),
         cmocka_unit_test(fast_backs_off_where_haste_slows_the_board),
         cmocka_unit_test(cues_dictate_letters_and_intervals),
-        cmocka_unit_test(a_pause_sends_nothing_and_passing_through_is_not_measured),
+        cmocka_unit_test(a_pause_sends_nothing_and_keys_passed_through_are_timed_apart),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -96,7 +96,7 @@ TEST(rubbish_and_orders_at_any_moment_never_wedge_the_probe)
         trial->config.fast = seed % 7 == 0;
         trial->config.timeout_ns = 300 * WL_MS;
         trial_start(trial,
-                    (struct wl_block){.workload = (enum wl_workload)(seed % WL_WORKLOAD_COUNT)});
+                    (struct wl_block){.workload = (enum wl_workload)(seed % WL_WORKLOAD_ACTION)});
         for (int step = 0; step < 60 && strlen(trial->board.line) < 60; step++) {
             trial_run_for(trial, (int64_t)wl_rng_below(&rng, 400 * WL_MS));
             print_rubbish(trial, &rng);
@@ -104,7 +104,7 @@ TEST(rubbish_and_orders_at_any_moment_never_wedge_the_probe)
                 trial_command(trial, (struct wl_probe_command){
                                          .kind = orders[wl_rng_below(&rng, WL_COUNT(orders))],
                                          .block.workload = (enum wl_workload)wl_rng_below(
-                                             &rng, WL_WORKLOAD_COUNT)});
+                                             &rng, WL_WORKLOAD_ACTION)});
         }
         assert_true(trial_stop(trial) < 8 * WL_S);
         for (size_t i = 0; i < trial->count; i++) {

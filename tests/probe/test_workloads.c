@@ -21,7 +21,7 @@ static size_t arrived(const struct trial *trial)
 
 TEST(each_workload_times_its_keys_truly)
 {
-    for (int workload = 0; workload < WL_WORKLOAD_COUNT; workload++) {
+    for (int workload = 0; workload < WL_WORKLOAD_EDIT; workload++) {
         if (workload == WL_WORKLOAD_IDLE)
             continue;
         struct fake_habits habits = plain;
@@ -41,7 +41,7 @@ TEST(each_workload_times_its_keys_truly)
 
 TEST(each_workload_counts_exactly_the_dropped_keys)
 {
-    for (int workload = 0; workload < WL_WORKLOAD_COUNT; workload++) {
+    for (int workload = 0; workload < WL_WORKLOAD_EDIT; workload++) {
         if (workload == WL_WORKLOAD_IDLE || workload == WL_WORKLOAD_MODES)
             continue;
         struct fake_habits habits = plain;

@@ -116,7 +116,7 @@ TEST(names_the_file_the_line_and_the_mistake)
     static const char *const cases[][2] = {
         {"; nothing", "bad.ini: no settings in it"},
         {"enter = i", "bad.ini:1: 'enter' needs a heading"},
-        {"[knobs.fps]\nvalues = 1", "bad.ini:2: the heading [knobs.fps] on line 1 is neither"},
+        {"[knobs.fps]\nvalues = 1", "bad.ini:2: the heading [knobs.fps] on line 1 is not"},
         {"[profile]\nentr = i",
          "bad.ini:2: unknown key 'entr' in [profile]; did you mean 'enter'?"},
         {"[profile]\ncolour = red", "which takes extends, screen, enter"},

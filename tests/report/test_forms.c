@@ -99,7 +99,8 @@ static void draw_session(struct wl_model *model, struct wl_rng *rng)
                 .baud = left % 50 ? 9600 : 0,
                 .frame_bits = 10,
                 .outcome = (enum wl_outcome)(left % 3 ? 0 : wl_rng_below(rng, WL_OUTCOME_COUNT)),
-                .workload = (enum wl_workload)(left % 7 ? 0 : wl_rng_below(rng, WL_WORKLOAD_COUNT)),
+                .workload =
+                    (enum wl_workload)(left % 7 ? 0 : wl_rng_below(rng, WL_WORKLOAD_ACTION)),
             });
     }
 }

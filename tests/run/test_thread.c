@@ -171,7 +171,7 @@ TEST(no_workload_allocates_or_locks)
     struct wl_error err;
     require(wl_sim_link_open(&WL_LINE_8N1(115200), settings, 2, &link, &err) == WL_OK);
     struct job *job = start("sim", link);
-    for (int workload = 0; workload < WL_WORKLOAD_COUNT; workload++)
+    for (int workload = 0; workload < WL_WORKLOAD_EDIT; workload++)
         measure(job, (enum wl_workload)workload, 12);
     assert_int_equal(job->kinds[WL_EVENT_SAMPLE], 8 * 12 + 7);
     assert_true(job->kinds[WL_EVENT_PROFILER] > 0 && job->kinds[WL_EVENT_RX] > 0);

@@ -58,7 +58,7 @@ static void record_random_event(struct wl_rng *rng, struct wl_recorder *recorder
         sample->baud = (uint32_t)wl_rng_below(rng, 2) * 921600;
         sample->from_due = wl_rng_below(rng, 2) == 0;
         sample->outcome = (enum wl_outcome)wl_rng_below(rng, WL_OUTCOME_COUNT);
-        sample->workload = (enum wl_workload)wl_rng_below(rng, WL_WORKLOAD_COUNT);
+        sample->workload = (enum wl_workload)wl_rng_below(rng, WL_WORKLOAD_ACTION);
     }
     wl_recorder_event(recorder, &event);
     describe_event(expected, DESCRIPTION_SIZE, &event);
@@ -72,7 +72,7 @@ static char *record_random_session(struct wl_rng *rng, char *expected)
     struct wl_recorder *recorder = NULL;
     struct wl_error err;
     require(wl_recorder_open(&setup, &recorder, &err) == WL_OK);
-    snprintf(expected, DESCRIPTION_SIZE, "meta 0 [] [format] [1]\n");
+    snprintf(expected, DESCRIPTION_SIZE, "meta 0 [] [format] [2]\n");
     for (int i = 0; i < EVENTS; i++)
         record_random_event(rng, recorder, expected);
     wl_recorder_free(recorder);

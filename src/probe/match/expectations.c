@@ -1,4 +1,4 @@
-/* How letters, erases and raw stimuli are followed: where each shows, and with which byte. */
+/* How each kind of key is followed: where each shows, and with which byte. */
 #include "match/pending.h"
 
 enum { UNEXPECTED_PER_KEY = 8 }; /* cells that a corrupted key may fill, as <0x9b> does */
@@ -166,7 +166,97 @@ static void look_for_answer(struct wl_pending *pending)
     }
 }
 
-const struct wl_expectation wl_expect_letter = {note_print, look_for_letters, close_letters, true};
+static void note_change(struct wl_pending *pending, struct wl_token token, int64_t time_ns)
+{
+    if (wl_changes_token(&pending->changes, token, time_ns))
+        wl_last_chunk(&pending->receiver->list)->moved_ns = time_ns;
+}
+
+static bool caret_moved(const struct wl_pending *pending)
+{
+    const struct wl_position was = pending->changes.before.caret;
+    const struct wl_position caret = wl_caret(&pending->changes);
+    return caret.row != was.row || caret.column != was.column;
+}
+
+static bool screen_changed(struct wl_pending *pending)
+{
+    return caret_moved(pending) ||
+           wl_changed_cells(&pending->changes, 0, pending->changes.before.rows) > 0;
+}
+
+static bool text_differs(const struct wl_pending *pending)
+{
+    const struct wl_picture now = wl_picture_now(&pending->changes);
+    uint16_t first = 0;
+    return wl_picture_differences(&pending->changes.before, &now, 0, &first) > 0;
+}
+
+static bool text_changed(struct wl_pending *pending)
+{
+    return caret_moved(pending) || text_differs(pending);
+}
+
+static bool letter_arrived(struct wl_pending *pending)
+{
+    const struct wl_keys *keys = wl_last_key(pending)->keys;
+    return text_differs(pending) &&
+           wl_before_caret(&pending->changes, 1) == keys->bytes[keys->len - 1];
+}
+
+/* The expectation's `close` says whether the key has had its effect. It came with the last chunk
+ * that the board would not have sent anyway. */
+static void look_for_change(struct wl_pending *pending)
+{
+    const struct wl_chunk_list *list = &pending->receiver->list;
+    const struct wl_background *background = &pending->receiver->background;
+    struct wl_key *key = wl_last_key(pending);
+    if (list->count == 0 || !wl_receiver_just_looked(pending->receiver))
+        return;
+    wl_changes_compare(&pending->changes);
+    if (key->seen || !key->expects->close(pending))
+        return;
+    size_t end = list->count;
+    while (end > 0 && (list->chunks[end - 1].source != WL_FROM_EDITOR ||
+                       list->chunks[end - 1].last_ns < key->sent_ns ||
+                       !wl_response_has(background, &list->chunks[end - 1])))
+        end--;
+    /* A clock changes the screen too, but not the text. */
+    if (end == 0 && key->expects == &wl_expect_change)
+        return;
+    const size_t chunk = (end > 0 ? end : list->count) - 1;
+    key->ambiguous |= end == 0 || (key->expects == &wl_expect_change &&
+                                   wl_background_comes_unasked(background, &list->chunks[chunk]));
+    wl_pending_mark_seen(pending, key, chunk, list->chunks[chunk].last_ns);
+}
+
+/* The last change to a cell. Where the key only moved the cursor, its arrival counts too. */
+static int64_t last_change_ns(const struct wl_pending *pending, const struct wl_response *response)
+{
+    const struct wl_changes *changes = &pending->changes;
+    const bool only_moved = caret_moved(pending) &&
+                            wl_changed_cells(changes, changes->before.caret.row, 1) == 0 &&
+                            wl_changed_cells(changes, wl_caret(changes).row, 1) == 0;
+    int64_t last_ns = 0;
+    for (size_t i = response->from; i < response->to; i++) {
+        const struct wl_chunk *chunk = &pending->receiver->list.chunks[i];
+        if (wl_response_has(&pending->receiver->background, chunk))
+            last_ns = wl_max_ns(wl_max_ns(last_ns, only_moved ? chunk->moved_ns : 0),
+                                wl_last_change_ns(changes, chunk->first_ns, chunk->last_ns));
+    }
+    return last_ns > 0 && !wl_screen_held(changes->screen) ? last_ns : WL_NO_TIME;
+}
+
+#define CHANGE(effect)                                                     \
+    {                                                                      \
+        note_change, look_for_change, effect, .visible_ns = last_change_ns \
+    }
+
+const struct wl_expectation wl_expect_change = CHANGE(screen_changed);
+const struct wl_expectation wl_expect_text_change = CHANGE(text_changed);
+const struct wl_expectation wl_expect_letter_at_caret = CHANGE(letter_arrived);
+const struct wl_expectation wl_expect_letter = {note_print, look_for_letters, close_letters,
+                                                .can_be_overdue = true};
 const struct wl_expectation wl_expect_erase = {watch_for_erase, look_for_late_erase, close_erase,
-                                               true};
+                                               .can_be_overdue = true};
 const struct wl_expectation wl_expect_answer = {.look = look_for_answer};

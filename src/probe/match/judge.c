@@ -27,6 +27,11 @@ void wl_judge_begin(struct wl_judge *judge, const char *label, enum wl_workload 
     wl_text_copy(judge->label, sizeof judge->label, label);
     judge->workload = workload;
     wl_advice_new_block(&judge->advice);
+    wl_judge_forget_responses(judge);
+}
+
+void wl_judge_forget_responses(struct wl_judge *judge)
+{
     wl_background_forget_responses(&judge->pending->receiver->background);
     wl_response_times_forget(&judge->times);
 }
@@ -76,6 +81,8 @@ void wl_judge_receive(struct wl_judge *judge, bool listening, bool afresh)
     struct wl_chunk_list *list = &pending->receiver->list;
     struct wl_position typed_end = pending->typed.at;
     typed_end.column = (uint16_t)(typed_end.column + pending->typed.len + pending->count + 1);
+    if (pending->receiver->demux.text_awaited)
+        typed_end = (struct wl_position){UINT16_MAX, pending->keys[0].caret.row};
     wl_receive(pending->receiver, (struct wl_token_watch){typed_end, saw_token, pending});
     if (pending->count > 0 && !pending->abandoned)
         pending->keys[0].expects->look(pending);
@@ -112,6 +119,7 @@ void wl_judge_expect(struct wl_judge *judge, struct wl_key key)
 {
     if (!judge->pending->open && key.role != WL_KEY_SETUP)
         judge->quiet_ns = wl_judge_quiet_window_ns(judge);
+    key.workload = judge->workload;
     wl_pending_add(judge->pending, key);
 }
 
@@ -127,6 +135,7 @@ static struct verdict untimed(const struct wl_judge *judge, enum wl_outcome outc
         .frame_bits = line->baud != 0 ? wl_line_frame_bits(line) : 0,
         .outcome = outcome,
         .workload = judge->workload,
+        .cells_changed = UINT16_MAX,
     };
     return (struct verdict){sample, fault};
 }
@@ -162,6 +171,11 @@ static void emit_key(struct wl_judge *judge, const struct wl_key *key, struct ve
     sample->span_ns = key->span_ns;
     sample->sent_bytes = key->sent_bytes;
     sample->from_due = key->scheduled;
+    sample->workload = key->workload;
+    if (judge->channel->config->profile->screen) {
+        sample->cursor_row = (uint8_t)(key->caret.row + 1);
+        sample->cursor_column = (uint16_t)(key->caret.column + 1);
+    }
 
     char stimulus[WL_KEYS_TEXT_SIZE];
     if (key->letter != 0)
@@ -171,11 +185,16 @@ static void emit_key(struct wl_judge *judge, const struct wl_key *key, struct ve
     emit_sample(judge, &verdict, key->sent_ns, stimulus);
 }
 
+void wl_judge_untimed(struct wl_judge *judge, const struct wl_key *key, enum wl_outcome outcome)
+{
+    emit_key(judge, key, untimed(judge, outcome, "payload"));
+}
+
 void wl_judge_all(struct wl_judge *judge, enum wl_outcome outcome)
 {
     struct wl_pending *pending = judge->pending;
     for (size_t i = 0; i < pending->count; i++)
-        emit_key(judge, &pending->keys[i], untimed(judge, outcome, "payload"));
+        wl_judge_untimed(judge, &pending->keys[i], outcome);
     pending->fresh_len = 0;
     wl_pending_drop(pending, pending->count);
     judge->silent_streak = 0;
@@ -234,13 +253,22 @@ static struct verdict timed(struct wl_judge *judge, const struct wl_key *key, st
     if (!doubtful && response->first_ns >= key->sent_ns &&
         !wl_response_lacks_start(response, list, background))
         sample->rtt_ns = response->first_ns - origin_ns;
-    if (key->visible_ns != WL_NO_TIME && !key->held)
-        sample->visible_ns = key->visible_ns - origin_ns;
+    int64_t visible_ns = key->held ? WL_NO_TIME : key->visible_ns;
+    if (key->expects->visible_ns != NULL)
+        visible_ns = unsettled ? WL_NO_TIME : key->expects->visible_ns(judge->pending, response);
+    if (visible_ns != WL_NO_TIME)
+        sample->visible_ns = visible_ns - origin_ns;
     if (unsettled)
         sample->outcome = WL_OUTCOME_UNSETTLED;
     else if (last_response || !wl_response_lacks_end(response, list, background))
         sample->settle_ns = response->last_ns - origin_ns;
     sample->bytes = merged || doubtful ? 0 : response->bytes;
+    if (judge->pending->count == 1 && !response->trimmed && !unsettled &&
+        key->expects != &wl_expect_answer) {
+        struct wl_changes *changes = &judge->pending->changes;
+        wl_changes_compare(changes);
+        sample->cells_changed = (uint16_t)wl_changed_cells(changes, 0, changes->before.rows);
+    }
     return verdict;
 }
 
@@ -274,14 +302,14 @@ static void judge_stretch(struct wl_judge *judge, size_t from, size_t at, const 
         const enum wl_outcome outcome = pending->keys[i].ambiguous ? WL_OUTCOME_OVERLAPPED
                                         : unexpected               ? WL_OUTCOME_WRONG
                                                                    : WL_OUTCOME_LOST;
-        emit_key(judge, &pending->keys[i], untimed(judge, outcome, "payload"));
+        wl_judge_untimed(judge, &pending->keys[i], outcome);
     }
     const struct wl_key *key = &pending->keys[at];
     if (key->overdue)
         emit_key(judge, key, untimed(judge, WL_OUTCOME_LOST, ""));
     else if (fault != NULL && !(unexpected && from < at))
         emit_key(judge, key, untimed(judge, WL_OUTCOME_WRONG, fault));
-    else if (pending->spoiled || key->role == WL_KEY_SETUP)
+    else if (pending->spoiled || key->untold || key->role == WL_KEY_SETUP)
         emit_key(judge, key, untimed(judge, WL_OUTCOME_UNKNOWN, ""));
     else
         emit_key(judge, key, timed(judge, key, pass));
@@ -324,9 +352,9 @@ void wl_judge_close(struct wl_judge *judge, bool settled)
     if (!last->expects->can_be_overdue && !last->seen) {
         const bool cut_short =
             judge->channel->now_ns < last->sent_ns + judge->channel->config->timeout_ns;
-        wl_judge_all(judge, cut_short         ? WL_OUTCOME_UNKNOWN
-                            : last->ambiguous ? WL_OUTCOME_OVERLAPPED
-                                              : WL_OUTCOME_LOST);
+        wl_judge_all(judge, cut_short || last->may_do_nothing ? WL_OUTCOME_UNKNOWN
+                            : last->ambiguous                 ? WL_OUTCOME_OVERLAPPED
+                                                              : WL_OUTCOME_LOST);
         return;
     }
 

@@ -30,6 +30,7 @@ struct wl_judge {
 
 /* Samples belong to this label and workload from here on. Forgets what responses were like. */
 void wl_judge_begin(struct wl_judge *judge, const char *label, enum wl_workload workload);
+void wl_judge_forget_responses(struct wl_judge *judge);
 
 /* The next sample's share of the run's time starts after this delay. */
 void wl_judge_start_span(struct wl_judge *judge, int64_t delay_ns);
@@ -54,6 +55,9 @@ void wl_judge_expect(struct wl_judge *judge, struct wl_key key);
 /* `settled`: the line went quiet before the timeout. */
 void wl_judge_close(struct wl_judge *judge, bool settled);
 void wl_judge_all(struct wl_judge *judge, enum wl_outcome outcome);
+
+/* Emits a key that is no longer pending. */
+void wl_judge_untimed(struct wl_judge *judge, const struct wl_key *key, enum wl_outcome outcome);
 
 /* Emits a sample that is a stretch of listening. */
 void wl_judge_idle(struct wl_judge *judge, int64_t start_ns, uint32_t bytes);

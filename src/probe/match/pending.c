@@ -9,6 +9,8 @@ void wl_pending_sync_demux(struct wl_pending *pending)
         if (pending->keys[i].letter != 0 && !pending->keys[i].seen)
             letters[len++] = (char)pending->keys[i].letter;
     wl_demux_await(&pending->receiver->demux, letters, NULL);
+    pending->receiver->demux.text_awaited =
+        pending->count > 0 && pending->keys[0].expects->visible_ns != NULL;
 }
 
 void wl_pending_add(struct wl_pending *pending, struct wl_key key)
@@ -19,7 +21,9 @@ void wl_pending_add(struct wl_pending *pending, struct wl_key key)
         pending->spoiled = false;
         pending->opened = wl_timer_start(receiver->channel);
         wl_demux_take_doubt(&receiver->demux);
+        wl_changes_start(&pending->changes);
     }
+    key.caret = pending->changes.before.caret;
     key.sent_ns = receiver->channel->now_ns;
     pending->keys[pending->count++] = key;
     receiver->list.several_keys = pending->count - pending->overdue_count > 1;

@@ -3,8 +3,10 @@
 #ifndef WIRELAG_PROBE_PENDING_H
 #define WIRELAG_PROBE_PENDING_H
 
+#include "match/changes.h"
 #include "match/typed_text.h"
 #include "receive/receive.h"
+#include "receive/response.h"
 
 enum { WL_PENDING_MAX = 80 };
 
@@ -12,16 +14,23 @@ struct wl_pending;
 
 /* What shows that a key has taken effect. `token` is called for each token that the editor draws,
  * `look` after each batch of them, and `close` before the keys are judged; `close` returns false if
- * the screen no longer bears out what was seen. */
+ * the screen no longer bears out what was seen. `visible_ns` is for keys that show only with the
+ * whole of their response. */
 struct wl_expectation {
     void (*token)(struct wl_pending *pending, struct wl_token token, int64_t time_ns);
     void (*look)(struct wl_pending *pending);
     bool (*close)(struct wl_pending *pending);
     bool can_be_overdue; /* a key that is not seen in time waits for a later one to decide it */
+    int64_t (*visible_ns)(const struct wl_pending *pending, const struct wl_response *response);
 };
 
 /* A letter appears behind the typed text; its last letter goes; anything comes back. */
 extern const struct wl_expectation wl_expect_letter, wl_expect_erase, wl_expect_answer;
+
+/* Anything on the screen changes; the caret or the text does; the last letter sent stands before
+ * the caret. */
+extern const struct wl_expectation wl_expect_change, wl_expect_text_change,
+    wl_expect_letter_at_caret;
 
 enum wl_key_role {
     WL_KEY_SAMPLE,
@@ -36,9 +45,13 @@ struct wl_key {
     enum wl_key_role role;
     uint8_t letter; /* or 0 */
     bool scheduled;
+    bool may_do_nothing; /* so that without an effect it is unknown, not lost */
+    bool untold;         /* an earlier key's answer may be taken for its own */
     uint32_t sent_bytes;
     int64_t due_ns;
 
+    enum wl_workload workload; /* the block's, until the sender knows better */
+    struct wl_position caret;  /* when it was sent */
     bool stamped; /* `sent_ns` is the time of the write, no longer that of the tick before it */
     bool overdue; /* the list closed without its being seen */
     bool seen;
@@ -62,6 +75,7 @@ struct wl_print {
 struct wl_pending {
     struct wl_receiver *receiver;
     struct wl_typed_text typed;
+    struct wl_changes changes; /* since the list opened */
     struct wl_key keys[WL_PENDING_MAX];
     size_t count;
     size_t overdue_count; /* the first so many */

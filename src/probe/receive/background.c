@@ -200,6 +200,16 @@ bool wl_background_regular(const struct wl_background *background)
     return false;
 }
 
+bool wl_background_fits_in(const struct wl_background *background, uint64_t places, int64_t now_ns)
+{
+    for (const struct wl_pattern *pattern = background->patterns;
+         pattern < background->patterns + WL_PATTERNS; pattern++)
+        if (lately(pattern->outside_ns, now_ns) &&
+            (pattern->places == 0 || (pattern->places & places) != 0))
+            return true;
+    return false;
+}
+
 bool wl_background_stuck_to(const struct wl_background *background, uint32_t signature)
 {
     for (size_t i = 0; i < WL_PATTERNS; i++) {

@@ -86,6 +86,9 @@ bool wl_background_usual(const struct wl_background *background, uint32_t signat
 /* False where responses are so varied that an unusual signature says nothing. */
 bool wl_background_regular(const struct wl_background *background);
 
+/* Whether recent background could be inside a response that wrote in these places. */
+bool wl_background_fits_in(const struct wl_background *background, uint64_t places, int64_t now_ns);
+
 /* True if the signature is that of an earlier response plus that of some known background. */
 bool wl_background_stuck_to(const struct wl_background *background, uint32_t signature);
 

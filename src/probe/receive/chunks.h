@@ -12,6 +12,7 @@ enum { WL_CHUNKS_MAX = 256, WL_CUTOUTS = 4, WL_CUTOUT_TOKENS = 64 };
 struct wl_chunk {
     int64_t first_ns;
     int64_t last_ns;
+    int64_t moved_ns; /* when it last moved the cursor, if a key was watching; or 0 */
     uint32_t bytes;
     uint32_t signature;
     uint32_t tokens; /* other than text */

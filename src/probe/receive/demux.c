@@ -143,6 +143,10 @@ static size_t log_len(const struct wl_demux *demux, const struct run *run)
     const size_t glyphs = run->glyphs - (open_line ? 0 : run->last_glyphs);
     const bool at_end = run->at_end && len == run->len;
 
+    const bool lone_line =
+        run->at_start && at_end && memchr(run->bytes, '\n', len) == run->bytes + len - 1;
+    if (demux->text_awaited && !lone_line)
+        return known_start(demux, run->bytes, len) ? len : 0;
     if (run->at_start && at_end && (glyphs >= LONE_LINE_GLYPHS || demux->after_text))
         return len;
     if ((run->at_start || at_end) && glyphs >= GLUED_LINE_GLYPHS)

@@ -12,6 +12,7 @@ enum wl_byte_source { WL_FROM_EDITOR, WL_FROM_LOG, WL_FROM_PROFILER };
 /* Starts zeroed. */
 struct wl_demux {
     bool finds_logs;   /* false where an answer may itself be a line of text */
+    bool text_awaited; /* a response may hold lines of the editor's text, which look like a log */
     char marker[4];    /* a line that holds it is the editor's; may be empty */
     bool awaited[128]; /* letters that have been typed and not yet seen */
 

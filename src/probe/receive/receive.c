@@ -106,6 +106,7 @@ void wl_receive(struct wl_receiver *receiver, struct wl_token_watch watch)
     if (wl_receiver_paused(receiver))
         wl_spark_split_flush(&receiver->splitter, emit_line, receiver);
 
+    channel->application_keys = wl_screen_application_keys(receiver->screen);
     uint8_t answers[256];
     const size_t len = wl_screen_take_answers(receiver->screen, answers, sizeof answers);
     if (len > 0 && channel->up && has_screen(receiver))

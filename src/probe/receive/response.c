@@ -6,7 +6,7 @@ enum { SIGNATURES_TO_JUDGE_BY = 3, SIGNATURES_IN_A_CROWD = 12 };
 
 #define CROWDED 0.25 /* unsolicited drawings expected during a response */
 
-static bool is_part(const struct wl_background *background, const struct wl_chunk *chunk)
+bool wl_response_has(const struct wl_background *background, const struct wl_chunk *chunk)
 {
     return chunk->draws_key || wl_background_role(background, chunk) != WL_CHUNK_BACKGROUND;
 }
@@ -24,7 +24,7 @@ static size_t first_chunk(const struct wl_chunk_list *list, const struct wl_back
     while (from > floor && list->chunks[from - 1].first_ns >= sent_ns &&
            (floor == 0 || lead < background->layout.lead_chunks)) {
         from--;
-        lead += is_part(background, &list->chunks[from]) ? 1 : 0;
+        lead += wl_response_has(background, &list->chunks[from]) ? 1 : 0;
     }
     return from;
 }
@@ -40,7 +40,7 @@ static size_t end_chunk(const struct wl_chunk_list *list, const struct wl_backgr
     int64_t last_ns = list->chunks[key_chunk].last_ns;
     size_t to = key_chunk + 1;
     for (; to < limit && list->chunks[to].first_ns <= last_ns + quiet_ns; to++)
-        if (is_part(background, &list->chunks[to]))
+        if (wl_response_has(background, &list->chunks[to]))
             last_ns = list->chunks[to].last_ns;
     return to;
 }
@@ -84,7 +84,8 @@ static bool is_suspect(const struct wl_response *response, const struct wl_backg
     const bool usual_without_extras =
         wl_background_usual(background, response->signature - extras.signature);
     return among_chatter || doubled || usual_without_extras ||
-           (chatty && wl_background_regular(background));
+           (chatty && wl_background_regular(background) &&
+            wl_background_fits_in(background, response->places, response->last_ns));
 }
 
 struct wl_response wl_response_around(const struct wl_chunk_list *list,
@@ -101,7 +102,7 @@ struct wl_response wl_response_around(const struct wl_chunk_list *list,
     for (size_t i = response.from; i < response.to; i++) {
         const struct wl_chunk *chunk = &list->chunks[i];
         const bool held_up = chunk->queued && !after_part;
-        after_part = is_part(background, chunk);
+        after_part = wl_response_has(background, chunk);
         if (!after_part) {
             response.trimmed |= chunk->source == WL_FROM_EDITOR;
             continue;

@@ -19,6 +19,9 @@ struct wl_response {
     bool doubtful; /* it could not be told apart from other output */
 };
 
+/* Whether a chunk in a response's span belongs to it. */
+bool wl_response_has(const struct wl_background *background, const struct wl_chunk *chunk);
+
 /* Builds the response around the chunk that drew a key which was sent at `sent_ns`. */
 struct wl_response wl_response_around(const struct wl_chunk_list *list,
                                       const struct wl_background *background, size_t key_chunk,

@@ -99,6 +99,9 @@ static struct wl_step marker_typed(struct wl_handshake *shake, const struct wl_c
     wl_judge_all(cx->judge, WL_OUTCOME_UNKNOWN);
     wl_typed_find(typed);
     wl_typed_note_tail(typed);
+    wl_changes_learn_caret(
+        &cx->pending->changes,
+        (struct wl_position){(uint16_t)(typed->at.column + typed->len), typed->at.row});
     typed->marker_len = typed->len;
 
     const size_t leftover = leftover_len(&shake->old, typed->at);

@@ -1,12 +1,12 @@
 #include "steps/workload.h"
 
-#define OPS_OF(id, name, ops) &(ops),
+#define OPS_OF(id, name, ops, note) &(ops),
 
-static const struct wl_workload_ops *const table[] = {WL_WORKLOADS(OPS_OF)};
+static const struct wl_workload_ops *const table[] = {WL_WORKLOADS(OPS_OF) & wl_action_workload};
 
 const struct wl_workload_ops *wl_workload_ops(enum wl_workload workload)
 {
-    return table[workload];
+    return table[workload < WL_WORKLOAD_ACTION ? workload : WL_WORKLOAD_ACTION];
 }
 
 size_t wl_workload_state_size_max(void)
@@ -47,6 +47,12 @@ enum wl_status wl_probe_check(const struct wl_probe_config *config, const struct
         return wl_fail(err, WL_ERR_USAGE,
                        "%s needs a screen to tell keys apart, and profile '%s' has none",
                        block->rate_hz > 0 ? "typing on a schedule" : name, profile->name);
+    if (block->workload == WL_WORKLOAD_KEYS && block->cue_count == 0)
+        return wl_fail(
+            err, WL_ERR_USAGE,
+            "the keys workload is your own typing: press i in the console, or give --keys FILE");
+    if (block->workload >= WL_WORKLOAD_ACTION && wl_profile_action(profile, name) == NULL)
+        return wl_fail(err, WL_ERR_USAGE, "profile '%s' has no [action.%s]", profile->name, name);
     const char *lacking = ops->lacks != NULL ? ops->lacks(profile) : NULL;
     if (lacking != NULL)
         return wl_fail(err, WL_ERR_USAGE,

@@ -1,0 +1,98 @@
+#include "steps/own_keys.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "steps/erase.h"
+#include "steps/wait.h"
+#include "steps/workload.h"
+
+/* The key before is pending. Returns whether its response is over, so that the next can be timed.
+ */
+static bool close_early(struct wl_own_keys *own, const struct wl_context *cx)
+{
+    const struct wl_key *key = wl_last_key(cx->pending);
+    const struct wl_response_times *times = &cx->judge->times;
+    const int64_t silence_ns =
+        wl_max_ns(2 * cx->receiver->intake.burst_gap_ns, 2 * times->longest_pause_ns);
+    const bool over = key->seen && wl_now(cx) >= cx->receiver->intake.last_ns + silence_ns;
+    if (over) {
+        wl_judge_close(cx->judge, true);
+        return true;
+    }
+    if (!key->seen)
+        own->doubtful_until_ns = key->sent_ns + WL_LONGEST_FRAME_NS + wl_slowest_settle_ns(times);
+    const bool doubtful = key->seen || wl_now(cx) < own->doubtful_until_ns;
+    wl_judge_all(cx->judge, WL_OUTCOME_UNKNOWN);
+    if (doubtful)
+        wl_emit_warning(cx->channel, "overlap",
+                        "%" PRIu64 " of the first %" PRIu64
+                        " keys came before the last one's response was over, so both count as "
+                        "unknown; slow keys are the likeliest to be left out that way",
+                        ++own->overlaps, own->count + 1);
+    return !doubtful;
+}
+
+void wl_own_keys_send(struct wl_own_keys *own, const struct wl_context *cx, const uint8_t *bytes,
+                      size_t len, int64_t due_ns)
+{
+    wl_judge_receive_before_key(cx->judge, cx->pending->count == 0);
+    const bool clear = cx->pending->count == 0 || close_early(own, cx);
+    own->keys.len = len;
+    memcpy(own->keys.bytes, bytes, len);
+    own->count++;
+    wl_judge_expect(cx->judge,
+                    (struct wl_key){cx->profile->screen ? &wl_expect_change : &wl_expect_answer,
+                                    &own->keys, .sent_bytes = (uint32_t)len, .due_ns = due_ns,
+                                    .may_do_nothing = true, .untold = !clear});
+    wl_send(cx->channel, bytes, len);
+}
+
+struct wl_step wl_own_keys_await(const struct wl_context *cx)
+{
+    if (cx->pending->count == 0)
+        return WL_DONE;
+    struct wl_key last;
+    return wl_wait_keys(cx, &last);
+}
+
+struct player {
+    struct wl_own_keys own;
+    struct wl_eraser eraser;
+    bool started;
+    int64_t last_ns; /* when the key before was due */
+};
+
+/* The `keys` workload plays the block's cues. */
+static struct wl_step run(void *state, struct wl_progress *progress, const struct wl_context *cx)
+{
+    struct player *player = state;
+    if (!player->started) {
+        const struct wl_step step =
+            cx->pending->typed.len > 0 ? wl_erase(&player->eraser, cx) : WL_DONE;
+        if (step.kind != WL_STEP_DONE)
+            return step;
+        wl_judge_went_quiet(cx->judge);
+        wl_judge_start_span(cx->judge, 0);
+        player->started = true;
+        player->last_ns = wl_now(cx);
+    }
+    const struct wl_step step = wl_own_keys_await(cx);
+    if (wl_interrupted(cx) || progress->sent >= progress->block.cue_count ||
+        wl_samples_left(progress) == 0)
+        return step;
+    const struct wl_cue *cue = &progress->block.cues[progress->sent];
+    const int64_t due_ns =
+        player->last_ns + (cue->interval_ns != WL_NO_TIME ? cue->interval_ns : cx->config->gap_ns);
+    if (wl_now(cx) < due_ns)
+        return step.kind == WL_STEP_DONE ? WL_LISTEN(due_ns)
+                                         : WL_WAIT(wl_min_ns(step.until_ns, due_ns));
+    wl_own_keys_send(&player->own, cx, cue->keys, cue->keys_len, due_ns);
+    progress->sent++;
+    /* Keys that fell due while this process could not run must not go in a rush. */
+    player->last_ns = wl_now(cx) - due_ns > WL_LONGEST_FRAME_NS ? wl_now(cx) : due_ns;
+    return WL_AGAIN;
+}
+
+const struct wl_workload_ops wl_keys_workload = {
+    .run = run, .state_size = sizeof(struct player), .works_without_screen = true};

@@ -1,0 +1,22 @@
+/* Times keys that wirelag does not choose: the user's, as they are typed or from a recording. They
+ * can do anything and need not wait for each other, so what cannot be told is `unknown`. */
+#ifndef WIRELAG_PROBE_OWN_KEYS_H
+#define WIRELAG_PROBE_OWN_KEYS_H
+
+#include "steps/step.h"
+
+/* Starts zeroed. */
+struct wl_own_keys {
+    struct wl_keys keys;       /* the pending one's */
+    int64_t doubtful_until_ns; /* an earlier key's answer may still come */
+    uint64_t count;
+    uint64_t overlaps;
+};
+
+void wl_own_keys_send(struct wl_own_keys *own, const struct wl_context *cx, const uint8_t *bytes,
+                      size_t len, int64_t due_ns);
+
+/* Done while no key is pending. */
+struct wl_step wl_own_keys_await(const struct wl_context *cx);
+
+#endif
