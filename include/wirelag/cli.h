@@ -109,11 +109,15 @@ void wl_write_man_page(FILE *out, const struct wl_command *const *commands);
 void wl_write_bash_completion(FILE *out, const struct wl_command *const *commands);
 void wl_write_zsh_completion(FILE *out, const struct wl_command *const *commands);
 
-/* A line on standard error, after "wirelag: ", with control characters made harmless. */
+/* A line on standard error, after "wirelag: ", with control characters made harmless. Neither this
+ * nor progress waits while the output queue is open. */
 void wl_say(const char *format, ...) WL_PRINTF(1, 2);
 
 /* Printable text on standard error. On a terminal it lasts until the next progress or message, and
  * "" takes it away; elsewhere it is a line. */
 void wl_progress(const char *text);
+
+/* Call it once nothing is left to save, before printing the result: lets queued output go first. */
+void wl_prepare_to_print(void);
 
 #endif

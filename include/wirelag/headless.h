@@ -7,6 +7,9 @@
 
 #define WL_DEFAULT_SAMPLES 100
 
+/* A meta row before each segment of a search for the limit: its keys a second. */
+#define WL_META_SEGMENT_RATE "segment_rate"
+
 struct wl_headless {
     const struct wl_args *args;
     struct wl_run *run;

@@ -9,7 +9,8 @@
 #include "wirelag/error.h"
 
 #define WL_KEYS_MAX_BYTES 256
-#define WL_KEYS_MAX_STEPS 16
+#define WL_KEYS_MAX_WAITS 16
+#define WL_KEYS_MAX_STEPS (WL_KEYS_MAX_WAITS + 1)
 #define WL_KEYS_TEXT_SIZE (WL_KEYS_MAX_BYTES * 7 + 1)
 
 /* What a cursor key sends depends on a mode of the terminal. It is kept as xterm's sequence with

@@ -18,8 +18,8 @@ void wl_player_free(struct wl_player *player);
 /* Lets so much real time pass. True if anything on show has changed. */
 bool wl_player_advance(struct wl_player *player, int64_t elapsed_ns);
 
-/* Brings the board's screen towards the position, by a bounded amount of work, since going back
- * means drawing it again from the start. True if it has changed. */
+/* Brings the board's screen towards the position, by a bounded amount of work. One call is enough
+ * for any part that has been drawn before. True if it has changed. */
 bool wl_player_update_screen(struct wl_player *player);
 
 /* Carries out a replay's action. Returns NULL, or a sentence on why it could not. */

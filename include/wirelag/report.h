@@ -11,6 +11,12 @@
 /* A meta row that says, in a phrase, that the model holds only part of its session. */
 #define WL_META_SELECTION "selection"
 
+/* A meta row that is "no" from the start of a run, and "yes" once it has ended as planned. */
+#define WL_META_COMPLETE "complete"
+
+/* False also if the session does not say. */
+bool wl_is_cut_off(const struct wl_model *model);
+
 /* The meta rows of a search for the fastest typing: its result in words, whether it finished, and
  * the fastest rate that passed and the slowest that failed, where there are any. */
 #define WL_META_LIMIT "limit"

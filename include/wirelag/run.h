@@ -78,9 +78,10 @@ struct wl_recorder *wl_run_recorder(struct wl_run *run);   /* NULL without a con
 struct wl_telemetry *wl_run_telemetry(struct wl_run *run); /* NULL unless a sink was asked for */
 
 /* Erases what was typed, leaves insert mode, ends the thread and delivers the last events, in a
- * bounded time. Returns WL_ERR_LINK if the board was given up on, or WL_ERR_FILE if the output file
- * is incomplete. The model and the recorder stay usable until wl_run_free. */
-enum wl_status wl_run_stop(struct wl_run *run, struct wl_error *err);
+ * bounded time. `finished` marks the session as complete. Call it once. Returns WL_ERR_LINK if the
+ * board was given up on, or WL_ERR_FILE if the output file is incomplete. The model and the
+ * recorder stay usable until wl_run_free. */
+enum wl_status wl_run_stop(struct wl_run *run, bool finished, struct wl_error *err);
 void wl_run_free(struct wl_run *run);
 
 #endif

@@ -87,4 +87,10 @@ bool wl_screen_application_keys(const struct wl_screen *screen);
 /* All cells, row by row, valid until the next feed. Walks the screen only if it has changed. */
 const struct wl_cell *wl_screen_cells(struct wl_screen *screen);
 
+/* A screen's state, to return to. Take one only between sequences. NULL when out of memory; free it
+ * with free. It is for a screen of the same size. Unlike the rest, taking one allocates. */
+struct wl_screen_snapshot;
+struct wl_screen_snapshot *wl_screen_snapshot(struct wl_screen *screen);
+void wl_screen_restore(struct wl_screen *screen, const struct wl_screen_snapshot *snapshot);
+
 #endif

@@ -57,7 +57,8 @@ enum wl_save_result {
     WL_SAVE_FAILED, /* recording goes on as before */
 };
 
-/* Writes the whole session to `path` and goes on recording there. Needs `keep`. Waits for at most
+/* Writes the whole session to `path` and goes on recording there. An old file stays until the copy
+ * is whole. Needs `keep`. Waits for at most
  * a quarter of a second; a later failure shows in the status. Sets `err` unless it is DONE. */
 enum wl_save_result wl_recorder_save_as(struct wl_recorder *recorder, const char *path, bool force,
                                         struct wl_error *err);

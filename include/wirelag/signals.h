@@ -2,11 +2,15 @@
 #ifndef WIRELAG_SIGNALS_H
 #define WIRELAG_SIGNALS_H
 
-/* Installs the handlers, without SA_RESTART so that a wait ends, and ignores SIGPIPE and SIGXFSZ.
- * Under nohup, SIGHUP stays ignored. */
+/* Installs the handlers, without SA_RESTART so that a wait ends, and ignores SIGPIPE. Under nohup,
+ * SIGHUP stays ignored. */
 void wl_signals_catch(void);
 
 /* How many requests have arrived; signals within a tenth of a second are one. */
 int wl_signals_count(void);
+
+/* From now on, output that is still blocked two seconds after a request, past or future, ends the
+ * program with WL_ERR_FILE. */
+void wl_signals_end_blocked_output(void);
 
 #endif

@@ -6,6 +6,9 @@
 
 #define WL_PTY_PATH_SIZE 64
 
+/* No command inherits it, since a command's output can be saved in the session. */
+#define WL_PASSWORD_VARIABLE "WIRELAG_MQTT_PASSWORD"
+
 /* Returns the non-blocking master, or -1 with errno set. The pty is raw from the start, as a UART
  * is, so that a key that comes before its reader is ready is not echoed. */
 int wl_pty_open(char path[WL_PTY_PATH_SIZE]);

@@ -33,20 +33,22 @@ struct wl_terminal;
 /* Whether standard input and output are a terminal that can be drawn on. */
 bool wl_terminal_present(void);
 
-/* The same for standard input alone. Redirected output is set aside while the terminal is open. */
+/* The same for standard input alone, which is drawn on if standard output is redirected. */
 bool wl_terminal_at_hand(void);
 
-/* Takes an unknown TERM for a VT100. Fails with WL_ERR_USAGE. */
+/* Opens the output queue, for the caller to close. Takes an unknown TERM for a VT100. Fails with
+ * WL_ERR_USAGE. */
 enum wl_status wl_terminal_open(bool colour, struct wl_terminal **terminal, struct wl_error *err);
 
-/* Puts the terminal back as it was. Takes NULL. */
+/* Puts the terminal back as it was, waiting for it half a second at most. Takes NULL. */
 void wl_terminal_close(struct wl_terminal *terminal);
 
 bool wl_terminal_has_colour(const struct wl_terminal *terminal);
 bool wl_terminal_has_unicode(const struct wl_terminal *terminal);
 void wl_terminal_size(const struct wl_terminal *terminal, int *width, int *height);
 
-/* Sends what differs from the last frame. False, with nothing sent, while output is held up. */
+/* Sends what differs from the last frame. False, with some or all unsent, while output is held up.
+ */
 bool wl_terminal_show(struct wl_terminal *terminal, const struct wl_canvas *canvas);
 
 /* Has the next frame sent whole. */

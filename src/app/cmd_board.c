@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "commands.h"
+#include "wirelag/output_queue.h"
 #include "wirelag/signals.h"
 #include "wirelag/sim.h"
 #include "wirelag/spawn.h"
@@ -116,8 +117,8 @@ static enum wl_status announce_and_serve(struct server *server, const char *link
     if (puts(server->path) < 0 || fflush(stdout) != 0) {
         status = wl_fail(err, WL_ERR_FILE, "cannot print the path: %s", strerror(errno));
     } else {
-        if (isatty(STDERR_FILENO))
-            fprintf(stderr,
+        if (isatty(STDERR_FILENO) && wl_output_queue_open(STDERR_FILENO))
+            dprintf(wl_output_queue_fd(),
                     "Try: wirelag live --port %s --profile sim    (Ctrl-C ends the board)\n",
                     server->path);
         serve(server);

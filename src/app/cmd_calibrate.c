@@ -83,6 +83,7 @@ static enum wl_status run_command(struct wl_args *args, struct wl_error *err)
     if (model == NULL)
         return wl_fail(err, WL_ERR_FILE, "out of memory");
     wl_signals_catch();
+    wl_signals_end_blocked_output();
     enum wl_status status = time_echoes(args, model, err);
     if (status == WL_OK)
         status = wl_model_refine(model, err);

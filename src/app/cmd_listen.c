@@ -121,6 +121,7 @@ static enum wl_status run_listen(struct wl_args *args, struct wl_error *err)
     snprintf(port, sizeof port, "%" PRIu64, wl_arg_count(args, "port"));
 
     wl_signals_catch();
+    wl_signals_end_blocked_output();
     enum wl_status status = bind_all(&listener, wl_arg_text(args, "bind"), port, err);
     if (status == WL_OK) {
         fprintf(stderr, "listening on%s UDP port %s\n", listener.addresses, port);

@@ -1,5 +1,6 @@
 /* wirelag report: a saved session's figures, for people, scripts or a pull request. */
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -7,6 +8,7 @@
 #include "commands.h"
 #include "selection.h"
 #include "wirelag/check.h"
+#include "wirelag/file.h"
 #include "wirelag/printf_rows.h"
 #include "wirelag/report.h"
 
@@ -79,13 +81,15 @@ static enum wl_status choose_form(const struct wl_args *args, struct request *re
 static enum wl_status check_svg_path(const struct request *request, struct wl_error *err)
 {
     struct stat picture;
-    struct stat session;
+
     if (request->svg_path == NULL || request->form == PICTURE ||
         stat(request->svg_path, &picture) != 0)
         return WL_OK;
-    const int found = strcmp(request->path, "-") == 0 ? fstat(STDIN_FILENO, &session)
-                                                      : stat(request->path, &session);
-    if (found == 0 && session.st_dev == picture.st_dev && session.st_ino == picture.st_ino)
+    if (wl_is_standard_stream(request->svg_path))
+        return wl_fail(err, WL_ERR_FILE, "the output is redirected to %s too; use --svg - for that",
+                       request->svg_path);
+    if (wl_same_file(request->svg_path,
+                     strcmp(request->path, "-") == 0 ? "/dev/stdin" : request->path))
         return wl_fail(err, WL_ERR_FILE, "%s is the session itself; give the picture another name",
                        request->svg_path);
     if (S_ISREG(picture.st_mode) && !request->force)
@@ -117,24 +121,29 @@ static enum wl_status read_request(const struct wl_args *args, struct request *r
     return check_svg_path(request, err);
 }
 
-static enum wl_status write_svg(const struct request *request, const struct wl_model *model,
+/* A pipe or a device is written to, and a file is replaced. */
+static enum wl_status write_svg(const char *path, const struct wl_model *model,
                                 struct wl_error *err)
 {
     struct stat old;
-    const bool existed = stat(request->svg_path, &old) == 0;
-    const bool may_reuse = request->force || (existed && !S_ISREG(old.st_mode));
-    FILE *out = fopen(request->svg_path, may_reuse ? "w" : "wx");
-    if (out == NULL)
-        return wl_fail(err, WL_ERR_FILE, "cannot write %s: %s", request->svg_path, strerror(errno));
+    struct wl_replacement replacement = {0};
+    const bool is_file = stat(path, &old) != 0 || S_ISREG(old.st_mode);
+    const int fd =
+        is_file ? wl_replacement_open(&replacement, path) : open(path, O_WRONLY | O_NOCTTY);
+    FILE *out = fd >= 0 ? fdopen(fd, "w") : NULL;
+    if (out == NULL) {
+        wl_replacement_discard(&replacement);
+        return wl_fail(err, WL_ERR_FILE, "cannot write %s: %s", path, strerror(errno));
+    }
     struct wl_error cause;
     enum wl_status status = wl_report_svg(out, model, &cause);
-    if (fclose(out) != 0 && status == WL_OK)
+    if (status == WL_OK && is_file && (fsync(fd) != 0 || !wl_replacement_commit(&replacement)))
         status = wl_fail(&cause, WL_ERR_FILE, "%s", strerror(errno));
-    if (status == WL_OK)
-        return WL_OK;
-    if (!may_reuse)
-        unlink(request->svg_path);
-    return wl_fail(err, status, "%s: %s", request->svg_path, cause.text);
+    fclose(out);
+    wl_replacement_discard(&replacement);
+    if (status != WL_OK)
+        wl_error_set(err, "%s: %s", path, cause.text);
+    return status;
 }
 
 static enum wl_status print(const struct request *request, const struct wl_model *model,
@@ -169,7 +178,7 @@ static enum wl_status run_report(struct wl_args *args, struct wl_error *err)
         wl_arg_nth(args, "check", 0) == NULL)
         status = wl_selection_require_samples(model, request.path, err);
     if (status == WL_OK && request.svg_path != NULL && request.form != PICTURE)
-        status = write_svg(&request, model, err);
+        status = write_svg(request.svg_path, model, err);
     if (status == WL_OK)
         status = print(&request, model, err);
     if (status == WL_OK)

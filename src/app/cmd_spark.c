@@ -215,6 +215,7 @@ static void show_warnings(const struct wl_spark_report *report)
 
 static enum wl_status print(struct job *job, struct wl_error *err)
 {
+    wl_prepare_to_print();
     const enum wl_status status = choose(job, err);
     if (status != WL_OK && job->report.count == 0)
         return status;

@@ -3,12 +3,15 @@
 #include <fcntl.h>
 #include <locale.h>
 #include <poll.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "commands.h"
 #include "wirelag/cli.h"
+#include "wirelag/clock.h"
+#include "wirelag/output_queue.h"
 
 /* If one of these were closed, the port would get its number, and our output would be typed into
  * the board. Read-only, so that a write still fails. */
@@ -79,13 +82,16 @@ static bool flush_output(struct wl_error *err)
 int main(int argc, char **argv)
 {
     hold_standard_descriptors();
+    signal(SIGXFSZ, SIG_IGN); /* so that a file size limit is a failed write */
     /* Only the character set: numbers and messages are the same under any locale. */
     setlocale(LC_CTYPE, "");
 
     struct wl_error err = {""};
     struct wl_error output_err = {""};
     enum wl_status status = dispatch((const char *const *)argv + (argc > 0), &err);
+    wl_prepare_to_print();
     const bool flushed = flush_output(&output_err);
+    wl_output_queue_close(WL_NEVER);
     const bool explained = status != WL_OK && err.text[0] != '\0';
     if (explained)
         wl_say("%s", err.text);

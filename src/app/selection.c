@@ -112,6 +112,8 @@ enum wl_status wl_selection_load(const struct wl_args *args, const char *path,
     struct wl_error cause;
     if (status == WL_OK && wl_model_status(*model, &cause) != WL_OK)
         return wl_fail(err, WL_ERR_FILE, "%s: %s", path, cause.text);
+    if (status == WL_OK && wl_is_cut_off(*model))
+        wl_say("warning: %s is incomplete: its run was cut off, or is still going on", path);
     const char *label = NULL;
     for (size_t i = 0; status == WL_OK && (label = wl_arg_nth(args, "segment", i)) != NULL; i++)
         status = wl_model_require_segment(*model, path, label, err);

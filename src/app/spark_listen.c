@@ -2,9 +2,11 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "spark_input.h"
 #include "wirelag/cli.h"
+#include "wirelag/output_queue.h"
 #include "wirelag/session.h"
 #include "wirelag/signals.h"
 #include "wirelag/text.h"
@@ -115,7 +117,9 @@ static enum wl_status give_up(const struct listener *listener, struct wl_error *
 static enum wl_status follow(struct listener *listener, struct wl_error *err)
 {
     const int64_t wait_ns = listener->listening->wait_ns;
-    fprintf(stderr, "listening to %s at %" PRIu32 " baud; reset the board to start the profiler\n",
+    const bool queued = wl_output_queue_open(STDERR_FILENO);
+    dprintf(queued ? wl_output_queue_fd() : STDERR_FILENO,
+            "listening to %s at %" PRIu32 " baud; reset the board to start the profiler\n",
             listener->name, listener->link->info.line.baud);
     for (;;) {
         const int64_t now_ns = wl_now_ns();

@@ -39,6 +39,12 @@ static struct wl_keys_step *open_step(struct wl_keys *keys, bool for_bytes)
     return &keys->steps[keys->step_count++];
 }
 
+static enum wl_status too_long(struct wl_error *err)
+{
+    return wl_fail(err, WL_ERR_USAGE, "a key sequence holds at most %d bytes and %d waits",
+                   WL_KEYS_MAX_BYTES, WL_KEYS_MAX_WAITS);
+}
+
 enum wl_status wl_keys_add(struct wl_keys *keys, const uint8_t *bytes, size_t len,
                            struct wl_error *err)
 {
@@ -46,8 +52,7 @@ enum wl_status wl_keys_add(struct wl_keys *keys, const uint8_t *bytes, size_t le
         return WL_OK;
     struct wl_keys_step *step = open_step(keys, true);
     if (step == NULL || len > WL_KEYS_MAX_BYTES - keys->len)
-        return wl_fail(err, WL_ERR_USAGE, "a key sequence holds at most %d bytes and %d waits",
-                       WL_KEYS_MAX_BYTES, WL_KEYS_MAX_STEPS - 1);
+        return too_long(err);
     memcpy(keys->bytes + keys->len, bytes, len);
     keys->len += len;
     step->end = keys->len;
@@ -60,6 +65,8 @@ static enum wl_status add_wait(struct wl_keys *keys, const char *text, struct wl
     if (wl_duration_parse(text + strspn(text, " "), &wait_ns, err) != WL_OK)
         return wl_fail(err, WL_ERR_USAGE, "in <Wait>: %s", err->text);
     struct wl_keys_step *step = open_step(keys, false);
+    if (keys->step_count > WL_KEYS_MAX_WAITS)
+        return too_long(err);
     if (step->wait_ns + wait_ns > WAIT_MAX_NS)
         return wl_fail(err, WL_ERR_USAGE, "a <Wait> lasts at most 60s");
     step->wait_ns += wait_ns;

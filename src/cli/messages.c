@@ -4,26 +4,49 @@
 #include <unistd.h>
 
 #include "wirelag/cli.h"
+#include "wirelag/clock.h"
+#include "wirelag/output_queue.h"
+#include "wirelag/signals.h"
 #include "wirelag/text.h"
+
+enum { TEXT_SIZE = 1024, BACKLOG_MAX_BYTES = 1024 /* past which progress is dropped */ };
 
 static bool progress_shown;
 
+/* One write, so that a full queue drops a whole line. */
+static void put(const char *before, const char *text, const char *after)
+{
+    char line[TEXT_SIZE + 16];
+    const int len = snprintf(line, sizeof line, "%s%.*s%s", before, TEXT_SIZE, text, after);
+    const ssize_t written =
+        write(wl_output_queue_fd() >= 0 ? wl_output_queue_fd() : STDERR_FILENO, line, (size_t)len);
+    (void)written;
+}
+
 void wl_progress(const char *text)
 {
-    if (*text == '\0' && !progress_shown)
+    if (*text == '\0' ? !progress_shown : wl_output_queue_backlog() > BACKLOG_MAX_BYTES)
         return;
     const bool on_terminal = isatty(STDERR_FILENO);
-    fprintf(stderr, on_terminal ? "\r%s\033[K" : "%s\n", text);
+    put(on_terminal ? "\r" : "", text, on_terminal ? "\033[K" : "\n");
     progress_shown = on_terminal && *text != '\0';
 }
 
 void wl_say(const char *format, ...)
 {
-    char text[1024];
+    char text[TEXT_SIZE];
     va_list args;
     va_start(args, format);
     vsnprintf(text, sizeof text, format, args);
     va_end(args);
     wl_progress("");
-    fprintf(stderr, "wirelag: %s\n", wl_text_printable(text, sizeof text, text, strlen(text)));
+    put("wirelag: ", wl_text_printable(text, sizeof text, text, strlen(text)), "\n");
+}
+
+void wl_prepare_to_print(void)
+{
+    wl_progress("");
+    wl_signals_end_blocked_output();
+    /* A result that goes to a file or a pipe must not wait for the terminal either. */
+    wl_output_queue_close(isatty(STDOUT_FILENO) ? WL_NEVER : wl_now_ns() + WL_S);
 }

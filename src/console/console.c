@@ -244,6 +244,7 @@ enum wl_status wl_console_run(struct wl_console *console, const struct wl_consol
 enum wl_status wl_console_print_summary(const struct wl_args *args, const struct wl_model *model,
                                         struct wl_error *err)
 {
+    wl_prepare_to_print();
     if (wl_arg_flag(args, "json"))
         return wl_report_write_json(stdout, wl_report_json(model), err);
     return wl_report_text(stdout, model, err);

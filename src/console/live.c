@@ -5,6 +5,7 @@
 
 #include "board_screen.h"
 #include "wirelag/console.h"
+#include "wirelag/file.h"
 #include "wirelag/ini.h"
 #include "wirelag/run.h"
 #include "wirelag/session.h"
@@ -36,6 +37,7 @@ struct live {
     uint32_t notice_count;
     int64_t clock_ns; /* stands still while nothing is going on, so that the screen does too */
     char suggested_file[64];
+    const char *log_path;    /* or NULL */
     struct wl_error failure; /* the last one of a handshake */
 };
 
@@ -108,6 +110,10 @@ static void save(struct live *live, const struct wl_ui_action *action)
 {
     char path[WL_PATH_SIZE + WL_UI_TEXT_SIZE];
     wl_path_expand(action->text, path, sizeof path);
+    if (wl_same_file(path, live->log_path)) {
+        wl_ui_ask_file_again(live->ui, "That is the file of --log-file; choose another name.");
+        return;
+    }
     struct wl_error err;
     switch (wl_recorder_save_as(wl_run_recorder(live->run), path, action->overwrite, &err)) {
     case WL_SAVE_DONE:
@@ -370,7 +376,8 @@ static enum wl_status watch(struct live *live, struct wl_console *console, struc
 
 static enum wl_status finish(struct live *live, const struct wl_args *args, struct wl_error *err)
 {
-    const enum wl_status stopped = wl_run_stop(live->run, err);
+    const bool cut_short = wl_signals_count() > 0 && wl_run_status(live->run)->busy;
+    const enum wl_status stopped = wl_run_stop(live->run, !cut_short, err);
     const struct wl_model *model = wl_run_model(live->run);
     const bool has_results =
         wl_model_sample_count(model) > 0 || wl_spark_run_count(wl_model_spark(model)) > 0;
@@ -393,7 +400,8 @@ enum wl_status wl_live_run(struct wl_console *console, const struct wl_args *arg
 {
     struct live live = {.ui = console != NULL ? wl_console_ui(console) : NULL,
                         .screen = wl_board_screen_new(wl_arg_text(args, "size")),
-                        .since_clear = wl_model_new()};
+                        .since_clear = wl_model_new(),
+                        .log_path = wl_arg_text(args, "log-file")};
     const time_t now = time(NULL);
     struct tm local;
     strftime(live.suggested_file, sizeof live.suggested_file, "wirelag-%Y%m%d-%H%M%S.csv",

@@ -18,6 +18,12 @@
 #define EVENT_WORK_BYTES 8             /* what looking at an event costs, by the same measure */
 #define LOOK_BACK_MAX 20000            /* events, for the start of a response */
 
+/* The board's screen after so many events. */
+struct keyframe {
+    size_t played;
+    struct wl_screen_snapshot *snapshot;
+};
+
 struct wl_player {
     const struct wl_recording *recording;
     struct wl_model *model;
@@ -29,6 +35,9 @@ struct wl_player {
 
     struct wl_screen *screen; /* NULL without a trace */
     size_t screen_played;
+    struct keyframe *keyframes; /* in order, made as the screen first passes each place */
+    size_t keyframe_count;
+    size_t work_since_keyframe;
     char screen_note[128];
 
     struct wl_ui_replay replay;
@@ -132,6 +141,9 @@ void wl_player_free(struct wl_player *player)
 {
     if (player == NULL)
         return;
+    for (size_t i = 0; i < player->keyframe_count; i++)
+        free(player->keyframes[i].snapshot);
+    free(player->keyframes);
     wl_screen_free(player->screen);
     wl_model_free(player->model);
     free(player);
@@ -160,19 +172,52 @@ bool wl_player_advance(struct wl_player *player, int64_t elapsed_ns)
     return true;
 }
 
+/* Without the memory for one, going back only takes longer. */
+static void add_keyframe(struct wl_player *player)
+{
+    const size_t count = player->keyframe_count;
+    struct keyframe *keyframes = realloc(player->keyframes, (count + 1) * sizeof *keyframes);
+    player->work_since_keyframe = 0;
+    if (keyframes == NULL)
+        return;
+    player->keyframes = keyframes;
+    keyframes[count] = (struct keyframe){player->screen_played, wl_screen_snapshot(player->screen)};
+    player->keyframe_count += keyframes[count].snapshot != NULL;
+}
+
+/* Goes to the last keyframe before the position, unless the screen is already between the two. */
+static void jump_to_keyframe(struct wl_player *player)
+{
+    size_t count = player->keyframe_count;
+    while (count > 0 && player->keyframes[count - 1].played > player->played)
+        count--;
+    const size_t played = count > 0 ? player->keyframes[count - 1].played : 0;
+    if (player->screen_played >= played && player->screen_played <= player->played)
+        return;
+    if (count > 0)
+        wl_screen_restore(player->screen, player->keyframes[count - 1].snapshot);
+    else
+        wl_screen_clear(player->screen);
+    player->screen_played = played;
+    player->work_since_keyframe = 0;
+}
+
 bool wl_player_update_screen(struct wl_player *player)
 {
     if (player->screen == NULL || player->screen_played == player->played)
         return false;
-    if (player->screen_played > player->played) {
-        wl_screen_clear(player->screen);
-        player->screen_played = 0;
-    }
+    jump_to_keyframe(player);
     for (size_t work = 0; player->screen_played < player->played && work < SCREEN_WORK_BYTES;) {
         struct wl_event event;
         wl_recording_event(player->recording, player->screen_played++, &event);
         wl_board_screen_add(player->screen, &event);
         work += EVENT_WORK_BYTES + event.value_len;
+        const size_t count = player->keyframe_count;
+        if (count == 0 || player->screen_played > player->keyframes[count - 1].played)
+            player->work_since_keyframe += EVENT_WORK_BYTES + event.value_len;
+        if (player->work_since_keyframe >= SCREEN_WORK_BYTES / 2 &&
+            !wl_screen_mid_sequence(player->screen))
+            add_keyframe(player);
     }
     return true;
 }
@@ -332,7 +377,7 @@ void wl_player_describe(struct wl_player *player, struct wl_ui_state *state)
     } else if (player->screen_played != player->played) {
         const size_t done = player->screen_played < player->played ? player->screen_played : 0;
         snprintf(player->screen_note, sizeof player->screen_note,
-                 "Drawing it again from the start of the session: %zu%%",
+                 "Drawing it up to this point for the first time: %zu%%",
                  100 * done / (player->played + 1));
         state->screen_note = player->screen_note;
     } else {

@@ -45,7 +45,8 @@ static char **environment_with(char *variable)
     size_t kept = 0;
     variables[kept++] = variable;
     for (char **at = environ; *at != NULL; at++)
-        if (!same_name(variable, *at) && !same_name("LINES=", *at) && !same_name("COLUMNS=", *at))
+        if (!same_name(variable, *at) && !same_name("LINES=", *at) && !same_name("COLUMNS=", *at) &&
+            !same_name(WL_PASSWORD_VARIABLE "=", *at))
             variables[kept++] = *at;
     return variables;
 }

@@ -134,6 +134,8 @@ json_t *wl_report_json(const struct wl_model *model)
     json_t *root =
         json_pack("{so sb so so}", "segments", segments, "simulated", wl_model_is_simulated(model),
                   "link", link_json(model), "warnings", warnings_json(model));
+    if (wl_model_meta(model, WL_META_COMPLETE) != NULL)
+        root = wl_json_with(root, "complete", json_boolean(!wl_is_cut_off(model)));
     return with_limit(root, model);
 }
 

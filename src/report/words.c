@@ -179,6 +179,13 @@ static const char *const meanings[WL_OUTCOME_COUNT] = {
     [WL_OUTCOME_UNKNOWN] = "the editor or the link was away; neither lost nor in the figures",
 };
 
+bool wl_is_cut_off(const struct wl_model *model)
+{
+    const char *text = wl_model_meta(model, WL_META_COMPLETE);
+    bool complete = true;
+    return text != NULL && wl_parse_bool(text, &complete) && !complete;
+}
+
 bool wl_is_over_network(const struct wl_model *model)
 {
     const char *target = wl_model_meta(model, "target");
@@ -192,6 +199,8 @@ void wl_each_caveat(FILE *out, const struct wl_model *model, wl_sentence_fn *put
         put(out, "The board is simulated: these figures come from a model, not from hardware.");
     if (wl_is_over_network(model))
         put(out, "The board was reached over TCP, so the network is in the figures.");
+    if (wl_is_cut_off(model))
+        put(out, "The session is incomplete: its run was cut off, or is still going on.");
     if (selection != NULL)
         put(out, wl_phrase("This is part of the session: %s.", selection).text);
 }

@@ -90,6 +90,7 @@ enum wl_status wl_find_limit(struct wl_headless *headless, struct wl_block block
     while ((block.rate_hz = wl_limit_next_hz(&search)) > 0) {
         const uint64_t outages = wl_model_link(model)->outages;
         snprintf(block.label, sizeof block.label, "rate=%g", block.rate_hz);
+        wl_run_say(headless->run, WL_EVENT_META, WL_META_SEGMENT_RATE, "%g", block.rate_hz);
         status = wl_headless_measure(headless, &block, err);
         if (status != WL_OK || !wl_headless_going(headless))
             break;

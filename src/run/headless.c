@@ -6,6 +6,8 @@
 #include <unistd.h>
 
 #include "wirelag/check.h"
+#include "wirelag/output_queue.h"
+#include "wirelag/phrase.h"
 #include "wirelag/report.h"
 #include "wirelag/session.h"
 #include "wirelag/signals.h"
@@ -58,6 +60,7 @@ enum wl_status wl_headless_open(struct wl_headless *headless, const struct wl_ar
     if (status != WL_OK)
         return status;
     wl_signals_catch();
+    wl_output_queue_open(STDERR_FILENO);
     return wl_run_open(&(struct wl_run_setup){.args = args, .tap = {watch, headless}},
                        &headless->run, err);
 }
@@ -179,7 +182,7 @@ static enum wl_status apply_checks(const struct wl_headless *headless, bool cut_
 {
     enum wl_status status = wl_checks_apply(headless->args, wl_run_model(headless->run), err);
     struct wl_error failure;
-    wl_error_set(&failure, "the checks failed: a signal ended the run before it had its samples");
+    wl_error_set(&failure, "the checks failed: a signal ended the run before it was done");
     if (cut_short && wl_arg_nth(headless->args, "check", 0) != NULL &&
         (status == WL_OK || status == WL_CHECK_FAILED))
         wl_checks_fail(&status, err, &failure);
@@ -203,16 +206,21 @@ enum wl_status wl_headless_finish(struct wl_headless *headless, enum wl_status s
 {
 
     struct wl_error later;
-    const bool cut_short = wl_signals_count() > 0 && headless->samples < headless->expected_samples;
+    const uint64_t expected = headless->expected_samples;
+    const bool cut_short = wl_signals_count() > 0 &&
+                           wl_run_status(headless->run)->elapsed_ns < headless->end_ns &&
+                           (expected == 0 || headless->samples < expected);
     if (cut_short && headless->samples > 0)
-        wl_run_say(headless->run, WL_EVENT_WARNING, "unfinished",
-                   "a signal ended the run before it had its %" PRIu64 " samples",
-                   headless->expected_samples);
-    keep_first(&status, err, wl_run_stop(headless->run, &later), &later);
-    wl_progress("");
+        wl_run_say(headless->run, WL_EVENT_WARNING, "unfinished", "a signal ended the run %s",
+                   expected > 0 ? wl_phrase("before it had its %" PRIu64 " samples", expected).text
+                                : "before it was done");
+    keep_first(&status, err, wl_run_stop(headless->run, status == WL_OK && !cut_short, &later),
+               &later);
     tell_of_telemetry(headless, false);
+    wl_prepare_to_print();
     if (status == WL_OK || headless->samples > 0) {
         keep_first(&status, err, print_summary(headless, ranked, &later), &later);
+        wl_output_queue_close(WL_NEVER);
         keep_first(&status, err, apply_checks(headless, cut_short, &later), &later);
     }
 

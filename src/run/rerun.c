@@ -4,6 +4,7 @@
 
 #include "wirelag/headless.h"
 #include "wirelag/load.h"
+#include "wirelag/report.h"
 #include "wirelag/text.h"
 
 /* Beyond the timeout and gap: the user had paused, or the link was down. */
@@ -13,6 +14,7 @@ struct wl_rerun {
     struct wl_recording *recording;
     struct wl_cue *cues; /* one for each sample */
     size_t count;
+    bool is_search; /* for the limit */
 };
 
 static struct wl_event sample_at(const struct wl_rerun *rerun, size_t nth)
@@ -101,6 +103,7 @@ static enum wl_status read_file(struct wl_rerun *rerun, const char *path, struct
         if (wl_recording_kind(rerun->recording, i) != WL_EVENT_META)
             continue;
         wl_recording_event(rerun->recording, i, &event);
+        rerun->is_search |= strcmp(event.name, WL_META_LIMIT_COMPLETE) == 0;
         if ((status = take_setting(args, &event, err)) != WL_OK)
             return wl_fail(err, status, "%s: %s", path, err->text);
     }
@@ -142,11 +145,6 @@ static struct wl_block block_at(const struct wl_rerun *rerun, size_t first, doub
     }
     if (rate_typed && wl_workload_takes_rate(block.workload))
         block.rate_hz = rate_hz;
-    /* A search for the limit has its rates only in its labels. */
-    double labelled_hz = 0;
-    if (strncmp(block.label, "rate=", 5) == 0 && wl_parse_double(block.label + 5, &labelled_hz) &&
-        labelled_hz >= 1 && labelled_hz <= 10000)
-        block.rate_hz = labelled_hz;
     return block;
 }
 
@@ -182,21 +180,41 @@ static enum wl_status set_knob(struct wl_headless *headless, const char *name, c
     return WL_OK;
 }
 
-/* A label such as "fps=60" must not be put on a board that is set otherwise. */
-static enum wl_status set_labelled_knobs(struct wl_headless *headless, const char *label,
-                                         struct wl_error *err)
+/* A label is text, and sets nothing. But "fps=60" on a board that is set otherwise would mislead.
+ */
+static void warn_of_label(struct wl_run *run, const char *label)
 {
     char words[WL_LABEL_SIZE];
     char *rest = NULL;
-    enum wl_status status = WL_OK;
     wl_text_copy(words, sizeof words, label);
-    for (char *word = strtok_r(words, " ", &rest); word != NULL && status == WL_OK;
+    for (char *word = strtok_r(words, " ", &rest); word != NULL;
          word = strtok_r(NULL, " ", &rest)) {
         const char *value = split_setting(word);
-        if (value != NULL && strcmp(word, "rate") != 0)
-            status = set_knob(headless, word, value, err);
+        const struct wl_knob *knob = wl_profile_knob(wl_run_profile(run), word);
+        const char *now = knob != NULL ? wl_run_knob_value(run, knob) : NULL;
+        if (value != NULL && knob != NULL && (now == NULL || strcmp(now, value) != 0))
+            wl_run_say(run, WL_EVENT_WARNING, "like",
+                       "the session does not record setting %s=%s, so the board may not be as its "
+                       "label says",
+                       word, value);
     }
-    return status;
+}
+
+/* The rate that a search for the limit had for the block that starts at event `end`, or 0. Version
+ * 0.1.0 has it only in the label. */
+static double search_rate_hz(const struct wl_rerun *rerun, size_t from, size_t end,
+                             const char *label)
+{
+    const char *text = rerun->is_search && strncmp(label, "rate=", 5) == 0 ? label + 5 : "";
+    for (size_t i = from; i < end; i++) {
+        struct wl_event event;
+        if (wl_recording_kind(rerun->recording, i) != WL_EVENT_META)
+            continue;
+        wl_recording_event(rerun->recording, i, &event);
+        text = strcmp(event.name, WL_META_SEGMENT_RATE) == 0 ? event.value : text;
+    }
+    double rate_hz = 0;
+    return wl_parse_double(text, &rate_hz) && rate_hz >= 1 && rate_hz <= 10000 ? rate_hz : 0;
 }
 
 /* The value, if the event is of a knob that was set; its name is then in `name`. */
@@ -227,9 +245,8 @@ static bool is_typed_baud(const struct wl_headless *headless, const char *name)
     return knob != NULL && knob->baud && knob->run[0] == '\0';
 }
 
-/* A label leaves out a knob that was put back, so the turns among the events from `from` up to
- * `end` are made again too. At the session's end only the baud rate matters, to whatever opens the
- * port next. */
+/* Makes the turns among the events from `from` up to `end` again. At the session's end only the
+ * baud rate matters, to whatever opens the port next. */
 static enum wl_status repeat_turns(const struct wl_recording *recording,
                                    struct wl_headless *headless, size_t from, size_t end,
                                    struct wl_error *err)
@@ -266,13 +283,18 @@ enum wl_status wl_rerun_play(const struct wl_rerun *rerun, struct wl_headless *h
         at += block.cue_count;
         if (block.samples == 0)
             continue;
+        const double search_hz = search_rate_hz(rerun, turned, start, block.label);
+        if (search_hz > 0) {
+            block.rate_hz = search_hz;
+            wl_run_say(headless->run, WL_EVENT_META, WL_META_SEGMENT_RATE, "%g", search_hz);
+        }
         if (!relabel)
             status = repeat_turns(rerun->recording, headless, turned, start, err);
         turned = start;
         if (relabel || block.label[0] == '\0')
             memcpy(block.label, own.label, sizeof block.label);
-        else if (status == WL_OK)
-            status = set_labelled_knobs(headless, block.label, err);
+        else if (status == WL_OK && wl_headless_going(headless))
+            warn_of_label(headless->run, block.label);
         if (status == WL_OK && wl_headless_going(headless))
             status = wl_headless_measure(headless, &block, err);
     }

@@ -10,8 +10,10 @@
 #include "knob_command.h"
 #include "settings.h"
 #include "sim_link.h"
+#include "wirelag/file.h"
 #include "wirelag/model.h"
 #include "wirelag/options.h"
+#include "wirelag/report.h"
 #include "wirelag/session.h"
 #include "wirelag/signals.h"
 #include "wirelag/text.h"
@@ -402,6 +404,18 @@ static enum wl_status open_recorder(struct wl_run *run, struct wl_error *err)
                                              : wl_recorder_open(&setup, &run->recorder, err);
 }
 
+/* After the recorder has made its file, since only a file that exists shows its other names. */
+static enum wl_status refuse_shared_log(const struct wl_args *args, struct wl_error *err)
+{
+    static const char *const others[] = {"output", "like"};
+    const char *log = wl_arg_text(args, "log-file");
+    for (size_t i = 0; i < WL_COUNT(others); i++)
+        if (wl_same_file(log, wl_arg_text(args, others[i])))
+            return wl_fail(err, WL_ERR_USAGE, "--%s and --log-file name the same file, %s",
+                           others[i], log);
+    return WL_OK;
+}
+
 static enum wl_status open_parts(struct wl_run *run, struct wl_error *err)
 {
     const struct wl_args *args = run->setup.args;
@@ -410,6 +424,8 @@ static enum wl_status open_parts(struct wl_run *run, struct wl_error *err)
     /* The file first: opening a port can reset a board, and opening a command runs it. */
     if (status == WL_OK)
         status = open_recorder(run, err);
+    if (status == WL_OK)
+        status = refuse_shared_log(args, err);
     if (status == WL_OK)
         status = open_spark_port(run, err);
     if (status == WL_OK)
@@ -430,6 +446,7 @@ static enum wl_status open_parts(struct wl_run *run, struct wl_error *err)
     init_knobs(run);
     run->status.block = wl_run_first_block(run);
     wl_settings_emit(args, &run->settings, &run->link->info, (struct wl_sink){deliver, run});
+    wl_run_say(run, WL_EVENT_META, WL_META_COMPLETE, "no");
     return wl_measure_start(config, run->link, &run->measure, err);
 }
 
@@ -597,10 +614,11 @@ static void stop_measuring(struct wl_run *run)
         wl_telemetry_finish(run->telemetry, elapsed_ns(run), wl_unix_ns());
 }
 
-enum wl_status wl_run_stop(struct wl_run *run, struct wl_error *err)
+enum wl_status wl_run_stop(struct wl_run *run, bool finished, struct wl_error *err)
 {
-    if (!run->stopped)
-        stop_measuring(run);
+    stop_measuring(run);
+    if (finished && !run->probe.gave_up)
+        wl_run_say(run, WL_EVENT_META, WL_META_COMPLETE, "yes");
     enum wl_status status = WL_OK;
     if (run->recorder != NULL && run->has_samples)
         status = wl_recorder_close(run->recorder, err);

@@ -1,13 +1,12 @@
 /* The telemetry options, and how they become a wl_telemetry_config. */
-#include "wirelag/options.h"
-
 #include <stdlib.h>
 #include <string.h>
 
 #include "wirelag/address.h"
 #include "wirelag/decode.h"
+#include "wirelag/options.h"
+#include "wirelag/spawn.h"
 
-#define PASSWORD_VARIABLE "WIRELAG_MQTT_PASSWORD"
 #define PASSWORD_MAX_BYTES 8192 /* room for a signed token */
 #define MQTT_PORT 1883
 #define MQTT_TLS_PORT 8883
@@ -31,7 +30,7 @@ static const struct wl_option options[] = {
     {"mqtt-cert-file", 0, WL_OPTION_PATH, "FILE", .help = "use TLS, with this client certificate"},
     {"mqtt-key-file", 0, WL_OPTION_PATH, "FILE", .help = "the client certificate's key"},
     {"mqtt-user", 0, WL_OPTION_TEXT, "NAME",
-     .help = "log in to the broker, with the password in " PASSWORD_VARIABLE},
+     .help = "log in to the broker, with the password in " WL_PASSWORD_VARIABLE},
     {"mqtt-password-file", 0, WL_OPTION_PATH, "FILE",
      .help = "take the password from this file's first line instead"},
     {0},
@@ -106,7 +105,7 @@ static enum wl_status read_mqtt(const struct wl_args *args, struct storage *stor
 
     const char *path = wl_arg_text(args, "mqtt-password-file");
     if (path == NULL) {
-        mqtt->password = mqtt->user != NULL ? getenv(PASSWORD_VARIABLE) : NULL;
+        mqtt->password = mqtt->user != NULL ? getenv(WL_PASSWORD_VARIABLE) : NULL;
         return WL_OK;
     }
     if (mqtt->user == NULL)

@@ -472,3 +472,148 @@ const struct wl_cell *wl_screen_cells(struct wl_screen *screen)
     screen->changed = false;
     return screen->cells;
 }
+
+/* libtsm cannot copy its state, and hides much of it. So a snapshot is the output that rebuilds
+ * the state, which is found out by trying things on the screen. */
+struct wl_screen_snapshot {
+    struct wl_lexer last_glyph;
+    bool held;
+    bool layout_in_doubt;
+    size_t len;
+    uint8_t bytes[];
+};
+
+static void put_style(FILE *out, struct wl_cell cell)
+{
+    fprintf(out, "\033[0%s%s%sm", cell.bold ? ";1" : "", cell.underline ? ";4" : "",
+            cell.inverse ? ";7" : "");
+    if (cell.colour >= 0)
+        fprintf(out, "\033[38;5;%dm", cell.colour);
+    if (cell.background >= 0)
+        fprintf(out, "\033[48;5;%dm", cell.background);
+}
+
+static void put_cell(FILE *out, struct wl_cell cell)
+{
+    char text[4];
+    put_style(out, cell);
+    fwrite(text, 1, tsm_ucs4_to_utf8(cell.code, text), out);
+}
+
+/* Feeds `before`, and gives what a q then looks like. A line-drawing set shows it as a dash. */
+static struct wl_cell try_letter(struct wl_screen *screen, const char *before)
+{
+    send_text(screen, before);
+    tsm_screen_reset_flags(screen->tsm, TSM_SCREEN_REL_ORIGIN);
+    tsm_screen_move_to(screen->tsm, 0, 0);
+    send_text(screen, "q");
+    screen->changed = true;
+    return wl_screen_cells(screen)[0];
+}
+
+/* What saving the cursor saves. */
+struct pen {
+    unsigned column; /* one past the last while a wrap is pending */
+    unsigned row;
+    unsigned flags;
+    struct wl_cell look;
+};
+
+static struct pen try_pen(struct wl_screen *screen)
+{
+    struct pen pen = {tsm_screen_get_cursor_x(screen->tsm), tsm_screen_get_cursor_y(screen->tsm),
+                      .flags = tsm_screen_get_flags(screen->tsm)};
+    pen.look = try_letter(screen, "");
+    return pen;
+}
+
+/* Only drawing the last of the row's `cells` leaves a wrap pending. In libtsm, origin mode does not
+ * move the cursor. */
+static void put_pen(FILE *out, struct pen pen, const struct wl_cell *cells, unsigned columns)
+{
+    const struct wl_cell *row = &cells[pen.row * columns];
+    const bool pending = pen.column >= columns;
+    const unsigned column = !pending ? pen.column : columns - (row[columns - 1].code == 0 ? 2 : 1);
+    fprintf(out, "\033[?6l\033[?7%c\033[%u;%uH",
+            (pen.flags & TSM_SCREEN_AUTO_WRAP) != 0 ? 'h' : 'l', pen.row + 1, column + 1);
+    if (pending)
+        put_cell(out, row[column]);
+    put_style(out, pen.look);
+    fputs((pen.flags & TSM_SCREEN_REL_ORIGIN) != 0 ? "\033[?6h" : "", out);
+}
+
+static void put_state(FILE *out, struct wl_screen *screen, struct wl_cell *cells)
+{
+    const size_t columns = screen->columns;
+    const unsigned flags = tsm_screen_get_flags(screen->tsm);
+    send_text(screen, "\033[?25l\033[?5l\033[4l");
+    screen->changed = true;
+    memcpy(cells, wl_screen_cells(screen), columns * screen->rows * sizeof *cells);
+    for (size_t i = 0; i < columns * screen->rows; i++) {
+        const struct wl_cell cell = cells[i];
+        if (cell.code == 0 || (cell.code == ' ' && cell.colour < 0 && cell.background < 0 &&
+                               !cell.bold && !cell.underline && !cell.inverse))
+            continue;
+        fprintf(out, "\033[%zu;%zuH", i / columns + 1, i % columns + 1);
+        put_cell(out, cell);
+    }
+
+    const struct pen pen = try_pen(screen);
+    const uint32_t sets[] = {try_letter(screen, "\017").code, try_letter(screen, "\016").code};
+    send_text(screen, "\0338");
+    const struct pen saved = try_pen(screen);
+    fputs("\033[3g", out);
+    send_text(screen, "\r\t");
+    for (unsigned x = 0; (x = tsm_screen_get_cursor_x(screen->tsm)) + 1 < columns;
+         send_text(screen, "\t"))
+        fprintf(out, "\033[%uG\033H", x + 1);
+    send_text(screen, "\033[?6h\033[H");
+    const unsigned top = tsm_screen_get_cursor_y(screen->tsm);
+    send_text(screen, "\033[999H");
+    fprintf(out, "\033[%u;%ur", top + 1, tsm_screen_get_cursor_y(screen->tsm) + 1);
+    send_text(screen, "\033[H \n");
+    const bool newline_mode = tsm_screen_get_cursor_x(screen->tsm) == 0;
+
+    put_pen(out, saved, cells, screen->columns);
+    fputs("\0337", out);
+    put_pen(out, pen, cells, screen->columns);
+    fprintf(out, "\033(%c\033)%c", sets[0] == U'─' ? '0' : 'B', sets[1] == U'─' ? '0' : 'B');
+    fprintf(out, "%s\033[?25%c\033[?5%c\033[4%c\033[20%c", pen.look.code != sets[0] ? "\016" : "",
+            (flags & TSM_SCREEN_HIDE_CURSOR) != 0 ? 'l' : 'h',
+            (flags & TSM_SCREEN_INVERSE) != 0 ? 'h' : 'l',
+            (flags & TSM_SCREEN_INSERT_MODE) != 0 ? 'h' : 'l', newline_mode ? 'h' : 'l');
+}
+
+struct wl_screen_snapshot *wl_screen_snapshot(struct wl_screen *screen)
+{
+    /* No cell takes more than 64 bytes, nor any tab stop. */
+    const size_t count = (size_t)screen->columns * screen->rows;
+    const size_t room = 64 * (count + screen->columns) + 1024;
+    struct wl_screen_snapshot *snapshot = malloc(sizeof *snapshot + room);
+    struct wl_cell *cells = calloc(count, sizeof *cells);
+    FILE *out = snapshot != NULL && cells != NULL ? fmemopen(snapshot->bytes, room, "w") : NULL;
+    if (out == NULL) {
+        free(cells);
+        free(snapshot);
+        return NULL;
+    }
+    snapshot->last_glyph = screen->last_glyph;
+    snapshot->held = screen->held;
+    snapshot->layout_in_doubt = screen->layout_in_doubt;
+    put_state(out, screen, cells);
+    snapshot->len = (size_t)ftell(out);
+    fclose(out);
+    free(cells);
+    wl_screen_restore(screen, snapshot);
+    struct wl_screen_snapshot *smaller = realloc(snapshot, sizeof *snapshot + snapshot->len);
+    return smaller != NULL ? smaller : snapshot;
+}
+
+void wl_screen_restore(struct wl_screen *screen, const struct wl_screen_snapshot *snapshot)
+{
+    wl_screen_clear(screen);
+    wl_screen_feed(screen, snapshot->bytes, snapshot->len);
+    screen->last_glyph = snapshot->last_glyph;
+    screen->held = snapshot->held;
+    screen->layout_in_doubt = snapshot->layout_in_doubt;
+}

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "wirelag/text.h"
 
@@ -107,11 +108,11 @@ static bool starts_escape(const char *text, size_t len)
 }
 
 /* Whether a spreadsheet would run the text, or rewrite it as a number that is not the same. */
-static bool needs_apostrophe(const char *text, size_t len, bool raw)
+static bool needs_apostrophe(const char *text, size_t len, bool guarded)
 {
     if (len == 0)
         return false;
-    if (starts_formula(text[0]) || text[0] == '\'' || (raw && isdigit((uint8_t)text[0])))
+    if (starts_formula(text[0]) || text[0] == '\'' || (guarded && isdigit((uint8_t)text[0])))
         return true;
     for (size_t i = 0; i < len; i++)
         if (!isdigit((uint8_t)text[i]))
@@ -130,6 +131,34 @@ static bool means_missing(const char *text, size_t len)
     return false;
 }
 
+static bool is_among(const char *word, size_t len, const char *list)
+{
+    for (; *list != '\0'; list += strcspn(list, " ") + 1)
+        if (strcspn(list, " ") == len && strncasecmp(word, list, len) == 0)
+            return true;
+    return false;
+}
+
+/* Whether pandas or a spreadsheet could take a label for a number, a date, a time or a truth value.
+ * That is so if it has digits and no words but those that such values have. */
+static bool looks_like_value(const char *text, size_t len)
+{
+    static const char months[] =
+        "jan feb mar apr may jun jul aug sep sept oct nov dec january february march april june "
+        "july august september october november december ";
+    const bool is_word = is_among(text, len, "true false inf infinity ");
+    bool has_digit = false;
+    for (size_t at = 0, end = 0; at < len && !is_word; at = end > at ? end : at + 1) {
+        for (end = at; end < len && (text[end] | 0x20) >= 'a' && (text[end] | 0x20) <= 'z';)
+            end++;
+        if (end > at && !is_among(text + at, end - at, months) &&
+            !(has_digit && is_among(text + at, end - at, "e t z a p am pm ")))
+            return false;
+        has_digit |= isdigit((uint8_t)text[at]) != 0;
+    }
+    return is_word || has_digit;
+}
+
 /* The length of the character at `at` if it can be written as it is, or else 0. */
 static size_t plain_length(const char *text, size_t at, size_t len)
 {
@@ -142,17 +171,23 @@ static size_t plain_length(const char *text, size_t at, size_t len)
     return hidden || trimmed || splits || starts_escape(text + at, len - at) ? 0 : count;
 }
 
-static char *put_text(char *out, const char *text, size_t len, bool raw)
+enum text_kind { TEXT_PLAIN, TEXT_LABEL, TEXT_RAW };
+
+static char *put_text(char *out, const char *text, size_t len, enum text_kind kind)
 {
     len = len < TEXT_BYTES_MAX ? len : TEXT_BYTES_MAX;
     const bool quoted = memchr(text, ',', len) != NULL || memchr(text, '"', len) != NULL ||
                         memchr(text, ';', len) != NULL;
     if (quoted)
         *out++ = '"';
-    if (needs_apostrophe(text, len, raw))
+    const bool value = kind == TEXT_LABEL && looks_like_value(text, len);
+    const bool apostrophe = needs_apostrophe(text, len, value || kind == TEXT_RAW);
+    /* Readers drop an apostrophe only before a digit or a sign. */
+    const bool escape_first = means_missing(text, len) || (value && !apostrophe);
+    if (apostrophe)
         *out++ = '\'';
     for (size_t at = 0; at < len;) {
-        const size_t count = at == 0 && means_missing(text, len) ? 0 : plain_length(text, at, len);
+        const size_t count = at == 0 && escape_first ? 0 : plain_length(text, at, len);
         if (count == 0) {
             out += sprintf(out, "\\x%02x", (uint8_t)text[at++]);
             continue;
@@ -217,13 +252,14 @@ static char *put_cell(char *at, enum column column, const struct wl_event *event
     case COLUMN_TIME:
         return put_time(at, event->time_ns);
     case COLUMN_SEGMENT:
-        return put_text(at, event->segment, strlen(event->segment), false);
+        return put_text(at, event->segment, strlen(event->segment), TEXT_LABEL);
     case COLUMN_NAME:
-        return put_text(at, event->name, strlen(event->name), false);
+        return put_text(at, event->name, strlen(event->name), TEXT_PLAIN);
     case COLUMN_STIMULUS:
-        return sample ? put_text(at, event->value, event->value_len, false) : at;
+        return sample ? put_text(at, event->value, event->value_len, TEXT_PLAIN) : at;
     case COLUMN_VALUE:
-        return sample ? at : put_text(at, event->value, event->value_len, raw);
+        return sample ? at
+                      : put_text(at, event->value, event->value_len, raw ? TEXT_RAW : TEXT_PLAIN);
     default:
         return put_count(at, row);
     }

@@ -45,7 +45,7 @@ struct outlet {
     bool ended;
     bool orphan;
     bool caught_up;
-    bool deleted;
+    const char *loss; /* what has happened to the bytes written, or NULL */
     int error;
     uint64_t written;
     uint64_t samples;
@@ -120,7 +120,7 @@ static bool make_room(struct journal *journal, const struct outlet *current, siz
     forget_before(journal, journal->keep && journal->whole ? in_spool : in_file);
     /* A file that is doing well matters more than being able to save a second copy. */
     if (journal->end - journal->base + len > journal->limit && in_file > journal->base &&
-        !current->deleted) {
+        current->loss == NULL) {
         journal->whole = false;
         forget_before(journal, in_file);
     }
@@ -232,15 +232,18 @@ static void synchronise(struct outlet *outlet)
         outlet->error = error;
 }
 
-/* Writing to a deleted file succeeds, and saves nothing. */
-static void notice_deletion(struct outlet *outlet)
+/* Writing to a deleted or emptied file succeeds. Files are appended to, so one that was cut stays
+ * shorter than what was written. */
+static void notice_loss(struct outlet *outlet)
 {
     struct stat file;
     pthread_mutex_unlock(&outlet->journal->lock);
-    const bool deleted =
-        fstat(outlet->fd, &file) == 0 && S_ISREG(file.st_mode) && file.st_nlink == 0;
+    const bool regular = fstat(outlet->fd, &file) == 0 && S_ISREG(file.st_mode);
     pthread_mutex_lock(&outlet->journal->lock);
-    outlet->deleted = deleted;
+    if (regular && file.st_nlink == 0)
+        outlet->loss = "deleted";
+    else if (regular && (uint64_t)file.st_size < outlet->written)
+        outlet->loss = "emptied or cut";
 }
 
 static void *run_outlet(void *context)
@@ -251,7 +254,7 @@ static void *run_outlet(void *context)
     while (!outlet->quit) {
         const unsigned asked = outlet->drains_asked;
         bool failed = false;
-        notice_deletion(outlet);
+        notice_loss(outlet);
         while (!outlet->quit && !outlet->held && !failed && outlet->written < journal->end)
             failed = !write_some(outlet);
         outlet->caught_up = outlet->caught_up || (!failed && !outlet->held);
@@ -312,7 +315,8 @@ struct outlet_status wl_outlet_status(struct outlet *outlet)
     pthread_mutex_lock(&outlet->journal->lock);
     const bool pending = !outlet->held && outlet->written < outlet->journal->end;
     const struct outlet_status status = {
-        .error = outlet->deleted ? ESTALE : outlet->error,
+        .loss = outlet->loss,
+        .error = outlet->error,
         .stalled = pending && wl_now_ns() - outlet->moved_ns > STALL_NS,
         .behind = pending && !outlet->caught_up,
         .samples = outlet->samples,
@@ -336,7 +340,8 @@ bool wl_outlet_drain(struct outlet *outlet, int64_t deadline_ns, int64_t patienc
             break;
         wait_until(journal, until_ns);
     }
-    const bool written = outlet->written == journal->end && outlet->error == 0 && !outlet->deleted;
+    const bool written =
+        outlet->written == journal->end && outlet->error == 0 && outlet->loss == NULL;
     pthread_mutex_unlock(&journal->lock);
     return written;
 }

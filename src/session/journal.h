@@ -31,7 +31,8 @@ struct outlet *wl_outlet_start(struct journal *journal, int fd, bool replaces);
 void wl_outlet_proceed(struct outlet *outlet);
 
 struct outlet_status {
-    int error;        /* an errno value while writing fails; ESTALE once the file is deleted */
+    const char *loss; /* such as "deleted", once the file has lost what it was given; or NULL */
+    int error;        /* an errno value while writing fails */
     bool stalled;     /* a write has been under way for seconds */
     bool behind;      /* it has yet to reach the end for the first time */
     uint64_t samples; /* whose rows are wholly in the file */

@@ -12,6 +12,7 @@
 
 #include "columns.h"
 #include "journal.h"
+#include "wirelag/file.h"
 #include "wirelag/text.h"
 
 #define DEFAULT_MEMORY_BYTES ((size_t)64 << 20)
@@ -24,8 +25,10 @@ enum { TRACE_BYTES_MAX = 8000 };
 struct file {
     struct outlet *outlet; /* NULL while there is no file */
     bool made;
+    int error; /* of putting the draft in place */
     struct stat identity;
     char path[PATH_MAX];
+    struct wl_replacement replacement; /* has a draft while a save-as is copying over an old file */
 };
 
 struct wl_recorder {
@@ -69,8 +72,9 @@ static bool names_file(const char *path, const struct file *file)
            now.st_ino == file->identity.st_ino;
 }
 
-static void remove_if_made(const struct file *file)
+static void remove_if_made(struct file *file)
 {
+    wl_replacement_discard(&file->replacement);
     if (file->made && names_file(file->path, file))
         unlink(file->path);
 }
@@ -81,15 +85,18 @@ static enum wl_save_result cannot_write(const char *path, const char *cause, str
     return WL_SAVE_FAILED;
 }
 
-/* Pipes and devices such as /dev/null hold nothing that could be lost, so they need no `force`. */
-static enum wl_save_result open_file(struct journal *journal, const char *path, bool force,
+/* Pipes and devices such as /dev/null hold nothing that could be lost, so they need no `force`. A
+ * save-as, whose `file` is not yet the recorder's, replaces an old file only by a whole copy. */
+static enum wl_save_result open_file(struct wl_recorder *recorder, const char *path, bool force,
                                      struct file *file, struct wl_error *err)
 {
-    const int flags = O_WRONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK;
+    const int flags = O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY | O_NONBLOCK;
     if (path[0] == '\0' || strcmp(path, "-") == 0)
         return cannot_write("the session", "it needs a file name, such as run.csv", err);
     if (!wl_text_copy(file->path, sizeof file->path, path))
         return cannot_write("the session", strerror(ENAMETOOLONG), err);
+    if (wl_is_standard_stream(path))
+        return cannot_write(path, "standard output or standard error goes there too", err);
     int fd = open(path, flags | O_CREAT | O_EXCL, 0666);
     file->made = fd >= 0;
     if (!file->made && errno == EEXIST)
@@ -105,11 +112,23 @@ static enum wl_save_result open_file(struct journal *journal, const char *path, 
         wl_error_set(err, "%s already exists", path);
         return WL_SAVE_EXISTS;
     }
-    if (S_ISREG(mode) && flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    const bool own = recorder->file.outlet != NULL && file != &recorder->file &&
+                     names_file(path, &recorder->file);
+    if (S_ISREG(mode) && !own && flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
         close(fd);
         return cannot_write(path, "another program is recording to it", err);
     }
-    file->outlet = wl_outlet_start(journal, fd, S_ISREG(mode) && !file->made);
+    const bool replaces = S_ISREG(mode) && !file->made;
+    const bool drafts = replaces && file != &recorder->file;
+    if (drafts) {
+        close(fd);
+        fd = wl_replacement_open(&file->replacement, path);
+        if (fd < 0)
+            return cannot_write(path, strerror(errno), err);
+        flock(fd, LOCK_EX | LOCK_NB);
+        fstat(fd, &file->identity);
+    }
+    file->outlet = wl_outlet_start(recorder->journal, fd, replaces && !drafts);
     if (file->outlet != NULL)
         return WL_SAVE_DONE;
     const int error = errno;
@@ -180,20 +199,25 @@ void wl_recorder_event(struct wl_recorder *recorder, const struct wl_event *even
 void wl_recorder_tick(struct wl_recorder *recorder)
 {
     struct wl_recorder_status *status = &recorder->status;
-    const struct file *file = &recorder->file;
+    struct file *file = &recorder->file;
     struct wl_error problem = {""};
     status->unsaved_samples = status->samples;
     if (file->outlet != NULL) {
         const struct outlet_status outlet = wl_outlet_status(file->outlet);
         wl_text_printable(status->path, sizeof status->path, file->path, strlen(file->path));
         status->saving = recorder->saved_as && outlet.behind && outlet.error == 0;
-        if (outlet.error == ESTALE)
-            wl_error_set(&problem, "%s has been deleted", file->path);
+        if (file->replacement.draft[0] != '\0' && !outlet.behind && outlet.error == 0 &&
+            !wl_replacement_commit(&file->replacement))
+            file->error = errno;
+        if (file->error != 0)
+            cannot_write(file->path, strerror(file->error), &problem);
+        else if (outlet.loss != NULL)
+            wl_error_set(&problem, "%s has been %s", file->path, outlet.loss);
         else if (outlet.error != 0)
             cannot_write(file->path, strerror(outlet.error), &problem);
         else if (outlet.stalled)
             cannot_write(file->path, "it has stopped taking data", &problem);
-        if (outlet.error != ESTALE)
+        if (file->error == 0 && outlet.loss == NULL && file->replacement.draft[0] == '\0')
             status->unsaved_samples -= problem.text[0] != '\0' ? outlet.samples : status->samples;
     }
     if (status->dropped_rows > 0)
@@ -211,6 +235,7 @@ const struct wl_recorder_status *wl_recorder_status(const struct wl_recorder *re
 static void destroy(struct wl_recorder *recorder)
 {
     wl_outlet_release(recorder->file.outlet);
+    wl_replacement_discard(&recorder->file.replacement);
     wl_journal_free(recorder->journal);
     free(recorder);
 }
@@ -238,7 +263,7 @@ enum wl_status wl_recorder_open(const struct wl_recorder_setup *setup,
         return wl_fail(err, WL_ERR_FILE, "out of memory for the session");
     }
     const enum wl_save_result result =
-        setup->path != NULL ? open_file(made->journal, setup->path, setup->force, &made->file, err)
+        setup->path != NULL ? open_file(made, setup->path, setup->force, &made->file, err)
                             : WL_SAVE_DONE;
     if (result != WL_SAVE_DONE) {
         if (result == WL_SAVE_EXISTS)
@@ -264,7 +289,8 @@ static bool gets_going(const struct file *file, struct wl_error *err)
 enum wl_save_result wl_recorder_save_as(struct wl_recorder *recorder, const char *path, bool force,
                                         struct wl_error *err)
 {
-    if (recorder->file.outlet != NULL && names_file(path, &recorder->file)) {
+    if (recorder->file.outlet != NULL && names_file(path, &recorder->file) &&
+        wl_outlet_status(recorder->file.outlet).loss == NULL) {
         const bool going = gets_going(&recorder->file, err);
         recorder->started = true;
         wl_recorder_tick(recorder);
@@ -276,7 +302,7 @@ enum wl_save_result wl_recorder_save_as(struct wl_recorder *recorder, const char
         return WL_SAVE_FAILED;
     }
     struct file file = {0};
-    const enum wl_save_result result = open_file(recorder->journal, path, force, &file, err);
+    const enum wl_save_result result = open_file(recorder, path, force, &file, err);
     if (result != WL_SAVE_DONE)
         return result;
     if (!gets_going(&file, err)) {
@@ -285,6 +311,7 @@ enum wl_save_result wl_recorder_save_as(struct wl_recorder *recorder, const char
         return WL_SAVE_FAILED;
     }
     wl_outlet_release(recorder->file.outlet);
+    wl_replacement_discard(&recorder->file.replacement);
     recorder->file = file;
     recorder->started = recorder->saved_as = true;
     recorder->closed = false;
@@ -302,6 +329,7 @@ enum wl_status wl_recorder_close(struct wl_recorder *recorder, struct wl_error *
     }
     recorder->closed = true;
     wl_recorder_tick(recorder);
+    written = written && recorder->file.error == 0;
     const struct wl_recorder_status *status = &recorder->status;
     if (outlet == NULL || (written && status->dropped_rows == 0))
         return WL_OK;

@@ -1,6 +1,7 @@
 /* A signal handler has no argument of its own, hence the one static here. */
 #include "rescue.h"
 
+#include <poll.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <string.h>
@@ -15,6 +16,7 @@ static const int numbers[] = {SIGTSTP, SIGCONT, SIGWINCH, SIGSEGV, SIGBUS,  SIGF
 
 static struct {
     struct termios modes;
+    int output_fd;
     char sequence[256];
     size_t sequence_len;
     struct sigaction before[WL_COUNT(numbers)];
@@ -37,7 +39,9 @@ static void note_signal(int number)
 static void restore_and_die(int number)
 {
     tcsetattr(STDIN_FILENO, TCSANOW, &rescue.modes);
-    const ssize_t written = write(STDOUT_FILENO, rescue.sequence, rescue.sequence_len);
+    const bool stopped = poll(&(struct pollfd){rescue.output_fd, POLLOUT, 0}, 1, 500) <= 0;
+    const ssize_t written =
+        stopped ? 0 : write(rescue.output_fd, rescue.sequence, rescue.sequence_len);
     (void)written;
     wl_rescue_disarm();
     raise(number);
@@ -49,9 +53,10 @@ void wl_rescue_set_sequence(const char *sequence)
     rescue.sequence_len = strlen(rescue.sequence);
 }
 
-void wl_rescue_arm(const struct termios *modes)
+void wl_rescue_arm(const struct termios *modes, int output_fd)
 {
     rescue.modes = *modes;
+    rescue.output_fd = output_fd;
     rescue.sequence_len = 0;
     for (size_t i = 0; i < WL_COUNT(numbers); i++) {
         const bool fatal = i >= NOTED_COUNT;

@@ -7,7 +7,7 @@
 
 /* From now on a fatal signal first sets `modes` and writes the sequence, and SIGTSTP, SIGCONT and
  * SIGWINCH are only noted. The signals that ask a program to end are left to the caller. */
-void wl_rescue_arm(const struct termios *modes);
+void wl_rescue_arm(const struct termios *modes, int output_fd);
 void wl_rescue_set_sequence(const char *sequence);
 void wl_rescue_disarm(void);
 

@@ -1,4 +1,5 @@
-/* The only file that calls ncurses. */
+/* The only file that calls ncurses. It writes to the output queue, so that a stopped terminal holds
+ * up nothing else, and the terminal's modes and size are therefore handled here. */
 #include <curses.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -10,15 +11,21 @@
 
 #include "rescue.h"
 #include "wirelag/clock.h"
+#include "wirelag/output_queue.h"
 #include "wirelag/phrase.h"
 #include "wirelag/ui_terminal.h"
 
 #define ESCAPE_DELAY_MS 25
+#define LEAVING_WAIT_NS (500 * WL_MS)
+
+/* A frame goes out in slices that the queue always has room for, at up to 50 bytes a cell. */
+enum { SLICE_CELLS = 1024, SLICE_BACKLOG_BYTES = 8192 };
 
 struct wl_terminal {
     SCREEN *screen;
-    int redirected_fd; /* standard output, while the terminal stands in for it; or -1 */
-    int colours;       /* 0 for none */
+    FILE *output;
+    struct termios shell_modes;
+    int colours; /* 0 for none */
     bool default_colours;
     bool unicode;
     bool verbatim;
@@ -58,23 +65,36 @@ bool wl_terminal_present(void)
     return isatty(STDOUT_FILENO) && wl_terminal_at_hand();
 }
 
-/* Returns what standard output was, if it had to make way for the terminal, or else -1. */
-static int borrow_output(void)
+static int output_fd(void)
 {
-    const int fd = isatty(STDOUT_FILENO) ? -1 : fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
-    fflush(stdout);
-    if (fd >= 0)
-        dup2(STDIN_FILENO, STDOUT_FILENO);
-    return fd;
+    return isatty(STDOUT_FILENO) ? STDOUT_FILENO : STDIN_FILENO;
 }
 
-static void return_output(int fd)
+/* TCSANOW, since the other ways wait for a stopped terminal. */
+static void enter_raw_mode(const struct wl_terminal *terminal)
 {
-    if (fd < 0)
-        return;
-    fflush(stdout);
-    dup2(fd, STDOUT_FILENO);
-    close(fd);
+    struct termios modes = terminal->shell_modes;
+    modes.c_iflag &= ~(tcflag_t)(IXON | BRKINT | PARMRK | ICRNL | INLCR | IGNCR);
+    modes.c_oflag &= ~(tcflag_t)ONLCR;
+    modes.c_lflag &= ~(tcflag_t)(ICANON | ISIG | IEXTEN | ECHO | ECHONL);
+    modes.c_cc[VMIN] = 1;
+    modes.c_cc[VTIME] = 0;
+    tcsetattr(STDIN_FILENO, TCSANOW, &modes);
+}
+
+static void leave_raw_mode(const struct wl_terminal *terminal)
+{
+    endwin();
+    wl_output_queue_drain(wl_now_ns() + LEAVING_WAIT_NS);
+    tcsetattr(STDIN_FILENO, TCSANOW, &terminal->shell_modes);
+}
+
+static void follow_size(struct wl_terminal *terminal)
+{
+    struct winsize size;
+    if (ioctl(STDIN_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_row > 0 && size.ws_col > 0)
+        resize_term(size.ws_row, size.ws_col);
+    wl_terminal_invalidate(terminal);
 }
 
 /* The VT series predates UTF-8, and the kernel console's fonts lack most block characters. */
@@ -101,19 +121,20 @@ enum wl_status wl_terminal_open(bool colour, struct wl_terminal **terminal, stru
 {
     /* An exported LINES or COLUMNS would otherwise pin the size. */
     use_env(FALSE);
-    use_tioctl(TRUE);
+
     struct termios modes;
     const char *type = terminal_type();
     if (type == NULL || tcgetattr(STDIN_FILENO, &modes) != 0)
         return wl_fail(err, WL_ERR_USAGE, "this terminal cannot show the console; check TERM");
     /* Armed first, or ncurses would take SIGTSTP and stop in the middle of a key's response. */
-    wl_rescue_arm(&modes);
-    const int redirected_fd = borrow_output();
+    wl_rescue_arm(&modes, output_fd());
     struct wl_terminal *made = calloc(1, sizeof *made);
-    if (made != NULL)
-        made->screen = newterm(type, stdout, stdin);
+    if (made != NULL && wl_output_queue_open(output_fd()))
+        made->output = fdopen(dup(wl_output_queue_fd()), "w");
+    if (made != NULL && made->output != NULL &&
+        (made->screen = newterm(type, made->output, stdin)) == NULL)
+        fclose(made->output);
     if (made == NULL || made->screen == NULL) {
-        return_output(redirected_fd);
         wl_rescue_disarm();
         free(made);
         return wl_fail(err, WL_ERR_USAGE, "cannot start the console on a '%s' terminal", type);
@@ -122,7 +143,8 @@ enum wl_status wl_terminal_open(bool colour, struct wl_terminal **terminal, stru
     leaving_sequence(sequence, sizeof sequence);
     wl_rescue_set_sequence(sequence);
 
-    made->redirected_fd = redirected_fd;
+    made->shell_modes = modes;
+    enter_raw_mode(made);
     made->unicode = draws_unicode(type);
     if (colour && has_colors() && start_color() == OK) {
         made->colours = COLORS;
@@ -137,6 +159,7 @@ enum wl_status wl_terminal_open(bool colour, struct wl_terminal **terminal, stru
     typeahead(-1);
     set_escdelay(ESCAPE_DELAY_MS);
     curs_set(0);
+    follow_size(made);
     *terminal = made;
     return WL_OK;
 }
@@ -145,10 +168,10 @@ void wl_terminal_close(struct wl_terminal *terminal)
 {
     if (terminal == NULL)
         return;
-    endwin();
+    leave_raw_mode(terminal);
     wl_rescue_disarm();
     delscreen(terminal->screen);
-    return_output(terminal->redirected_fd);
+    fclose(terminal->output);
     wl_canvas_release(&terminal->shown);
     free(terminal);
 }
@@ -192,18 +215,20 @@ static void use_style(const struct wl_terminal *terminal, struct wl_style style)
 
 bool wl_terminal_show(struct wl_terminal *terminal, const struct wl_canvas *canvas)
 {
-    struct pollfd output = {STDOUT_FILENO, POLLOUT, 0};
-    if (poll(&output, 1, 0) <= 0)
+    if (!wl_output_queue_drain(wl_now_ns() + 2 * WL_MS))
         return false;
     struct wl_canvas *shown = &terminal->shown;
-    const bool whole = shown->width != canvas->width || shown->height != canvas->height;
-    if (whole && !wl_canvas_reset(shown, canvas->width, canvas->height))
-        return false;
+    if (shown->width != canvas->width || shown->height != canvas->height) {
+        if (!wl_canvas_reset(shown, canvas->width, canvas->height))
+            return false;
+        for (int i = 0; i < canvas->width * canvas->height; i++)
+            shown->cells[i].code = UINT32_MAX;
+    }
+    int sent = 0;
     const struct wl_style *in_use = NULL;
     for (int i = 0; i < canvas->width * canvas->height; i++) {
         const struct wl_canvas_cell *cell = &canvas->cells[i];
-        if (!whole && cell->code == shown->cells[i].code &&
-            same_style(cell->style, shown->cells[i].style))
+        if (cell->code == shown->cells[i].code && same_style(cell->style, shown->cells[i].style))
             continue;
         shown->cells[i] = *cell;
         if (cell->code == 0)
@@ -213,6 +238,12 @@ bool wl_terminal_show(struct wl_terminal *terminal, const struct wl_canvas *canv
         in_use = &cell->style;
         const wchar_t character = (wchar_t)cell->code;
         mvaddnwstr(i / canvas->width, i % canvas->width, &character, 1);
+        if (++sent % SLICE_CELLS != 0)
+            continue;
+        refresh();
+        if (wl_output_queue_backlog() > SLICE_BACKLOG_BYTES &&
+            !wl_output_queue_drain(wl_now_ns() + 10 * WL_MS))
+            return false;
     }
     if (in_use != NULL)
         refresh();
@@ -222,6 +253,7 @@ bool wl_terminal_show(struct wl_terminal *terminal, const struct wl_canvas *canv
 void wl_terminal_invalidate(struct wl_terminal *terminal)
 {
     wl_canvas_release(&terminal->shown);
+    erase();
     clearok(curscr, TRUE);
 }
 
@@ -274,14 +306,6 @@ static int after_escape(void)
     return WL_KEY_NONE;
 }
 
-static void follow_size(struct wl_terminal *terminal)
-{
-    struct winsize size;
-    if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_row > 0 && size.ws_col > 0)
-        resize_term(size.ws_row, size.ws_col);
-    wl_terminal_invalidate(terminal);
-}
-
 int wl_terminal_key(struct wl_terminal *terminal, int64_t deadline_ns)
 {
     int key = getch();
@@ -300,7 +324,7 @@ int wl_terminal_key(struct wl_terminal *terminal, int64_t deadline_ns)
     if (wl_rescue_take(SIGTSTP))
         return WL_KEY_STOP;
     if (wl_rescue_take(SIGCONT))
-        reset_prog_mode(); /* after SIGSTOP, which cannot be caught, the shell has had it */
+        enter_raw_mode(terminal); /* after SIGSTOP, which cannot be caught, the shell has had it */
     else if (!wl_rescue_take(SIGWINCH))
         return WL_KEY_NONE;
     follow_size(terminal);
@@ -316,11 +340,11 @@ void wl_terminal_verbatim(struct wl_terminal *terminal, bool on)
 
 void wl_terminal_suspend(struct wl_terminal *terminal, bool whole_job)
 {
-    endwin();
+    leave_raw_mode(terminal);
     wl_rescue_stop(whole_job);
     /* Continued in the background, this stops again until the job is in the foreground. */
-    reset_prog_mode();
+    enter_raw_mode(terminal);
     wl_rescue_take(SIGCONT);
-    refresh();
     follow_size(terminal);
+    refresh();
 }

@@ -191,7 +191,7 @@ TEST(like_gives_way_to_typed_options)
     assert_true(count_rows("new.csv", ",due,") >= 3);
     assert_true(count_rows("new.csv", ",typing,8,") >= 1);
     assert_int_equal(count_rows("new.csv", ",typing,2,"), 0);
-    assert_int_equal(count_rows("new.csv", "the profile cannot set x=1"), 1);
+    assert_true(count_rows("new.csv", ",x=1,typing,") >= 3);
 }
 
 TEST(a_run_that_a_signal_cuts_short_fails_its_checks)

@@ -96,6 +96,25 @@ TEST(framing_counts_in_the_time_of_a_byte)
     assert_int_equal(wl_line_parse_framing("9N1", &line, &err), WL_ERR_USAGE);
 }
 
+TEST(the_stated_number_of_waits_fits_wherever_they_stand)
+{
+    static const char *const units[][2] = {
+        {"a<Wait 1ms>", ""}, {"a<Wait 1ms>", "a"}, {"<Wait 1ms>a", ""}};
+    for (size_t i = 0; i < WL_COUNT(units); i++) {
+        for (int waits = 16; waits <= 17; waits++) {
+            char text[512] = "";
+            struct wl_keys keys;
+            struct wl_error err;
+            for (int k = 0; k < waits; k++)
+                wl_text_append(text, sizeof text, "%s", units[i][0]);
+            wl_text_append(text, sizeof text, "%s", units[i][1]);
+            assert_int_equal(wl_keys_parse(text, &keys, &err), waits == 16 ? WL_OK : WL_ERR_USAGE);
+            if (waits == 17)
+                assert_contains(err.text, "16 waits");
+        }
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -105,6 +124,7 @@ int main(void)
         cmocka_unit_test(printable_text_keeps_letters_and_drops_controls),
         cmocka_unit_test(suggestions_are_near_or_absent),
         cmocka_unit_test(framing_counts_in_the_time_of_a_byte),
+        cmocka_unit_test(the_stated_number_of_waits_fits_wherever_they_stand),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

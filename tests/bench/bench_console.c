@@ -6,16 +6,19 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "support/fake_port.h"
 #include "support/process.h"
 #include "timings.h"
+#include "wirelag/output_queue.h"
 #include "wirelag/player.h"
 #include "wirelag/rng.h"
+#include "wirelag/text.h"
 
-enum { WARM_UP = 20, FRAMES = 200, SEEKS = 40, SMALL = 1000, LARGE = 1000000 };
+enum { WARM_UP = 20, FRAMES = 200, SEEKS = 40, SMALL = 1000, LARGE = 1000000, TRACED = 48000 };
 
 struct bench {
     struct fake_pty pty;
@@ -125,15 +128,24 @@ static void report_frames(struct bench *bench, const char *name, int view)
             large_ms[1], large_ms[0] / small_ms[0]);
 }
 
-static struct wl_recording *record(struct bench *bench)
+/* With a trace, each key is answered by a whole screen. */
+static struct wl_recording *record(struct bench *bench, const char *path, size_t keys, bool trace)
 {
-    const struct wl_recorder_setup setup = {scratch_path("million.csv"), .memory_bytes = 1 << 28};
+    const struct wl_recorder_setup setup = {path, .trace = trace, .memory_bytes = 1 << 28};
     struct wl_recorder *recorder = NULL;
     struct wl_recording *recording = NULL;
     struct wl_error err;
     must(wl_recorder_open(&setup, &recorder, &err) == WL_OK, err.text);
-    for (size_t i = 0; i < LARGE; i++) {
-        const struct wl_event event = key_event(bench, i, LARGE);
+    for (size_t i = 0; i < keys; i++) {
+        const struct wl_event event = key_event(bench, i, keys);
+        for (int row = 1; trace && row <= 24; row += 12) {
+            char text[1024] = "";
+            for (int at = row; at < row + 12; at++)
+                wl_text_append(text, sizeof text, "\033[%dH%060zu\033[K", at, i);
+            const struct wl_event bytes =
+                wl_event_text(WL_EVENT_RX, event.time_ns + WL_MS, "", text);
+            wl_recorder_event(recorder, &bytes);
+        }
         wl_recorder_event(recorder, &event);
     }
     must(wl_recorder_close(recorder, &err) == WL_OK, err.text);
@@ -148,6 +160,8 @@ static double time_move(struct bench *bench, struct wl_player *player, enum wl_u
     const double start_ms = thread_ms();
     struct wl_ui_state state = {0};
     wl_player_act(player, &(struct wl_ui_action){verb, .amount = amount});
+    while (wl_player_update_screen(player))
+        continue;
     wl_player_describe(player, &state);
     frame(bench, &state);
     return thread_ms() - start_ms;
@@ -155,7 +169,7 @@ static double time_move(struct bench *bench, struct wl_player *player, enum wl_u
 
 static void report_replay(struct bench *bench)
 {
-    struct wl_recording *recording = record(bench);
+    struct wl_recording *recording = record(bench, scratch_path("million.csv"), LARGE, false);
     struct wl_player *player = NULL;
     struct wl_error err;
     must(wl_player_new(recording, 1, &player, &err) == WL_OK, err.text);
@@ -177,6 +191,33 @@ static void report_replay(struct bench *bench)
         time_move(bench, player, WL_DO_NOTHING, 0);
     fprintf(bench->out, "idle: %zu bytes written in %d frames\n", written_so_far(bench) - before,
             FRAMES);
+    wl_player_free(player);
+    wl_recording_free(recording);
+}
+
+static void report_traced_replay(struct bench *bench)
+{
+    struct wl_recording *recording = record(bench, scratch_path("traced.csv"), TRACED, true);
+    struct wl_player *player = NULL;
+    struct wl_ui_state state = {0};
+    struct wl_error err;
+    struct stat file;
+    must(stat(scratch_path("traced.csv"), &file) == 0, "the traced session is gone");
+    must(wl_player_new(recording, 1, &player, &err) == WL_OK, err.text);
+    wl_player_describe(player, &state);
+    wl_ui_key(bench->ui, &state, '4');
+    const double first_ms = time_move(bench, player, WL_DO_EDGE, 1);
+    double times_ms[FRAMES];
+    for (size_t i = 0; i < FRAMES; i++)
+        times_ms[i] = time_move(bench, player, i % 20 == 19 ? WL_DO_SEEK : WL_DO_STEP, -1);
+    sort_values(times_ms, FRAMES);
+    fprintf(
+        bench->out,
+        "replay of a %.0f MB trace with the board's screen on show, ms (the aim is under 100)\n"
+        "  %d steps and seeks back: median %.1f, worst %.1f: %s\n"
+        "  drawing it all, the first time that the end is reached: %.0f, or %.0f times the worst\n",
+        (double)file.st_size / 1e6, FRAMES, times_ms[FRAMES / 2], times_ms[FRAMES - 1],
+        verdict(times_ms[FRAMES - 1] < 100), first_ms, first_ms / times_ms[FRAMES - 1]);
     wl_player_free(player);
     wl_recording_free(recording);
 }
@@ -211,8 +252,10 @@ int main(void)
     report_frames(&bench, "details", '6');
     report_frames(&bench, "overview", '1');
     report_replay(&bench);
+    report_traced_replay(&bench);
 
     wl_terminal_close(bench.terminal);
+    wl_output_queue_close(WL_NEVER);
     wl_canvas_release(&bench.canvas);
     wl_ui_free(bench.ui);
     pthread_cancel(reader);

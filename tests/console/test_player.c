@@ -151,6 +151,44 @@ static void going_back_shows_the_screen_and_the_response_of_that_moment(void **s
     assert_int_equal(wl_model_counts(wl_player_finish(f->player))->sent, KEYS);
 }
 
+TEST(a_step_back_in_a_long_trace_takes_one_bounded_update)
+{
+    enum { LONG_KEYS = 600 };
+    const struct wl_recorder_setup setup = {scratch_path("long.csv"), .trace = true};
+    struct wl_recorder *recorder = NULL;
+    struct wl_recording *recording = NULL;
+    struct wl_player *player = NULL;
+    struct wl_error err;
+    require(wl_recorder_open(&setup, &recorder, &err) == WL_OK);
+    record_bytes(recorder, 0, "title\033[2;24r\033[24H");
+    for (int seq = 1; seq <= LONG_KEYS; seq++) {
+        char page[2048] = "";
+        wl_text_append(page, sizeof page, "%1900s\r\n%d", "", seq % 10);
+        record_bytes(recorder, seq * WL_S + WL_MS, page);
+        struct wl_event key = wl_event_text(WL_EVENT_SAMPLE, seq * WL_S, "", "a");
+        key.sample = (struct wl_sample){
+            .seq = (uint64_t)seq, .rtt_ns = WL_MS, .visible_ns = WL_MS, .settle_ns = WL_MS};
+        wl_recorder_event(recorder, &key);
+    }
+    wl_recorder_free(recorder);
+    require(wl_recording_load(setup.path, NULL, &recording, &err) == WL_OK);
+    require(wl_player_new(recording, 1, &player, &err) == WL_OK);
+    wl_player_finish(player);
+    while (wl_player_update_screen(player))
+        continue;
+    for (int seq = LONG_KEYS - 1; seq > LONG_KEYS - 80; seq--) {
+        struct wl_ui_state shown = {0};
+        wl_player_act(player, &(struct wl_ui_action){WL_DO_STEP, .amount = -1});
+        wl_player_update_screen(player);
+        wl_player_describe(player, &shown);
+        require(shown.screen != NULL);
+        assert_int_equal(wl_screen_cells(shown.screen)[0].code, 't');
+        assert_int_equal(wl_screen_cells(shown.screen)[23 * 80].code, '0' + seq % 10);
+    }
+    wl_player_free(player);
+    wl_recording_free(recording);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -162,6 +200,7 @@ int main(void)
                                         close_player),
         cmocka_unit_test_setup_teardown(going_back_shows_the_screen_and_the_response_of_that_moment,
                                         open_player, close_player),
+        cmocka_unit_test(a_step_back_in_a_long_trace_takes_one_bounded_update),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

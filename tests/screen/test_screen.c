@@ -1,8 +1,8 @@
 #include "support/unit.h"
-
 #include "wirelag/error.h"
 #include "wirelag/rng.h"
 #include "wirelag/screen.h"
+#include "wirelag/text.h"
 
 static void feed(struct wl_screen *screen, const char *text)
 {
@@ -156,6 +156,74 @@ TEST(malformed_streams_leave_a_usable_screen)
     wl_screen_free(screen);
 }
 
+static void assert_same_picture(struct wl_screen *one, struct wl_screen *other, const char *history)
+{
+    const struct wl_cell *a = wl_screen_cells(one);
+    const struct wl_cell *b = wl_screen_cells(other);
+    for (size_t i = 0; i < (size_t)wl_screen_columns(one) * wl_screen_rows(one); i++)
+        if (a[i].code != b[i].code || a[i].colour != b[i].colour ||
+            a[i].background != b[i].background || a[i].bold != b[i].bold ||
+            a[i].underline != b[i].underline || a[i].inverse != b[i].inverse)
+            fail_msg("cell %zu differs after %s", i, history);
+}
+
+/* One screen is left alone, one has snapshots taken of it, and one is restored from them. */
+TEST(a_snapshot_changes_nothing_and_brings_everything_back)
+{
+    static const char *const pieces[] = {"q",          "text ",      "a rather long line of it",
+                                         "é",          "\r",         "\n",
+                                         "\t",         "\b",         "\033M",
+                                         "\033[H",     "\033[3;18H", "\033[6;20H",
+                                         "\033[2A",    "\033[K",     "\033[J",
+                                         "\033[L",     "\033[M",     "\033[2P",
+                                         "\033[2@",    "\033[3b",    "\033[2;5r",
+                                         "\033[r",     "\033[1;31m", "\033[7;44m",
+                                         "\033[4;92m", "\033[39m",   "\033[m",
+                                         "\0337",      "\0338",      "\033[?7l",
+                                         "\033[?7h",   "\033[?25l",  "\033[?25h",
+                                         "\033[4h",    "\033[4l",    "\033[20h",
+                                         "\033[20l",   "\033(0",     "\033(B",
+                                         "\033H",      "\033[g",     "\033[?5h",
+                                         "\033[?5l",
+
+                                         "\033[?6h",   "\033[?6l"};
+    struct wl_rng rng = {1};
+    for (int round = 0; round < 300; round++) {
+        struct wl_screen *screens[] = {wl_screen_new(20, 6), wl_screen_new(20, 6),
+                                       wl_screen_new(20, 6)};
+        char history[1024] = "pieces";
+        for (int i = 0; i < 60; i++) {
+            const size_t piece = wl_rng_below(&rng, WL_COUNT(pieces));
+            wl_text_append(history, sizeof history, " %zu", piece);
+            for (size_t k = 0; k < WL_COUNT(screens); k++)
+                feed(screens[k], pieces[piece]);
+            if (i % 20 == 9) {
+                struct wl_screen_snapshot *snapshot = wl_screen_snapshot(screens[1]);
+                require(snapshot != NULL);
+                feed(screens[2], "\033[3;4r\033[35m\033(0other\0337");
+                wl_screen_restore(screens[2], snapshot);
+                free(snapshot);
+            }
+            assert_same_picture(screens[0], screens[1], history);
+            assert_same_picture(screens[0], screens[2], history);
+        }
+        for (size_t k = 0; k < WL_COUNT(screens); k++)
+            wl_screen_free(screens[k]);
+    }
+}
+
+TEST(a_snapshot_keeps_wide_characters_and_a_pending_wrap)
+{
+    struct wl_screen *screen = wl_screen_new(20, 6);
+    feed(screen, "日本a\033[19G語");
+    free(wl_screen_snapshot(screen));
+    feed(screen, "b");
+    const struct wl_cell *cells = wl_screen_cells(screen);
+    assert_true(cells[2].code == U'本' && cells[3].code == 0 && cells[4].code == 'a');
+    assert_true(cells[18].code == U'語' && cells[20].code == 'b');
+    wl_screen_free(screen);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -166,6 +234,8 @@ int main(void)
         cmocka_unit_test(margins_that_an_editor_set_after_the_noise_stay_until_all_is_reset),
         cmocka_unit_test(colon_attributes_and_long_strings_leave_the_text_as_it_is_meant),
         cmocka_unit_test(malformed_streams_leave_a_usable_screen),
+        cmocka_unit_test(a_snapshot_keeps_wide_characters_and_a_pending_wrap),
+        cmocka_unit_test(a_snapshot_changes_nothing_and_brings_everything_back),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,5 +1,6 @@
 /* Recording: what reaches the file, and what happens when the disk will not take it. */
 #include <fcntl.h>
+#include <glob.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/resource.h>
@@ -248,6 +249,74 @@ TEST(a_deleted_file_is_noticed)
     assert_saved(recorder, path, 7);
 }
 
+TEST(an_emptied_file_is_noticed_and_can_be_saved_again)
+{
+    struct wl_error err;
+    const char *path = scratch_path("emptied.csv");
+    struct wl_recorder *recorder =
+        open_recorder((struct wl_recorder_setup){.path = path, .keep = true});
+    add_samples(recorder, 7);
+    assert_int_equal(wl_recorder_close(recorder, &err), WL_OK);
+    require(truncate(path, 0) == 0);
+    add_samples(recorder, 2);
+    wait_for_problem(recorder, "has been emptied");
+    assert_int_equal(wl_recorder_close(recorder, &err), WL_ERR_FILE);
+    assert_int_equal(wl_recorder_status(recorder)->unsaved_samples, 9);
+    assert_int_equal(wl_recorder_save_as(recorder, path, true, &err), WL_SAVE_DONE);
+    assert_saved(recorder, path, 9);
+}
+
+TEST(a_save_as_that_fails_leaves_the_old_file)
+{
+    struct wl_error err;
+    struct rlimit before;
+    const char *path = scratch_path("precious.csv");
+    write_file(path, "precious", 8);
+    struct wl_recorder *recorder = open_recorder((struct wl_recorder_setup){.keep = true});
+    add_samples(recorder, 100);
+    getrlimit(RLIMIT_FSIZE, &before);
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){1000, before.rlim_max});
+    if (wl_recorder_save_as(recorder, path, true, &err) == WL_SAVE_DONE)
+        wl_recorder_close(recorder, &err); /* on a busy machine the failure comes later */
+    wl_recorder_free(recorder);
+    setrlimit(RLIMIT_FSIZE, &before);
+    assert_contains(err.text, "File too large");
+    assert_holds(path, "precious");
+    glob_t drafts;
+    assert_int_equal(glob(scratch_path(".wirelag-*"), 0, NULL, &drafts), GLOB_NOMATCH);
+}
+
+TEST(labels_that_look_like_values_are_guarded_and_read_back)
+{
+    static const char *const labels[][2] = {
+        {"115200", "'115200"},   {"1.10", "'1.10"},    {"1/2", "'1/2"},
+        {"50%", "'50%"},         {"1e3", "'1e3"},      {"2026-01-05", "'2026-01-05"},
+        {"3:15 pm", "'3:15 pm"}, {"5 Jan", "'5 Jan"},  {".5", "\\x2e5"},
+        {"Mar-1", "\\x4dar-1"},  {"$5", "\\x245"},     {"TRUE", "\\x54RUE"},
+        {"inf", "\\x69nf"},      {"fps=30", "fps=30"}, {"v1.10", "v1.10"},
+        {"2nd try", "2nd try"},  {"e1", "e1"},         {"march", "march"}};
+    for (size_t i = 0; i < WL_COUNT(labels); i++) {
+        const char *path = scratch_path("label.csv");
+        struct wl_recorder *recorder =
+            open_recorder((struct wl_recorder_setup){.path = path, .force = true});
+        struct wl_event event = sample_event(1);
+        event.segment = labels[i][0];
+        wl_recorder_event(recorder, &event);
+        wl_recorder_free(recorder);
+        char cell[32];
+        snprintf(cell, sizeof cell, ",%s,typing,", labels[i][1]);
+        char *text = read_file(path, NULL);
+        assert_contains(text, cell);
+        free(text);
+        struct wl_recording *recording = NULL;
+        struct wl_error err;
+        require(wl_recording_load(path, NULL, &recording, &err) == WL_OK);
+        wl_recording_event(recording, wl_recording_sample_index(recording, 0), &event);
+        assert_string_equal(event.segment, labels[i][0]);
+        wl_recording_free(recording);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -261,6 +330,9 @@ int main(void)
         cmocka_unit_test(rows_that_nothing_has_room_for_are_counted),
         cmocka_unit_test(a_stalled_file_holds_up_nothing),
         cmocka_unit_test(a_deleted_file_is_noticed),
+        cmocka_unit_test(an_emptied_file_is_noticed_and_can_be_saved_again),
+        cmocka_unit_test(a_save_as_that_fails_leaves_the_old_file),
+        cmocka_unit_test(labels_that_look_like_values_are_guarded_and_read_back),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
