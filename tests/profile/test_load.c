@@ -127,7 +127,7 @@ TEST(names_the_file_the_line_and_the_mistake)
         {"[profile]\nextends = nanno",
          "bad.ini:2: extends: unknown profile 'nanno'; did you mean 'nano'?"},
         {"[profile]\nextends = gone.ini", "bad.ini:2: extends: there is no file gone.ini"},
-        {"[knob.a b]\nvalues = 1", "bad.ini:2: in [knob.a b]: a knob's name"},
+        {"[knob.a b]\nvalues = 1", "bad.ini:2: in [knob.a b]: a name is"},
         {"[knob.k]\nvalues = 1", "bad.ini:1: [knob.k] does nothing"},
         {"[knob.k]\nsend = {}", "bad.ini:1: [knob.k] needs 'values'"},
         {"[knob.k]\nvalues = 1 2 1", "bad.ini:2: values: '1' is listed twice"},
