@@ -35,6 +35,7 @@ struct wl_link_info {
     int latency_timer_ms;       /* the adapter's now, or -1 if it has none */
     int latency_timer_found_ms; /* the same before the link asked for low latency */
     bool can_reopen;            /* false where going down is final, as when a command exits */
+    bool has_wire;              /* a serial port of this machine: no pty, command or network */
 };
 
 /* The host driver's own losses since the link was opened, across reopenings. */

@@ -8,6 +8,7 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/wait.h>
+#include <termios.h>
 #include <unistd.h>
 
 #include "stream.h"
@@ -17,6 +18,27 @@
 #define KILL_GRACE_NS (500 * WL_MS)
 #define RECHECK_NS WL_MS
 
+/* Readline draws nothing unless it finds ECHO set. But an echo by the kernel would be timed in
+ * place of the command's own, so EXTPROC has the kernel pass input on untouched. */
+static bool claim_to_echo(int master)
+{
+    struct termios settings;
+    if (tcgetattr(master, &settings) != 0)
+        return false;
+    settings.c_lflag |= ECHO | EXTPROC;
+    return tcsetattr(master, TCSANOW, &settings) == 0;
+}
+
+void wl_child_follow_mode(const struct wl_child *child)
+{
+    struct termios settings;
+    if (tcgetattr(child->master, &settings) != 0 ||
+        (settings.c_lflag & (ECHO | EXTPROC)) != EXTPROC)
+        return;
+    settings.c_lflag &= ~(tcflag_t)EXTPROC;
+    tcsetattr(child->master, TCSANOW, &settings);
+}
+
 enum wl_status wl_child_start(struct wl_child *child, const struct wl_link_config *config,
                               struct wl_error *err)
 {
@@ -25,7 +47,8 @@ enum wl_status wl_child_start(struct wl_child *child, const struct wl_link_confi
         .ws_col = config->columns != 0 ? config->columns : 80,
     };
     child->master = wl_pty_open(child->terminal);
-    const bool opened = child->master >= 0 && ioctl(child->master, TIOCSWINSZ, &size) == 0;
+    const bool opened = child->master >= 0 && ioctl(child->master, TIOCSWINSZ, &size) == 0 &&
+                        claim_to_echo(child->master);
     const int error =
         opened ? wl_spawn(config->address, "TERM=xterm", child->terminal, NULL, &child->pid)
                : errno;

@@ -14,6 +14,10 @@ struct wl_child {
 enum wl_status wl_child_start(struct wl_child *child, const struct wl_link_config *config,
                               struct wl_error *err);
 
+/* Call before writing. Once the command has turned the echo off, the kernel may act on the rest of
+ * its settings, such as a signal for Ctrl-C. */
+void wl_child_follow_mode(const struct wl_child *child);
+
 /* Waits up to the deadline for the command to end. If it has, says how in `how`, unless that is
  * NULL. Does not allocate. */
 bool wl_child_ended(const struct wl_child *child, int64_t deadline_ns, char *how, size_t size);

@@ -36,6 +36,7 @@ static void deliver_input(struct exec_link *exec)
     const size_t len = wl_pacer_peek(&exec->to_child, bytes, sizeof bytes, wl_now_ns());
     if (len == 0)
         return;
+    wl_child_follow_mode(&exec->child);
     const ssize_t written = wl_stream_write(&exec->stream, bytes, len);
     const size_t gone = written == WL_LINK_DOWN ? len : (size_t)written;
     wl_pacer_drop(&exec->to_child, gone);
@@ -92,6 +93,7 @@ static ssize_t exec_write(struct wl_link *link, const uint8_t *bytes, size_t len
     if (is_paced(exec))
         return (ssize_t)wl_pacer_write_keys(&exec->to_child, bytes, len, wl_now_ns());
 
+    wl_child_follow_mode(&exec->child);
     /* The end is for a read to report, after the last output. */
     const ssize_t written = wl_stream_write(&exec->stream, bytes, len);
     return written == WL_LINK_DOWN ? (ssize_t)len : written;

@@ -115,6 +115,7 @@ static enum wl_status take_device(struct port_link *port, struct wl_error *err)
     }
     port->stream.fd = port->tty.fd;
     port->stream.hung_up = false;
+    info->has_wire = !port->device.is_pty;
     if (wl_driver_counters(port->tty.fd, &port->driver_counts))
         port->has_counters = true;
     wl_identity_take(&port->identity, port->path, &port->device);

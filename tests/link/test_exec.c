@@ -43,7 +43,7 @@ TEST(the_terminal_is_raw_and_of_the_given_size)
 {
     const char *output = output_of("stty -a");
     static const char *const parts[] = {"rows 31;", "columns 100;", "erase = ^?", "-icanon",
-                                        "-echo ",   "-opost",       "-icrnl",     "-ixon"};
+                                        " echo ",   "-opost",       "-icrnl",     "-ixon"};
     for (size_t i = 0; i < WL_COUNT(parts); i++)
         assert_contains(output, parts[i]);
 }
@@ -207,6 +207,37 @@ TEST(what_a_command_cannot_do_is_refused)
     wl_link_close(link);
 }
 
+TEST(only_the_command_echoes_however_late_it_starts)
+{
+    struct wl_link *link = start("until [ -e go ]; do sleep 0.01; done; head -c 3 | tr a-z A-Z", 0);
+    send_text(link, "abc");
+    assert_idle(link);
+    close(creat("go", 0600));
+    assert_string_equal(read_to_end(link), "ABC");
+    wl_link_close(link);
+}
+
+TEST(readline_draws_what_is_typed)
+{
+    struct wl_link *link = start("PS1=ready exec bash --norc", 0);
+    read_until(link, "ready");
+    send_text(link, "xyz");
+    assert_string_equal(read_until(link, "z"), "xyz");
+    wl_link_close(link);
+}
+
+TEST(a_command_that_sets_its_terminal_up_gets_what_it_asked_for)
+{
+    for (uint32_t baud = 0; baud <= 9600; baud += 9600) {
+        struct wl_link *link = start("stty -echo isig; echo ready; exec sleep 600", baud);
+        read_until(link, "ready");
+        send_text(link, "\x03");
+        read_to_end(link);
+        assert_contains(link->down_reason, "signal 2");
+        wl_link_close(link);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -221,6 +252,9 @@ int main(void)
         cmocka_unit_test(closing_delivers_the_last_keys_and_then_hangs_up),
         cmocka_unit_test(closing_kills_a_group_that_ignores_the_hang_up),
         cmocka_unit_test(what_a_command_cannot_do_is_refused),
+        cmocka_unit_test(only_the_command_echoes_however_late_it_starts),
+        cmocka_unit_test(readline_draws_what_is_typed),
+        cmocka_unit_test(a_command_that_sets_its_terminal_up_gets_what_it_asked_for),
     };
     return chdir(scratch_dir()) == 0 ? cmocka_run_group_tests(tests, NULL, NULL) : 1;
 }
