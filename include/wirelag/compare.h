@@ -6,7 +6,6 @@
 #include "wirelag/verdict.h"
 
 #define WL_COMPARISON_WARNINGS_MAX 64
-#define WL_PAIR_VERDICTS (WL_FIGURE_COUNT * WL_STATISTIC_COUNT + 1) /* the last is loss */
 
 struct wl_source {
     const char *path;
@@ -43,13 +42,8 @@ enum wl_status wl_comparison_make(const struct wl_source *sources, size_t source
                                   struct wl_error *err);
 void wl_comparison_free(struct wl_comparison *comparison);
 
-struct wl_named_verdict {
-    const char *figure;    /* "rtt" or "lost" */
-    const char *statistic; /* "median" or "percent" */
-    struct wl_verdict verdict;
-};
-
-struct wl_named_verdict wl_pair_verdict(const struct wl_pair *pair, size_t index);
+/* One of the WL_VERDICTS. Both sides' slow keys are counted by the baseline's budget. */
+struct wl_verdict wl_pair_verdict(const struct wl_pair *pair, size_t index);
 
 /* "b.csv (fps=60) against a.csv (fps=30), typing"; not yet safe to show. Returns `out`. */
 const char *wl_pair_title(const struct wl_comparison *comparison, const struct wl_pair *pair,

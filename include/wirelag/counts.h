@@ -16,6 +16,7 @@ struct wl_counts {
     uint64_t received; /* sent, and neither lost nor unknown */
     uint64_t status[WL_OUTCOME_COUNT];
     uint64_t outliers; /* keys in the latency figures with an rtt over the budget */
+    uint64_t slow;     /* those with a settle time over it */
     uint64_t order_errors;
     uint64_t payload_errors;
     uint64_t warmup;
@@ -39,7 +40,8 @@ enum wl_fault wl_event_fault(const struct wl_event *event);
 /* True, with the budget, if this is the meta row that sets it. A bad value gives WL_NO_TIME. */
 bool wl_event_budget(const struct wl_event *event, int64_t *budget_ns);
 
-/* With a budget of WL_NO_TIME there are no outliers. */
+/* With a budget of WL_NO_TIME there are no slow keys and no outliers. */
+bool wl_sample_is_slow(const struct wl_sample *sample, int64_t budget_ns);
 void wl_counts_add(struct wl_counts *counts, const struct wl_sample *sample, enum wl_fault fault,
                    int64_t budget_ns);
 

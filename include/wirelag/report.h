@@ -27,10 +27,13 @@ bool wl_is_cut_off(const struct wl_model *model);
 /* The readable summary. Its histograms are plain ASCII unless LC_CTYPE is UTF-8. */
 enum wl_status wl_report_text(FILE *out, const struct wl_model *model, struct wl_error *err);
 
-/* Each workload's segments, best first by median visible time (rtt where that is missing), each
- * with its verdict against the best. Segments with lost or wrong keys come last. The session's
- * caveats and warnings follow. */
+/* Each workload's segments, best first by median visible time (rtt where that is missing, and
+ * settle where that is what differs), each with its verdict against the best. Segments with lost or
+ * wrong keys come last. The session's caveats and warnings follow. */
 enum wl_status wl_report_ranking(FILE *out, const struct wl_model *model, struct wl_error *err);
+
+/* The readable summary, then the ranking of each workload that is in several segments. */
+enum wl_status wl_report_closing(FILE *out, const struct wl_model *model, struct wl_error *err);
 
 /* The summary JSON. NULL when out of memory. */
 json_t *wl_report_json(const struct wl_model *model);

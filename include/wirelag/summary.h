@@ -7,6 +7,7 @@
 
 #define WL_TIME_TEXT_SIZE 32
 #define WL_SENTENCE_SIZE 256
+#define WL_SLOWEST_MAX 10
 
 /* A percentile, and the 95% interval for it that the samples support, if they support one. A
  * p95 lacks only its upper end until then: `low_ns` holds from two independent samples on. */
@@ -65,12 +66,29 @@ struct wl_split {
     double wire_back_ns;
 };
 
+struct wl_slow_key {
+    uint64_t seq;
+    int64_t settle_ns;
+    uint32_t bytes;
+};
+
+/* Keys whose settle time is over the budget. Their number is among the counts. */
+struct wl_slow_keys {
+    uint64_t responses; /* a merged key has none of its own */
+    uint64_t bytes;
+    size_t listed;
+    struct wl_slow_key slowest[WL_SLOWEST_MAX]; /* slowest first; of a tie, the earlier */
+};
+
 struct wl_summary {
     struct wl_counts counts;
     uint64_t batches; /* writes that the sent keys went out in */
     struct wl_stats figures[WL_FIGURE_COUNT];
     bool has_median_bytes;
-    double median_bytes; /* of `ok` responses; under the idle workload, of a stretch */
+    double median_bytes;      /* of `ok` responses; under the idle workload, of a stretch */
+    struct wl_quantile bytes; /* the same with its interval; its `ns` are bytes */
+    int64_t budget_ns;        /* or WL_NO_TIME */
+    struct wl_slow_keys slow;
     struct wl_frame_rate frame_rate;
     struct wl_split split;
     bool exact; /* if not, percentiles are within 0.1% and their intervals that much wider */
@@ -88,6 +106,12 @@ const char *wl_time_text(double ns, char out[WL_TIME_TEXT_SIZE]);
 
 /* "looks like a 30 fps cap (29.1 to 31.0)". Empty unless found. Returns `out`. */
 const char *wl_frame_rate_text(const struct wl_frame_rate *rate, char out[WL_SENTENCE_SIZE]);
+
+/* Whether there is a budget, and a settle time to hold against it. */
+bool wl_summary_knows_slow(const struct wl_summary *summary);
+
+/* "8 of 200 keys took over 50 ms to settle, with about 1,500 bytes each". Empty if none did. */
+const char *wl_slow_text(const struct wl_summary *summary, char out[WL_SENTENCE_SIZE]);
 
 /* A sentence on whether the link or the firmware is the limit. Empty unless found. */
 const char *wl_split_text(const struct wl_split *split, char out[WL_SENTENCE_SIZE]);

@@ -49,7 +49,7 @@ struct wl_ui_chunk {
     size_t len;
 };
 
-enum wl_ui_landmark { WL_UI_SEGMENT_STARTS = 1, WL_UI_KEY_LOST = 2 };
+enum wl_ui_landmark { WL_UI_SEGMENT_STARTS = 1, WL_UI_KEY_SLOW = 2, WL_UI_KEY_LOST = 4 };
 
 struct wl_ui_replay {
     int64_t duration_ns;
@@ -105,12 +105,13 @@ enum wl_ui_verb {
     WL_DO_RELEASE,      /* or take back */
     WL_DO_RESET,
 
-    WL_DO_SPEED, /* for these six, `amount` is 1 for forwards and -1 for back */
+    WL_DO_SPEED, /* for these seven, `amount` is 1 for forwards and -1 for back */
     WL_DO_STEP,
     WL_DO_SEEK,
     WL_DO_EDGE,
     WL_DO_SEGMENT,
     WL_DO_LOSS,
+    WL_DO_SLOW,
     WL_DO_SLOWEST,
 };
 

@@ -8,7 +8,7 @@
 
 static const struct wl_option options[] = {
     {"check", 0, WL_OPTION_TEXT, "CONDITION",
-     .help = "exit 1 unless every segment meets it: 'rtt.p95<20ms', 'lost==0', 'ok>=99%'",
+     .help = "exit 1 unless every segment meets it: 'rtt.p95<20ms', 'slow==0', 'ok>=99%'",
      .repeats = true},
     {0},
 };
@@ -41,31 +41,33 @@ static bool applies_to(const struct wl_check *check, const struct wl_group *grou
            check->subject == WL_CHECK_BYTES;
 }
 
-static void note_if_partial(const struct wl_group *group, const char *text)
+static void note_if_partial(const struct wl_group *group, const char *text, bool needs_settle)
 {
     const struct wl_counts *counts = &wl_group_summary(group, WL_WHOLE)->counts;
-    if (wl_counts_left_out(counts) * 10 > counts->sent)
+    const uint64_t unsettled = needs_settle ? counts->status[WL_OUTCOME_UNSETTLED] : 0;
+    const uint64_t missing = wl_counts_left_out(counts) + unsettled;
+    if (missing * 10 > counts->sent)
         wl_say("note: check '%s' passed without %" PRIu64 " of the %" PRIu64
-               " keys in %.200s, which were wrong, overlapped or unknown",
-               text, wl_counts_left_out(counts), counts->sent,
-               wl_label_or_none(wl_group_label(group)));
+               " keys in %.200s, which were wrong, overlapped%s or unknown",
+               text, missing, counts->sent, wl_label_or_none(wl_group_label(group)),
+               unsettled > 0 ? ", unsettled" : "");
 }
 
 /* False, with the reason, if the group does not meet the check. */
 static bool meets(const struct wl_model *model, const struct wl_group *group, const char *text,
                   const struct wl_check *check, struct wl_error *failure)
 {
-    const bool has_budget = wl_model_budget_ns(model) != WL_NO_TIME;
+    const bool lacks_budget =
+        wl_model_budget_ns(model) == WL_NO_TIME &&
+        (check->subject == WL_CHECK_OUTLIERS || check->subject == WL_CHECK_SLOW);
     double value = 0;
-    const bool has_data =
-        wl_check_figure(check, wl_group_summary(group, WL_WHOLE), has_budget, &value);
+    const bool has_data = wl_check_figure(check, wl_group_summary(group, WL_WHOLE), &value);
     if (has_data && wl_check_passes(check, value))
         return true;
     char finding[64];
     if (!has_data)
         snprintf(finding, sizeof finding, "has no data%s",
-                 check->subject == WL_CHECK_OUTLIERS && !has_budget ? " (the session has no budget)"
-                                                                    : "");
+                 lacks_budget ? " (the session has no budget)" : "");
     else if (check->subject == WL_CHECK_LATENCY)
         snprintf(finding, sizeof finding, "is %.9g ms", value / (double)WL_MS);
     else
@@ -96,8 +98,9 @@ enum wl_status wl_checks_apply(const struct wl_args *args, const struct wl_model
             applied++;
             if (!meets(model, group, text, &check, &failure))
                 wl_checks_fail(&status, err, &failure);
-            else if (check.subject == WL_CHECK_LATENCY)
-                note_if_partial(group, text);
+            else if (check.subject == WL_CHECK_LATENCY || check.subject == WL_CHECK_SLOW)
+                note_if_partial(group, text,
+                                check.subject == WL_CHECK_SLOW || check.figure == WL_FIGURE_SETTLE);
         }
         if (applied == 0) {
             wl_error_set(&failure, "check '%s' failed: no data, as no key was measured", text);

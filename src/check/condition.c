@@ -22,6 +22,7 @@ static const struct {
     {"received", WL_CHECK_RECEIVED},
     {"left_out", WL_CHECK_LEFT_OUT},
     {"outliers", WL_CHECK_OUTLIERS},
+    {"slow", WL_CHECK_SLOW},
     {"order_errors", WL_CHECK_ORDER_ERRORS},
     {"payload_errors", WL_CHECK_PAYLOAD_ERRORS},
     {"bytes", WL_CHECK_BYTES},
@@ -103,7 +104,7 @@ static enum wl_status parse_subject(const char *name, struct wl_check *check, st
                        search.nearest);
     return wl_fail(err, WL_ERR_USAGE,
                    "there is no figure '%s'; use rtt, visible or settle with " STATISTICS
-                   ", or a status such as lost, or sent, outliers, "
+                   ", or a status such as lost, or sent, slow, outliers, "
                    "bytes or wire",
                    name);
 }
@@ -179,6 +180,8 @@ static uint64_t count_of(const struct wl_check *check, const struct wl_counts *c
         return wl_counts_left_out(counts);
     case WL_CHECK_OUTLIERS:
         return counts->outliers;
+    case WL_CHECK_SLOW:
+        return counts->slow;
     case WL_CHECK_ORDER_ERRORS:
         return counts->order_errors;
     case WL_CHECK_PAYLOAD_ERRORS:
@@ -188,8 +191,7 @@ static uint64_t count_of(const struct wl_check *check, const struct wl_counts *c
     }
 }
 
-bool wl_check_figure(const struct wl_check *check, const struct wl_summary *summary,
-                     bool has_budget, double *value)
+bool wl_check_figure(const struct wl_check *check, const struct wl_summary *summary, double *value)
 {
     const struct wl_counts *counts = &summary->counts;
     if (check->subject == WL_CHECK_LATENCY) {
@@ -208,8 +210,9 @@ bool wl_check_figure(const struct wl_check *check, const struct wl_summary *summ
     }
     /* Keys whose fate is unknown are no evidence that none was lost. */
     if (counts->sent == counts->status[WL_OUTCOME_UNKNOWN] ||
+        (check->subject == WL_CHECK_SLOW && !wl_summary_knows_slow(summary)) ||
         (check->subject == WL_CHECK_OUTLIERS &&
-         (!has_budget || summary->figures[WL_FIGURE_RTT].count == 0)))
+         (summary->budget_ns == WL_NO_TIME || summary->figures[WL_FIGURE_RTT].count == 0)))
         return false;
     *value = (double)count_of(check, counts);
     if (check->in_percent)

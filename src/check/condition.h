@@ -11,6 +11,7 @@ enum wl_check_subject {
     WL_CHECK_RECEIVED,
     WL_CHECK_LEFT_OUT,
     WL_CHECK_OUTLIERS,
+    WL_CHECK_SLOW,
     WL_CHECK_ORDER_ERRORS,
     WL_CHECK_PAYLOAD_ERRORS,
     WL_CHECK_BYTES,
@@ -34,8 +35,7 @@ struct wl_check {
 enum wl_status wl_check_parse(const char *text, struct wl_check *check, struct wl_error *err);
 
 /* The figure, in the unit of the limit. False if there is no data for it. */
-bool wl_check_figure(const struct wl_check *check, const struct wl_summary *summary,
-                     bool has_budget, double *value);
+bool wl_check_figure(const struct wl_check *check, const struct wl_summary *summary, double *value);
 
 bool wl_check_passes(const struct wl_check *check, double value);
 

@@ -1,6 +1,6 @@
 /* A comparison fails on a slowdown that is both shown and over the limit, on more keys that are
- * lost, left out or unsettled, and when it cannot be judged. A slowdown that chance could explain
- * only gets a note. */
+ * slow, lost, left out or unsettled, and when it cannot be judged. A slowdown that chance could
+ * explain only gets a note. */
 #include <string.h>
 
 #include "wirelag/check.h"
@@ -56,27 +56,35 @@ static bool tail_is_clearly_worse(const struct wl_pair *pair, size_t figure)
 static enum finding judge(const struct wl_regression_gate *gate, const struct wl_pair *pair,
                           size_t index, struct wl_error *reason)
 {
-    const struct wl_named_verdict named = wl_pair_verdict(pair, index);
-    const struct wl_verdict *verdict = &named.verdict;
-    if (verdict->is_loss)
+    const struct wl_verdict found = wl_pair_verdict(pair, index);
+    const struct wl_verdict *verdict = &found;
+    const char *name = wl_subject_name(verdict->subject);
+    if (verdict->subject == WL_SUBJECT_LOST)
         return judge_shares(pair, reason);
+    if (verdict->subject == WL_SUBJECT_SLOW && verdict->difference > 0) {
+        wl_error_set(reason, "slow keys rose from %.3g%% to %.3g%%", verdict->baseline,
+                     verdict->candidate);
+        return verdict->call == WL_CALL_WORSE ? FAILED : DOUBTFUL;
+    }
+    if (!wl_verdict_is_time(verdict))
+        return FINE;
     const size_t figure = index / WL_STATISTIC_COUNT;
     const bool is_median = index % WL_STATISTIC_COUNT == WL_STATISTIC_MEDIAN;
     const bool in_baseline =
         wl_group_summary(pair->baseline.group, WL_WHOLE)->figures[figure].count > 0;
     if (verdict->call == WL_CALL_NO_DATA) {
-        wl_error_set(reason, "%s has no data", named.figure);
+        wl_error_set(reason, "%s has no data", name);
         return is_median && (in_baseline || figure == WL_FIGURE_RTT) ? FAILED : FINE;
     }
     if (verdict->call == WL_CALL_TOO_FEW && is_median) {
-        wl_error_set(reason, "%s.median has too few samples to judge", named.figure);
+        wl_error_set(reason, "%s.median has too few samples to judge", name);
         return FAILED;
     }
     if (verdict->difference <= verdict->baseline * gate->percent / 100 + (double)gate->slack_ns)
         return FINE;
     char before[WL_TIME_TEXT_SIZE];
     char after[WL_TIME_TEXT_SIZE];
-    wl_error_set(reason, "%s.%s rose from %s to %s", named.figure, named.statistic,
+    wl_error_set(reason, "%s.%s rose from %s to %s", name, wl_statistic_name(verdict->statistic),
                  wl_time_text(verdict->baseline, before), wl_time_text(verdict->candidate, after));
     if (verdict->baseline > 0)
         wl_text_append(reason->text, sizeof reason->text, " (+%.1f%%)",
@@ -100,7 +108,7 @@ enum wl_status wl_regression_apply(const struct wl_regression_gate *gate,
     for (size_t i = 0; i < comparison->pair_count; i++) {
         char title[400];
         wl_pair_title(comparison, &comparison->pairs[i], title, sizeof title);
-        for (size_t index = 0; index < WL_PAIR_VERDICTS; index++) {
+        for (size_t index = 0; index < WL_VERDICTS; index++) {
             struct wl_error reason;
             struct wl_error message;
             const enum finding finding = judge(gate, &comparison->pairs[i], index, &reason);

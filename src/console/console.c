@@ -247,5 +247,5 @@ enum wl_status wl_console_print_summary(const struct wl_args *args, const struct
     wl_prepare_to_print();
     if (wl_arg_flag(args, "json"))
         return wl_report_write_json(stdout, wl_report_json(model), err);
-    return wl_report_text(stdout, model, err);
+    return wl_report_closing(stdout, model, err);
 }

@@ -27,7 +27,8 @@ struct keyframe {
 struct wl_player {
     const struct wl_recording *recording;
     struct wl_model *model;
-    size_t played; /* events */
+    int64_t budget_ns; /* the session's, wherever the model is */
+    size_t played;     /* events */
     int64_t time_ns;
     bool playing;
     int64_t rested_ns; /* at the end, up to REST_NS */
@@ -73,36 +74,45 @@ static void hold_at_sample(struct wl_player *player, size_t nth)
     move_to(player, index + 1, wl_recording_time_ns(player->recording, index));
 }
 
-typedef bool sample_test(const struct wl_model *model, size_t nth);
+typedef bool sample_test(const struct wl_player *player, size_t nth);
 
-static bool any_sample(const struct wl_model *model, size_t nth)
+static bool any_sample(const struct wl_player *player, size_t nth)
 {
-    return nth < wl_model_stored_count(model);
+    return nth < wl_model_stored_count(player->model);
 }
 
-static bool is_lost(const struct wl_model *model, size_t nth)
+static bool is_lost(const struct wl_player *player, size_t nth)
 {
-    return wl_model_sample(model, nth).sample.outcome == WL_OUTCOME_LOST;
+    return wl_model_sample(player->model, nth).sample.outcome == WL_OUTCOME_LOST;
 }
 
-static bool starts_segment(const struct wl_model *model, size_t nth)
+static bool is_slow(const struct wl_player *player, size_t nth)
 {
-    return nth == 0 ||
-           wl_model_sample(model, nth).segment != wl_model_sample(model, nth - 1).segment;
+    const struct wl_sample sample = wl_model_sample(player->model, nth).sample;
+    return wl_sample_is_slow(&sample, player->budget_ns);
 }
 
+static bool starts_segment(const struct wl_player *player, size_t nth)
+{
+    return nth == 0 || wl_model_sample(player->model, nth).segment !=
+                           wl_model_sample(player->model, nth - 1).segment;
+}
+
+/* Call it while the model is at the end of the session. */
 static void find_landmarks(struct wl_player *player)
 {
     const double slice_ns = ((double)player->replay.duration_ns + 1) / WL_UI_SLICES;
+    player->budget_ns = wl_model_budget_ns(player->model);
     for (size_t nth = 0; nth < wl_model_stored_count(player->model); nth++) {
-        const bool starts = nth > 0 && starts_segment(player->model, nth);
-        const bool lost = is_lost(player->model, nth);
-        if (!starts && !lost)
+        const unsigned marks =
+            (nth > 0 && starts_segment(player, nth) ? WL_UI_SEGMENT_STARTS : 0U) |
+            (is_slow(player, nth) ? WL_UI_KEY_SLOW : 0U) |
+            (is_lost(player, nth) ? WL_UI_KEY_LOST : 0U);
+        if (marks == 0)
             continue;
         const size_t index = wl_recording_sample_index(player->recording, nth);
         const double slice = (double)wl_recording_time_ns(player->recording, index) / slice_ns;
-        player->replay.landmarks[(size_t)fmin(fmax(slice, 0), WL_UI_SLICES - 1)] |=
-            (uint8_t)((starts ? WL_UI_SEGMENT_STARTS : 0) | (lost ? WL_UI_KEY_LOST : 0));
+        player->replay.landmarks[(size_t)fmin(fmax(slice, 0), WL_UI_SLICES - 1)] |= (uint8_t)marks;
     }
 }
 
@@ -243,7 +253,7 @@ static bool find(struct wl_player *player, int step, sample_test *test)
     const size_t stored = wl_model_stored_count(player->model);
     /* Going back past the first sample wraps around, and so ends the loop too. */
     for (size_t nth = step > 0 ? played : played - 2; nth < stored; nth += (size_t)step) {
-        if (test(player->model, nth)) {
+        if (test(player, nth)) {
             hold_at_sample(player, nth);
             return true;
         }
@@ -300,6 +310,12 @@ const char *wl_player_act(struct wl_player *player, const struct wl_ui_action *a
         if (find(player, action->amount, is_lost))
             return NULL;
         return on ? "No key is lost after this point." : "No key is lost before this point.";
+    case WL_DO_SLOW:
+        if (find(player, action->amount, is_slow))
+            return NULL;
+        if (player->budget_ns == WL_NO_TIME)
+            return "This session has no budget, so no key counts as slow.";
+        return on ? "No key is slow after this point." : "No key is slow before this point.";
     case WL_DO_SEGMENT:
         if (!find(player, action->amount, starts_segment))
             return on ? "No segment starts after this point." : "This is the first segment.";

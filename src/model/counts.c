@@ -51,6 +51,11 @@ static void add_traffic(struct wl_counts *counts, const struct wl_sample *sample
     }
 }
 
+bool wl_sample_is_slow(const struct wl_sample *sample, int64_t budget_ns)
+{
+    return budget_ns != WL_NO_TIME && wl_series_value(sample, WL_SERIES_SETTLE) > budget_ns;
+}
+
 void wl_counts_add(struct wl_counts *counts, const struct wl_sample *sample, enum wl_fault fault,
                    int64_t budget_ns)
 {
@@ -68,6 +73,7 @@ void wl_counts_add(struct wl_counts *counts, const struct wl_sample *sample, enu
     counts->received += sample->outcome != WL_OUTCOME_LOST && sample->outcome != WL_OUTCOME_UNKNOWN;
     counts->order_errors += fault == WL_FAULT_ORDER;
     counts->payload_errors += fault == WL_FAULT_PAYLOAD;
+    counts->slow += wl_sample_is_slow(sample, budget_ns);
     counts->outliers +=
         budget_ns != WL_NO_TIME && wl_series_value(sample, WL_SERIES_RTT) > budget_ns;
 }

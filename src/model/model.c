@@ -138,10 +138,12 @@ static void apply_setting(struct wl_model *model, const struct wl_event *event)
     } else if (!new_budget) {
         return;
     }
-    model->position.counts.outliers = 0;
+    struct wl_counts *counts = &model->position.counts;
+    counts->outliers = counts->slow = 0;
     for (struct wl_group *group = model->segments.groups; group != NULL; group = group->older) {
         wl_group_recount(group);
-        model->position.counts.outliers += group->tally.counts.outliers;
+        counts->outliers += group->tally.counts.outliers;
+        counts->slow += group->tally.counts.slow;
     }
 }
 

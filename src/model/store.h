@@ -10,7 +10,7 @@
 #define STORED_COUNT(type) type
 #define STORED_OPTIONAL(type) type
 #define STORED_WORD(type) uint8_t
-#define STORED(id, type, member, column, form, none) STORED_##form(type) member;
+#define STORED(id, type, member, column, form, none) STORED_##form(type)(member);
 #define STORE(id, type, member, column, form, none) .member = (STORED_##form(type))sample->member,
 #define LOAD(id, type, member, ...) .member = (type)stored->member,
 

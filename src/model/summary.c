@@ -1,10 +1,12 @@
 /* A group's summary: percentiles from its samples, or from its histograms when it is large. */
+#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "group.h"
 #include "order.h"
+#include "wirelag/phrase.h"
 
 enum { MEDIAN, P95, P99, QUANTILE_COUNT, RANKS_EACH = 4 };
 enum { FRAME_RATE_SAMPLES = 1024 }; /* more would not narrow the estimate */
@@ -86,10 +88,10 @@ static void add_percentiles(const struct wl_group *group, size_t start,
         if (moments->count == 0)
             continue;
         struct wl_stats *stats = series == WL_SERIES_BYTES ? NULL : &summary->figures[series];
+        const uint64_t independent = stats != NULL ? stats->independent : moments->count;
         struct wl_ranks ranks[QUANTILE_COUNT];
         for (size_t i = 0; i < QUANTILE_COUNT; i++)
-            ranks[i] = wl_ranks_of(fractions[i], moments->count,
-                                   stats != NULL && i != P99 ? stats->independent : 0);
+            ranks[i] = wl_ranks_of(fractions[i], moments->count, i != P99 ? independent : 0);
         if (scratch != NULL)
             select_from(group, start, series, ranks, scratch);
         struct wl_quantile found[QUANTILE_COUNT];
@@ -98,6 +100,7 @@ static void add_percentiles(const struct wl_group *group, size_t start,
                            ? exact_quantile(scratch, &ranks[i])
                            : near_quantile(&group->histograms[series], moments, &ranks[i]);
         if (stats == NULL) {
+            summary->bytes = found[MEDIAN];
             summary->median_bytes = found[MEDIAN].ns;
             continue;
         }
@@ -137,13 +140,14 @@ static void summarise(const struct wl_group *group, size_t start, bool exact,
         wl_tally_add(&tally, &record, group->shared->budget_ns);
     }
     wl_tally_summarise(&tally, group->workload, summary);
+    summary->budget_ns = group->shared->budget_ns;
 
     const bool has_histograms = start == 0 && group->histograms != NULL;
     int64_t *scratch = NULL;
     if (exact || !has_histograms)
         scratch = malloc((group->members.count - start + 1) * sizeof *scratch);
     if (scratch == NULL && !has_histograms) {
-        *summary = (struct wl_summary){.counts = tally.counts};
+        *summary = (struct wl_summary){.counts = tally.counts, .budget_ns = WL_NO_TIME};
         return;
     }
     add_percentiles(group, start, &tally, scratch, summary);
@@ -155,7 +159,7 @@ static void summarise(const struct wl_group *group, size_t start, bool exact,
 
 const struct wl_summary *wl_group_summary(const struct wl_group *group, size_t last)
 {
-    static const struct wl_summary empty = {.exact = true};
+    static const struct wl_summary empty = {.exact = true, .budget_ns = WL_NO_TIME};
     if (group == NULL)
         return &empty;
     const size_t start = wl_group_window_start(group, last);
@@ -190,5 +194,41 @@ const char *wl_time_text(double ns, char out[WL_TIME_TEXT_SIZE])
     const double value = ns / unit.ns;
     const int decimals = ns == 0 || fabs(value) >= 99.95 ? 0 : fabs(value) >= 9.995 ? 1 : 2;
     snprintf(out, WL_TIME_TEXT_SIZE, "%.*f %s", decimals, value, unit.name);
+    return out;
+}
+
+bool wl_summary_knows_slow(const struct wl_summary *summary)
+{
+    return summary->budget_ns != WL_NO_TIME && summary->figures[WL_FIGURE_SETTLE].count > 0;
+}
+
+/* To two digits, as in "1,500". */
+static struct wl_phrase round_count(double value)
+{
+    const double step = pow(10, fmax(0, floor(log10(value)) - 1));
+    const uint64_t count = (uint64_t)(round(value / step) * step);
+    return count < 1000 ? wl_phrase("%" PRIu64, count)
+                        : wl_phrase("%" PRIu64 ",%03" PRIu64, count / 1000, count % 1000);
+}
+
+const char *wl_slow_text(const struct wl_summary *summary, char out[WL_SENTENCE_SIZE])
+{
+    const struct wl_counts *counts = &summary->counts;
+    const struct wl_slow_keys *slow = &summary->slow;
+    out[0] = '\0';
+    if (counts->slow == 0)
+        return out;
+    const struct wl_unit unit = wl_unit_for((double)summary->budget_ns);
+    wl_text_append(out, WL_SENTENCE_SIZE,
+                   "%" PRIu64 " of %" PRIu64 " key%s took over %.10g %s to settle", counts->slow,
+                   counts->sent, wl_plural(counts->sent), (double)summary->budget_ns / unit.ns,
+                   unit.name);
+    if (slow->responses > 0)
+        wl_text_append(out, WL_SENTENCE_SIZE, ", with about %s byte%s%s",
+                       round_count((double)slow->bytes / (double)slow->responses).text,
+                       wl_plural(slow->bytes / slow->responses),
+                       slow->responses < counts->slow ? " a response"
+                       : counts->slow > 1             ? " each"
+                                                      : "");
     return out;
 }

@@ -38,6 +38,19 @@ static void add_line(struct wl_tally *tally, const struct wl_sample *sample)
                             paint_ns < 0.5 * byte_ns * (sample->bytes - 1);
 }
 
+static void add_slow_key(struct wl_slow_keys *slow, const struct wl_sample *sample)
+{
+    slow->responses += sample->bytes > 0;
+    slow->bytes += sample->bytes;
+    size_t at = slow->listed;
+    slow->listed += slow->listed < WL_SLOWEST_MAX;
+    for (; at > 0 && slow->slowest[at - 1].settle_ns < sample->settle_ns; at--)
+        if (at < WL_SLOWEST_MAX)
+            slow->slowest[at] = slow->slowest[at - 1];
+    if (at < WL_SLOWEST_MAX)
+        slow->slowest[at] = (struct wl_slow_key){sample->seq, sample->settle_ns, sample->bytes};
+}
+
 void wl_tally_add(struct wl_tally *tally, const struct wl_record *record, int64_t budget_ns)
 {
     const struct wl_sample *sample = &record->sample;
@@ -53,6 +66,8 @@ void wl_tally_add(struct wl_tally *tally, const struct wl_record *record, int64_
         if (series == WL_SERIES_BYTES && sample->workload != WL_WORKLOAD_IDLE)
             add_line(tally, sample);
     }
+    if (wl_sample_is_slow(sample, budget_ns))
+        add_slow_key(&tally->slow, sample);
     if (tally->first_keys == 0 || sample->sent_bytes < tally->least_sent_bytes) {
         tally->least_sent_bytes = sample->sent_bytes;
         tally->first_keys = 0;
@@ -85,6 +100,7 @@ void wl_tally_summarise(const struct wl_tally *tally, enum wl_workload workload,
     const bool batched = workload == WL_WORKLOAD_BURST || workload == WL_WORKLOAD_PASTE;
     *summary = (struct wl_summary){
         .counts = tally->counts,
+        .slow = tally->slow,
         .batches = batched ? tally->first_keys : tally->counts.sent,
         .has_median_bytes = tally->series[WL_SERIES_BYTES].count > 0,
     };

@@ -38,6 +38,7 @@ static inline int64_t wl_series_value(const struct wl_sample *sample, enum wl_se
 struct wl_tally {
     struct wl_counts counts;
     struct wl_moments series[WL_SERIES_COUNT];
+    struct wl_slow_keys slow;
     uint64_t merged[WL_SERIES_COUNT];
     uint32_t least_sent_bytes; /* the first key of a write has the least */
     uint64_t first_keys;

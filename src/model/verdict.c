@@ -9,6 +9,9 @@
 
 #define Z_95 1.959964
 #define MORE_SAMPLES_MAX 1e6
+/* The figures mostly move together. A later one leads only if it moved this many times as far. */
+#define LEAD_RATIO 1.5
+#define SLIGHT_SHARE 0.1 /* of the settle time: a change in slow keys outweighs a smaller move */
 
 struct side {
     double value;
@@ -58,9 +61,9 @@ static double shortfall(const struct wl_stats *stats, double fraction)
     return ((double)wl_ranks_needed(fraction) - independent) * (double)stats->count / independent;
 }
 
-struct wl_verdict wl_verdict_latency(const struct wl_summary *baseline,
-                                     const struct wl_summary *candidate, enum wl_figure figure,
-                                     enum wl_statistic statistic)
+static struct wl_verdict latency(const struct wl_summary *baseline,
+                                 const struct wl_summary *candidate, enum wl_figure figure,
+                                 enum wl_statistic statistic)
 {
     const struct wl_stats *before = &baseline->figures[figure];
     const struct wl_stats *after = &candidate->figures[figure];
@@ -82,10 +85,20 @@ struct wl_verdict wl_verdict_latency(const struct wl_summary *baseline,
     };
 }
 
-/* Wilson's score interval. Keys of one write are often lost together, so writes are the trials. */
-static struct side share_of(const struct wl_summary *summary, enum wl_outcome outcome)
+struct wl_verdict wl_verdict_latency(const struct wl_summary *baseline,
+                                     const struct wl_summary *candidate, enum wl_figure figure,
+                                     enum wl_statistic statistic)
 {
-    const double share = (double)summary->counts.status[outcome] / (double)summary->counts.sent;
+    struct wl_verdict verdict = latency(baseline, candidate, figure, statistic);
+    verdict.subject = (enum wl_subject)figure;
+    verdict.statistic = statistic;
+    return verdict;
+}
+
+/* Wilson's score interval. Keys of one write often share their fate, so writes are the trials. */
+static struct side share_of(const struct wl_summary *summary, uint64_t count)
+{
+    const double share = (double)count / (double)summary->counts.sent;
     const double trials = fmax(1, (double)summary->batches);
     const double pull = Z_95 * Z_95 / trials;
     const double centre = (share + pull / 2) / (1 + pull);
@@ -99,8 +112,9 @@ struct wl_verdict wl_verdict_share(const struct wl_summary *baseline,
 {
     struct wl_verdict verdict = {.call = WL_CALL_NO_DATA};
     if (baseline->counts.sent > 0 && candidate->counts.sent > 0)
-        verdict = combine(share_of(baseline, outcome), share_of(candidate, outcome));
-    verdict.is_loss = true;
+        verdict = combine(share_of(baseline, baseline->counts.status[outcome]),
+                          share_of(candidate, candidate->counts.status[outcome]));
+    verdict.subject = WL_SUBJECT_LOST;
     return verdict;
 }
 
@@ -110,6 +124,78 @@ struct wl_verdict wl_verdict_loss(const struct wl_summary *baseline,
     return wl_verdict_share(baseline, candidate, WL_OUTCOME_LOST);
 }
 
+static struct wl_verdict slow_keys(const struct wl_summary *baseline,
+                                   const struct wl_summary *candidate)
+{
+    if (!wl_summary_knows_slow(baseline) || !wl_summary_knows_slow(candidate) ||
+        baseline->budget_ns != candidate->budget_ns)
+        return (struct wl_verdict){.call = WL_CALL_NO_DATA};
+    return combine(share_of(baseline, baseline->counts.slow),
+                   share_of(candidate, candidate->counts.slow));
+}
+
+static struct wl_verdict bytes(const struct wl_summary *baseline,
+                               const struct wl_summary *candidate)
+{
+    const struct wl_quantile *a = &baseline->bytes;
+    const struct wl_quantile *b = &candidate->bytes;
+    if (!baseline->has_median_bytes || !candidate->has_median_bytes)
+        return (struct wl_verdict){.call = WL_CALL_NO_DATA};
+    if (!a->bounded || !b->bounded)
+        return (struct wl_verdict){.call = WL_CALL_TOO_FEW,
+                                   .baseline = a->ns,
+                                   .candidate = b->ns,
+                                   .difference = b->ns - a->ns};
+    return combine((struct side){a->ns, a->low_ns, a->high_ns, baseline->counts.sent},
+                   (struct side){b->ns, b->low_ns, b->high_ns, candidate->counts.sent});
+}
+
+struct wl_verdict wl_verdict_at(const struct wl_summary *baseline,
+                                const struct wl_summary *candidate, size_t index)
+{
+    if (index < WL_TIME_VERDICTS)
+        return wl_verdict_latency(baseline, candidate, (enum wl_figure)(index / WL_STATISTIC_COUNT),
+                                  (enum wl_statistic)(index % WL_STATISTIC_COUNT));
+    const enum wl_subject subject = (enum wl_subject)(WL_SUBJECT_LOST + index - WL_TIME_VERDICTS);
+    struct wl_verdict verdict = subject == WL_SUBJECT_LOST   ? wl_verdict_loss(baseline, candidate)
+                                : subject == WL_SUBJECT_SLOW ? slow_keys(baseline, candidate)
+                                                             : bytes(baseline, candidate);
+    verdict.subject = subject;
+    return verdict;
+}
+
+struct wl_outlook wl_outlook_of(const struct wl_summary *baseline,
+                                const struct wl_summary *candidate)
+{
+    struct wl_verdict all[WL_FIGURE_COUNT + 1];
+    for (enum wl_figure figure = 0; figure < WL_FIGURE_COUNT; figure++)
+        all[figure] = wl_verdict_latency(baseline, candidate, figure, WL_STATISTIC_MEDIAN);
+    all[WL_FIGURE_COUNT] = slow_keys(baseline, candidate);
+    all[WL_FIGURE_COUNT].subject = WL_SUBJECT_SLOW;
+
+    struct wl_outlook outlook = {.lead = all[WL_FIGURE_RTT], .against.call = WL_CALL_NO_DATA};
+    const double slight_ns = SLIGHT_SHARE * baseline->figures[WL_FIGURE_SETTLE].median.ns;
+    for (size_t i = 1; i < WL_COUNT(all); i++) {
+        const double lead_ns = fabs(outlook.lead.difference);
+        const bool outweighs = wl_verdict_is_time(&all[i])
+                                   ? fabs(all[i].difference) > LEAD_RATIO * lead_ns
+                                   : lead_ns < slight_ns;
+        if (wl_verdict_is_shown(&all[i]) && (outweighs || !wl_verdict_is_shown(&outlook.lead)))
+            outlook.lead = all[i];
+    }
+    for (size_t i = WL_COUNT(all); i-- > 0;)
+        if (wl_verdict_is_shown(&all[i]) && all[i].call != outlook.lead.call)
+            outlook.against = all[i];
+    return outlook;
+}
+
+const char *wl_subject_name(enum wl_subject subject)
+{
+    static const char *const names[] = {"lost", "slow", "bytes"};
+    return subject < WL_SUBJECT_LOST ? wl_figure_name((enum wl_figure)subject)
+                                     : names[subject - WL_SUBJECT_LOST];
+}
+
 const char *wl_statistic_name(enum wl_statistic statistic)
 {
     return statistic == WL_STATISTIC_MEDIAN ? "median" : "p95";
@@ -117,15 +203,19 @@ const char *wl_statistic_name(enum wl_statistic statistic)
 
 const char *wl_verdict_name(const struct wl_verdict *verdict)
 {
+    static const char *const ways[][2] = {{"faster", "slower"},
+                                          {"fewer lost", "more lost"},
+                                          {"fewer slow", "more slow"},
+                                          {"fewer bytes", "more bytes"}};
     switch (verdict->call) {
     case WL_CALL_TOO_FEW:
         return "too few samples";
     case WL_CALL_NOT_SHOWN:
         return "no difference shown";
     case WL_CALL_BETTER:
-        return verdict->is_loss ? "fewer lost" : "faster";
     case WL_CALL_WORSE:
-        return verdict->is_loss ? "more lost" : "slower";
+        return ways[wl_verdict_is_time(verdict) ? 0 : verdict->subject - WL_SUBJECT_SETTLE]
+                   [verdict->call == WL_CALL_WORSE];
     default:
         return "no data";
     }

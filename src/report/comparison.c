@@ -39,21 +39,33 @@ static const struct wl_summary *summary_of(const struct wl_side *side)
 }
 
 /* A figure that neither side has, such as visible under the raw profile, gets no row. */
-static bool has_a_row(const struct wl_pair *pair, size_t index)
+static bool has_a_row(const struct wl_pair *pair, const struct wl_verdict *verdict)
 {
-    const size_t figure = index / WL_STATISTIC_COUNT;
-    return figure >= WL_FIGURE_COUNT || summary_of(&pair->baseline)->figures[figure].count > 0 ||
-           summary_of(&pair->candidate)->figures[figure].count > 0;
+    if (!wl_verdict_is_time(verdict))
+        return verdict->subject == WL_SUBJECT_LOST || verdict->call != WL_CALL_NO_DATA;
+    return summary_of(&pair->baseline)->figures[verdict->subject].count > 0 ||
+           summary_of(&pair->candidate)->figures[verdict->subject].count > 0;
+}
+
+static struct wl_phrase row_name(const struct wl_pair *pair, const struct wl_verdict *verdict)
+{
+    char budget[WL_DURATION_TEXT_SIZE];
+    if (verdict->subject == WL_SUBJECT_SLOW)
+        return wl_phrase("slow (%s)",
+                         wl_duration_format(summary_of(&pair->baseline)->budget_ns, budget));
+    if (verdict->subject == WL_SUBJECT_LOST)
+        return wl_phrase("lost");
+    return wl_phrase("%s %s", wl_subject_name(verdict->subject),
+                     wl_statistic_name(verdict->statistic));
 }
 
 /* True if the row forecasts more samples. */
-static bool put_verdict(FILE *out, const struct style *style, const struct wl_named_verdict *named)
+static bool put_verdict(FILE *out, const struct style *style, const struct wl_pair *pair,
+                        const struct wl_verdict *verdict)
 {
-    const struct wl_verdict *verdict = &named->verdict;
     const bool has_data = verdict->call != WL_CALL_NO_DATA;
     const struct wl_phrase phrases[COLUMNS] = {
-        wl_phrase("%s%s%s", named->figure, verdict->is_loss ? "" : " ",
-                  verdict->is_loss ? "" : named->statistic),
+        row_name(pair, verdict),
         has_data ? wl_value_phrase(verdict, verdict->baseline) : wl_phrase("-"),
         has_data ? wl_value_phrase(verdict, verdict->candidate) : wl_phrase("-"),
         has_data ? wl_change_phrase(verdict, verdict->difference) : wl_phrase("-"),
@@ -98,9 +110,9 @@ static void put_pairs(FILE *out, const struct style *style, const struct wl_comp
                 style->heading_end);
         put_cells(out, style, headings);
         fputs(style->rule, out);
-        for (size_t index = 0; index < WL_PAIR_VERDICTS; index++) {
-            const struct wl_named_verdict named = wl_pair_verdict(pair, index);
-            forecasts |= has_a_row(pair, index) && put_verdict(out, style, &named);
+        for (size_t index = 0; index < WL_VERDICTS; index++) {
+            const struct wl_verdict verdict = wl_pair_verdict(pair, index);
+            forecasts |= has_a_row(pair, &verdict) && put_verdict(out, style, pair, &verdict);
         }
         put_left_out(out, style, pair);
     }
@@ -144,7 +156,7 @@ enum wl_status wl_comparison_markdown(FILE *out, const struct wl_comparison *com
 
 static json_t *verdict_json(const struct wl_verdict *verdict)
 {
-    json_t *(*number)(double) = verdict->is_loss ? wl_json_number : wl_json_us;
+    json_t *(*number)(double) = wl_verdict_is_time(verdict) ? wl_json_us : wl_json_number;
     json_t *object = json_pack("{ss}", "verdict", wl_verdict_name(verdict));
     if (verdict->call == WL_CALL_NO_DATA)
         return object;
@@ -176,17 +188,21 @@ static json_t *pair_json(const struct wl_pair *pair)
     json_t *object = json_pack("{so so ss}", "baseline", side_json(&pair->baseline), "candidate",
                                side_json(&pair->candidate), "workload",
                                wl_workload_name(wl_group_workload(pair->baseline.group)));
-    for (size_t index = 0; index < WL_PAIR_VERDICTS - 1; index += WL_STATISTIC_COUNT) {
-        const struct wl_named_verdict median = wl_pair_verdict(pair, index + WL_STATISTIC_MEDIAN);
-        const struct wl_named_verdict p95 = wl_pair_verdict(pair, index + WL_STATISTIC_P95);
-        if (has_a_row(pair, index))
-            object =
-                wl_json_with(object, wl_phrase("%s_us", median.figure).text,
-                             json_pack("{so so}", median.statistic, verdict_json(&median.verdict),
-                                       p95.statistic, verdict_json(&p95.verdict)));
+    for (size_t index = 0; index < WL_TIME_VERDICTS; index += WL_STATISTIC_COUNT) {
+        const struct wl_verdict median = wl_pair_verdict(pair, index + WL_STATISTIC_MEDIAN);
+        const struct wl_verdict p95 = wl_pair_verdict(pair, index + WL_STATISTIC_P95);
+        if (has_a_row(pair, &median))
+            object = wl_json_with(
+                object, wl_phrase("%s_us", wl_subject_name(median.subject)).text,
+                json_pack("{so so}", "median", verdict_json(&median), "p95", verdict_json(&p95)));
     }
-    const struct wl_named_verdict loss = wl_pair_verdict(pair, WL_PAIR_VERDICTS - 1);
-    return wl_json_with(object, "lost_percent", verdict_json(&loss.verdict));
+    static const char *const keys[] = {"lost_percent", "slow_percent", "median_bytes"};
+    for (size_t i = 0; i < WL_COUNT(keys); i++) {
+        const struct wl_verdict verdict = wl_pair_verdict(pair, WL_TIME_VERDICTS + i);
+        if (has_a_row(pair, &verdict))
+            object = wl_json_with(object, keys[i], verdict_json(&verdict));
+    }
+    return object;
 }
 
 json_t *wl_comparison_json(const struct wl_comparison *comparison)

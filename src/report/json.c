@@ -29,6 +29,18 @@ static json_t *with_counts(json_t *entry, const struct wl_counts *counts, bool h
     return wl_json_with(entry, "total_bytes", wl_json_count(counts->bytes));
 }
 
+static json_t *slow_keys_json(const struct wl_summary *summary)
+{
+    json_t *keys = json_array();
+    for (size_t i = 0; i < summary->slow.listed; i++) {
+        const struct wl_slow_key *key = &summary->slow.slowest[i];
+        keys = wl_json_append(keys, json_pack("{so so so}", "seq", wl_json_count(key->seq),
+                                              "settle_us", wl_json_us((double)key->settle_ns),
+                                              "bytes", wl_json_count(key->bytes)));
+    }
+    return json_pack("{so so}", "count", wl_json_count(summary->counts.slow), "keys", keys);
+}
+
 static json_t *with_diagnosis(json_t *entry, const struct wl_summary *summary)
 {
     const struct wl_split *split = &summary->split;
@@ -70,6 +82,8 @@ static json_t *group_json(const struct wl_model *model, const struct wl_group *g
             entry = wl_json_with(entry, wl_phrase("%s_us", wl_figure_name(figure)).text,
                                  stats_json(&summary->figures[figure]));
     }
+    if (wl_summary_knows_slow(summary))
+        entry = wl_json_with(entry, "slow_keys", slow_keys_json(summary));
     return with_diagnosis(entry, summary);
 }
 

@@ -167,16 +167,20 @@ void wl_comparison_free(struct wl_comparison *comparison)
     comparison->pairs = NULL;
 }
 
-struct wl_named_verdict wl_pair_verdict(const struct wl_pair *pair, size_t index)
+struct wl_verdict wl_pair_verdict(const struct wl_pair *pair, size_t index)
 {
     const struct wl_summary *baseline = wl_group_summary(pair->baseline.group, WL_WHOLE);
-    const struct wl_summary *candidate = wl_group_summary(pair->candidate.group, WL_WHOLE);
-    if (index == WL_PAIR_VERDICTS - 1)
-        return (struct wl_named_verdict){"lost", "percent", wl_verdict_loss(baseline, candidate)};
-    const enum wl_figure figure = (enum wl_figure)(index / WL_STATISTIC_COUNT);
-    const enum wl_statistic statistic = (enum wl_statistic)(index % WL_STATISTIC_COUNT);
-    return (struct wl_named_verdict){wl_figure_name(figure), wl_statistic_name(statistic),
-                                     wl_verdict_latency(baseline, candidate, figure, statistic)};
+    struct wl_summary candidate = *wl_group_summary(pair->candidate.group, WL_WHOLE);
+    const struct wl_verdict verdict = wl_verdict_at(baseline, &candidate, index);
+    if (verdict.subject != WL_SUBJECT_SLOW || candidate.budget_ns == baseline->budget_ns)
+        return verdict;
+    candidate.budget_ns = baseline->budget_ns;
+    candidate.counts.slow = 0;
+    for (size_t i = 0; i < wl_group_sample_count(pair->candidate.group); i++) {
+        const struct wl_sample sample = wl_group_sample(pair->candidate.group, i).sample;
+        candidate.counts.slow += wl_sample_is_slow(&sample, baseline->budget_ns);
+    }
+    return wl_verdict_at(baseline, &candidate, index);
 }
 
 static struct wl_phrase side_name(const struct wl_side *side, bool with_path)

@@ -1,4 +1,4 @@
-/* The ranked table that ends a sweep. */
+/* The ranked table that ends a sweep, and a console session with several segments. */
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -26,15 +26,24 @@ static int by_merit(const void *left, const void *right)
     return a->segment < b->segment ? -1 : 1;
 }
 
-/* What the typist waits for, unless a segment has answers but no screen to see them on. */
+/* What the typist waits for, unless a segment has answers but no screen to see them on, or the
+ * settings differ mainly in their settle times. */
 static enum wl_figure figure_to_rank(const struct entry *entries, size_t count)
 {
+    bool all_visible = true;
+    bool all_settled = true;
+    bool settle_leads = false;
     for (size_t i = 0; i < count; i++) {
         const struct wl_stats *figures = entries[i].summary->figures;
-        if (figures[WL_FIGURE_RTT].count > 0 && figures[WL_FIGURE_VISIBLE].count == 0)
-            return WL_FIGURE_RTT;
+        const bool answered = figures[WL_FIGURE_RTT].count > 0;
+        all_visible &= !answered || figures[WL_FIGURE_VISIBLE].count > 0;
+        all_settled &= !answered || figures[WL_FIGURE_SETTLE].count > 0;
+        settle_leads |=
+            wl_outlook_of(entries->summary, entries[i].summary).lead.subject == WL_SUBJECT_SETTLE;
     }
-    return WL_FIGURE_VISIBLE;
+    return settle_leads && all_settled ? WL_FIGURE_SETTLE
+           : all_visible               ? WL_FIGURE_VISIBLE
+                                       : WL_FIGURE_RTT;
 }
 
 static void score(struct entry *entry, enum wl_figure figure)
@@ -55,13 +64,21 @@ static struct wl_phrase against_best(const struct entry *best, const struct entr
         return wl_call_phrase(&verdict);
     if (entry == best)
         return wl_phrase("best");
-    const struct wl_verdict loss = wl_verdict_loss(best->summary, entry->summary);
-    const char *and_loss = loss.call == WL_CALL_WORSE ? "; more lost" : "";
-    if (verdict.call == WL_CALL_BETTER || verdict.call == WL_CALL_WORSE)
-        return wl_phrase("%s: %s (%s)%s", wl_verdict_name(&verdict),
-                         wl_change_phrase(&verdict, verdict.difference).text,
-                         wl_interval_phrase(&verdict).text, and_loss);
-    return wl_phrase("%s%s", wl_call_phrase(&verdict).text, and_loss);
+    struct wl_phrase phrase = wl_call_phrase(&verdict);
+    if (wl_verdict_is_shown(&verdict))
+        wl_text_append(phrase.text, sizeof phrase.text, ": %s (%s)",
+                       wl_change_phrase(&verdict, verdict.difference).text,
+                       wl_interval_phrase(&verdict).text);
+    const struct wl_outlook outlook = wl_outlook_of(best->summary, entry->summary);
+    const struct wl_verdict *other =
+        outlook.lead.call != verdict.call ? &outlook.lead : &outlook.against;
+    if (wl_verdict_is_shown(other) && wl_verdict_is_time(other))
+        wl_text_append(phrase.text, sizeof phrase.text, "; but %s %s",
+                       wl_subject_name(other->subject),
+                       wl_change_phrase(other, other->difference).text);
+    if (wl_verdict_loss(best->summary, entry->summary).call == WL_CALL_WORSE)
+        wl_text_append(phrase.text, sizeof phrase.text, "; more lost");
+    return phrase;
 }
 
 static struct wl_phrase cell(const struct wl_stats *stats, double ns)
@@ -77,6 +94,7 @@ static struct wl_phrase label_of(const struct wl_model *model, const struct entr
 static void put_table(FILE *out, const struct wl_model *model, const struct entry *entries,
                       size_t count, enum wl_figure figure)
 {
+    const enum wl_figure beside = figure == WL_FIGURE_SETTLE ? WL_FIGURE_RTT : WL_FIGURE_SETTLE;
     int label_columns = sizeof "segment" - 1;
     for (size_t i = 0; i < count; i++) {
         const struct wl_phrase label = label_of(model, &entries[i]);
@@ -84,17 +102,19 @@ static void put_table(FILE *out, const struct wl_model *model, const struct entr
         label_columns = columns > label_columns ? columns : label_columns;
     }
     fprintf(out, "     %-*s %5s %5s %8s %8s %8s  %s\n", label_columns, "segment", "keys", "lost",
-            "median", "p95", "settle", "against the best (95% interval)");
+            "median", "p95", wl_figure_name(beside), "against the best (95% interval)");
     for (size_t i = 0; i < count; i++) {
         const struct wl_summary *summary = entries[i].summary;
         const struct wl_stats *stats = &summary->figures[figure];
-        const struct wl_stats *settle = &summary->figures[WL_FIGURE_SETTLE];
+        const struct wl_stats *other = &summary->figures[beside];
         fprintf(out, "%3zu  ", i + 1);
         wl_put_padded(out, label_of(model, &entries[i]).text, label_columns);
         fprintf(out, " %5" PRIu64 " %5" PRIu64 " %8s %8s %8s  %s", summary->counts.sent,
                 summary->counts.status[WL_OUTCOME_LOST], cell(stats, stats->median.ns).text,
-                cell(stats, stats->p95.ns).text, cell(settle, settle->median.ns).text,
+                cell(stats, stats->p95.ns).text, cell(other, other->median.ns).text,
                 against_best(entries, &entries[i], figure).text);
+        if (summary->counts.slow > 0)
+            fprintf(out, "; %" PRIu64 " slow", summary->counts.slow);
         for (enum wl_outcome outcome = WL_OUTCOME_WRONG; outcome <= WL_OUTCOME_UNKNOWN; outcome++) {
             if (summary->counts.status[outcome] > 0)
                 fprintf(out, "; %" PRIu64 " %s", summary->counts.status[outcome],
@@ -119,8 +139,7 @@ static void put_frame_rates(FILE *out, const struct wl_model *model, const struc
 }
 
 /* Gives how many segments the workload has. */
-static size_t rank_workload(FILE *out, const struct wl_model *model, enum wl_workload workload,
-                            struct entry *entries, bool needs_gap)
+static size_t gather(const struct wl_model *model, enum wl_workload workload, struct entry *entries)
 {
     size_t count = 0;
     for (size_t segment = 0; segment < wl_model_segment_count(model); segment++) {
@@ -129,8 +148,12 @@ static size_t rank_workload(FILE *out, const struct wl_model *model, enum wl_wor
             entries[count++] =
                 (struct entry){.segment = segment, .summary = wl_group_summary(group, WL_WHOLE)};
     }
-    if (count == 0)
-        return 0;
+    return count;
+}
+
+static void rank_workload(FILE *out, const struct wl_model *model, enum wl_workload workload,
+                          struct entry *entries, size_t count)
+{
     const enum wl_figure figure = figure_to_rank(entries, count);
     bool any_missed = false;
     for (size_t i = 0; i < count; i++) {
@@ -138,29 +161,46 @@ static size_t rank_workload(FILE *out, const struct wl_model *model, enum wl_wor
         any_missed |= entries[i].missed_share > 0;
     }
     qsort(entries, count, sizeof *entries, by_merit);
-    fprintf(out, "%s%s, ranked by median %s time%s:\n\n", needs_gap ? "\n" : "",
-            wl_workload_name(workload), wl_figure_name(figure),
+    fprintf(out, "%s, ranked by median %s time%s:\n\n", wl_workload_name(workload),
+            wl_figure_name(figure),
             any_missed ? "; settings with lost or wrong keys come last" : "");
     put_table(out, model, entries, count, figure);
     put_frame_rates(out, model, entries, count);
-    return count;
+}
+
+/* Of each workload that is in at `least` so many segments. */
+static enum wl_status put_rankings(FILE *out, const struct wl_model *model, size_t least,
+                                   struct wl_error *err)
+{
+    struct entry *entries = calloc(wl_model_segment_count(model) + 1, sizeof *entries);
+    if (entries == NULL)
+        return wl_fail(err, WL_ERR_FILE, "out of memory for the ranking");
+    bool any = false;
+    for (enum wl_workload workload = 0; workload < WL_WORKLOAD_COUNT; workload++) {
+        const size_t count = gather(model, workload, entries);
+        if (workload == WL_WORKLOAD_IDLE || count < least)
+            continue;
+        fputs(any || least > 1 ? "\n" : "", out);
+        rank_workload(out, model, workload, entries, count);
+        any = true;
+    }
+    free(entries);
+    if (!any && least == 1)
+        fputs("No keys to rank.\n", out);
+    return WL_OK;
+}
+
+enum wl_status wl_report_closing(FILE *out, const struct wl_model *model, struct wl_error *err)
+{
+    if (wl_report_text(out, model, err) != WL_OK || put_rankings(out, model, 2, err) != WL_OK)
+        return WL_ERR_FILE;
+    return wl_finish_output(out, err);
 }
 
 enum wl_status wl_report_ranking(FILE *out, const struct wl_model *model, struct wl_error *err)
 {
-    if (wl_model_refine(model, err) != WL_OK)
+    if (wl_model_refine(model, err) != WL_OK || put_rankings(out, model, 1, err) != WL_OK)
         return WL_ERR_FILE;
-    struct entry *entries = calloc(wl_model_segment_count(model) + 1, sizeof *entries);
-    if (entries == NULL)
-        return wl_fail(err, WL_ERR_FILE, "out of memory for the ranking");
-    size_t ranked = 0;
-    for (enum wl_workload workload = 0; workload < WL_WORKLOAD_COUNT; workload++) {
-        if (workload != WL_WORKLOAD_IDLE)
-            ranked += rank_workload(out, model, workload, entries, ranked > 0);
-    }
-    free(entries);
-    if (ranked == 0)
-        fputs("No keys to rank.\n", out);
     wl_each_caveat(out, model, wl_put_note);
     wl_each_incident(out, model, wl_put_note);
     return wl_finish_output(out, err);

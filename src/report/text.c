@@ -9,7 +9,14 @@
 #include "wirelag/spark.h"
 #include "words.h"
 
-enum { ROWS_MAX = 15, ROWS_AIM = 12, BAR_COLUMNS = 18, CHART_COLUMNS = 39 };
+enum {
+    ROWS_AIM = 12,
+    BODY_ROWS_MAX = 14,
+    TAIL_ROWS = 5,
+    ROWS_MAX = BODY_ROWS_MAX + TAIL_ROWS,
+    BAR_COLUMNS = 18,
+    CHART_COLUMNS = 39
+};
 
 struct chart {
     enum wl_figure figure;
@@ -17,8 +24,8 @@ struct chart {
     double edges_ns[ROWS_MAX + 1];
     uint64_t counts[ROWS_MAX];
     uint64_t tallest;
-    double step_ns;  /* 0 on a logarithmic scale */
-    bool open_ended; /* the last row takes all that is left, however slow */
+    double step_ns;   /* 0 on a logarithmic scale */
+    size_t body_rows; /* any after these are the tail, where a row starts at its fastest key */
 };
 
 /* Rows of equal ratio, with edges rounded to two digits. */
@@ -29,11 +36,11 @@ static void scale_by_ratio(struct chart *chart, double min_ns, double max_ns)
         const double digit_ns = pow(10, floor(log10(edge_ns)) - 1);
         chart->edges_ns[i] = floor(edge_ns / digit_ns) * digit_ns;
     }
-    chart->rows = ROWS_AIM;
+    chart->rows = chart->body_rows = ROWS_AIM;
     chart->edges_ns[ROWS_AIM] = max_ns + 1;
 }
 
-/* A few slow keys get one row, rather than squeeze the rest into one. */
+/* Covers the bulk of the keys, so that a few slow ones do not squeeze the rest into one row. */
 static void scale_evenly(struct chart *chart, const struct wl_stats *stats)
 {
     const double min_ns = (double)stats->min_ns;
@@ -43,11 +50,30 @@ static void scale_evenly(struct chart *chart, const struct wl_stats *stats)
     const double rows = fmin(ROWS_AIM, 3 + sqrt((double)stats->count));
     chart->step_ns = wl_round_step(fmax((top_ns - min_ns) / rows, fmax(WL_US, top_ns / 1e5)));
     const double first = floor(min_ns / chart->step_ns);
-    chart->rows = (size_t)fmin(floor(top_ns / chart->step_ns) - first + 1, ROWS_MAX - 1);
-    chart->open_ended = max_ns >= (first + (double)chart->rows) * chart->step_ns;
-    chart->rows += chart->open_ended;
+    chart->rows = chart->body_rows =
+        (size_t)fmin(floor(top_ns / chart->step_ns) - first + 1, BODY_ROWS_MAX);
     for (size_t i = 0; i <= chart->rows; i++)
         chart->edges_ns[i] = (first + (double)i) * chart->step_ns;
+}
+
+/* Adds rows for the keys past the last edge. They are spans of equal ratio, less the empty ones. */
+static void add_tail(struct chart *chart, const struct wl_group *group, double max_ns)
+{
+    const double from_ns = chart->edges_ns[chart->rows];
+    double least_ns[TAIL_ROWS] = {0};
+    for (size_t i = 0; max_ns >= from_ns && i < wl_group_sample_count(group); i++) {
+        const struct wl_sample sample = wl_group_sample(group, i).sample;
+        const double ns = (double)wl_sample_figure_ns(&sample, chart->figure);
+        if (ns < from_ns)
+            continue;
+        const size_t row =
+            (size_t)(TAIL_ROWS * log(ns / from_ns) / log(fmax(1.01 * max_ns / from_ns, 2)));
+        least_ns[row] = least_ns[row] > 0 ? fmin(least_ns[row], ns) : ns;
+    }
+    for (size_t row = 0; row < TAIL_ROWS; row++)
+        if (least_ns[row] > 0)
+            chart->edges_ns[chart->rows++] = least_ns[row];
+    chart->edges_ns[chart->rows] = fmax(from_ns, max_ns + 1);
 }
 
 static struct chart chart_of(const struct wl_group *group, enum wl_figure figure)
@@ -60,6 +86,7 @@ static struct chart chart_of(const struct wl_group *group, enum wl_figure figure
         scale_by_ratio(&chart, (double)stats->min_ns, (double)stats->max_ns);
     else
         scale_evenly(&chart, stats);
+    add_tail(&chart, group, (double)stats->max_ns);
     wl_group_exact_histogram(group, figure, (struct wl_bins){chart.edges_ns, chart.rows},
                              chart.counts);
     for (size_t i = 0; i < chart.rows; i++)
@@ -70,13 +97,12 @@ static struct chart chart_of(const struct wl_group *group, enum wl_figure figure
 static struct wl_phrase edge_phrase(const struct chart *chart, size_t row)
 {
     const double edge_ns = chart->edges_ns[row];
-    if (chart->step_ns == 0)
+    if (chart->step_ns == 0 || row >= chart->body_rows)
         return wl_time_phrase(edge_ns);
-    const bool in_ms = chart->edges_ns[chart->rows - 1] >= (double)WL_MS;
+    const bool in_ms = chart->edges_ns[chart->body_rows - 1] >= (double)WL_MS;
     const double unit_ns = (double)(in_ms ? WL_MS : WL_US);
     const int decimals = (int)fmax(0, ceil(log10(unit_ns / chart->step_ns) - 1e-9));
-    return wl_phrase("%s%.*f %s", chart->open_ended && row + 1 == chart->rows ? ">=" : "", decimals,
-                     edge_ns / unit_ns, in_ms ? "ms" : "us");
+    return wl_phrase("%.*f %s", decimals, edge_ns / unit_ns, in_ms ? "ms" : "us");
 }
 
 /* Any count above zero gets a mark, however small beside the tallest. */
@@ -102,7 +128,8 @@ static struct wl_phrase line_of(const struct chart *chart, size_t line)
         return wl_phrase("%11s   %s%s", "from", wl_figure_name(chart->figure),
                          chart->step_ns == 0 ? " (log scale)" : "");
     const uint64_t count = chart->counts[line - 1];
-    struct wl_phrase text = wl_phrase("%11s |", edge_phrase(chart, line - 1).text);
+    struct wl_phrase text = wl_phrase("%11s %c", edge_phrase(chart, line - 1).text,
+                                      line <= chart->body_rows ? '|' : ':');
     if (count > 0)
         wl_text_append(text.text, sizeof text.text, " %s %" PRIu64,
                        bar_phrase(count, chart->tallest).text, count);

@@ -121,7 +121,9 @@ static struct wl_phrase split_phrase(const struct wl_split *split)
 
 struct wl_phrase wl_value_phrase(const struct wl_verdict *verdict, double value)
 {
-    return verdict->is_loss ? wl_percent_phrase(value) : wl_time_phrase(value);
+    if (verdict->subject == WL_SUBJECT_BYTES)
+        return wl_phrase("%.10g", round(value * 10) / 10);
+    return wl_verdict_is_time(verdict) ? wl_time_phrase(value) : wl_percent_phrase(value);
 }
 
 struct wl_phrase wl_change_phrase(const struct wl_verdict *verdict, double change)
@@ -149,7 +151,7 @@ struct wl_phrase wl_interval_phrase(const struct wl_verdict *verdict)
         return wl_phrase("-");
     const struct wl_phrase low = wl_change_phrase(verdict, verdict->low);
     const struct wl_phrase high = wl_change_phrase(verdict, verdict->high);
-    if (verdict->is_loss)
+    if (!wl_verdict_is_time(verdict))
         return wl_phrase("%s to %s", low.text, high.text);
     const struct wl_unit unit = wl_unit_for(fmax(fabs(verdict->low), fabs(verdict->high)));
     return wl_phrase("%s to %s %s", bound_phrase(verdict->low / unit.ns).text,
@@ -255,12 +257,30 @@ static void each_count(FILE *out, const struct wl_model *model, const struct wl_
     struct wl_phrase sentence = wl_phrase("%" PRIu64 " received", counts->received);
     char budget[WL_DURATION_TEXT_SIZE];
     if (wl_model_budget_ns(model) != WL_NO_TIME)
-        wl_text_append(sentence.text, sizeof sentence.text, ", %" PRIu64 " over the %s budget",
+        wl_text_append(sentence.text, sizeof sentence.text, ", %" PRIu64 " with an rtt over %s",
                        counts->outliers, wl_duration_format(wl_model_budget_ns(model), budget));
     wl_text_append(sentence.text, sizeof sentence.text,
                    ", %" PRIu64 " out of order, %" PRIu64 " payload error%s.", counts->order_errors,
                    counts->payload_errors, wl_plural(counts->payload_errors));
     put(out, sentence.text);
+}
+
+static void each_slow_key(FILE *out, const struct wl_summary *summary, wl_sentence_fn *put)
+{
+    const struct wl_slow_keys *slow = &summary->slow;
+    char text[WL_SENTENCE_SIZE];
+    if (slow->listed == 0)
+        return;
+    put(out, wl_phrase("%s.", wl_slow_text(summary, text)).text);
+    struct wl_phrase list = wl_phrase("The slowest, by seq:");
+    for (size_t i = 0; i < slow->listed; i++) {
+        /* With no space in it, an item is never wrapped. */
+        const struct wl_unit unit = wl_unit_for((double)slow->slowest[i].settle_ns);
+        wl_text_append(list.text, sizeof list.text, " #%" PRIu64 "=%.3g%s%s", slow->slowest[i].seq,
+                       (double)slow->slowest[i].settle_ns / unit.ns, unit.name,
+                       i + 1 < slow->listed ? "," : ".");
+    }
+    put(out, list.text);
 }
 
 void wl_each_finding(FILE *out, const struct wl_model *model, const struct wl_summary *summary,
@@ -271,6 +291,7 @@ void wl_each_finding(FILE *out, const struct wl_model *model, const struct wl_su
         put(out, wl_phrase("Nothing was measured after %" PRIu64 " warm-up key%s.", counts->warmup,
                            wl_plural(counts->warmup))
                      .text);
+    each_slow_key(out, summary, put);
     each_count(out, model, counts, put);
     char text[WL_SENTENCE_SIZE];
     if (summary->split.found) {

@@ -41,7 +41,8 @@ typedef void wl_sentence_fn(FILE *out, const char *sentence);
 void wl_each_caveat(FILE *out, const struct wl_model *model, wl_sentence_fn *put);
 void wl_each_incident(FILE *out, const struct wl_model *model, wl_sentence_fn *put);
 
-/* Likewise for one group: statuses other than ok, counters, the split and the frame rate. */
+/* Likewise for one group: slow keys, statuses other than ok, counters, the split and the frame
+ * rate. */
 void wl_each_finding(FILE *out, const struct wl_model *model, const struct wl_summary *summary,
                      wl_sentence_fn *put);
 

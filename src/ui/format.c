@@ -53,11 +53,18 @@ struct wl_phrase wl_micros_words(double us, int decimals)
     return isnan(us) ? wl_phrase("–") : wl_phrase("%.*f", decimals, us);
 }
 
+struct wl_phrase wl_value_words(const struct wl_verdict *verdict, double value, struct wl_unit unit)
+{
+    if (verdict->subject == WL_SUBJECT_BYTES)
+        return wl_phrase("%.0f", value);
+    return wl_verdict_is_time(verdict) ? wl_number(value, unit) : wl_percent_words(value);
+}
+
 struct wl_phrase wl_change_words(const struct wl_verdict *verdict, double value,
                                  struct wl_unit unit)
 {
-    if (verdict->is_loss)
-        return wl_phrase("%+.1f", value);
+    if (!wl_verdict_is_time(verdict))
+        return wl_phrase("%+.*f", verdict->subject != WL_SUBJECT_BYTES, value);
     return wl_phrase("%+.*f", decimals_for(value / unit.ns), value / unit.ns);
 }
 

@@ -19,7 +19,9 @@ struct wl_phrase wl_count_words(uint64_t count, const char *noun); /* "1 key", "
 /* A profiler time; a dash for NAN. */
 struct wl_phrase wl_micros_words(double us, int decimals);
 
-/* "-8.40" for a latency, or "+2.0" for loss, in percentage points. */
+/* One side of a verdict; and a change: "-8.40" for a latency, "+2.0" for percentage points. */
+struct wl_phrase wl_value_words(const struct wl_verdict *verdict, double value,
+                                struct wl_unit unit);
 struct wl_phrase wl_change_words(const struct wl_verdict *verdict, double value,
                                  struct wl_unit unit);
 

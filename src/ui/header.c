@@ -152,13 +152,18 @@ void wl_draw_position(const struct wl_scene *scene, struct wl_area *area)
     const int head = wl_clamp((int)(played * (bar.width - 1)), 0, bar.width - 1);
     wl_fill(bar, WL_ROLE_BORDER, U'─');
     wl_fill(wl_area_part(bar, 0, 0, head, 1), WL_ROLE_ACCENT, U'━');
-    for (int landmark = WL_UI_SEGMENT_STARTS; landmark <= WL_UI_KEY_LOST; landmark++) {
-        const bool lost = landmark == WL_UI_KEY_LOST;
-        for (int slice = 0; slice < WL_UI_SLICES; slice++) {
-            if (replay->landmarks[slice] & landmark)
-                wl_put(bar, slice * (bar.width - 1) / (WL_UI_SLICES - 1), 0,
-                       lost ? WL_ROLE_BAD : WL_ROLE_TEXT, lost ? U'×' : U'│');
-        }
-    }
+    /* Where several share a cell, the later of these shows. */
+    static const struct {
+        enum wl_ui_landmark landmark;
+        enum wl_role role;
+        uint32_t glyph;
+    } marks[] = {{WL_UI_KEY_SLOW, WL_ROLE_WARNING, '!'},
+                 {WL_UI_SEGMENT_STARTS, WL_ROLE_TEXT, U'│'},
+                 {WL_UI_KEY_LOST, WL_ROLE_BAD, U'×'}};
+    for (size_t i = 0; i < WL_COUNT(marks); i++)
+        for (int slice = 0; slice < WL_UI_SLICES; slice++)
+            if (replay->landmarks[slice] & marks[i].landmark)
+                wl_put(bar, slice * (bar.width - 1) / (WL_UI_SLICES - 1), 0, marks[i].role,
+                       marks[i].glyph);
     wl_put(bar, head, 0, WL_ROLE_ACCENT, U'●');
 }

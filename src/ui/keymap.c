@@ -344,6 +344,12 @@ static const char *hint_payload(const struct wl_scene *scene, const char *hint, 
     return wl_spark_run_count(wl_model_spark(scene->model)) > 0 ? hint : NULL;
 }
 
+static const char *hint_slow(const struct wl_scene *scene, const char *hint, int *rank)
+{
+    *rank = wl_model_counts(scene->model)->slow > 0 ? 3 : 9;
+    return hint;
+}
+
 static const char *hint_chart(const struct wl_scene *scene, const char *hint, int *rank)
 {
     *rank = scene->ui->view == WL_VIEW_DENSITY ? 4 : 10;
@@ -390,6 +396,8 @@ static const struct wl_binding bindings[] = {
      "next or previous segment", "segment", 7, NULL},
     {NULL, "l/L", {'l'}, {'L'}, WL_REPLAY, 0, WL_DO_LOSS, NULL,
      "next or previous loss", "loss", 8, NULL},
+    {NULL, "s/S", {'s'}, {'S'}, WL_REPLAY, 0, WL_DO_SLOW, NULL,
+     "next or previous slow key", "slow key", 0, hint_slow},
     {NULL, "x", {'x'}, {0}, WL_REPLAY, 0, WL_DO_SLOWEST, NULL,
      "to the slowest key", "slowest", 8, NULL},
 

@@ -159,24 +159,50 @@ static void write_split(const struct wl_split *split, struct wl_pen *pen)
     wl_write(pen, WL_ROLE_TEXT, ": the %s is the limit", limit);
 }
 
+static void write_move(struct wl_pen *pen, const struct wl_verdict *verdict)
+{
+    wl_write(pen, wl_verdict_role(verdict), "%s", wl_verdict_name(verdict));
+    if (wl_verdict_is_time(verdict))
+        wl_write(pen, WL_ROLE_TEXT, ", with a median %s of %s instead of %s",
+                 wl_subject_name(verdict->subject), wl_time_words(verdict->candidate).text,
+                 wl_time_words(verdict->baseline).text);
+    else
+        wl_write(pen, WL_ROLE_TEXT, " keys, %s instead of %s",
+                 wl_percent_words(verdict->candidate).text,
+                 wl_percent_words(verdict->baseline).text);
+}
+
 static void write_conclusion(const struct wl_scene *scene, struct wl_pen *pen)
 {
     const struct wl_summary *before = wl_group_summary(scene->baseline, WL_WHOLE);
     const struct wl_summary *after = wl_group_summary(scene->group, WL_WHOLE);
-    const enum wl_figure figure =
-        after->figures[WL_FIGURE_VISIBLE].count > 0 ? WL_FIGURE_VISIBLE : WL_FIGURE_RTT;
-    const struct wl_verdict time = wl_verdict_latency(before, after, figure, WL_STATISTIC_MEDIAN);
+    const struct wl_outlook outlook = wl_outlook_of(before, after);
     const struct wl_verdict loss = wl_verdict_loss(before, after);
-    if (time.call == WL_CALL_NO_DATA)
+    if (outlook.lead.call == WL_CALL_NO_DATA)
         return;
     wl_write(pen, WL_ROLE_TEXT, " %s against %s: ", wl_label_or_none(scene->label),
              wl_label_or_none(wl_group_label(scene->baseline)));
-    wl_write(pen, wl_verdict_role(&time), "%s", wl_verdict_name(&time));
-    wl_write(pen, WL_ROLE_TEXT, ", with a median %s time of %s instead of %s",
-             wl_figure_name(figure), wl_time_words(time.candidate).text,
-             wl_time_words(time.baseline).text);
-    if (loss.call == WL_CALL_WORSE || loss.call == WL_CALL_BETTER)
+    write_move(pen, &outlook.lead);
+    if (wl_verdict_is_shown(&loss))
         wl_write(pen, wl_verdict_role(&loss), "; %s", wl_verdict_name(&loss));
+    if (wl_verdict_is_shown(&outlook.against))
+        wl_write(pen, wl_verdict_role(&outlook.against), "; but %s is %s",
+                 wl_subject_name(outlook.against.subject),
+                 outlook.against.call == WL_CALL_WORSE ? "up" : "down");
+}
+
+void wl_draw_slow_keys(const struct wl_scene *scene, struct wl_area *area)
+{
+    const struct wl_slow_keys *slow = &scene->summary.slow;
+    char sentence[WL_SENTENCE_SIZE];
+    if (slow->listed == 0)
+        return;
+    struct wl_pen pen = {wl_area_take_bottom(area, 1), 1, 0};
+    wl_write(&pen, WL_ROLE_WARNING, "%s", wl_slow_text(&scene->summary, sentence));
+    for (size_t i = 0; i < slow->listed && pen.x + 18 < area->width; i++)
+        wl_write(&pen, WL_ROLE_FAINT, "  #%" PRIu64, slow->slowest[i].seq);
+    if (pen.x + 9 <= area->width)
+        wl_write(&pen, WL_ROLE_FAINT, " (view 6)");
 }
 
 void wl_draw_messages(const struct wl_scene *scene, struct wl_area *area)

@@ -7,24 +7,21 @@
 #include "view.h"
 #include "wirelag/verdict.h"
 
-#define VERDICT_ROWS (WL_FIGURE_COUNT * WL_STATISTIC_COUNT + 1)
-
-/* Names one of the VERDICT_ROWS at the start of the pen's line, and gives its verdict. */
+/* Names one of the WL_VERDICTS at the start of the pen's line, and gives it. */
 static struct wl_verdict start_row(struct wl_pen *pen, const struct wl_group *baseline,
-                                   const struct wl_group *group, int row, const char *loss_name)
+                                   const struct wl_group *group, int row, const char *percent_sign)
 {
-    const struct wl_summary *before = wl_group_summary(baseline, WL_WHOLE);
-    const struct wl_summary *after = wl_group_summary(group, WL_WHOLE);
-    const enum wl_figure figure = (enum wl_figure)(row / WL_STATISTIC_COUNT);
-    const enum wl_statistic statistic = (enum wl_statistic)(row % WL_STATISTIC_COUNT);
+    const struct wl_verdict verdict = wl_verdict_at(wl_group_summary(baseline, WL_WHOLE),
+                                                    wl_group_summary(group, WL_WHOLE), (size_t)row);
+    const bool is_time = wl_verdict_is_time(&verdict);
     pen->x = 1;
-    if (figure == WL_FIGURE_COUNT) {
-        wl_write_left(pen, 11, WL_ROLE_TEXT, loss_name);
-        return wl_verdict_loss(before, after);
-    }
-    wl_write_left(pen, 8, wl_figure_role(figure), wl_figure_name(figure));
-    wl_write(pen, WL_ROLE_FAINT, statistic == WL_STATISTIC_MEDIAN ? "p50" : "p95");
-    return wl_verdict_latency(before, after, figure, statistic);
+    wl_write_left(pen, 8, is_time ? wl_figure_role((enum wl_figure)verdict.subject) : WL_ROLE_TEXT,
+                  wl_subject_name(verdict.subject));
+    wl_write_left(pen, 3, WL_ROLE_FAINT,
+                  !is_time && verdict.subject != WL_SUBJECT_BYTES ? percent_sign
+                  : verdict.statistic == WL_STATISTIC_MEDIAN      ? "p50"
+                                                                  : "p95");
+    return verdict;
 }
 
 /* The difference, its interval if there is room, and the call in as many words as fit. */
@@ -37,7 +34,7 @@ static void write_brief_verdict(struct wl_pen *pen, const struct wl_verdict *ver
     }
     wl_write_right(pen, 6, WL_ROLE_TEXT, "%s",
                    wl_change_words(verdict, verdict->difference, unit).text);
-    const double scale = verdict->is_loss ? 1 : unit.ns;
+    const double scale = wl_verdict_is_time(verdict) ? unit.ns : 1;
     const double low = verdict->low / scale;
     const double high = verdict->high / scale;
     char interval[64];
@@ -61,10 +58,9 @@ static void draw_brief_verdicts(const struct wl_scene *scene, struct wl_area are
     wl_write(&pen, WL_ROLE_FAINT, "%s against ",
              wl_cut_words(wl_label_or_none(scene->label), 18).text);
     wl_write(&pen, WL_ROLE_FAINT, "%s", wl_label_or_none(wl_group_label(scene->baseline)));
-    for (int row = 0; row < VERDICT_ROWS; row++) {
+    for (int row = 0; row < WL_VERDICTS; row++) {
         pen.y++;
-        const struct wl_verdict verdict =
-            start_row(&pen, scene->baseline, scene->group, row, "lost %");
+        const struct wl_verdict verdict = start_row(&pen, scene->baseline, scene->group, row, "%");
         write_brief_verdict(&pen, &verdict, unit);
     }
 }
@@ -73,9 +69,7 @@ static void write_verdict(struct wl_pen *pen, const struct wl_verdict *verdict, 
 {
     const double values[] = {verdict->baseline, verdict->candidate};
     for (size_t i = 0; i < WL_COUNT(values) && verdict->call != WL_CALL_NO_DATA; i++)
-        wl_write_right(pen, 7, WL_ROLE_TEXT, "%s",
-                       verdict->is_loss ? wl_percent_words(values[i]).text
-                                        : wl_number(values[i], unit).text);
+        wl_write_right(pen, 7, WL_ROLE_TEXT, "%s", wl_value_words(verdict, values[i], unit).text);
     if (verdict->call != WL_CALL_NO_DATA)
         wl_write_right(pen, 8, WL_ROLE_TITLE, "%s",
                        wl_change_words(verdict, verdict->difference, unit).text);
@@ -125,8 +119,8 @@ static void draw_verdicts(const struct wl_group *baseline, const struct wl_group
     wl_write(&pen, WL_ROLE_FAINT, "%7s%7s%8s%16s  verdict", "base", "this", "change",
              "95% interval");
     wl_new_line(&pen);
-    for (int row = 0; row < VERDICT_ROWS; row++) {
-        const struct wl_verdict verdict = start_row(&pen, baseline, group, row, "lost");
+    for (int row = 0; row < WL_VERDICTS; row++) {
+        const struct wl_verdict verdict = start_row(&pen, baseline, group, row, "");
         write_verdict(&pen, &verdict, unit);
     }
 }
@@ -181,8 +175,10 @@ static const struct wl_group *baseline_of(const struct wl_scene *scene,
 static struct wl_unit unit_of(const struct wl_scene *scene)
 {
     const struct wl_group *group = scene->baseline != NULL ? scene->baseline : scene->group;
-    const struct wl_stats *rtt = &wl_group_summary(group, WL_WHOLE)->figures[WL_FIGURE_RTT];
-    return wl_column_unit(rtt->count > 0 ? rtt->median.ns : (double)WL_MS);
+    const struct wl_stats *figures = wl_group_summary(group, WL_WHOLE)->figures;
+    const struct wl_stats *typical =
+        &figures[figures[WL_FIGURE_SETTLE].count > 0 ? WL_FIGURE_SETTLE : WL_FIGURE_RTT];
+    return wl_column_unit(typical->count > 0 ? typical->median.ns : (double)WL_MS);
 }
 
 static void write_quantile(struct wl_pen *pen, int width, const struct wl_stats *stats,
@@ -193,9 +189,22 @@ static void write_quantile(struct wl_pen *pen, int width, const struct wl_stats 
                    stats->count > 0 ? wl_number(ns, unit).text : "–");
 }
 
-/* Lost keys are in no latency figure, so a segment that loses more is never just "faster". */
+static struct wl_phrase move_words(const struct wl_verdict *verdict, struct wl_unit unit,
+                                   bool brief)
+{
+    static const char *const short_names[WL_FIGURE_COUNT] = {"rtt", "vis", "stl"};
+    const bool is_time = wl_verdict_is_time(verdict);
+    return wl_phrase("%s %s%s",
+                     brief && is_time ? short_names[verdict->subject]
+                                      : wl_subject_name(verdict->subject),
+                     wl_change_words(verdict, verdict->difference, unit).text, is_time ? "" : "%");
+}
+
+/* Says what moved, by name unless it is the figure in the `heading`. Lost keys are in no latency
+ * figure, so a segment that loses more is never just "faster". */
 static void write_against_baseline(struct wl_pen *pen, const struct wl_scene *scene,
-                                   const struct wl_group *group, struct wl_unit unit)
+                                   const struct wl_group *group, struct wl_unit unit,
+                                   enum wl_figure heading)
 {
     const struct wl_group *baseline = baseline_of(scene, group);
     if (baseline == group) {
@@ -205,12 +214,25 @@ static void write_against_baseline(struct wl_pen *pen, const struct wl_scene *sc
     const struct wl_summary *before = wl_group_summary(baseline, WL_WHOLE);
     const struct wl_summary *after = wl_group_summary(group, WL_WHOLE);
     const struct wl_verdict loss = wl_verdict_loss(before, after);
-    const struct wl_verdict rtt =
-        wl_verdict_latency(before, after, WL_FIGURE_RTT, WL_STATISTIC_MEDIAN);
-    if (loss.call == WL_CALL_WORSE)
+    const struct wl_outlook outlook = wl_outlook_of(before, after);
+    const struct wl_verdict *lead = &outlook.lead;
+    const struct wl_verdict headed =
+        wl_verdict_latency(before, after, heading, WL_STATISTIC_MEDIAN);
+    const int room = pen->area.width - pen->x;
+    if (loss.call == WL_CALL_WORSE) {
         wl_write(pen, WL_ROLE_BAD, "  %s lost", wl_percent_words(loss.candidate).text);
-    else
-        write_brief_verdict(pen, &rtt, unit);
+    } else if (wl_verdict_is_shown(&outlook.against)) {
+        wl_write(pen, wl_verdict_role(lead), " %s", move_words(lead, unit, room < 31).text);
+        wl_write(pen, WL_ROLE_WARNING, " but ");
+        wl_write(pen, wl_verdict_role(&outlook.against), "%s",
+                 move_words(&outlook.against, unit, room < 31).text);
+    } else if (wl_verdict_is_shown(lead) && lead->subject != headed.subject) {
+        wl_write(pen, WL_ROLE_TEXT, "  %s ", move_words(lead, unit, room < 21).text);
+        wl_write(pen, wl_verdict_role(lead), "%s",
+                 lead->call == WL_CALL_WORSE ? "slower" : "faster");
+    } else {
+        write_brief_verdict(pen, &headed, unit);
+    }
 }
 
 static void draw_no_segments(const struct wl_scene *scene, struct wl_area area)
@@ -227,11 +249,17 @@ void wl_draw_segments_panel(const struct wl_scene *scene, struct wl_area area)
     struct wl_area inside = wl_panel(area, "segments");
     const struct wl_unit unit = unit_of(scene);
     struct wl_pen edge = wl_panel_edge(area, false);
+    const struct wl_verdict lead = wl_outlook_of(wl_group_summary(scene->baseline, WL_WHOLE),
+                                                 wl_group_summary(scene->group, WL_WHOLE))
+                                       .lead;
+    const enum wl_figure figure =
+        wl_verdict_is_time(&lead) ? (enum wl_figure)lead.subject : WL_FIGURE_RTT;
 
     edge.x = 10;
-    wl_edge_note(&edge, WL_ROLE_FAINT, wl_phrase("rtt p50 and change, %s", unit.name).text);
-    if (inside.height >= VERDICT_ROWS + 5 && scene->baseline != NULL)
-        draw_brief_verdicts(scene, wl_area_take_bottom(&inside, VERDICT_ROWS + 2), unit);
+    wl_edge_note(&edge, WL_ROLE_FAINT,
+                 wl_phrase("%s p50 and change, %s", wl_figure_name(figure), unit.name).text);
+    if (inside.height >= WL_VERDICTS + 4 && scene->baseline != NULL)
+        draw_brief_verdicts(scene, wl_area_take_bottom(&inside, WL_VERDICTS + 2), unit);
 
     struct listing list = {.scene = scene};
     const struct wl_group *group = survey(&list, inside, scene->group);
@@ -241,9 +269,9 @@ void wl_draw_segments_panel(const struct wl_scene *scene, struct wl_area area)
         wl_write(&pen, WL_ROLE_ACCENT, group == scene->group ? "▸" : " ");
         wl_write_left(&pen, label_width, group == scene->group ? WL_ROLE_TITLE : WL_ROLE_TEXT,
                       wl_label_or_none(wl_group_label(group)));
-        write_quantile(&pen, 6, &wl_group_summary(group, WL_WHOLE)->figures[WL_FIGURE_RTT],
+        write_quantile(&pen, 6, &wl_group_summary(group, WL_WHOLE)->figures[figure],
                        WL_STATISTIC_MEDIAN, unit);
-        write_against_baseline(&pen, scene, group, unit);
+        write_against_baseline(&pen, scene, group, unit, figure);
         wl_new_line(&pen);
     }
     if (list.count < 2)
@@ -297,9 +325,9 @@ static void write_row(struct wl_pen *pen, const struct listing *list, const stru
         }
     }
     if (group != NULL)
-        write_against_baseline(pen, list->scene, group, unit);
+        write_against_baseline(pen, list->scene, group, unit, WL_FIGURE_RTT);
     else
-        wl_write(pen, WL_ROLE_FAINT, "  change in rtt p50");
+        wl_write(pen, WL_ROLE_FAINT, "  change (rtt unless named)");
     wl_new_line(pen);
 }
 
@@ -311,9 +339,9 @@ void wl_draw_segments(const struct wl_scene *scene, struct wl_area area)
         return;
     }
     const struct wl_unit unit = unit_of(scene);
-    if (area.height >= VERDICT_ROWS + 7)
+    if (area.height >= WL_VERDICTS + 7)
         draw_verdicts(baseline_of(scene, cursor), cursor,
-                      wl_area_take_bottom(&area, VERDICT_ROWS + 3), unit);
+                      wl_area_take_bottom(&area, WL_VERDICTS + 3), unit);
     struct wl_area inside = wl_panel(area, "segments");
     struct wl_pen pen = wl_panel_edge(area, false);
     pen.x = 10;

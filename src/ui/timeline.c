@@ -64,8 +64,8 @@ static int compare_times(const void *a, const void *b)
            (*(const int64_t *)a < *(const int64_t *)b);
 }
 
-/* 0 if no column has a time. */
-static double top_ns(const struct strip *strip)
+/* 0 if no column has a time. A key over the budget is never cut short. */
+static double top_ns(const struct strip *strip, int64_t budget_ns)
 {
     int64_t heights_ns[COLUMNS_MAX];
     size_t count = 0;
@@ -79,6 +79,7 @@ static double top_ns(const struct strip *strip)
     qsort(heights_ns, count, sizeof *heights_ns, compare_times);
     const size_t quartile = count * 3 / 4;
     while (count > quartile + 1 &&
+           (budget_ns == WL_NO_TIME || heights_ns[count - 1] <= budget_ns) &&
            (double)heights_ns[count - 1] > OUTLIER_RATIO * (double)heights_ns[quartile])
         count--;
     return wl_round_up((double)heights_ns[count - 1]);
@@ -128,7 +129,7 @@ void wl_draw_timeline(const struct wl_scene *scene, struct wl_area area)
     const struct wl_area plot = wl_panel(area, "timeline");
     struct strip strip;
     gather(scene->model, wl_min(plot.width, COLUMNS_MAX), &strip);
-    const double top = top_ns(&strip);
+    const double top = top_ns(&strip, wl_model_budget_ns(scene->model));
     for (int i = 0; i < strip.count; i++)
         draw_column(&strip.columns[i], plot, strip.count - 1 - i, top);
     write_labels(scene->model, &strip, wl_panel_edge(area, true).area);

@@ -142,12 +142,13 @@ void wl_each_alert(const struct wl_scene *scene, wl_alert_fn *take, void *contex
 /* One line on the last sample that a replay played. */
 void wl_write_chosen_sample(const struct wl_scene *scene, struct wl_pen *pen);
 
-/* What surrounds a view. The last two take the rows that they need off the bottom of `area`. */
+/* What surrounds a view. The last three take the rows that they need off the bottom of `area`. */
 void wl_draw_header(const struct wl_scene *scene, struct wl_area line);
 void wl_draw_tabs(const struct wl_scene *scene, struct wl_area line);
 void wl_draw_help(const struct wl_scene *scene, struct wl_area area);
 void wl_draw_key_hints(const struct wl_scene *scene, struct wl_area line);
 void wl_draw_position(const struct wl_scene *scene, struct wl_area *area);
+void wl_draw_slow_keys(const struct wl_scene *scene, struct wl_area *area);
 void wl_draw_messages(const struct wl_scene *scene, struct wl_area *area);
 
 #endif

@@ -8,6 +8,7 @@
 
 #define NAME_WIDTH 18
 #define COUNTER_WIDTH 26
+#define SLOW_KEY_WIDTH 38
 
 struct counter {
     const char *name;
@@ -35,15 +36,17 @@ static void write_counters(struct wl_pen *pen, const struct counter *counters, s
 static void write_key_counters(const struct wl_scene *scene, struct wl_pen *pen, int column_width)
 {
     const struct wl_counts *counts = &scene->summary.counts;
-    struct counter counters[WL_OUTCOME_COUNT + 5] = {
+    struct counter counters[WL_OUTCOME_COUNT + 6] = {
         {"sent", counts->sent, WL_ROLE_TEXT},
         {"received", counts->received, WL_ROLE_TEXT},
         {"order errors", counts->order_errors, WL_ROLE_BAD},
         {"payload errors", counts->payload_errors, WL_ROLE_BAD},
     };
     size_t count = 4;
-    if (wl_model_budget_ns(scene->model) != WL_NO_TIME)
+    if (wl_model_budget_ns(scene->model) != WL_NO_TIME) {
+        counters[count++] = (struct counter){"slow", counts->slow, WL_ROLE_WARNING};
         counters[count++] = (struct counter){"outliers", counts->outliers, WL_ROLE_WARNING};
+    }
     counters[count++] = (struct counter){"warm-up", counts->warmup, WL_ROLE_TEXT};
     for (enum wl_outcome outcome = 0; outcome < WL_OUTCOME_WARMUP; outcome++)
         counters[count++] = (struct counter){wl_outcome_name(outcome), counts->status[outcome],
@@ -58,7 +61,7 @@ void wl_draw_counters_panel(const struct wl_scene *scene, struct wl_area area)
     struct wl_pen edge = wl_panel_edge(area, true);
     const int64_t budget_ns = wl_model_budget_ns(scene->model);
     if (budget_ns != WL_NO_TIME)
-        wl_write(&edge, WL_ROLE_FAINT, " an outlier is an rtt over %s ",
+        wl_write(&edge, WL_ROLE_FAINT, " a slow key takes over %s ",
                  wl_time_words((double)budget_ns).text);
 }
 
@@ -151,6 +154,26 @@ static void write_figures(const struct wl_summary *summary, struct wl_pen *pen)
     wl_new_line(pen);
 }
 
+static void write_slow_keys(const struct wl_summary *summary, struct wl_pen *pen)
+{
+    char sentence[WL_SENTENCE_SIZE];
+    if (summary->slow.listed == 0)
+        return;
+    *pen = (struct wl_pen){pen->area, 1, pen->y + 1};
+    wl_write_wrapped(pen, WL_ROLE_WARNING, wl_slow_text(summary, sentence));
+    const size_t columns = (size_t)wl_clamp(pen->area.width / SLOW_KEY_WIDTH, 1, 2);
+    const size_t rows = (summary->slow.listed + columns - 1) / columns;
+    for (size_t i = 0; i < summary->slow.listed; i++) {
+        const struct wl_slow_key *key = &summary->slow.slowest[i];
+        struct wl_pen cell = {pen->area, (int)(i / rows) * SLOW_KEY_WIDTH + 1,
+                              pen->y + (int)(i % rows)};
+        wl_write_left(&cell, 9, WL_ROLE_TEXT, wl_phrase("#%" PRIu64, key->seq).text);
+        wl_write_right(&cell, 8, WL_ROLE_SETTLE, "%s", wl_time_words((double)key->settle_ns).text);
+        wl_write_right(&cell, 13, WL_ROLE_TEXT, "%s", wl_count_words(key->bytes, "byte").text);
+    }
+    pen->y += (int)rows;
+}
+
 static void write_traffic(const struct wl_scene *scene, struct wl_pen *pen)
 {
     const struct wl_summary *summary = &scene->summary;
@@ -164,7 +187,7 @@ static void write_traffic(const struct wl_scene *scene, struct wl_pen *pen)
     if (wl_counts_wire_percent(&summary->counts, &percent))
         write_fact(pen, "wire use", WL_ROLE_TEXT, wl_percent_words(percent).text);
     if (budget_ns != WL_NO_TIME)
-        write_fact(pen, "outliers are over", WL_ROLE_TEXT, wl_time_words((double)budget_ns).text);
+        write_fact(pen, "budget", WL_ROLE_TEXT, wl_time_words((double)budget_ns).text);
 }
 
 static void write_session(const struct wl_scene *scene, struct wl_pen *pen)
@@ -207,6 +230,7 @@ void wl_draw_details(const struct wl_scene *scene, struct wl_area area)
 
     wl_each_alert(scene, write_alert, &pen);
     write_figures(&scene->summary, &pen);
+    write_slow_keys(&scene->summary, &pen);
     wl_new_line(&pen);
     write_key_counters(scene, &pen, COUNTER_WIDTH);
     write_heading(&pen, "Where the median settle time goes");

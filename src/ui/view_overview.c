@@ -57,6 +57,8 @@ void wl_draw_overview(const struct wl_scene *scene, struct wl_area area)
         draw_figures(scene, area);
         return;
     }
+    if (area.height > 10)
+        wl_draw_slow_keys(scene, &area);
     if (roomy(area)) {
         draw_roomy(scene, area);
         return;

@@ -129,7 +129,7 @@ TEST(the_text_explains_itself)
         "  rtt       10.0 ms   15.0 ms   19.5 ms   19.9 ms   20.0 ms   15.0 ms   5.00 ms\n",
         "10 ms | ################## 1",
         "1 lost (25.0%): never answered",
-        "3 received, 1 over the 15ms budget, 1 out of order, 0 payload errors.",
+        "3 received, 1 with an rtt over 15ms, 1 out of order, 0 payload errors.",
         "wire out 0.10 + board 14.80 + wire back 1.10 = 16.00 ms",
         "b, idle: 50 bytes unprompted in 1.00 s, wire 0.5%",
         "The link went down 1 time, for 2.00 s in all",

@@ -30,7 +30,9 @@ static bool holds(const char *text, const struct wl_summary *figures, bool has_b
     double value = 0;
     if (wl_check_parse(text, &check, &err) != WL_OK)
         fail_msg("%s", err.text);
-    return wl_check_figure(&check, figures, has_budget, &value) && wl_check_passes(&check, value);
+    struct wl_summary judged = *figures;
+    judged.budget_ns = has_budget ? 50 * WL_MS : WL_NO_TIME;
+    return wl_check_figure(&check, &judged, &value) && wl_check_passes(&check, value);
 }
 
 TEST(conditions_hold_or_fail_exactly_at_their_limits)

@@ -48,6 +48,8 @@ static int open_player(void **state)
     assert_int_equal(wl_recorder_open(&setup, &recorder, &err), WL_OK);
     for (int seq = 1; seq <= KEYS; seq++)
         record_key(recorder, seq);
+    const struct wl_event budget = wl_event_text(WL_EVENT_META, KEYS * WL_S, "budget", "50ms");
+    wl_recorder_event(recorder, &budget);
     assert_int_equal(wl_recorder_close(recorder, &err), WL_OK);
     wl_recorder_free(recorder);
     struct fixture *f = calloc(1, sizeof *f);
@@ -113,6 +115,8 @@ static void it_steps_seeks_and_jumps_both_ways(void **state)
         {WL_DO_SEGMENT, 1, 11},     {WL_DO_SEGMENT, 1, SIZE_MAX}, {WL_DO_LOSS, -1, 4},
         {WL_DO_SLOWEST, 1, 7},      {WL_DO_SEEK, 1, 8},           {WL_DO_SEEK, -1, 7},
         {WL_DO_EDGE, 1, KEYS},      {WL_DO_STEP, 1, SIZE_MAX},    {WL_DO_EDGE, -1, 0},
+        {WL_DO_SLOW, 1, 7},         {WL_DO_SLOW, 1, SIZE_MAX},    {WL_DO_LOSS, 1, 15},
+        {WL_DO_SLOW, -1, 7},
     };
     for (size_t i = 0; i < WL_COUNT(moves); i++)
         assert_int_equal(press(*state, moves[i].verb, moves[i].amount), moves[i].keys);
@@ -126,9 +130,12 @@ static void the_position_bar_knows_segments_and_losses(void **state)
     for (size_t slice = 0; slice < WL_UI_SLICES; slice++) {
         const uint8_t landmark = f->state.replay->landmarks[slice];
         if (landmark != 0)
-            wl_text_append(found, sizeof found, landmark == WL_UI_KEY_LOST ? "x" : "|");
+            wl_text_append(found, sizeof found,
+                           landmark == WL_UI_KEY_LOST   ? "x"
+                           : landmark == WL_UI_KEY_SLOW ? "!"
+                                                        : "|");
     }
-    assert_string_equal(found, "x|x");
+    assert_string_equal(found, "x!|x");
 }
 
 static void going_back_shows_the_screen_and_the_response_of_that_moment(void **state)

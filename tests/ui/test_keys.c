@@ -116,11 +116,12 @@ STAGED(a_replay_has_its_own_keys_and_none_that_touch_a_board)
 {
     const struct wl_ui_replay replay = {.speed = 1};
     stage->state.replay = &replay;
-    for (const char *key = "kvmwsicrR"; *key != '\0'; key++)
+    for (const char *key = "kvmwicrR"; *key != '\0'; key++)
         assert_int_equal(stage_key(stage, *key).verb, WL_DO_NOTHING);
     const struct wl_ui_action action = stage_key(stage, WL_KEY_LEFT);
     assert_true(action.verb == WL_DO_SEEK && action.amount == -1);
     assert_int_equal(stage_type(stage, "+").verb, WL_DO_SPEED);
+    assert_int_equal(stage_type(stage, "s").verb, WL_DO_SLOW);
 }
 
 static bool shares_key(const struct wl_binding *a, const struct wl_binding *b)

@@ -46,6 +46,25 @@ STAGED(the_other_views)
     }
 }
 
+STAGED(slow_keys_and_figures_that_disagree)
+{
+    stage_event(stage, WL_EVENT_META, "budget", "50ms");
+    stage_mark(stage, "before");
+    stage_keys(stage, 40, 10, 12, 2);
+    stage_mark(stage, "rare");
+    for (int i = 0; i < 8; i++) {
+        stage_keys(stage, 4, 10, 12, 2);
+        stage_keys(stage, 1, 10, 12, 120);
+    }
+    check(stage, "slow-keys", 80, 24);
+    stage_mark(stage, "full");
+    stage->next.bytes = 2000;
+    stage_keys(stage, 40, 5, 7, 175);
+    check(stage, "disagreeing", 80, 24);
+    stage_type(stage, "6");
+    assert_contains(stage_draw(stage, 80, 24), "182 ms   2000 bytes");
+}
+
 STAGED(a_failed_handshake)
 {
     stage->state.phase = WL_UI_NO_EDITOR;
@@ -72,9 +91,8 @@ STAGED(a_paused_replay_with_a_trace)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        staged_test(the_overview_at_each_layout),
-        staged_test(the_other_views),
-        staged_test(a_failed_handshake),
+        staged_test(the_overview_at_each_layout),         staged_test(the_other_views),
+        staged_test(slow_keys_and_figures_that_disagree), staged_test(a_failed_handshake),
         staged_test(a_paused_replay_with_a_trace),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
