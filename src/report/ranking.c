@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "wirelag/kinds.h"
 #include "words.h"
 
 struct entry {
@@ -168,19 +169,47 @@ static void rank_workload(FILE *out, const struct wl_model *model, enum wl_workl
     put_frame_rates(out, model, entries, count);
 }
 
-/* Of each workload that is in at `least` so many segments. */
+/* The kind of key whose median settle time differs most by segment. */
+static enum wl_workload most_changed_kind(const struct wl_model *model)
+{
+    double low_ns[WL_WORKLOAD_COUNT] = {0};
+    double high_ns[WL_WORKLOAD_COUNT] = {0};
+    enum wl_workload most = WL_WORKLOAD_TYPING;
+    for (const struct wl_group *group = NULL; (group = wl_model_next_group(model, group));) {
+        const enum wl_workload kind = wl_group_workload(group);
+        const struct wl_stats *settle =
+            &wl_group_summary(group, WL_WHOLE)->figures[WL_FIGURE_SETTLE];
+        if (settle->count == 0 || !wl_workload_is_kind(kind))
+            continue;
+        low_ns[kind] =
+            high_ns[kind] > 0 ? fmin(low_ns[kind], settle->median.ns) : settle->median.ns;
+        high_ns[kind] = fmax(high_ns[kind], settle->median.ns);
+        most = high_ns[kind] - low_ns[kind] >= high_ns[most] - low_ns[most] ? kind : most;
+    }
+    return most;
+}
+
+/* Of each workload that is in at `least` so many segments. One kind stands for those in
+ * tables. */
 static enum wl_status put_rankings(FILE *out, const struct wl_model *model, size_t least,
                                    struct wl_error *err)
 {
     struct entry *entries = calloc(wl_model_segment_count(model) + 1, sizeof *entries);
     if (entries == NULL)
         return wl_fail(err, WL_ERR_FILE, "out of memory for the ranking");
+    const enum wl_workload most_changed = most_changed_kind(model);
     bool any = false;
     for (enum wl_workload workload = 0; workload < WL_WORKLOAD_COUNT; workload++) {
         const size_t count = gather(model, workload, entries);
         if (workload == WL_WORKLOAD_IDLE || count < least)
             continue;
+        const bool in_a_table =
+            wl_is_in_a_table(model, wl_model_group(model, entries->segment, workload));
+        if (in_a_table && workload != most_changed)
+            continue;
         fputs(any || least > 1 ? "\n" : "", out);
+        if (in_a_table && count > 1)
+            fprintf(out, "The kind of key that differs most is %s.\n", wl_workload_name(workload));
         rank_workload(out, model, workload, entries, count);
         any = true;
     }
@@ -201,7 +230,9 @@ enum wl_status wl_report_ranking(FILE *out, const struct wl_model *model, struct
 {
     if (wl_model_refine(model, err) != WL_OK || put_rankings(out, model, 1, err) != WL_OK)
         return WL_ERR_FILE;
+    wl_put_untried(out, model);
     wl_each_caveat(out, model, wl_put_note);
     wl_each_incident(out, model, wl_put_note);
+    wl_put_kinds(out, model);
     return wl_finish_output(out, err);
 }

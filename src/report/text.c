@@ -213,16 +213,20 @@ enum wl_status wl_report_text(FILE *out, const struct wl_model *model, struct wl
         return WL_ERR_FILE;
     bool needs_gap = put_heading(out, model);
     for (const struct wl_group *group = NULL; (group = wl_model_next_group(model, group));) {
+        if (wl_is_in_a_table(model, group))
+            continue;
         fputs(needs_gap ? "\n" : "", out);
         put_group(out, model, group);
         needs_gap = true;
     }
     if (wl_model_next_group(model, NULL) == NULL)
         fputs("No samples.\n", out);
+    wl_put_untried(out, model);
     wl_each_incident(out, model, wl_put_note);
     if (wl_spark_run_count(wl_model_spark(model)) > 0)
         wl_put_note(out,
                     "The board also printed SPARK profiler results; 'wirelag spark FILE' shows "
                     "them from a saved session.");
+    wl_put_kinds(out, model);
     return wl_finish_output(out, err);
 }

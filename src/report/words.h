@@ -46,4 +46,12 @@ void wl_each_incident(FILE *out, const struct wl_model *model, wl_sentence_fn *p
 void wl_each_finding(FILE *out, const struct wl_model *model, const struct wl_summary *summary,
                      wl_sentence_fn *put);
 
+/* A table for each segment with several kinds of key; and a line on what letters alone leave out.
+ */
+void wl_put_kinds(FILE *out, const struct wl_model *model);
+void wl_put_untried(FILE *out, const struct wl_model *model);
+
+/* Whether such a table stands for the group. */
+bool wl_is_in_a_table(const struct wl_model *model, const struct wl_group *group);
+
 #endif

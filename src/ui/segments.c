@@ -7,6 +7,8 @@
 #include "view.h"
 #include "wirelag/verdict.h"
 
+#define WORKLOAD_WIDTH 11
+
 /* Names one of the WL_VERDICTS at the start of the pen's line, and gives it. */
 static struct wl_verdict start_row(struct wl_pen *pen, const struct wl_group *baseline,
                                    const struct wl_group *group, int row, const char *percent_sign)
@@ -291,7 +293,7 @@ static bool has_column(const struct listing *list, int width, enum wl_figure fig
                        enum wl_statistic statistic)
 {
     static const int order[WL_FIGURE_COUNT][WL_STATISTIC_COUNT] = {{0, 2}, {3, 5}, {1, 4}};
-    const int spare = width - list->label_width - (list->mixed ? 8 : 0) - 48;
+    const int spare = width - list->label_width - (list->mixed ? WORKLOAD_WIDTH : 0) - 48;
     return order[figure][statistic] <= wl_max(0, spare / 9);
 }
 
@@ -306,7 +308,7 @@ static void write_row(struct wl_pen *pen, const struct listing *list, const stru
     wl_write_left(pen, list->label_width + 1, group != NULL ? WL_ROLE_TEXT : WL_ROLE_FAINT,
                   group != NULL ? wl_label_or_none(wl_group_label(group)) : "segment");
     if (list->mixed)
-        wl_write_left(pen, 8, WL_ROLE_FAINT,
+        wl_write_left(pen, WORKLOAD_WIDTH, WL_ROLE_FAINT,
                       group != NULL ? wl_workload_name(wl_group_workload(group)) : "workload");
     if (group != NULL) {
         wl_write_right(pen, 7, WL_ROLE_TEXT, "%" PRIu64, summary->counts.sent);
@@ -350,7 +352,8 @@ void wl_draw_segments(const struct wl_scene *scene, struct wl_area area)
     pen = (struct wl_pen){wl_area_take_top(&inside, 1), 1, 0};
     struct listing list = {.scene = scene, .all_workloads = true};
     const struct wl_group *group = survey(&list, inside, cursor);
-    list.label_width = wl_clamp(list.label_width, 7, inside.width - (list.mixed ? 54 : 46));
+    list.label_width =
+        wl_clamp(list.label_width, 7, inside.width - 46 - (list.mixed ? WORKLOAD_WIDTH : 0));
     scene->ui->scrolls[WL_VIEW_SEGMENTS].page = wl_max(1, inside.height);
     write_row(&pen, &list, NULL, unit);
     pen = (struct wl_pen){inside, 0, 0};

@@ -4,6 +4,7 @@
 
 #include "axis.h"
 #include "draw.h"
+#include "wirelag/kinds.h"
 #include "wirelag/ui.h"
 
 enum wl_view {
@@ -117,6 +118,7 @@ void wl_draw_log(const struct wl_scene *scene, struct wl_area area);
 
 /* The overview's panels. */
 void wl_draw_histograms(const struct wl_scene *scene, struct wl_area area);
+void wl_draw_kinds(const struct wl_scene *scene, const struct wl_kinds *kinds, struct wl_area area);
 void wl_draw_timeline(const struct wl_scene *scene, struct wl_area area);
 void wl_draw_spark_panel(const struct wl_scene *scene, struct wl_area area);
 void wl_draw_segments_panel(const struct wl_scene *scene, struct wl_area area);

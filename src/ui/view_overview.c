@@ -3,6 +3,7 @@
 #include "format.h"
 
 #define SIDE_MIN_COLUMNS 72 /* for the profiler and the segments beside the histograms */
+#define KINDS_MIN_COLUMNS 56
 #define ROOMY_COLUMNS 110
 #define ROOMY_ROWS 30
 #define HISTOGRAM_MIN_ROWS 13
@@ -18,10 +19,22 @@ bool wl_overview_shows_split(const struct wl_scene *scene, struct wl_area area)
     return scene->ui->view == WL_VIEW_OVERVIEW && roomy(area);
 }
 
-static void draw_roomy(const struct wl_scene *scene, struct wl_area area)
+/* Takes its rows off the top. */
+static void draw_kinds(const struct wl_scene *scene, const struct wl_kinds *kinds,
+                       struct wl_area *area)
+{
+    if (kinds->count > 0)
+        wl_draw_kinds(scene, kinds,
+                      wl_area_take_top(area, wl_min((int)kinds->count + 4, area->height)));
+}
+
+static void draw_roomy(const struct wl_scene *scene, const struct wl_kinds *kinds,
+                       struct wl_area area)
 {
     struct wl_area side = wl_area_take_right(&area, area.width >= 140 ? 50 : 42);
-    wl_draw_split_panel(scene, wl_area_take_bottom(&area, area.width >= 82 ? 5 : 6));
+    draw_kinds(scene, kinds, &area);
+    if (kinds->count == 0 || area.height >= HISTOGRAM_MIN_ROWS + 11)
+        wl_draw_split_panel(scene, wl_area_take_bottom(&area, area.width >= 82 ? 5 : 6));
     wl_draw_timeline(scene, wl_area_take_bottom(&area, wl_clamp(area.height / 4, 6, 12)));
     wl_draw_histograms(scene, area);
 
@@ -29,6 +42,13 @@ static void draw_roomy(const struct wl_scene *scene, struct wl_area area)
     if (side.height >= 18)
         wl_draw_counters_panel(scene, wl_area_take_bottom(&side, 9));
     wl_draw_segments_panel(scene, side);
+}
+
+static void draw_strip(const struct wl_scene *scene, struct wl_area strip)
+{
+    if (strip.width >= SIDE_MIN_COLUMNS)
+        wl_draw_segments_panel(scene, wl_area_take_right(&strip, wl_min(50, strip.width / 2 + 4)));
+    wl_draw_timeline(scene, strip);
 }
 
 /* Too small for a chart, so only the medians. */
@@ -57,23 +77,29 @@ void wl_draw_overview(const struct wl_scene *scene, struct wl_area area)
         draw_figures(scene, area);
         return;
     }
-    if (area.height > 10)
+    const bool shows_kinds = wl_workload_is_kind(scene->workload) && !scene->ui->pinned.set &&
+                             area.width >= KINDS_MIN_COLUMNS;
+    const struct wl_kinds kinds = wl_model_kinds(
+        scene->model, shows_kinds ? wl_model_current_segment(scene->model) : WL_NO_SEGMENT);
+    if (area.height > 10 && kinds.count == 0)
         wl_draw_slow_keys(scene, &area);
-    if (roomy(area)) {
-        draw_roomy(scene, area);
+    const bool table_fits = area.width >= 120 && area.height >= (int)kinds.count + 22;
+    if (roomy(area) && (kinds.count == 0 || table_fits)) {
+        draw_roomy(scene, &kinds, area);
         return;
     }
-    const bool has_side = area.width >= SIDE_MIN_COLUMNS;
+    draw_kinds(scene, &kinds, &area);
+    if (kinds.count > 0 && area.height < HISTOGRAM_MIN_ROWS + STRIP_MIN_ROWS) {
+        if (area.height >= STRIP_MIN_ROWS)
+            draw_strip(scene, area);
+        return;
+    }
     if (area.height >= HISTOGRAM_MIN_ROWS + STRIP_MIN_ROWS) {
         const int spare = area.height - wl_spark_panel_rows(scene);
-        struct wl_area strip = wl_area_take_bottom(
-            &area, wl_clamp(spare, STRIP_MIN_ROWS, wl_clamp(area.height / 3, 5, 12)));
-        if (has_side)
-            wl_draw_segments_panel(scene,
-                                   wl_area_take_right(&strip, wl_min(50, area.width / 2 + 4)));
-        wl_draw_timeline(scene, strip);
+        draw_strip(scene, wl_area_take_bottom(&area, wl_clamp(spare, STRIP_MIN_ROWS,
+                                                              wl_clamp(area.height / 3, 5, 12))));
     }
-    if (has_side)
+    if (area.width >= SIDE_MIN_COLUMNS)
         wl_draw_spark_panel(scene, wl_area_take_right(&area, area.width >= 100 ? 38 : 32));
     wl_draw_histograms(scene, area);
 }

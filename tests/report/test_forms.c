@@ -67,8 +67,62 @@ TEST(the_ranking_puts_the_best_first_and_the_lossy_last)
         "     fps=50 looks like a 50 fps cap (45.2 to 53.8)\n"
         "     fps=30 looks like a 30 fps cap (27.1 to 32.3)\n"
         "     fps=240 looks like a 240 fps cap (216 to 262)\n\n"
+        "Not tried: Enter, scrolling and paging. --workload edit times those.\n\n"
         "The board is simulated: these figures come from a model, not from hardware.\n");
     free(text);
+    wl_model_free(model);
+}
+
+static void add_kind(struct wl_model *model, const char *label, enum wl_workload kind,
+                     int64_t settle_ms, int lost)
+{
+    for (int i = 0; i < 10; i++)
+        add(model, label,
+            (struct wl_sample){.rtt_ns = WL_MS,
+                               .visible_ns = 2 * WL_MS,
+                               .settle_ns = settle_ms * WL_MS,
+                               .bytes = (uint32_t)settle_ms * 11,
+                               .workload = kind,
+                               .outcome = i < lost ? WL_OUTCOME_LOST : WL_OUTCOME_OK});
+}
+
+static void expect_written(report_fn *report, const struct wl_model *model, const char *part,
+                           bool present)
+{
+    char *text = written_by(report, model);
+    if ((strstr(text, part) != NULL) != present)
+        fail_msg("\"%s\" is %s:\n%s", part, present ? "not in" : "in", text);
+    free(text);
+}
+
+TEST(kinds_of_key_share_one_table_with_the_worst_first)
+{
+    struct wl_model *model = wl_model_new();
+    const struct wl_event budget = wl_event_text(WL_EVENT_META, 0, "budget", "50ms");
+    enum wl_workload search = WL_WORKLOAD_TYPING;
+    assert_true(wl_workload_add("search", &search));
+    wl_model_add(model, &budget);
+    add_kind(model, "a", WL_WORKLOAD_LINE_END, 4, 0);
+    expect_written(wl_report_text, model, "\nNot tried: Enter, scrolling and paging.", true);
+    add_kind(model, "a", WL_WORKLOAD_SCROLL, 148, 2);
+    add_kind(model, "a", search, 20, 0);
+    char *text = written_by(wl_report_text, model);
+    assert_string_equal(
+        text, "\na: medians by kind of key; a slow key takes over 50ms to settle\n\n"
+              "  kind        n       rtt   visible    settle  bytes  slow  not ok\n"
+              "  scroll     10   1.00 ms   2.00 ms    148 ms   1628     8  2 lost\n"
+              "  search     10   1.00 ms   2.00 ms   20.0 ms    220     0  0\n"
+              "  line-end   10   1.00 ms   2.00 ms   4.00 ms     44     0  0\n\n"
+              "The worst kind is scroll: a median settle of 148 ms, with 1628 bytes a key.\n");
+    free(text);
+    add_kind(model, "b", WL_WORKLOAD_LINE_END, 5, 0);
+    add_kind(model, "b", WL_WORKLOAD_SCROLL, 10, 0);
+    add_kind(model, "b", WL_WORKLOAD_PAGE, 150, 10);
+    expect_written(wl_report_ranking, model,
+                   "differs most is scroll.\nscroll, ranked by median settle", true);
+    expect_written(wl_report_ranking, model, "line-end, ranked", false);
+    expect_written(wl_report_ranking, model, "The worst kind is page: no key was timed (10 lost).",
+                   true);
     wl_model_free(model);
 }
 
@@ -177,6 +231,7 @@ TEST(any_format_is_refused_or_prints)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(kinds_of_key_share_one_table_with_the_worst_first),
         cmocka_unit_test(the_ranking_puts_the_best_first_and_the_lossy_last),
         cmocka_unit_test(any_session_gives_plain_text_and_real_numbers),
         cmocka_unit_test(any_format_is_refused_or_prints),

@@ -65,6 +65,20 @@ STAGED(slow_keys_and_figures_that_disagree)
     assert_contains(stage_draw(stage, 80, 24), "182 ms   2000 bytes");
 }
 
+STAGED(the_kinds_of_key)
+{
+    static const double paint_ms[] = {1, 4, 6, 135, 12, 2, 141, 148};
+    stage_event(stage, WL_EVENT_META, "budget", "50ms");
+    for (size_t i = 0; i < WL_COUNT(paint_ms); i++) {
+        stage->next.workload = (enum wl_workload)(WL_WORKLOAD_LINE_END + i);
+        stage->next.bytes = (uint32_t)(paint_ms[i] * 11.5);
+        stage_keys(stage, 20, 1, 2, paint_ms[i]);
+    }
+    stage_outcome(stage, WL_OUTCOME_LOST);
+    check(stage, "kinds", 80, 24);
+    assert_contains(stage_draw(stage, 110, 34), "The worst kind is page");
+}
+
 STAGED(a_failed_handshake)
 {
     stage->state.phase = WL_UI_NO_EDITOR;
@@ -91,8 +105,11 @@ STAGED(a_paused_replay_with_a_trace)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        staged_test(the_overview_at_each_layout),         staged_test(the_other_views),
-        staged_test(slow_keys_and_figures_that_disagree), staged_test(a_failed_handshake),
+        staged_test(the_overview_at_each_layout),
+        staged_test(the_other_views),
+        staged_test(slow_keys_and_figures_that_disagree),
+        staged_test(the_kinds_of_key),
+        staged_test(a_failed_handshake),
         staged_test(a_paused_replay_with_a_trace),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,0 +1,51 @@
+/* The overview's table of the kinds of key, worst first. */
+#include <inttypes.h>
+
+#include "format.h"
+#include "view.h"
+
+static void write_kind(struct wl_pen *pen, const struct wl_group *group, int name_width,
+                       bool current)
+{
+    const struct wl_summary *summary = wl_group_summary(group, WL_WHOLE);
+    const struct wl_counts *counts = &summary->counts;
+    wl_write(pen, WL_ROLE_ACCENT, current ? "▸" : " ");
+    wl_write_left(pen, name_width, current ? WL_ROLE_TITLE : WL_ROLE_TEXT,
+                  wl_workload_name(wl_group_workload(group)));
+    wl_write_right(pen, 5, WL_ROLE_TEXT, "%" PRIu64, counts->sent);
+    for (enum wl_figure figure = 0; figure < WL_FIGURE_COUNT; figure++) {
+        const struct wl_stats *stats = &summary->figures[figure];
+        wl_write_right(pen, 9, WL_ROLE_TEXT, "%s",
+                       stats->count > 0 ? wl_time_words(stats->median.ns).text : "–");
+    }
+    wl_write_right(pen, 7, WL_ROLE_TEXT, "%s",
+                   summary->has_median_bytes ? wl_phrase("%.0f", summary->median_bytes).text : "–");
+    wl_write_right(pen, 6, counts->slow > 0 ? WL_ROLE_WARNING : WL_ROLE_TEXT, "%s",
+                   wl_summary_knows_slow(summary) ? wl_phrase("%" PRIu64, counts->slow).text : "–");
+    wl_write(pen, counts->status[WL_OUTCOME_OK] < counts->sent ? WL_ROLE_WARNING : WL_ROLE_TEXT,
+             "  %s", wl_not_ok_phrase(counts).text);
+    wl_new_line(pen);
+}
+
+void wl_draw_kinds(const struct wl_scene *scene, const struct wl_kinds *kinds, struct wl_area area)
+{
+    struct wl_area inside = wl_panel(area, "kinds of key, worst first");
+    struct wl_pen pen = wl_panel_edge(area, false);
+    pen.x = 27;
+    wl_edge_note(&pen, WL_ROLE_FAINT, "medians");
+    pen = (struct wl_pen){wl_area_take_bottom(&inside, 1), 1, 0};
+    wl_write(&pen, WL_ROLE_TITLE, "%s", wl_worst_kind_phrase(kinds).text);
+
+    const int name_width = wl_clamp(kinds->name_columns, 4, inside.width - 54);
+    pen = (struct wl_pen){inside, 1, 0};
+    wl_write(&pen, WL_ROLE_FAINT, "%-*s%5s", name_width, "kind", "n");
+    for (enum wl_figure figure = 0; figure < WL_FIGURE_COUNT; figure++)
+        wl_write_right(&pen, 9, wl_figure_role(figure), "%s", wl_figure_name(figure));
+    wl_write(&pen, WL_ROLE_FAINT, "%7s%6s  not ok", "bytes", "slow");
+    wl_new_line(&pen);
+    for (size_t i = 0; i < kinds->count; i++)
+        write_kind(&pen, kinds->groups[i], name_width, kinds->groups[i] == scene->group);
+    pen = wl_panel_edge(area, true);
+    if ((int)kinds->count >= inside.height)
+        wl_edge_note(&pen, WL_ROLE_FAINT, "more in view 2");
+}
