@@ -103,11 +103,11 @@ struct wl_sample {
 };
 
 enum wl_event_kind {
-    WL_EVENT_SAMPLE,  /* value: the stimulus in key notation; name: "order" or "payload" if wrong */
-    WL_EVENT_META,    /* name, value: a setting or a fact about the run; a later one replaces it */
-    WL_EVENT_MARK,    /* `segment` is the current one from here on */
-    WL_EVENT_LINK,    /* name: that of an enum wl_link_event; value: a sentence */
-    WL_EVENT_WARNING, /* name: its topic; value: a sentence that replaces the topic's last one */
+    WL_EVENT_SAMPLE,   /* value: the stimulus in key notation; name: "order", "payload" or "host" */
+    WL_EVENT_META,     /* name, value: a setting or a fact about the run; a later one replaces it */
+    WL_EVENT_MARK,     /* `segment` is the current one from here on */
+    WL_EVENT_LINK,     /* name: that of an enum wl_link_event; value: a sentence */
+    WL_EVENT_WARNING,  /* name: its topic; value: a sentence that replaces the topic's last one */
     WL_EVENT_PROFILER, /* value: one line of profiler text, without its line break */
     WL_EVENT_LOG,      /* value: one line of other text that the board printed */
     WL_EVENT_RX,       /* value: raw bytes from the board, one read's worth */

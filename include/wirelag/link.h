@@ -67,6 +67,7 @@ struct wl_link {
     const struct wl_link_ops *ops;
     struct wl_link_info info;
     char down_reason[160]; /* set by a read or write that returns WL_LINK_DOWN */
+    bool relayed; /* set when a paced link sends on bytes that had to wait for this thread */
 };
 
 /* Sends nothing and discards no input. Fails with WL_ERR_LINK, or WL_ERR_USAGE for a malformed

@@ -120,8 +120,18 @@ size_t wl_probe_size_bytes(void);
 void wl_probe_link_up(struct wl_probe *probe, const struct wl_link_info *info, int64_t now_ns);
 void wl_probe_link_down(struct wl_probe *probe, int64_t now_ns);
 
-/* This process did not run for a while, so the stamps on what it reads next are worthless. */
-void wl_probe_stalled(struct wl_probe *probe, int64_t duration_ns, int64_t now_ns);
+#define WL_STALL_MIN_NS (5 * WL_MS)
+
+/* A spell of at least WL_STALL_MIN_NS in which this process did not attend to the link. */
+struct wl_stall {
+    int64_t from_ns;
+    int64_t to_ns;
+    bool read_late; /* the read stamped `to_ns` has bytes that may have come at any time in it */
+    bool held_line; /* bytes waited for this process to send them on, so the answer is late too */
+};
+
+/* Call it before the input and the tick that follow the stall. */
+void wl_probe_stalled(struct wl_probe *probe, struct wl_stall stall);
 
 /* False if the command has to wait for the one before. WL_COMMAND_STOP never has to. */
 bool wl_probe_take(struct wl_probe *probe, const struct wl_probe_command *command, int64_t now_ns);

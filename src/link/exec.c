@@ -41,6 +41,7 @@ static void deliver_input(struct exec_link *exec)
     const size_t gone = written == WL_LINK_DOWN ? len : (size_t)written;
     wl_pacer_drop(&exec->to_child, gone);
     exec->input_full = gone < len;
+    exec->stream.link.relayed |= gone > 0;
 }
 
 static size_t read_output(struct exec_link *exec, uint8_t *bytes, size_t size)
@@ -61,6 +62,7 @@ static size_t read_paced(struct exec_link *exec, uint8_t *bytes, size_t size)
     uint8_t output[WL_PACER_SIZE];
     const size_t output_len = read_output(exec, output, wl_pacer_room(&exec->from_child));
     const int64_t now_ns = wl_now_ns();
+    exec->stream.link.relayed |= output_len > 0 && exec->from_child.free_ns < now_ns;
     wl_pacer_write(&exec->from_child, output, output_len, now_ns);
 
     const size_t len = wl_pacer_peek(&exec->from_child, bytes, size, now_ns);

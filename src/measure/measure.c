@@ -17,9 +17,8 @@
 #include "wirelag/worker.h"
 
 #define REOPEN_EVERY_NS (200 * WL_MS)
-#define STALL_CHECK_NS (100 * WL_MS)
+#define STALL_CHECK_NS (2 * WL_MS)
 #define LATE_NS (2 * WL_MS)
-#define STALL_NS (250 * WL_MS)
 #define STOP_PATIENCE_NS (8 * WL_S)
 #define COUNTERS_EVERY_NS (2 * WL_S)
 
@@ -47,7 +46,10 @@ struct wl_measure {
     bool gave_up;
     int64_t give_up_ns; /* on a link that is down; 0 before the first try */
     int64_t stop_by_ns; /* 0 until it is asked to stop */
-    uint64_t waits;     /* that ran to their deadline */
+    int64_t looked_ns;  /* just before the latest read */
+    int64_t behind_ns;  /* the start of a stall whose bytes have not all been read yet, or 0 */
+    bool wrote_late;
+    uint64_t waits; /* that ran to their deadline */
     uint64_t late_waits;
     int64_t latest_ns;
     int64_t counters_ns;
@@ -74,6 +76,7 @@ static size_t write_link(void *context, const uint8_t *bytes, size_t len, int64_
     struct wl_measure *measure = context;
     *sent_ns = wl_now_ns();
     const ssize_t taken = measure->link_open ? wl_link_write(measure->link, bytes, len) : 0;
+    measure->wrote_late |= wl_now_ns() - *sent_ns >= WL_STALL_MIN_NS;
     if (wl_probe_timing(measure->probe))
         wl_wakeup_sent(&measure->wakeup, *sent_ns);
     measure->write_failed |= taken == WL_LINK_DOWN;
@@ -149,6 +152,7 @@ static void link_is_up(struct wl_measure *measure)
     measure->link_open = true;
     measure->write_failed = false;
     measure->give_up_ns = 0;
+    measure->looked_ns = wl_now_ns();
     if (measure->link->info.warning[0] != '\0')
         emit_message(measure, WL_EVENT_WARNING, "link", measure->link->info.warning);
     wl_probe_link_up(measure->probe, &measure->link->info, wl_now_ns());
@@ -221,7 +225,7 @@ static bool take_commands(struct wl_measure *measure, int64_t now_ns)
     return took;
 }
 
-/* Nothing shows how late a byte was read, but a timed wait shows how late this thread wakes. */
+/* Delays too short to leave a key out for still matter if there are many. */
 static void note_lateness(struct wl_measure *measure, int64_t late_ns)
 {
     measure->waits++;
@@ -255,35 +259,52 @@ static int64_t next_wakeup_ns(struct wl_measure *measure)
     return wake_ns;
 }
 
+/* `away_ns` of the time between the last two reads was not spent in a sleep that it had asked for.
+ */
+static void note_stall(struct wl_measure *measure, int64_t away_ns, ssize_t len, int64_t read_ns)
+{
+    const struct wl_stall stall = {
+        .from_ns = measure->behind_ns != 0 ? measure->behind_ns : read_ns - away_ns,
+        .to_ns = read_ns,
+        .read_late = len > 0,
+        .held_line = measure->wrote_late || measure->link->relayed,
+    };
+    const bool stalled = read_ns - stall.from_ns >= WL_STALL_MIN_NS;
+    if (stalled)
+        wl_probe_stalled(measure->probe, stall);
+    measure->behind_ns = stalled && len > WL_READ_MAX_BYTES / 2 ? stall.from_ns : 0;
+    measure->wrote_late = measure->link->relayed = false;
+}
+
 /* Waits for bytes or the deadline and gives the probe what came. Returns a time up to which the
  * probe has had every byte. */
-static int64_t wait_on_link(struct wl_measure *measure, int64_t now_ns, int64_t deadline_ns)
+static int64_t wait_on_link(struct wl_measure *measure, int64_t deadline_ns)
 {
-    /* While a key is being timed, a command can wait for the next wake-up. */
     const bool timing = wl_probe_timing(measure->probe);
-    if (timing)
-        deadline_ns = wl_min_ns(deadline_ns, now_ns + STALL_CHECK_NS);
     wl_probe_flush(measure->probe);
+    /* Nothing shows how late a byte was read, but short sleeps show when this thread did not run.
+     * While a key is being timed, a command can wait for the end of one. */
     if (timing)
-        wl_link_wait(measure->link, -1, wl_min_ns(deadline_ns, next_wakeup_ns(measure)));
-    else
-        wl_link_wait(measure->link, measure->wake_pipe[0], deadline_ns);
+        deadline_ns = wl_min_ns(wl_min_ns(deadline_ns, next_wakeup_ns(measure)),
+                                measure->looked_ns + STALL_CHECK_NS);
+    const int64_t asleep_ns = wl_now_ns();
+    wl_link_wait(measure->link, timing ? -1 : measure->wake_pipe[0], deadline_ns);
     const int64_t before_ns = wl_now_ns();
     const ssize_t len = wl_link_read(measure->link, measure->bytes, sizeof measure->bytes);
-    const int64_t read_ns = len > 0 ? wl_now_ns() : before_ns;
+    const int64_t read_ns = wl_now_ns();
 
-    const int64_t late_ns = read_ns - wl_max_ns(deadline_ns, now_ns);
-    if (late_ns > STALL_NS)
-        wl_probe_stalled(measure->probe, late_ns, read_ns);
-    else if (late_ns >= 0)
-        note_lateness(measure, late_ns);
+    const int64_t slept_ns = wl_max_ns(wl_min_ns(before_ns, deadline_ns) - asleep_ns, 0);
+    note_stall(measure, read_ns - measure->looked_ns - slept_ns, len, read_ns);
+    measure->looked_ns = before_ns;
+    if (before_ns >= deadline_ns && deadline_ns > asleep_ns)
+        note_lateness(measure, before_ns - deadline_ns);
     if (len > 0 && timing)
         wl_wakeup_heard(&measure->wakeup, read_ns);
     if (len > 0)
         wl_probe_input(measure->probe, measure->bytes, (size_t)len, read_ns);
     else if (len == WL_LINK_DOWN || measure->write_failed)
         let_go(measure, WL_LINK_EVENT_DOWN, measure->link->down_reason);
-    return read_ns;
+    return len > 0 ? read_ns : before_ns;
 }
 
 static int64_t wait_without_link(struct wl_measure *measure, enum wl_phase phase, int64_t now_ns)
@@ -330,7 +351,7 @@ static void *run(void *context)
         }
         if (now_ns > measure->counters_ns + COUNTERS_EVERY_NS && !wl_probe_timing(measure->probe))
             report_counters(measure, now_ns);
-        now_ns = wait_on_link(measure, now_ns, deadline_ns);
+        now_ns = wait_on_link(measure, deadline_ns);
     }
     struct wl_probe_status status = wl_probe_status(measure->probe);
     if (status.phase != WL_PHASE_STOPPED && measure->link_open && !measure->gave_up)

@@ -3,6 +3,7 @@
 #ifndef WIRELAG_PROBE_CHANNEL_H
 #define WIRELAG_PROBE_CHANNEL_H
 
+#include "stalls.h"
 #include "wirelag/probe.h"
 
 struct wl_channel {
@@ -16,6 +17,7 @@ struct wl_channel {
     int64_t stalled_ns;    /* how long this process has been kept from running, in all */
     int64_t queued_ns;     /* when bytes were last queued */
     int64_t flushed_ns;    /* the time just before the last write */
+    struct wl_stalls stalls;
 
     uint8_t outbox[1024];
     size_t outbox_len;

@@ -4,6 +4,7 @@
 #include "plan.h"
 
 #define OUTBOX_RETRY_NS (5 * WL_MS)
+#define LONG_STALL_NS (50 * WL_MS) /* timeouts and schedules stand still for one this long */
 
 struct wl_probe {
     struct wl_channel channel;
@@ -100,15 +101,12 @@ void wl_probe_link_down(struct wl_probe *probe, int64_t now_ns)
     wl_channel_let_go(&probe->channel);
 }
 
-void wl_probe_stalled(struct wl_probe *probe, int64_t duration_ns, int64_t now_ns)
+void wl_probe_stalled(struct wl_probe *probe, struct wl_stall stall)
 {
-    probe->channel.now_ns = now_ns;
-    probe->channel.stalled_ns += duration_ns;
-    if (wl_pending_spoil(&probe->pending))
-        wl_emit_warning(
-            &probe->channel, "host",
-            "wirelag was kept from running for %lld ms; keys in flight then count as unknown",
-            (long long)(duration_ns / WL_MS));
+    const int64_t duration_ns = wl_stalls_add(&probe->channel.stalls, stall);
+    probe->pending.spoiled |= probe->pending.open;
+    if (duration_ns > wl_min_ns(LONG_STALL_NS, probe->channel.config->timeout_ns / 8))
+        probe->channel.stalled_ns += duration_ns;
 }
 
 bool wl_probe_take(struct wl_probe *probe, const struct wl_probe_command *command, int64_t now_ns)

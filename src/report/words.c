@@ -178,7 +178,7 @@ static const char *const meanings[WL_OUTCOME_COUNT] = {
     [WL_OUTCOME_WRONG] = "answered, but the screen showed something else; not in the figures",
     [WL_OUTCOME_OVERLAPPED] = "could not be told apart from other output; not in the figures",
     [WL_OUTCOME_UNSETTLED] = "the line never went quiet; in rtt and visible only",
-    [WL_OUTCOME_UNKNOWN] = "the editor or the link was away; neither lost nor in the figures",
+    [WL_OUTCOME_UNKNOWN] = "editor, link or host was away; neither lost nor in the figures",
 };
 
 bool wl_is_cut_off(const struct wl_model *model)

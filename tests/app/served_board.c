@@ -71,8 +71,7 @@ size_t count_ok_keys(const json_t *summary)
 void assert_every_key_ok(const char *name, size_t keys)
 {
     const size_t ok = count_rows(name, ",ok,");
-    const size_t excused =
-        count_rows(name, "kept from running") > 0 ? count_rows(name, ",unknown,") : 0;
+    const size_t excused = count_rows(name, HOST_DELAYED_ROW);
     assert_true(ok > 0);
     assert_int_equal(ok + excused, keys);
 }

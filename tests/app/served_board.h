@@ -9,6 +9,9 @@
 /* A busy machine must not be taken for the end of a response, or for a lost key. */
 #define PATIENT_RUN "wirelag run --profile sim --warmup 1 --gap 10ms --quiet 100ms --timeout 20s"
 
+/* In a session file, of a key that a busy machine delayed. */
+#define HOST_DELAYED_ROW ",unknown,,,,0,host,"
+
 struct served_board {
     struct process process;
     char pty[64];

@@ -311,7 +311,8 @@ TEST(a_stalled_host_spoils_only_the_key_in_flight)
     while (!wl_probe_timing(trial->probe))
         trial_run_for(trial, WL_MS);
     trial->now_ns += 5 * WL_S;
-    wl_probe_stalled(trial->probe, 5 * WL_S, trial->now_ns);
+    wl_probe_stalled(trial->probe,
+                     (struct wl_stall){trial->now_ns - 5 * WL_S, trial->now_ns, .read_late = true});
     trial_finish(trial);
     assert_int_equal(trial->outcomes[WL_OUTCOME_UNKNOWN], 1);
     assert_int_equal(trial->outcomes[WL_OUTCOME_OK], 9);

@@ -15,6 +15,7 @@ struct wl_advice {
     bool followed;      /* the last response is one of them */
     bool told_follower;
     bool told_chatty;
+    uint64_t host_delays;
 };
 
 void wl_advice_new_block(struct wl_advice *advice);
@@ -23,5 +24,6 @@ void wl_advise_on_response(struct wl_advice *advice, int64_t end_ns, int64_t lon
 /* More output came this long after the last response. */
 void wl_advise_on_follower(struct wl_advice *advice, int64_t delay_ns);
 void wl_advise_on_chatter(struct wl_advice *advice);
+void wl_advise_on_host_delay(struct wl_advice *advice);
 
 #endif

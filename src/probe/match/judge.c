@@ -9,9 +9,11 @@
 
 enum { FOLLOWER_QUIETS = 4, BOOT_NOISE_BYTES = 3 };
 
+static const char host[] = "host";
+
 struct verdict {
     struct wl_sample sample;
-    const char *fault; /* of a wrong key */
+    const char *fault; /* of a wrong key, or why it is unknown */
 };
 
 /* The state of one pass over the closing keys. */
@@ -144,12 +146,15 @@ static void emit_sample(struct wl_judge *judge, const struct verdict *verdict, i
                         const char *stimulus)
 {
     const bool wrong = verdict->sample.outcome == WL_OUTCOME_WRONG;
+    const bool by_host = verdict->sample.outcome == WL_OUTCOME_UNKNOWN && verdict->fault == host;
     struct wl_event event =
-        wl_event_text(WL_EVENT_SAMPLE, time_ns, wrong ? verdict->fault : "", stimulus);
+        wl_event_text(WL_EVENT_SAMPLE, time_ns, wrong || by_host ? verdict->fault : "", stimulus);
     event.segment = judge->label;
     event.sample = verdict->sample;
     event.sample.seq = ++judge->seq;
     wl_emit(judge->channel, event);
+    if (by_host)
+        wl_advise_on_host_delay(&judge->advice);
 }
 
 void wl_judge_idle(struct wl_judge *judge, int64_t start_ns, uint32_t bytes)
@@ -236,6 +241,14 @@ static struct verdict timed(struct wl_judge *judge, const struct wl_key *key, st
             wl_response_around(list, background, key->chunk, key->sent_ns, judge->quiet_ns);
     pass->has_response = true;
     const struct wl_response *response = &pass->response;
+    const int64_t origin_ns = key->scheduled ? key->due_ns : key->sent_ns;
+    int64_t visible_ns = key->held ? WL_NO_TIME : key->visible_ns;
+    if (key->expects->visible_ns != NULL)
+        visible_ns = key->expects->visible_ns(judge->pending, response);
+    if (wl_stalls_touch(&judge->channel->stalls,
+                        &(struct wl_stamps){origin_ns, key->sent_ns, response->first_ns, visible_ns,
+                                            response->last_ns, judge->quiet_ns}))
+        return untimed(judge, WL_OUTCOME_UNKNOWN, host);
     const bool last_response = response->key_chunk == last->chunk;
     const bool unsettled = !pass->settled && last_response;
     const bool joined = !key->scheduled && response->first_ns < key->sent_ns;
@@ -248,15 +261,11 @@ static struct verdict timed(struct wl_judge *judge, const struct wl_key *key, st
 
     struct verdict verdict = untimed(judge, merged ? WL_OUTCOME_MERGED : WL_OUTCOME_OK, "");
     struct wl_sample *sample = &verdict.sample;
-    const int64_t origin_ns = key->scheduled ? key->due_ns : key->sent_ns;
     /* Frames that cannot be parted may have begun before the key was sent. */
     if (!doubtful && response->first_ns >= key->sent_ns &&
         !wl_response_lacks_start(response, list, background))
         sample->rtt_ns = response->first_ns - origin_ns;
-    int64_t visible_ns = key->held ? WL_NO_TIME : key->visible_ns;
-    if (key->expects->visible_ns != NULL)
-        visible_ns = unsettled ? WL_NO_TIME : key->expects->visible_ns(judge->pending, response);
-    if (visible_ns != WL_NO_TIME)
+    if (visible_ns != WL_NO_TIME && !(unsettled && key->expects->visible_ns != NULL))
         sample->visible_ns = visible_ns - origin_ns;
     if (unsettled)
         sample->outcome = WL_OUTCOME_UNSETTLED;
@@ -309,7 +318,7 @@ static void judge_stretch(struct wl_judge *judge, size_t from, size_t at, const 
         emit_key(judge, key, untimed(judge, WL_OUTCOME_LOST, ""));
     else if (fault != NULL && !(unexpected && from < at))
         emit_key(judge, key, untimed(judge, WL_OUTCOME_WRONG, fault));
-    else if (pending->spoiled || key->untold || key->role == WL_KEY_SETUP)
+    else if (key->untold || key->role == WL_KEY_SETUP)
         emit_key(judge, key, untimed(judge, WL_OUTCOME_UNKNOWN, ""));
     else
         emit_key(judge, key, timed(judge, key, pass));

@@ -47,12 +47,6 @@ void wl_pending_abandon(struct wl_pending *pending)
     pending->abandoned = pending->count > 0;
 }
 
-bool wl_pending_spoil(struct wl_pending *pending)
-{
-    pending->spoiled |= pending->open;
-    return pending->open;
-}
-
 void wl_pending_mark_seen(struct wl_pending *pending, struct wl_key *key, size_t chunk,
                           int64_t time_ns)
 {

@@ -98,9 +98,6 @@ void wl_pending_stamp(struct wl_pending *pending);
 
 void wl_pending_abandon(struct wl_pending *pending);
 
-/* The host has stalled. Returns whether keys were in flight. */
-bool wl_pending_spoil(struct wl_pending *pending);
-
 void wl_pending_mark_seen(struct wl_pending *pending, struct wl_key *key, size_t chunk,
                           int64_t time_ns);
 

@@ -17,6 +17,9 @@ void wl_schedule_charge(struct wl_schedule *schedule, int64_t stall_ns)
 void wl_schedule_caught_up(struct wl_schedule *schedule, const struct wl_context *cx,
                            const struct wl_key *last)
 {
+    const struct wl_stamps stamps = {last->sent_ns, last->sent_ns, .last_ns = last->visible_ns};
+    if (wl_stalls_touch(&cx->channel->stalls, &stamps))
+        return;
     const int64_t wait_ns = last->visible_ns - wl_max_ns(schedule->suspended_ns, last->sent_ns);
     wl_schedule_charge(schedule, wait_ns - wl_slowest_settle_ns(&cx->judge->times));
 }
