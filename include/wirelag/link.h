@@ -30,7 +30,7 @@ struct wl_link_config {
 /* What is known of an open link. */
 struct wl_link_info {
     char device[256];           /* what was really opened, such as /dev/ttyUSB1 behind a symlink */
-    char warning[256];          /* empty, or a sentence about something that distorts the figures */
+    char warning[400];          /* empty, or a sentence about something that distorts the figures */
     struct wl_line line;        /* as read back */
     int latency_timer_ms;       /* the adapter's now, or -1 if it has none */
     int latency_timer_found_ms; /* the same before the link asked for low latency */
@@ -100,7 +100,7 @@ enum wl_status wl_link_set_baud(struct wl_link *link, uint32_t baud, struct wl_e
 /* Pulses the modem lines that reset most boards. Blocks for about 100 ms. */
 enum wl_status wl_link_reset_board(struct wl_link *link, struct wl_error *err);
 
-/* False where the driver keeps no counters. */
+/* False where the driver keeps no counters, or may not and has counted nothing. */
 bool wl_link_counters(struct wl_link *link, struct wl_link_counters *counters);
 
 #endif

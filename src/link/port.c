@@ -17,6 +17,20 @@
 #define ADAPTER_FIFO_BYTES 64
 #define ADAPTER_FIFO_WAIT_NS (500 * WL_MS)
 
+/* What drivers accept, or report as if they knew, without doing it. From Linux 6.1's source. */
+static const struct quirks {
+    const char *driver;
+    uint32_t max_baud;   /* it runs at this when asked for more */
+    bool takes_any_baud; /* and passes it on to the device, which may have no UART */
+    bool ignores_rtscts;
+    bool may_not_count; /* its counters can stay at 0 whatever happens */
+} known_quirks[] = {
+    {"", .max_baud = 0},
+    {"cp210x", .may_not_count = true},
+    {"ch341-uart", .max_baud = 3000000, .ignores_rtscts = true, .may_not_count = true},
+    {"cdc_acm", .takes_any_baud = true, .ignores_rtscts = true, .may_not_count = true},
+};
+
 struct port_link {
     struct wl_stream stream;
     struct wl_link_config config;
@@ -24,6 +38,7 @@ struct port_link {
     struct wl_device device;
     struct wl_identity identity;
     struct wl_tty tty;
+    const struct quirks *quirks;
     bool lowered_latency;
     bool has_counters;
     struct wl_link_counters driver_counts; /* as last read */
@@ -68,7 +83,8 @@ static bool port_counters(struct wl_link *link, struct wl_link_counters *counter
         port->counters.parity += (uint32_t)(now->parity - last.parity);
     }
     *counters = port->counters;
-    return port->has_counters;
+    const bool counted = memcmp(counters, &(struct wl_link_counters){0}, sizeof *counters) != 0;
+    return port->has_counters && (counted || !port->quirks->may_not_count);
 }
 
 static void lower_latency(struct port_link *port)
@@ -95,6 +111,16 @@ static void note_distortions(struct port_link *port)
                        port->config.low_latency ? "could not be lowered from" : "was left at",
                        info->latency_timer_ms);
 
+    if (port->quirks->ignores_rtscts && info->line.flow == WL_FLOW_RTSCTS)
+        wl_text_append(info->warning, sizeof info->warning,
+                       "%sthe %s driver accepts RTS/CTS flow control but may not do it",
+                       info->warning[0] != '\0' ? "; " : "", port->quirks->driver);
+    if (port->quirks->takes_any_baud)
+        wl_text_append(info->warning, sizeof info->warning,
+                       "%sthe %s driver accepts any baud rate, so wire figures hold only if a UART "
+                       "behind it runs at that rate",
+                       info->warning[0] != '\0' ? "; " : "", port->quirks->driver);
+
     /* The program behind a pty often keeps this end open too, without reading it. */
     char names[WL_HOLDERS_SIZE];
     if (!port->device.is_pty && wl_holders_open(&port->device.node, names))
@@ -103,12 +129,32 @@ static void note_distortions(struct port_link *port)
                        info->warning[0] != '\0' ? "; " : "", names);
 }
 
+static const struct quirks *quirks_of(const struct wl_device *device)
+{
+    struct wl_port adapter;
+    wl_device_describe(device->path, &adapter);
+    for (size_t i = 1; i < WL_COUNT(known_quirks); i++)
+        if (strcmp(known_quirks[i].driver, adapter.driver) == 0)
+            return &known_quirks[i];
+    return &known_quirks[0];
+}
+
+static enum wl_status set_line(struct port_link *port, const struct wl_line *line,
+                               struct wl_error *err)
+{
+    if (port->quirks->max_baud != 0 && line->baud > port->quirks->max_baud)
+        return wl_fail(err, WL_ERR_LINK, "%s cannot run at %u baud; its driver, %s, stops at %u",
+                       port->device.name, line->baud, port->quirks->driver, port->quirks->max_baud);
+    return wl_tty_set_line(&port->tty, line, &port->stream.link.info.line, err);
+}
+
 static enum wl_status take_device(struct port_link *port, struct wl_error *err)
 {
     struct wl_link_info *info = &port->stream.link.info;
     if (wl_tty_open(&port->tty, &port->device, err) != WL_OK)
         return WL_ERR_LINK;
-    if (wl_tty_set_line(&port->tty, &port->config.line, &info->line, err) != WL_OK ||
+    port->quirks = quirks_of(&port->device);
+    if (set_line(port, &port->config.line, err) != WL_OK ||
         wl_tty_set_pins(&port->tty, port->config.dtr, port->config.rts, err) != WL_OK) {
         wl_tty_close(&port->tty);
         return WL_ERR_LINK;
@@ -162,7 +208,7 @@ static enum wl_status port_set_baud(struct wl_link *link, uint32_t baud, struct 
         if (port->identity.port.usb)
             wl_pause_ns(wl_min_ns(wl_line_time_ns(&link->info.line, ADAPTER_FIFO_BYTES),
                                   ADAPTER_FIFO_WAIT_NS));
-        if (wl_tty_set_line(&port->tty, &line, &link->info.line, err) != WL_OK) {
+        if (set_line(port, &line, err) != WL_OK) {
             struct wl_error ignored;
             line = link->info.line;
             wl_tty_set_line(&port->tty, &line, &link->info.line, &ignored);

@@ -290,6 +290,50 @@ TEST(counters_start_at_zero_and_add_up_across_reopenings)
     wl_link_close(link);
 }
 
+static void use_driver(const char *name)
+{
+    driver =
+        fake_port_plug(&(struct fake_port){.name = "ttyUSB0", .pty = board.path, .driver = name});
+}
+
+TEST(what_a_driver_cannot_confirm_is_not_claimed)
+{
+    static const struct {
+        const char *driver;
+        bool counts, doubts_flow, doubts_rate;
+    } cases[] = {{"ftdi_sio", true, false, false},
+                 {"cp210x", false, false, false},
+                 {"ch341-uart", false, true, false},
+                 {"cdc_acm", false, true, true}};
+    for (size_t i = 0; i < WL_COUNT(cases); i++) {
+        struct wl_link_config config = port_config(PORT);
+        struct wl_link_counters counters;
+        config.line.flow = WL_FLOW_RTSCTS;
+        use_driver(cases[i].driver);
+        struct wl_link *link = open_link(config);
+        assert_int_equal(strstr(link->info.warning, "RTS/CTS") != NULL, cases[i].doubts_flow);
+        assert_int_equal(strstr(link->info.warning, "any baud") != NULL, cases[i].doubts_rate);
+        assert_int_equal(wl_link_counters(link, &counters), cases[i].counts);
+        driver->overrun = 1;
+        assert_true(wl_link_counters(link, &counters));
+        wl_link_close(link);
+    }
+}
+
+TEST(a_rate_that_ch341_would_lower_unsaid_is_refused)
+{
+    struct wl_link_config config = port_config(PORT);
+    struct wl_error err;
+    use_driver("ch341-uart");
+    config.line.baud = 4000000;
+    open_fails(config, WL_ERR_LINK, "stops at 3000000");
+    config.line.baud = 3000000;
+    struct wl_link *link = open_link(config);
+    assert_int_equal(wl_link_set_baud(link, 4000000, &err), WL_ERR_LINK);
+    assert_int_equal(baud(), 3000000);
+    wl_link_close(link);
+}
+
 TEST(closing_does_not_wait_for_a_stopped_line)
 {
     struct wl_link *link = open_link(port_config(PORT));
@@ -351,6 +395,8 @@ int main(int argc, char **argv)
         PLUGGED(low_latency_that_was_there_stays),
         PLUGGED(a_timer_that_stays_high_is_a_warning),
         PLUGGED(counters_start_at_zero_and_add_up_across_reopenings),
+        PLUGGED(what_a_driver_cannot_confirm_is_not_claimed),
+        PLUGGED(a_rate_that_ch341_would_lower_unsaid_is_refused),
         PLUGGED(closing_does_not_wait_for_a_stopped_line),
         PLUGGED(the_port_is_exclusive_until_it_is_released),
         PLUGGED(a_reader_that_takes_no_lock_is_a_warning),

@@ -122,7 +122,9 @@ static void make_adapter(const struct fake_port *port, char device[PATH_SIZE])
 
     const bool acm = is_kind(port, "ttyACM");
     join(device, "%s%s%s", interface, acm ? "" : "/", acm ? "" : port->name);
-    put_link(device, "driver", acm ? "../drivers/cdc_acm" : "../drivers/ftdi_sio");
+    const char *usual = acm ? "cdc_acm" : "ftdi_sio";
+    put_link(device, "driver",
+             join(text, "../drivers/%s", port->driver != NULL ? port->driver : usual));
     if (port->latency_timer_ms != 0)
         put_file(device, "latency_timer", join(text, "%d", port->latency_timer_ms));
 }

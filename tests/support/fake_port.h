@@ -34,6 +34,7 @@ struct fake_port {
     const char *pty;      /* the path of the pty behind it; NULL for a port that is only listed */
     const char *serial;   /* may be NULL */
     const char *product;  /* NULL: "FT232R USB UART" */
+    const char *driver;   /* NULL: ftdi_sio, or cdc_acm for a ttyACM */
     int socket;           /* the USB socket's number */
     int interface;        /* ports in one socket belong to one adapter */
     int latency_timer_ms; /* 0 for none */
