@@ -8,7 +8,12 @@
 
 #include "wirelag/clock.h"
 
-#define WL_LABEL_SIZE 128 /* a segment's label, with its terminator */
+#define WL_LABEL_SIZE 128     /* a segment's label, with its terminator */
+#define WL_META_PACED "paced" /* "no" once answers have come faster than the baud rate allows */
+
+/* The names of the log events that end a failed run. */
+#define WL_LOG_LAST_SCREEN "last screen"
+#define WL_LOG_LAST_OUTPUT "last output"
 
 enum wl_outcome {
     WL_OUTCOME_OK,

@@ -7,6 +7,7 @@
 #include "wirelag/event.h"
 #include "wirelag/link.h"
 #include "wirelag/profile.h"
+#include "wirelag/screen.h"
 
 enum { WL_READ_MAX_BYTES = 4096 };
 
@@ -148,6 +149,8 @@ int64_t wl_probe_tick(struct wl_probe *probe, int64_t now_ns);
 void wl_probe_flush(struct wl_probe *probe);
 
 struct wl_probe_status wl_probe_status(const struct wl_probe *probe);
+
+struct wl_screen *wl_probe_screen(struct wl_probe *probe);
 
 /* Whether a key is being timed. */
 bool wl_probe_timing(const struct wl_probe *probe);

@@ -39,8 +39,8 @@ struct wl_recorder_status {
 };
 
 /* Writes the header and the `format` row. Fails with WL_ERR_FILE if `path` cannot be written, or
- * exists without `force`. An old file is left as it is until the first sample or profiler line,
- * or until wl_recorder_close. */
+ * exists without `force`. An old file is left as it is until the first sample, profiler line or
+ * traced byte, or until wl_recorder_close. */
 enum wl_status wl_recorder_open(const struct wl_recorder_setup *setup,
                                 struct wl_recorder **recorder, struct wl_error *err);
 

@@ -61,6 +61,7 @@ struct wl_frame_rate {
 struct wl_split {
     bool found;
     bool link_is_limit;
+    bool slow; /* some keys are, so advice is in order */
     double wire_out_ns;
     double board_ns;
     double wire_back_ns;

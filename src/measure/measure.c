@@ -11,6 +11,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "evidence.h"
 #include "priority.h"
 #include "relay.h"
 #include "wakeup.h"
@@ -55,6 +56,7 @@ struct wl_measure {
     int64_t counters_ns;
     struct wl_link_counters counters;
     struct wl_wakeup wakeup;
+    struct wl_evidence evidence;
     uint8_t bytes[WL_READ_MAX_BYTES];
 };
 
@@ -86,6 +88,11 @@ static size_t write_link(void *context, const uint8_t *bytes, size_t len, int64_
 static void emit_event(void *context, const struct wl_event *event)
 {
     wl_relay_put(&((struct wl_measure *)context)->relay, event);
+}
+
+static void emit_evidence(void *context, const struct wl_event *event)
+{
+    emit_message(context, event->kind, event->name, event->value);
 }
 
 static enum wl_status set_link_baud(void *context, uint32_t baud, struct wl_error *err)
@@ -300,10 +307,12 @@ static int64_t wait_on_link(struct wl_measure *measure, int64_t deadline_ns)
         note_lateness(measure, before_ns - deadline_ns);
     if (len > 0 && timing)
         wl_wakeup_heard(&measure->wakeup, read_ns);
-    if (len > 0)
+    if (len > 0) {
         wl_probe_input(measure->probe, measure->bytes, (size_t)len, read_ns);
-    else if (len == WL_LINK_DOWN || measure->write_failed)
+        wl_evidence_add(&measure->evidence, measure->bytes, (size_t)len);
+    } else if (len == WL_LINK_DOWN || measure->write_failed) {
         let_go(measure, WL_LINK_EVENT_DOWN, measure->link->down_reason);
+    }
     return len > 0 ? read_ns : before_ns;
 }
 
@@ -360,7 +369,12 @@ static void *run(void *context)
             "stopped before tidying was done, so typed letters may remain in the editor's buffer");
     if (measure->link_open)
         report_counters(measure, wl_now_ns());
+    else if (measure->give_up_ns != 0 && !measure->gave_up)
+        emit_link(measure, WL_LINK_EVENT_GONE, "the board had not come back when the run ended");
     wl_probe_link_down(measure->probe, wl_now_ns());
+    if (status.gave_up || measure->gave_up)
+        wl_evidence_emit(&measure->evidence, wl_probe_screen(measure->probe),
+                         measure->config.speaks_first, (struct wl_sink){emit_evidence, measure});
     status.phase = WL_PHASE_STOPPED;
     publish(measure, status);
     return NULL;

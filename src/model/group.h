@@ -21,6 +21,8 @@ struct wl_shared {
     struct wl_chunks store;
     int64_t budget_ns;
     double latency_timer_ns; /* of the adapter, or 0 */
+    bool unpaced;            /* the run found that the baud rate means nothing */
+    bool paces_itself;       /* the line is wirelag's own model of one */
     struct wl_density_cache density;
 };
 

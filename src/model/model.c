@@ -28,6 +28,7 @@ static void rewind_model(struct wl_model *model)
     wl_spark_clear(model->spark);
     model->shared.budget_ns = WL_NO_TIME;
     model->shared.latency_timer_ns = 0;
+    model->shared.unpaced = model->shared.paces_itself = false;
     model->position = (struct wl_position){.current_segment = WL_NO_SEGMENT};
 }
 
@@ -135,6 +136,12 @@ static void apply_setting(struct wl_model *model, const struct wl_event *event)
     if (strcmp(event->name, "latency_timer_ms") == 0) {
         double ms = 0;
         shared->latency_timer_ns = wl_parse_double(event->value, &ms) ? ms * (double)WL_MS : 0;
+    } else if (strcmp(event->name, "target") == 0) {
+        shared->paces_itself =
+            strcmp(event->value, "sim") == 0 || strncmp(event->value, "exec ", 5) == 0;
+    } else if (strcmp(event->name, WL_META_PACED) == 0 && strcmp(event->value, "no") == 0) {
+        shared->unpaced = true;
+        model->position.counts.wire_busy_ns = model->position.counts.wire_span_ns = 0;
     } else if (!new_budget) {
         return;
     }

@@ -52,6 +52,17 @@ static void log_event(struct wl_notes *notes, const struct wl_event *event, cons
     wl_text_printable(entry->text, sizeof entry->text, text, strlen(text));
 }
 
+/* Any event shows that an outage has lasted until then, so one that never ends has a length too. */
+static void lengthen_outage(struct wl_notes *notes, int64_t time_ns)
+{
+    int64_t length_ns = 0;
+    if (!notes->link.down || __builtin_sub_overflow(time_ns, notes->down_since_ns, &length_ns) ||
+        length_ns < 0)
+        return;
+    notes->link.outage_ns += wl_min_ns(length_ns, INT64_MAX - notes->link.outage_ns);
+    notes->down_since_ns = time_ns;
+}
+
 static void follow_link(struct wl_notes *notes, const struct wl_event *event)
 {
     struct wl_link_history *link = &notes->link;
@@ -62,9 +73,6 @@ static void follow_link(struct wl_notes *notes, const struct wl_event *event)
         notes->down_since_ns = event->time_ns;
     } else if (what == WL_LINK_EVENT_UP && link->down) {
         link->down = false;
-        int64_t length_ns = 0;
-        if (!__builtin_sub_overflow(event->time_ns, notes->down_since_ns, &length_ns))
-            link->outage_ns += wl_max_ns(0, wl_min_ns(length_ns, INT64_MAX - link->outage_ns));
     } else if (what == WL_LINK_EVENT_RESET) {
         link->resets++;
     } else if (what == WL_LINK_EVENT_FAILED) {
@@ -87,6 +95,7 @@ static bool add_warning(struct wl_notes *notes, const struct wl_event *event)
 
 bool wl_notes_add(struct wl_notes *notes, const struct wl_event *event)
 {
+    lengthen_outage(notes, event->time_ns);
     switch (event->kind) {
     case WL_EVENT_META:
         return set_note(&notes->meta, WL_META_MAX, event);

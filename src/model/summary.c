@@ -139,6 +139,8 @@ static void summarise(const struct wl_group *group, size_t start, bool exact,
         const struct wl_record record = wl_group_member(group, i);
         wl_tally_add(&tally, &record, group->shared->budget_ns);
     }
+    if (group->shared->unpaced)
+        tally.byte_ns = tally.counts.wire_busy_ns = tally.counts.wire_span_ns = 0;
     wl_tally_summarise(&tally, group->workload, summary);
     summary->budget_ns = group->shared->budget_ns;
 
@@ -154,7 +156,7 @@ static void summarise(const struct wl_group *group, size_t start, bool exact,
     summary->exact = scratch != NULL;
     free(scratch);
     summary->frame_rate = frame_rate_of(group, start, &tally);
-    summary->split = wl_split_of(&tally, group->workload, summary);
+    summary->split = wl_split_of(&tally, group->workload, group->shared->paces_itself, summary);
 }
 
 const struct wl_summary *wl_group_summary(const struct wl_group *group, size_t last)

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #define CLOCK_TOLERANCE 0.03 /* how far a UART may be off its stated rate and still work */
+#define SHOWS_PACE_NS 1e6    /* a USB frame */
 
 void wl_moments_add(struct wl_moments *moments, int64_t value, uint64_t seq)
 {
@@ -124,7 +125,7 @@ static bool keys_stand_alone(const struct wl_tally *tally, enum wl_workload work
 }
 
 struct wl_split wl_split_of(const struct wl_tally *tally, enum wl_workload workload,
-                            const struct wl_summary *summary)
+                            bool known_paced, const struct wl_summary *summary)
 {
     const struct wl_split none = {0};
     const struct wl_stats *settle = &summary->figures[WL_FIGURE_SETTLE];
@@ -136,12 +137,15 @@ struct wl_split wl_split_of(const struct wl_tally *tally, enum wl_workload workl
     const double total_ns = settle->median.ns;
     const double out_ns = tally->byte_ns * (double)tally->sent_bytes / (double)responses;
     const double wire_ns = out_ns + tally->byte_ns * summary->median_bytes;
-    if (wire_ns > total_ns * (1 + CLOCK_TOLERANCE))
+    /* A short response arrives in one piece, so it cannot show that its bytes took their time. */
+    const bool paced = known_paced || tally->byte_ns * (summary->median_bytes - 1) >= SHOWS_PACE_NS;
+    if (wire_ns > total_ns * (1 + CLOCK_TOLERANCE) || (wire_ns > total_ns / 2 && !paced))
         return none;
     const double scale = fmin(1, total_ns / wire_ns);
     return (struct wl_split){
         .found = true,
         .link_is_limit = wire_ns > total_ns / 2,
+        .slow = tally->counts.slow > 0,
         .wire_out_ns = out_ns * scale,
         .board_ns = fmax(0, total_ns - wire_ns),
         .wire_back_ns = (wire_ns - out_ns) * scale,
@@ -155,10 +159,12 @@ const char *wl_split_text(const struct wl_split *split, char out[WL_SENTENCE_SIZ
         return out;
     const double wire_ns = split->wire_out_ns + split->wire_back_ns;
     const double wire_percent = 100 * wire_ns / (wire_ns + split->board_ns);
-    snprintf(out, WL_SENTENCE_SIZE,
-             split->link_is_limit
-                 ? "The link is the limit (%.0f%% of the time): try fewer bytes or a faster line."
-                 : "The firmware is the limit (%.0f%% of the time), not the link.",
-             split->link_is_limit ? wire_percent : 100 - wire_percent);
+    if (split->link_is_limit)
+        snprintf(out, WL_SENTENCE_SIZE, "The link is the limit (%.0f%% of the time)%s.",
+                 wire_percent, split->slow ? ": try fewer bytes or a faster line" : "");
+    else
+        snprintf(out, WL_SENTENCE_SIZE,
+                 "The firmware is the limit (%.0f%% of the time), not the link.",
+                 100 - wire_percent);
     return out;
 }

@@ -57,7 +57,7 @@ void wl_tally_summarise(const struct wl_tally *tally, enum wl_workload workload,
 
 /* `summary` must have its percentiles. */
 struct wl_split wl_split_of(const struct wl_tally *tally, enum wl_workload workload,
-                            const struct wl_summary *summary);
+                            bool known_paced, const struct wl_summary *summary);
 
 /* From RTTs in rising order. An adapter's latency timer spreads them evenly too, so the result is
  * "not found" where that could be a fair part of the band. */

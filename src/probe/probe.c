@@ -146,6 +146,11 @@ struct wl_probe_status wl_probe_status(const struct wl_probe *probe)
     return probe->plan.status;
 }
 
+struct wl_screen *wl_probe_screen(struct wl_probe *probe)
+{
+    return probe->receiver.screen;
+}
+
 bool wl_probe_timing(const struct wl_probe *probe)
 {
     const struct wl_pending *pending = &probe->pending;

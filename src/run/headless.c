@@ -39,6 +39,9 @@ static void watch(void *context, const struct wl_event *event)
     }
     if (event->kind == WL_EVENT_WARNING && is_new_topic(headless, event->name))
         wl_say("warning: %s", event->value);
+    if (event->kind == WL_EVENT_LOG && (strcmp(event->name, WL_LOG_LAST_SCREEN) == 0 ||
+                                        strcmp(event->name, WL_LOG_LAST_OUTPUT) == 0))
+        wl_say("%s | %s", event->name, event->value);
     /* Before the first key, a link that goes down is the run's one cause of failure. */
     const enum wl_link_event what = wl_link_event_of(event);
     if (headless->first_sample_ns != 0 &&

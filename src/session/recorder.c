@@ -188,8 +188,10 @@ void wl_recorder_event(struct wl_recorder *recorder, const struct wl_event *even
         recorder->status.unsaved_samples +=
             recorder->file.outlet == NULL || recorder->status.problem[0] != '\0';
     }
+    /* A trace is wanted most when nothing could be measured. */
+    const bool traced = recorder->trace && (raw || event->kind == WL_EVENT_LINK);
     if (!recorder->started &&
-        (event->kind == WL_EVENT_SAMPLE || event->kind == WL_EVENT_PROFILER)) {
+        (traced || event->kind == WL_EVENT_SAMPLE || event->kind == WL_EVENT_PROFILER)) {
         recorder->started = true;
         if (recorder->file.outlet != NULL)
             wl_outlet_proceed(recorder->file.outlet);

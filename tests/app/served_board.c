@@ -81,6 +81,9 @@ void assert_refusal(struct result result, int status, const char *part)
     assert_contains(result.err, part);
     assert_int_equal(result.status, status);
     assert_string_equal(result.out, "");
-    assert_ptr_equal(strchr(result.err, '\n'), result.err + strlen(result.err) - 1);
+    const char *cause = result.err;
+    while (strncmp(cause, "wirelag: last ", 14) == 0)
+        cause = strchr(cause, '\n') + 1;
+    assert_ptr_equal(strchr(cause, '\n'), cause + strlen(cause) - 1);
     result_free(&result);
 }

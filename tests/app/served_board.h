@@ -35,7 +35,8 @@ size_t count_ok_keys(const json_t *summary);
 /* Checks a session file. Keys may be unknown only if it says that this machine stalled. */
 void assert_every_key_ok(const char *name, size_t keys);
 
-/* Checks for a failure with one line that has `part` in it, and frees the result. */
+/* Checks for a failure with one line, after any evidence, that has `part` in it, and frees the
+ * result. */
 void assert_refusal(struct result result, int status, const char *part);
 
 #endif

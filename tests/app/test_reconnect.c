@@ -4,6 +4,7 @@
 #include "served_board.h"
 #include "support/fake_port.h"
 #include "support/unit.h"
+#include "wirelag/clock.h"
 
 #define ENDLESS_RUN PATIENT_RUN " --samples 100000 --json"
 
@@ -73,7 +74,10 @@ TEST(giving_up_still_prints_and_saves)
     assert_contains(result.err, "gone does not exist");
     struct result report = run_shell("wirelag report gone.csv --json");
     assert_string_equal(report.out, result.out);
-    result_free(&report);
+    json_t *summary = take_summary(report, 0);
+    assert_true(json_number_value(json_object_get(json_object_get(summary, "link"), "outage_us")) >=
+                300e3);
+    json_decref(summary);
     assert_one_outage_and_no_loss(result, 3, 3);
 }
 
@@ -87,6 +91,21 @@ TEST(a_bare_pty_is_not_waited_for)
     assert_one_outage_and_no_loss(process_wait(run), 3, 3);
 }
 
+TEST(an_outage_lasts_until_the_run_is_stopped)
+{
+    const struct served_board board = board_serve("--link away");
+    const struct process run =
+        process_start("exec " ENDLESS_RUN " --port away --reconnect 1h --output away.csv");
+    wait_for_more_keys("away.csv");
+    board_stop(&board);
+    wait_for_rows("away.csv", ",down,", 1);
+    wl_poll_until(NULL, 0, wl_now_ns() + 300 * WL_MS);
+    json_t *summary = take_summary(process_finish(&run, SIGINT), 0);
+    assert_true(json_number_value(json_object_get(json_object_get(summary, "link"), "outage_us")) >=
+                300e3);
+    json_decref(summary);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -94,6 +113,7 @@ int main(void)
         cmocka_unit_test(an_adapter_that_returns_under_another_name),
         cmocka_unit_test(giving_up_still_prints_and_saves),
         cmocka_unit_test(a_bare_pty_is_not_waited_for),
+        cmocka_unit_test(an_outage_lasts_until_the_run_is_stopped),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

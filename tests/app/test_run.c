@@ -77,6 +77,24 @@ TEST(a_board_that_is_no_editor_gets_one_line_and_no_file)
     assert_null(read_file(scratch_path("none.csv"), NULL));
 }
 
+TEST(a_failure_shows_its_evidence)
+{
+    static const char *const cases[][2] = {
+        {"no-such-editor", "no-such-editor: not found\n"},
+        {"printf 'usage: ed\\n\\t-v\\a\\n'; exit 2",
+         "last output | usage: ed\nwirelag: last output |  -v?\n"},
+        {"printf '\\033[3;3HBoot menu\\033[9;1H1) Go'; sleep 600",
+         "last screen |   Boot menu\nwirelag: last screen | 1) Go\n"},
+        {"printf '\\033[5n'; sleep 600", "last output | <Esc>[5n\n"},
+    };
+    for (size_t i = 0; i < WL_COUNT(cases); i++)
+        assert_refusal(run_shell("wirelag run --exec \"%s\" --timeout 100ms --trace -o %zu.csv",
+                                 cases[i][0], i),
+                       3, cases[i][1]);
+    assert_true(count_rows("2.csv", "rx,") > 0);
+    assert_int_equal(count_rows("2.csv", "last screen,1) Go"), 1);
+}
+
 TEST(checks_decide_the_exit_status)
 {
     struct result result = run_shell(SIM " -n 5 --check 'lost==0' --check 'rtt.p95<100s'");
@@ -221,6 +239,7 @@ int main(void)
         cmocka_unit_test(like_puts_back_a_knob_that_left_the_label),
         cmocka_unit_test(like_gives_way_to_typed_options),
         cmocka_unit_test(a_run_that_a_signal_cuts_short_fails_its_checks),
+        cmocka_unit_test(a_failure_shows_its_evidence),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -214,6 +214,38 @@ TEST(the_split_is_silent_when_the_line_does_not_explain_the_times)
     assert_false(split_of(queued, queued).found);
 }
 
+TEST(the_link_is_blamed_only_if_it_is_paced_and_advice_needs_slow_keys)
+{
+    char text[WL_SENTENCE_SIZE];
+    struct wl_model *model = wl_model_new();
+    feed_text(model, WL_EVENT_META, 0, "budget", "50ms");
+    feed_sample(model, "echo", key_on_a_line(50, 1));
+    feed_sample(model, "row", key_on_a_line(50, 80));
+    feed_sample(model, "page", key_on_a_line(50, 2000));
+    assert_false(typing_summary(model, "echo")->split.found);
+    assert_string_equal(wl_split_text(&typing_summary(model, "row")->split, text),
+                        "The link is the limit (99% of the time).");
+    assert_contains(wl_split_text(&typing_summary(model, "page")->split, text), "try fewer bytes");
+    feed_text(model, WL_EVENT_META, 0, "target", "exec cat");
+    assert_true(typing_summary(model, "echo")->split.link_is_limit);
+    wl_model_free(model);
+}
+
+TEST(a_rate_that_means_nothing_is_void_for_earlier_keys_too)
+{
+    struct wl_model *model = wl_model_new();
+    struct wl_sample key = key_on_a_line(30000, 200);
+    double percent = 0;
+    key.span_ns = WL_S;
+    feed_sample(model, "a", key);
+    assert_true(wl_counts_wire_percent(&typing_summary(model, "a")->counts, &percent));
+    feed_text(model, WL_EVENT_META, 0, WL_META_PACED, "no");
+    assert_false(wl_counts_wire_percent(&typing_summary(model, "a")->counts, &percent));
+    assert_false(wl_counts_wire_percent(wl_model_counts(model), &percent));
+    assert_false(typing_summary(model, "a")->split.found);
+    wl_model_free(model);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -222,6 +254,8 @@ int main(void)
         cmocka_unit_test(it_needs_enough_keys_sent_at_random_and_no_slow_adapter),
         cmocka_unit_test(the_split_adds_up_and_names_the_limit),
         cmocka_unit_test(the_split_is_silent_when_the_line_does_not_explain_the_times),
+        cmocka_unit_test(the_link_is_blamed_only_if_it_is_paced_and_advice_needs_slow_keys),
+        cmocka_unit_test(a_rate_that_means_nothing_is_void_for_earlier_keys_too),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -350,6 +350,22 @@ TEST(a_clock_in_most_of_the_keys_own_frames_stretches_none)
     trial_free(trial);
 }
 
+TEST(a_line_that_is_faster_than_its_rate_is_named_and_costs_no_key)
+{
+    for (int fast = 0; fast < 2; fast++) {
+        struct trial *trial = trial_on_sim(fast ? "fps=off profiler=off repaint=full baud=12000000"
+                                                : "fps=off profiler=off repaint=full");
+        if (fast)
+            wl_sim_set_host_baud(trial->sim, trial->now_ns, 12000000);
+        trial->config.warmup = 0;
+        trial_type(trial, 200);
+        assert_int_equal(trial->outcomes[WL_OUTCOME_OK], 200);
+        assert_int_equal(strstr(trial->told, "unpaced: answers come faster") != NULL, fast);
+        assert_int_equal(trial->samples[3].sample.baud, fast ? 0 : 115200);
+        trial_free(trial);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -374,6 +390,7 @@ int main(void)
         cmocka_unit_test(a_stalled_host_spoils_only_the_key_in_flight),
         cmocka_unit_test(a_clock_on_the_frame_tick_does_not_steer_the_keys),
         cmocka_unit_test(a_clock_in_most_of_the_keys_own_frames_stretches_none),
+        cmocka_unit_test(a_line_that_is_faster_than_its_rate_is_named_and_costs_no_key),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

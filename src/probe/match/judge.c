@@ -129,12 +129,13 @@ static struct verdict untimed(const struct wl_judge *judge, enum wl_outcome outc
                               const char *fault)
 {
     const struct wl_line *line = &judge->channel->line;
+    const uint32_t baud = judge->pending->receiver->unpaced ? 0 : line->baud;
     const struct wl_sample sample = {
         .rtt_ns = WL_NO_TIME,
         .visible_ns = WL_NO_TIME,
         .settle_ns = WL_NO_TIME,
-        .baud = line->baud,
-        .frame_bits = line->baud != 0 ? wl_line_frame_bits(line) : 0,
+        .baud = baud,
+        .frame_bits = baud != 0 ? wl_line_frame_bits(line) : 0,
         .outcome = outcome,
         .workload = judge->workload,
         .cells_changed = UINT16_MAX,
@@ -218,6 +219,9 @@ static void learn_response(struct wl_judge *judge, const struct wl_key *key,
                       watched_ns, alone);
     if (response->doubtful || !pass->settled)
         return;
+    if (response->first_ns >= key->sent_ns)
+        wl_receiver_check_pace(pending->receiver, response->bytes,
+                               response->last_ns - key->sent_ns);
     wl_advise_on_response(&judge->advice, response->last_ns,
                           alone ? response->longest_pause_ns : 0);
     if (key != wl_last_key(pending) || (key->scheduled && !alone))

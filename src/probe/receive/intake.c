@@ -29,14 +29,17 @@ static bool is_full(const struct wl_intake *intake)
 void wl_intake_add(struct wl_intake *intake, const uint8_t *bytes, size_t len, int64_t time_ns)
 {
     const size_t at = held_len(intake);
-    const int64_t silence_ns = time_ns - intake->last_ns - (int64_t)(len - 1) * intake->byte_ns;
+    const int64_t gap_ns = time_ns - intake->last_ns;
+    const int64_t silence_ns = gap_ns - (int64_t)(len - 1) * intake->byte_ns;
+    /* More than the line could have carried in a long gap did not spend the gap on the line. */
+    const bool unpaced = gap_ns > HOLD_NS && silence_ns <= -intake->burst_gap_ns;
     if (intake->read_count == 0)
         intake->looked_ns = time_ns - 1;
     memcpy(intake->bytes + at, bytes, len);
     intake->reads[intake->read_count++] = (struct wl_read){
         .time_ns = time_ns,
         .end = (uint16_t)(at + len),
-        .starts_burst = silence_ns >= intake->burst_gap_ns,
+        .starts_burst = silence_ns >= intake->burst_gap_ns || unpaced,
     };
     intake->last_ns = time_ns;
     intake->total_bytes += len;

@@ -6,7 +6,7 @@
 #define PROFILER_TABLE_NS (100 * WL_MS) /* text this close to a profiler line is a damaged one */
 #define HOLD_NS WL_S /* the silence after which a terminal gives up on a synchronized frame */
 
-enum { COLUMNS_ALIKE = 8, PLACES_A_ROW = 11 };
+enum { COLUMNS_ALIKE = 8, PLACES_A_ROW = 11, EARLY_ANSWERS_MIN = 3 };
 
 static bool has_screen(const struct wl_receiver *receiver)
 {
@@ -116,7 +116,30 @@ void wl_receive(struct wl_receiver *receiver, struct wl_token_watch watch)
 void wl_receiver_follow_line(struct wl_receiver *receiver)
 {
     const struct wl_channel *channel = receiver->channel;
-    wl_intake_set_line(&receiver->intake, &channel->line, channel->latency_timer_ms);
+    struct wl_line line = channel->line;
+    line.baud = receiver->unpaced ? 0 : line.baud;
+    wl_intake_set_line(&receiver->intake, &line, channel->latency_timer_ms);
+}
+
+/* No adapter, network or stall can make an answer early. Only other output that is taken for part
+ * of it can, so a few such answers among many prove nothing. */
+void wl_receiver_check_pace(struct wl_receiver *receiver, uint32_t bytes, int64_t took_ns)
+{
+    struct wl_channel *channel = receiver->channel;
+    const int64_t wire_ns = bytes * receiver->intake.byte_ns;
+    const bool chatty = wl_background_chatty(&receiver->background, channel->now_ns);
+    receiver->answers++;
+    if (wire_ns - wire_ns / 10 <= took_ns + (chatty ? receiver->intake.burst_gap_ns : 0) ||
+        ++receiver->early_answers < EARLY_ANSWERS_MIN + receiver->answers / 50)
+        return;
+    receiver->unpaced = true;
+    wl_receiver_follow_line(receiver);
+    wl_emit_message(channel, WL_EVENT_META, WL_META_PACED, "no");
+    wl_emit_warning(channel, "unpaced",
+                    "answers come faster than %u baud allows (%u bytes in %.1f ms), as over native "
+                    "USB or from an emulator, so the rate means nothing here and there are no wire "
+                    "figures",
+                    channel->line.baud, bytes, (double)took_ns / (double)WL_MS);
 }
 
 bool wl_receiver_paused(const struct wl_receiver *receiver)

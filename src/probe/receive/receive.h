@@ -24,6 +24,9 @@ struct wl_receiver {
     struct wl_background background;
     uint64_t editor_bytes; /* so far; `noise_bytes` are among them */
     uint64_t noise_bytes;
+    uint64_t answers;
+    uint64_t early_answers; /* that came faster than the baud rate allows */
+    bool unpaced;           /* so many did that the rate no longer counts */
 
     struct wl_token_watch watch;
     struct wl_spark_splitter splitter;
@@ -38,6 +41,9 @@ void wl_receive(struct wl_receiver *receiver, struct wl_token_watch watch);
 
 /* Call when the channel's line settings have changed. */
 void wl_receiver_follow_line(struct wl_receiver *receiver);
+
+/* Call with each response that is a key's own, and how long after the key it ended. */
+void wl_receiver_check_pace(struct wl_receiver *receiver, uint32_t bytes, int64_t took_ns);
 
 /* Whether the latest burst of bytes is over. */
 bool wl_receiver_paused(const struct wl_receiver *receiver);
