@@ -268,6 +268,9 @@ struct wl_step wl_plan_run(struct wl_plan *plan)
 void wl_plan_start_over(struct wl_plan *plan)
 {
     wl_judge_all(plan->cx.judge, WL_OUTCOME_UNKNOWN);
+    if (plan->state == WL_PLAN_WORKLOAD && plan->progress.owes_undo)
+        wl_emit_warning(plan->cx.channel, "leftover",
+                        "the link broke in the middle of an edit, so typed text may remain");
     plan->cx.inserted = plan->entered = plan->no_editor = false;
     if (plan->state != WL_PLAN_STOPPED)
         go(plan, WL_PLAN_CHOOSE);

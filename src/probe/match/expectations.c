@@ -200,8 +200,14 @@ static bool text_changed(struct wl_pending *pending)
 static bool letter_arrived(struct wl_pending *pending)
 {
     const struct wl_keys *keys = wl_last_key(pending)->keys;
+    const uint8_t letter = keys->bytes[keys->len - 1];
+    const struct wl_position caret = wl_caret(&pending->changes);
+    /* Where the letter has filled the last column, an editor may leave the cursor on it. */
+    const bool under_caret =
+        caret.column + 1 == wl_screen_columns(pending->changes.screen) &&
+        wl_screen_shows(pending->changes.screen, caret, &(uint32_t){letter}, 1);
     return text_differs(pending) &&
-           wl_before_caret(&pending->changes, 1) == keys->bytes[keys->len - 1];
+           (under_caret || wl_before_caret(&pending->changes, 1) == letter);
 }
 
 /* The expectation's `close` says whether the key has had its effect. It came with the last chunk
@@ -230,7 +236,8 @@ static void look_for_change(struct wl_pending *pending)
     wl_pending_mark_seen(pending, key, chunk, list->chunks[chunk].last_ns);
 }
 
-/* The last change to a cell. Where the key only moved the cursor, its arrival counts too. */
+/* The last change to a cell. Where the rows that the caret left and reached are as they were, its
+ * arrival is what shows the key, and counts too. */
 static int64_t last_change_ns(const struct wl_pending *pending, const struct wl_response *response)
 {
     const struct wl_changes *changes = &pending->changes;

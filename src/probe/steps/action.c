@@ -4,15 +4,18 @@
 #include "steps/erase.h"
 #include "steps/press.h"
 #include "steps/send_keys.h"
+#include "steps/wait.h"
 
 struct action {
     enum { ERASE, SETUP, LEAD_IN, PRESS, UNDO, TEARDOWN } state;
     struct wl_eraser eraser;
+    struct wl_timer began;
     struct wl_send_keys sender;
     struct wl_press press;
     struct wl_keys timed;
     struct wl_picture before;
-    char why[300]; /* empty unless it has failed */
+    int64_t answer_ns; /* how long the board took to erase the marker */
+    char why[300];     /* empty unless it has failed */
 };
 
 static struct wl_step send(struct action *action, unsigned state, const struct wl_keys *keys)
@@ -30,6 +33,7 @@ static struct wl_step next_key(struct action *action, const struct wl_action *ow
     if (action->why[0] != '\0' || (over && action->press.misses == 0))
         return send(action, TEARDOWN, &own->teardown);
     action->before = wl_picture_now(&cx->pending->changes);
+    action->press.progress->owes_undo = own->undo.len > 0;
     send(action, LEAD_IN, &own->keys);
     const uint8_t *last = NULL;
     const size_t len = wl_keys_cut_last_step(&action->sender.keys, &last);
@@ -50,18 +54,23 @@ static struct wl_step after_key(struct action *action, const struct wl_action *o
                                                           : next_key(action, own, cx);
 }
 
-/* Going on after an undo that does not work would pile up changes. */
-static void check_undo(struct action *action, const struct wl_action *own,
-                       const struct wl_context *cx)
+/* Going on after an undo that does not work would pile up changes. But it may only be slow. */
+static struct wl_step check_undo(struct action *action, const struct wl_action *own,
+                                 const struct wl_context *cx)
 {
     const struct wl_picture now = wl_picture_now(&cx->pending->changes);
     char text[WL_ROW_TEXT_SIZE];
     uint16_t row = 0;
-    if (wl_picture_differences(&action->before, &now, now.caret.row - action->before.caret.row,
-                               &row) > 0)
+    const int64_t end_ns = wl_started_ns(cx->channel, action->sender.sent) + wl_patience_ns(cx);
+    const bool differs = wl_picture_differences(&action->before, &now,
+                                                now.caret.row - action->before.caret.row, &row) > 0;
+    if (differs && wl_now(cx) < end_ns)
+        return WL_WAIT(end_ns);
+    if (differs)
         snprintf(action->why, sizeof action->why,
                  "the undo of [action.%s] does not put the text back: row %d now reads \"%s\"",
                  own->name, row + 1, wl_row_text(cx->receiver->screen, row, text));
+    return next_key(action, own, cx);
 }
 
 /* An untimed key has no expectation, so its answer is waited for: it may be a frame away. */
@@ -74,7 +83,7 @@ static struct wl_step send_untimed(struct action *action, const struct wl_contex
     const int64_t end_ns = wl_quiet_at_ns(
         cx->receiver, wl_started_ns(cx->channel, action->sender.sent), cx->config->quiet_ns);
     const int64_t frame_ns = wl_started_ns(cx->channel, action->sender.sent) + WL_LONGEST_FRAME_NS +
-                             wl_slowest_settle_ns(&cx->judge->times);
+                             wl_max_ns(action->answer_ns, wl_slowest_settle_ns(&cx->judge->times));
     if (wl_now(cx) < frame_ns ||
         (wl_now(cx) < end_ns && wl_now(cx) < frame_ns + cx->config->timeout_ns))
         return WL_WAIT(wl_max_ns(frame_ns, end_ns));
@@ -87,6 +96,8 @@ static struct wl_step run(void *state, struct wl_progress *progress, const struc
     struct action *action = state;
     const struct wl_action *own =
         wl_profile_action(cx->profile, wl_workload_name(progress->block.workload));
+    if (action->press.progress == NULL)
+        action->began = wl_timer_start(cx->channel);
     action->press.progress = progress;
     const struct wl_step step = action->state == ERASE   ? wl_erase(&action->eraser, cx)
                                 : action->state == PRESS ? wl_press(&action->press, cx)
@@ -95,6 +106,7 @@ static struct wl_step run(void *state, struct wl_progress *progress, const struc
         return step;
     switch (action->state) {
     case ERASE:
+        action->answer_ns = wl_now(cx) - wl_started_ns(cx->channel, action->began);
         return send(action, SETUP, &own->setup);
     case LEAD_IN:
         action->state = PRESS;
@@ -105,8 +117,7 @@ static struct wl_step run(void *state, struct wl_progress *progress, const struc
     case TEARDOWN:
         return action->why[0] != '\0' ? WL_FAILED(action->why) : WL_DONE;
     case UNDO:
-        check_undo(action, own, cx);
-        return next_key(action, own, cx);
+        return check_undo(action, own, cx);
     default:
         return next_key(action, own, cx);
     }

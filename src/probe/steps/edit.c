@@ -126,6 +126,17 @@ static struct wl_step walk_back(struct edit *edit, const struct wl_context *cx)
     return step_along(edit, cx, !edit->upward);
 }
 
+/* Keys without effect have been taken for an end of the text, but a dead board looks the same. */
+static struct wl_step prove_alive(struct edit *edit, const struct wl_context *cx)
+{
+    if (edit->press.took_effect || !edit->rows_walk || wl_interrupted(cx))
+        return WL_DONE;
+    if (edit->presses == 4)
+        return wl_press_give_up(&edit->press, cx);
+    const bool up = edit->upward == (edit->presses % 2 == 1);
+    return press_key(edit, cx, up ? WL_EDIT_KEY_UP : WL_EDIT_KEY_DOWN, false);
+}
+
 /* Brings the caret back to the line where it was found. Pages do not always return it there. */
 static struct wl_step go_home(struct edit *edit, const struct wl_context *cx)
 {
@@ -133,10 +144,13 @@ static struct wl_step go_home(struct edit *edit, const struct wl_context *cx)
     int distance = edit->upward ? edit->now.rows : -edit->now.rows;
     for (int y = 0; y < edit->now.rows; y++) {
         uint16_t first = 0;
-        if (abs(y - row) < abs(distance) &&
+        const int shift = y - edit->origin.caret.row;
+        /* A blank line or a brace is known only by the rows around it. */
+        const bool telling =
+            abs(shift) <= edit->now.rows / 2 || edit->now.lens[y] > 2 * LINE_MIN_COLUMNS;
+        if (telling && abs(y - row) < abs(distance) &&
             edit->now.hashes[y] == edit->origin.hashes[edit->origin.caret.row] &&
-            wl_picture_differences(&edit->origin, &edit->now, y - edit->origin.caret.row, &first) ==
-                0)
+            wl_picture_differences(&edit->origin, &edit->now, shift, &first) == 0)
             distance = y - row;
     }
     if (at_end(edit) || distance == 0 || !edit->rows_walk || edit->presses > 3U * edit->now.rows ||
@@ -211,6 +225,7 @@ static size_t inserted(struct edit *edit)
 static struct wl_step type(struct edit *edit, const struct wl_context *cx, size_t count, bool timed)
 {
     inserted(edit);
+    edit->press.progress->owes_undo = true;
     if (wl_insertion_stuck(&edit->insertion, &edit->press))
         return WL_DONE;
     wl_insert_letters(&edit->insertion, &edit->press, cx, edit->press.misses > 0 ? 1 : count,
@@ -321,7 +336,7 @@ static struct wl_step check_text(struct edit *edit, const struct wl_context *cx)
 
 /* The survey only learns whether the arrow keys walk through rows of text. */
 static const struct visit survey = {WL_WORKLOAD_EDIT, ARROWS, "", {walk_out, walk_back}};
-static const struct visit return_trip = {WL_WORKLOAD_EDIT, ARROWS, "", {go_home}};
+static const struct visit return_trip = {WL_WORKLOAD_EDIT, ARROWS, "", {prove_alive, go_home}};
 static const struct visit visits[] = {
     {WL_WORKLOAD_LINE_END,
      0,
@@ -346,9 +361,12 @@ static const struct visit visits[] = {
     {WL_WORKLOAD_CURSOR,
      ARROWS,
      "open a file of several lines, in an editor that has arrow keys",
-     {walk_out, walk_back}},
-    {WL_WORKLOAD_SCROLL, ARROWS, LONG_FILE, {walk_out, walk_back}},
-    {WL_WORKLOAD_PAGE, NEEDS(PAGE_UP) | NEEDS(PAGE_DOWN), LONG_FILE, {walk_out, walk_back}},
+     {walk_out, walk_back, prove_alive}},
+    {WL_WORKLOAD_SCROLL, ARROWS, LONG_FILE, {walk_out, walk_back, prove_alive}},
+    {WL_WORKLOAD_PAGE,
+     NEEDS(PAGE_UP) | NEEDS(PAGE_DOWN),
+     LONG_FILE,
+     {walk_out, walk_back, prove_alive}},
 };
 
 /* What the key that has just been pressed did. One without effect is what it was meant to be. */
@@ -386,7 +404,8 @@ static struct wl_step finish_press(struct edit *edit, const struct wl_context *c
     edit->presses++;
     uint16_t row = 0;
     if (edit->pressed != WL_EDIT_KEY_COUNT && caret.row == press->before.caret.row &&
-        press->after.lens[caret.row] > press->before.lens[caret.row] &&
+        (press->after.lens[caret.row] > press->before.lens[caret.row] ||
+         room(edit, cx, caret.row) <= 0) &&
         caret.column > press->before.caret.column &&
         wl_picture_differences(&press->before, &press->after, 0, &row) == 1)
         return WL_FAILED(
@@ -419,6 +438,7 @@ static struct wl_step begin_visit(struct edit *edit, const struct wl_context *cx
     edit->visit = visit;
     edit->stage = edit->presses = 0;
     edit->counted = edit->press.progress->sent + edit->press.progress->warmed;
+    edit->press.progress->owes_undo = false;
     edit->insertion = (struct wl_insertion){0};
     edit->now = wl_picture_now(&cx->pending->changes);
     const char *why = obstacle(edit, cx, visit);
@@ -455,8 +475,8 @@ static struct wl_step next_visit(struct edit *edit, const struct wl_context *cx)
 {
     struct wl_progress *progress = edit->press.progress;
     const struct visit *last = edit->visit;
+    const char *skipped = last == &return_trip ? tell_skipped(edit, cx) : NULL;
     if (last == &return_trip) {
-        const char *skipped = tell_skipped(edit, cx);
         if (skipped != NULL && progress->sent == 0 && !wl_interrupted(cx))
             return WL_FAILED(skipped);
         if (progress->block.samples > 0 || wl_interrupted(cx))
@@ -476,7 +496,8 @@ static struct wl_step next_visit(struct edit *edit, const struct wl_context *cx)
     for (size_t i = 0; i < WL_COUNT(visits); i++)
         if (wanted(edit, cx, visits[i].kind) > 0)
             return begin_visit(edit, cx, &visits[i]);
-    return begin_visit(edit, cx, &return_trip);
+    /* A new round with nothing left to visit would never end. */
+    return skipped != NULL ? WL_FAILED(skipped) : begin_visit(edit, cx, &return_trip);
 }
 
 static struct wl_step start(struct edit *edit, const struct wl_context *cx)

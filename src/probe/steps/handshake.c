@@ -105,7 +105,13 @@ static struct wl_step marker_typed(struct wl_handshake *shake, const struct wl_c
     typed->marker_len = typed->len;
 
     const size_t leftover = leftover_len(&shake->old, typed->at);
-    if (shake->old_shown && leftover < shake->old.len)
+    /* An earlier attempt's first letter may have arrived after all. */
+    const struct wl_position left = {(uint16_t)(typed->at.column - 1), typed->at.row};
+    const bool late =
+        shake->attempts > 1 && leftover == 0 &&
+        ((typed->at.column > 0 && wl_screen_shows(typed->screen, left, typed->text, 1)) ||
+         wl_typed_cell(typed, typed->len) == typed->text[0]);
+    if (late || (shake->old_shown && leftover < shake->old.len))
         wl_emit_warning(
             cx->channel, "leftover",
             "some typed letters could not be erased and may remain in the editor's buffer");

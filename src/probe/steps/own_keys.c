@@ -1,50 +1,55 @@
 #include "steps/own_keys.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 #include "steps/erase.h"
 #include "steps/wait.h"
 #include "steps/workload.h"
 
-/* The key before is pending. Returns whether its response is over, so that the next can be timed.
- */
-static bool close_early(struct wl_own_keys *own, const struct wl_context *cx)
+/* Closes the key before, if it is pending. Returns whether its response is over. */
+static bool close_early(const struct wl_context *cx)
 {
-    const struct wl_key *key = wl_last_key(cx->pending);
-    const struct wl_response_times *times = &cx->judge->times;
-    const int64_t silence_ns =
-        wl_max_ns(2 * cx->receiver->intake.burst_gap_ns, 2 * times->longest_pause_ns);
-    const bool over = key->seen && wl_now(cx) >= cx->receiver->intake.last_ns + silence_ns;
-    if (over) {
-        wl_judge_close(cx->judge, true);
+    if (cx->pending->count == 0)
         return true;
-    }
-    if (!key->seen)
-        own->doubtful_until_ns = key->sent_ns + WL_LONGEST_FRAME_NS + wl_slowest_settle_ns(times);
-    const bool doubtful = key->seen || wl_now(cx) < own->doubtful_until_ns;
-    wl_judge_all(cx->judge, WL_OUTCOME_UNKNOWN);
-    if (doubtful)
-        wl_emit_warning(cx->channel, "overlap",
-                        "%" PRIu64 " of the first %" PRIu64
-                        " keys came before the last one's response was over, so both count as "
-                        "unknown; slow keys are the likeliest to be left out that way",
-                        ++own->overlaps, own->count + 1);
-    return !doubtful;
+    const int64_t silence_ns =
+        2 * wl_max_ns(cx->receiver->intake.burst_gap_ns, cx->judge->times.longest_pause_ns);
+    const bool over =
+        wl_last_key(cx->pending)->seen && wl_now(cx) >= cx->receiver->intake.last_ns + silence_ns;
+    if (over)
+        wl_judge_close(cx->judge, true);
+    else
+        wl_judge_all(cx->judge, WL_OUTCOME_UNKNOWN);
+    return over;
+}
+
+/* A board that is a key behind answers each key with the response to the one before, and looks
+ * quick. Only a silence as long as its slowest response shows that it has caught up. */
+static bool caught_up(const struct wl_context *cx)
+{
+    const struct wl_response_times *times = &cx->judge->times;
+    const int64_t sent_ns = cx->pending->last_sent_ns;
+    const int64_t silence_ns = times->count > 0 ? WL_LONGEST_FRAME_NS + wl_slowest_settle_ns(times)
+                                                : cx->config->timeout_ns / 2;
+    return wl_now(cx) >= wl_max_ns(sent_ns, cx->receiver->intake.last_ns) + silence_ns ||
+           wl_now(cx) >= sent_ns + cx->config->timeout_ns;
 }
 
 void wl_own_keys_send(struct wl_own_keys *own, const struct wl_context *cx, const uint8_t *bytes,
                       size_t len, int64_t due_ns)
 {
     wl_judge_receive_before_key(cx->judge, cx->pending->count == 0);
-    const bool clear = cx->pending->count == 0 || close_early(own, cx);
+    own->behind = !close_early(cx) || (own->behind && !caught_up(cx));
+    if (own->behind && !own->warned)
+        wl_emit_warning(cx->channel, "overlap",
+                        "keys that came while an earlier one's response may still have been due "
+                        "count as unknown; slow keys are the likeliest to be left out that way");
+    own->warned |= own->behind;
     own->keys.len = len;
     memcpy(own->keys.bytes, bytes, len);
-    own->count++;
     wl_judge_expect(cx->judge,
                     (struct wl_key){cx->profile->screen ? &wl_expect_change : &wl_expect_answer,
                                     &own->keys, .sent_bytes = (uint32_t)len, .due_ns = due_ns,
-                                    .may_do_nothing = true, .untold = !clear});
+                                    .may_do_nothing = true, .untold = own->behind});
     wl_send(cx->channel, bytes, len);
 }
 

@@ -7,10 +7,9 @@
 
 /* Starts zeroed. */
 struct wl_own_keys {
-    struct wl_keys keys;       /* the pending one's */
-    int64_t doubtful_until_ns; /* an earlier key's answer may still come */
-    uint64_t count;
-    uint64_t overlaps;
+    struct wl_keys keys; /* the pending one's */
+    bool behind;         /* an earlier key's answer may still come */
+    bool warned;
 };
 
 void wl_own_keys_send(struct wl_own_keys *own, const struct wl_context *cx, const uint8_t *bytes,

@@ -11,6 +11,7 @@ struct wl_progress {
     uint64_t warmed;                   /* warm-up keys */
     uint64_t taken[WL_WORKLOAD_COUNT]; /* samples of each kind, where a block has several */
     uint64_t rounds;
+    bool owes_undo; /* the running workload has changed the text in a way that only it can undo */
 };
 
 struct wl_workload_ops {
