@@ -43,7 +43,7 @@ wirelag_folder(telemetry wl_model PkgConfig::JANSSON PkgConfig::MOSQUITTO)
 wirelag_folder(ui wl_model wl_screen PkgConfig::NCURSES)
 wirelag_folder(cli wl_base)
 wirelag_folder(check wl_cli wl_report)
-wirelag_folder(run wl_check wl_measure wl_sim wl_session wl_telemetry)
+wirelag_folder(run wl_check wl_measure wl_sim wl_session wl_telemetry PkgConfig::JANSSON)
 wirelag_folder(console wl_run wl_ui)
 wirelag_folder(app wl_console)
 

@@ -58,6 +58,8 @@ enum wl_workload {
     WL_WORKLOAD_COUNT = WL_WORKLOAD_ACTION + WL_ACTIONS_MAX,
 };
 
+enum { WL_EDIT_KINDS = WL_WORKLOAD_PAGE - WL_WORKLOAD_EDIT };
+
 /* Whether it is one of the eight that `edit` visits. */
 static inline bool wl_workload_edits(enum wl_workload workload)
 {

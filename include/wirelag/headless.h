@@ -6,6 +6,13 @@
 #include "wirelag/telemetry.h"
 
 #define WL_DEFAULT_SAMPLES 100
+#define WL_DEFAULT_EDIT_SAMPLES 20 /* of each kind */
+
+/* --samples, or the workload's default. */
+uint64_t wl_block_samples(const struct wl_block *block);
+
+/* Of all its kinds together. */
+uint64_t wl_block_total(const struct wl_block *block);
 
 /* A meta row before each segment of a search for the limit: its keys a second. */
 #define WL_META_SEGMENT_RATE "segment_rate"
@@ -58,6 +65,22 @@ enum wl_status wl_rerun_play(const struct wl_rerun *rerun, struct wl_headless *h
 
 /* The blocks point into it, so free it after the run has stopped. Accepts NULL. */
 void wl_rerun_free(struct wl_rerun *rerun);
+
+/* run --keys: what someone typed, from a session or an asciicast. */
+struct wl_key_file;
+
+/* Gives `args` the recording's screen size unless the command line has one. Fails with
+ * WL_ERR_FILE; free it either way. */
+enum wl_status wl_key_file_load(const char *path, struct wl_args *args, struct wl_key_file **file,
+                                struct wl_error *err);
+
+/* Moves a block, which starts without cues, on to the next spell of typing. False past the last. */
+bool wl_key_file_next(const struct wl_key_file *file, struct wl_block *block);
+enum wl_status wl_key_file_play(const struct wl_key_file *file, struct wl_headless *headless,
+                                struct wl_error *err);
+
+/* After the run has stopped. Accepts NULL. */
+void wl_key_file_free(struct wl_key_file *file);
 
 /* run --find-limit: the fastest typing that loses nothing and stays within the budget. Starts
  * zeroed; a rate of 0 means none yet. */

@@ -40,6 +40,9 @@ enum wl_status wl_keys_add(struct wl_keys *keys, const uint8_t *bytes, size_t le
 /* Adds more notation to the end. */
 enum wl_status wl_keys_add_text(struct wl_keys *keys, const char *text, struct wl_error *err);
 
+/* Marks the cursor keys in what a terminal sent, in either mode, with WL_KEYS_CURSOR_MODE. */
+void wl_keys_follow_cursor_mode(uint8_t *bytes, size_t len);
+
 /* Writes bytes in the notation, as printable ASCII with no space at either end; seven characters a
  * byte always suffice. Stops at a whole key when `size` runs out. Returns `out`. */
 const char *wl_keys_format(const uint8_t *bytes, size_t len, char *out, size_t size);

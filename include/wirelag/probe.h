@@ -37,7 +37,7 @@ struct wl_probe_config {
 struct wl_cue {
     int64_t interval_ns; /* since the key before, or WL_NO_TIME to draw a pause */
     uint8_t letter;      /* or 0 for the next in turn */
-    uint8_t keys_len;    /* the `keys` workload sends these instead */
+    uint16_t keys_len;   /* the `keys` workload sends these instead */
     const uint8_t *keys;
 };
 

@@ -29,7 +29,9 @@ struct wl_run_status {
     char notice[512];        /* the last failure of a knob or a reset */
     uint32_t notice_count;   /* goes up with each notice */
     bool busy;               /* a knob, or a block with a number of samples, is not done yet */
+    bool holds_typed_keys;   /* the session does; whoever saves it says so, in these words: */
 };
+#define WL_TYPED_KEYS "every key that was typed, passwords too"
 
 /* Checks the options, then opens the profile, link, output file and telemetry. Sends no key, and
  * leaves no file behind if it fails. */
@@ -57,7 +59,7 @@ const char *wl_run_knob_value(const struct wl_run *run, const struct wl_knob *kn
 /* Resuming also tries the handshake again after it failed. */
 void wl_run_pause(struct wl_run *run, bool paused);
 
-/* While passing through, nothing is measured and wl_run_type's bytes go to the board. */
+/* While passing through, each wl_run_type is one key to send and to time. */
 void wl_run_passthrough(struct wl_run *run, bool on);
 void wl_run_type(struct wl_run *run, const uint8_t *bytes, size_t len);
 

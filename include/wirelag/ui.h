@@ -82,6 +82,8 @@ struct wl_ui_state {
 
     const struct wl_ui_knob *knobs;
     size_t knob_count;
+    enum wl_workload actions[WL_ACTIONS_MAX]; /* the profile's */
+    size_t action_count;
 
     const struct wl_ui_replay *replay; /* NULL when live */
 };

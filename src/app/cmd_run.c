@@ -12,6 +12,8 @@ static const struct wl_option options[] = {
      .help = "search for the fastest typing that loses nothing and keeps p95 under --budget"},
     {"like", 0, WL_OPTION_PATH, "FILE", .command_line_only = true,
      .help = "send a saved session's keys again, with its settings and timing"},
+    {"keys", 0, WL_OPTION_PATH, "FILE", .command_line_only = true,
+     .help = "play the keys that were typed in a session or an asciicast, whatever they do"},
     {0},
 };
 
@@ -21,7 +23,9 @@ static enum wl_status check_combinations(const struct wl_args *args, struct wl_e
 {
     static const char *const clashes[][2] = {
         {"find-limit", "like"}, {"find-limit", "rate"}, {"find-limit", "label"},
-        {"like", "samples"},    {"like", "workload"},
+        {"like", "samples"},    {"like", "workload"},   {"keys", "like"},
+        {"keys", "find-limit"}, {"keys", "samples"},    {"keys", "workload"},
+        {"keys", "rate"},
     };
     for (size_t i = 0; i < WL_COUNT(clashes); i++)
         if (wl_arg_typed(args, clashes[i][0]) && wl_arg_typed(args, clashes[i][1]))
@@ -31,7 +35,7 @@ static enum wl_status check_combinations(const struct wl_args *args, struct wl_e
 }
 
 static enum wl_status measure(const struct wl_args *args, const struct wl_rerun *rerun,
-                              struct wl_error *err)
+                              const struct wl_key_file *keys, struct wl_error *err)
 {
     struct wl_headless headless;
     enum wl_status status = wl_headless_open(&headless, args, err);
@@ -41,14 +45,16 @@ static enum wl_status measure(const struct wl_args *args, const struct wl_rerun 
     const bool searching = wl_arg_flag(args, "find-limit");
     if (headless.end_ns != WL_NEVER && !searching && !wl_arg_typed(args, "samples"))
         block.samples = 0;
-    else if (block.samples == 0)
-        block.samples = WL_DEFAULT_SAMPLES;
+    else
+        block.samples = wl_block_samples(&block);
     if (searching)
         return wl_find_limit(&headless, block, err);
     if (rerun != NULL) {
         status = wl_rerun_play(rerun, &headless, err);
+    } else if (keys != NULL) {
+        status = wl_key_file_play(keys, &headless, err);
     } else {
-        headless.expected_samples = block.samples;
+        headless.expected_samples = wl_block_total(&block);
         status = wl_headless_measure(&headless, &block, err);
     }
     return wl_headless_finish(&headless, status, false, err);
@@ -60,8 +66,12 @@ static enum wl_status run_command(struct wl_args *args, struct wl_error *err)
     struct wl_rerun *rerun = NULL;
     if (status == WL_OK && wl_arg_text(args, "like") != NULL)
         status = wl_rerun_load(wl_arg_text(args, "like"), args, &rerun, err);
+    struct wl_key_file *keys = NULL;
+    if (status == WL_OK && wl_arg_text(args, "keys") != NULL)
+        status = wl_key_file_load(wl_arg_text(args, "keys"), args, &keys, err);
     if (status == WL_OK)
-        status = measure(args, rerun, err);
+        status = measure(args, rerun, keys, err);
+    wl_key_file_free(keys);
     wl_rerun_free(rerun);
     return status;
 }

@@ -80,24 +80,24 @@ static enum wl_status visit_all(struct sweep *sweep, struct wl_error *err)
 {
     struct wl_headless *headless = &sweep->headless;
     struct wl_block block = wl_run_first_block(headless->run);
-    const uint64_t samples = block.samples > 0 ? block.samples : WL_DEFAULT_SAMPLES;
+    block.samples = wl_block_samples(&block);
     uint64_t seed = 0;
     wl_parse_u64(wl_model_meta(wl_run_model(headless->run), "seed"), &seed);
     size_t count = 0;
-    struct wl_visit *visits = wl_grid_visits(&sweep->grid, samples, seed, &count);
+    struct wl_visit *visits = wl_grid_visits(&sweep->grid, block.samples, seed, &count);
     if (visits == NULL)
         return wl_fail(err, WL_ERR_FILE, "out of memory");
 
-    headless->expected_samples = samples * sweep->grid.settings;
+    headless->expected_samples = wl_block_total(&block) * sweep->grid.settings;
     enum wl_status status = WL_OK;
     for (size_t i = 0; i < count && status == WL_OK && wl_headless_going(headless); i++) {
+        block.samples = visits[i].samples;
         if (sweep->failed[visits[i].setting] || !set_knobs(sweep, visits[i].setting)) {
-            headless->expected_samples -= wl_headless_going(headless) ? visits[i].samples : 0;
+            headless->expected_samples -= wl_headless_going(headless) ? wl_block_total(&block) : 0;
             continue;
         }
         wl_grid_label(&sweep->grid, visits[i].setting, wl_arg_text(headless->args, "label"),
                       block.label);
-        block.samples = visits[i].samples;
         status = wl_headless_measure(headless, &block, err);
     }
     free(visits);

@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 #include <string.h>
+#include <strings.h>
 
 #include "wirelag/load.h"
 #include "wirelag/report.h"
@@ -12,7 +13,7 @@
 static const struct wl_option options[] = {
     {"segment", 0, WL_OPTION_TEXT, "LABEL", .help = "only this segment; may be repeated",
      .repeats = true, .command_line_only = true},
-    {"workload", 0, WL_OPTION_CHOICE, "NAME", .help = "only this workload",
+    {"workload", 0, WL_OPTION_TEXT, "NAME", .help = "only this action, or this workload",
      .choices = wl_workload_name_at, .command_line_only = true},
     {"start", 's', WL_OPTION_COUNT, "SEQ", .help = "the first sample to take, counting from 1",
      .min = 1, .max = 1e15, .command_line_only = true},
@@ -27,7 +28,7 @@ struct filter {
     const struct wl_args *args;
     struct wl_model *model;
     bool by_segment;
-    enum wl_workload workload; /* WL_WORKLOAD_COUNT for any */
+    const char *workload; /* or NULL. An action is known only once a row has named it. */
     uint64_t start;
     uint64_t stop;
 };
@@ -42,11 +43,18 @@ static bool names_segment(const struct wl_args *args, const char *label)
     return false;
 }
 
+static bool names_workload(const char *name, enum wl_workload workload)
+{
+    return strcasecmp(name, wl_workload_name(workload)) == 0 ||
+           (wl_workload_edits(workload) &&
+            strcasecmp(name, wl_workload_name(WL_WORKLOAD_EDIT)) == 0);
+}
+
 static bool admits(const struct filter *filter, const struct wl_event *event)
 {
     const struct wl_sample *sample = &event->sample;
     return sample->seq >= filter->start && sample->seq <= filter->stop &&
-           (filter->workload == WL_WORKLOAD_COUNT || sample->workload == filter->workload) &&
+           (filter->workload == NULL || names_workload(filter->workload, sample->workload)) &&
            (!filter->by_segment || names_segment(filter->args, event->segment));
 }
 
@@ -76,8 +84,8 @@ static void record_choice(const struct filter *filter)
     const char *label = NULL;
     for (size_t i = 0; (label = wl_arg_nth(filter->args, "segment", i)) != NULL; i++)
         wl_text_append(text, sizeof text, ", segment %s", label);
-    if (filter->workload != WL_WORKLOAD_COUNT)
-        wl_text_append(text, sizeof text, ", workload %s", wl_workload_name(filter->workload));
+    if (filter->workload != NULL)
+        wl_text_append(text, sizeof text, ", workload %s", filter->workload);
     if (filter->start > 0)
         wl_text_append(text, sizeof text, ", from sample %" PRIu64, filter->start);
     if (filter->stop < UINT64_MAX)
@@ -96,9 +104,7 @@ enum wl_status wl_selection_load(const struct wl_args *args, const char *path,
         .args = args,
         .model = *model,
         .by_segment = wl_arg_nth(args, "segment", 0) != NULL,
-        .workload = wl_arg_typed(args, "workload")
-                        ? (enum wl_workload)wl_arg_choice(args, "workload")
-                        : WL_WORKLOAD_COUNT,
+        .workload = wl_arg_typed(args, "workload") ? wl_arg_text(args, "workload") : NULL,
         .start = wl_arg_count(args, "start"),
         .stop = wl_arg_typed(args, "stop") ? wl_arg_count(args, "stop") : UINT64_MAX,
     };
@@ -112,6 +118,10 @@ enum wl_status wl_selection_load(const struct wl_args *args, const char *path,
     struct wl_error cause;
     if (status == WL_OK && wl_model_status(*model, &cause) != WL_OK)
         return wl_fail(err, WL_ERR_FILE, "%s: %s", path, cause.text);
+    uint64_t index = 0;
+    if (status == WL_OK && filter.workload != NULL &&
+        wl_choice_find(wl_workload_name_at, filter.workload, &index, err) != WL_OK)
+        return wl_fail(err, WL_ERR_USAGE, "--workload: %s", err->text);
     if (status == WL_OK && wl_is_cut_off(*model))
         wl_say("warning: %s is incomplete: its run was cut off, or is still going on", path);
     const char *label = NULL;

@@ -136,6 +136,14 @@ enum wl_status wl_keys_parse(const char *text, struct wl_keys *keys, struct wl_e
     return wl_keys_add_text(keys, text, err);
 }
 
+void wl_keys_follow_cursor_mode(uint8_t *bytes, size_t len)
+{
+    for (size_t i = 1; i + 1 < len; i++)
+        if (bytes[i - 1] == '\033' && (bytes[i] == '[' || bytes[i] == 'O') &&
+            memchr("ABCDHF", bytes[i + 1], 6) != NULL)
+            bytes[i] = WL_KEYS_CURSOR_MODE;
+}
+
 static void format_byte(uint8_t byte, bool at_edge, char *out, size_t size)
 {
     if (byte < 0x7f && byte != '<' && (byte > ' ' || (byte == ' ' && !at_edge))) {

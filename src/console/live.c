@@ -25,7 +25,7 @@ struct live {
     struct wl_ui_knob knobs[WL_PROFILE_MAX_KNOBS];
     const char *wanted[WL_PROFILE_MAX_KNOBS]; /* values that wait for the knob before them */
     const char *turning[WL_PROFILE_MAX_KNOBS];
-    uint8_t typed[256]; /* on their way to the board */
+    uint8_t typed[256]; /* what the terminal sent at once: a keystroke, or a paste */
     size_t typed_len;
 
     bool changed;
@@ -117,9 +117,10 @@ static void save(struct live *live, const struct wl_ui_action *action)
     struct wl_error err;
     switch (wl_recorder_save_as(wl_run_recorder(live->run), path, action->overwrite, &err)) {
     case WL_SAVE_DONE:
-        wl_ui_say(live->ui, WL_ROLE_GOOD, "%s to %s; recording goes on there.",
-                  wl_recorder_status(wl_run_recorder(live->run))->saving ? "Saving" : "Saved",
-                  path);
+        wl_ui_say(live->ui, WL_ROLE_GOOD, "%s to %s; %s.",
+                  wl_recorder_status(wl_run_recorder(live->run))->saving ? "Saving" : "Saved", path,
+                  wl_run_status(live->run)->holds_typed_keys ? "it holds " WL_TYPED_KEYS
+                                                             : "recording goes on there");
         live->quit_when_saved = action->then_quit;
         break;
     case WL_SAVE_EXISTS:
@@ -269,6 +270,11 @@ static void describe(void *context, struct wl_ui_state *state)
     state->problem = unless_empty(status->problem);
     state->dropped_events = status->dropped_events;
     state->screen = live->screen;
+    const struct wl_profile *profile = wl_run_profile(live->run);
+    for (state->action_count = 0; state->action_count < profile->action_count;
+         state->action_count++)
+        wl_workload_parse(profile->actions[state->action_count].name,
+                          &state->actions[state->action_count]);
     describe_knobs(live, state);
     describe_outputs(live, state);
 }

@@ -145,12 +145,29 @@ static void wait_for(struct wl_headless *headless, bool endless)
     } while ((endless || wl_run_status(headless->run)->busy) && wl_headless_going(headless));
 }
 
+uint64_t wl_block_samples(const struct wl_block *block)
+{
+    if (block->samples > 0)
+        return block->samples;
+    return block->workload == WL_WORKLOAD_EDIT ? WL_DEFAULT_EDIT_SAMPLES : WL_DEFAULT_SAMPLES;
+}
+
+uint64_t wl_block_total(const struct wl_block *block)
+{
+    return block->samples * (block->workload == WL_WORKLOAD_EDIT ? WL_EDIT_KINDS : 1);
+}
+
 enum wl_status wl_headless_measure(struct wl_headless *headless, const struct wl_block *block,
                                    struct wl_error *err)
 {
+    const uint64_t due = headless->samples + wl_block_total(block);
     const enum wl_status status = wl_run_measure(headless->run, block, err);
     if (status == WL_OK)
         wait_for(headless, block->samples == 0);
+    /* The kinds that a finished block has skipped are not still to come. */
+    if (!wl_run_status(headless->run)->busy && headless->samples < due &&
+        due <= headless->expected_samples)
+        headless->expected_samples -= due - headless->samples;
     return status;
 }
 

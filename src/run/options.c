@@ -63,10 +63,11 @@ static const struct wl_option line[] = {
 static const struct wl_option measure[] = {
     {"profile", 'p', WL_OPTION_PATH, "NAME|FILE", "modal", "how to drive the editor",
      .choices = wl_profile_builtin_name},
-    {"workload", 'w', WL_OPTION_CHOICE, "NAME", "typing", "what to type",
+    {"workload", 'w', WL_OPTION_TEXT, "NAME", "typing", "an action of the profile, or what to type",
      .choices = wl_workload_name_at},
     {"samples", 'n', WL_OPTION_COUNT, "N",
-     .help = "keys to measure: 100 for run and for each setting of a sweep, no end in the console",
+     .help = "keys to measure, of each kind under edit: 100 (edit: 20) for run and for each "
+             "setting of a sweep, no end in the console",
      .min = 1, .max = 1e9},
     {"warmup", 0, WL_OPTION_COUNT, "N", "5", "keys at the start of a block that do not count",
      .max = 1e6},

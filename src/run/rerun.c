@@ -14,7 +14,8 @@ struct wl_rerun {
     struct wl_recording *recording;
     struct wl_cue *cues; /* one for each sample */
     size_t count;
-    bool is_search; /* for the limit */
+    size_t typed_count; /* of the `keys` workload, which are never sent from here */
+    bool is_search;     /* for the limit */
 };
 
 static struct wl_event sample_at(const struct wl_rerun *rerun, size_t nth)
@@ -62,6 +63,9 @@ static enum wl_status take_setting(struct wl_args *args, const struct wl_event *
                        "it was measured with the profile '%s'; a profile can run commands, so name "
                        "it yourself with --profile",
                        meta->value);
+    if (strcmp(meta->name, "workload") == 0 &&
+        strcmp(meta->value, wl_workload_name(WL_WORKLOAD_KEYS)) == 0)
+        return WL_OK;
     for (size_t i = 0; i < WL_COUNT(names); i++)
         if (strcmp(meta->name, names[i]) == 0 &&
             wl_args_set(args, names[i], meta->value, err) != WL_OK)
@@ -108,8 +112,11 @@ static enum wl_status read_file(struct wl_rerun *rerun, const char *path, struct
             return wl_fail(err, status, "%s: %s", path, err->text);
     }
     rerun->count = wl_recording_kind_count(rerun->recording, WL_EVENT_SAMPLE);
-    if (rerun->count == 0)
-        return wl_fail(err, WL_ERR_FILE, "%s has no keys to send again", path);
+    for (size_t i = 0; i < rerun->count; i++)
+        rerun->typed_count += sample_at(rerun, i).sample.workload == WL_WORKLOAD_KEYS;
+    if (rerun->count == rerun->typed_count)
+        return wl_fail(err, WL_ERR_FILE, "%s has no keys to send again%s", path,
+                       rerun->count > 0 ? " but typed ones, which only --keys sends" : "");
     rerun->cues = calloc(rerun->count, sizeof *rerun->cues);
     if (rerun->cues == NULL)
         return wl_fail(err, WL_ERR_FILE, "%s: out of memory", path);
@@ -126,20 +133,26 @@ enum wl_status wl_rerun_load(const char *path, struct wl_args *args, struct wl_r
     return read_file(*rerun, path, args, err);
 }
 
-/* The block that starts at a sample: its warm-up keys, and the samples up to the next change. */
+/* The block that starts at a sample: its warm-up keys, and the samples up to the next change.
+ * Several kinds of editing make one block of `edit`, with as many of each as the commonest had. */
 static struct wl_block block_at(const struct wl_rerun *rerun, size_t first, double rate_hz,
                                 bool rate_typed)
 {
     const struct wl_event head = sample_at(rerun, first);
     struct wl_block block = {.workload = head.sample.workload, .cues = rerun->cues + first};
+    uint64_t taken[WL_WORKLOAD_COUNT] = {0};
     wl_text_copy(block.label, sizeof block.label, head.segment);
     for (; first + block.cue_count < rerun->count; block.cue_count++) {
         const struct wl_event event = sample_at(rerun, first + block.cue_count);
         const bool warmup = event.sample.outcome == WL_OUTCOME_WARMUP;
-        if (strcmp(event.segment, head.segment) != 0 || event.sample.workload != block.workload ||
+        const enum wl_workload kind = event.sample.workload;
+        const bool edits = wl_workload_edits(kind) && wl_workload_edits(head.sample.workload);
+        if (strcmp(event.segment, head.segment) != 0 || (kind != block.workload && !edits) ||
             (warmup && block.samples > 0))
             break;
-        block.samples += warmup ? 0 : 1;
+        block.workload = kind == block.workload ? kind : WL_WORKLOAD_EDIT;
+        if (!warmup && kind != WL_WORKLOAD_KEYS && ++taken[kind] > block.samples)
+            block.samples = taken[kind];
         if (event.sample.from_due)
             block.rate_hz = rate_hz;
     }
@@ -270,9 +283,14 @@ enum wl_status wl_rerun_play(const struct wl_rerun *rerun, struct wl_headless *h
     /* A label or a board of the user's own replaces the file's labels, and with them its knobs. */
     const bool relabel =
         wl_arg_typed(headless->args, "label") || wl_arg_typed(headless->args, "sim-set");
-    for (size_t i = 0; i < rerun->count; i++)
-        headless->expected_samples +=
-            sample_at(rerun, i).sample.outcome == WL_OUTCOME_WARMUP ? 0 : 1;
+    for (size_t at = 0; at < rerun->count;) {
+        const struct wl_block block = block_at(rerun, at, 0, false);
+        headless->expected_samples += wl_block_total(&block);
+        at += block.cue_count;
+    }
+    if (rerun->typed_count > 0)
+        wl_run_say(headless->run, WL_EVENT_WARNING, "like-keys",
+                   "the session's typed keys are left out; only --keys sends those");
 
     enum wl_status status = WL_OK;
     size_t turned = 0; /* events whose knobs have been set */

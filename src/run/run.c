@@ -69,6 +69,8 @@ static void deliver(void *context, const struct wl_event *event)
 {
     struct wl_run *run = context;
     run->has_samples |= event->kind == WL_EVENT_SAMPLE || event->kind == WL_EVENT_PROFILER;
+    run->status.holds_typed_keys |=
+        event->kind == WL_EVENT_SAMPLE && event->sample.workload == WL_WORKLOAD_KEYS;
     wl_model_add(run->model, event);
     if (run->recorder != NULL)
         wl_recorder_event(run->recorder, event);
@@ -407,7 +409,7 @@ static enum wl_status open_recorder(struct wl_run *run, struct wl_error *err)
 /* After the recorder has made its file, since only a file that exists shows its other names. */
 static enum wl_status refuse_shared_log(const struct wl_args *args, struct wl_error *err)
 {
-    static const char *const others[] = {"output", "like"};
+    static const char *const others[] = {"output", "like", "keys"};
     const char *log = wl_arg_text(args, "log-file");
     for (size_t i = 0; i < WL_COUNT(others); i++)
         if (wl_same_file(log, wl_arg_text(args, others[i])))
@@ -537,6 +539,7 @@ void wl_run_type(struct wl_run *run, const uint8_t *bytes, size_t len)
         struct wl_probe_command command = {.kind = WL_COMMAND_TYPE};
         command.keys.len = len - at < WL_KEYS_MAX_BYTES ? len - at : WL_KEYS_MAX_BYTES;
         memcpy(command.keys.bytes, bytes + at, command.keys.len);
+        wl_keys_follow_cursor_mode(command.keys.bytes, command.keys.len);
         send_command(run, command);
     }
 }
@@ -622,6 +625,9 @@ enum wl_status wl_run_stop(struct wl_run *run, bool finished, struct wl_error *e
     enum wl_status status = WL_OK;
     if (run->recorder != NULL && run->has_samples)
         status = wl_recorder_close(run->recorder, err);
+    const char *path = run->recorder != NULL ? wl_recorder_status(run->recorder)->path : "";
+    if (run->status.holds_typed_keys && path[0] != '\0')
+        wl_say("%s holds " WL_TYPED_KEYS, path);
     if (status == WL_OK && run->probe.gave_up)
         status = wl_fail(err, WL_ERR_LINK, "%s", run->status.problem);
     return status;

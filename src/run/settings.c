@@ -136,12 +136,16 @@ enum wl_status wl_settings_read(const struct wl_args *args, struct wl_settings *
 
     struct wl_block *block = &settings->block;
     const char *label = wl_arg_text(args, "label");
-    block->workload = (enum wl_workload)wl_arg_choice(args, "workload");
+    /* Only now that the profile is read are its actions' names known. */
+    uint64_t workload = 0;
+    if (wl_choice_find(wl_workload_name_at, wl_arg_text(args, "workload"), &workload, err) != WL_OK)
+        return wl_fail(err, WL_ERR_USAGE, "--workload: %s", err->text);
+    block->workload = (enum wl_workload)workload;
     block->samples = wl_arg_count(args, "samples");
     block->rate_hz = wl_arg_number(args, "rate");
     if (!wl_text_copy(block->label, sizeof block->label, label != NULL ? label : ""))
         return wl_fail(err, WL_ERR_USAGE, "--label is longer than %d bytes", WL_LABEL_SIZE - 1);
-    return wl_probe_check(&settings->measure, block, err);
+    return wl_arg_given(args, "keys") ? WL_OK : wl_probe_check(&settings->measure, block, err);
 }
 
 enum wl_status wl_settings_open_link(const struct wl_args *args, const struct wl_settings *settings,

@@ -42,7 +42,7 @@ const char *wl_session_word(enum column column, size_t value)
     case COLUMN_KIND:
         return value < WL_EVENT_KIND_COUNT ? wl_event_kind_name((enum wl_event_kind)value) : NULL;
     case COLUMN_WORKLOAD:
-        return wl_workload_name_at(value);
+        return value < WL_WORKLOAD_ACTION ? wl_workload_name_at(value) : NULL;
     case COLUMN_STATUS:
         return value < WL_OUTCOME_COUNT ? wl_outcome_name((enum wl_outcome)value) : NULL;
     default:
@@ -230,6 +230,8 @@ static char *put_field(char *at, enum column column, enum form form, int64_t val
 {
     if (value == none && form != FORM_COUNT && column != COLUMN_WORKLOAD)
         return at;
+    if (column == COLUMN_WORKLOAD && value >= WL_WORKLOAD_ACTION)
+        return stpcpy(stpcpy(at, ACTION_PREFIX), wl_workload_name((enum wl_workload)value));
     if (form == FORM_WORD)
         return stpcpy(at, wl_session_word(column, (size_t)value));
     return form == FORM_TIME || form == FORM_OFFSET ? put_time(at, value)

@@ -6,6 +6,10 @@
 
 /* The event's own columns, a sample's, and the row number. */
 #define COLUMN_ID(id, ...) COLUMN_##id,
+/* Before an action's name in the workload column. Each row declares its own, so that a sorted or
+ * filtered file still reads, and a mistyped workload is still refused. */
+#define ACTION_PREFIX "action."
+
 enum column {
     COLUMN_KIND,
     COLUMN_TIME,

@@ -126,6 +126,12 @@ static bool find_word(struct rows *rows, enum column column, int64_t *value)
         char word[WORD_SIZE];
         if (word_of(rows, column, word)[0] == '\0')
             return true;
+        enum wl_workload action = WL_WORKLOAD_COUNT;
+        if (column == COLUMN_WORKLOAD && strncmp(word, ACTION_PREFIX, strlen(ACTION_PREFIX)) == 0) {
+            const bool added = wl_workload_add(word + strlen(ACTION_PREFIX), &action);
+            *value = action;
+            return added && action >= WL_WORKLOAD_ACTION;
+        }
         size_t i = 0;
         while (wl_session_word(column, i) != NULL && strcmp(wl_session_word(column, i), word) != 0)
             i++;
@@ -146,6 +152,9 @@ static bool refuse_word(const struct rows *rows, enum column column, struct wl_e
                        : wl_session_word(column, i + 1) != NULL ? ", "
                                                                 : " or ",
                        wl_session_word(column, i));
+    if (column == COLUMN_WORKLOAD)
+        wl_text_append(cause, sizeof cause, ", nor " ACTION_PREFIX "NAME for up to %d actions",
+                       WL_ACTIONS_MAX);
     return refuse(rows, column, cause, err);
 }
 

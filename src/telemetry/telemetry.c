@@ -118,7 +118,8 @@ void wl_telemetry_add(struct wl_telemetry *telemetry, const struct wl_event *eve
         wl_event_budget(event, &telemetry->budget_ns);
         /* So that a board that never answers still shows up, with nothing sent. */
         if (strcmp(event->name, "workload") == 0 && wl_workload_parse(event->value, &workload))
-            telemetry->classes[workload].seen = true;
+            telemetry->classes[workload == WL_WORKLOAD_EDIT ? WL_WORKLOAD_LINE_END : workload]
+                .seen = true;
     }
 }
 

@@ -33,12 +33,19 @@ static size_t item_count(const struct wl_scene *scene)
     case WL_DIALOG_VALUE:
         return chosen_knob(scene)->value_count;
     case WL_DIALOG_WORKLOAD:
-        return WL_WORKLOAD_KEYS;
+        return WL_WORKLOAD_KEYS + scene->state->action_count;
     case WL_DIALOG_TARGET:
         return scene->ui->target_count;
     default:
         return 0;
     }
+}
+
+/* The profile's actions follow the workloads that wirelag types by itself. */
+static enum wl_workload workload_at(const struct wl_scene *scene, size_t index)
+{
+    return index < WL_WORKLOAD_KEYS ? (enum wl_workload)index
+                                    : scene->state->actions[index - WL_WORKLOAD_KEYS];
 }
 
 static void knob_item(const struct wl_ui_knob *knob, char out[ITEM_SIZE])
@@ -59,8 +66,9 @@ static const char *item_text(const struct wl_scene *scene, size_t index, char ou
         wl_text_append(out, ITEM_SIZE, "%s=%s", chosen_knob(scene)->name,
                        chosen_knob(scene)->values[index]);
     else if (scene->ui->dialog == WL_DIALOG_WORKLOAD)
-        wl_text_append(out, ITEM_SIZE, "%-9s %s", wl_workload_name((enum wl_workload)index),
-                       workload_notes[index]);
+        wl_text_append(out, ITEM_SIZE, "%-12s %s", wl_workload_name(workload_at(scene, index)),
+                       index < WL_WORKLOAD_KEYS ? workload_notes[index]
+                                                : "an action of the profile");
     else
         wl_text_copy(out, ITEM_SIZE, scene->ui->targets[index]);
     return out;
@@ -82,7 +90,9 @@ static size_t menu_start(const struct wl_scene *scene)
     else if (scene->ui->dialog == WL_DIALOG_VALUE)
         at = wl_knob_value_index(chosen_knob(scene));
     else if (scene->ui->dialog == WL_DIALOG_WORKLOAD)
-        at = wl_model_current_workload(scene->model);
+        while (at < item_count(scene) &&
+               workload_at(scene, at) != wl_model_current_workload(scene->model))
+            at++;
     return at < item_count(scene) ? at : 0;
 }
 
@@ -94,9 +104,10 @@ static struct wl_ui_action choose(const struct wl_scene *scene, size_t index)
     if (menu == WL_DIALOG_VALUE)
         return (struct wl_ui_action){WL_DO_TURN, .index = ui->knob,
                                      .text = chosen_knob(scene)->values[index]};
-    if (menu != WL_DIALOG_KNOB)
-        return (struct wl_ui_action){menu == WL_DIALOG_TARGET ? WL_DO_CHOOSE : WL_DO_WORKLOAD,
-                                     .index = index};
+    if (menu == WL_DIALOG_WORKLOAD)
+        return (struct wl_ui_action){WL_DO_WORKLOAD, .index = workload_at(scene, index)};
+    if (menu == WL_DIALOG_TARGET)
+        return (struct wl_ui_action){WL_DO_CHOOSE, .index = index};
     ui->knob = index;
     wl_ui_say(ui, WL_ROLE_TEXT, "+ and - now step %s; v lists its values.",
               chosen_knob(scene)->name);

@@ -24,7 +24,10 @@ void wl_draw_key_hints(const struct wl_scene *scene, struct wl_area line)
     struct wl_pen pen = {line, 0, 0};
     if (scene->ui->passing_through) {
         wl_write_hint(&pen, "Ctrl-]", "back to the console");
-        wl_write(&pen, WL_ROLE_FAINT, " Other keys go to the board, unmeasured.");
+        if (scene->workload == WL_WORKLOAD_KEYS)
+            wl_write_chosen_sample(scene, &pen);
+        else
+            wl_write(&pen, WL_ROLE_FAINT, " Other keys go to the board, timed and recorded.");
         return;
     }
     struct hint hints[BINDINGS_MAX];

@@ -116,7 +116,7 @@ void wl_write_chosen_sample(const struct wl_scene *scene, struct wl_pen *pen)
         return;
     const struct wl_sample sample = wl_model_sample(scene->model, count - 1).sample;
     const int64_t times_ns[WL_FIGURE_COUNT] = {sample.rtt_ns, sample.visible_ns, sample.settle_ns};
-    const char *stimulus = scene->state->replay->stimulus;
+    const char *stimulus = scene->state->replay != NULL ? scene->state->replay->stimulus : NULL;
     wl_write(pen, WL_ROLE_TITLE, " #%" PRIu64 " ", sample.seq);
     if (stimulus != NULL && *stimulus != '\0')
         wl_write(pen, WL_ROLE_TEXT, "'%s' ", wl_cut_words(stimulus, 24).text);

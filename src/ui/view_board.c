@@ -103,13 +103,15 @@ static void draw_response(const struct wl_scene *scene, struct wl_area area)
 void wl_draw_board(const struct wl_scene *scene, struct wl_area area)
 {
     const struct wl_ui_state *state = scene->state;
-    if (state->replay != NULL && state->screen != NULL) {
+    if ((state->replay != NULL || scene->ui->passing_through) && state->screen != NULL) {
         const int beside = area.width - wl_screen_columns(state->screen) - 2;
         const int below = area.height - wl_screen_rows(state->screen) - 2;
+        void (*draw)(const struct wl_scene *, struct wl_area) =
+            state->replay != NULL ? draw_response : wl_draw_timeline;
         if (beside >= RESPONSE_COLUMNS_MIN)
-            draw_response(scene, wl_area_take_right(&area, beside));
-        else if (area.height >= 2 * RESPONSE_ROWS)
-            draw_response(scene, wl_area_take_bottom(&area, wl_max(below, RESPONSE_ROWS)));
+            draw(scene, wl_area_take_right(&area, beside));
+        else if (state->replay != NULL ? area.height >= 2 * RESPONSE_ROWS : below >= RESPONSE_ROWS)
+            draw(scene, wl_area_take_bottom(&area, wl_max(below, RESPONSE_ROWS)));
     }
     draw_screen(scene, area);
 }

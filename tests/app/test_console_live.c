@@ -1,6 +1,8 @@
 /* demo and live, used as a person would. */
 #include "tmux.h"
 
+#include <stdio.h>
+
 IN_TMUX(the_demo_compares_two_caps_and_quits_unasked)
 {
     tmux_launch("wirelag demo");
@@ -63,6 +65,37 @@ IN_TMUX(a_real_editor_is_measured_and_typed_on)
     assert_file_contains("vi.csv", ",erase,");
 }
 
+IN_TMUX(own_typing_is_timed_saved_with_a_word_and_played_again)
+{
+    static const char *const keys[] = {"Z", "Enter", "Y", "Up", "X", "Escape", ":w", "Enter"};
+    write_file(scratch_path("own.txt"), "one\ntwo\n", 8);
+    tmux_launch(
+        "wirelag live --exec 'vim.tiny -i NONE -n own.txt' --profile vim --samples 1 --warmup 0");
+    tmux_wait_for("DONE");
+    tmux_keys("i");
+    tmux_wait_for("PASSTHROUGH");
+    for (size_t i = 0; i < WL_COUNT(keys); i++) {
+        char number[8];
+        snprintf(number, sizeof number, "#%zu ", i + 2);
+        tmux_keys(keys[i]);
+        tmux_wait_for(number);
+    }
+    tmux_wait_for("PASSTHROUGH  keys");
+    tmux_keys("C-] s own.csv Enter");
+    tmux_wait_for("it holds every key that was typed");
+    tmux_keys("q");
+    assert_int_equal(tmux_exit_status(), 0);
+    assert_file_contains("own.txt", "ZX\nYone\ntwo\n");
+    assert_file_contains("own.csv", ",keys,<Up>,");
+
+    struct result result = run_shell(
+        "printf 'one\\ntwo\\n' >again.txt && wirelag run --exec 'vim.tiny -i NONE -n again.txt' "
+        "--profile vim --keys own.csv && cmp own.txt again.txt");
+    assert_contains(result.out, "keys: 8 keys");
+    assert_int_equal(result.status, 0);
+    result_free(&result);
+}
+
 IN_TMUX(a_pause_outlasts_typing_on_the_board)
 {
     tmux_launch("wirelag demo --sim-set profiler=off");
@@ -85,6 +118,7 @@ int main(void)
         tmux_test(the_demo_compares_two_caps_and_quits_unasked),
         tmux_test(a_session_is_marked_cleared_saved_and_replayed_whole),
         tmux_test(a_real_editor_is_measured_and_typed_on),
+        tmux_test(own_typing_is_timed_saved_with_a_word_and_played_again),
         tmux_test(a_pause_outlasts_typing_on_the_board),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -7,6 +7,7 @@
 #include "support/process.h"
 #include "support/unit.h"
 #include "wirelag/session.h"
+#include "wirelag/text.h"
 
 /* Escape alone, a pause, and then the command: some of them read the two together as Alt. */
 #define SAVE_BY_COMMAND "<Esc><Wait 400ms>:w<CR>"
@@ -75,16 +76,16 @@ static void count_bytes(void *context, const struct wl_event *event)
 }
 
 /* Returns how many keys a busy machine delayed. */
-static int check_bytes(const struct editor *editor, const struct trial *trial)
+static int check_bytes(const struct editor *editor, int samples)
 {
     struct tally tally = {0};
     struct wl_error err;
     const struct wl_session_reader reader = {.sink = {count_bytes, &tally}};
     assert_int_equal(wl_session_read(path_for(editor, "session.csv"), &reader, &err), WL_OK);
     /* An editor's timer may fire beside one key, as vim's does a second after Escape. */
-    if (tally.agreeing + tally.host_delayed < trial->samples - 1 || tally.excessive > 0)
+    if (tally.agreeing + tally.host_delayed < samples - 1 || tally.excessive > 0)
         fail_msg("%s: %d of %d keys have the bytes of the trace, and %d have more", editor->command,
-                 tally.agreeing, trial->samples, tally.excessive);
+                 tally.agreeing, samples, tally.excessive);
     return tally.host_delayed;
 }
 
@@ -92,11 +93,22 @@ static void check_trial(const struct editor *editor, const struct trial *trial,
                         const struct result *result)
 {
     json_t *summary = json_loads(result->out, 0, NULL);
+    const json_t *entries = json_object_get(summary, "segments");
+    /* Kakoune's insert mode has no paging. */
+    const int kinds = strcmp(trial->workload, "edit") != 0
+                          ? 1
+                          : WL_EDIT_KINDS - (strcmp(editor->profile, "kak") == 0);
     int sent = 0;
     int ok = 0;
-    json_unpack(summary, "{s:[{s:i, s:{s:i}}]}", "segments", "sent", &sent, "status", "ok", &ok);
+    for (size_t i = 0; i < json_array_size(entries); i++) {
+        const json_t *entry = json_array_get(entries, i);
+        assert_int_equal(json_integer_value(json_object_get(entry, "sent")), trial->samples);
+        sent += trial->samples;
+        ok += (int)json_integer_value(json_object_get(json_object_get(entry, "status"), "ok"));
+    }
     json_decref(summary);
-    if (result->status != 0 || sent != trial->samples || ok + check_bytes(editor, trial) != sent)
+    if (result->status != 0 || sent != kinds * trial->samples ||
+        ok + check_bytes(editor, sent) != sent)
         fail_msg("%s: exit %d, %d of %d keys ok\n%s", editor->command, result->status, ok, sent,
                  result->err);
 
@@ -146,6 +158,54 @@ TEST(resuming_goes_on_at_the_same_place)
     try_editors((struct trial){"modes", "hello, world\n", 2, true});
 }
 
+TEST(editing_leaves_source_code_as_it_was)
+{
+    static const char *const forms[] = {"",
+                                        "int function_%d(int argument)",
+                                        "{",
+                                        "\tcall(%d);\t/* a tab */",
+                                        "        return %d;  ",
+                                        "}",
+                                        "/* %d: a line that is longer than the screen is wide, and "
+                                        "so has to be wrapped or cut off */"};
+    static char text[8192];
+    for (int i = 0; i < 140; i++) {
+        const char *form = forms[(size_t)i % WL_COUNT(forms)];
+        const char *number = strstr(form, "%d");
+        if (number != NULL)
+            wl_text_append(text, sizeof text, "%.*s%d", (int)(number - form), form, i);
+        wl_text_append(text, sizeof text, "%s\n", number != NULL ? number + 2 : form);
+    }
+    try_editors((struct trial){"edit", text, 2, false});
+}
+
+/* Each is started below a screenful of text, which is no reason to take it for an editor. */
+TEST(a_prompt_never_gets_enter)
+{
+    static const char *const prompts[] = {"bash --norc", "python3 -q", "fish -N"};
+    static const char profile[] = "[profile]\nenter =\nleave =\n";
+    struct process processes[2 * WL_COUNT(prompts)];
+    write_file(scratch_path("prompt.ini"), profile, strlen(profile));
+    for (size_t i = 0; i < WL_COUNT(processes); i++)
+        processes[i] = process_start(
+            "command -v %s >/dev/null || exit 77; XDG_DATA_HOME=$PWD HISTFILE=/dev/null exec "
+            "wirelag run "
+            "--exec 'seq 10000 10022; %s exec %s' --baud 115200 --profile prompt.ini "
+            "--workload edit --samples 2 --warmup 0 --timeout 1s --trace --output prompt-%zu.csv",
+            prompts[i / 2], i % 2 == 0 ? "" : "printf \"\\033[3H\\033[K\";", prompts[i / 2], i);
+    for (size_t i = 0; i < WL_COUNT(processes); i++) {
+        struct result result = process_wait(processes[i]);
+        const bool installed = result.status != 77;
+        if (installed)
+            assert_contains(result.err, "skipped ");
+        result_free(&result);
+        result = run_shell(
+            "grep -c '^sample' prompt-%zu.csv && ! grep '^tx.*x0[ad]' prompt-%zu.csv", i, i);
+        assert_true(result.status == 0 || !installed);
+        result_free(&result);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -153,6 +213,8 @@ int main(void)
         cmocka_unit_test(typing_leaves_the_text_after_the_cursor_alone),
         cmocka_unit_test(ignored_keys_insert_nothing),
         cmocka_unit_test(resuming_goes_on_at_the_same_place),
+        cmocka_unit_test(editing_leaves_source_code_as_it_was),
+        cmocka_unit_test(a_prompt_never_gets_enter),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -110,6 +110,15 @@ STAGED(the_workload_is_chosen_from_a_menu)
 {
     const struct wl_ui_action action = stage_type(stage, "w5");
     assert_true(action.verb == WL_DO_WORKLOAD && action.index == WL_WORKLOAD_BURST);
+
+    /* The profile's actions come last, and the menu scrolls to them. */
+    for (char name[] = "own-a"; name[4] <= 'h'; name[4]++)
+        require(wl_workload_add(name, &stage->state.actions[stage->state.action_count++]));
+    stage_type(stage, "w");
+    assert_lacks(stage_draw(stage, 80, 24), "own-h");
+    stage_key(stage, WL_KEY_UP);
+    assert_contains(stage_draw(stage, 80, 24), "own-h        an action of the profile");
+    assert_int_equal(stage_key(stage, WL_KEY_ENTER).index, stage->state.actions[7]);
 }
 
 STAGED(a_replay_has_its_own_keys_and_none_that_touch_a_board)
