@@ -35,6 +35,9 @@ int64_t wl_sample_figure_ns(const struct wl_sample *sample, enum wl_figure figur
 /* The time that `bytes` take on the sample's line; 0 without a baud rate. */
 double wl_sample_wire_ns(const struct wl_sample *sample, double bytes);
 
+/* Whether its response came faster than its line could carry it, as over USB with no UART. */
+bool wl_sample_beat_the_line(const struct wl_sample *sample);
+
 enum wl_fault wl_event_fault(const struct wl_event *event);
 
 /* True, with the budget, if this is the meta row that sets it. A bad value gives WL_NO_TIME. */

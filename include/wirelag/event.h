@@ -99,7 +99,18 @@ static inline bool wl_workload_edits(enum wl_workload workload)
      * changed. */                                                                         \
     X(CURSOR_ROW, uint8_t, cursor_row, "cursor_row", OPTIONAL, 0)                          \
     X(CURSOR_COLUMN, uint16_t, cursor_column, "cursor_column", OPTIONAL, 0)                \
-    X(CELLS, uint16_t, cells_changed, "cells_changed", OPTIONAL, UINT16_MAX)
+    X(CELLS, uint16_t, cells_changed, "cells_changed", OPTIONAL, UINT16_MAX)               \
+    /* The response's bytes by class (enum wl_use), which add up to `bytes`. */            \
+    X(NEW, uint16_t, new_bytes, "new_bytes", OPTIONAL, UINT16_MAX)                         \
+    X(SHIFTED, uint16_t, shifted_bytes, "shifted_bytes", OPTIONAL, UINT16_MAX)             \
+    X(SAME, uint16_t, same_bytes, "same_bytes", OPTIONAL, UINT16_MAX)                      \
+    X(MOVEMENT, uint16_t, movement_bytes, "movement_bytes", OPTIONAL, UINT16_MAX)          \
+    X(STYLE, uint16_t, style_bytes, "style_bytes", OPTIONAL, UINT16_MAX)                   \
+    X(OTHER, uint16_t, other_bytes, "other_bytes", OPTIONAL, UINT16_MAX)                   \
+    /* What could be saved of the shifted bytes or the same ones, whichever are more. */   \
+    X(SPARE, uint16_t, spare_bytes, "spare_bytes", OPTIONAL, UINT16_MAX)                   \
+    /* Those that came before the key showed. */                                           \
+    X(EARLY, uint16_t, early_bytes, "early_bytes", OPTIONAL, UINT16_MAX)
 
 /* One key. Under the idle workload it is a stretch of listening instead: only `bytes` and `span_ns`
  * mean anything, and it does not count as sent. Any time may be WL_NO_TIME, even when `ok`. */
@@ -110,7 +121,9 @@ struct wl_sample {
 };
 
 enum wl_event_kind {
-    WL_EVENT_SAMPLE,   /* value: the stimulus in key notation; name: "order", "payload" or "host" */
+    /* value: the stimulus in key notation; name: "order", "payload" or "host", or for an `ok` key
+     * the stages that the firmware reported, as in "decode=120;edit=340" */
+    WL_EVENT_SAMPLE,
     WL_EVENT_META,     /* name, value: a setting or a fact about the run; a later one replaces it */
     WL_EVENT_MARK,     /* `segment` is the current one from here on */
     WL_EVENT_LINK,     /* name: that of an enum wl_link_event; value: a sentence */
@@ -119,7 +132,27 @@ enum wl_event_kind {
     WL_EVENT_LOG,      /* value: one line of other text that the board printed */
     WL_EVENT_RX,       /* value: raw bytes from the board, one read's worth */
     WL_EVENT_TX,       /* value: raw bytes to the board */
+    WL_EVENT_RESPONSE, /* name: an earlier sample's number; value: its response, as it is kept */
     WL_EVENT_KIND_COUNT,
+    WL_EVENT_LATEST, /* like a response, but not to be kept; these two are never saved */
+    WL_EVENT_DRAWN,  /* from the probe to the explainer */
+};
+
+enum { WL_STAGE_TEXT_MAX = 255 };
+
+enum wl_drawn_kind {
+    WL_DRAWN_BYTES,  /* value: bytes that have reached the probe's screen */
+    WL_DRAWN_STAGES, /* value: a stage string's text; empty if it was cut or too long */
+    WL_DRAWN_PART,   /* of the next sample's response; last, an empty one where another may begin */
+    WL_DRAWN_RECOVER, /* these three were done to the screen */
+    WL_DRAWN_RECOVER_ALL,
+    WL_DRAWN_CLEAR,
+};
+
+struct wl_drawn {
+    enum wl_drawn_kind kind;
+    uint64_t from; /* how many bytes had reached the screen before it */
+    uint64_t to;   /* of a part */
 };
 
 enum wl_link_event {
@@ -148,6 +181,7 @@ struct wl_event {
     const char *value;
     size_t value_len; /* raw bytes may include NUL */
     struct wl_sample sample;
+    struct wl_drawn drawn;
 };
 
 struct wl_sink {

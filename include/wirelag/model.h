@@ -1,5 +1,5 @@
 /* Everything known about a session, built from its events. One thread only. It keeps every sample,
- * in about 80 bytes. Unless a call says otherwise, its cost does not grow with their number.
+ * in about 100 bytes. Unless a call says otherwise, its cost does not grow with their number.
  * Pointers that it gives out last until the next add, seek or clear. Labels, names and texts are as
  * they came: make them printable before showing them. */
 #ifndef WIRELAG_MODEL_H

@@ -29,6 +29,7 @@ struct wl_probe_config {
     bool speaks_first; /* a command has just been started, and is given time to draw its screen */
     bool outlives_failure; /* a failed handshake leaves it listening instead of stopping it */
     bool report_bytes;     /* emit RX and TX events */
+    bool report_drawn;     /* emit DRAWN events */
     bool realtime;
     int cpu; /* to pin the thread to, or -1 */
 };

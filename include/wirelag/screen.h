@@ -22,6 +22,9 @@ struct wl_cell {
     bool inverse; /* also set in the cell under a visible cursor */
 };
 
+/* Writes a cell's character, with no terminator, and returns its length. */
+size_t wl_cell_utf8(uint32_t code, char out[4]);
+
 struct wl_position {
     uint16_t column; /* from 0 */
     uint16_t row;
@@ -80,6 +83,9 @@ struct wl_position wl_screen_cursor(const struct wl_screen *screen);
 
 /* Whether the cursor's row has just been filled, so that the next glyph wraps. */
 bool wl_screen_wrap_pending(const struct wl_screen *screen);
+
+/* Whether a glyph pushes the rest of its row to the right. */
+bool wl_screen_inserting(const struct wl_screen *screen);
 
 /* Whether the board has asked for cursor keys as ESC O A, and not ESC [ A. */
 bool wl_screen_application_keys(const struct wl_screen *screen);

@@ -18,8 +18,9 @@ static char *copy_text(char *out, const char **text, size_t len)
 
 void wl_relay_put(struct wl_relay *relay, const struct wl_event *event)
 {
-    const bool bulk =
-        event->kind == WL_EVENT_RX || event->kind == WL_EVENT_TX || event->kind == WL_EVENT_LOG;
+    const bool drawing = event->kind == WL_EVENT_DRAWN && event->drawn.kind == WL_DRAWN_BYTES;
+    const bool bulk = drawing || event->kind == WL_EVENT_RX || event->kind == WL_EVENT_TX ||
+                      event->kind == WL_EVENT_LOG;
     const size_t segment_len = strlen(event->segment);
     const size_t name_len = strlen(event->name);
     struct record *record = NULL;
@@ -27,7 +28,8 @@ void wl_relay_put(struct wl_relay *relay, const struct wl_event *event)
         record = wl_ring_reserve(relay->ring,
                                  sizeof *record + segment_len + name_len + event->value_len + 3);
     if (record == NULL) {
-        atomic_fetch_add_explicit(&relay->dropped, 1, memory_order_relaxed);
+        /* The explainer sees for itself what it has missed, and no time changes. */
+        atomic_fetch_add_explicit(&relay->dropped, drawing ? 0 : 1, memory_order_relaxed);
         return;
     }
     record->event = *event;

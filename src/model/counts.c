@@ -22,6 +22,14 @@ double wl_sample_wire_ns(const struct wl_sample *sample, double bytes)
     return sample->baud == 0 ? 0 : bytes * sample->frame_bits * (double)WL_S / sample->baud;
 }
 
+/* Adapters hand bytes over in batches, so a real line can seem somewhat faster than it is. */
+bool wl_sample_beat_the_line(const struct wl_sample *sample)
+{
+    const double paint_ns = (double)sample->settle_ns - (double)sample->rtt_ns;
+    return sample->rtt_ns != WL_NO_TIME && sample->settle_ns != WL_NO_TIME &&
+           paint_ns < 0.5 * wl_sample_wire_ns(sample, (double)sample->bytes - 1);
+}
+
 enum wl_fault wl_event_fault(const struct wl_event *event)
 {
     if (event->kind != WL_EVENT_SAMPLE || event->sample.outcome != WL_OUTCOME_WRONG)

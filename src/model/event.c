@@ -16,7 +16,7 @@ static const char *const link_event_names[WL_LINK_EVENT_NONE] = {
 };
 
 static const char *const kind_names[WL_EVENT_KIND_COUNT] = {
-    "sample", "meta", "mark", "link", "warning", "profiler", "log", "rx", "tx",
+    "sample", "meta", "mark", "link", "warning", "profiler", "log", "rx", "tx", "response",
 };
 
 struct wl_event wl_event_text(enum wl_event_kind kind, int64_t time_ns, const char *name,

@@ -4,6 +4,7 @@
 
 #include "store.h"
 #include "tally.h"
+#include "wirelag/causes.h"
 #include "wirelag/log_histogram.h"
 
 /* The last density grid that was asked of a large group. */
@@ -19,6 +20,8 @@ struct wl_density_cache {
 /* What the groups of a model have in common. */
 struct wl_shared {
     struct wl_chunks store;
+    struct wl_chunks stages; /* of each sample in turn */
+    struct wl_chunks responses;
     int64_t budget_ns;
     double latency_timer_ns; /* of the adapter, or 0 */
     bool unpaced;            /* the run found that the baud rate means nothing */
@@ -55,6 +58,17 @@ void wl_group_recount(struct wl_group *group); /* after a shared setting has cha
 
 /* Makes the whole group's summary exact. False when out of memory. */
 bool wl_group_refine(const struct wl_group *group);
+
+const struct wl_shared *wl_model_shared(const struct wl_model *model);
+
+/* Both are false when out of memory. Stages are for the sample that was stored last. */
+bool wl_shared_add_response(struct wl_shared *shared, const struct wl_event *event);
+bool wl_shared_add_stages(struct wl_shared *shared, const struct wl_event *event);
+struct wl_stages wl_shared_stages(const struct wl_shared *shared, size_t index);
+void wl_shared_forget_samples(struct wl_shared *shared);
+
+struct wl_ranks;
+struct wl_quantile wl_exact_quantile(const int64_t *values, const struct wl_ranks *ranks);
 
 void wl_series_histograms_free(struct wl_log_histogram *histograms); /* one a series, or NULL */
 void wl_density_cache_free(struct wl_density_cache *cache);

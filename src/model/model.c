@@ -47,7 +47,7 @@ void wl_model_reset(struct wl_model *model)
 {
     rewind_model(model);
     wl_segments_keep_only(&model->segments, WL_NO_SEGMENT);
-    wl_chunks_free(&model->shared.store);
+    wl_shared_forget_samples(&model->shared);
     wl_history_free(&model->history);
     model->problem.text[0] = '\0';
 }
@@ -123,7 +123,7 @@ static bool add_sample(struct wl_model *model, const struct wl_event *event)
     store->count = model->position.samples;
     if (counted && model->keeps_history)
         wl_history_offer(&model->history, &model->position, model->segments.groups);
-    return counted;
+    return counted && wl_shared_add_stages(&model->shared, event);
 }
 
 /* A setting holds for the whole session, wherever in it its row stands. */
@@ -172,6 +172,8 @@ static bool apply_other(struct wl_model *model, const struct wl_event *event)
 
 static bool add_other(struct wl_model *model, const struct wl_event *event)
 {
+    if (event->kind == WL_EVENT_RESPONSE || event->kind == WL_EVENT_LATEST)
+        return wl_shared_add_response(&model->shared, event);
     if (model->keeps_history && !wl_history_append(&model->history, event, model->position.samples))
         return false;
     model->position.past_events = model->history.events.count;
@@ -193,7 +195,7 @@ void wl_model_clear(struct wl_model *model)
 {
     struct wl_position *position = &model->position;
     wl_segments_keep_only(&model->segments, position->current_segment);
-    wl_chunks_free(&model->shared.store);
+    wl_shared_forget_samples(&model->shared);
     wl_history_free(&model->history);
     model->position.counts = (struct wl_counts){0};
     position->samples = position->past_events = 0;
@@ -273,6 +275,11 @@ size_t wl_model_stored_count(const struct wl_model *model)
 struct wl_record wl_model_sample(const struct wl_model *model, size_t index)
 {
     return wl_store_at(&model->shared.store, index);
+}
+
+const struct wl_shared *wl_model_shared(const struct wl_model *model)
+{
+    return &model->shared;
 }
 
 const struct wl_counts *wl_model_counts(const struct wl_model *model)

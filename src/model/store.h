@@ -18,6 +18,8 @@ struct __attribute__((packed)) wl_stored {
     int64_t time_ns;
     unsigned segment : 14;
     unsigned fault : 2;
+    uint32_t stages_end; /* among the model's */
+    uint8_t stage_count;
     WL_SAMPLE_FIELDS(STORED)
 };
 
@@ -36,9 +38,14 @@ static inline bool wl_store_append(struct wl_chunks *store, const struct wl_reco
     return stored != NULL;
 }
 
+static inline struct wl_stored *wl_stored_at(const struct wl_chunks *store, size_t index)
+{
+    return wl_chunks_at(store, sizeof(struct wl_stored), index);
+}
+
 static inline struct wl_record wl_store_at(const struct wl_chunks *store, size_t index)
 {
-    const struct wl_stored *stored = wl_chunks_at(store, sizeof *stored, index);
+    const struct wl_stored *stored = wl_stored_at(store, index);
     return (struct wl_record){.sample = {WL_SAMPLE_FIELDS(LOAD)},
                               .time_ns = stored->time_ns,
                               .segment = stored->segment,

@@ -37,7 +37,7 @@ static double between(double below, double above, double weight)
     return below + (above - below) * weight;
 }
 
-static struct wl_quantile exact_quantile(const int64_t *values, const struct wl_ranks *ranks)
+struct wl_quantile wl_exact_quantile(const int64_t *values, const struct wl_ranks *ranks)
 {
     return (struct wl_quantile){
         .ns = between((double)values[ranks->below], (double)values[ranks->above], ranks->weight),
@@ -97,7 +97,7 @@ static void add_percentiles(const struct wl_group *group, size_t start,
         struct wl_quantile found[QUANTILE_COUNT];
         for (size_t i = 0; i < QUANTILE_COUNT; i++)
             found[i] = scratch != NULL
-                           ? exact_quantile(scratch, &ranks[i])
+                           ? wl_exact_quantile(scratch, &ranks[i])
                            : near_quantile(&group->histograms[series], moments, &ranks[i]);
         if (stats == NULL) {
             summary->bytes = found[MEDIAN];

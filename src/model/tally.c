@@ -33,10 +33,7 @@ static void add_line(struct wl_tally *tally, const struct wl_sample *sample)
         tally->mixed_lines = true;
     tally->byte_ns = byte_ns;
     tally->sent_bytes += sample->sent_bytes > 0 ? sample->sent_bytes : 1;
-    /* Adapters hand bytes over in batches, so a real line can seem somewhat faster than it is. */
-    const double paint_ns = (double)sample->settle_ns - (double)sample->rtt_ns;
-    tally->beat_the_line += sample->rtt_ns != WL_NO_TIME && sample->settle_ns != WL_NO_TIME &&
-                            paint_ns < 0.5 * byte_ns * (sample->bytes - 1);
+    tally->beat_the_line += wl_sample_beat_the_line(sample);
 }
 
 static void add_slow_key(struct wl_slow_keys *slow, const struct wl_sample *sample)

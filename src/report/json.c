@@ -84,7 +84,12 @@ static json_t *group_json(const struct wl_model *model, const struct wl_group *g
     }
     if (wl_summary_knows_slow(summary))
         entry = wl_json_with(entry, "slow_keys", slow_keys_json(summary));
-    return with_diagnosis(entry, summary);
+    const struct wl_causes causes = wl_group_causes(group);
+    const size_t typical = wl_model_typical_key(model, group);
+    if (typical != SIZE_MAX)
+        entry = wl_json_with(entry, "typical_seq",
+                             wl_json_count(wl_model_sample(model, typical).sample.seq));
+    return wl_json_with_causes(with_diagnosis(entry, summary), &causes);
 }
 
 static json_t *warnings_json(const struct wl_model *model)

@@ -4,7 +4,7 @@
 
 #include <jansson.h>
 
-#include "wirelag/counts.h"
+#include "wirelag/causes.h"
 
 /* Invalid UTF-8 becomes U+FFFD; numbers lose the noise of binary fractions. */
 json_t *wl_json_text(const char *text);
@@ -17,5 +17,6 @@ json_t *wl_json_statuses(const struct wl_counts *counts); /* keys by status, whe
  */
 json_t *wl_json_with(json_t *object, const char *key, json_t *value);
 json_t *wl_json_append(json_t *array, json_t *value);
+json_t *wl_json_with_causes(json_t *entry, const struct wl_causes *causes);
 
 #endif

@@ -103,6 +103,7 @@ static void put_findings(FILE *out, const struct wl_model *model)
         put_paragraph(out, wl_group_title(group).text);
         put_item(out, wl_phrase("%s.", wl_traffic_phrase(summary).text).text);
         wl_each_finding(out, model, summary, put_item);
+        wl_each_cause(out, model, group, put_item);
         fputc('\n', out);
     }
 }

@@ -45,6 +45,8 @@ void wl_each_incident(FILE *out, const struct wl_model *model, wl_sentence_fn *p
  * rate. */
 void wl_each_finding(FILE *out, const struct wl_model *model, const struct wl_summary *summary,
                      wl_sentence_fn *put);
+void wl_each_cause(FILE *out, const struct wl_model *model, const struct wl_group *group,
+                   wl_sentence_fn *put);
 
 /* A table for each segment with several kinds of key; and a line on what letters alone leave out.
  */

@@ -10,6 +10,7 @@
 #include "knob_command.h"
 #include "settings.h"
 #include "sim_link.h"
+#include "wirelag/explain.h"
 #include "wirelag/file.h"
 #include "wirelag/model.h"
 #include "wirelag/options.h"
@@ -38,6 +39,7 @@ struct wl_run {
     struct wl_link *link;
     struct wl_line line; /* as it is now; the link's own belongs to the measuring thread */
     struct wl_measure *measure;
+    struct wl_explainer *explainer;
     struct wl_model *model;
     struct wl_recorder *recorder;
     struct wl_telemetry *telemetry;
@@ -383,7 +385,7 @@ static void take_measured(void *context, const struct wl_event *event)
         notice(run, event->value);
         return;
     }
-    deliver(run, event);
+    wl_explainer_add(run->explainer, event);
     if (what == WL_LINK_EVENT_DOWN || what == WL_LINK_EVENT_FAILED || what == WL_LINK_EVENT_GONE)
         wl_text_printable(run->status.problem, sizeof run->status.problem, event->value,
                           event->value_len);
@@ -437,6 +439,11 @@ static enum wl_status open_parts(struct wl_run *run, struct wl_error *err)
     if (status != WL_OK)
         return status;
 
+    run->explainer =
+        wl_explainer_new(config->columns, config->rows, run->model, (struct wl_sink){deliver, run});
+    if (run->explainer == NULL)
+        return wl_fail(err, WL_ERR_FILE, "out of memory");
+    config->report_drawn = true;
     config->start_ns = wl_now_ns();
     config->outlives_failure = run->setup.console;
     config->report_bytes |= run->setup.console;
@@ -609,6 +616,7 @@ static void stop_measuring(struct wl_run *run)
         wl_poll_until(NULL, 0, wl_now_ns() + 10 * WL_MS);
     }
     run->stopped = true;
+    wl_explainer_tell_of_damage(run->explainer);
     wl_measure_free(run->measure);
     wl_link_close(run->link);
     run->measure = NULL;
@@ -644,6 +652,7 @@ void wl_run_free(struct wl_run *run)
     wl_telemetry_free(run->telemetry);
     if (run->recorder != NULL)
         wl_recorder_abandon(run->recorder);
+    wl_explainer_free(run->explainer);
     wl_model_free(run->model);
     free(run);
 }

@@ -405,6 +405,16 @@ bool wl_screen_wrap_pending(const struct wl_screen *screen)
     return tsm_screen_get_cursor_x(screen->tsm) >= screen->columns;
 }
 
+bool wl_screen_inserting(const struct wl_screen *screen)
+{
+    return (tsm_screen_get_flags(screen->tsm) & TSM_SCREEN_INSERT_MODE) != 0;
+}
+
+size_t wl_cell_utf8(uint32_t code, char out[4])
+{
+    return tsm_ucs4_to_utf8(code, out);
+}
+
 bool wl_screen_application_keys(const struct wl_screen *screen)
 {
     return screen->application_keys;

@@ -19,7 +19,8 @@ static const char *const names[COLUMN_COUNT] = {"kind",
                                                 "stimulus",
                                                 "name",
                                                 "value",
-                                                WL_SAMPLE_FIELDS(COLUMN_HEADING) "row"};
+                                                WL_SAMPLE_FIELDS(COLUMN_HEADING) "stages",
+                                                "row"};
 
 /* A file starts with the columns that people look at. The rest follow as they are declared. */
 static enum column column_at(size_t position)
@@ -246,7 +247,7 @@ static char *put_field(char *at, enum column column, enum form form, int64_t val
 static char *put_cell(char *at, enum column column, const struct wl_event *event, uint64_t row)
 {
     const bool sample = event->kind == WL_EVENT_SAMPLE;
-    const bool raw = event->kind == WL_EVENT_RX || event->kind == WL_EVENT_TX;
+    const bool raw = event->kind >= WL_EVENT_RX;
     switch (column) {
         WL_SAMPLE_FIELDS(PUT_FIELD)
     case COLUMN_KIND:
@@ -256,7 +257,10 @@ static char *put_cell(char *at, enum column column, const struct wl_event *event
     case COLUMN_SEGMENT:
         return put_text(at, event->segment, strlen(event->segment), TEXT_LABEL);
     case COLUMN_NAME:
-        return put_text(at, event->name, strlen(event->name), TEXT_PLAIN);
+    case COLUMN_STAGES:
+        return column == wl_session_column_for_name(event)
+                   ? put_text(at, event->name, strlen(event->name), TEXT_PLAIN)
+                   : at;
     case COLUMN_STIMULUS:
         return sample ? put_text(at, event->value, event->value_len, TEXT_PLAIN) : at;
     case COLUMN_VALUE:

@@ -17,7 +17,8 @@ enum column {
     COLUMN_STIMULUS,
     COLUMN_NAME,
     COLUMN_VALUE,
-    WL_SAMPLE_FIELDS(COLUMN_ID) COLUMN_ROW,
+    WL_SAMPLE_FIELDS(COLUMN_ID) COLUMN_STAGES,
+    COLUMN_ROW,
     COLUMN_COUNT,
 };
 
@@ -31,6 +32,12 @@ const char *wl_session_column_name(enum column column);
 
 /* The column that a heading names, whatever its case and punctuation; or COLUMN_COUNT. */
 enum column wl_session_column_of(const char *text, size_t len);
+
+static inline enum column wl_session_column_for_name(const struct wl_event *event)
+{
+    return event->kind == WL_EVENT_SAMPLE && event->sample.outcome == WL_OUTCOME_OK ? COLUMN_STAGES
+                                                                                    : COLUMN_NAME;
+}
 
 /* Longer text is cut, so that a cell stays within WL_SESSION_FIELD_MAX however it is escaped. */
 enum { TEXT_BYTES_MAX = 16000 };

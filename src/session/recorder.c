@@ -172,10 +172,10 @@ static void record(struct wl_recorder *recorder, const struct wl_event *event)
 void wl_recorder_event(struct wl_recorder *recorder, const struct wl_event *event)
 {
     const bool raw = event->kind == WL_EVENT_RX || event->kind == WL_EVENT_TX;
-    if (raw && !recorder->trace)
+    if ((raw && !recorder->trace) || event->kind > WL_EVENT_KIND_COUNT)
         return;
     struct wl_event piece = *event;
-    for (size_t left = event->value_len; raw && left > TRACE_BYTES_MAX;) {
+    for (size_t left = event->value_len; event->kind >= WL_EVENT_RX && left > TRACE_BYTES_MAX;) {
         piece.value_len = TRACE_BYTES_MAX;
         record(recorder, &piece);
         piece.value += TRACE_BYTES_MAX;

@@ -257,14 +257,16 @@ static bool read_event(struct rows *rows, enum wl_event_kind kind, struct wl_err
     event->time_ns = rows->last_time_ns;
     if (read_text(rows, COLUMN_SEGMENT, rows->segment) >= WL_LABEL_SIZE)
         return refuse(rows, COLUMN_SEGMENT, "is past the limit of 127 bytes", err);
-    read_text(rows, COLUMN_NAME, rows->event_name);
     event->value_len = read_text(rows, sample ? COLUMN_STIMULUS : COLUMN_VALUE, rows->value);
 
     char word[WORD_SIZE];
     if (kind == WL_EVENT_META && strcmp(word_of(rows, COLUMN_NAME, word), "format") == 0 &&
         !read_format(rows, err))
         return false;
-    return (!sample || read_sample(rows, err)) && read_place(rows, err);
+    if (sample && !read_sample(rows, err))
+        return false;
+    read_text(rows, wl_session_column_for_name(event), rows->event_name);
+    return read_place(rows, err);
 }
 
 static enum wl_status read_header(struct rows *rows, struct wl_error *err)

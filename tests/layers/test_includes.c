@@ -25,6 +25,7 @@ static const struct layer {
     {"model", " spark ", ""},
     {"probe", " link screen profile spark model ", ""},
     {"measure", " link screen profile spark model probe ", ""},
+    {"explain", " model screen ", ""},
     {"sim", "", ""},
     {"session", " model ", " csv.h "},
     {"report", " model spark ", " jansson.h "},
@@ -33,7 +34,8 @@ static const struct layer {
     {"cli", "", ""},
     {"check", " cli model report ", ""},
     {"run",
-     " cli check link screen spark profile model probe measure sim session report telemetry ",
+     " cli check link screen spark profile model probe measure explain sim session report "
+     "telemetry ",
      " jansson.h "},
     {"console", " cli run link screen model session report telemetry ui ", ""},
     {"app", " cli check run console link spark model sim session report telemetry ui ",

@@ -276,6 +276,7 @@ static struct verdict timed(struct wl_judge *judge, const struct wl_key *key, st
     else if (last_response || !wl_response_lacks_end(response, list, background))
         sample->settle_ns = response->last_ns - origin_ns;
     sample->bytes = merged || doubtful ? 0 : response->bytes;
+    wl_receiver_tell_parts(judge->pending->receiver, response->from, response->to);
     if (judge->pending->count == 1 && !response->trimmed && !unsettled &&
         key->expects != &wl_expect_answer) {
         struct wl_changes *changes = &judge->pending->changes;

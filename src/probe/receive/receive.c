@@ -1,5 +1,8 @@
 #include "receive/receive.h"
 
+#include <string.h>
+
+#include "receive/response.h"
 #include "wirelag/rng.h"
 #include "wirelag/text.h"
 
@@ -44,11 +47,21 @@ static uint64_t place_of(const struct wl_receiver *receiver, struct wl_token tok
     return UINT64_C(1) << (token.at.row * PLACES_A_ROW + token.at.column / COLUMNS_ALIKE) % 64;
 }
 
+static void tell(struct wl_receiver *receiver, struct wl_drawn drawn, const char *text, size_t len)
+{
+    const struct wl_event event = {WL_EVENT_DRAWN, receiver->drawn_ns, "", "", text, len,
+                                   .drawn = drawn};
+    if (receiver->channel->config->report_drawn)
+        wl_emit(receiver->channel, event);
+}
+
 static void draw(struct wl_receiver *receiver, const struct wl_span *span)
 {
     struct wl_chunk_list *list = &receiver->list;
-    receiver->editor_bytes += span->len;
     receiver->drawn_ns = span->time_ns;
+    tell(receiver, (struct wl_drawn){WL_DRAWN_BYTES, receiver->editor_bytes, 0},
+         (const char *)span->bytes, span->len);
+    receiver->editor_bytes += span->len;
     for (size_t i = 0; i < span->len; i++) {
         wl_chunk_list_bytes(list, 1, span->time_ns, !wl_screen_mid_sequence(receiver->screen));
         const struct wl_token token = wl_screen_step(receiver->screen, span->bytes[i]);
@@ -80,7 +93,7 @@ static void take_span(void *context, const struct wl_span *span)
     struct wl_receiver *receiver = context;
     struct wl_screen *screen = receiver->screen;
     if (wl_screen_held(screen) && span->time_ns >= receiver->drawn_ns + HOLD_NS)
-        wl_screen_recover(screen, false);
+        wl_receiver_mend(receiver, WL_DRAWN_RECOVER);
     wl_chunk_list_span(&receiver->list, span,
                        wl_screen_mid_sequence(screen) || wl_screen_held(screen));
     if (span->source != receiver->text_source)
@@ -97,20 +110,60 @@ static void take_span(void *context, const struct wl_span *span)
     wl_spark_split(&receiver->splitter, span->bytes, span->len, emit_line, receiver);
 }
 
+static void take_stages(void *context, const char *text)
+{
+    struct wl_receiver *receiver = context;
+    tell(receiver, (struct wl_drawn){WL_DRAWN_STAGES, receiver->editor_bytes, 0}, text,
+         strlen(text));
+}
+
+static void cut_stages(void *context, const struct wl_span *span)
+{
+    struct wl_receiver *receiver = context;
+    wl_cut_stages(&receiver->stages, span,
+                  (struct wl_stage_sink){take_span, take_stages, receiver});
+}
+
 void wl_receive(struct wl_receiver *receiver, struct wl_token_watch watch)
 {
     struct wl_channel *channel = receiver->channel;
     receiver->watch = watch;
     receiver->demux.finds_logs = has_screen(receiver);
-    wl_intake_drain(&receiver->intake, &receiver->demux, channel->now_ns, take_span, receiver);
-    if (wl_receiver_paused(receiver))
+    wl_intake_drain(&receiver->intake, &receiver->demux, channel->now_ns, cut_stages, receiver);
+    if (wl_receiver_paused(receiver)) {
+        cut_stages(receiver, NULL);
         wl_spark_split_flush(&receiver->splitter, emit_line, receiver);
+    }
 
     channel->application_keys = wl_screen_application_keys(receiver->screen);
     uint8_t answers[256];
     const size_t len = wl_screen_take_answers(receiver->screen, answers, sizeof answers);
     if (len > 0 && channel->up && has_screen(receiver))
         wl_send(channel, answers, len);
+}
+
+void wl_receiver_mend(struct wl_receiver *receiver, enum wl_drawn_kind how)
+{
+    tell(receiver, (struct wl_drawn){how, receiver->editor_bytes, 0}, "", 0);
+    if (how == WL_DRAWN_CLEAR)
+        wl_screen_clear(receiver->screen);
+    else
+        wl_screen_recover(receiver->screen, how == WL_DRAWN_RECOVER_ALL);
+}
+
+void wl_receiver_tell_parts(struct wl_receiver *receiver, size_t from, size_t to)
+{
+    const struct wl_chunk *chunks = receiver->list.chunks;
+    uint64_t at = receiver->editor_bytes;
+    for (size_t i = from; i < receiver->list.count; i++)
+        at -= chunks[i].source == WL_FROM_EDITOR ? chunks[i].bytes : 0;
+    for (size_t i = from; i < to; i++) {
+        const uint32_t len = chunks[i].source == WL_FROM_EDITOR ? chunks[i].bytes : 0;
+        if (len > 0 && wl_response_has(&receiver->background, &chunks[i]))
+            tell(receiver, (struct wl_drawn){WL_DRAWN_PART, at, at + len}, "", 0);
+        at += len;
+    }
+    tell(receiver, (struct wl_drawn){WL_DRAWN_PART, at, at}, "", 0);
 }
 
 void wl_receiver_follow_line(struct wl_receiver *receiver)

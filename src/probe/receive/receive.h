@@ -5,6 +5,7 @@
 
 #include "channel.h"
 #include "receive/background.h"
+#include "receive/stage_strings.h"
 #include "wirelag/screen.h"
 #include "wirelag/spark.h"
 
@@ -20,6 +21,7 @@ struct wl_receiver {
     struct wl_screen *screen;
     struct wl_intake intake;
     struct wl_demux demux;
+    struct wl_stage_cutter stages;
     struct wl_chunk_list list;
     struct wl_background background;
     uint64_t editor_bytes; /* so far; `noise_bytes` are among them */
@@ -38,6 +40,12 @@ struct wl_receiver {
 
 /* Looks at the bytes that the intake holds, and answers the terminal queries among them. */
 void wl_receive(struct wl_receiver *receiver, struct wl_token_watch watch);
+
+/* The only way to recover or clear the screen, since the explainer has to do the same. */
+void wl_receiver_mend(struct wl_receiver *receiver, enum wl_drawn_kind how);
+
+/* Says which of these chunks' bytes are the response of the sample that is emitted next. */
+void wl_receiver_tell_parts(struct wl_receiver *receiver, size_t from, size_t to);
 
 /* Call when the channel's line settings have changed. */
 void wl_receiver_follow_line(struct wl_receiver *receiver);

@@ -43,7 +43,7 @@ static struct wl_step enter_insert_mode(struct wl_handshake *shake, const struct
 {
     shake->enter = (struct wl_send_keys){.keys = cx->profile->enter};
     wl_channel_discard(cx->channel);
-    wl_screen_recover(cx->receiver->screen, shake->attempts > 0);
+    wl_receiver_mend(cx->receiver, shake->attempts > 0 ? WL_DRAWN_RECOVER_ALL : WL_DRAWN_RECOVER);
     /* What is on the screen may no longer be the editor's: boot noise, or an old marker that an
      * editor which was reset draws over unseen. */
     if (shake->old.len > 0 && (!shake->old_shown || shake->attempts >= 2))

@@ -90,7 +90,7 @@ static struct wl_step await_answer(struct wl_knob_turn *turn, const struct wl_co
     if (!set_baud(cx, command->baud, &turn->err))
         return WL_FAILED(turn->err.text);
     /* What the board sent at its new rate arrived as noise. */
-    wl_screen_clear(screen);
+    wl_receiver_mend(cx->receiver, WL_DRAWN_CLEAR);
     return WL_DONE;
 }
 

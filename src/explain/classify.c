@@ -1,0 +1,321 @@
+#include "classify.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MOVE_BYTES = 8,        /* ESC [ 12 ; 34 H, to pass over cells */
+    SCROLL_BYTES = 24,     /* to set margins, go there, insert a line, and undo the margins */
+    INSERT_BYTES = 4,      /* ESC [ 1 @ */
+    PROOF_CELLS = 4,       /* fewer than this in another place may be there by chance */
+    CARET_CELLS = 2,       /* that a painted caret restyles as it moves */
+    UNKNOWN_CODE = 0xf8ff, /* a character, so that it goes wherever the terminal moves its cell */
+};
+
+void wl_classifier_forget(struct wl_classifier *classifier)
+{
+    wl_screen_clear(classifier->screen);
+    for (int cell = 0; cell < classifier->columns * classifier->rows; cell++)
+        wl_screen_feed(classifier->screen, (const uint8_t *)"\xef\xa3\xbf", 3);
+    wl_screen_feed(classifier->screen, (const uint8_t *)"\033[H", 3);
+}
+
+static bool is_blank(const struct wl_cell *cell)
+{
+    return cell->code == ' ' || cell->code == UNKNOWN_CODE;
+}
+
+static bool is_same(const struct wl_cell *a, const struct wl_cell *b)
+{
+    return a->code == b->code && a->style == b->style;
+}
+
+static bool is_like(const struct wl_cell *a, const struct wl_cell *b)
+{
+    return is_same(a, b) || (is_blank(a) && is_blank(b) && a->code != b->code);
+}
+
+/* Stops counting once it is past `most`. */
+static int differences(const struct wl_cell *a, const struct wl_cell *b, int count, int most)
+{
+    int found = 0;
+    for (int i = 0; i < count && found <= most; i++)
+        found += !is_like(&a[i], &b[i]);
+    return found;
+}
+
+/* How many characters of `now` are in `source`, and were not already in place in `old`. */
+static int proof(const struct wl_cell *now, const struct wl_cell *old, const struct wl_cell *source,
+                 int count)
+{
+    int found = 0;
+    for (int i = 0; i < count; i++)
+        found += !is_blank(&now[i]) && is_same(&now[i], &source[i]) && !is_same(&now[i], &old[i]);
+    return found;
+}
+
+/* Rows, or cells of one row, that were `by` places earlier. */
+struct shift {
+    int from;
+    int to;
+    int by;
+};
+
+/* The block of rows that one scroll would do the most for. A row belongs if that leaves at most a
+ * quarter of its changes, such as a line number. */
+static struct shift find_scroll(const struct wl_classifier *classifier, const struct wl_cell *now,
+                                const int *changes)
+{
+    const int columns = classifier->columns;
+    const int rows = classifier->rows;
+    struct shift best = {0};
+    int best_proof = PROOF_CELLS - 1;
+    for (int i = 2; i < 2 * rows; i++) {
+        const int by = i % 2 == 0 ? i / 2 : -(i / 2);
+        int from = by > 0 ? by : 0;
+        int sum = 0;
+        for (int row = from; row < rows && row - by < rows; row++) {
+            const ptrdiff_t at = (ptrdiff_t)row * columns;
+            const struct wl_cell *source = classifier->before + at - (ptrdiff_t)by * columns;
+            const int most = changes[row] / 4;
+            const bool fits = differences(now + at, source, columns, most) <= most;
+            from = fits ? from : row + 1;
+            sum = !fits ? 0
+                  : changes[row] == 0
+                      ? sum
+                      : sum + proof(now + at, classifier->before + at, source, columns);
+            if (sum > best_proof)
+                best = (struct shift){from, row + 1, by};
+            best_proof = sum > best_proof ? sum : best_proof;
+        }
+    }
+    return best;
+}
+
+/* The rest of a row from its first change, if inserting or deleting characters would give it. */
+static struct shift find_slide(const struct wl_cell *now, const struct wl_cell *old, int columns)
+{
+    int first = 0;
+    while (is_like(&now[first], &old[first]))
+        first++;
+    for (int i = 2; i < 2 * (columns - first); i++) {
+        const int by = i % 2 == 0 ? i / 2 : -(i / 2);
+        const struct shift shift = {first + (by > 0 ? by : 0), columns + (by < 0 ? by : 0), by};
+        const int count = shift.to - shift.from;
+        const struct wl_cell *source = old + shift.from - by;
+        const int wrong = differences(now + shift.from, source, count, CARET_CELLS);
+        const int needed = abs(by) == 1 && wrong == 0 ? 1 : PROOF_CELLS * (1 + wrong);
+        if (wrong <= CARET_CELLS &&
+            proof(now + shift.from, old + shift.from, source, count) >= needed)
+            return shift;
+    }
+    return (struct shift){0};
+}
+
+/* Gives the row's written cells a class, and their writers the best class of their cells. The
+ * cells of `moved` may have come from `by` cells earlier on the screen. */
+static void judge_row(struct wl_classifier *classifier, struct wl_byte *bytes,
+                      const struct wl_cell *now, int row, struct shift moved)
+{
+    const int start = row * classifier->columns;
+    int text_end = classifier->columns;
+    while (text_end > 0 && is_blank(&now[start + text_end - 1]))
+        text_end--;
+    for (int column = 0; column < classifier->columns; column++) {
+        const int at = start + column;
+        const uint32_t writer = classifier->writers[at];
+        if (writer == 0 || !bytes[writer - 1].own)
+            continue;
+        enum wl_use use = is_same(&now[at], &classifier->before[at]) ? WL_USE_SAME : WL_USE_NEW;
+        if (column >= moved.from && column < moved.to && (use == WL_USE_NEW || column < text_end) &&
+            is_like(&now[at], &classifier->before[at - moved.by]))
+            use = WL_USE_SHIFTED;
+        classifier->cell_uses[at] = (uint8_t)use;
+        if (use < bytes[writer - 1].use)
+            bytes[writer - 1].use = (uint8_t)use;
+    }
+}
+
+/* Returns the bytes that it would take to have the terminal move what has moved. */
+static size_t judge_cells(struct wl_classifier *classifier, struct wl_byte *bytes)
+{
+    const int columns = classifier->columns;
+    const struct wl_cell *now = wl_screen_cells(classifier->screen);
+    int changes[WL_SCREEN_MAX_ROWS] = {0};
+    for (int row = 0, at = 0; row < classifier->rows; row++, at += columns)
+        changes[row] = differences(now + at, classifier->before + at, columns, columns);
+    const struct shift scroll = find_scroll(classifier, now, changes);
+    size_t cost = scroll.by != 0 ? SCROLL_BYTES : 0;
+    for (int row = 0, at = 0; row < classifier->rows; row++, at += columns) {
+        struct shift moved = {0};
+        if (changes[row] > 0 && row >= scroll.from && row < scroll.to) {
+            moved = (struct shift){0, columns, scroll.by * columns};
+        } else if (changes[row] > 0) {
+            moved = find_slide(now + at, classifier->before + at, columns);
+            cost += moved.by != 0 ? INSERT_BYTES : 0;
+        }
+        judge_row(classifier, bytes, now, row, moved);
+    }
+    return cost;
+}
+
+/* Compares with the screen as it is from here on. Nothing is proved against earlier writes. */
+static void rebase(struct wl_classifier *classifier, struct wl_byte *bytes)
+{
+    const size_t count = (size_t)classifier->columns * (size_t)classifier->rows;
+    for (size_t i = 0; bytes != NULL && i < count; i++)
+        if (classifier->writers[i] != 0)
+            bytes[classifier->writers[i] - 1].use = WL_USE_NEW;
+    memset(classifier->writers, 0, count * sizeof(uint32_t));
+    memset(classifier->cell_uses, WL_USE_NONE, count);
+    memcpy(classifier->before, wl_screen_cells(classifier->screen), count * sizeof(struct wl_cell));
+}
+
+/* What a character, control or sequence did. Cells count along the rows. */
+struct effect {
+    enum wl_use use; /* `same` for one that writes, until a cell shows otherwise */
+    int from;        /* the cells that it wrote */
+    int to;
+    bool moves_cells;
+};
+
+/* `was` is where the cursor stood before it. */
+static struct effect effect_of(const struct wl_classifier *classifier, struct wl_token token,
+                               const struct wl_byte *bytes, size_t len, struct wl_position was)
+{
+    const int columns = classifier->columns;
+    const int start = was.row * columns;
+    const int here = start + was.column;
+    const struct wl_position cursor = wl_screen_cursor(classifier->screen);
+    const int next =
+        cursor.row * columns + cursor.column + wl_screen_wrap_pending(classifier->screen);
+    const bool stayed = cursor.row == was.row;
+    const char final = (char)bytes[len - 1].value;
+    if (token.kind == WL_TOKEN_GLYPH) {
+        const int at = token.at.row * columns + token.at.column;
+        const bool scrolled = at < here && stayed;
+        const bool certain = next <= at || wl_screen_inserting(classifier->screen);
+        return (struct effect){certain || scrolled ? WL_USE_NEW : WL_USE_SAME, at, next, scrolled};
+    }
+    if (token.kind != WL_TOKEN_OTHER || final == '\0')
+        return (struct effect){.use = token.kind == WL_TOKEN_MOVE ? WL_USE_MOVEMENT : WL_USE_OTHER};
+    if (len <= 2 && strchr(len == 1 ? "\b\t\n\v\f\r" : "78DEM", final) != NULL)
+        return (struct effect){WL_USE_MOVEMENT, .moves_cells = token.edits && stayed};
+    if (len < 3 || bytes[1].value != '[' || (len > 3 && bytes[2].value > ';'))
+        return (struct effect){.use = WL_USE_OTHER};
+
+    int count = 0;
+    for (size_t i = 2; bytes[i].value >= '0' && bytes[i].value <= '9' && count < 1000; i++)
+        count = 10 * count + bytes[i].value - '0';
+    const int first = final == 'J' ? 0 : start;
+    const int end = final == 'J' ? columns * classifier->rows : start + columns;
+    if ((final == 'J' || final == 'K') && count <= 2)
+        return (struct effect){WL_USE_SAME, count == 0 ? here : first, count == 1 ? here + 1 : end,
+                               false};
+    if (final == 'X' || final == 'b') {
+        const int to = final == 'b' ? next : here + (count > 0 ? count : 1);
+        return (struct effect){WL_USE_SAME, here, to < end ? to : end, false};
+    }
+    if (strchr("@LMPST", final) != NULL)
+        return (struct effect){WL_USE_NEW, .moves_cells = true};
+    return (struct effect){.use = final == 'm'                    ? WL_USE_STYLE
+                                  : strchr("suIZ", final) != NULL ? WL_USE_MOVEMENT
+                                                                  : WL_USE_OTHER};
+}
+
+/* Each byte takes the class of the one that ends its token. Cells that are left the same can be
+ * passed over only by moving the cursor, so a short stretch of them saves nothing. */
+static void add_up(struct wl_byte *bytes, size_t len, size_t shift_cost, struct wl_sample *sample)
+{
+    uint16_t counts[WL_USE_NONE + 1] = {0};
+    size_t spare = 0;
+    size_t stretch = 0;
+    uint8_t use = WL_USE_OTHER;
+    for (size_t i = len; i-- > 0;) {
+        use = bytes[i].token != WL_TOKEN_NONE ? bytes[i].use : use;
+        bytes[i].use = bytes[i].own ? use : WL_USE_NONE;
+        counts[bytes[i].use]++;
+        stretch = bytes[i].use < WL_USE_SAME ? 0 : stretch + (bytes[i].use == WL_USE_SAME);
+        spare += bytes[i].use == WL_USE_SAME && stretch > MOVE_BYTES;
+    }
+    const size_t shifted = counts[WL_USE_SHIFTED];
+    if (shifted > counts[WL_USE_SAME])
+        spare = shifted > shift_cost ? shifted - shift_cost : 0;
+    sample->new_bytes = counts[WL_USE_NEW];
+    sample->shifted_bytes = counts[WL_USE_SHIFTED];
+    sample->same_bytes = counts[WL_USE_SAME];
+    sample->movement_bytes = counts[WL_USE_MOVEMENT];
+    sample->style_bytes = counts[WL_USE_STYLE];
+    sample->other_bytes = counts[WL_USE_OTHER];
+    sample->spare_bytes = (uint16_t)spare;
+}
+
+void wl_classify(struct wl_classifier *classifier, struct wl_byte *bytes, size_t len,
+                 struct wl_sample *sample)
+{
+    struct wl_position was = wl_screen_cursor(classifier->screen);
+    rebase(classifier, NULL);
+    for (size_t i = 0, start = 0; i < len; i++) {
+        const struct wl_token token = wl_screen_step(classifier->screen, bytes[i].value);
+        bytes[i].token = (uint8_t)token.kind;
+        if (token.kind == WL_TOKEN_NONE)
+            continue;
+        const struct effect effect =
+            effect_of(classifier, token, bytes + start, i + 1 - start, was);
+        bytes[i].use = (uint8_t)effect.use;
+        if (effect.moves_cells)
+            rebase(classifier, bytes);
+        for (int cell = effect.from; cell < effect.to; cell++)
+            classifier->writers[cell] = (uint32_t)i + 1;
+        was = wl_screen_cursor(classifier->screen);
+        start = i + 1;
+    }
+    add_up(bytes, len, judge_cells(classifier, bytes), sample);
+}
+
+/* A step is one token, or characters of one class. */
+static size_t step_end(const struct wl_byte *bytes, size_t from, size_t len)
+{
+    size_t to = from;
+    for (size_t i = from; i < len && bytes[i].use == bytes[from].use; i++) {
+        if (bytes[i].token == WL_TOKEN_GLYPH)
+            to = i + 1;
+        else if (bytes[i].token != WL_TOKEN_NONE)
+            return to > from ? to : i + 1;
+    }
+    return to > from ? to : from + 1;
+}
+
+bool wl_describe_response(struct wl_classifier *classifier, const struct wl_byte *bytes, size_t len,
+                          int64_t sent_ns, char out[WL_RESPONSE_MAX_BYTES])
+{
+    const char *limit = out + WL_RESPONSE_MAX_BYTES - 32; /* room for the head of an item */
+    for (size_t i = 0, to = 0; i < len && out < limit; i++) {
+        if (i == to) {
+            to = step_end(bytes, i, len);
+            out +=
+                sprintf(out, "%c%c%" PRId64 " ", WL_ITEM_SEPARATOR, WL_STEP_LETTERS[bytes[i].use],
+                        (bytes[to - 1].time_ns - sent_ns) / WL_US);
+        }
+        const uint8_t value = bytes[i].value;
+        *out++ = (char)(value == 0 || value == WL_ITEM_SEPARATOR ? '\037' : value);
+    }
+    const struct wl_cell *cells = wl_screen_cells(classifier->screen);
+    const uint8_t *uses = classifier->cell_uses;
+    for (int row = 0, use = -1; row < classifier->rows && out < limit; row++) {
+        int i = row * classifier->columns;
+        int end = i + classifier->columns;
+        while (end > i + 1 && uses[end - 1] == WL_USE_NONE && is_blank(&cells[end - 1]))
+            end--;
+        for (; i < end && out < limit; use = uses[i++]) {
+            if (uses[i] != use)
+                out += sprintf(out, "%c%c", WL_ITEM_SEPARATOR, WL_CELL_LETTERS[uses[i]]);
+            if (cells[i].code != 0)
+                out += wl_cell_utf8(is_blank(&cells[i]) ? ' ' : cells[i].code, out);
+        }
+        *out++ = '\n';
+    }
+    *out = '\0';
+    return out < limit;
+}

@@ -1,0 +1,226 @@
+/* Output waits here, unplayed, until a sample says which of it was a response. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "classify.h"
+#include "wirelag/explain.h"
+
+/* Past KEPT_FREELY responses, as on a board that slows all the time, only a clear record is kept.
+ */
+enum { WAITING_MAX = 1 << 17, STRING_SLOTS = 255, KEPT_FREELY = 200 };
+
+/* What has been kept of one workload under the current label. */
+struct kept {
+    uint64_t keys;
+    uint64_t count;
+    int64_t slowest_ns[WL_SLOWEST_MAX];
+    int64_t median_ns;
+    int64_t typical_off_ns; /* how far from the median the nearest one is */
+};
+
+struct wl_explainer {
+    struct wl_sink sink;
+    const struct wl_model *model;
+    struct wl_classifier classifier;
+    uint64_t offset; /* of the first byte that waits */
+    size_t count;
+    struct wl_byte waiting[WAITING_MAX];
+    struct wl_drawn span; /* from the next sample's first byte to where another's may begin */
+    char strings[STRING_SLOTS][WL_STAGE_TEXT_MAX + 1];
+    uint64_t string_count;
+    uint64_t damaged_count;
+    uint64_t damaged_told;
+    int64_t time_ns;
+    size_t segment;
+    struct kept kept[WL_WORKLOAD_COUNT];
+    char response[WL_RESPONSE_MAX_BYTES];
+};
+
+struct wl_explainer *wl_explainer_new(uint16_t columns, uint16_t rows, const struct wl_model *model,
+                                      struct wl_sink sink)
+{
+    struct wl_explainer *self = calloc(1, sizeof *self);
+    if (self == NULL || (self->classifier.screen = wl_screen_new(columns, rows)) == NULL) {
+        free(self);
+        return NULL;
+    }
+    self->sink = sink;
+    self->model = model;
+    self->classifier.columns = columns;
+    self->classifier.rows = rows;
+    wl_classifier_forget(&self->classifier);
+    return self;
+}
+
+void wl_explainer_free(struct wl_explainer *explainer)
+{
+    if (explainer != NULL)
+        wl_screen_free(explainer->classifier.screen);
+    free(explainer);
+}
+
+static void warn(struct wl_explainer *self, const char *topic, const char *sentence)
+{
+    const struct wl_event event = wl_event_text(WL_EVENT_WARNING, self->time_ns, topic, sentence);
+    self->sink.emit(self->sink.context, &event);
+}
+
+void wl_explainer_tell_of_damage(struct wl_explainer *explainer)
+{
+    const uint64_t count = explainer->damaged_count;
+    const struct wl_phrase sentence = wl_phrase(
+        "%" PRIu64 " damaged or oversized stage string%s passed over (the limits: %d bytes, %d "
+        "stages, names of %d bytes, %d names in all, whole microseconds up to 60 s)",
+        count, count == 1 ? " was" : "s were", WL_STAGE_TEXT_MAX, WL_STAGES_MAX, WL_STAGE_NAME_MAX,
+        WL_STAGE_NAMES);
+    if (count > explainer->damaged_told)
+        warn(explainer, "stages", sentence.text);
+    explainer->damaged_told = count;
+}
+
+/* Takes the first `len` bytes off, and plays them unless that has been done. */
+static void advance(struct wl_explainer *self, size_t len, bool play)
+{
+    for (size_t i = 0; play && i < len; i++)
+        wl_screen_step(self->classifier.screen, self->waiting[i].value);
+    self->count -= len;
+    self->offset += len;
+    memmove(self->waiting, self->waiting + len, self->count * sizeof(struct wl_byte));
+}
+
+static void take_string(struct wl_explainer *self, const char *text)
+{
+    if (wl_stages_parse(text).count == 0) {
+        if (++self->damaged_count >= 2 * self->damaged_told)
+            wl_explainer_tell_of_damage(self);
+    } else if (self->count > 0 && self->waiting[self->count - 1].string == 0) {
+        const size_t slot = self->string_count++ % STRING_SLOTS;
+        wl_text_copy(self->strings[slot], sizeof self->strings[slot], text);
+        self->waiting[self->count - 1].string = (uint8_t)(slot + 1);
+    }
+}
+
+static void take_drawn(struct wl_explainer *self, const struct wl_event *event)
+{
+    const struct wl_drawn *drawn = &event->drawn;
+    if (drawn->kind == WL_DRAWN_PART) {
+        self->span.from = self->span.to == 0 ? drawn->from : self->span.from;
+        self->span.to = drawn->to;
+        for (uint64_t at = drawn->from; at < drawn->to; at++)
+            if (at - self->offset < self->count)
+                self->waiting[at - self->offset].own = true;
+        return;
+    }
+    if (drawn->from != self->offset + self->count) {
+        wl_classifier_forget(&self->classifier);
+        self->count = 0;
+        self->offset = drawn->from;
+        warn(self, "bytes",
+             "output came faster than it could be classified, so some keys have no byte classes, "
+             "and bytes count as new until the screen has been drawn again");
+    }
+    if (drawn->kind == WL_DRAWN_BYTES) {
+        if (self->count + event->value_len > WAITING_MAX)
+            advance(self, WAITING_MAX / 4, true);
+        for (size_t i = 0; i < event->value_len; i++)
+            self->waiting[self->count++] =
+                (struct wl_byte){event->time_ns, .value = (uint8_t)event->value[i]};
+    } else if (drawn->kind == WL_DRAWN_STAGES) {
+        take_string(self, event->value);
+    } else {
+        advance(self, self->count, true);
+        if (drawn->kind == WL_DRAWN_CLEAR)
+            wl_classifier_forget(&self->classifier);
+        wl_screen_recover(self->classifier.screen, drawn->kind == WL_DRAWN_RECOVER_ALL);
+    }
+}
+
+/* Whether the key is among its group's slowest so far, or the nearest yet to its median. */
+static bool is_worth_keeping(struct wl_explainer *self, const struct wl_sample *sample)
+{
+    const size_t segment = wl_model_current_segment(self->model);
+    if (segment != self->segment)
+        memset(self->kept, 0, sizeof self->kept);
+    self->segment = segment;
+    struct kept *kept = &self->kept[sample->workload];
+    kept->keys++;
+    if ((kept->keys & (kept->keys - 1)) == 0) {
+        const struct wl_group *group = wl_model_group(self->model, segment, sample->workload);
+        const int64_t median_ns =
+            (int64_t)wl_group_summary(group, WL_WHOLE)->figures[WL_FIGURE_SETTLE].median.ns;
+        kept->typical_off_ns += llabs(median_ns - kept->median_ns);
+        kept->median_ns = median_ns;
+    }
+    int64_t *least_ns = kept->slowest_ns;
+    for (size_t i = 1; i < WL_SLOWEST_MAX; i++)
+        least_ns = kept->slowest_ns[i] < *least_ns ? &kept->slowest_ns[i] : least_ns;
+    const int64_t off_ns = llabs(sample->settle_ns - kept->median_ns);
+    const bool typical = off_ns < kept->typical_off_ns / 2 && kept->count < KEPT_FREELY;
+    const bool slow =
+        sample->settle_ns > *least_ns + (kept->count < KEPT_FREELY ? 0 : *least_ns / 10);
+    kept->typical_off_ns = typical ? off_ns : kept->typical_off_ns;
+    *least_ns = slow ? sample->settle_ns : *least_ns;
+    kept->count += typical || slow;
+    return typical || slow;
+}
+
+/* Returns how many bytes it has classified: none unless the response's are all there. Its stages
+ * are those of the first string after its first byte. */
+static size_t explain(struct wl_explainer *self, struct wl_event *event)
+{
+    struct wl_sample *sample = &event->sample;
+    if (sample->bytes == 0 || sample->settle_ns == WL_NO_TIME || self->span.to <= self->span.from ||
+        self->span.from - self->offset >= self->count)
+        return 0;
+    advance(self, self->span.from - self->offset, true);
+    const int64_t origin_ns = event->time_ns - (sample->from_due ? sample->lag_ns : 0);
+    size_t len = 0;
+    size_t own = 0;
+    size_t early = 0;
+    for (size_t i = 0; i < self->span.to - self->span.from && i < self->count; i++) {
+        const struct wl_byte *byte = &self->waiting[i];
+        if (byte->string != 0 && event->name[0] == '\0' && sample->outcome == WL_OUTCOME_OK)
+            event->name = self->strings[byte->string - 1];
+        len = byte->own ? i + 1 : len;
+        own += byte->own;
+        early += byte->own && byte->time_ns - origin_ns < sample->visible_ns;
+    }
+    /* Only a profile without a screen leaves the cursor out. */
+    if (own != sample->bytes || own >= UINT16_MAX || sample->cursor_row == 0)
+        return 0;
+    wl_classify(&self->classifier, self->waiting, len, sample);
+    sample->early_bytes = sample->visible_ns != WL_NO_TIME ? (uint16_t)early : UINT16_MAX;
+    return len;
+}
+
+static void take_sample(struct wl_explainer *self, struct wl_event event)
+{
+    struct wl_sample *sample = &event.sample;
+    sample->new_bytes = sample->shifted_bytes = sample->same_bytes = sample->movement_bytes =
+        sample->style_bytes = sample->other_bytes = sample->spare_bytes = sample->early_bytes =
+            UINT16_MAX;
+    const size_t len = explain(self, &event);
+    self->sink.emit(self->sink.context, &event);
+    if (len > 0 && wl_describe_response(&self->classifier, self->waiting, len, event.time_ns,
+                                        self->response)) {
+        const bool keep = sample->outcome == WL_OUTCOME_OK && is_worth_keeping(self, sample);
+        const struct wl_phrase seq = wl_phrase("%" PRIu64, sample->seq);
+        const struct wl_event response = wl_event_text(keep ? WL_EVENT_RESPONSE : WL_EVENT_LATEST,
+                                                       event.time_ns, seq.text, self->response);
+        self->sink.emit(self->sink.context, &response);
+    }
+    advance(self, len, false);
+    self->span = (struct wl_drawn){0};
+}
+
+void wl_explainer_add(struct wl_explainer *explainer, const struct wl_event *event)
+{
+    explainer->time_ns = event->time_ns;
+    if (event->kind == WL_EVENT_DRAWN)
+        take_drawn(explainer, event);
+    else if (event->kind == WL_EVENT_SAMPLE)
+        take_sample(explainer, *event);
+    else
+        explainer->sink.emit(explainer->sink.context, event);
+}

@@ -1,0 +1,228 @@
+/* What the model holds of a sample besides its record: its stages, and perhaps its response. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "group.h"
+#include "wirelag/keys.h"
+
+struct response {
+    uint64_t seq;
+    int64_t time_ns; /* tells apart the keys of two sessions in one file */
+    bool kept;       /* or else it is the latest, and the next one takes its place */
+    size_t len;
+    char *text;
+};
+
+static struct response *response_at(const struct wl_shared *shared, size_t index)
+{
+    return wl_chunks_at(&shared->responses, sizeof(struct response), index);
+}
+
+bool wl_shared_add_response(struct wl_shared *shared, const struct wl_event *event)
+{
+    const uint64_t seq = strtoull(event->name, NULL, 10);
+    const size_t count = shared->responses.count;
+    struct response *last = count > 0 ? response_at(shared, count - 1) : NULL;
+    /* Rows that follow each other with one number are pieces of one response. */
+    if (last == NULL || last->seq != seq || last->time_ns != event->time_ns) {
+        if (last != NULL && !last->kept)
+            free(last->text);
+        else if ((last = wl_chunks_append(&shared->responses, sizeof *last)) == NULL)
+            return false;
+        *last = (struct response){seq, event->time_ns, event->kind == WL_EVENT_RESPONSE, 0, NULL};
+    }
+    char *text = realloc(last->text, last->len + event->value_len + 1);
+    if (text == NULL)
+        return false;
+    memcpy(text + last->len, event->value, event->value_len + 1);
+    last->len += event->value_len;
+    last->text = text;
+    return true;
+}
+
+bool wl_shared_add_stages(struct wl_shared *shared, const struct wl_event *event)
+{
+    const struct wl_stages stages =
+        wl_stages_parse(event->sample.outcome == WL_OUTCOME_OK ? event->name : "");
+    for (size_t i = 0; i < stages.count; i++) {
+        struct wl_stage *stage = wl_chunks_append(&shared->stages, sizeof *stage);
+        if (stage == NULL || shared->stages.count > UINT32_MAX)
+            return false;
+        *stage = stages.items[i];
+        wl_stored_at(&shared->store, shared->store.count - 1)->stage_count++;
+    }
+    wl_stored_at(&shared->store, shared->store.count - 1)->stages_end =
+        (uint32_t)shared->stages.count;
+    return true;
+}
+
+struct wl_stages wl_shared_stages(const struct wl_shared *shared, size_t index)
+{
+    const struct wl_stored *stored = wl_stored_at(&shared->store, index);
+    struct wl_stages stages = {.count = stored->stages_end > 0 ? stored->stage_count : 0};
+    for (size_t i = 0; i < stages.count; i++)
+        stages.items[i] = *(struct wl_stage *)wl_chunks_at(&shared->stages, sizeof(struct wl_stage),
+                                                           stored->stages_end - stages.count + i);
+    return stages;
+}
+
+struct wl_stages wl_model_stages(const struct wl_model *model, size_t index)
+{
+    return wl_shared_stages(wl_model_shared(model), index);
+}
+
+void wl_shared_forget_samples(struct wl_shared *shared)
+{
+    for (size_t i = 0; i < shared->responses.count; i++)
+        free(response_at(shared, i)->text);
+    wl_chunks_free(&shared->responses);
+    wl_chunks_free(&shared->stages);
+    wl_chunks_free(&shared->store);
+}
+
+/* Numbers rise, but where two sessions were joined. */
+size_t wl_model_find_sample(const struct wl_model *model, uint64_t seq)
+{
+    const struct wl_chunks *store = &wl_model_shared(model)->store;
+    size_t index = 0;
+    for (size_t left = store->count; left > 1; left -= left / 2)
+        index += wl_stored_at(store, index + left / 2)->seq <= seq ? left / 2 : 0;
+    for (size_t i = 0; i < store->count; i++)
+        if (wl_stored_at(store, (index + i) % store->count)->seq == seq)
+            return (index + i) % store->count;
+    return SIZE_MAX;
+}
+
+static bool belongs(const struct response *response, const struct wl_stored *key)
+{
+    if (response->seq != key->seq || response->text == NULL ||
+        fabs((double)response->time_ns - (double)key->time_ns) > (double)WL_MS)
+        return false;
+    size_t bytes = 0;
+    struct wl_item item;
+    for (const char *at = response->text; wl_next_item(&at, &item);)
+        bytes += item.is_step && item.use != WL_USE_NONE ? item.len : 0;
+    return bytes == key->bytes;
+}
+
+const char *wl_model_response(const struct wl_model *model, size_t index)
+{
+    const struct wl_shared *shared = wl_model_shared(model);
+    for (size_t i = shared->responses.count; i-- > 0;)
+        if (belongs(response_at(shared, i), wl_stored_at(&shared->store, index)))
+            return response_at(shared, i)->text;
+    return "";
+}
+
+/* The group's samples and the responses are both in order, so one pass pairs them. */
+size_t wl_model_typical_key(const struct wl_model *model, const struct wl_group *group)
+{
+    const struct wl_shared *shared = wl_model_shared(model);
+    const double median_ns = wl_group_summary(group, WL_WHOLE)->figures[WL_FIGURE_SETTLE].median.ns;
+    size_t best = SIZE_MAX;
+    double best_ns = INFINITY;
+    for (size_t nth = 0, at = 0; nth < wl_group_sample_count(group); nth++) {
+        const uint32_t index = *(uint32_t *)wl_chunks_at(&group->members, sizeof index, nth);
+        const struct wl_stored *key = wl_stored_at(&shared->store, index);
+        while (at < shared->responses.count && response_at(shared, at)->seq < key->seq)
+            at++;
+        if (at == shared->responses.count || !response_at(shared, at)->kept)
+            break;
+        const double off_ns = fabs((double)key->settle_ns - median_ns);
+        if (off_ns < best_ns && belongs(response_at(shared, at), key)) {
+            best = index;
+            best_ns = off_ns;
+        }
+    }
+    return best;
+}
+
+bool wl_next_item(const char **response, struct wl_item *item)
+{
+    static const char letters[] = WL_STEP_LETTERS WL_CELL_LETTERS;
+    const char *at = *response;
+    const char *letter =
+        at[0] == WL_ITEM_SEPARATOR && at[1] != '\0' ? strchr(letters, at[1]) : NULL;
+    if (letter == NULL)
+        return false;
+    char *text = NULL;
+    const bool is_step = letter - letters <= WL_USE_NONE;
+    const long long us = is_step ? strtoll(at + 2, &text, 10) : 0;
+    if (is_step && (*text != ' ' || fabs((double)us) > (double)WL_DURATION_MAX_NS / WL_US))
+        return false;
+    at = is_step ? text + 1 : at + 2;
+    *response = strchrnul(at, WL_ITEM_SEPARATOR);
+    *item = (struct wl_item){is_step, (enum wl_use)((letter - letters) % (WL_USE_NONE + 1)),
+                             us * WL_US, at, (size_t)(*response - at)};
+    return true;
+}
+
+/* Each is a sequence, a space and its meaning, in which # stands for the next parameter. One whose
+ * parameters are not among these is looked up without them. */
+static const char meanings[] =
+    "|\r cursor to column 1|\n line feed|\b cursor left|\t tab|\a bell|\0337 save the cursor"
+    "|\0338 restore the cursor|\033M reverse line feed|\033(B ASCII character set"
+    "|\033[H cursor to row #, column #|\033[f cursor to row #, column #|\033[A cursor up #"
+    "|\033[B cursor down #|\033[C cursor right #|\033[D cursor left #|\033[G cursor to column #"
+    "|\033[d cursor to row #|\033[K erase the rest of the row|\033[1K erase the row so far"
+    "|\033[2K erase the row|\033[J erase part of the screen|\033[2J erase the screen"
+    "|\033[X erase # cell(s)|\033[@ insert # cell(s)|\033[P delete # cell(s)|\033[L insert # row(s)"
+    "|\033[M delete # row(s)|\033[S scroll up #|\033[T scroll down #|\033[b repeat # time(s)"
+    "|\033[r set the scroll region|\033[m set the style|\033[?25l hide the cursor"
+    "|\033[?25h show the cursor|\033[?2026h hold the picture|\033[?2026l show the held picture";
+
+struct wl_phrase wl_step_phrase(const struct wl_item *step)
+{
+    const int len = step->len < 128 ? (int)step->len : 128;
+    char text[256];
+    if (len == 0 || (uint8_t)step->text[0] >= ' ')
+        return wl_phrase("\"%s\"%s", wl_text_printable(text, sizeof text, step->text, (size_t)len),
+                         (size_t)len < step->len ? "..." : "");
+    const char *number = step->text + (len > 2 && step->text[1] == '[' ? 2 : len);
+    const char *at = strstr(meanings, wl_phrase("|%.*s ", len, step->text).text);
+    if (at == NULL && number + strspn(number, "0123456789;:") == step->text + len - 1)
+        at = strstr(meanings, wl_phrase("|\033[%c ", step->text[len - 1]).text);
+    struct wl_phrase words = {""};
+    for (at = at != NULL ? strchr(at, ' ') + 1 : ""; *at != '\0' && *at != '|'; at++) {
+        char *end = NULL;
+        const long value = *at == '#' ? strtol(number, &end, 10) : 0;
+        number = end != NULL ? end + (*end == ';') : number;
+        wl_text_append(words.text, sizeof words.text, "%s",
+                       *at != '#' ? (char[]){*at, 0}
+                                  : wl_phrase("%ld", value > 0 ? value : 1).text);
+    }
+    wl_keys_format((const uint8_t *)step->text, (size_t)len, text, sizeof text);
+    return wl_phrase("%s%s%s", words.text, words.text[0] != '\0' ? "  " : "", text);
+}
+
+/* Paints from `from_ns` to `to_ns`, wherever that covers the middle of a letter. */
+static void paint(char *bar, int width, double letter_ns, double from_ns, double to_ns, char letter)
+{
+    for (int x = (int)fmin(fmax(round(from_ns / letter_ns), 0), width);
+         x < width && x + 0.5 < to_ns / letter_ns; x++)
+        bar[x] = letter;
+}
+
+void wl_key_bar(const struct wl_model *model, size_t index, char *bar, int width)
+{
+    const struct wl_sample key = wl_model_sample(model, index).sample;
+    const struct wl_stages stages = wl_model_stages(model, index);
+    const double lag_ns = key.from_due ? (double)wl_max_ns(key.lag_ns, 0) : 0;
+    const double letter_ns = fmax((double)key.settle_ns, 1) / width;
+    double at_ns = lag_ns + wl_sample_wire_ns(&key, key.sent_bytes);
+    memset(bar, '.', (size_t)width);
+    bar[width] = '\0';
+    for (size_t i = 0; i < stages.count; at_ns += 1e3 * stages.items[i++].us)
+        paint(bar, width, letter_ns, at_ns, at_ns + 1e3 * stages.items[i].us, "1234567890"[i]);
+    at_ns = (double)key.rtt_ns - wl_sample_wire_ns(&key, 1);
+    paint(bar, width, letter_ns, key.rtt_ns != WL_NO_TIME ? at_ns : INFINITY, INFINITY, '-');
+    struct wl_item step;
+    for (const char *at = wl_model_response(model, index);
+         wl_next_item(&at, &step) && step.is_step;) {
+        const double end_ns = lag_ns + (double)step.after_ns;
+        paint(bar, width, letter_ns,
+              end_ns - fmax(wl_sample_wire_ns(&key, (double)step.len), letter_ns * (key.baud == 0)),
+              end_ns + 1e3, WL_STEP_LETTERS[step.use]);
+    }
+}
