@@ -66,7 +66,6 @@ static struct cost report(const char *path)
 {
     struct rusage usage;
     int status = 0;
-    const int64_t start_ns = wl_now_ns();
     const pid_t child = fork();
     if (child == 0) {
         dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO);
@@ -74,16 +73,18 @@ static struct cost report(const char *path)
         _exit(127);
     }
     check(wait4(child, &status, 0, &usage) == child && status == 0, "wirelag report failed");
-    return (struct cost){seconds_since(start_ns), (double)usage.ru_maxrss * 1024 / 1e6};
+    const double seconds = (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+                           (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
+    return (struct cost){seconds, (double)usage.ru_maxrss * 1024 / 1e6};
 }
 
 /* Starting Python and importing pandas are not counted. */
 static double pandas_seconds(const char *path)
 {
     struct result result = run_shell("/usr/bin/python3 -W ignore -c 'import sys, time, pandas\n"
-                                     "start = time.monotonic()\n"
+                                     "start = time.process_time()\n"
                                      "pandas.read_csv(sys.argv[1]).describe()\n"
-                                     "print(time.monotonic() - start)' '%s'",
+                                     "print(time.process_time() - start)' '%s'",
                                      path);
     check(result.status == 0, result.err);
     const double seconds = strtod(result.out, NULL);
@@ -158,7 +159,9 @@ int main(void)
     derive(
         "(head -n 1 million.csv; tail -n +2 million.csv | LC_ALL=C sort -t, -k8,8n) >sorted.csv");
 
-    printf("\nA million samples, best of %d (target: 1.5 x as recorded, in 150 MB)\n", ROUNDS);
+    printf(
+        "\nA million samples, processor time, best of %d (target: 1.5 x as recorded, in 150 MB)\n",
+        ROUNDS);
     printf("%-26s %8s %9s %9s %10s %9s\n", "", "file", "wirelag", "memory", "pandas", "speed-up");
     race("as recorded", million);
     race("the first 13 columns", scratch_path("narrow.csv"));
