@@ -6,19 +6,21 @@
 
 enum wl_figure { WL_FIGURE_RTT, WL_FIGURE_VISIBLE, WL_FIGURE_SETTLE, WL_FIGURE_COUNT };
 
-/* What was the matter with a `wrong` key. */
-enum wl_fault { WL_FAULT_NONE, WL_FAULT_ORDER, WL_FAULT_PAYLOAD };
+/* What was the matter with a `wrong` key; or that an `unknown` one arrived, but the host delayed
+ * it. */
+enum wl_fault { WL_FAULT_NONE, WL_FAULT_ORDER, WL_FAULT_PAYLOAD, WL_FAULT_HOST };
 
 /* Start it at zero. Warm-up keys count in `warmup` alone, and stretches of idle listening in `idle`
  * and the bytes alone. */
 struct wl_counts {
     uint64_t sent;     /* the sum of `status` */
-    uint64_t received; /* sent, and neither lost nor unknown */
+    uint64_t received; /* sent, and known to have arrived */
     uint64_t status[WL_OUTCOME_COUNT];
     uint64_t outliers; /* keys in the latency figures with an rtt over the budget */
     uint64_t slow;     /* those with a settle time over it */
     uint64_t order_errors;
     uint64_t payload_errors;
+    uint64_t host_delayed; /* of the unknown */
     uint64_t warmup;
     uint64_t idle;
     uint64_t bytes;

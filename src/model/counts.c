@@ -32,6 +32,8 @@ bool wl_sample_beat_the_line(const struct wl_sample *sample)
 
 enum wl_fault wl_event_fault(const struct wl_event *event)
 {
+    if (event->kind == WL_EVENT_SAMPLE && event->sample.outcome == WL_OUTCOME_UNKNOWN)
+        return strcasecmp(event->name, "host") == 0 ? WL_FAULT_HOST : WL_FAULT_NONE;
     if (event->kind != WL_EVENT_SAMPLE || event->sample.outcome != WL_OUTCOME_WRONG)
         return WL_FAULT_NONE;
     return strcasecmp(event->name, "order") == 0 ? WL_FAULT_ORDER : WL_FAULT_PAYLOAD;
@@ -78,7 +80,9 @@ void wl_counts_add(struct wl_counts *counts, const struct wl_sample *sample, enu
     }
     counts->sent++;
     counts->status[sample->outcome]++;
-    counts->received += sample->outcome != WL_OUTCOME_LOST && sample->outcome != WL_OUTCOME_UNKNOWN;
+    counts->received += fault == WL_FAULT_HOST || (sample->outcome != WL_OUTCOME_LOST &&
+                                                   sample->outcome != WL_OUTCOME_UNKNOWN);
+    counts->host_delayed += fault == WL_FAULT_HOST;
     counts->order_errors += fault == WL_FAULT_ORDER;
     counts->payload_errors += fault == WL_FAULT_PAYLOAD;
     counts->slow += wl_sample_is_slow(sample, budget_ns);

@@ -107,13 +107,19 @@ static struct side share_of(const struct wl_summary *summary, uint64_t count)
                          summary->counts.sent};
 }
 
+/* What the host did to a key is not the build's doing. */
+static struct side status_share(const struct wl_summary *summary, enum wl_outcome outcome)
+{
+    const uint64_t excused = outcome == WL_OUTCOME_UNKNOWN ? summary->counts.host_delayed : 0;
+    return share_of(summary, summary->counts.status[outcome] - excused);
+}
+
 struct wl_verdict wl_verdict_share(const struct wl_summary *baseline,
                                    const struct wl_summary *candidate, enum wl_outcome outcome)
 {
     struct wl_verdict verdict = {.call = WL_CALL_NO_DATA};
     if (baseline->counts.sent > 0 && candidate->counts.sent > 0)
-        verdict = combine(share_of(baseline, baseline->counts.status[outcome]),
-                          share_of(candidate, candidate->counts.status[outcome]));
+        verdict = combine(status_share(baseline, outcome), status_share(candidate, outcome));
     verdict.subject = WL_SUBJECT_LOST;
     return verdict;
 }

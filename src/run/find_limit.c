@@ -25,8 +25,8 @@ double wl_limit_next_hz(const struct wl_limit_search *search)
 
 enum finding { PASSES, FAILS, UNDECIDED };
 
-/* The visible time is the one that every key has, and rtt is never longer. Keys that an outage left
- * unknown say nothing about the rate; without one, the board fell over under it. */
+/* The visible time is the one that every key has, and rtt is never longer. Keys that an outage or
+ * the host left unknown say nothing about the rate; otherwise the board fell over under it. */
 static enum finding judge(const struct wl_model *model, const struct wl_block *block, bool outage,
                           char why[static WHY_SIZE])
 {
@@ -34,8 +34,9 @@ static enum finding judge(const struct wl_model *model, const struct wl_block *b
     const struct wl_summary *summary =
         wl_group_summary(wl_model_group(model, segment, block->workload), WL_WHOLE);
     const uint64_t *status = summary->counts.status;
-    const uint64_t missing = status[WL_OUTCOME_LOST] + status[WL_OUTCOME_WRONG] +
-                             (outage ? 0 : status[WL_OUTCOME_UNKNOWN]);
+    const uint64_t missing =
+        status[WL_OUTCOME_LOST] + status[WL_OUTCOME_WRONG] +
+        (outage ? 0 : status[WL_OUTCOME_UNKNOWN] - summary->counts.host_delayed);
     const struct wl_stats *visible = &summary->figures[WL_FIGURE_VISIBLE];
     if (missing > 0) {
         snprintf(why, WHY_SIZE, "%" PRIu64 " of %" PRIu64 " keys did not arrive intact", missing,

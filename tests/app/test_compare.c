@@ -44,10 +44,12 @@ static int write_sessions(void **state)
     write_session("hiccups.csv", "80ms",
                   (struct segment[]){{"fps=60", 47, 16000, 0}, {"fps=60", 3, 9e6, 0}, {0}});
     write_session("empty.csv", "80ms", (struct segment[]){{0}});
-    struct result result = run_shell("sed s/lost/wrong/ lossy.csv > garbled.csv &&"
-                                     "sed s/lost/unknown/ lossy.csv > crashing.csv &&"
-                                     "sed s/lost/overlapped/ lossy.csv > chatty.csv &&"
-                                     "sed s/lost/unsettled/ lossy.csv > restless.csv");
+    struct result result =
+        run_shell("sed s/lost/wrong/ lossy.csv > garbled.csv &&"
+                  "sed s/lost/unknown/ lossy.csv > crashing.csv &&"
+                  "sed '1s/$/,name/; 2,$s/$/,/; /unknown/s/$/host/' crashing.csv > busy.csv &&"
+                  "sed s/lost/overlapped/ lossy.csv > chatty.csv &&"
+                  "sed s/lost/unsettled/ lossy.csv > restless.csv");
     const int status = result.status;
     result_free(&result);
     return status;
@@ -130,6 +132,7 @@ TEST(the_gate_fails_on_loss_and_on_what_it_cannot_judge)
     expect("fast.csv lossy.csv --fail-if-slower 10%", 1, "", "lost rose from 0% to 16.7%");
     expect("fast.csv - --fail-if-slower 10% < garbled.csv", 1, "", "wrong rose from 0% to 16.7%");
     expect("fast.csv restless.csv --fail-if-slower 10%", 1, "", "unsettled rose from 0% to 16.7%");
+    expect("fast.csv busy.csv --fail-if-slower 10%", 0, "unknown", "");
     expect("fast.csv crashing.csv --fail-if-slower 10%", 1, "", "unknown rose from 0% to 16.7%");
     expect("fast.csv chatty.csv --fail-if-slower 10%", 1, "", "overlapped rose from 0% to 16.7%");
     expect("garbled.csv garbled.csv --fail-if-slower 10%", 0, "", "");
