@@ -18,6 +18,8 @@ enum wl_use {
     WL_USE_NONE,
 };
 
+#define WL_USE_LETTERS "nhsmtob"
+
 const char *wl_use_name(enum wl_use use);
 
 /* Stages in a string; different names, for as long as the process runs; bytes in a name. */
@@ -68,9 +70,7 @@ struct wl_phrase wl_cause_phrase(const struct wl_causes *causes, enum wl_cause c
 /* A kept response is a text of items, each after a separator and a letter for its enum wl_use: the
  * steps of the response, and then the cells of the screen that it left. */
 #define WL_ITEM_SEPARATOR '\036'
-#define WL_STEP_LETTERS "nhsmtob"
 #define WL_CELL_LETTERS "NHSMTOU"
-#define WL_NOT_KEPT "Its bytes were not kept; those of typical keys and the slowest ten are."
 #define WL_RESPONSE_MAX_BYTES 65536
 
 struct wl_item {
@@ -83,7 +83,6 @@ struct wl_item {
 
 /* Moves past one item. False at the end, or where the text is damaged. */
 bool wl_next_item(const char **response, struct wl_item *item);
-struct wl_phrase wl_step_phrase(const struct wl_item *step); /* "cursor up 3  <Esc>[3A" */
 
 /* Empty unless the model has the whole of it. A seek makes no difference. */
 const char *wl_model_response(const struct wl_model *model, size_t index);
@@ -91,9 +90,5 @@ const char *wl_model_response(const struct wl_model *model, size_t index);
 /* Each gives an index or SIZE_MAX. The typical key is the kept one nearest to the median. */
 size_t wl_model_find_sample(const struct wl_model *model, uint64_t seq);
 size_t wl_model_typical_key(const struct wl_model *model, const struct wl_group *group);
-
-/* From send to settle in `width` letters and a terminator: those of WL_STEP_LETTERS, a digit for
- * the nth stage, dashes for the rest of the response, and dots before it. */
-void wl_key_bar(const struct wl_model *model, size_t index, char *bar, int width);
 
 #endif

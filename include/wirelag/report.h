@@ -41,10 +41,6 @@ json_t *wl_report_json(const struct wl_model *model);
 /* Writes `root` and a line break, and releases it. A NULL root is reported as out of memory. */
 enum wl_status wl_report_write_json(FILE *out, json_t *root, struct wl_error *err);
 
-/* One key in full. Fails with WL_ERR_USAGE if none has that number. */
-enum wl_status wl_report_key(FILE *out, const struct wl_model *model, uint64_t seq,
-                             struct wl_error *err);
-
 /* A picture of the histograms. */
 enum wl_status wl_report_svg(FILE *out, const struct wl_model *model, struct wl_error *err);
 

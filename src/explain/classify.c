@@ -294,9 +294,8 @@ bool wl_describe_response(struct wl_classifier *classifier, const struct wl_byte
     for (size_t i = 0, to = 0; i < len && out < limit; i++) {
         if (i == to) {
             to = step_end(bytes, i, len);
-            out +=
-                sprintf(out, "%c%c%" PRId64 " ", WL_ITEM_SEPARATOR, WL_STEP_LETTERS[bytes[i].use],
-                        (bytes[to - 1].time_ns - sent_ns) / WL_US);
+            out += sprintf(out, "%c%c%" PRId64 " ", WL_ITEM_SEPARATOR, WL_USE_LETTERS[bytes[i].use],
+                           (bytes[to - 1].time_ns - sent_ns) / WL_US);
         }
         const uint8_t value = bytes[i].value;
         *out++ = (char)(value == 0 || value == WL_ITEM_SEPARATOR ? '\037' : value);

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "group.h"
-#include "wirelag/keys.h"
 
 struct response {
     uint64_t seq;
@@ -140,7 +139,7 @@ size_t wl_model_typical_key(const struct wl_model *model, const struct wl_group 
 
 bool wl_next_item(const char **response, struct wl_item *item)
 {
-    static const char letters[] = WL_STEP_LETTERS WL_CELL_LETTERS;
+    static const char letters[] = WL_USE_LETTERS WL_CELL_LETTERS;
     const char *at = *response;
     const char *letter =
         at[0] == WL_ITEM_SEPARATOR && at[1] != '\0' ? strchr(letters, at[1]) : NULL;
@@ -156,73 +155,4 @@ bool wl_next_item(const char **response, struct wl_item *item)
     *item = (struct wl_item){is_step, (enum wl_use)((letter - letters) % (WL_USE_NONE + 1)),
                              us * WL_US, at, (size_t)(*response - at)};
     return true;
-}
-
-/* Each is a sequence, a space and its meaning, in which # stands for the next parameter. One whose
- * parameters are not among these is looked up without them. */
-static const char meanings[] =
-    "|\r cursor to column 1|\n line feed|\b cursor left|\t tab|\a bell|\0337 save the cursor"
-    "|\0338 restore the cursor|\033M reverse line feed|\033(B ASCII character set"
-    "|\033[H cursor to row #, column #|\033[f cursor to row #, column #|\033[A cursor up #"
-    "|\033[B cursor down #|\033[C cursor right #|\033[D cursor left #|\033[G cursor to column #"
-    "|\033[d cursor to row #|\033[K erase the rest of the row|\033[1K erase the row so far"
-    "|\033[2K erase the row|\033[J erase part of the screen|\033[2J erase the screen"
-    "|\033[X erase # cell(s)|\033[@ insert # cell(s)|\033[P delete # cell(s)|\033[L insert # row(s)"
-    "|\033[M delete # row(s)|\033[S scroll up #|\033[T scroll down #|\033[b repeat # time(s)"
-    "|\033[r set the scroll region|\033[m set the style|\033[?25l hide the cursor"
-    "|\033[?25h show the cursor|\033[?2026h hold the picture|\033[?2026l show the held picture";
-
-struct wl_phrase wl_step_phrase(const struct wl_item *step)
-{
-    const int len = step->len < 128 ? (int)step->len : 128;
-    char text[256];
-    if (len == 0 || (uint8_t)step->text[0] >= ' ')
-        return wl_phrase("\"%s\"%s", wl_text_printable(text, sizeof text, step->text, (size_t)len),
-                         (size_t)len < step->len ? "..." : "");
-    const char *number = step->text + (len > 2 && step->text[1] == '[' ? 2 : len);
-    const char *at = strstr(meanings, wl_phrase("|%.*s ", len, step->text).text);
-    if (at == NULL && number + strspn(number, "0123456789;:") == step->text + len - 1)
-        at = strstr(meanings, wl_phrase("|\033[%c ", step->text[len - 1]).text);
-    struct wl_phrase words = {""};
-    for (at = at != NULL ? strchr(at, ' ') + 1 : ""; *at != '\0' && *at != '|'; at++) {
-        char *end = NULL;
-        const long value = *at == '#' ? strtol(number, &end, 10) : 0;
-        number = end != NULL ? end + (*end == ';') : number;
-        wl_text_append(words.text, sizeof words.text, "%s",
-                       *at != '#' ? (char[]){*at, 0}
-                                  : wl_phrase("%ld", value > 0 ? value : 1).text);
-    }
-    wl_keys_format((const uint8_t *)step->text, (size_t)len, text, sizeof text);
-    return wl_phrase("%s%s%s", words.text, words.text[0] != '\0' ? "  " : "", text);
-}
-
-/* Paints from `from_ns` to `to_ns`, wherever that covers the middle of a letter. */
-static void paint(char *bar, int width, double letter_ns, double from_ns, double to_ns, char letter)
-{
-    for (int x = (int)fmin(fmax(round(from_ns / letter_ns), 0), width);
-         x < width && x + 0.5 < to_ns / letter_ns; x++)
-        bar[x] = letter;
-}
-
-void wl_key_bar(const struct wl_model *model, size_t index, char *bar, int width)
-{
-    const struct wl_sample key = wl_model_sample(model, index).sample;
-    const struct wl_stages stages = wl_model_stages(model, index);
-    const double lag_ns = key.from_due ? (double)wl_max_ns(key.lag_ns, 0) : 0;
-    const double letter_ns = fmax((double)key.settle_ns, 1) / width;
-    double at_ns = lag_ns + wl_sample_wire_ns(&key, key.sent_bytes);
-    memset(bar, '.', (size_t)width);
-    bar[width] = '\0';
-    for (size_t i = 0; i < stages.count; at_ns += 1e3 * stages.items[i++].us)
-        paint(bar, width, letter_ns, at_ns, at_ns + 1e3 * stages.items[i].us, "1234567890"[i]);
-    at_ns = (double)key.rtt_ns - wl_sample_wire_ns(&key, 1);
-    paint(bar, width, letter_ns, key.rtt_ns != WL_NO_TIME ? at_ns : INFINITY, INFINITY, '-');
-    struct wl_item step;
-    for (const char *at = wl_model_response(model, index);
-         wl_next_item(&at, &step) && step.is_step;) {
-        const double end_ns = lag_ns + (double)step.after_ns;
-        paint(bar, width, letter_ns,
-              end_ns - fmax(wl_sample_wire_ns(&key, (double)step.len), letter_ns * (key.baud == 0)),
-              end_ns + 1e3, WL_STEP_LETTERS[step.use]);
-    }
 }

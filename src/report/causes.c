@@ -1,12 +1,9 @@
-/* Why keys were slow, for the summaries; and one key in full. */
+/* Why keys were slow, for the summaries. */
 #include <inttypes.h>
-#include <string.h>
 
 #include "json_values.h"
 #include "wirelag/causes.h"
 #include "words.h"
-
-enum { BAR_COLUMNS = 76 };
 
 static void each_sentence(FILE *out, const struct wl_causes *causes, wl_sentence_fn *put)
 {
@@ -63,69 +60,4 @@ json_t *wl_json_with_causes(json_t *entry, const struct wl_causes *causes)
         return entry;
     json_decref(entry);
     return NULL;
-}
-
-/* Under each row that the response wrote in, a line gives its cells' classes. */
-static void put_response(FILE *out, const char *response)
-{
-    struct wl_item item;
-    char marks[2 * WL_PHRASE_SIZE] = "";
-    size_t count = 0;
-    size_t marked = 0;
-    for (bool first = true; wl_next_item(&response, &item); first &= item.is_step) {
-        if (item.is_step)
-            fprintf(out, "%10s  %-8s  %s\n", wl_time_phrase((double)item.after_ns).text,
-                    wl_use_name(item.use), wl_for_terminal(wl_step_phrase(&item).text).text);
-        else if (first)
-            fputs("\nThe screen afterwards:\n|", out);
-        for (const char *at = item.text; !item.is_step && at < item.text + item.len;) {
-            const char *from = at;
-            if (wl_next_character(&at) == '\n') {
-                fprintf(out, marked > 0 ? "\n %.*s\n|" : "%.*s\n|", (int)marked, marks);
-                count = marked = 0;
-                continue;
-            }
-            const struct wl_phrase cell =
-                wl_for_terminal(wl_phrase("%.*s", (int)(at - from), from).text);
-            fputs(cell.text, out);
-            for (int i = wl_columns(cell.text, strlen(cell.text), false);
-                 i > 0 && count < sizeof marks; i--)
-                marks[count++] = (char)(item.use == WL_USE_NONE ? ' ' : WL_STEP_LETTERS[item.use]);
-            marked = item.use == WL_USE_NONE ? marked : count;
-        }
-    }
-    fputc('\n', out);
-}
-
-enum wl_status wl_report_key(FILE *out, const struct wl_model *model, uint64_t seq,
-                             struct wl_error *err)
-{
-    const size_t index = wl_model_find_sample(model, seq);
-    if (index == SIZE_MAX)
-        return wl_fail(err, WL_ERR_USAGE, "no key has the number %" PRIu64, seq);
-    const struct wl_record key = wl_model_sample(model, index);
-    const struct wl_causes causes = wl_key_causes(model, index);
-    const int64_t times_ns[] = {key.sample.rtt_ns, key.sample.visible_ns, key.sample.settle_ns};
-    fprintf(out, "#%" PRIu64 " (%s, %s): %s", seq,
-            wl_for_terminal(wl_label_or_none(wl_model_segment_label(model, key.segment))).text,
-            wl_workload_name(key.sample.workload), wl_outcome_name(key.sample.outcome));
-    for (enum wl_figure figure = 0; figure < WL_FIGURE_COUNT; figure++)
-        if (times_ns[figure] != WL_NO_TIME)
-            fprintf(out, ", %s %s", wl_figure_name(figure),
-                    wl_time_phrase((double)times_ns[figure]).text);
-    fprintf(out, ", %" PRIu32 " byte%s\n", key.sample.bytes, wl_plural(key.sample.bytes));
-    wl_each_caveat(out, model, wl_put_note);
-    each_sentence(out, &causes, wl_put_note);
-    char bar[BAR_COLUMNS + 1];
-    wl_key_bar(model, index, bar, BAR_COLUMNS);
-    if (key.sample.settle_ns != WL_NO_TIME)
-        fprintf(out,
-                "\nFrom send to settle (1, 2: stages; n new, h shifted, s same, m movement, t "
-                "style):\n[%s]\n\n",
-                bar);
-    if (*wl_model_response(model, index) == '\0')
-        fputs(WL_NOT_KEPT "\n", out);
-    else
-        put_response(out, wl_model_response(model, index));
-    return wl_finish_output(out, err);
 }
