@@ -17,15 +17,24 @@
 #define WL_SIM_FIFO_MAX 4096
 #define WL_SIM_VALUE_SIZE 32
 
+/* How the firmware holds to its `fps`. */
+enum wl_sim_pacing {
+    WL_SIM_TICK,     /* frames start only on a free-running timer */
+    WL_SIM_SLEEP,    /* it looks for keys, draws if need be, and sleeps for a frame's time */
+    WL_SIM_THROTTLE, /* it draws at once, unless the last frame began less than that ago */
+};
+
 /* Start from wl_sim_defaults. wl_sim_set keeps each field within its limits. */
 struct wl_sim_config {
     struct wl_line line; /* the board's side; the baud rate is never 0 */
-    uint32_t fps;        /* frames start only on this fixed tick; 0 for no cap */
+    uint32_t fps;        /* 0 for no cap */
+    uint32_t pacing;     /* an enum wl_sim_pacing */
     bool drain;          /* empties the RX FIFO while blocked on TX */
     bool coalesce;       /* one frame may show several keys */
     bool full_repaint;   /* a frame writes every cell, not only those that changed */
     bool scroll_region;  /* rows that move are moved by the terminal, not written again */
     bool profiler;       /* prints a SPARK profiler run from 1 s to 9 s after each start */
+    bool stages;         /* follows each response with a stage string */
     int64_t think_ns;    /* for each byte of input */
     int64_t clock_ns;    /* the period of a status clock; 0 for none */
     int64_t boot_ns;     /* how long it is deaf and silent after each start */
@@ -34,7 +43,7 @@ struct wl_sim_config {
     uint32_t seed;       /* of the profiler's noise */
 };
 
-/* 115200 8N1, 30 fps, draining, coalescing, changed cells only, with the profiler. */
+/* 115200 8N1, a 30 fps tick, draining, coalescing, changed cells only, with the profiler. */
 struct wl_sim_config wl_sim_defaults(void);
 
 /* Applies "NAME=VALUE", such as "fps=60". Fails with WL_ERR_USAGE and changes nothing. */

@@ -1,6 +1,8 @@
-/* The firmware's one loop, as timed events: take a key, think, wait for the tick, send a frame. */
+/* The firmware's one loop, as timed events: take a key, think, wait for a frame, send it. */
 #include "wirelag/sim.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "editor.h"
@@ -12,7 +14,14 @@
 #define GREETING_DELAY_NS (100 * WL_MS)
 #define BAUD_CHANGE_DELAY_NS (500 * WL_MS)
 
-enum activity { BOOTING, IDLE, THINKING, SENDING };
+enum activity { BOOTING, IDLE, SLEEPING, THINKING, SENDING };
+
+/* What became of a key on the board. */
+struct stamps {
+    int64_t arrived_ns;
+    int64_t taken_ns;
+    int64_t handled_ns;
+};
 
 struct wl_sim {
     struct wl_sim_config config;
@@ -25,11 +34,17 @@ struct wl_sim {
     int64_t frame_due_ns;
     int64_t redraw_due_ns; /* or at the next key */
     int64_t clock_due_ns;
+    int64_t frame_began_ns;
+    int64_t rested_ns; /* when it last ran out of work or ended a frame */
+    bool awake;        /* its sleep is over, and it has not rested since */
 
     uint8_t key;        /* the one being thought about */
     int64_t thought_ns; /* in all; it is no pause between the bytes of a key */
     size_t undrawn_keys;
-    uint64_t characters; /* counted towards `drop` */
+    struct stamps taken;    /* of that key */
+    struct stamps answered; /* of the first key that the next frame shows */
+    bool answered_is_whole; /* it was no first part of an escape sequence */
+    uint64_t characters;    /* counted towards `drop` */
     int64_t profiler_started_ns;
     size_t profiler_message; /* the next one */
 
@@ -38,12 +53,19 @@ struct wl_sim {
     struct wl_uart uart;
 };
 
-/* The tick runs from the board's start, whatever is or is not drawn. */
-static int64_t next_tick_ns(const struct wl_sim *sim)
+static bool is_paced_by(const struct wl_sim *sim, enum wl_sim_pacing pacing)
+{
+    return sim->config.fps > 0 && sim->config.pacing == pacing;
+}
+
+static int64_t next_frame_ns(const struct wl_sim *sim)
 {
     int64_t fps = sim->config.fps;
-    if (fps == 0)
+    if (is_paced_by(sim, WL_SIM_THROTTLE))
+        return wl_max_ns(sim->now_ns, sim->frame_began_ns + WL_S / fps);
+    if (!is_paced_by(sim, WL_SIM_TICK))
         return sim->now_ns;
+    /* The tick runs from the board's start, whatever is or is not drawn. */
     int64_t into_second_ns = (sim->now_ns - sim->started_ns) % WL_S;
     int64_t tick = into_second_ns * fps / WL_S;
     while (tick * WL_S / fps <= into_second_ns)
@@ -53,7 +75,7 @@ static int64_t next_tick_ns(const struct wl_sim *sim)
 
 static void want_frame(struct wl_sim *sim)
 {
-    sim->frame_due_ns = wl_min_ns(sim->frame_due_ns, next_tick_ns(sim));
+    sim->frame_due_ns = wl_min_ns(sim->frame_due_ns, next_frame_ns(sim));
 }
 
 static void want_redraw(struct wl_sim *sim)
@@ -119,6 +141,11 @@ static void handle_key(struct wl_sim *sim)
     enum wl_editor_effect effect =
         wl_editor_key(&sim->editor, sim->now_ns - sim->thought_ns, sim->key);
     sim->undrawn_keys += effect != WL_EDITOR_NOTHING;
+    if (!sim->answered_is_whole) {
+        sim->answered = sim->taken;
+        sim->answered.handled_ns = sim->now_ns;
+        sim->answered_is_whole = sim->undrawn_keys > 0 && sim->editor.escape == WL_ESCAPE_NONE;
+    }
     if (effect == WL_EDITOR_REDRAW || sim->redraw_due_ns != WL_NEVER)
         want_redraw(sim);
     if (effect == WL_EDITOR_CHANGED)
@@ -133,11 +160,25 @@ static void send(struct wl_sim *sim, size_t len)
     sim->busy_until_ns = wl_uart_send(&sim->uart, sim->now_ns, len);
 }
 
+static size_t write_stages(const struct wl_sim *sim, char *out, size_t size)
+{
+    const struct stamps *key = &sim->answered;
+    return (size_t)snprintf(
+        out, size, "\033_wirelag;queue=%" PRId64 ";edit=%" PRId64 ";wait=%" PRId64 "\033\\",
+        (key->taken_ns - key->arrived_ns) / WL_US, (key->handled_ns - key->taken_ns) / WL_US,
+        (sim->now_ns - key->handled_ns) / WL_US);
+}
+
 static void send_frame(struct wl_sim *sim)
 {
     size_t len = wl_paint_frame(&sim->shown, &sim->editor, &sim->config, clock_reading_ns(sim),
                                 sim->uart.tx);
     sim->counters.frames += len > 0;
+    if (len > 0)
+        sim->frame_began_ns = sim->now_ns;
+    if (len > 0 && sim->config.stages && sim->undrawn_keys > 0)
+        len += write_stages(sim, sim->uart.tx + len, sizeof sim->uart.tx - len);
+    sim->answered_is_whole = false;
     sim->frame_due_ns = WL_NEVER;
     sim->undrawn_keys = 0;
     send(sim, len);
@@ -154,22 +195,37 @@ static void send_profiler_message(struct wl_sim *sim)
 /* With no tick to wait for, coalescing means to use up the input first; but not for ever. */
 static bool frame_yields_to_input(const struct wl_sim *sim)
 {
-    return sim->config.coalesce && sim->config.fps == 0 && sim->uart.rx_fetched > 0 &&
+    return sim->config.coalesce && !is_paced_by(sim, WL_SIM_TICK) && sim->uart.rx_fetched > 0 &&
            sim->undrawn_keys < WL_UART_INPUT_BYTES;
 }
 
 /* After Escape it waits for long enough to see whether the rest of a sequence follows. */
 static void take_key(struct wl_sim *sim)
 {
-    sim->key = wl_uart_take(&sim->uart);
+    sim->key = wl_uart_take(&sim->uart, &sim->taken.arrived_ns);
+    sim->taken.taken_ns = sim->now_ns;
     const int64_t wait_ns = sim->key == '\033' ? wl_line_time_ns(&sim->uart.line, 2) : 0;
     sim->activity = THINKING;
     sim->busy_until_ns = sim->now_ns + wl_max_ns(sim->config.think_ns, wait_ns);
     sim->thought_ns += sim->busy_until_ns - sim->now_ns;
 }
 
+/* It has been looking once a frame since it last had work, and found none until now. */
+static void sleep_on(struct wl_sim *sim)
+{
+    const int64_t sleep_ns = WL_S / sim->config.fps;
+    sim->activity = SLEEPING;
+    sim->busy_until_ns = sim->now_ns + sleep_ns - (sim->now_ns - sim->rested_ns) % sleep_ns;
+}
+
 static void choose_work(struct wl_sim *sim)
 {
+    if (is_paced_by(sim, WL_SIM_SLEEP) && !sim->awake) {
+        if (sim->uart.rx_len > 0 ||
+            wl_min_ns(sim->frame_due_ns, profiler_due_ns(sim)) <= sim->now_ns)
+            sleep_on(sim);
+        return;
+    }
     wl_uart_fetch(&sim->uart);
     bool key_awaits_frame = sim->undrawn_keys > 0 && sim->frame_due_ns != WL_NEVER;
     bool mid_key = sim->uart.rx_fetched > 0 && sim->editor.escape != WL_ESCAPE_NONE;
@@ -179,6 +235,10 @@ static void choose_work(struct wl_sim *sim)
         send_profiler_message(sim);
     else if (mid_key || (sim->uart.rx_fetched > 0 && (sim->config.coalesce || !key_awaits_frame)))
         take_key(sim);
+    if (sim->activity == IDLE || sim->activity == SENDING) {
+        sim->awake = false;
+        sim->rested_ns = sim->activity == IDLE ? sim->now_ns : sim->busy_until_ns;
+    }
 }
 
 static void finish_work(struct wl_sim *sim)
@@ -190,6 +250,7 @@ static void finish_work(struct wl_sim *sim)
         wind_clock(sim);
         sim->frame_due_ns = sim->now_ns;
     }
+    sim->awake = sim->activity != SENDING;
     sim->activity = IDLE;
     sim->busy_until_ns = WL_NEVER;
 }
@@ -198,7 +259,7 @@ static void receive(struct wl_sim *sim)
 {
     if (!wl_uart_receive(&sim->uart, sim->config.fifo_bytes) && sim->activity != BOOTING)
         sim->counters.overrun++;
-    if (sim->activity == SENDING && sim->config.drain)
+    if ((sim->activity == SENDING || sim->activity == SLEEPING) && sim->config.drain)
         wl_uart_fetch(&sim->uart);
 }
 
@@ -243,6 +304,7 @@ static void boot(struct wl_sim *sim)
     sim->started_ns = sim->busy_until_ns = sim->now_ns + sim->config.boot_ns;
     sim->frame_due_ns = sim->redraw_due_ns = sim->clock_due_ns = WL_NEVER;
     sim->undrawn_keys = 0;
+    sim->answered_is_whole = false;
     sim->shown.valid = false;
     wl_editor_start(&sim->editor);
     wl_uart_reset(&sim->uart);

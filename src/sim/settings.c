@@ -12,6 +12,7 @@ enum type {
     COUNT,    /* uint32_t */
     DURATION, /* int64_t */
     SWITCH,   /* bool */
+    PACING,   /* uint32_t, written as one of `pacings` */
 };
 
 struct setting {
@@ -25,6 +26,8 @@ struct setting {
     const char *on;
 };
 
+static const char *const pacings[] = {"tick", "sleep", "throttle"};
+
 #define FIELD(name) offsetof(struct wl_sim_config, name)
 
 static const struct setting settings[] = {
@@ -34,6 +37,8 @@ static const struct setting settings[] = {
     {"coalesce", NULL, SWITCH, FIELD(coalesce), 0, 0, "off", "on"},
     {"repaint", NULL, SWITCH, FIELD(full_repaint), 0, 0, "changed", "full"},
     {"scroll", NULL, SWITCH, FIELD(scroll_region), 0, 0, "repaint", "region"},
+    {"pacing", NULL, PACING, FIELD(pacing), 0, 0, NULL, NULL},
+    {"stages", NULL, SWITCH, FIELD(stages), 0, 0, "off", "on"},
     {"think", NULL, DURATION, FIELD(think_ns), 0, 10 * WL_S, NULL, NULL},
     {"fifo", NULL, COUNT, FIELD(fifo_bytes), 1, WL_SIM_FIFO_MAX, NULL, NULL},
     {"profiler", NULL, SWITCH, FIELD(profiler), 0, 0, "off", "on"},
@@ -80,6 +85,11 @@ static bool parse(const struct setting *setting, const char *text, int64_t *valu
     *value = is_word(setting->on, text, strlen(text));
     if (*value != 0 || is_word(setting->off, text, strlen(text)))
         return true;
+    if (setting->type == PACING) {
+        while (*value <= WL_SIM_THROTTLE && !is_word(pacings[*value], text, strlen(text)))
+            ++*value;
+        return *value <= WL_SIM_THROTTLE;
+    }
     if (setting->type == SWITCH) {
         bool yes = false;
         bool known = strcmp(setting->on, "on") == 0 && wl_parse_bool(text, &yes);
@@ -106,12 +116,12 @@ static bool store(struct wl_sim_config *config, const struct setting *setting, c
     if (!parse(setting, text, &value))
         return false;
     void *field = (char *)config + setting->offset;
-    if (setting->type == COUNT)
-        *(uint32_t *)field = (uint32_t)value;
+    if (setting->type == SWITCH)
+        *(bool *)field = value != 0;
     else if (setting->type == DURATION)
         *(int64_t *)field = value;
     else
-        *(bool *)field = value != 0;
+        *(uint32_t *)field = (uint32_t)value;
     return true;
 }
 
@@ -130,6 +140,8 @@ static void append_choices(char *out, size_t size, const struct setting *setting
     char min[WL_SIM_VALUE_SIZE], max[WL_SIM_VALUE_SIZE];
     if (setting->type == SWITCH)
         wl_text_append(out, size, "%s takes %s or %s", setting->name, setting->on, setting->off);
+    else if (setting->type == PACING)
+        wl_text_append(out, size, "pacing takes %s, %s or %s", pacings[0], pacings[1], pacings[2]);
     else
         wl_text_append(out, size, "%s takes %s to %s%s", setting->name,
                        format_number(setting, setting->min, min),
@@ -162,10 +174,12 @@ bool wl_sim_get(const struct wl_sim_config *config, const char *name, char out[W
     if (setting == NULL)
         return false;
     const void *field = (const char *)config + setting->offset;
-    int64_t value = setting->type == COUNT      ? *(const uint32_t *)field
+    int64_t value = setting->type == SWITCH     ? *(const bool *)field
                     : setting->type == DURATION ? *(const int64_t *)field
-                                                : *(const bool *)field;
-    const char *word = value == 0 ? setting->off : setting->on;
+                                                : *(const uint32_t *)field;
+    const char *word = setting->type == PACING ? pacings[value]
+                       : value == 0            ? setting->off
+                                               : setting->on;
     if (word != NULL)
         wl_text_copy(out, WL_SIM_VALUE_SIZE, word);
     else

@@ -67,8 +67,9 @@ bool wl_uart_receive(struct wl_uart *uart, size_t fifo_bytes)
     uart->outbound_len--;
     if (uart->rx_len - uart->rx_fetched >= fifo_bytes || uart->rx_len == sizeof uart->rx)
         return false;
-    uart->rx[(uart->rx_first + uart->rx_len++) % sizeof uart->rx] =
-        next.baud == 0 ? next.byte : as_heard(next.byte, next.baud, uart->line.baud);
+    const size_t at = (uart->rx_first + uart->rx_len++) % sizeof uart->rx;
+    uart->rx_ns[at] = next.arrival_ns;
+    uart->rx[at] = next.baud == 0 ? next.byte : as_heard(next.byte, next.baud, uart->line.baud);
     return true;
 }
 
@@ -77,8 +78,9 @@ void wl_uart_fetch(struct wl_uart *uart)
     uart->rx_fetched = uart->rx_len < WL_UART_INPUT_BYTES ? uart->rx_len : WL_UART_INPUT_BYTES;
 }
 
-uint8_t wl_uart_take(struct wl_uart *uart)
+uint8_t wl_uart_take(struct wl_uart *uart, int64_t *arrival_ns)
 {
+    *arrival_ns = uart->rx_ns[uart->rx_first];
     uint8_t byte = uart->rx[uart->rx_first];
     uart->rx_first = (uart->rx_first + 1) % sizeof uart->rx;
     uart->rx_len--;

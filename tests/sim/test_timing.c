@@ -73,6 +73,52 @@ TEST(a_typist_waits_half_a_frame_under_any_cap)
     host_free(host);
 }
 
+TEST(a_sleep_starts_when_the_last_frame_is_out)
+{
+    struct host *host = host_inserting("fps=50 pacing=sleep think=3ms");
+    host_type(host, "q");
+    for (int i = 0; i < 20; i++) {
+        const int64_t ended_ns = host->arrival_ns[host->len - 1];
+        host_wait(host, i * WL_MS);
+        host_type(host, "q");
+        assert_int_equal((host->arrival_ns[0] - BYTE_NS - 3 * WL_MS - ended_ns) % (20 * WL_MS), 0);
+        assert_in_range(host_rtt_ns(host), 3 * WL_MS, 23 * WL_MS + 2 * BYTE_NS);
+    }
+    host_free(host);
+}
+
+TEST(a_throttle_delays_only_a_key_that_follows_a_frame_closely)
+{
+    struct host *host = host_inserting("fps=20 pacing=throttle think=1ms");
+    host_write(host, "q");
+    host_wait(host, 15 * WL_MS);
+    assert_int_equal(host_rtt_ns(host), WL_MS + 2 * BYTE_NS);
+    const int64_t first_ns = host->arrival_ns[0];
+    host_type(host, "q");
+    assert_int_equal(host->arrival_ns[0], first_ns + 50 * WL_MS);
+    host_free(host);
+}
+
+TEST(the_stages_add_up_to_the_time_on_the_board)
+{
+    static const char *const settings[] = {"stages=on", "stages=on pacing=sleep",
+                                           "stages=on pacing=throttle"};
+    static const char *const keys[] = {"q", "\x1b[D"};
+    for (size_t i = 0; i < 2 * WL_COUNT(settings); i++) {
+        struct host *host = host_inserting(settings[i / 2]);
+        host_type(host, "q");
+        host_type(host, keys[i % 2]);
+        int64_t sum_ns = 0;
+        const char *at = strstr(host->bytes, "\x1b[?25h\x1b_wirelag;");
+        require(at != NULL);
+        while ((at = strchr(at + 1, '=')) != NULL)
+            sum_ns += strtol(at + 1, NULL, 10) * WL_US;
+        const int64_t wire_ns = (int64_t)(strlen(keys[i % 2]) + 1) * BYTE_NS;
+        assert_near(sum_ns, host_rtt_ns(host) - wire_ns, 3 * WL_US);
+        host_free(host);
+    }
+}
+
 TEST(coalescing_draws_a_burst_in_one_frame)
 {
     static const struct {
@@ -267,6 +313,9 @@ int main(void)
         cmocka_unit_test(the_baud_rate_and_the_framing_pace_both_ways),
         cmocka_unit_test(frames_start_on_a_tick_that_does_not_drift),
         cmocka_unit_test(a_typist_waits_half_a_frame_under_any_cap),
+        cmocka_unit_test(a_sleep_starts_when_the_last_frame_is_out),
+        cmocka_unit_test(a_throttle_delays_only_a_key_that_follows_a_frame_closely),
+        cmocka_unit_test(the_stages_add_up_to_the_time_on_the_board),
         cmocka_unit_test(coalescing_draws_a_burst_in_one_frame),
         cmocka_unit_test(endless_input_cannot_put_a_frame_off_for_ever),
         cmocka_unit_test(keys_overflow_the_fifo_while_tx_blocks_unless_it_is_drained),
