@@ -4,19 +4,24 @@
 
 #include "wirelag/cli.h"
 #include "wirelag/compare.h"
+#include "wirelag/findings.h"
 
 extern const struct wl_option_group wl_check_options;
 
-/* Reads every --check, so that a mistake is found before a key is sent. Fails with WL_ERR_USAGE. */
+/* Reads every --check and looks at the output files, so that a mistake is found before a key is
+ * sent. Fails with WL_ERR_USAGE or WL_ERR_FILE. */
 enum wl_status wl_checks_validate(const struct wl_args *args, struct wl_error *err);
 
-/* Applies every --check to every segment and workload. Fails with WL_CHECK_FAILED, naming the last
- * failing figure in `err` and any earlier ones on stderr. Silent when all pass or there is none. */
-enum wl_status wl_checks_apply(const struct wl_args *args, const struct wl_model *model,
-                               struct wl_error *err);
+/* Adds a finding for every --check in every segment and workload. A saved session that is
+ * incomplete gets a note; a run knows why it ended, and says so itself. */
+void wl_checks_apply(const struct wl_args *args, const struct wl_model *model, bool is_saved,
+                     struct wl_findings *findings);
 
-/* Makes `failure` the one that `err` names, after printing the one before it, if there was one. */
-void wl_checks_fail(enum wl_status *status, struct wl_error *err, const struct wl_error *failure);
+/* Ends a command that has fared as `status` and `err` say: prints the notes and failures, writes
+ * --junit and frees the findings. If all else went well, a failure gives WL_CHECK_FAILED, with the
+ * last one in `err`. */
+enum wl_status wl_checks_conclude(const struct wl_args *args, struct wl_findings *findings,
+                                  enum wl_status status, struct wl_error *err);
 
 /* --fail-if-slower: whether a comparison should fail. */
 struct wl_regression_gate {
@@ -29,8 +34,8 @@ struct wl_regression_gate {
 enum wl_status wl_regression_parse(const char *text, struct wl_regression_gate *gate,
                                    struct wl_error *err);
 
-/* Fails with WL_CHECK_FAILED, in the manner of wl_checks_apply. */
-enum wl_status wl_regression_apply(const struct wl_regression_gate *gate,
-                                   const struct wl_comparison *comparison, struct wl_error *err);
+/* Adds a finding for each test of each pair. */
+void wl_regression_apply(const struct wl_regression_gate *gate,
+                         const struct wl_comparison *comparison, struct wl_findings *findings);
 
 #endif

@@ -13,6 +13,11 @@ static const struct wl_option options[] = {
     {"fail-if-slower", 0, WL_OPTION_TEXT, "LIMIT",
      .help = "exit 1 if a figure is shown to be slower, and by more than 10% or 2ms, say; or if "
              "more keys are lost, left out or unsettled"},
+    {"junit", 0, WL_OPTION_PATH, "FILE",
+     .help = "write each test of that gate to FILE as a JUnit test case",
+     .command_line_only = true},
+    {"force", 0, WL_OPTION_FLAG, .help = "replace output files that exist",
+     .command_line_only = true},
     {0},
 };
 
@@ -57,7 +62,7 @@ static enum wl_status require_pairs(const struct wl_source *sources, size_t coun
 /* With a gate, having nothing to compare is the gate's failure. */
 static enum wl_status compare(const struct wl_args *args, const struct wl_source *sources,
                               size_t count, const struct wl_regression_gate *gate,
-                              struct wl_error *err)
+                              struct wl_findings *findings, struct wl_error *err)
 {
     struct wl_comparison comparison;
     enum wl_status status =
@@ -69,7 +74,7 @@ static enum wl_status compare(const struct wl_args *args, const struct wl_source
     if (status == WL_OK)
         status = print(args, &comparison, err);
     if (status == WL_OK && gate->text != NULL)
-        status = wl_regression_apply(gate, &comparison, err);
+        wl_regression_apply(gate, &comparison, findings);
     wl_comparison_free(&comparison);
     return status;
 }
@@ -81,7 +86,10 @@ static enum wl_status run_compare(struct wl_args *args, struct wl_error *err)
     if (asks_for(args, "json") && asks_for(args, "markdown"))
         return wl_fail(err, WL_ERR_USAGE, "choose one of --json and --markdown");
     enum wl_status status = limit != NULL ? wl_regression_parse(limit, &gate, err) : WL_OK;
+    if (status != WL_OK || (status = wl_checks_validate(args, err)) != WL_OK)
+        return status;
 
+    struct wl_findings findings = {0};
     struct wl_model *models[FILES_MAX];
     struct wl_source sources[FILES_MAX] = {0};
     size_t count = 0;
@@ -90,10 +98,10 @@ static enum wl_status run_compare(struct wl_args *args, struct wl_error *err)
         sources[count] = (struct wl_source){wl_arg_operand(args, count), models[count]};
     }
     if (status == WL_OK)
-        status = compare(args, sources, count, &gate, err);
+        status = compare(args, sources, count, &gate, &findings, err);
     while (count > 0)
         wl_model_free(models[--count]);
-    return status;
+    return wl_checks_conclude(args, &findings, status, err);
 }
 
 const struct wl_command wl_cmd_compare = {

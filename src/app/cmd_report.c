@@ -1,14 +1,9 @@
 /* wirelag report: a saved session's figures, for people, scripts or a pull request. */
-#include <errno.h>
-#include <fcntl.h>
-#include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include "commands.h"
 #include "selection.h"
 #include "wirelag/check.h"
-#include "wirelag/file.h"
+#include "wirelag/inspect_report.h"
+#include "wirelag/outputs.h"
 #include "wirelag/printf_rows.h"
 #include "wirelag/report.h"
 
@@ -17,10 +12,12 @@ static const struct wl_option options[] = {
      .help = "the session, in place of the plain argument", .command_line_only = true},
     {"json", 0, WL_OPTION_FLAG, .help = "print the summary as JSON"},
     {"markdown", 0, WL_OPTION_FLAG, .help = "print an evidence page"},
+    {"key", 0, WL_OPTION_COUNT, "SEQ", .help = "print one key in full: its time, bytes and screen",
+     .min = 1, .max = 1e15, .command_line_only = true},
     {"svg", 0, WL_OPTION_PATH, "FILE",
      .help = "also draw the histograms into FILE; with -, print only that",
      .command_line_only = true},
-    {"force", 0, WL_OPTION_FLAG, .help = "replace the picture if it exists",
+    {"force", 0, WL_OPTION_FLAG, .help = "replace output files that exist",
      .command_line_only = true},
     {"summary", 'm', WL_OPTION_FLAG, .help = "print a line for each metric, in nanoseconds"},
     {"printf-format", 'f', WL_OPTION_TEXT, "FORMAT",
@@ -37,13 +34,28 @@ static const struct wl_option options[] = {
 
 static const struct wl_option_group report_options = {"Output", options};
 
-enum form { TEXT, JSON, MARKDOWN, SCRIPT, PICTURE };
+struct subject {
+    const struct wl_model *model;
+    const struct wl_findings *findings;
+};
+
+static enum wl_status write_svg(FILE *out, const void *context, struct wl_error *err)
+{
+    const struct subject *subject = context;
+    return wl_report_svg(out, subject->model, err);
+}
+
+static const struct {
+    const char *option;
+    wl_writer_fn *write;
+} files[] = {{"svg", write_svg}};
+
+enum form { TEXT, JSON, MARKDOWN, SCRIPT, KEY, ONLY_A_FILE };
 
 struct request {
     const char *path;
-    const char *svg_path; /* or NULL */
-    bool force;
     enum form form;
+    uint64_t key; /* or 0 */
     bool metrics;
     struct wl_row_format rows; /* its format may be NULL */
 };
@@ -54,10 +66,15 @@ static enum wl_status choose_form(const struct wl_args *args, struct request *re
 {
     static const char *const flags[] = {
         [JSON] = "json", [MARKDOWN] = "markdown", [SCRIPT] = "summary"};
-    const bool picture = request->svg_path != NULL && strcmp(request->svg_path, "-") == 0;
     enum form configured = TEXT;
-    int typed = picture;
-    request->form = picture ? PICTURE : TEXT;
+    int typed = request->key > 0;
+    request->form = request->key > 0 ? KEY : TEXT;
+    for (size_t i = 0; i < WL_COUNT(files); i++) {
+        if (wl_output_is_printed(args, files[i].option)) {
+            request->form = ONLY_A_FILE;
+            typed++;
+        }
+    }
     for (enum form form = JSON; form <= SCRIPT; form++) {
         const bool on = wl_arg_flag(args, flags[form]);
         const bool on_command_line = on && wl_arg_typed(args, flags[form]);
@@ -69,31 +86,13 @@ static enum wl_status choose_form(const struct wl_args *args, struct request *re
         }
     }
     if (typed > 1)
-        return wl_fail(err, WL_ERR_USAGE,
-                       "standard output takes one of --json, --markdown, --svg - and -m or -f");
+        return wl_fail(
+            err, WL_ERR_USAGE,
+            "standard output takes one of --json, --markdown, --key, a FILE of - and -m or -f");
     if (typed == 0)
         request->form = configured;
     request->metrics =
         wl_arg_flag(args, "summary") && (typed == 0 || wl_arg_typed(args, "summary"));
-    return WL_OK;
-}
-
-static enum wl_status check_svg_path(const struct request *request, struct wl_error *err)
-{
-    struct stat picture;
-
-    if (request->svg_path == NULL || request->form == PICTURE ||
-        stat(request->svg_path, &picture) != 0)
-        return WL_OK;
-    if (wl_is_standard_stream(request->svg_path))
-        return wl_fail(err, WL_ERR_FILE, "the output is redirected to %s too; use --svg - for that",
-                       request->svg_path);
-    if (wl_same_file(request->svg_path,
-                     strcmp(request->path, "-") == 0 ? "/dev/stdin" : request->path))
-        return wl_fail(err, WL_ERR_FILE, "%s is the session itself; give the picture another name",
-                       request->svg_path);
-    if (S_ISREG(picture.st_mode) && !request->force)
-        return wl_fail(err, WL_ERR_FILE, "%s exists; add --force to replace it", request->svg_path);
     return WL_OK;
 }
 
@@ -105,8 +104,7 @@ static enum wl_status read_request(const struct wl_args *args, struct request *r
     const char *variables = wl_arg_text(args, "printf-args");
     *request = (struct request){
         .path = operand != NULL ? operand : input_file,
-        .svg_path = wl_arg_text(args, "svg"),
-        .force = wl_arg_flag(args, "force"),
+        .key = wl_arg_count(args, "key"),
         .rows = {wl_arg_text(args, "printf-format"), variables != NULL ? variables : "",
                  wl_arg_flag(args, "all")},
     };
@@ -116,34 +114,9 @@ static enum wl_status read_request(const struct wl_args *args, struct request *r
         return wl_fail(err, WL_ERR_USAGE, "%s goes with a format, as in -f '%%d,%%d\\n' -a TR",
                        variables != NULL ? "--printf-args" : "--all");
     if ((request->rows.format != NULL && wl_row_format_check(&request->rows, err) != WL_OK) ||
-        choose_form(args, request, err) != WL_OK || wl_checks_validate(args, err) != WL_OK)
+        choose_form(args, request, err) != WL_OK)
         return WL_ERR_USAGE;
-    return check_svg_path(request, err);
-}
-
-/* A pipe or a device is written to, and a file is replaced. */
-static enum wl_status write_svg(const char *path, const struct wl_model *model,
-                                struct wl_error *err)
-{
-    struct stat old;
-    struct wl_replacement replacement = {0};
-    const bool is_file = stat(path, &old) != 0 || S_ISREG(old.st_mode);
-    const int fd =
-        is_file ? wl_replacement_open(&replacement, path) : open(path, O_WRONLY | O_NOCTTY);
-    FILE *out = fd >= 0 ? fdopen(fd, "w") : NULL;
-    if (out == NULL) {
-        wl_replacement_discard(&replacement);
-        return wl_fail(err, WL_ERR_FILE, "cannot write %s: %s", path, strerror(errno));
-    }
-    struct wl_error cause;
-    enum wl_status status = wl_report_svg(out, model, &cause);
-    if (status == WL_OK && is_file && (fsync(fd) != 0 || !wl_replacement_commit(&replacement)))
-        status = wl_fail(&cause, WL_ERR_FILE, "%s", strerror(errno));
-    fclose(out);
-    wl_replacement_discard(&replacement);
-    if (status != WL_OK)
-        wl_error_set(err, "%s: %s", path, cause.text);
-    return status;
+    return wl_checks_validate(args, err);
 }
 
 static enum wl_status print(const struct request *request, const struct wl_model *model,
@@ -154,8 +127,10 @@ static enum wl_status print(const struct request *request, const struct wl_model
         return wl_report_write_json(stdout, wl_report_json(model), err);
     case MARKDOWN:
         return wl_report_markdown(stdout, model, err);
-    case PICTURE:
-        return wl_report_svg(stdout, model, err);
+    case KEY:
+        return wl_report_key(stdout, model, request->key, err);
+    case ONLY_A_FILE:
+        return WL_OK;
     case SCRIPT:
         if (request->rows.format != NULL &&
             wl_report_rows(stdout, stderr, model, &request->rows, err) != WL_OK)
@@ -170,21 +145,24 @@ static enum wl_status run_report(struct wl_args *args, struct wl_error *err)
 {
     struct request request;
     struct wl_model *model = NULL;
+    struct wl_findings findings = {0};
     enum wl_status status = read_request(args, &request, err);
-    if (status == WL_OK)
-        status = wl_selection_load(args, request.path, &model, err);
+    if (status != WL_OK)
+        return status;
+    status = wl_selection_load(args, request.path, &model, err);
     /* A session without samples has a report, as its run had; and a check has its own verdict. */
     if (status == WL_OK && wl_model_meta(model, WL_META_SELECTION) != NULL &&
         wl_arg_nth(args, "check", 0) == NULL)
         status = wl_selection_require_samples(model, request.path, err);
-    if (status == WL_OK && request.svg_path != NULL && request.form != PICTURE)
-        status = write_svg(request.svg_path, model, err);
+    if (status == WL_OK)
+        wl_checks_apply(args, model, true, &findings);
+    for (size_t i = 0; status == WL_OK && i < WL_COUNT(files); i++)
+        status = wl_output_write(args, files[i].option, files[i].write,
+                                 &(struct subject){model, &findings}, err);
     if (status == WL_OK)
         status = print(&request, model, err);
-    if (status == WL_OK)
-        status = wl_checks_apply(args, model, err);
     wl_model_free(model);
-    return status;
+    return wl_checks_conclude(args, &findings, status, err);
 }
 
 const struct wl_command wl_cmd_report = {
@@ -198,6 +176,7 @@ const struct wl_command wl_cmd_report = {
         "or key by key for a script. A FILE of - is standard input.",
     .example = "wirelag report run.csv\n"
                "wirelag report run.csv --markdown --svg run.svg > evidence.md\n"
+               "wirelag report run.csv --key 25\n"
                "wirelag report run.csv -f '%d,%d\\n' -a TR\n"
                "wirelag report run.csv --check 'rtt.p95<20ms' --check 'lost==0'",
     .groups = {&report_options, &wl_selection_options, &wl_check_options},

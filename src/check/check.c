@@ -2,14 +2,18 @@
 #include "wirelag/check.h"
 
 #include <inttypes.h>
-#include <stdio.h>
+#include <stdlib.h>
 
 #include "condition.h"
+#include "wirelag/outputs.h"
 
 static const struct wl_option options[] = {
     {"check", 0, WL_OPTION_TEXT, "CONDITION",
-     .help = "exit 1 unless every segment meets it: 'rtt.p95<20ms', 'slow==0', 'ok>=99%'",
+     .help =
+         "exit 1 unless every segment meets it: 'rtt.p95<20ms', 'slow==0', 'ok>=99%', 'complete'",
      .repeats = true},
+    {"junit", 0, WL_OPTION_PATH, "FILE", .help = "write each check to FILE as a JUnit test case",
+     .command_line_only = true},
     {0},
 };
 
@@ -23,15 +27,15 @@ enum wl_status wl_checks_validate(const struct wl_args *args, struct wl_error *e
         if (wl_check_parse(text, &check, err) != WL_OK)
             return WL_ERR_USAGE;
     }
-    return WL_OK;
-}
-
-void wl_checks_fail(enum wl_status *status, struct wl_error *err, const struct wl_error *failure)
-{
-    if (*status == WL_CHECK_FAILED)
-        wl_say("%s", err->text);
-    *status = WL_CHECK_FAILED;
-    *err = *failure;
+    if (wl_output_is_printed(args, "junit"))
+        return wl_fail(err, WL_ERR_USAGE,
+                       "--junit needs a file, as the figures go to standard output");
+    if (wl_arg_text(args, "junit") != NULL && wl_arg_nth(args, "check", 0) == NULL &&
+        wl_arg_text(args, "fail-if-slower") == NULL)
+        return wl_fail(
+            err, WL_ERR_USAGE,
+            "--junit would hold no tests; add --check, or to compare add --fail-if-slower");
+    return wl_outputs_validate(args, err);
 }
 
 /* The idle workload has bytes but no keys. */
@@ -41,71 +45,137 @@ static bool applies_to(const struct wl_check *check, const struct wl_group *grou
            check->subject == WL_CHECK_BYTES;
 }
 
-static void note_if_partial(const struct wl_group *group, const char *text, bool needs_settle)
+/* Empty unless over a tenth of the keys are missing from the figure. */
+static struct wl_phrase partial_note(const struct wl_group *group, const char *text,
+                                     const struct wl_check *check)
 {
     const struct wl_counts *counts = &wl_group_summary(group, WL_WHOLE)->counts;
-    const uint64_t unsettled = needs_settle ? counts->status[WL_OUTCOME_UNSETTLED] : 0;
+    const bool is_slow = check->subject == WL_CHECK_SLOW;
+    const uint64_t unsettled =
+        is_slow || check->figure == WL_FIGURE_SETTLE ? counts->status[WL_OUTCOME_UNSETTLED] : 0;
     const uint64_t missing = wl_counts_left_out(counts) + unsettled;
-    if (missing * 10 > counts->sent)
-        wl_say("note: check '%s' passed without %" PRIu64 " of the %" PRIu64
-               " keys in %.200s, which were wrong, overlapped%s or unknown",
-               text, missing, counts->sent, wl_label_or_none(wl_group_label(group)),
-               unsettled > 0 ? ", unsettled" : "");
+    if ((!is_slow && check->subject != WL_CHECK_LATENCY) || missing * 10 <= counts->sent)
+        return (struct wl_phrase){""};
+    return wl_phrase("check '%s' passed without %" PRIu64 " of the %" PRIu64
+                     " keys in %.200s, which were wrong, overlapped%s or unknown",
+                     text, missing, counts->sent, wl_label_or_none(wl_group_label(group)),
+                     unsettled > 0 ? ", unsettled" : "");
 }
 
-/* False, with the reason, if the group does not meet the check. */
-static bool meets(const struct wl_model *model, const struct wl_group *group, const char *text,
-                  const struct wl_check *check, struct wl_error *failure)
+static void check_group(const struct wl_model *model, const struct wl_group *group,
+                        const char *text, const struct wl_check *check,
+                        struct wl_findings *findings)
 {
+    const char *label = wl_group_label(group);
+    const struct wl_phrase place = wl_phrase("in %.200s%s%s", label, *label != '\0' ? ", " : "",
+                                             wl_workload_name(wl_group_workload(group)));
+    const struct wl_phrase name = wl_phrase("%s %s", text, place.text);
     const bool lacks_budget =
         wl_model_budget_ns(model) == WL_NO_TIME &&
         (check->subject == WL_CHECK_OUTLIERS || check->subject == WL_CHECK_SLOW);
     double value = 0;
     const bool has_data = wl_check_figure(check, wl_group_summary(group, WL_WHOLE), &value);
-    if (has_data && wl_check_passes(check, value))
-        return true;
-    char finding[64];
-    if (!has_data)
-        snprintf(finding, sizeof finding, "has no data%s",
-                 lacks_budget ? " (the session has no budget)" : "");
-    else if (check->subject == WL_CHECK_LATENCY)
-        snprintf(finding, sizeof finding, "is %.9g ms", value / (double)WL_MS);
-    else
-        snprintf(finding, sizeof finding, check->in_percent ? "is %.6g%%" : "is %.12g", value);
-    const char *label = wl_group_label(group);
-    wl_error_set(failure, "check '%s' failed: %s %s in %.200s%s%s", text, check->name, finding,
-                 label, *label != '\0' ? ", " : "", wl_workload_name(wl_group_workload(group)));
-    return false;
+    if (has_data && wl_check_passes(check, value)) {
+        wl_findings_add(findings, WL_RESULT_PASSED, name, partial_note(group, text, check).text);
+        return;
+    }
+    const struct wl_phrase found =
+        !has_data ? wl_phrase("has no data%s", lacks_budget ? " (the session has no budget)" : "")
+        : check->subject == WL_CHECK_LATENCY
+            ? wl_phrase("is %.9g ms", value / (double)WL_MS)
+            : wl_phrase(check->in_percent ? "is %.6g%%" : "is %.12g", value);
+    wl_findings_add(
+        findings, WL_RESULT_FAILED, name,
+        wl_phrase("check '%s' failed: %s %s %s", text, check->name, found.text, place.text).text);
 }
 
-enum wl_status wl_checks_apply(const struct wl_args *args, const struct wl_model *model,
-                               struct wl_error *err)
+static void check_complete(const struct wl_model *model, struct wl_findings *findings)
 {
-    enum wl_status status = wl_checks_validate(args, err);
-    if (status == WL_OK && wl_arg_nth(args, "check", 0) != NULL)
-        status = wl_model_refine(model, err);
-    if (status != WL_OK)
-        return status;
-    const char *text = NULL;
+    const char *reason =
+        wl_is_cut_off(model) ? "check 'complete' failed: the run was cut off, or is still going on"
+        : wl_model_meta(model, WL_META_COMPLETE) == NULL
+            ? "check 'complete' failed: the session does not say whether its run finished"
+            : "";
+    wl_findings_add(findings, *reason != '\0' ? WL_RESULT_FAILED : WL_RESULT_PASSED,
+                    wl_phrase("complete"), reason);
+}
+
+void wl_checks_apply(const struct wl_args *args, const struct wl_model *model, bool is_saved,
+                     struct wl_findings *findings)
+{
+    struct wl_error err;
+    const char *text = wl_arg_nth(args, "check", 0);
+    if (text == NULL)
+        return;
+    findings->out_of_memory |= wl_model_refine(model, &err) != WL_OK;
+    bool asks_complete = false;
     for (size_t i = 0; (text = wl_arg_nth(args, "check", i)) != NULL; i++) {
         struct wl_check check;
-        struct wl_error failure;
-        wl_check_parse(text, &check, &failure);
-        size_t applied = 0;
-        for (const struct wl_group *group = NULL; (group = wl_model_next_group(model, group));) {
-            if (!applies_to(&check, group))
-                continue;
-            applied++;
-            if (!meets(model, group, text, &check, &failure))
-                wl_checks_fail(&status, err, &failure);
-            else if (check.subject == WL_CHECK_LATENCY || check.subject == WL_CHECK_SLOW)
-                note_if_partial(group, text,
-                                check.subject == WL_CHECK_SLOW || check.figure == WL_FIGURE_SETTLE);
+        wl_check_parse(text, &check, &err);
+        const size_t before = findings->count;
+        asks_complete |= check.subject == WL_CHECK_COMPLETE;
+        if (check.subject == WL_CHECK_COMPLETE) {
+            check_complete(model, findings);
+            continue;
         }
-        if (applied == 0) {
-            wl_error_set(&failure, "check '%s' failed: no data, as no key was measured", text);
-            wl_checks_fail(&status, err, &failure);
-        }
+        for (const struct wl_group *group = NULL; (group = wl_model_next_group(model, group));)
+            if (applies_to(&check, group))
+                check_group(model, group, text, &check, findings);
+        if (findings->count == before)
+            wl_findings_add(
+                findings, WL_RESULT_FAILED, wl_phrase("%s", text),
+                wl_phrase("check '%s' failed: no data, as no key was measured", text).text);
     }
+    /* Scripts may check a soak while it runs, so this fails nothing unless it is asked to. */
+    if (wl_is_cut_off(model) && !asks_complete && is_saved)
+        wl_findings_add(findings, WL_RESULT_SKIPPED, wl_phrase("complete"),
+                        wl_phrase("the checks saw only the %" PRIu64
+                                  " keys of an incomplete session; "
+                                  "add --check complete to make that a failure",
+                                  wl_model_counts(model)->sent)
+                            .text);
+}
+
+struct suite {
+    const char *name;
+    const struct wl_findings *findings;
+};
+
+static enum wl_status write_junit(FILE *out, const void *subject, struct wl_error *err)
+{
+    const struct suite *suite = subject;
+    return wl_findings_junit(out, suite->findings, suite->name, err);
+}
+
+enum wl_status wl_checks_conclude(const struct wl_args *args, struct wl_findings *findings,
+                                  enum wl_status status, struct wl_error *err)
+{
+    const struct suite suite = {wl_args_command(args)->name, findings};
+    if (status == WL_OK && findings->out_of_memory)
+        status = wl_fail(err, WL_ERR_FILE, "out of memory for the checks");
+    /* A job that broke down must not leave a file in which everything passed. */
+    if (status != WL_OK)
+        wl_findings_add(findings, WL_RESULT_ERROR, wl_phrase("wirelag %s", suite.name), err->text);
+    struct wl_error cause;
+    const bool written = wl_output_write(args, "junit", write_junit, &suite, &cause) == WL_OK;
+    if (!written && status != WL_OK)
+        wl_say("%s", cause.text);
+    else if (!written)
+        status = wl_fail(err, WL_ERR_FILE, "%s", cause.text);
+
+    for (size_t i = 0; i < findings->count; i++)
+        if (findings->items[i].result < WL_RESULT_FAILED &&
+            findings->items[i].reason.text[0] != '\0')
+            wl_say("note: %s", findings->items[i].reason.text);
+    size_t failures = findings->counts[WL_RESULT_FAILED];
+    for (size_t i = 0; i < findings->count; i++) {
+        const struct wl_finding *finding = &findings->items[i];
+        if (finding->result == WL_RESULT_FAILED && --failures == 0 && status == WL_OK)
+            status = wl_fail(err, WL_CHECK_FAILED, "%s", finding->reason.text);
+        else if (finding->result == WL_RESULT_FAILED)
+            wl_say("%s", finding->reason.text);
+    }
+    free(findings->items);
+    *findings = (struct wl_findings){0};
     return status;
 }

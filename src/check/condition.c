@@ -143,6 +143,9 @@ static enum wl_status parse(const char *text, struct wl_check *check, struct wl_
         if (*at != ' ' || parts_digits)
             copy[len++] = (char)tolower((uint8_t)*at);
     }
+    *check = (struct wl_check){.subject = WL_CHECK_COMPLETE};
+    if (strcmp(copy, "complete") == 0)
+        return WL_OK;
     char *sign = copy + strcspn(copy, "<>=!");
     const size_t sign_len = strspn(sign, "<>=!");
     size_t i = 0;

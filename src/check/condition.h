@@ -16,6 +16,7 @@ enum wl_check_subject {
     WL_CHECK_PAYLOAD_ERRORS,
     WL_CHECK_BYTES,
     WL_CHECK_WIRE,
+    WL_CHECK_COMPLETE, /* of the session; it has no relation and no limit */
 };
 
 struct wl_check {

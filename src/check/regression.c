@@ -22,25 +22,20 @@ enum wl_status wl_regression_parse(const char *text, struct wl_regression_gate *
                    text);
 }
 
-enum finding { FINE, DOUBTFUL, FAILED };
+enum finding { NOT_TESTED, FINE, DOUBTFUL, FAILED };
 
 /* These keys drop out of the latency figures, so a build that has more of them can look faster. */
-static enum finding judge_shares(const struct wl_pair *pair, struct wl_error *reason)
+static enum finding judge_share(const struct wl_pair *pair, enum wl_outcome outcome,
+                                struct wl_error *reason)
 {
-    static const enum wl_outcome outcomes[] = {WL_OUTCOME_LOST, WL_OUTCOME_WRONG,
-                                               WL_OUTCOME_OVERLAPPED, WL_OUTCOME_UNSETTLED,
-                                               WL_OUTCOME_UNKNOWN};
-    for (size_t i = 0; i < WL_COUNT(outcomes); i++) {
-        const struct wl_verdict verdict =
-            wl_verdict_share(wl_group_summary(pair->baseline.group, WL_WHOLE),
-                             wl_group_summary(pair->candidate.group, WL_WHOLE), outcomes[i]);
-        if (verdict.call == WL_CALL_WORSE) {
-            wl_error_set(reason, "%s rose from %.3g%% to %.3g%%", wl_outcome_name(outcomes[i]),
-                         verdict.baseline, verdict.candidate);
-            return FAILED;
-        }
-    }
-    return FINE;
+    const struct wl_verdict verdict =
+        wl_verdict_share(wl_group_summary(pair->baseline.group, WL_WHOLE),
+                         wl_group_summary(pair->candidate.group, WL_WHOLE), outcome);
+    wl_error_set(reason, "%s rose from %.3g%% to %.3g%%", wl_outcome_name(outcome),
+                 verdict.baseline, verdict.candidate);
+    return verdict.call == WL_CALL_NO_DATA ? NOT_TESTED
+           : verdict.call == WL_CALL_WORSE ? FAILED
+                                           : FINE;
 }
 
 /* A p95 of few samples has no upper bound, but its lower one may already clear the baseline's. */
@@ -54,27 +49,23 @@ static bool tail_is_clearly_worse(const struct wl_pair *pair, size_t figure)
 }
 
 static enum finding judge(const struct wl_regression_gate *gate, const struct wl_pair *pair,
-                          size_t index, struct wl_error *reason)
+                          const struct wl_verdict *verdict, struct wl_error *reason)
 {
-    const struct wl_verdict found = wl_pair_verdict(pair, index);
-    const struct wl_verdict *verdict = &found;
     const char *name = wl_subject_name(verdict->subject);
-    if (verdict->subject == WL_SUBJECT_LOST)
-        return judge_shares(pair, reason);
-    if (verdict->subject == WL_SUBJECT_SLOW && verdict->difference > 0) {
+    if (verdict->subject == WL_SUBJECT_SLOW && verdict->call != WL_CALL_NO_DATA) {
         wl_error_set(reason, "slow keys rose from %.3g%% to %.3g%%", verdict->baseline,
                      verdict->candidate);
-        return verdict->call == WL_CALL_WORSE ? FAILED : DOUBTFUL;
+        return verdict->call == WL_CALL_WORSE ? FAILED : verdict->difference > 0 ? DOUBTFUL : FINE;
     }
     if (!wl_verdict_is_time(verdict))
-        return FINE;
-    const size_t figure = index / WL_STATISTIC_COUNT;
-    const bool is_median = index % WL_STATISTIC_COUNT == WL_STATISTIC_MEDIAN;
+        return NOT_TESTED;
+    const enum wl_figure figure = (enum wl_figure)verdict->subject;
+    const bool is_median = verdict->statistic == WL_STATISTIC_MEDIAN;
     const bool in_baseline =
         wl_group_summary(pair->baseline.group, WL_WHOLE)->figures[figure].count > 0;
     if (verdict->call == WL_CALL_NO_DATA) {
         wl_error_set(reason, "%s has no data", name);
-        return is_median && (in_baseline || figure == WL_FIGURE_RTT) ? FAILED : FINE;
+        return is_median && (in_baseline || figure == WL_FIGURE_RTT) ? FAILED : NOT_TESTED;
     }
     if (verdict->call == WL_CALL_TOO_FEW && is_median) {
         wl_error_set(reason, "%s.median has too few samples to judge", name);
@@ -94,33 +85,48 @@ static enum finding judge(const struct wl_regression_gate *gate, const struct wl
     if (shown)
         return FAILED;
     const bool heavier_tail =
-        !is_median && wl_tail_is_heavier(pair->baseline.group, pair->candidate.group,
-                                         (enum wl_figure)figure, gate->percent, gate->slack_ns);
+        !is_median && wl_tail_is_heavier(pair->baseline.group, pair->candidate.group, figure,
+                                         gate->percent, gate->slack_ns);
     return heavier_tail ? FAILED : DOUBTFUL;
 }
 
-enum wl_status wl_regression_apply(const struct wl_regression_gate *gate,
-                                   const struct wl_comparison *comparison, struct wl_error *err)
+static void add(struct wl_findings *findings, const struct wl_regression_gate *gate,
+                enum finding finding, const char *test, const char *title, const char *reason)
 {
+    struct wl_phrase text = {""};
+    if (finding == FAILED)
+        text = wl_phrase("--fail-if-slower %s: %s in %s", gate->text, reason, title);
+    if (finding == DOUBTFUL)
+        text = wl_phrase("%s in %s, but it takes more samples to tell from chance", reason, title);
+    if (finding != NOT_TESTED)
+        wl_findings_add(findings, finding == FAILED ? WL_RESULT_FAILED : WL_RESULT_PASSED,
+                        wl_phrase("%s in %s", test, title), text.text);
+}
+
+void wl_regression_apply(const struct wl_regression_gate *gate,
+                         const struct wl_comparison *comparison, struct wl_findings *findings)
+{
+    static const enum wl_outcome outcomes[] = {WL_OUTCOME_LOST, WL_OUTCOME_WRONG,
+                                               WL_OUTCOME_OVERLAPPED, WL_OUTCOME_UNSETTLED,
+                                               WL_OUTCOME_UNKNOWN};
     if (comparison->pair_count == 0)
-        return wl_fail(err, WL_CHECK_FAILED, "--fail-if-slower %s: no data to compare", gate->text);
-    enum wl_status status = WL_OK;
+        wl_findings_add(findings, WL_RESULT_FAILED, wl_phrase("data to compare"),
+                        wl_phrase("--fail-if-slower %s: no data to compare", gate->text).text);
     for (size_t i = 0; i < comparison->pair_count; i++) {
+        const struct wl_pair *pair = &comparison->pairs[i];
+        struct wl_error reason = {""};
         char title[400];
-        wl_pair_title(comparison, &comparison->pairs[i], title, sizeof title);
+        wl_pair_title(comparison, pair, title, sizeof title);
         for (size_t index = 0; index < WL_VERDICTS; index++) {
-            struct wl_error reason;
-            struct wl_error message;
-            const enum finding finding = judge(gate, &comparison->pairs[i], index, &reason);
-            if (finding == FAILED) {
-                wl_error_set(&message, "--fail-if-slower %s: %s in %s", gate->text, reason.text,
-                             title);
-                wl_checks_fail(&status, err, &message);
-            } else if (finding == DOUBTFUL) {
-                wl_say("note: %s in %s, but it takes more samples to tell from chance", reason.text,
-                       title);
-            }
+            const struct wl_verdict verdict = wl_pair_verdict(pair, index);
+            const struct wl_phrase test =
+                wl_phrase(wl_verdict_is_time(&verdict) ? "%s.%s" : "%s%.0s",
+                          wl_subject_name(verdict.subject), wl_statistic_name(verdict.statistic));
+            add(findings, gate, judge(gate, pair, &verdict, &reason), test.text, title,
+                reason.text);
         }
+        for (size_t k = 0; k < WL_COUNT(outcomes); k++)
+            add(findings, gate, judge_share(pair, outcomes[k], &reason),
+                wl_outcome_name(outcomes[k]), title, reason.text);
     }
-    return status;
 }

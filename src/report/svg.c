@@ -1,13 +1,10 @@
 /* The histograms as a picture: a panel for each group, rtt above the line and settle below it, all
  * on one time axis. It has a background of its own, so it reads the same on dark and light pages.
  */
-#include <inttypes.h>
 #include <math.h>
-#include <string.h>
 
+#include "markup.h"
 #include "wirelag/round.h"
-#include "wirelag/text.h"
-#include "words.h"
 
 enum {
     WIDTH = 860,
@@ -37,22 +34,9 @@ static const struct {
 
 static void put_escaped(FILE *out, const char *text, size_t most_characters)
 {
-    char safe[WL_PHRASE_SIZE];
-    wl_text_printable(safe, sizeof safe, text, strlen(text));
-    size_t characters = 0;
-    for (const char *at = safe; *at != '\0'; characters++) {
-        const uint32_t code = wl_next_character(&at);
-        if (characters == most_characters) {
-            fputs("...", out);
-            return;
-        }
-        if (code == 0xfffe || code == 0xffff) /* XML has no way to write these */
-            fputc('?', out);
-        else if (code >= 0x80 || strchr("<>&\"'", (int)code) != NULL)
-            fprintf(out, "&#%" PRIu32 ";", code);
-        else
-            fputc((int)code, out);
-    }
+    for (size_t characters = 0; *text != '\0' && characters < most_characters; characters++)
+        wl_put_xml_character(out, wl_next_character(&text));
+    fputs(*text != '\0' ? "..." : "", out);
 }
 
 static const struct wl_group *next_panel(const struct wl_model *model, const struct wl_group *group)

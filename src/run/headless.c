@@ -59,13 +59,15 @@ enum wl_status wl_headless_open(struct wl_headless *headless, const struct wl_ar
         .end_ns = duration_ns == WL_NO_TIME ? WL_NEVER : duration_ns,
         .on_terminal = isatty(STDERR_FILENO) == 1,
     };
-    const enum wl_status status = wl_checks_validate(args, err);
+    enum wl_status status = wl_checks_validate(args, err);
     if (status != WL_OK)
         return status;
     wl_signals_catch();
     wl_output_queue_open(STDERR_FILENO);
-    return wl_run_open(&(struct wl_run_setup){.args = args, .tap = {watch, headless}},
-                       &headless->run, err);
+    status = wl_run_open(&(struct wl_run_setup){.args = args, .tap = {watch, headless}},
+                         &headless->run, err);
+    return status == WL_OK ? WL_OK
+                           : wl_checks_conclude(args, &(struct wl_findings){0}, status, err);
 }
 
 bool wl_headless_going(const struct wl_headless *headless)
@@ -196,19 +198,6 @@ static enum wl_status print_summary(const struct wl_headless *headless, bool ran
     return ranked ? wl_report_ranking(stdout, model, err) : wl_report_text(stdout, model, err);
 }
 
-/* A job that is cancelled or times out must not pass on the keys that it got to. */
-static enum wl_status apply_checks(const struct wl_headless *headless, bool cut_short,
-                                   struct wl_error *err)
-{
-    enum wl_status status = wl_checks_apply(headless->args, wl_run_model(headless->run), err);
-    struct wl_error failure;
-    wl_error_set(&failure, "the checks failed: a signal ended the run before it was done");
-    if (cut_short && wl_arg_nth(headless->args, "check", 0) != NULL &&
-        (status == WL_OK || status == WL_CHECK_FAILED))
-        wl_checks_fail(&status, err, &failure);
-    return status;
-}
-
 /* The first failure decides the exit status; later ones are still told. */
 static void keep_first(enum wl_status *status, struct wl_error *err, enum wl_status later,
                        const struct wl_error *later_err)
@@ -224,7 +213,7 @@ static void keep_first(enum wl_status *status, struct wl_error *err, enum wl_sta
 enum wl_status wl_headless_finish(struct wl_headless *headless, enum wl_status status, bool ranked,
                                   struct wl_error *err)
 {
-
+    struct wl_findings findings = {0};
     struct wl_error later;
     const uint64_t expected = headless->expected_samples;
     const bool cut_short = wl_signals_count() > 0 &&
@@ -241,10 +230,13 @@ enum wl_status wl_headless_finish(struct wl_headless *headless, enum wl_status s
     if (status == WL_OK || headless->samples > 0) {
         keep_first(&status, err, print_summary(headless, ranked, &later), &later);
         wl_output_queue_close(WL_NEVER);
-        keep_first(&status, err, apply_checks(headless, cut_short, &later), &later);
+        wl_checks_apply(headless->args, wl_run_model(headless->run), false, &findings);
     }
-
+    /* A job that is cancelled or times out must not pass on the keys that it got to. */
+    if (cut_short && wl_arg_nth(headless->args, "check", 0) != NULL)
+        wl_findings_add(&findings, WL_RESULT_FAILED, wl_phrase("the run was not cut short"),
+                        "the checks failed: a signal ended the run before it was done");
     wl_run_free(headless->run);
     headless->run = NULL;
-    return status;
+    return wl_checks_conclude(headless->args, &findings, status, err);
 }

@@ -44,12 +44,11 @@ static int write_sessions(void **state)
     write_session("hiccups.csv", "80ms",
                   (struct segment[]){{"fps=60", 47, 16000, 0}, {"fps=60", 3, 9e6, 0}, {0}});
     write_session("empty.csv", "80ms", (struct segment[]){{0}});
-    struct result result =
-        run_shell("sed s/lost/wrong/ lossy.csv > garbled.csv &&"
-                  "sed s/lost/unknown/ lossy.csv > crashing.csv &&"
-                  "sed '1s/$/,name/; 2,$s/$/,/; /unknown/s/$/host/' crashing.csv > busy.csv &&"
-                  "sed s/lost/overlapped/ lossy.csv > chatty.csv &&"
-                  "sed s/lost/unsettled/ lossy.csv > restless.csv");
+    struct result result = run_shell("sed s/lost/wrong/ lossy.csv > garbled.csv &&"
+                                     "sed s/lost/unknown/ lossy.csv > crashing.csv &&"
+                                     "sed '/unknown/s/,$/host,/' crashing.csv > busy.csv &&"
+                                     "sed s/lost/overlapped/ lossy.csv > chatty.csv &&"
+                                     "sed s/lost/unsettled/ lossy.csv > restless.csv");
     const int status = result.status;
     result_free(&result);
     return status;

@@ -220,6 +220,14 @@ TEST(a_picture_replaces_nothing_unasked)
            0, "1\n", "");
 }
 
+TEST(one_key_is_printed_in_full)
+{
+    expect("wirelag report s.csv --key 4 | head -1", 0,
+           "#4 (a, typing): ok, rtt 20.0 ms, visible 20.5 ms, settle 21.0 ms, 11 bytes\n", "");
+    expect("wirelag report s.csv --key 99", 2, "", "no key has the number 99");
+    expect("wirelag report s.csv --key 4 --svg -", 2, "", "standard output takes one of");
+}
+
 TEST(the_evidence_page_has_its_sections)
 {
     expect("wirelag report s.csv --markdown | grep '^## \\|^| a | typing | [1r]\\|^    '", 0,
@@ -271,6 +279,7 @@ int main(void)
         cmocka_unit_test(metric_lines_have_isochrons_form),
         cmocka_unit_test(mistakes_are_named_before_the_file_is_read),
         cmocka_unit_test(a_picture_replaces_nothing_unasked),
+        cmocka_unit_test(one_key_is_printed_in_full),
         cmocka_unit_test(the_evidence_page_has_its_sections),
         cmocka_unit_test(a_label_stays_text_in_every_form),
         cmocka_unit_test(checks_set_the_exit_status),

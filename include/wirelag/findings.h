@@ -1,0 +1,30 @@
+/* What came of each check and each test of the gate, for standard error, JUnit and the web page. */
+#ifndef WIRELAG_FINDINGS_H
+#define WIRELAG_FINDINGS_H
+
+#include "wirelag/phrase.h"
+
+enum wl_result { WL_RESULT_PASSED, WL_RESULT_SKIPPED, WL_RESULT_FAILED, WL_RESULT_ERROR };
+
+struct wl_finding {
+    enum wl_result result;
+    struct wl_phrase name;  /* with no measured value, so that it is the same in every run */
+    struct wl_error reason; /* one that passed may have a note here, or nothing */
+};
+
+/* Start it at zero, and free `items`. */
+struct wl_findings {
+    struct wl_finding *items;
+    size_t count;
+    size_t counts[WL_RESULT_ERROR + 1];
+    bool out_of_memory; /* some are missing */
+};
+
+void wl_findings_add(struct wl_findings *findings, enum wl_result result, struct wl_phrase name,
+                     const char *reason);
+
+/* `suite` is a word, such as the command's name. Fails with WL_ERR_FILE. */
+enum wl_status wl_findings_junit(FILE *out, const struct wl_findings *findings, const char *suite,
+                                 struct wl_error *err);
+
+#endif

@@ -1,0 +1,114 @@
+#include "wirelag/outputs.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "wirelag/file.h"
+
+/* The options that name a file. The first so many are the outputs that are written here. */
+static const char *const files[] = {"svg",        "junit", "output", "log-file",
+                                    "input-file", "like",  "keys",   "profile"};
+enum { OUTPUTS = 2 };
+
+bool wl_output_is_printed(const struct wl_args *args, const char *option)
+{
+    const char *path = wl_arg_text(args, option);
+    return path != NULL && strcmp(path, "-") == 0;
+}
+
+/* Returns the last part of the path. */
+static const char *split_path(const char *path, char folder[PATH_MAX])
+{
+    const char *slash = strrchr(path, '/');
+    const char *name = slash != NULL ? slash + 1 : path;
+    snprintf(folder, PATH_MAX, "%.*s.", (int)(name - path), path);
+    return name;
+}
+
+/* Also true of two names for a file that does not exist yet. */
+static bool is_one_file(const char *path, const char *other)
+{
+    char folder[PATH_MAX];
+    char other_folder[PATH_MAX];
+    if (access(path, F_OK) == 0)
+        return wl_same_file(path, strcmp(other, "-") == 0 ? "/dev/stdin" : other);
+    return strcmp(split_path(path, folder), split_path(other, other_folder)) == 0 &&
+           wl_same_file(folder, other_folder);
+}
+
+static bool is_special(const char *path)
+{
+    struct stat file;
+    return stat(path, &file) == 0 && !S_ISREG(file.st_mode);
+}
+
+static enum wl_status validate(const struct wl_args *args, size_t index, const char *path,
+                               struct wl_error *err)
+{
+    const char *other = NULL;
+    if (wl_is_standard_stream(path))
+        return wl_fail(err, WL_ERR_FILE,
+                       "the output is redirected to %s too; give --%s another name", path,
+                       files[index]);
+    for (size_t i = 0; (other = wl_arg_operand(args, i)) != NULL; i++)
+        if (is_one_file(path, other))
+            return wl_fail(err, WL_ERR_FILE, "%s is the session itself; give --%s another name",
+                           path, files[index]);
+    for (size_t i = index + 1; i < WL_COUNT(files); i++)
+        if ((other = wl_arg_text(args, files[i])) != NULL && is_one_file(path, other))
+            return wl_fail(err, WL_ERR_FILE, "--%s and --%s name the same file, %s", files[index],
+                           files[i], path);
+    if (is_special(path))
+        return WL_OK;
+    if (access(path, F_OK) == 0 && !wl_arg_flag(args, "force"))
+        return wl_fail(err, WL_ERR_FILE, "%s exists; add --force to replace it", path);
+    struct wl_replacement trial;
+    const int fd = wl_replacement_open(&trial, path);
+    if (fd < 0)
+        return wl_fail(err, WL_ERR_FILE, "cannot write %s: %s", path, strerror(errno));
+    close(fd);
+    wl_replacement_discard(&trial);
+    return WL_OK;
+}
+
+enum wl_status wl_outputs_validate(const struct wl_args *args, struct wl_error *err)
+{
+    for (size_t i = 0; i < OUTPUTS; i++) {
+        const char *path = wl_arg_text(args, files[i]);
+        if (path != NULL && !wl_output_is_printed(args, files[i]) &&
+            validate(args, i, path, err) != WL_OK)
+            return WL_ERR_FILE;
+    }
+    return WL_OK;
+}
+
+enum wl_status wl_output_write(const struct wl_args *args, const char *option, wl_writer_fn *write,
+                               const void *subject, struct wl_error *err)
+{
+    const char *path = wl_arg_text(args, option);
+    if (path == NULL)
+        return WL_OK;
+    if (wl_output_is_printed(args, option))
+        return write(stdout, subject, err);
+    struct wl_replacement replacement = {0};
+    const bool is_file = !is_special(path);
+    const int fd =
+        is_file ? wl_replacement_open(&replacement, path) : open(path, O_WRONLY | O_NOCTTY);
+    FILE *out = fd >= 0 ? fdopen(fd, "w") : NULL;
+    if (out == NULL) {
+        wl_replacement_discard(&replacement);
+        return wl_fail(err, WL_ERR_FILE, "cannot write %s: %s", path, strerror(errno));
+    }
+    struct wl_error cause;
+    enum wl_status status = write(out, subject, &cause);
+    if (status == WL_OK && is_file && (fsync(fd) != 0 || !wl_replacement_commit(&replacement)))
+        status = wl_fail(&cause, WL_ERR_FILE, "%s", strerror(errno));
+    fclose(out);
+    wl_replacement_discard(&replacement);
+    if (status != WL_OK)
+        wl_error_set(err, "%s: %s", path, cause.text);
+    return status;
+}
