@@ -52,6 +52,7 @@ enum wl_edit_key {
 struct wl_profile {
     char name[256];         /* as it was asked for */
     bool screen;            /* false: no handshake and no screen, only bytes are timed */
+    bool detect;            /* `enter` is sent only if letters do not show without it */
     struct wl_keys enter;   /* from any state into insert mode */
     struct wl_keys leave;   /* out of insert mode; empty for an editor without modes */
     struct wl_keys resume;  /* after `leave`, back into insert mode at the same place */

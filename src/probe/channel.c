@@ -8,6 +8,7 @@ void wl_channel_connect(struct wl_channel *channel, const struct wl_link_info *i
 {
     channel->up = true;
     channel->line = info->line;
+    channel->has_wire = info->has_wire;
     channel->latency_timer_ms = info->latency_timer_ms;
 }
 

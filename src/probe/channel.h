@@ -12,6 +12,7 @@ struct wl_channel {
     struct wl_line line;
     int latency_timer_ms;
     bool up;
+    bool has_wire;
     bool application_keys; /* the cursor-key mode that the board has set */
     int64_t now_ns;        /* the time of the latest call into the probe */
     int64_t stalled_ns;    /* how long this process has been kept from running, in all */

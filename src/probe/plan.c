@@ -7,7 +7,7 @@
 #define FIRST_PATIENCE_NS (3 * WL_S)
 #define KNOB_PATIENCE_NS (10 * WL_S)
 
-enum { FRUITLESS_MAX = 5, ROOM_MIN = 9 };
+enum { FRUITLESS_MAX = 5 };
 
 static struct wl_step go(struct wl_plan *plan, enum wl_plan_state state)
 {
@@ -40,13 +40,21 @@ static void give_up(struct wl_plan *plan, const char *why)
     }
 }
 
+static void tell_reset(struct wl_plan *plan, const char *why)
+{
+    wl_emit_link(plan->cx.channel, WL_LINK_EVENT_RESET, "%s; shaking hands again", why);
+    plan->doubted = NULL;
+}
+
 static void lose_editor(struct wl_plan *plan, const char *why)
 {
     struct wl_context *cx = &plan->cx;
     cx->inserted = false;
     wl_pending_abandon(cx->pending);
-    if (cx->goal == WL_GOAL_MEASURE)
-        wl_emit_link(cx->channel, WL_LINK_EVENT_RESET, "%s; shaking hands again", why);
+    if (cx->goal == WL_GOAL_MEASURE && wl_handshake_may_resume(&plan->handshake, cx))
+        plan->doubted = why;
+    else if (cx->goal == WL_GOAL_MEASURE)
+        tell_reset(plan, why);
     else if (cx->pending->typed.len > 0 && wl_typed_find(&cx->pending->typed))
         wl_emit_warning(cx->channel, "leftover",
                         "%s, so typed letters may remain in the editor's buffer", why);
@@ -98,19 +106,22 @@ static struct wl_step shake_hands(struct wl_plan *plan)
     struct wl_context *cx = &plan->cx;
     const struct wl_typed_text *typed = &cx->pending->typed;
     const struct wl_step step = wl_handshake(&plan->handshake, cx);
-    plan->entered |= plan->handshake.attempts > 0;
-    if (step.kind != WL_STEP_DONE || !plan->handshake.proved)
+    const struct wl_handshake *shake = &plan->handshake;
+    plan->entered = (plan->entered || shake->entered) && !shake->modeless;
+    cx->inserted = shake->proved;
+    if (shake->resumed)
+        plan->doubted = NULL;
+    if (plan->doubted != NULL && (step.kind != WL_STEP_WAIT || shake->attempts > 1))
+        tell_reset(plan, plan->doubted);
+    if (step.kind != WL_STEP_DONE || !shake->proved)
         return step;
     const bool watched = plan->watched;
-    plan->watched = cx->inserted = true;
-    if (cx->profile->screen && wl_typed_room(typed) < ROOM_MIN)
-        give_up(plan, "the cursor is too near the right edge to type there; move it to a shorter "
-                      "line, or give the board's real --size");
-    else if (cx->profile->screen)
-        wl_emit_link(cx->channel, WL_LINK_EVENT_HANDSHAKE,
-                     "in insert mode, typing at row %d, column %d", typed->at.row + 1,
-                     typed->at.column + 1);
-    return watched || plan->no_editor ? WL_DONE : go(plan, WL_PLAN_WATCH);
+    plan->watched = true;
+    if (cx->profile->screen)
+        wl_emit_link(cx->channel, WL_LINK_EVENT_HANDSHAKE, "%s, typing at row %d, column %d",
+                     shake->modeless ? "letters show as they are" : "in insert mode",
+                     typed->at.row + 1, typed->at.column + 1);
+    return watched ? WL_DONE : go(plan, WL_PLAN_WATCH);
 }
 
 static struct wl_step watch(const struct wl_plan *plan)
@@ -164,6 +175,8 @@ static struct wl_step tidy(struct wl_plan *plan)
     }
     const bool entered = plan->entered;
     plan->entered = cx->inserted = false;
+    if (cx->goal == WL_GOAL_PASSTHROUGH || !entered)
+        wl_found_compare(&plan->handshake.found, cx);
     if (cx->goal == WL_GOAL_PASSTHROUGH) {
         plan->status.phase = WL_PHASE_PASSTHROUGH;
         return WL_LISTEN(WL_NEVER);
@@ -215,8 +228,10 @@ static struct wl_step choose(struct wl_plan *plan)
         return start_handshake(plan);
     if (cx->judge->workload != plan->progress.block.workload)
         wl_judge_begin(cx->judge, plan->progress.block.label, plan->progress.block.workload);
-    /* Recorded keys may leave the editor in any mode. */
+    /* Recorded keys may leave the editor in any mode, and they and actions may change the text. */
     plan->entered &= plan->progress.block.workload != WL_WORKLOAD_KEYS;
+    if (plan->progress.block.workload >= WL_WORKLOAD_KEYS)
+        plan->handshake.found = (struct wl_found){0};
     memset(plan->workload_state, 0, wl_workload_ops(plan->progress.block.workload)->state_size);
     return go(plan, WL_PLAN_WORKLOAD);
 }
@@ -272,6 +287,7 @@ void wl_plan_start_over(struct wl_plan *plan)
         wl_emit_warning(plan->cx.channel, "leftover",
                         "the link broke in the middle of an edit, so typed text may remain");
     plan->cx.inserted = plan->entered = plan->no_editor = false;
+    plan->handshake.found = (struct wl_found){0};
     if (plan->state != WL_PLAN_STOPPED)
         go(plan, WL_PLAN_CHOOSE);
 }

@@ -26,7 +26,8 @@ struct wl_plan {
     enum wl_plan_state state;
     struct wl_timer since;
     struct wl_probe_status status;
-    bool entered; /* the editor has been sent into insert mode, and not out again */
+    bool entered;        /* the editor has been sent into insert mode, and not out again */
+    const char *doubted; /* why the editor may be lost, until a handshake has told */
     bool no_editor;
     bool watched;
     unsigned fruitless; /* handshakes since a key was last seen */

@@ -25,6 +25,7 @@ static const struct key profile_keys[WL_SECTION_KEYS_MAX] = {
     {"leave", KEYS, MEMBER(wl_profile, leave)},
     {"resume", KEYS, MEMBER(wl_profile, resume)},
     [WL_PROFILE_ERASE] = {"erase", KEYS, MEMBER(wl_profile, erase)},
+    {"detect", BOOL, MEMBER(wl_profile, detect)},
     {"ignored", KEYS, MEMBER(wl_profile, ignored)},
     {"up", ONE_KEY, MEMBER(wl_profile, keys[WL_EDIT_KEY_UP])},
     {"down", ONE_KEY, MEMBER(wl_profile, keys[WL_EDIT_KEY_DOWN])},

@@ -61,7 +61,7 @@ static const struct wl_option line[] = {
 };
 
 static const struct wl_option measure[] = {
-    {"profile", 'p', WL_OPTION_PATH, "NAME|FILE", "modal", "how to drive the editor",
+    {"profile", 'p', WL_OPTION_PATH, "NAME|FILE", "auto", "how to drive the editor",
      .choices = wl_profile_builtin_name},
     {"workload", 'w', WL_OPTION_TEXT, "NAME", "typing", "an action of the profile, or what to type",
      .choices = wl_workload_name_at},

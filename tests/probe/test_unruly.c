@@ -229,7 +229,8 @@ TEST(nor_is_it_without_a_screen)
     trial_free(trial);
 }
 
-TEST(a_restart_or_a_fall_out_of_insert_mode_is_no_loss)
+/* This editor falls out of insert mode without a sign, so to its user the keys are lost. */
+TEST(a_restart_is_no_loss_but_keys_that_vanish_are)
 {
     for (int round = 0; round < 200; round++) {
         struct trial *trial = trial_new("modal", builds[round / 2 % 5]);
@@ -241,9 +242,12 @@ TEST(a_restart_or_a_fall_out_of_insert_mode_is_no_loss)
             trial->board.inserting = false;
         trial_finish(trial);
         trial_stop(trial);
-        assert_contains(trial->told, "shaking hands again");
+        const size_t lost = trial->outcomes[WL_OUTCOME_LOST];
+        if (round % 2 == 0)
+            assert_contains(trial->told, "shaking hands again");
         assert_int_equal(trial->count, 40);
-        assert_int_equal(trial->outcomes[WL_OUTCOME_LOST] + trial->outcomes[WL_OUTCOME_WRONG], 0);
+        assert_int_equal(lost, round % 2 == 0 ? 0 : 40 - trial->outcomes[WL_OUTCOME_OK]);
+        assert_int_equal(trial->outcomes[WL_OUTCOME_WRONG], 0);
         assert_in_range(trial->outcomes[WL_OUTCOME_OK], 36, 40);
         assert_string_equal(trial->board.line, "");
         trial_free(trial);
@@ -382,7 +386,7 @@ int main(void)
         cmocka_unit_test(dropped_erases_and_escapes_do_no_harm),
         cmocka_unit_test(a_late_answer_is_not_credited_to_the_next_key),
         cmocka_unit_test(nor_is_it_without_a_screen),
-        cmocka_unit_test(a_restart_or_a_fall_out_of_insert_mode_is_no_loss),
+        cmocka_unit_test(a_restart_is_no_loss_but_keys_that_vanish_are),
         cmocka_unit_test(nor_is_a_deaf_second_after_boot_noise),
         cmocka_unit_test(a_board_that_is_still_booting_is_waited_for),
         cmocka_unit_test(a_board_that_stops_reading_loses_its_keys_and_cannot_block_stopping),

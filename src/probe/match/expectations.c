@@ -11,7 +11,9 @@ static void note_print(struct wl_pending *pending, struct wl_token token, int64_
         token.at.column < typed->at.column + typed->len)
         return;
     struct wl_print *print = &pending->prints[token.at.column];
-    if (print->code == token.code)
+    if (print->code == token.code ||
+        (pending->suggests && wl_pending_has_letter(pending, token.code) &&
+         wl_typed_style(typed, token.at.column - typed->at.column) == pending->suggestion_style))
         return;
     *print = (struct wl_print){time_ns, token.code, (uint16_t)(receiver->list.count - 1),
                                wl_screen_held(receiver->screen)};
@@ -27,7 +29,8 @@ static size_t fresh_len(const struct wl_pending *pending)
     const struct wl_typed_text *typed = &pending->typed;
     const size_t room = wl_screen_columns(typed->screen) - typed->at.column - typed->len;
     size_t len = 0;
-    while (len < room && wl_pending_has_letter(pending, wl_typed_cell(typed, typed->len + len)))
+    while (len < room && wl_pending_has_letter(pending, wl_typed_cell(typed, typed->len + len)) &&
+           !wl_typed_suggests_at(typed, typed->len + len))
         len++;
     const size_t most = len + UNEXPECTED_PER_KEY * (pending->count + 1);
     for (size_t longer = len; longer < room && longer <= most; longer++)
@@ -41,16 +44,18 @@ static size_t fresh_len(const struct wl_pending *pending)
     return printed;
 }
 
-static void find_letter(struct wl_pending *pending, struct wl_key *key)
+/* `place` is where it belongs. A copy of it elsewhere is another key that has been corrupted. */
+static void find_letter(struct wl_pending *pending, struct wl_key *key, size_t place)
 {
     struct wl_chunk_list *list = &pending->receiver->list;
-    size_t offset = 0;
+    size_t offset = place < pending->fresh_len && pending->fresh[place] == key->letter ? place : 0;
     while (offset < pending->fresh_len && pending->fresh[offset] != key->letter)
         offset++;
     if (offset == pending->fresh_len)
         return;
+    const bool was_copy = key->offset < offset && pending->fresh[key->offset] == key->letter;
     key->offset = offset;
-    if (key->seen)
+    if (key->seen && !was_copy)
         return;
     /* Without a print, the letter got there by a scroll or a shift: by the latest byte, at most. */
     const struct wl_print *print =
@@ -90,9 +95,10 @@ static void find_letters(struct wl_pending *pending, struct wl_position was)
     pending->fresh_len = len;
     for (size_t i = 0; i < len; i++)
         pending->fresh[i] = wl_typed_cell(typed, typed->len + i);
-    for (size_t i = 0; i < pending->count; i++)
+    for (size_t i = 0, place = 0; i < pending->count; i++)
         if (pending->keys[i].letter != 0)
-            find_letter(pending, &pending->keys[i]);
+            find_letter(pending, &pending->keys[i], place++);
+    wl_pending_learn_suggestion(pending, typed->len + len);
     wl_pending_sync_demux(pending);
 }
 
@@ -116,6 +122,9 @@ static void watch_for_erase(struct wl_pending *pending, struct wl_token token, i
         wl_screen_cursor(typed->screen).row != typed->at.row ||
         (token.kind == WL_TOKEN_GLYPH && token.at.column + 2U < typed->at.column + typed->len))
         return;
+    if (token.kind == WL_TOKEN_GLYPH && token.at.column + 1U == typed->at.column + typed->len)
+        pending->prints[token.at.column] = (struct wl_print){
+            time_ns, token.code, (uint16_t)(pending->receiver->list.count - 1), false};
     if (wl_screen_shows(typed->screen, typed->at, typed->text, typed->len - 1) &&
         wl_typed_cell(typed, typed->len - 1) != typed->text[typed->len - 1])
         wl_pending_mark_seen(pending, key, wl_chunk_list_key_drawn(&pending->receiver->list, false),
@@ -128,6 +137,11 @@ static void look_for_late_erase(struct wl_pending *pending)
     struct wl_typed_text *typed = &pending->typed;
     struct wl_key *key = &pending->keys[0];
     const struct wl_position was = typed->at;
+    /* The erased letter may have come back as a suggestion. */
+    const struct wl_print *print = &pending->prints[typed->at.column + typed->len - 1];
+    if (!key->seen && !key->overdue && print->code != 0 &&
+        wl_typed_suggests_at(typed, typed->len - 1))
+        wl_pending_mark_seen(pending, key, print->chunk, print->time_ns);
     if (!wl_typed_find(typed)) {
         if (!key->overdue || key->seen || !wl_receiver_paused(pending->receiver) ||
             !wl_typed_follow(typed, typed->len - 1))

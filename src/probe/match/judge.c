@@ -338,12 +338,14 @@ static void take_stock(struct wl_judge *judge)
     struct wl_chunk *chunks = receiver->list.chunks;
     const int64_t span_ns = judge->channel->now_ns - wl_started_ns(judge->channel, judge->span);
     /* Where a response is more than the letter, the rest of it would have been left over. */
-    bool answered = receiver->background.bare_echo;
+    bool answered = false;
     for (size_t i = 0; i < receiver->list.count; i++) {
         chunks[i].draws_key = false;
         answered |= wl_background_role(&receiver->background, &chunks[i]) != WL_CHUNK_BACKGROUND;
     }
-    const bool eaten = wl_demux_take_doubt(&receiver->demux) && answered;
+    judge->silence_answered = answered || (judge->silence_answered && judge->silent_streak > 0);
+    const bool eaten =
+        wl_demux_take_doubt(&receiver->demux) && (answered || receiver->background.bare_echo);
     for (size_t i = pending->overdue_count; i < pending->count; i++) {
         struct wl_key *key = &pending->keys[i];
         key->span_ns = wl_max_ns(span_ns, 0) / (int64_t)(pending->count - pending->overdue_count);

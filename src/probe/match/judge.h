@@ -22,6 +22,7 @@ struct wl_judge {
     /* What the steps go by. */
     uint64_t seen_count;    /* times that a key has been seen */
     unsigned silent_streak; /* times in a row that the last pending key did not appear */
+    bool silence_answered;  /* the editor drew something else for one of those keys */
     uint64_t noise_bytes;   /* the receiver's count when a key was last seen */
     bool noise_is_usual;    /* that key came with some */
     bool needs_quiet;       /* a setup key's output may not be over */

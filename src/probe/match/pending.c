@@ -13,6 +13,17 @@ void wl_pending_sync_demux(struct wl_pending *pending)
         pending->count > 0 && pending->keys[0].expects->visible_ns != NULL;
 }
 
+void wl_pending_learn_suggestion(struct wl_pending *pending, size_t offset)
+{
+    const struct wl_typed_text *typed = &pending->typed;
+    if (!wl_typed_suggests_at(typed, offset) || wl_typed_cell(typed, offset) == typed->tail[0])
+        return;
+    pending->suggests = true;
+    pending->suggestion_style = wl_typed_style(typed, offset);
+    for (size_t x = typed->at.column + offset; x < wl_screen_columns(typed->screen); x++)
+        pending->prints[x].code = 0;
+}
+
 void wl_pending_add(struct wl_pending *pending, struct wl_key key)
 {
     struct wl_receiver *receiver = pending->receiver;
@@ -22,6 +33,8 @@ void wl_pending_add(struct wl_pending *pending, struct wl_key key)
         pending->opened = wl_timer_start(receiver->channel);
         wl_demux_take_doubt(&receiver->demux);
         wl_changes_start(&pending->changes);
+        if (pending->typed.len > 0)
+            wl_pending_learn_suggestion(pending, pending->typed.len);
     }
     key.caret = pending->changes.before.caret;
     key.sent_ns = receiver->channel->now_ns;

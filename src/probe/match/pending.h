@@ -88,6 +88,8 @@ struct wl_pending {
     struct wl_print prints[WL_SCREEN_MAX_COLUMNS];
     uint32_t fresh[WL_SCREEN_MAX_COLUMNS]; /* what has appeared between the text and its tail */
     size_t fresh_len;
+    bool suggests; /* a suggestion has been seen after the cursor, in this style */
+    uint32_t suggestion_style;
 };
 
 /* Call in the tick that sends the key. */
@@ -103,6 +105,9 @@ void wl_pending_mark_seen(struct wl_pending *pending, struct wl_key *key, size_t
 
 /* Call after each token. What a synchronized frame drew becomes visible when the frame ends. */
 void wl_pending_follow_hold(struct wl_pending *pending, int64_t time_ns);
+
+/* Notes a suggestion that starts at this offset. Its letters' times will not count. */
+void wl_pending_learn_suggestion(struct wl_pending *pending, size_t offset);
 
 /* Tells the demultiplexer which letters have not been seen yet. */
 void wl_pending_sync_demux(struct wl_pending *pending);

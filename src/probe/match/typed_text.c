@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-enum { EDGE_COLUMNS = 3 };
-
 void wl_typed_append(struct wl_typed_text *typed, const uint32_t *text, size_t len)
 {
     memcpy(typed->text + typed->len, text, len * sizeof text[0]);
@@ -18,8 +16,24 @@ uint32_t wl_typed_cell(const struct wl_typed_text *typed, size_t offset)
                             : ' ';
 }
 
+uint32_t wl_typed_style(const struct wl_typed_text *typed, size_t offset)
+{
+    const size_t row_start = (size_t)typed->at.row * wl_screen_columns(typed->screen);
+    return wl_screen_cells(typed->screen)[row_start + typed->at.column + offset].style;
+}
+
+bool wl_typed_suggests_at(const struct wl_typed_text *typed, size_t offset)
+{
+    const struct wl_position cursor = wl_screen_cursor(typed->screen);
+    return cursor.row == typed->at.row && cursor.column == typed->at.column + offset &&
+           wl_typed_cell(typed, offset) != ' ' &&
+           wl_typed_style(typed, offset) !=
+               (offset > 0 ? wl_typed_style(typed, offset - 1) : typed->style);
+}
+
 void wl_typed_note_tail(struct wl_typed_text *typed)
 {
+    typed->style = wl_typed_style(typed, 0);
     for (size_t i = 0; i < WL_TAIL_CELLS; i++)
         typed->tail[i] = wl_typed_cell(typed, typed->len + i);
 }
@@ -27,6 +41,8 @@ void wl_typed_note_tail(struct wl_typed_text *typed)
 bool wl_typed_tail_at(const struct wl_typed_text *typed, size_t offset)
 {
     const size_t columns = wl_screen_columns(typed->screen);
+    if (wl_typed_suggests_at(typed, offset))
+        return true;
     for (size_t i = 0; i < WL_TAIL_CELLS; i++) {
         /* Editors put a continuation mark in the last column. */
         if (i > 0 && typed->at.column + offset + i + 1 >= columns)
@@ -103,7 +119,7 @@ bool wl_typed_holds(const struct wl_typed_text *typed, uint32_t code)
 
 size_t wl_typed_room(const struct wl_typed_text *typed)
 {
-    const size_t used = typed->at.column + typed->len + EDGE_COLUMNS;
+    const size_t used = typed->at.column + typed->len + WL_EDGE_COLUMNS;
     const size_t columns = wl_screen_columns(typed->screen);
     return used < columns ? columns - used : 0;
 }

@@ -5,7 +5,7 @@
 
 #include "wirelag/screen.h"
 
-enum { WL_MARKER_LEN = 3, WL_TAIL_CELLS = 8 };
+enum { WL_MARKER_LEN = 3, WL_TAIL_CELLS = 8, WL_EDGE_COLUMNS = 3 };
 
 struct wl_typed_text {
     struct wl_screen *screen;
@@ -14,6 +14,7 @@ struct wl_typed_text {
     size_t len;
     size_t marker_len;
     uint32_t tail[WL_TAIL_CELLS]; /* the user's own text, which typing pushes to the right */
+    uint32_t style;               /* of the marker */
     bool has_unexpected;          /* some of `text` is not what was typed */
 };
 
@@ -25,6 +26,11 @@ uint32_t wl_typed_cell(const struct wl_typed_text *typed, size_t offset);
 /* Takes what now follows the text as the tail. */
 void wl_typed_note_tail(struct wl_typed_text *typed);
 bool wl_typed_tail_at(const struct wl_typed_text *typed, size_t offset);
+
+/* Whether the cursor is there, on a character in another style than the text before it. That is no
+ * typed letter, though it may look like one: a shell's suggestion, or else the tail. */
+bool wl_typed_suggests_at(const struct wl_typed_text *typed, size_t offset);
+uint32_t wl_typed_style(const struct wl_typed_text *typed, size_t offset);
 
 /* How much of the text the screen still shows. */
 size_t wl_typed_shown_len(const struct wl_typed_text *typed);

@@ -166,6 +166,37 @@ static size_t marked_len(const struct wl_demux *demux, const struct run *run)
     return len;
 }
 
+/* Whether a run starts with log lines that a shell has wiped its prompt for. What follows them is
+ * the prompt again. */
+static bool logs_after_wipe(const struct wl_demux *demux, const struct run *run)
+{
+    const uint8_t *first_break = memchr(run->bytes, '\n', run->len);
+    const size_t first_len = (size_t)(first_break - run->bytes);
+    if (!demux->wiped || first_len < GLUED_LINE_GLYPHS ||
+        (demux->marker[0] != '\0' &&
+         memmem(run->bytes, run->lines_len, demux->marker, strlen(demux->marker)) != NULL))
+        return false;
+    return known_start(demux, run->bytes, run->len) ||
+           (!demux->text_awaited && !is_awaited(demux, first_break[-1]) &&
+            !is_awaited(demux, first_break[-2]));
+}
+
+static void follow_wipe(struct wl_demux *demux, const uint8_t *bytes, size_t len)
+{
+    const uint8_t last = bytes[len - 1];
+    const bool sequence = bytes[0] == ESC && len > 2 && len == unit_len(bytes, len);
+    demux->leftward &=
+        sequence ? strchr("ADGJKm", last) != NULL : len == 1 && (last == '\r' || last == '\b');
+    demux->wiped = demux->leftward && (demux->wiped || last == 'J' || last == 'K');
+}
+
+static void learn_start(struct wl_demux *demux, const uint8_t *bytes, size_t len)
+{
+    if (!known_start(demux, bytes, len))
+        demux->log_starts[demux->log_start_count++ % WL_COUNT(demux->log_starts)] =
+            start_of(bytes, len);
+}
+
 /* Sorts the start of a run, and returns how much of it. */
 static size_t sort_run(struct wl_demux *demux, const struct run *run, enum wl_byte_source *source)
 {
@@ -177,6 +208,13 @@ static size_t sort_run(struct wl_demux *demux, const struct run *run, enum wl_by
     }
     if (!demux->finds_logs || run->lines_len == 0)
         return run->len;
+    if (logs_after_wipe(demux, run)) {
+        if (run->bytes[0] == '\r')
+            return 1;
+        *source = WL_FROM_LOG;
+        learn_start(demux, run->bytes, run->lines_len);
+        return run->lines_len;
+    }
     const size_t marked = marked_len(demux, run);
     const size_t echo = marked > 0 ? marked : echo_len(demux, run);
     if (echo > 0)
@@ -190,9 +228,8 @@ static size_t sort_run(struct wl_demux *demux, const struct run *run, enum wl_by
     if ((!known && is_awaited(demux, run->bytes[0])) ||
         (len != run->colour_end && is_awaited(demux, run->bytes[len - 1])))
         demux->may_have_eaten_letter = true;
-    if (!known && run->at_start && run->at_end)
-        demux->log_starts[demux->log_start_count++ % WL_COUNT(demux->log_starts)] =
-            start_of(run->bytes, len);
+    if (run->at_start && run->at_end)
+        learn_start(demux, run->bytes, len);
     return len;
 }
 
@@ -234,6 +271,7 @@ size_t wl_demux_sort(struct wl_demux *demux, struct wl_burst burst, uint8_t *sou
         const size_t left = burst.len - at;
         const bool at_start = demux->after_text || (at == 0 && burst.starts);
         enum wl_byte_source source = WL_FROM_PROFILER;
+        demux->leftward |= at_start;
         size_t len = 0;
         const enum wl_spark_match match =
             at_start || is_break(bytes[0]) ? wl_spark_match(bytes, left, &len) : WL_SPARK_NO;
@@ -250,6 +288,8 @@ size_t wl_demux_sort(struct wl_demux *demux, struct wl_burst burst, uint8_t *sou
         }
         memset(sources + at, (int)source, len);
         demux->after_text = source != WL_FROM_EDITOR;
+        if (source == WL_FROM_EDITOR)
+            follow_wipe(demux, bytes, len);
         at += len;
     }
     return at;

@@ -18,6 +18,8 @@ struct wl_demux {
 
     bool may_have_eaten_letter;
     bool after_text;        /* the last byte sorted was not the editor's */
+    bool leftward;          /* this burst has done nothing but move the cursor back and erase */
+    bool wiped;             /* and it has erased, as a shell does to its prompt before a log line */
     uint32_t log_starts[8]; /* how recent log lines began */
     size_t log_start_count;
 };

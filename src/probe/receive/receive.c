@@ -88,10 +88,22 @@ static void emit_line(void *context, const char *line, size_t len)
         wl_emit(receiver->channel, event);
 }
 
+static void count_bytes(struct wl_byte_counts *counts, const struct wl_span *span)
+{
+    counts->total += span->len;
+    for (size_t i = 0; i < span->len; i++) {
+        const uint8_t low = span->bytes[i] & 0x7f;
+        counts->high += span->bytes[i] >> 7;
+        counts->odd += (unsigned)__builtin_parity(span->bytes[i]);
+        counts->text += (low >= ' ' && low < 0x7f) || (low >= '\a' && low <= '\r') || low == '\033';
+    }
+}
+
 static void take_span(void *context, const struct wl_span *span)
 {
     struct wl_receiver *receiver = context;
     struct wl_screen *screen = receiver->screen;
+    count_bytes(&receiver->counts, span);
     if (wl_screen_held(screen) && span->time_ns >= receiver->drawn_ns + HOLD_NS)
         wl_receiver_mend(receiver, WL_DRAWN_RECOVER);
     wl_chunk_list_span(&receiver->list, span,
@@ -138,7 +150,7 @@ void wl_receive(struct wl_receiver *receiver, struct wl_token_watch watch)
     channel->application_keys = wl_screen_application_keys(receiver->screen);
     uint8_t answers[256];
     const size_t len = wl_screen_take_answers(receiver->screen, answers, sizeof answers);
-    if (len > 0 && channel->up && has_screen(receiver))
+    if (len > 0 && channel->up)
         wl_send(channel, answers, len);
 }
 

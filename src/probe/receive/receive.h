@@ -16,6 +16,14 @@ struct wl_token_watch {
     void *context;
 };
 
+/* What would show a parity bit. */
+struct wl_byte_counts {
+    uint64_t total;
+    uint64_t high; /* with the top bit set */
+    uint64_t odd;  /* with an odd number of bits set */
+    uint64_t text; /* that are text or a terminal's controls, without their top bit */
+};
+
 struct wl_receiver {
     struct wl_channel *channel;
     struct wl_screen *screen;
@@ -26,6 +34,7 @@ struct wl_receiver {
     struct wl_background background;
     uint64_t editor_bytes; /* so far; `noise_bytes` are among them */
     uint64_t noise_bytes;
+    struct wl_byte_counts counts;
     uint64_t answers;
     uint64_t early_answers; /* that came faster than the baud rate allows */
     bool unpaced;           /* so many did that the rate no longer counts */

@@ -104,8 +104,9 @@ static struct wl_step await_fence(struct wl_eraser *eraser, const struct wl_cont
             return send_batch(eraser, cx);
         if (cx->erasing->ever_worked || cx->goal != WL_GOAL_MEASURE)
             return WL_EDITOR_LOST("erasing had no effect");
-        return WL_FAILED("the editor shows letters but does not erase them; set `erase` in a "
-                         "profile, or use --profile raw for a device that only echoes");
+        return WL_FAILED(
+            "the editor shows letters but does not erase them; try --profile "
+            "nvi, set `erase` in a profile, or use --profile raw for a device that only echoes");
     }
     const int64_t timeout_ns = wl_started_ns(cx->channel, eraser->sent) + wl_patience_ns(cx);
     return wl_now(cx) < timeout_ns ? WL_WAIT(timeout_ns) : send_fence(eraser, cx);
@@ -146,8 +147,11 @@ static struct wl_step start(struct wl_eraser *eraser, const struct wl_context *c
 {
     wl_judge_receive(cx->judge, false, true);
     eraser->least_len = cx->pending->typed.len;
-    const bool quiet = wl_now(cx) >= wl_quiet_at_ns(cx->receiver, 0, cx->config->quiet_ns);
-    return !wl_typed_find(&cx->pending->typed) && quiet ? WL_TEXT_LOST : send_batch(eraser, cx);
+    if (wl_typed_find(&cx->pending->typed) ||
+        wl_now(cx) < wl_quiet_at_ns(cx->receiver, 0, cx->config->quiet_ns))
+        return send_batch(eraser, cx);
+    const int64_t back_ns = wl_quiet_at_ns(cx->receiver, 0, WL_REPAINT_PAUSE_NS);
+    return wl_now(cx) < back_ns ? WL_WAIT(back_ns) : WL_TEXT_LOST;
 }
 
 struct wl_step wl_erase(struct wl_eraser *eraser, const struct wl_context *cx)

@@ -1,6 +1,5 @@
 #include "steps/handshake.h"
 
-#include <stdio.h>
 #include <string.h>
 
 #include "steps/wait.h"
@@ -9,58 +8,108 @@
 #define START_QUIET_NS (120 * WL_MS)
 #define FIRST_WORD_NS WL_S
 
-enum { ATTEMPTS_MIN = 3, RESENDS_MAX = 2, NOISE_PERCENT = 15 };
+enum { ATTEMPTS_MIN = 3, RESENDS_MAX = 2, PAINT_BYTES = 200, ROOM_MIN = 9 };
 
 static bool wanted(const struct wl_context *cx)
 {
     return cx->goal == WL_GOAL_MEASURE || cx->goal == WL_GOAL_KNOB;
 }
 
-static const char *explain_failure(struct wl_handshake *shake, const struct wl_context *cx)
+/* Letters do no harm in any mode, and `enter` may where there are none. A board that printed or
+ * painted during the last attempt may have been starting, and gets letters once more. */
+static bool goes_plain(const struct wl_handshake *shake, const struct wl_context *cx)
 {
-    const struct wl_receiver *receiver = cx->receiver;
-    const uint64_t editor_bytes = receiver->editor_bytes - shake->editor_bytes;
-    if ((receiver->noise_bytes - shake->noise_bytes) * 100 > editor_bytes * NOISE_PERCENT)
-        return "noise: what the board sends is not text, so the baud rate is probably wrong; try "
-               "another --baud";
-    if (receiver->intake.total_bytes == shake->total_bytes)
-        return "silence: the board sent nothing back; check that it is running its editor, the "
-               "wiring and the flow control";
-    if (shake->letters_shown)
-        return "typed keys show too late or out of place, and some may remain in the buffer; try a "
-               "longer --timeout, or another --profile";
-    if (editor_bytes == 0)
-        return "the board prints text but no editor answers, and keys never show; for a profiler "
-               "use 'wirelag spark --port', else try another --profile";
-    snprintf(shake->why, sizeof shake->why,
-             "the board answers, but typed keys never show on its screen; try another --profile "
-             "than '%.60s' (modal, vi, vim, kak, vis, nano, or raw for no editor)",
-             cx->profile->name);
-    return shake->why;
+    if (!cx->profile->detect || shake->ever_proved)
+        return shake->modeless;
+    const bool starting = cx->receiver->text_ns > shake->attempt_ns ||
+                          cx->receiver->intake.total_bytes > shake->attempt_bytes + PAINT_BYTES;
+    return shake->attempts == 0 || (starting && shake->plain_attempts < 2);
+}
+
+static void note_origin(struct wl_handshake *shake, const struct wl_context *cx)
+{
+    shake->origin =
+        (struct wl_typed_text){cx->receiver->screen, .at = wl_screen_cursor(cx->receiver->screen)};
+    wl_typed_note_tail(&shake->origin);
 }
 
 static struct wl_step enter_insert_mode(struct wl_handshake *shake, const struct wl_context *cx)
 {
-    shake->enter = (struct wl_send_keys){.keys = cx->profile->enter};
+    const uint64_t total_bytes = cx->receiver->intake.total_bytes;
+    shake->plain = goes_plain(shake, cx);
+    shake->plain_attempts = shake->plain ? shake->plain_attempts + 1 : 0;
+    shake->entered |= !shake->plain;
+    shake->enter = (struct wl_send_keys){0};
+    if (!shake->plain)
+        shake->enter.keys = cx->profile->enter;
+    else if (shake->ever_proved && shake->attempts > 0)
+        shake->enter.keys = cx->profile->ignored; /* a board that dozes loses what wakes it */
     wl_channel_discard(cx->channel);
     wl_receiver_mend(cx->receiver, shake->attempts > 0 ? WL_DRAWN_RECOVER_ALL : WL_DRAWN_RECOVER);
+    wl_found_before_keys(&shake->found, cx, shake->enter.keys.len > 0);
     /* What is on the screen may no longer be the editor's: boot noise, or an old marker that an
      * editor which was reset draws over unseen. */
-    if (shake->old.len > 0 && (!shake->old_shown || shake->attempts >= 2))
+    const bool drew = total_bytes != shake->diagnosis.total_bytes;
+    if (shake->old.len > 0 && (!shake->old_shown || (shake->attempts >= 2 && drew)))
         wl_screen_feed(cx->receiver->screen, (const uint8_t *)"\033[2J", 4);
     /* Going back in at the same place lets the letters from before be erased. */
-    if (shake->attempts == 0 && shake->old_shown && cx->profile->leave.len > 0)
+    if (shake->attempts == 0 && shake->old_shown && cx->profile->leave.len > 0 && !shake->plain)
         wl_keys_out_and_in(cx->profile, &shake->enter.keys);
+    note_origin(shake, cx);
+    shake->attempt_ns = wl_now(cx);
+    shake->attempt_bytes = total_bytes;
     shake->attempts++;
     shake->state = WL_SHAKE_ENTER;
+    return WL_AGAIN;
+}
+
+static size_t times_shown(const struct wl_typed_text *from, size_t len, uint32_t letter)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < len; i++)
+        count += wl_typed_cell(from, i) == letter;
+    return count;
+}
+
+/* Whether this attempt's letters stand before the cursor twice over. */
+static bool echoed_twice(const struct wl_handshake *shake, const struct wl_context *cx)
+{
+    struct wl_typed_text from = {cx->receiver->screen,
+                                 .at = wl_screen_cursor(cx->receiver->screen)};
+    const size_t len = 2 * strlen(shake->sent);
+    if (len < 2 * WL_MARKER_LEN || from.at.column < len || shake->old.len > 0 ||
+        from.at.row != shake->origin.at.row || from.at.column < shake->origin.at.column + len)
+        return false;
+    from.at.column = (uint16_t)(from.at.column - len);
+    for (const char *letter = shake->sent; *letter != '\0'; letter++) {
+        size_t sent = 0;
+        for (const char *other = shake->sent; *other != '\0'; other++)
+            sent += *other == *letter;
+        if (times_shown(&from, len, (uint8_t)*letter) != 2 * sent)
+            return false;
+    }
+    return true;
+}
+
+/* The editor holds each letter once, though the screen cannot confirm it. */
+static struct wl_step undo_echo(struct wl_handshake *shake, const struct wl_context *cx)
+{
+    struct wl_error err;
+    shake->enter = (struct wl_send_keys){0};
+    for (size_t i = strlen(shake->sent); i > 0; i--)
+        wl_keys_add(&shake->enter.keys, cx->profile->erase.bytes, cx->profile->erase.len, &err);
+    cx->pending->typed.len = 0;
+    shake->state = WL_SHAKE_UNDO_ECHO;
     return WL_AGAIN;
 }
 
 static struct wl_step attempt_failed(struct wl_handshake *shake, const struct wl_context *cx)
 {
     struct wl_typed_text *typed = &cx->pending->typed;
+    if (echoed_twice(shake, cx))
+        return undo_echo(shake, cx);
     /* One letter may have been found by chance. More are for the next attempt to erase. */
-    shake->letters_shown |= typed->len > 0;
+    shake->diagnosis.letters_shown |= typed->len > 0;
     if (typed->len > 1 && !shake->old_shown) {
         shake->old = *typed;
         shake->old_shown = true;
@@ -72,14 +121,16 @@ static struct wl_step attempt_failed(struct wl_handshake *shake, const struct wl
     if (wl_now(cx) < shake->give_up_ns || (shake->attempts < ATTEMPTS_MIN && !mid_run))
         return enter_insert_mode(shake, cx);
     /* The board has sent nothing since the pending keys, so they were never answered. */
-    if (cx->goal != WL_GOAL_KNOB && cx->receiver->intake.total_bytes == shake->total_bytes)
+    if (cx->goal != WL_GOAL_KNOB &&
+        cx->receiver->intake.total_bytes == shake->diagnosis.total_bytes)
         wl_judge_all(cx->judge, WL_OUTCOME_LOST);
-    return WL_FAILED(explain_failure(shake, cx));
+    return WL_FAILED(wl_diagnose(&shake->diagnosis, cx));
 }
 
 static struct wl_step succeed(struct wl_handshake *shake, const struct wl_context *cx)
 {
     shake->proved = shake->ever_proved = true;
+    shake->modeless = shake->plain;
     wl_judge_forget_noise(cx->judge);
     return WL_DONE;
 }
@@ -93,11 +144,53 @@ static size_t leftover_len(const struct wl_typed_text *old, struct wl_position a
     return len <= old->len && wl_screen_shows(old->screen, old->at, old->text, len) ? len : 0;
 }
 
+/* A first letter that came late, or the `i` of `enter` where there are no modes, stands between
+ * where the cursor was and the marker. It is erased as text from before is. */
+static void find_strays(struct wl_handshake *shake, struct wl_position at)
+{
+    struct wl_typed_text *origin = &shake->origin;
+    const int len = at.column - origin->at.column;
+    if (shake->attempts < 2 || shake->old.len > 0 || at.row != origin->at.row || len < 1 || len > 2)
+        return;
+    const uint32_t strays[2] = {wl_typed_cell(origin, 0), wl_typed_cell(origin, (size_t)len - 1)};
+    const bool has_i = !shake->plain && strays[1] == 'i';
+    if (strays[0] == origin->tail[0] ||
+        (len == 1 ? strays[0] != 'w' && !has_i : strays[0] != 'w' || !has_i))
+        return;
+    shake->old = *origin;
+    wl_typed_append(&shake->old, strays, (size_t)len);
+    shake->old_shown = true;
+    shake->plain |= has_i;
+}
+
+static struct wl_step erase_marker(struct wl_handshake *shake)
+{
+    shake->eraser = (struct wl_eraser){0};
+    shake->state = WL_SHAKE_ERASE;
+    return WL_AGAIN;
+}
+
+static struct wl_step check_room(struct wl_handshake *shake, const struct wl_context *cx)
+{
+    shake->crowded = wl_typed_room(&cx->pending->typed) < ROOM_MIN;
+    if (shake->crowded && !shake->homed && cx->profile->keys[WL_EDIT_KEY_HOME].len > 0)
+        return erase_marker(shake);
+    wl_found_marker_typed(&shake->found, cx);
+    succeed(shake, cx);
+    return !shake->crowded
+               ? WL_DONE
+               : WL_FAILED("the cursor is too near the right edge to type there, and Home does "
+                           "not move it; go to a shorter line, or give the board's real --size");
+}
+
 static struct wl_step marker_typed(struct wl_handshake *shake, const struct wl_context *cx)
 {
     struct wl_typed_text *typed = &cx->pending->typed;
-    wl_judge_all(cx->judge, WL_OUTCOME_UNKNOWN);
+    if (echoed_twice(shake, cx))
+        return undo_echo(shake, cx);
     wl_typed_find(typed);
+    if (cx->profile->detect)
+        find_strays(shake, typed->at);
     wl_typed_note_tail(typed);
     wl_changes_learn_caret(
         &cx->pending->changes,
@@ -105,6 +198,8 @@ static struct wl_step marker_typed(struct wl_handshake *shake, const struct wl_c
     typed->marker_len = typed->len;
 
     const size_t leftover = leftover_len(&shake->old, typed->at);
+    shake->resumed |= shake->silent && shake->old_shown && leftover == shake->old.len;
+    wl_judge_all(cx->judge, shake->resumed ? WL_OUTCOME_LOST : WL_OUTCOME_UNKNOWN);
     /* An earlier attempt's first letter may have arrived after all. */
     const struct wl_position left = {(uint16_t)(typed->at.column - 1), typed->at.row};
     const bool late =
@@ -118,14 +213,12 @@ static struct wl_step marker_typed(struct wl_handshake *shake, const struct wl_c
     shake->old.len = 0;
     shake->old_shown = false;
     if (leftover == 0)
-        return succeed(shake, cx);
+        return check_room(shake, cx);
     memmove(typed->text + leftover, typed->text, typed->len * sizeof typed->text[0]);
     memcpy(typed->text, shake->old.text, leftover * sizeof typed->text[0]);
     typed->at = shake->old.at;
     typed->len += leftover;
-    shake->eraser = (struct wl_eraser){0};
-    shake->state = WL_SHAKE_ERASE;
-    return WL_AGAIN;
+    return erase_marker(shake);
 }
 
 static struct wl_step send_letter(struct wl_handshake *shake, const struct wl_context *cx)
@@ -144,13 +237,16 @@ static struct wl_step send_letter(struct wl_handshake *shake, const struct wl_co
         marker[i] = (char)(i < typed->len ? typed->text[i] : shake->letter);
     wl_demux_await(&cx->receiver->demux, marker + typed->len, typed->len > 0 ? marker : "");
     wl_send(cx->channel, &shake->letter, 1);
+    shake->sent[strlen(shake->sent)] = (char)shake->letter;
+    shake->cursor = wl_screen_cursor(typed->screen);
     shake->since = wl_timer_start(cx->channel);
     shake->state = WL_SHAKE_LETTER;
     return WL_AGAIN;
 }
 
-/* Looks for the marker so far, ending in a cell that has changed. Of several, it takes the one
- * where the marker already was, or else the one at the cursor. */
+/* Looks for the marker so far, ending in a cell that has changed or that the cursor has stepped
+ * over. Of several, it takes the one where the marker already was, or else the one at the cursor.
+ */
 static bool find_marker(const struct wl_handshake *shake, struct wl_typed_text *typed)
 {
     const uint16_t columns = wl_screen_columns(typed->screen);
@@ -161,11 +257,15 @@ static bool find_marker(const struct wl_handshake *shake, struct wl_typed_text *
     for (uint16_t y = 0; y < wl_screen_rows(typed->screen); y++) {
         for (uint16_t x = 0; x + typed->len < columns; x++) {
             const struct wl_position at = {x, y};
-            if (shake->before[(size_t)y * columns + x + typed->len] == shake->letter ||
+            const bool at_cursor = y == cursor.row && x + typed->len + 1 == cursor.column;
+            const bool stepped_over =
+                at_cursor && y == shake->cursor.row && x + typed->len == shake->cursor.column;
+            if ((shake->before[(size_t)y * columns + x + typed->len] == shake->letter &&
+                 !stepped_over) ||
                 !wl_screen_shows(typed->screen, at, typed->text, typed->len + 1))
                 continue;
             const int score = 1 + (typed->len > 0 && x == was.column && y == was.row ? 2 : 0) +
-                              (y == cursor.row && x + typed->len + 1 == cursor.column ? 1 : 0);
+                              (at_cursor ? 1 : 0);
             if (score > best)
                 typed->at = at;
             best = score > best ? score : best;
@@ -196,9 +296,21 @@ static struct wl_step await_letter(struct wl_handshake *shake, const struct wl_c
 
 static struct wl_step first_letter(struct wl_handshake *shake, const struct wl_context *cx)
 {
+    const struct wl_position cursor = wl_caret(&cx->pending->changes);
+    /* A cursor in the last row may only be parked there. */
+    shake->crowded |=
+        cursor.row + 1 < cx->config->rows &&
+        cursor.column + WL_MARKER_LEN + ROOM_MIN + WL_EDGE_COLUMNS > cx->config->columns;
+    if (shake->crowded && !shake->homed) {
+        shake->homed = true;
+        shake->enter = (struct wl_send_keys){.keys = cx->profile->keys[WL_EDIT_KEY_HOME]};
+        shake->state = WL_SHAKE_ENTER;
+        return WL_AGAIN;
+    }
     cx->pending->typed.len = 0;
     cx->pending->typed.has_unexpected = false;
     shake->resends = 0;
+    memset(shake->sent, 0, sizeof shake->sent);
     return cx->goal == WL_GOAL_STOP ? attempt_failed(shake, cx) : send_letter(shake, cx);
 }
 
@@ -217,7 +329,7 @@ static struct wl_step settle(struct wl_handshake *shake, const struct wl_context
         return WL_WAIT(end_ns);
     if (!cx->profile->screen)
         return succeed(shake, cx);
-    shake->total_bytes = total_bytes;
+    shake->diagnosis.total_bytes = total_bytes;
     shake->old = cx->pending->typed;
     if (!wl_typed_find(&shake->old) && wl_typed_shown_len(&shake->old) > 0)
         shake->old.len = wl_typed_shown_len(&shake->old);
@@ -225,16 +337,25 @@ static struct wl_step settle(struct wl_handshake *shake, const struct wl_context
     return enter_insert_mode(shake, cx);
 }
 
+bool wl_handshake_may_resume(const struct wl_handshake *shake, const struct wl_context *cx)
+{
+    const bool has_modes = cx->profile->leave.len > 0 && !shake->modeless;
+    return cx->judge->silent_streak > 0 && !wl_judge_heard_boot_noise(cx->judge) &&
+           !(has_modes && cx->judge->silence_answered) && wl_typed_find(&cx->pending->typed);
+}
+
 void wl_handshake_start(struct wl_handshake *shake, const struct wl_context *cx,
                         int64_t patience_ns)
 {
     shake->state = WL_SHAKE_SETTLE;
     shake->since = wl_timer_start(cx->channel);
-    shake->proved = false;
-    shake->attempts = 0;
-    shake->letters_shown = false;
-    shake->editor_bytes = shake->ever_proved ? cx->receiver->editor_bytes : 0;
-    shake->noise_bytes = shake->ever_proved ? cx->receiver->noise_bytes : 0;
+    shake->proved = shake->entered = shake->crowded = shake->homed = shake->resumed = false;
+    shake->attempts = shake->plain_attempts = 0;
+    shake->silent = wl_handshake_may_resume(shake, cx);
+    shake->diagnosis = (struct wl_diagnosis){0};
+    if (shake->ever_proved)
+        shake->diagnosis = (struct wl_diagnosis){cx->receiver->counts, cx->receiver->editor_bytes,
+                                                 .noise_bytes = cx->receiver->noise_bytes};
     shake->give_up_ns = patience_ns == WL_NEVER ? WL_NEVER : wl_now(cx) + patience_ns;
 }
 
@@ -249,7 +370,18 @@ struct wl_step wl_handshake(struct wl_handshake *shake, const struct wl_context 
     case WL_SHAKE_QUIET:
         step = wl_wait_quiet(cx, shake->since);
         return step.kind == WL_STEP_DONE ? marker_typed(shake, cx) : step;
+    case WL_SHAKE_UNDO_ECHO:
+        step = wl_send_keys(&shake->enter, cx);
+        return step.kind != WL_STEP_DONE
+                   ? step
+                   : WL_FAILED(
+                         "double echo: every key shows twice, so both the editor and a driver "
+                         "or terminal server echo it; turn one of them off");
     default:
+        /* A prompt may come up between Escape and `i`. */
+        if (shake->enter.step < shake->enter.keys.step_count &&
+            wl_screen_cursor(cx->receiver->screen).column != shake->origin.at.column + 1)
+            note_origin(shake, cx);
         step = shake->state == WL_SHAKE_ENTER ? wl_send_keys(&shake->enter, cx)
                                               : wl_erase(&shake->eraser, cx);
         return step.kind == WL_STEP_DONE ? first_letter(shake, cx) : step;

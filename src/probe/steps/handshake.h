@@ -3,32 +3,53 @@
 #ifndef WIRELAG_PROBE_HANDSHAKE_H
 #define WIRELAG_PROBE_HANDSHAKE_H
 
+#include "steps/diagnosis.h"
 #include "steps/erase.h"
+#include "steps/found.h"
 #include "steps/send_keys.h"
 
 /* Starts with only `before` set, and is used for every handshake of a run. */
 struct wl_handshake {
     uint32_t *before; /* room for the screen's characters before a marker letter */
-    enum { WL_SHAKE_SETTLE, WL_SHAKE_ENTER, WL_SHAKE_LETTER, WL_SHAKE_QUIET, WL_SHAKE_ERASE } state;
+    enum {
+        WL_SHAKE_SETTLE,
+        WL_SHAKE_ENTER,
+        WL_SHAKE_LETTER,
+        WL_SHAKE_QUIET,
+        WL_SHAKE_ERASE,
+        WL_SHAKE_UNDO_ECHO,
+    } state;
     struct wl_timer since;
     struct wl_send_keys enter;
     struct wl_eraser eraser;
     bool proved; /* when it is done; false if it was no longer wanted */
     bool ever_proved;
-    unsigned attempts; /* each sends the editor into insert mode */
+    bool modeless; /* the profile leaves it open, and letters have shown without its `enter` */
+    bool plain;    /* this attempt leaves `enter` out */
+    bool entered;  /* one has sent it */
+    bool crowded;  /* the cursor is too near the right edge */
+    bool homed;    /* and has been sent Home */
+    unsigned attempts;
+    unsigned plain_attempts; /* in a row */
     unsigned resends;
     int64_t give_up_ns;
     uint8_t letter;
+    struct wl_position cursor;   /* when it was sent */
+    struct wl_typed_text origin; /* the cursor when this attempt began, and the cells from there */
+    char sent[WL_MARKER_LEN * 3 + 1]; /* this attempt's letters */
+    int64_t attempt_ns;
+    uint64_t attempt_bytes;   /* the intake's total then */
     struct wl_typed_text old; /* what was typed before things went wrong */
     bool old_shown;
-
-    /* Evidence for a failure; the counts are the receiver's at the start. */
-    uint64_t total_bytes;
-    uint64_t editor_bytes;
-    uint64_t noise_bytes;
-    bool letters_shown;
-    char why[320];
+    bool silent;  /* the pending keys got no answer at all, and no noise came */
+    bool resumed; /* and the editor proved to have kept all that was typed */
+    struct wl_diagnosis diagnosis;
+    struct wl_found found;
 };
+
+/* Whether keys have stopped showing with no sign of a restart or of a fall out of insert mode. If
+ * the handshake then finds the typed text still there, they were dropped. */
+bool wl_handshake_may_resume(const struct wl_handshake *shake, const struct wl_context *cx);
 
 /* It keeps trying for `patience_ns`, which may be WL_NEVER. */
 void wl_handshake_start(struct wl_handshake *shake, const struct wl_context *cx,

@@ -22,10 +22,15 @@ static uint8_t choice(const struct wl_context *cx, size_t index)
     return index < own->len ? own->bytes[index] : (uint8_t)alphabet[index - own->len];
 }
 
-static bool is_free(const struct wl_pending *pending, uint8_t letter)
+static bool can_be_seen(const struct wl_pending *pending, uint8_t letter)
 {
     return letter > ' ' && letter < 0x7f && letter != pending->typed.tail[0] &&
-           !wl_pending_has_letter(pending, letter) && !wl_typed_holds(&pending->typed, letter);
+           !wl_pending_has_letter(pending, letter);
+}
+
+static bool is_free(const struct wl_pending *pending, uint8_t letter)
+{
+    return can_be_seen(pending, letter) && !wl_typed_holds(&pending->typed, letter);
 }
 
 static size_t room(const struct wl_pending *pending)
@@ -54,12 +59,20 @@ uint8_t wl_letters_next(struct wl_letters *letters, const struct wl_context *cx,
 {
     if (room(cx->pending) == 0)
         return 0;
-    if (is_free(cx->pending, wish))
+    if (can_be_seen(cx->pending, wish))
         return wish;
     while (letters->next < choices_len(letters, cx)) {
+        const bool own = letters->next < cx->config->stimulus.len;
         const uint8_t letter = choice(cx, letters->next++);
-        if (is_free(cx->pending, letter))
+        if (own ? can_be_seen(cx->pending, letter) : is_free(cx->pending, letter))
             return letter;
+        if (own && !letters->told)
+            wl_emit_warning(cx->channel, "stimulus",
+                            "'%c' of --stimulus was left out: it could not be told from %s", letter,
+                            letter == cx->pending->typed.tail[0]
+                                ? "the same letter behind the cursor"
+                                : "the same letter, sent just before and not yet seen");
+        letters->told |= own;
     }
     return 0;
 }

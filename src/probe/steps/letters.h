@@ -1,5 +1,4 @@
-/* What to type. Letters on the row are all different, so the screen shows which key went missing.
- */
+/* What to type. Letters in flight are all different, so the screen shows which key went missing. */
 #ifndef WIRELAG_PROBE_LETTERS_H
 #define WIRELAG_PROBE_LETTERS_H
 
@@ -7,6 +6,7 @@
 
 struct wl_letters {
     size_t next;
+    bool told;        /* that one of the user's letters was left out */
     bool beyond_safe; /* also those that an editor out of insert mode could act on */
 };
 

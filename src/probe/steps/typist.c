@@ -1,5 +1,4 @@
 /* The workloads that type letters behind the marker. They differ in the styles at the end. */
-#include <stdio.h>
 #include <string.h>
 
 #include "steps/erase.h"
@@ -10,7 +9,7 @@
 #include "steps/workload.h"
 
 #define LATE_ANSWER_NS WL_S
-#define REPAINT_PAUSE_NS (250 * WL_MS)
+#define NO_ANSWER_NS (5 * WL_S)
 
 enum { TYPING_RUN = 10, SCHEDULE_RUN = 16, PASTE_KEYS = 60, SILENT_STREAK_MAX = 3 };
 
@@ -39,7 +38,7 @@ struct typist {
     int64_t due_ns;
     int64_t stalled_ns;       /* the channel's, when the schedule last ran */
     int64_t missing_since_ns; /* when the typed text was found to be off the screen, or 0 */
-    char why[48];
+    int64_t began_ns;
 };
 
 static bool erases(const struct typist *typist)
@@ -181,6 +180,10 @@ static struct wl_step await_keys(struct typist *typist, const struct wl_context 
         return WL_WAIT(wl_min_ns(step.until_ns, due_ns));
     if (last.seen && last.letter != 0)
         wl_schedule_caught_up(&typist->schedule, cx, &last);
+    if (!cx->profile->screen && cx->judge->seen_count == 0 && cx->judge->seq > 1 &&
+        wl_now(cx) > typist->began_ns + NO_ANSWER_NS)
+        return WL_FAILED("silence: no key has been answered; check that the board answers this "
+                         "--stimulus, and within --timeout");
     typist->in_step = last.role != WL_KEY_SETUP;
     return go(typist, cx, !cx->profile->screen && !last.seen ? LATE_ANSWER : PLAN);
 }
@@ -208,7 +211,7 @@ static struct wl_step await_text(struct typist *typist, const struct wl_context 
     if (typist->missing_since_ns == 0)
         typist->missing_since_ns = wl_now(cx);
     const int64_t end_ns = wl_min_ns(
-        wl_quiet_at_ns(cx->receiver, 0, wl_max_ns(cx->config->quiet_ns, REPAINT_PAUSE_NS)),
+        wl_quiet_at_ns(cx->receiver, 0, wl_max_ns(cx->config->quiet_ns, WL_REPAINT_PAUSE_NS)),
         typist->missing_since_ns + wl_patience_ns(cx));
     return wl_now(cx) < end_ns ? WL_WAIT(end_ns) : WL_TEXT_LOST;
 }
@@ -286,12 +289,11 @@ static bool needs_letter(struct typist *typist, const struct wl_context *cx)
 }
 
 /* Several keys in a row did not appear. If something else appeared for each, they are wrong. */
-static struct wl_step explain_silence(struct typist *typist, const struct wl_context *cx)
+static struct wl_step explain_silence(const struct wl_context *cx)
 {
     struct wl_pending *pending = cx->pending;
-    snprintf(typist->why, sizeof typist->why, "%zu keys in a row did not appear", pending->count);
     if (pending->fresh_len < SILENT_STREAK_MAX || !wl_typed_find(&pending->typed))
-        return WL_EDITOR_LOST(typist->why);
+        return WL_EDITOR_LOST("several keys in a row did not appear");
     wl_pending_accept_fresh(pending, pending->fresh_len);
     pending->typed.has_unexpected = true;
     wl_judge_all(cx->judge, WL_OUTCOME_WRONG);
@@ -304,7 +306,7 @@ static struct wl_step plan(struct typist *typist, const struct wl_context *cx)
     if (overdue && wl_judge_heard_boot_noise(cx->judge))
         return WL_EDITOR_LOST("a key went unanswered amid noise, as in a reset");
     if (cx->judge->silent_streak >= SILENT_STREAK_MAX - (cx->goal == WL_GOAL_STOP ? 1 : 0))
-        return explain_silence(typist, cx);
+        return explain_silence(cx);
     if (wl_interrupted(cx) || (!warming_up(typist, cx) && wl_samples_left(typist->progress) == 0))
         return overdue ? send_setup_letter(typist, cx) : WL_DONE;
 
@@ -351,6 +353,7 @@ static struct wl_step run(void *state, struct wl_progress *progress, const struc
     if (typist->style == NULL) {
         typist->style = wl_workload_ops(progress->block.workload)->settings;
         typist->progress = progress;
+        typist->began_ns = wl_now(cx);
         typist->rate_hz =
             progress->block.rate_hz > 0 ? progress->block.rate_hz : typist->style->rate_hz;
         typist->letters.beyond_safe = typist->style->keys_at_once == PASTE_KEYS;

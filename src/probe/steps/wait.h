@@ -4,6 +4,8 @@
 
 #include "steps/step.h"
 
+#define WL_REPAINT_PAUSE_NS (250 * WL_MS) /* typed text may be off the screen for this long */
+
 /* How long the answer to a setup key is waited for. */
 int64_t wl_patience_ns(const struct wl_context *cx);
 
