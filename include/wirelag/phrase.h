@@ -15,6 +15,9 @@ struct wl_phrase {
 
 struct wl_phrase wl_phrase(const char *format, ...) WL_PRINTF(1, 2);
 
+/* Adds an item to the end, after the separator unless it is the first. */
+void wl_list_add(struct wl_phrase *list, const char *separator, const char *item);
+
 const char *wl_plural(uint64_t count); /* "s" or "" */
 
 bool wl_locale_is_utf8(void);

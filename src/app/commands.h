@@ -1,4 +1,4 @@
-/* The commands, each defined in cmd_NAME.c. */
+/* The commands, each defined in cmd_NAME.c but for those in commands.c. */
 #ifndef WIRELAG_APP_COMMANDS_H
 #define WIRELAG_APP_COMMANDS_H
 
@@ -17,7 +17,6 @@ extern const struct wl_command wl_cmd_board;
 extern const struct wl_command wl_cmd_calibrate;
 extern const struct wl_command wl_cmd_listen;
 extern const struct wl_command wl_cmd_help;
-extern const struct wl_command wl_cmd_generate;
 
 /* All of them, in the order that help lists them; then NULL. */
 extern const struct wl_command *const wl_commands[];

@@ -2,14 +2,11 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <locale.h>
-#include <poll.h>
 #include <signal.h>
-#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "commands.h"
-#include "wirelag/cli.h"
 #include "wirelag/clock.h"
 #include "wirelag/output_queue.h"
 
@@ -42,18 +39,14 @@ static enum wl_status run_command(const struct wl_command *command, const char *
     return status;
 }
 
-static bool is_either(const char *word, const char *one, const char *other)
-{
-    return strcmp(word, one) == 0 || strcmp(word, other) == 0;
-}
-
 static enum wl_status dispatch(const char *const *words, struct wl_error *err)
 {
     if (words[0] == NULL)
         return run_command(&wl_cmd_help, words, err);
-    if (is_either(words[0], "--help", "-h"))
+    if (strcmp(words[0], "--help") == 0 || strcmp(words[0], "-h") == 0)
         return run_command(&wl_cmd_help, words + 1, err);
-    if (is_either(words[0], "--version", "-V") || strcmp(words[0], "version") == 0) {
+    if (strcmp(words[0], "--version") == 0 || strcmp(words[0], "-V") == 0 ||
+        strcmp(words[0], "version") == 0) {
         puts("wirelag " WIRELAG_VERSION);
         return WL_OK;
     }

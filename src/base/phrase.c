@@ -15,6 +15,11 @@ struct wl_phrase wl_phrase(const char *format, ...)
     return phrase;
 }
 
+void wl_list_add(struct wl_phrase *list, const char *separator, const char *item)
+{
+    wl_text_append(list->text, sizeof list->text, "%s%s", list->text[0] ? separator : "", item);
+}
+
 const char *wl_plural(uint64_t count)
 {
     return count == 1 ? "" : "s";

@@ -2,33 +2,11 @@
 #include <string.h>
 
 #include "option.h"
-#include "wirelag/text.h"
 
-/* What a word can be completed to. */
-struct offer {
-    char words[512];
-    bool files;
-};
-
-static struct offer offer_for_value(const struct wl_option *option)
+static void write_bash_offer(FILE *out, const char *(*choices)(size_t index), bool files)
 {
-    struct offer offer = {.files = wl_option_takes_file(option)};
-    if (option->choices != NULL)
-        wl_choices_join(option->choices, " ", offer.words, sizeof offer.words);
-    return offer;
-}
-
-static struct offer offer_for_operand(const struct wl_command *command)
-{
-    struct offer offer = {.files = command->max_operands > 0 && command->operand_choices == NULL};
-    if (command->operand_choices != NULL)
-        wl_choices_join(command->operand_choices, " ", offer.words, sizeof offer.words);
-    return offer;
-}
-
-static void write_bash_offer(FILE *out, struct offer offer)
-{
-    fprintf(out, ") words='%s'%s ;;\n", offer.words, offer.files ? " files=yes" : "");
+    fprintf(out, "words='%s'%s ;;\n", wl_choices_join(choices, " ").text,
+            files ? " files=yes" : "");
 }
 
 static void write_bash_command(FILE *out, const struct wl_command *command)
@@ -44,22 +22,23 @@ static void write_bash_command(FILE *out, const struct wl_command *command)
         fprintf(out, "        --%s", option->name);
         if (option->letter != '\0')
             fprintf(out, " | -%c", option->letter);
-        write_bash_offer(out, offer_for_value(option));
+        fputs(") ", out);
+        write_bash_offer(out, option->choices, wl_option_takes_file(option));
     }
-    const struct offer operand = offer_for_operand(command);
-    if (command->max_operands > 0)
-        fprintf(out, "        *) [[ $word == -* ]] && words=$options || words='%s'%s ;;\n",
-                operand.words, operand.files ? " files=yes" : "");
-    else
+    if (command->max_operands > 0) {
+        fputs("        *) [[ $word == -* ]] && words=$options || ", out);
+        write_bash_offer(out, command->operand_choices, command->operand_choices == NULL);
+    } else {
         fputs("        *) words=$options ;;\n", out);
+    }
     fputs("        esac\n        ;;\n", out);
 }
 
 void wl_write_bash_completion(FILE *out, const struct wl_command *const *commands)
 {
-    char names[256] = "";
+    struct wl_phrase names = {""};
     for (size_t i = 0; commands[i] != NULL; i++)
-        wl_text_append(names, sizeof names, "%s%s", i > 0 ? " " : "", commands[i]->name);
+        wl_list_add(&names, " ", commands[i]->name);
     fprintf(out,
             "# bash completion for wirelag " WIRELAG_VERSION "\n"
             "_wirelag() {\n"
@@ -74,7 +53,7 @@ void wl_write_bash_completion(FILE *out, const struct wl_command *const *command
             "    ((COMP_CWORD > 1)) || command=\n"
             "    case $command in\n"
             "    '') [[ $word == -* ]] && words='--help --version' || words='%s' ;;\n",
-            names);
+            names.text);
     for (size_t i = 0; commands[i] != NULL; i++)
         write_bash_command(out, commands[i]);
     fputs("    esac\n"
@@ -102,16 +81,16 @@ static void write_zsh_text(FILE *out, const char *text, const char *special)
     }
 }
 
-static void write_zsh_action(FILE *out, const char *name, struct offer offer)
+static void write_zsh_action(FILE *out, const char *name, const char *(*choices)(size_t index),
+                             bool files)
 {
     fputc(':', out);
     write_zsh_text(out, name, "\\:");
-    if (offer.words[0] != '\0' && offer.files)
-        fprintf(out, ":{compadd -- %s; _files}'", offer.words);
-    else if (offer.words[0] != '\0')
-        fprintf(out, ":(%s)'", offer.words);
+    if (choices != NULL)
+        fprintf(out, files ? ":{compadd -- %s; _files}'" : ":(%s)'",
+                wl_choices_join(choices, " ").text);
     else
-        fputs(offer.files ? ":_files'" : ": '", out);
+        fputs(files ? ":_files'" : ": '", out);
 }
 
 static void write_zsh_option(FILE *out, const struct wl_option *option, bool by_letter)
@@ -125,7 +104,8 @@ static void write_zsh_option(FILE *out, const struct wl_option *option, bool by_
     write_zsh_text(out, option->help, "\\[]:");
     fputs(has_value ? "]" : "]'", out);
     if (has_value)
-        write_zsh_action(out, wl_option_value_name(option), offer_for_value(option));
+        write_zsh_action(out, wl_option_value_name(option), option->choices,
+                         wl_option_takes_file(option));
 }
 
 static void write_zsh_command(FILE *out, const struct wl_command *command)
@@ -139,7 +119,8 @@ static void write_zsh_command(FILE *out, const struct wl_command *command)
     }
     if (command->max_operands > 0) {
         fprintf(out, " \\\n            '%s", command->max_operands > 1 ? "*" : "1");
-        write_zsh_action(out, command->operands, offer_for_operand(command));
+        write_zsh_action(out, command->operands, command->operand_choices,
+                         command->operand_choices == NULL);
     }
     fputs("\n        ;;\n", out);
 }

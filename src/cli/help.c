@@ -1,10 +1,7 @@
-/* What is written from the option tables for people: the overview, a command's help, the man page.
- */
+/* The overview, a command's help and the man page, written from the option tables. */
 #include <string.h>
 
 #include "option.h"
-#include "wirelag/phrase.h"
-#include "wirelag/text.h"
 
 enum { WIDTH = 79, COMMAND_COLUMN = 14, OPTION_COLUMN = 28, HELP_SIZE = 1024 };
 
@@ -28,11 +25,8 @@ static const char *const exit_statuses[] = {
 static const char *option_help(const struct wl_option *option, char out[HELP_SIZE])
 {
     wl_text_copy(out, HELP_SIZE, option->help);
-    if (option->choices != NULL) {
-        char names[512];
-        wl_text_append(out, HELP_SIZE, ": %s",
-                       wl_choices_join(option->choices, ", ", names, sizeof names));
-    }
+    if (option->choices != NULL)
+        wl_text_append(out, HELP_SIZE, ": %s", wl_choices_join(option->choices, ", ").text);
     if (option->repeats && strstr(option->help, "repeated") == NULL)
         wl_text_append(out, HELP_SIZE, "; may be repeated");
     if (option->fallback != NULL && option->fallback[0] != '\0')
@@ -40,8 +34,7 @@ static const char *option_help(const struct wl_option *option, char out[HELP_SIZ
     return out;
 }
 
-/* Writes a paragraph from `indent` on, below the `column`s already written if they reach that far.
- */
+/* Writes an indented paragraph, on a new line if the `column`s already written are in the way. */
 static void wrap(FILE *out, const char *text, int column, int indent)
 {
     const bool below = column > 0 && column + 2 > indent;
@@ -132,50 +125,34 @@ void wl_write_command_help(FILE *out, const struct wl_command *command)
     write_examples(out, command->example);
 }
 
-/* Writes text that roff prints as it stands, so that options and quotes can be copied from it. */
-static void write_text(FILE *out, const char *text)
+/* Writes `markup`, then text that roff prints as it stands, so that it can be copied to a shell. */
+static void write_text(FILE *out, const char *markup, const char *text)
 {
-    for (bool line_start = true; *text != '\0';) {
-        const uint32_t code = wl_next_character(&text);
-        if (code == '.' && line_start)
-            fputs("\\&.", out);
-        else if (code == '\\')
-            fputs("\\e", out);
-        else if (code == '-')
-            fputs("\\-", out);
-        else if (code == '\'')
-            fputs("\\(aq", out);
-        else if (code == '~')
-            fputs("\\(ti", out);
-        else if (code >= 0x80)
+    static const char *const escapes[0x80] = {
+        ['\\'] = "\\e", ['-'] = "\\-", ['\''] = "\\(aq", ['~'] = "\\(ti"};
+    fputs(markup, out);
+    for (uint32_t last = '\n', code = 0; *text != '\0'; last = code) {
+        code = wl_next_character(&text);
+        if (code >= 0x80)
             fprintf(out, "\\[u%04X]", (unsigned)code);
+        else if (escapes[code] != NULL)
+            fputs(escapes[code], out);
         else
-            fputc((int)code, out);
-        line_start = code == '\n';
+            fprintf(out, "%s%c", code == '.' && last == '\n' ? "\\&" : "", (int)code);
     }
-}
-
-static void write_line(FILE *out, const char *before, const char *text)
-{
-    fputs(before, out);
-    write_text(out, text);
-    fputc('\n', out);
 }
 
 static void write_options(FILE *out, const struct wl_option_group *group)
 {
     for (const struct wl_option *option = group->options; option->name != NULL; option++) {
-        fputs(".TP\n", out);
+        char help[HELP_SIZE];
+        fputs("\n.TP\n", out);
         if (option->letter != '\0')
             fprintf(out, "\\fB\\-%c\\fR, ", option->letter);
-        fputs("\\fB\\-\\-", out);
-        write_text(out, option->name);
-        if (option->type != WL_OPTION_FLAG) {
-            fputs(" \\fI", out);
-            write_text(out, wl_option_value_name(option));
-        }
-        char help[HELP_SIZE];
-        write_line(out, "\\fR\n", option_help(option, help));
+        write_text(out, "\\fB\\-\\-", option->name);
+        if (option->type != WL_OPTION_FLAG)
+            write_text(out, " \\fI", wl_option_value_name(option));
+        write_text(out, "\\fR\n", option_help(option, help));
     }
 }
 
@@ -193,72 +170,54 @@ static const struct wl_command *first_user(const struct wl_command *const *comma
 static void write_command(FILE *out, const struct wl_command *const *commands,
                           const struct wl_command *command)
 {
-    fprintf(out, ".SS wirelag %s \\fR[\\fIOPTION\\fR...]", command->name);
-    write_line(out, " ", command->operands != NULL ? command->operands : "");
-    write_line(out, "", command->description);
+    fprintf(out, "\n.SS wirelag %s \\fR[\\fIOPTION\\fR...]", command->name);
+    write_text(out, " ", command->operands != NULL ? command->operands : "");
+    write_text(out, "\n", command->description);
     const struct wl_option_group *group = NULL;
     for (size_t i = 0; (group = wl_group_at(command, i)) != &wl_common_options; i++) {
         const struct wl_command *first = first_user(commands, group);
-        fputs(".PP\n", out);
-        write_text(out, group->title);
-        if (first != NULL && first != command) {
-            fprintf(out, ": as for\n.BR \"wirelag %s\" .\n", first->name);
-        } else {
-            fputs(":\n", out);
+        write_text(out, "\n.PP\n", group->title);
+        fputc(':', out);
+        if (first != NULL && first != command)
+            fprintf(out, " as for\n.BR \"wirelag %s\" .", first->name);
+        else
             write_options(out, group);
-        }
     }
-    fputs(".PP\nExamples:\n.RS 2\n.nf\n", out);
-    write_text(out, command->example);
+    write_text(out, "\n.PP\nExamples:\n.RS 2\n.nf\n", command->example);
     const bool ends_line = command->example[strlen(command->example) - 1] == '\n';
-    fprintf(out, "%s.fi\n.RE\n", ends_line ? "" : "\n");
+    fprintf(out, "%s.fi\n.RE", ends_line ? "" : "\n");
 }
 
-static void write_terms(FILE *out, const char *heading, const char *const terms[][2])
-{
-    fprintf(out, ".SH %s\n", heading);
-    for (size_t i = 0; terms[i][0] != NULL; i++) {
-        write_line(out, ".TP\n.B ", terms[i][0]);
-        write_line(out, "", terms[i][1]);
-    }
-}
+static const char man_page_end[] =
+    "\n.SH ENVIRONMENT\n"
+    ".TP\n.B XDG_CONFIG_HOME\nStands in for \\(ti/.config.\n"
+    ".TP\n.B NO_COLOR\nWhen it is set and not empty, the console draws without colour.\n"
+    ".TP\n.B WIRELAG_VALUE\nSet by wirelag for a knob\\(aqs command, to the value that is wanted.\n"
+    ".SH FILES\n"
+    ".TP\n.B \\(ti/.config/wirelag/config.ini\n"
+    "Default options, as \\(aqname = value\\(aq lines. Those before any heading hold for every "
+    "command that has the option, and those under a heading such as [run] for that command alone.\n"
+    ".TP\n.B \\(ti/.config/wirelag/profiles/NAME.ini\n"
+    "A profile of your own, for \\-\\-profile NAME.\n"
+    ".TP\n.B \\(ti/.config/wirelag/themes/NAME.ini\nA theme of your own, for \\-\\-theme NAME.\n"
+    ".SH SEE ALSO\nThe manual's other pages are installed in\n.IR share/doc/wirelag/docs .\n";
 
 void wl_write_man_page(FILE *out, const struct wl_command *const *commands)
 {
-    static const char *const files[][2] = {
-        {"~/.config/wirelag/config.ini",
-         "Default options, as 'name = value' lines. Those before any heading hold for every "
-         "command "
-         "that has the option, and those under a heading such as [run] for that command alone."},
-        {"~/.config/wirelag/profiles/NAME.ini", "A profile of your own, for --profile NAME."},
-        {"~/.config/wirelag/themes/NAME.ini", "A theme of your own, for --theme NAME."},
-        {NULL, NULL},
-    };
-    static const char *const variables[][2] = {
-        {"XDG_CONFIG_HOME", "Stands in for ~/.config."},
-        {"NO_COLOR", "When it is set and not empty, the console draws without colour."},
-        {"WIRELAG_VALUE", "Set by wirelag for a knob's command, to the value that is wanted."},
-        {NULL, NULL},
-    };
-
     fputs(".TH WIRELAG 1 \"\" \"wirelag " WIRELAG_VERSION "\" \"User Commands\"\n.nh\n.ad l\n"
           ".SH NAME\nwirelag \\- measure keystroke latency of an editor over a serial line\n"
           ".SH SYNOPSIS\n.B wirelag\n.I COMMAND\n.RI [ OPTION ...]\n.br\n"
           ".B wirelag \\-\\-help\n|\n.B \\-\\-version\n",
           out);
-    write_line(out, ".SH DESCRIPTION\n", about_program);
-    write_line(out, ".PP\n", about_values);
-    fputs(".SH OPTIONS\nEvery command takes these:\n", out);
+    write_text(out, ".SH DESCRIPTION\n", about_program);
+    write_text(out, "\n.PP\n", about_values);
+    fputs("\n.SH OPTIONS\nEvery command takes these:", out);
     write_options(out, &wl_common_options);
-    fputs(".SH COMMANDS\n", out);
+    fputs("\n.SH COMMANDS", out);
     for (size_t i = 0; commands[i] != NULL; i++)
         write_command(out, commands, commands[i]);
-    fputs(".SH EXIT STATUS\n", out);
+    fputs("\n.SH EXIT STATUS", out);
     for (size_t i = 0; i < WL_COUNT(exit_statuses); i++)
-        fprintf(out, ".TP\n.B %zu\n%s\n", i, exit_statuses[i]);
-    write_terms(out, "ENVIRONMENT", variables);
-    write_terms(out, "FILES", files);
-    fputs(".SH SEE ALSO\nThe manual's other pages are installed in\n"
-          ".IR share/doc/wirelag/docs .\n",
-          out);
+        fprintf(out, "\n.TP\n.B %zu\n%s", i, exit_statuses[i]);
+    fputs(man_page_end, out);
 }

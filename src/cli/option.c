@@ -1,12 +1,10 @@
 /* Looks options up in the commands' tables, and checks values against them. */
 #include "option.h"
 
-#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
 #include "wirelag/clock.h"
-#include "wirelag/text.h"
 
 static const struct wl_option common_options[] = {
     {"config", 0, WL_OPTION_PATH, "FILE",
@@ -62,11 +60,8 @@ const struct wl_option *wl_option_spelled(const struct wl_command *command, cons
     *negated = option == NULL;
     if (option != NULL)
         return option;
-    char opposite[64];
-    const bool is_negative = strncmp(name, "no-", 3) == 0;
-    snprintf(opposite, sizeof opposite, "%s%.59s", is_negative ? "" : "no-",
-             is_negative ? name + 3 : name);
-    option = wl_option_named(command, opposite);
+    option = wl_option_named(command, strncmp(name, "no-", 3) == 0 ? name + 3
+                                                                   : wl_phrase("no-%s", name).text);
     return option != NULL && option->type == WL_OPTION_FLAG ? option : NULL;
 }
 
@@ -83,8 +78,6 @@ const char *wl_option_nearest(const struct wl_command *const *commands, const ch
 
 const char *wl_option_value_name(const struct wl_option *option)
 {
-    if (option->type == WL_OPTION_FLAG)
-        return NULL;
     return option->value_name != NULL ? option->value_name : "VALUE";
 }
 
@@ -94,13 +87,12 @@ bool wl_option_takes_file(const struct wl_option *option)
            (option->value_name != NULL && strstr(option->value_name, "FILE") != NULL);
 }
 
-const char *wl_choices_join(const char *(*choices)(size_t index), const char *separator, char *out,
-                            size_t size)
+struct wl_phrase wl_choices_join(const char *(*choices)(size_t index), const char *separator)
 {
-    out[0] = '\0';
-    for (size_t i = 0; choices(i) != NULL; i++)
-        wl_text_append(out, size, "%s%s", i > 0 ? separator : "", choices(i));
-    return out;
+    struct wl_phrase names = {""};
+    for (size_t i = 0; choices != NULL && choices(i) != NULL; i++)
+        wl_list_add(&names, separator, choices(i));
+    return names;
 }
 
 enum wl_status wl_choice_find(const char *(*choices)(size_t index), const char *text,
@@ -113,37 +105,24 @@ enum wl_status wl_choice_find(const char *(*choices)(size_t index), const char *
             return WL_OK;
         wl_suggest(&suggestion, choices(i));
     }
-    char names[256];
-    wl_choices_join(choices, ", ", names, sizeof names);
+    wl_error_set(err, "'%.80s' is not one of %.255s", text, wl_choices_join(choices, ", ").text);
     if (suggestion.best != NULL)
-        return wl_fail(err, WL_ERR_USAGE, "'%s' is not one of %s; did you mean '%s'?", text, names,
-                       suggestion.best);
-    return wl_fail(err, WL_ERR_USAGE, "'%.80s' is not one of %s", text, names);
-}
-
-static const char *format_bound(const struct wl_option *option, double bound,
-                                char out[WL_DURATION_TEXT_SIZE])
-{
-    if (option->type == WL_OPTION_DURATION)
-        return wl_duration_format((int64_t)bound, out);
-    if (option->type == WL_OPTION_COUNT)
-        snprintf(out, WL_DURATION_TEXT_SIZE, "%.0f", bound);
-    else
-        snprintf(out, WL_DURATION_TEXT_SIZE, "%.15g", bound);
-    return out;
+        wl_error_set(err, "%s; did you mean '%s'?", err->text, suggestion.best);
+    return WL_ERR_USAGE;
 }
 
 static enum wl_status check_range(const struct wl_option *option, const char *text, double value,
                                   struct wl_error *err)
 {
-    char bound[WL_DURATION_TEXT_SIZE];
-    if (value < option->min)
-        return wl_fail(err, WL_ERR_USAGE, "%.80s is below the minimum of %s", text,
-                       format_bound(option, option->min, bound));
-    if (option->max > 0 && value > option->max)
-        return wl_fail(err, WL_ERR_USAGE, "%.80s is above the maximum of %s", text,
-                       format_bound(option, option->max, bound));
-    return WL_OK;
+    const bool low = value < option->min;
+    if (!low && (option->max <= 0 || value <= option->max))
+        return WL_OK;
+    const double limit = low ? option->min : option->max;
+    struct wl_phrase bound = wl_phrase(option->type == WL_OPTION_COUNT ? "%.0f" : "%.15g", limit);
+    if (option->type == WL_OPTION_DURATION)
+        wl_duration_format((int64_t)limit, bound.text);
+    return wl_fail(err, WL_ERR_USAGE, "%.80s is %s of %s", text,
+                   low ? "below the minimum" : "above the maximum", bound.text);
 }
 
 static enum wl_status read_count(const struct wl_option *option, const char *text, uint64_t *count,

@@ -3,6 +3,7 @@
 #define WIRELAG_CLI_OPTION_H
 
 #include "wirelag/cli.h"
+#include "wirelag/phrase.h"
 
 /* What every command takes besides its own options. */
 extern const struct wl_option_group wl_common_options;
@@ -23,15 +24,14 @@ const struct wl_option *wl_option_spelled(const struct wl_command *command, cons
 /* The name of the option that was most likely meant among those of `commands`, or NULL. */
 const char *wl_option_nearest(const struct wl_command *const *commands, const char *name);
 
-/* What stands for the value in help, such as "FILE"; NULL for a flag. */
+/* What stands for the value in help, such as "FILE". */
 const char *wl_option_value_name(const struct wl_option *option);
 
 /* A path, or a value such as NAME|FILE. */
 bool wl_option_takes_file(const struct wl_option *option);
 
-/* Writes the names from a `choices` function with `separator` between them. Returns `out`. */
-const char *wl_choices_join(const char *(*choices)(size_t index), const char *separator, char *out,
-                            size_t size);
+/* The names from a `choices` function, which may be NULL, with `separator` between them. */
+struct wl_phrase wl_choices_join(const char *(*choices)(size_t index), const char *separator);
 
 /* A checked value. Only the member for the option's type is set; a choice's index is a count. */
 struct wl_option_value {

@@ -15,16 +15,6 @@ static const char *pin_name(size_t index)
     return names[index];
 }
 
-#define REALTIME_OPTION                                                                       \
-    {                                                                                         \
-        "realtime", 0, WL_OPTION_FLAG, .help = "ask for real-time priority and locked memory" \
-    }
-#define CPU_OPTION                                                                      \
-    {                                                                                   \
-        "cpu", 0, WL_OPTION_COUNT, "N", .help = "pin the measuring thread to this CPU", \
-                                        .max = 1023                                     \
-    }
-
 /* Real targets come first, so that demo can take the rest of the table. */
 enum { REAL_TARGETS = 3 };
 
@@ -60,6 +50,7 @@ static const struct wl_option line[] = {
     {0},
 };
 
+/* The last two are also calibrate's, as wl_priority_options. */
 static const struct wl_option measure[] = {
     {"profile", 'p', WL_OPTION_PATH, "NAME|FILE", "auto", "how to drive the editor",
      .choices = wl_profile_builtin_name},
@@ -91,8 +82,8 @@ static const struct wl_option measure[] = {
     {"budget", 0, WL_OPTION_DURATION, "T", "50ms",
      "a key is slow if it takes longer to settle, and an outlier if its rtt does",
      .min = (double)WL_US, .max = 600.0 * WL_S},
-    REALTIME_OPTION,
-    CPU_OPTION,
+    {"realtime", 0, WL_OPTION_FLAG, .help = "ask for real-time priority and locked memory"},
+    {"cpu", 0, WL_OPTION_COUNT, "N", .help = "pin the measuring thread to this CPU", .max = 1023},
     {0},
 };
 
@@ -105,11 +96,9 @@ static const struct wl_option record[] = {
     {0},
 };
 
-static const struct wl_option priority[] = {REALTIME_OPTION, CPU_OPTION, {0}};
-
 const struct wl_option_group wl_target_options = {"Target", target};
 const struct wl_option_group wl_demo_target_options = {"Target", &target[REAL_TARGETS]};
 const struct wl_option_group wl_line_options = {"Line", line};
 const struct wl_option_group wl_measure_options = {"Measuring", measure};
 const struct wl_option_group wl_record_options = {"Session", record};
-const struct wl_option_group wl_priority_options = {"Priority", priority};
+const struct wl_option_group wl_priority_options = {"Priority", &measure[WL_COUNT(measure) - 3]};
