@@ -175,9 +175,8 @@ static struct wl_step tidy(struct wl_plan *plan)
     }
     const bool entered = plan->entered;
     plan->entered = cx->inserted = false;
-    if (cx->goal == WL_GOAL_PASSTHROUGH || !entered)
-        wl_found_compare(&plan->handshake.found, cx);
     if (cx->goal == WL_GOAL_PASSTHROUGH) {
+        plan->handshake.found = (struct wl_found){0};
         plan->status.phase = WL_PHASE_PASSTHROUGH;
         return WL_LISTEN(WL_NEVER);
     }
@@ -185,6 +184,9 @@ static struct wl_step tidy(struct wl_plan *plan)
         plan->leave = (struct wl_send_keys){.keys = cx->profile->leave};
         return go(plan, WL_PLAN_LEAVE);
     }
+    const struct wl_step compared = wl_found_compare(&plan->handshake.found, cx);
+    if (compared.kind != WL_STEP_DONE)
+        return compared;
     if (cx->goal == WL_GOAL_KNOB)
         return go(plan, WL_PLAN_KNOB);
     wl_channel_let_go(cx->channel);

@@ -179,6 +179,39 @@ TEST(editing_leaves_source_code_as_it_was)
     try_editors((struct trial){"edit", text, 2, false});
 }
 
+/* With no profile, each is measured in its real buffer, and its screen is as before. */
+TEST(editors_and_shells_need_no_profile)
+{
+    static const struct {
+        const char *command;
+        int bytes_min; /* of a response; joe's file prompt, for one, answers with fewer */
+    } programs[] = {{"emacs -Q -nw buffer.txt", 1},
+                    {"joe -nolocks buffer.txt", 10},
+                    {"micro buffer.txt", 10},
+                    {"bash --norc", 1},
+                    {"fish -N", 1},
+                    {"busybox sh", 1},
+                    {"busybox vi buffer.txt", 10}};
+    for (size_t i = 0; i < WL_COUNT(programs); i++) {
+        struct result result = run_shell(
+            "mkdir plain-%zu && cd plain-%zu && printf 'hello, world\\nsecond\\n' >buffer.txt && "
+            "HOME=$PWD XDG_CONFIG_HOME= exec wirelag run --exec '%s' --baud 115200 --samples 12 "
+            "--warmup 0 --gap 30ms --timeout 4s --watch 300ms --json --trace --output session.csv "
+            "--check lost==0 --check wrong==0",
+            i, i, programs[i].command);
+        json_t *summary = json_loads(result.out, 0, NULL);
+        const json_t *entry = json_array_get(json_object_get(summary, "segments"), 0);
+        if (result.status != 0 || strstr(result.err, "may remain") != NULL ||
+            strstr(result.err, "not as wirelag found it") != NULL ||
+            json_integer_value(json_object_get(json_object_get(entry, "status"), "ok")) == 0 ||
+            json_number_value(json_object_get(entry, "median_bytes")) < programs[i].bytes_min)
+            fail_msg("%s: exit %d\n%s%s", programs[i].command, result.status, result.err,
+                     result.out);
+        json_decref(summary);
+        result_free(&result);
+    }
+}
+
 /* Each is started below a screenful of text, which is no reason to take it for an editor. */
 TEST(a_prompt_never_gets_enter)
 {
@@ -214,6 +247,7 @@ int main(void)
         cmocka_unit_test(ignored_keys_insert_nothing),
         cmocka_unit_test(resuming_goes_on_at_the_same_place),
         cmocka_unit_test(editing_leaves_source_code_as_it_was),
+        cmocka_unit_test(editors_and_shells_need_no_profile),
         cmocka_unit_test(a_prompt_never_gets_enter),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -220,7 +220,10 @@ static bool letter_arrived(struct wl_pending *pending)
     const bool under_caret =
         caret.column + 1 == wl_screen_columns(pending->changes.screen) &&
         wl_screen_shows(pending->changes.screen, caret, &(uint32_t){letter}, 1);
-    return text_differs(pending) &&
+    /* A letter that was suggested changes only its style. */
+    const bool restyled = !pending->changes.paints_caret && caret_moved(pending) &&
+                          wl_changed_cells(&pending->changes, caret.row, 1) > 0;
+    return (text_differs(pending) || restyled) &&
            (under_caret || wl_before_caret(&pending->changes, 1) == letter);
 }
 

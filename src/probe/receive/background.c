@@ -80,8 +80,10 @@ const struct wl_pattern *wl_background_saw_outside(struct wl_background *backgro
     }
     /* Responses may have held it all along, which only counting afresh can show. */
     if (chunk->source == WL_FROM_EDITOR && pattern->unprompted && pattern->outside >= 2 &&
-        wl_chunk_list_add_cutout(list, chunk))
+        wl_chunk_list_add_cutout(list, chunk)) {
+        pattern->always_cut = chunk->glyphs == 0;
         wl_background_forget_responses(background);
+    }
     return pattern;
 }
 
@@ -204,7 +206,7 @@ bool wl_background_fits_in(const struct wl_background *background, uint64_t plac
 {
     for (const struct wl_pattern *pattern = background->patterns;
          pattern < background->patterns + WL_PATTERNS; pattern++)
-        if (lately(pattern->outside_ns, now_ns) &&
+        if (lately(pattern->outside_ns, now_ns) && !pattern->always_cut &&
             (pattern->places == 0 || (pattern->places & places) != 0))
             return true;
     return false;

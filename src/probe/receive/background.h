@@ -20,6 +20,7 @@ struct wl_pattern {
     uint32_t outside; /* and while no key was waiting */
     uint64_t places;
     bool unprompted; /* also seen long after any key, so it is no late part of a response */
+    bool always_cut; /* a cutout with no text, which cannot hide in a response's own frame */
     int64_t seen_ns;
     int64_t outside_ns; /* when it was last seen outside */
 };

@@ -136,7 +136,9 @@ static size_t log_len(const struct wl_demux *demux, const struct run *run)
 {
     /* Some loggers put the line break first, which leaves the last line open. */
     const bool breaks_first = is_break(run->bytes[0]) && known_start(demux, run->bytes, run->len);
-    const bool open_line = (run->at_end || breaks_first) && run->last_glyphs >= LONE_LINE_GLYPHS &&
+    /* Within a drawing, a line feed only moves the cursor, even where a pause follows its text. */
+    const bool ends_line = run->at_end && (run->at_start || run->glyphs > run->last_glyphs);
+    const bool open_line = (ends_line || breaks_first) && run->last_glyphs >= LONE_LINE_GLYPHS &&
                            !is_echo_from(demux, run, run->lines_len);
     const size_t open_len = is_echo_from(demux, run, run->colour_end) ? run->colour_end : run->len;
     const size_t len = open_line ? open_len : run->lines_len;

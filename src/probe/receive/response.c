@@ -119,8 +119,12 @@ struct wl_response wl_response_around(const struct wl_chunk_list *list,
         response.layout.lead_chunks += i < key_chunk ? 1 : 0;
         response.layout.tail_chunks += i > key_chunk ? 1 : 0;
         response.doubtful |= held_up;
-        extras.lookalike |= i != key_chunk && (wl_background_comes_unasked(background, chunk) ||
-                                               repeats_earlier(list, response.from, i));
+        /* An empty frame that comes unasked, as helix's does, looks like the end of every frame. */
+        const bool ends_frame = chunk->queued && !held_up && chunk->glyphs == 0 &&
+                                wl_background_role(background, chunk) == WL_CHUNK_RESPONSE;
+        extras.lookalike |=
+            i != key_chunk && ((wl_background_comes_unasked(background, chunk) && !ends_frame) ||
+                               repeats_earlier(list, response.from, i));
         if (i != key_chunk && wl_background_role(background, chunk) == WL_CHUNK_UNKNOWN) {
             extras.count++;
             extras.signature += chunk->signature;

@@ -319,7 +319,9 @@ static struct wl_step check_text(struct edit *edit, const struct wl_context *cx)
     const struct wl_picture *base = &edit->insertion.base;
     uint16_t row = 0;
     wl_press_excuse(&edit->press);
-    if (wl_picture_differences(base, &edit->now, edit->now.caret.row - base->caret.row, &row) == 0)
+    /* After a prompt's cursor there may be a suggestion. */
+    if ((!edit->text_below && edit->now.left_hash == base->left_hash) ||
+        wl_picture_differences(base, &edit->now, edit->now.caret.row - base->caret.row, &row) == 0)
         return WL_DONE;
     if (edit->presses < 2 && edit->visit->kind == WL_WORKLOAD_LONG_LINE)
         return press_key(edit, cx, WL_EDIT_KEY_HOME, false);

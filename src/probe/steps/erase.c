@@ -104,9 +104,8 @@ static struct wl_step await_fence(struct wl_eraser *eraser, const struct wl_cont
             return send_batch(eraser, cx);
         if (cx->erasing->ever_worked || cx->goal != WL_GOAL_MEASURE)
             return WL_EDITOR_LOST("erasing had no effect");
-        return WL_FAILED(
-            "the editor shows letters but does not erase them; try --profile "
-            "nvi, set `erase` in a profile, or use --profile raw for a device that only echoes");
+        return WL_FAILED("the editor shows letters but does not erase them; set `erase` in a "
+                         "profile, or use --profile raw for a device that only echoes");
     }
     const int64_t timeout_ns = wl_started_ns(cx->channel, eraser->sent) + wl_patience_ns(cx);
     return wl_now(cx) < timeout_ns ? WL_WAIT(timeout_ns) : send_fence(eraser, cx);
@@ -137,6 +136,15 @@ static struct wl_step await_erases(struct wl_eraser *eraser, const struct wl_con
         cx->erasing->ever_worked = true;
         return shown_len <= eraser->expected_len ? send_batch(eraser, cx) : WL_AGAIN;
     }
+    const struct wl_position cursor = wl_screen_cursor(typed->screen);
+    if (!cx->erasing->ever_worked && cursor.row == typed->at.row &&
+        cursor.column == typed->at.column + eraser->expected_len &&
+        (cx->erasing->only_moves_cursor || wl_now(cx) >= timeout_ns)) {
+        cx->erasing->only_moves_cursor = true;
+        typed->len = eraser->expected_len;
+        eraser->target_len = 0;
+        return send_batch(eraser, cx);
+    }
     if (wl_now(cx) < timeout_ns)
         return WL_WAIT(timeout_ns);
     eraser->fence_count = 0;
@@ -164,6 +172,9 @@ struct wl_step wl_erase(struct wl_eraser *eraser, const struct wl_context *cx)
     case WL_ERASER_FENCING:
         return await_fence(eraser, cx);
     default:
+        if (cx->erasing->only_moves_cursor && cx->goal == WL_GOAL_MEASURE)
+            return WL_FAILED("erased letters stay on this editor's screen, so new ones cannot be "
+                             "seen to arrive; use --profile nvi, or vim for Vim");
         return wl_wait_quiet(cx, eraser->sent);
     }
 }

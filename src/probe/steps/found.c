@@ -1,5 +1,7 @@
 #include "steps/found.h"
 
+#define ESCAPE_NS (1100 * WL_MS) /* an editor may take this long to act on a lone Escape */
+
 void wl_found_before_keys(struct wl_found *found, const struct wl_context *cx, bool enters)
 {
     /* Until something may have changed, a later look sees more of a board that is starting. */
@@ -62,7 +64,7 @@ static int other_row(const struct wl_found *found, const struct wl_picture *now,
     return -1;
 }
 
-void wl_found_compare(struct wl_found *found, const struct wl_context *cx)
+struct wl_step wl_found_compare(struct wl_found *found, const struct wl_context *cx)
 {
     const struct wl_picture now = wl_picture_now(&cx->pending->changes);
     int row = -1;
@@ -74,6 +76,8 @@ void wl_found_compare(struct wl_found *found, const struct wl_context *cx)
         row = differs ? typed_row
                       : other_row(found, &now, now.caret.row - found->marked.caret.row, cx);
     }
+    if (row >= 0 && wl_now(cx) < cx->channel->queued_ns + ESCAPE_NS)
+        return WL_WAIT(cx->channel->queued_ns + ESCAPE_NS);
     char text[WL_ROW_TEXT_SIZE];
     if (row >= 0)
         wl_emit_warning(cx->channel, "changed",
@@ -81,4 +85,5 @@ void wl_found_compare(struct wl_found *found, const struct wl_context *cx)
                         "%d now reads \"%s\"",
                         row + 1, wl_row_text(cx->receiver->screen, (uint16_t)row, text));
     *found = (struct wl_found){0};
+    return WL_DONE;
 }

@@ -19,6 +19,6 @@ void wl_found_before_keys(struct wl_found *found, const struct wl_context *cx, b
 void wl_found_marker_typed(struct wl_found *found, const struct wl_context *cx);
 
 /* Warns of the first row that differs, and forgets the screen. */
-void wl_found_compare(struct wl_found *found, const struct wl_context *cx);
+struct wl_step wl_found_compare(struct wl_found *found, const struct wl_context *cx);
 
 #endif

@@ -200,12 +200,14 @@ static struct wl_step marker_typed(struct wl_handshake *shake, const struct wl_c
     const size_t leftover = leftover_len(&shake->old, typed->at);
     shake->resumed |= shake->silent && shake->old_shown && leftover == shake->old.len;
     wl_judge_all(cx->judge, shake->resumed ? WL_OUTCOME_LOST : WL_OUTCOME_UNKNOWN);
-    /* An earlier attempt's first letter may have arrived after all. */
-    const struct wl_position left = {(uint16_t)(typed->at.column - 1), typed->at.row};
+    /* An earlier attempt's first letter may have arrived after all, or the `i` with a new prompt.
+     */
+    const uint32_t left = typed->at.column > 0 ? wl_typed_cell(typed, (size_t)-1) : 0;
+    const bool typed_i = cx->profile->detect && !shake->plain && left == 'i' &&
+                         typed->at.column > shake->origin.at.column + 1;
     const bool late =
         shake->attempts > 1 && leftover == 0 &&
-        ((typed->at.column > 0 && wl_screen_shows(typed->screen, left, typed->text, 1)) ||
-         wl_typed_cell(typed, typed->len) == typed->text[0]);
+        (left == typed->text[0] || typed_i || wl_typed_cell(typed, typed->len) == typed->text[0]);
     if (late || (shake->old_shown && leftover < shake->old.len))
         wl_emit_warning(
             cx->channel, "leftover",

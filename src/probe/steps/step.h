@@ -43,6 +43,7 @@ enum wl_goal {
 struct wl_erase_record {
     bool ever_worked;
     bool drops_batches;
+    bool only_moves_cursor; /* and leaves the letter on the screen, as the first vi did */
 };
 
 /* What steps work with. Only the planner changes it. */
