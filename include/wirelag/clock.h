@@ -22,6 +22,9 @@ int64_t wl_unix_ns(void); /* wall clock */
 /* poll(2) up to a deadline on wl_now_ns's clock. Gives 0 at the deadline or on a signal. */
 int wl_poll_until(struct pollfd *fds, size_t count, int64_t deadline_ns);
 
+/* Sleeps for the whole time, signals or not. */
+void wl_pause_ns(int64_t duration_ns);
+
 /* Reads "250us", "80ms", "1.5s", "10m", "12h" or "0"; fails with WL_ERR_USAGE. */
 enum wl_status wl_duration_parse(const char *text, int64_t *ns, struct wl_error *err);
 

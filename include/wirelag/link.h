@@ -66,9 +66,16 @@ struct wl_link_ops {
 struct wl_link {
     const struct wl_link_ops *ops;
     struct wl_link_info info;
+    int fd;                /* non-blocking; -1 while released, and for a kind that has none */
+    bool hung_up;          /* the last wait saw that the other end is gone */
     char down_reason[160]; /* set by a read or write that returns WL_LINK_DOWN */
     bool relayed; /* set when a paced link sends on bytes that had to wait for this thread */
 };
+
+/* For a kind of link: `size` bytes that start with a link, or NULL. They are zeroed by writing to
+ * them, so that measuring meets no page fault there. */
+void *wl_link_new(size_t size, const struct wl_link_ops *ops, const char *device,
+                  const struct wl_line *line, struct wl_error *err);
 
 /* Sends nothing and discards no input. Fails with WL_ERR_LINK, or WL_ERR_USAGE for a malformed
  * address. */

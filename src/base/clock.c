@@ -28,3 +28,10 @@ int wl_poll_until(struct pollfd *fds, size_t count, int64_t deadline_ns)
     const int ready = ppoll(fds, count, deadline_ns == WL_NEVER ? NULL : &left, NULL);
     return ready < 0 && errno == EINTR ? 0 : ready;
 }
+
+void wl_pause_ns(int64_t duration_ns)
+{
+    const int64_t end_ns = wl_now_ns() + duration_ns;
+    while (wl_now_ns() < end_ns)
+        wl_poll_until(NULL, 0, end_ns);
+}

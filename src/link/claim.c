@@ -16,14 +16,6 @@
 
 #define LIST_HINT "'wirelag ports' lists the serial ports"
 
-static enum wl_status missing(const char *path, struct wl_error *err)
-{
-    struct stat link;
-    const bool dangling = lstat(path, &link) == 0 && S_ISLNK(link.st_mode);
-    return wl_fail(err, WL_ERR_LINK, "%.255s %s; is the board plugged in? " LIST_HINT, path,
-                   dangling ? "leads to a port that does not exist" : "does not exist");
-}
-
 static enum wl_status not_a_terminal(const struct wl_device *device, struct wl_error *err)
 {
     const mode_t mode = device->node.st_mode;
@@ -43,10 +35,7 @@ static enum wl_status busy(const struct wl_device *device, const char *names, st
 
 static bool is_listed_in(const struct group *group)
 {
-    char storage[4096];
-    struct passwd entry;
-    struct passwd *user = NULL;
-    getpwuid_r(geteuid(), &entry, storage, sizeof storage, &user);
+    const struct passwd *user = getpwuid(geteuid());
     for (char *const *member = group->gr_mem; user != NULL && *member != NULL; member++)
         if (strcmp(*member, user->pw_name) == 0)
             return true;
@@ -55,11 +44,7 @@ static bool is_listed_in(const struct group *group)
 
 static enum wl_status no_permission(const struct wl_device *device, struct wl_error *err)
 {
-    char storage[16384];
-    struct group entry;
-    struct group *group = NULL;
-    getgrgid_r(device->node.st_gid, &entry, storage, sizeof storage, &group);
-
+    const struct group *group = getgrgid(device->node.st_gid);
     const mode_t group_access = S_IRGRP | S_IWGRP;
     if (group == NULL || group->gr_gid == 0 ||
         (device->node.st_mode & group_access) != group_access)
@@ -110,9 +95,11 @@ enum wl_status wl_device_refused(const struct wl_device *device, int error, stru
 enum wl_status wl_device_find(const char *path, struct wl_device *device, struct wl_error *err)
 {
     if (realpath(path, device->path) == NULL || stat(device->path, &device->node) != 0) {
-        if (errno == ENOENT || errno == ENOTDIR)
-            return missing(path, err);
-        return wl_fail(err, WL_ERR_LINK, "cannot open %.255s: %s", path, strerror(errno));
+        if (errno != ENOENT && errno != ENOTDIR)
+            return wl_fail(err, WL_ERR_LINK, "cannot open %.255s: %s", path, strerror(errno));
+        const bool dangling = lstat(path, &device->node) == 0 && S_ISLNK(device->node.st_mode);
+        return wl_fail(err, WL_ERR_LINK, "%.255s %s; is the board plugged in? " LIST_HINT, path,
+                       dangling ? "leads to a port that does not exist" : "does not exist");
     }
     if (strcmp(path, device->path) != 0 && S_ISCHR(device->node.st_mode))
         snprintf(device->name, sizeof device->name, "%.180s (%.64s)", path, device->path);
@@ -130,8 +117,15 @@ enum wl_status wl_device_find(const char *path, struct wl_device *device, struct
     return WL_OK;
 }
 
-static enum wl_status check_and_lock(const struct wl_device *device, int fd, struct wl_error *err)
+enum wl_status wl_device_claim(const struct wl_device *device, int *opened, struct wl_error *err)
 {
+    /* Asked before opening, since even a second open raises DTR and RTS under the holder. */
+    char names[WL_HOLDERS_SIZE];
+    if (wl_holders_locking(device->path, &device->node, names))
+        return busy(device, names, err);
+    const int fd = *opened = open(device->path, O_RDWR | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
+    if (fd < 0)
+        return wl_device_refused(device, errno, err);
     if (!isatty(fd))
         return wl_device_refused(device, errno == EIO ? EIO : ENOTTY, err);
     if (tcgetsid(fd) == getsid(0))
@@ -143,22 +137,4 @@ static enum wl_status check_and_lock(const struct wl_device *device, int fd, str
     if (flock(fd, LOCK_EX | LOCK_NB) != 0)
         return wl_device_refused(device, errno, err);
     return WL_OK;
-}
-
-enum wl_status wl_device_claim(const struct wl_device *device, int *fd, struct wl_error *err)
-{
-    /* Asked before opening, since even a second open raises DTR and RTS under the holder. */
-    char names[WL_HOLDERS_SIZE];
-    if (wl_holders_locking(device->path, &device->node, names))
-        return busy(device, names, err);
-
-    const int opened = open(device->path, O_RDWR | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
-    if (opened < 0)
-        return wl_device_refused(device, errno, err);
-    const enum wl_status status = check_and_lock(device, opened, err);
-    if (status == WL_OK)
-        *fd = opened;
-    else
-        close(opened);
-    return status;
 }

@@ -1,5 +1,4 @@
-/* Finding a terminal device and making sure that it is free, with a message for each way to fail.
- */
+/* Finds a terminal device and makes sure that it is free, with a message for each way to fail. */
 #ifndef WIRELAG_LINK_CLAIM_H
 #define WIRELAG_LINK_CLAIM_H
 
@@ -18,8 +17,8 @@ struct wl_device {
 /* Opens nothing. */
 enum wl_status wl_device_find(const char *path, struct wl_device *device, struct wl_error *err);
 
-/* Opens it, non-blocking and with a flock. Changes no setting. */
-enum wl_status wl_device_claim(const struct wl_device *device, int *fd, struct wl_error *err);
+/* Opens it, non-blocking and with a flock. Changes no setting. Close it even after a failure. */
+enum wl_status wl_device_claim(const struct wl_device *device, int *opened, struct wl_error *err);
 
 /* Explains the error number of a failed open or flock. Returns WL_ERR_LINK. */
 enum wl_status wl_device_refused(const struct wl_device *device, int error, struct wl_error *err);

@@ -40,24 +40,30 @@ static bool looks_alike(const struct wl_port *a, const struct wl_port *b)
            a->interface == b->interface && strcmp(a->serial, b->serial) == 0;
 }
 
-/* Some makers give every adapter the same serial number. */
-static bool has_twin(const struct wl_port *port)
+/* Counts the adapters that look like `known`, and copies the one in its socket, or else another. */
+static enum wl_status find_alike(const struct wl_port *known, struct wl_port *found, size_t *count,
+                                 struct wl_error *err)
 {
     struct wl_ports ports;
-    struct wl_error ignored;
-    wl_ports_list(&ports, &ignored);
-    size_t alike = 0;
+    const enum wl_status status = wl_ports_list(&ports, err);
+    *count = 0;
     for (size_t i = 0; i < ports.count; i++)
-        alike += looks_alike(port, &ports.items[i]);
+        if (looks_alike(known, &ports.items[i]) &&
+            ((*count)++ == 0 || strcmp(known->socket, ports.items[i].socket) == 0))
+            *found = ports.items[i];
     wl_ports_free(&ports);
-    return alike > 1;
+    return status;
 }
 
 void wl_identity_take(struct wl_identity *identity, const char *path,
                       const struct wl_device *device)
 {
     wl_device_describe(device->path, &identity->port);
-    identity->has_twin = identity->port.usb && has_twin(&identity->port);
+    /* Some makers give every adapter the same serial number. */
+    size_t alike = 0;
+    if (identity->port.usb)
+        find_alike(&identity->port, &(struct wl_port){0}, &alike, &(struct wl_error){0});
+    identity->has_twin = alike > 1;
     identity->is_pty = device->is_pty;
     identity->node_ns = changed_ns(&device->node);
     identity->links_ns = newest_link_ns(path);
@@ -80,38 +86,22 @@ static enum wl_status find_adapter(const struct wl_identity *identity, const cha
                                    struct wl_device *device, struct wl_error *err)
 {
     const struct wl_port *known = &identity->port;
-    struct wl_ports ports;
-    if (wl_ports_list(&ports, err) != WL_OK)
-        return WL_ERR_LINK;
-    const struct wl_port *in_socket = NULL;
-    const struct wl_port *elsewhere = NULL;
+    struct wl_port found;
     size_t alike = 0;
-    for (size_t i = 0; i < ports.count; i++) {
-        if (!looks_alike(known, &ports.items[i]))
-            continue;
-        alike++;
-        if (strcmp(known->socket, ports.items[i].socket) == 0)
-            in_socket = &ports.items[i];
-        else
-            elsewhere = &ports.items[i];
-    }
-
-    enum wl_status status = WL_ERR_LINK;
-    if (in_socket != NULL)
-        status = wl_device_find(in_socket->path, device, err);
-    else if (elsewhere != NULL && alike == 1 && has_moved(identity, path, elsewhere))
-        status = wl_device_find(elsewhere->path, device, err);
-    else if (elsewhere != NULL)
-        wl_error_set(err,
-                     "the adapter that was %s has no serial number of its own, so it must go back "
-                     "into the same USB socket",
-                     known->path);
-    else
-        wl_error_set(err, "the adapter that was %s (%04x:%04x%s%s) is not plugged in", known->path,
-                     known->vendor_id, known->product_id,
-                     known->serial[0] != '\0' ? ", serial number " : "", known->serial);
-    wl_ports_free(&ports);
-    return status;
+    if (find_alike(known, &found, &alike, err) != WL_OK)
+        return WL_ERR_LINK;
+    if (alike == 0)
+        return wl_fail(err, WL_ERR_LINK,
+                       "the adapter that was %s (%04x:%04x%s%s) is not plugged in", known->path,
+                       known->vendor_id, known->product_id,
+                       known->serial[0] != '\0' ? ", serial number " : "", known->serial);
+    if (strcmp(known->socket, found.socket) == 0 ||
+        (alike == 1 && has_moved(identity, path, &found)))
+        return wl_device_find(found.path, device, err);
+    return wl_fail(err, WL_ERR_LINK,
+                   "the adapter that was %s has no serial number of its own, so it must go back "
+                   "into the same USB socket",
+                   known->path);
 }
 
 enum wl_status wl_identity_find(const struct wl_identity *identity, const char *path,

@@ -60,10 +60,10 @@ void wl_link_release(struct wl_link *link)
 
 enum wl_status wl_link_reopen(struct wl_link *link, struct wl_error *err)
 {
-    if (link->ops->reopen == NULL)
-        return link->down_reason[0] == '\0' ? WL_OK
-                                            : wl_fail(err, WL_ERR_LINK, "%s", link->down_reason);
-    const enum wl_status status = link->ops->reopen(link, err);
+    wl_link_release(link);
+    if (!link->info.can_reopen && link->down_reason[0] != '\0')
+        return wl_fail(err, WL_ERR_LINK, "%s", link->down_reason);
+    const enum wl_status status = link->ops->reopen != NULL ? link->ops->reopen(link, err) : WL_OK;
     if (status == WL_OK)
         link->down_reason[0] = '\0';
     return status;

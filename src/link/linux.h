@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "wirelag/link.h"
+#include "wirelag/phrase.h"
 #include "wirelag/ports.h"
 
 /* linux_driver.c: terminal drivers. Each gives false where the driver cannot do it. */
@@ -30,6 +31,10 @@ bool wl_driver_is_sending(int fd);
 enum wl_device_class { WL_DEVICE_OTHER, WL_DEVICE_CONSOLE, WL_DEVICE_PTY, WL_DEVICE_MAYBE_PORT };
 
 enum wl_device_class wl_device_classify(const char *device, const struct stat *node);
+
+/* A file's first line, or "". Anybody can put anything among the lock files, so this neither blocks
+ * nor follows a link. */
+struct wl_phrase wl_first_line(const char *path);
 
 /* Fills in all but `by_id`. */
 void wl_device_describe(const char *device, struct wl_port *port);

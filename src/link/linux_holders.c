@@ -1,80 +1,51 @@
 /* Finds out from /proc which programs hold a device. */
-#include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
+#include <glob.h>
 #include <limits.h>
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
 #include "linux.h"
-#include "wirelag/text.h"
 
 #define MAX_NAMED 3
 
-/* Anybody can put anything among the lock files, so this neither blocks nor follows a link. */
-static bool read_first_line(const char *path, char *line, size_t size)
-{
-    const int fd = open(path, O_RDONLY | O_NONBLOCK | O_NOFOLLOW | O_NOCTTY | O_CLOEXEC);
-    if (fd < 0)
-        return false;
-    const ssize_t len = read(fd, line, size - 1);
-    close(fd);
-    line[len > 0 ? len : 0] = '\0';
-    line[strcspn(line, "\n")] = '\0';
-    return len > 0;
-}
-
 static bool add_name(long pid, char names[WL_HOLDERS_SIZE])
 {
-    char path[64];
-    char name[32];
-    snprintf(path, sizeof path, "/proc/%ld/comm", pid);
-    if (!read_first_line(path, name, sizeof name))
+    struct wl_phrase name = wl_first_line(wl_phrase("/proc/%ld/comm", pid).text);
+    if (name.text[0] == '\0')
         return false;
     wl_text_append(names, WL_HOLDERS_SIZE, "%s%s (pid %ld)", names[0] != '\0' ? ", " : "",
-                   wl_text_printable(name, sizeof name, name, strlen(name)), pid);
+                   wl_text_printable(name.text, sizeof name.text, name.text, strlen(name.text)),
+                   pid);
     return true;
 }
 
-static bool has_open(long pid, const struct stat *node)
+/* The name comes first, since stat can hang on a file of a dead network mount. */
+static bool leads_to(const char *path, const struct stat *node)
 {
-    char path[64];
-    snprintf(path, sizeof path, "/proc/%ld/fd", pid);
-    DIR *files = opendir(path);
-    if (files == NULL)
-        return false;
-    bool found = false;
-    for (const struct dirent *entry; !found && (entry = readdir(files)) != NULL;) {
-        /* The name comes first, since stat can hang on a file of a dead network mount. */
-        char start[sizeof "/dev/" - 1];
-        struct stat file;
-        found = readlinkat(dirfd(files), entry->d_name, start, sizeof start) == sizeof start &&
-                memcmp(start, "/dev/", sizeof start) == 0 &&
-                fstatat(dirfd(files), entry->d_name, &file, 0) == 0 &&
-                file.st_dev == node->st_dev && file.st_ino == node->st_ino;
-    }
-    closedir(files);
-    return found;
+    char start[sizeof "/dev/" - 1];
+    struct stat file;
+    return readlink(path, start, sizeof start) == sizeof start &&
+           memcmp(start, "/dev/", sizeof start) == 0 && stat(path, &file) == 0 &&
+           file.st_dev == node->st_dev && file.st_ino == node->st_ino;
 }
 
 bool wl_holders_open(const struct stat *node, char names[WL_HOLDERS_SIZE])
 {
+    glob_t files = {0};
+    glob("/proc/[0-9]*/fd/*", GLOB_NOSORT, NULL, &files);
     names[0] = '\0';
-    DIR *processes = opendir("/proc");
-    if (processes == NULL)
-        return false;
-    int named = 0;
-    for (const struct dirent *entry; named < MAX_NAMED && (entry = readdir(processes)) != NULL;) {
-        const long pid = strtol(entry->d_name, NULL, 10);
-        if (pid > 0 && pid != getpid() && has_open(pid, node) && add_name(pid, names))
-            named++;
+    long last_pid = 0;
+    for (size_t i = 0, named = 0; i < files.gl_pathc && named < MAX_NAMED; i++) {
+        const long pid = strtol(files.gl_pathv[i] + strlen("/proc/"), NULL, 10);
+        if (pid != last_pid && pid != getpid() && leads_to(files.gl_pathv[i], node))
+            named += add_name(last_pid = pid, names);
     }
-    closedir(processes);
-    return named > 0;
+    globfree(&files);
+    return names[0] != '\0';
 }
 
 /* A line reads "3: FLOCK  ADVISORY  WRITE 412 00:05:87 0 EOF". Gives -1 if there is no lock. */
@@ -100,10 +71,8 @@ static long flock_owner(const struct stat *node)
 
 static long lock_file_owner(const char *device)
 {
-    char path[PATH_MAX];
-    char line[32];
-    snprintf(path, sizeof path, "/var/lock/LCK..%.255s", strrchr(device, '/') + 1);
-    const long pid = read_first_line(path, line, sizeof line) ? strtol(line, NULL, 10) : -1;
+    const struct wl_phrase path = wl_phrase("/var/lock/LCK..%s", strrchr(device, '/') + 1);
+    const long pid = strtol(wl_first_line(path.text).text, NULL, 10);
     const bool alive = pid > 0 && pid <= INT_MAX && (kill((pid_t)pid, 0) == 0 || errno == EPERM);
     return alive ? pid : -1;
 }

@@ -5,7 +5,6 @@
 #include <spawn.h>
 #include <stdbool.h>
 #include <stdlib.h>
-#include <string.h>
 #include <termios.h>
 #include <unistd.h>
 
@@ -28,28 +27,10 @@ int wl_pty_open(char path[WL_PTY_PATH_SIZE])
     return -1;
 }
 
-static bool same_name(const char *one, const char *other)
-{
-    return strncmp(one, other, strcspn(one, "=") + 1) == 0;
-}
-
-/* Free the array. LINES and COLUMNS describe wirelag's own terminal. */
-static char **environment_with(char *variable)
-{
-    size_t count = 0;
-    while (environ[count] != NULL)
-        count++;
-    char **variables = calloc(count + 2, sizeof *variables);
-    if (variables == NULL)
-        return NULL;
-    size_t kept = 0;
-    variables[kept++] = variable;
-    for (char **at = environ; *at != NULL; at++)
-        if (!same_name(variable, *at) && !same_name("LINES=", *at) && !same_name("COLUMNS=", *at) &&
-            !same_name(WL_PASSWORD_VARIABLE "=", *at))
-            variables[kept++] = *at;
-    return variables;
-}
+/* Run by a first shell, with the variable to add and the command as its arguments. LINES and
+ * COLUMNS describe wirelag's own terminal. */
+#define SET_ENVIRONMENT \
+    "unset LINES COLUMNS " WL_PASSWORD_VARIABLE "; export \"$1\"; exec /bin/sh -c \"$2\" sh"
 
 int wl_spawn(const char *command, const char *variable, const char *terminal, int *output_fd,
              pid_t *pid)
@@ -78,15 +59,13 @@ int wl_spawn(const char *command, const char *variable, const char *terminal, in
         posix_spawn_file_actions_adddup2(&files, ends[1], STDERR_FILENO) == 0 &&
         posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1) == 0;
 
-    char *arguments[] = {(char[]){"sh"}, (char[]){"-c"}, strdup(command), NULL};
-    char *added = strdup(variable);
-    char **variables = added != NULL ? environment_with(added) : NULL;
-    int error = ENOMEM;
-    if (arranged && arguments[2] != NULL && variables != NULL)
-        error = posix_spawn(pid, "/bin/sh", &files, &attributes, arguments, variables);
-    free(variables);
-    free(added);
-    free(arguments[2]);
+    /* posix_spawn changes none of the strings, though its type does not say so. */
+    const union {
+        const char *words[7];
+        char *argv[7];
+    } shell = {{"sh", "-c", SET_ENVIRONMENT, "sh", variable, command, NULL}};
+    const int error =
+        arranged ? posix_spawn(pid, "/bin/sh", &files, &attributes, shell.argv, environ) : ENOMEM;
     posix_spawn_file_actions_destroy(&files);
     posix_spawnattr_destroy(&attributes);
 

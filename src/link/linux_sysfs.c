@@ -2,49 +2,45 @@
  * see whether it is real, and opening one moves its DTR line. */
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <libserialport.h>
-#include <limits.h>
 #include <linux/major.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
 #include "linux.h"
-#include "wirelag/text.h"
 
 #define TTY_CLASS "/sys/class/tty"
 #define BY_ID "/dev/serial/by-id"
 #define VIRTUAL_CONSOLES 64
 
-static const char *last_part(const char *path)
+struct wl_phrase wl_first_line(const char *path)
 {
-    const char *slash = strrchr(path, '/');
-    return slash != NULL ? slash + 1 : path;
+    struct wl_phrase line = {""};
+    const int fd = open(path, O_RDONLY | O_NONBLOCK | O_NOFOLLOW | O_NOCTTY | O_CLOEXEC);
+    if (fd >= 0 && read(fd, line.text, sizeof line.text - 1) > 0)
+        line.text[strcspn(line.text, "\n")] = '\0';
+    if (fd >= 0)
+        close(fd);
+    return line;
 }
 
-static bool read_link(const char *folder, const char *name, const char *rest, char target[PATH_MAX])
+/* Where a link leads, or "". */
+static struct wl_phrase read_link(struct wl_phrase path)
 {
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/%.255s%s", folder, name, rest);
-    const ssize_t len = readlink(path, target, PATH_MAX - 1);
-    target[len > 0 ? len : 0] = '\0';
-    return len > 0;
+    struct wl_phrase target = {""};
+    return readlink(path.text, target.text, sizeof target.text - 1) > 0 ? target
+                                                                        : (struct wl_phrase){""};
 }
 
 /* A terminal's attribute, or -1 if it has no such. */
 static int read_number(const char *name, const char *attribute, int base)
 {
-    char path[PATH_MAX];
-    char text[32];
-    snprintf(path, sizeof path, TTY_CLASS "/%.255s/%s", name, attribute);
-    FILE *file = fopen(path, "re");
-    if (file == NULL)
-        return -1;
-    const bool read = fgets(text, sizeof text, file) != NULL;
-    fclose(file);
-    return read ? (int)strtol(text, NULL, base) : -1;
+    const struct wl_phrase line =
+        wl_first_line(wl_phrase(TTY_CLASS "/%s/%s", name, attribute).text);
+    return line.text[0] != '\0' ? (int)strtol(line.text, NULL, base) : -1;
 }
 
 enum wl_device_class wl_device_classify(const char *device, const struct stat *node)
@@ -59,13 +55,10 @@ enum wl_device_class wl_device_classify(const char *device, const struct stat *n
         return WL_DEVICE_PTY;
 
     /* Merely opening a device of another kind can start something, as with a watchdog. */
-    char number[32];
-    char subsystem[PATH_MAX];
-    snprintf(number, sizeof number, "%u:%u", group, member);
-    if (read_link("/sys/dev/char", number, "/subsystem", subsystem) &&
-        strcmp(last_part(subsystem), "tty") != 0)
-        return WL_DEVICE_OTHER;
-    return WL_DEVICE_MAYBE_PORT;
+    const struct wl_phrase subsystem =
+        read_link(wl_phrase("/sys/dev/char/%u:%u/subsystem", group, member));
+    const bool is_other = subsystem.text[0] != '\0' && strcmp(basename(subsystem.text), "tty") != 0;
+    return is_other ? WL_DEVICE_OTHER : WL_DEVICE_MAYBE_PORT;
 }
 
 static void set_text(char *out, size_t size, const char *text)
@@ -77,12 +70,11 @@ static void set_text(char *out, size_t size, const char *text)
 /* The USB interface's folder is named after the socket, as in .../usb1/1-2/1-2:1.0/ttyUSB0/tty. */
 static void find_socket(const char *name, struct wl_port *port)
 {
-    char place[PATH_MAX];
-    read_link(TTY_CLASS, name, "", place);
-    char *own_part = strstr(place, "/tty");
+    struct wl_phrase place = read_link(wl_phrase(TTY_CLASS "/%s", name));
+    char *own_part = strstr(place.text, "/tty");
     if (own_part != NULL)
         *own_part = '\0';
-    set_text(port->socket, sizeof port->socket, last_part(place));
+    set_text(port->socket, sizeof port->socket, basename(place.text));
 
     const int channel = read_number(name, "device/port_number", 10);
     if (channel > 0)
@@ -109,15 +101,14 @@ static void describe_usb(const char *name, const struct sp_port *found, struct w
 
 void wl_device_describe(const char *device, struct wl_port *port)
 {
-    const char *name = last_part(device);
+    const char *name = basename(device);
     *port = (struct wl_port){
         .interface = -1,
         .latency_timer_ms = read_number(name, "device/latency_timer", 10),
     };
     set_text(port->path, sizeof port->path, device);
-    char driver[PATH_MAX];
-    if (read_link(TTY_CLASS, name, "/device/driver", driver))
-        set_text(port->driver, sizeof port->driver, last_part(driver));
+    set_text(port->driver, sizeof port->driver,
+             basename(read_link(wl_phrase(TTY_CLASS "/%s/device/driver", name)).text));
 
     struct sp_port *found = NULL;
     if (sp_get_port_by_name(device, &found) == SP_OK) {
@@ -132,8 +123,8 @@ void wl_device_describe(const char *device, struct wl_port *port)
 /* Consoles have no device behind them, and a UART of type 0 is an address with nothing at it. */
 static bool is_port(const char *name)
 {
-    char target[PATH_MAX];
-    return read_link(TTY_CLASS, name, "/device", target) && read_number(name, "type", 10) != 0;
+    return read_link(wl_phrase(TTY_CLASS "/%s/device", name)).text[0] != '\0' &&
+           read_number(name, "type", 10) != 0;
 }
 
 static void find_stable_names(struct wl_ports *ports)
@@ -142,14 +133,11 @@ static void find_stable_names(struct wl_ports *ports)
     if (folder == NULL)
         return;
     for (const struct dirent *entry; (entry = readdir(folder)) != NULL;) {
-        char target[PATH_MAX];
-        char path[PATH_MAX];
-        if (!read_link(BY_ID, entry->d_name, "", target))
-            continue;
-        snprintf(path, sizeof path, BY_ID "/%s", entry->d_name);
+        const struct wl_phrase path = wl_phrase(BY_ID "/%s", entry->d_name);
+        const struct wl_phrase target = read_link(path);
         for (size_t i = 0; i < ports->count; i++)
-            if (strcmp(last_part(ports->items[i].path), last_part(target)) == 0)
-                set_text(ports->items[i].by_id, sizeof ports->items[i].by_id, path);
+            if (strcmp(basename(ports->items[i].path), basename(target.text)) == 0)
+                set_text(ports->items[i].by_id, sizeof ports->items[i].by_id, path.text);
     }
     closedir(folder);
 }
@@ -167,9 +155,7 @@ static bool add_port(struct wl_ports *ports, const char *name)
     if (items == NULL)
         return false;
     ports->items = items;
-    char device[PATH_MAX];
-    snprintf(device, sizeof device, "/dev/%s", name);
-    wl_device_describe(device, &items[ports->count++]);
+    wl_device_describe(wl_phrase("/dev/%s", name).text, &items[ports->count++]);
     return true;
 }
 

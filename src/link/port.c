@@ -1,12 +1,10 @@
 /* A link to a serial port or a pty, which may go away and come back. */
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "identity.h"
 #include "kinds.h"
 #include "linux.h"
-#include "stream.h"
 #include "tty.h"
 #include "wirelag/clock.h"
 #include "wirelag/text.h"
@@ -32,8 +30,8 @@ static const struct quirks {
 };
 
 struct port_link {
-    struct wl_stream stream;
-    struct wl_link_config config;
+    struct wl_link link;
+    struct wl_link_config config; /* its address is in `path` */
     char path[PATH_MAX];
     struct wl_device device;
     struct wl_identity identity;
@@ -47,28 +45,25 @@ struct port_link {
 
 static void port_wait(struct wl_link *link, int wake_fd, int64_t deadline_ns)
 {
-    wl_stream_poll((struct wl_stream *)link, POLLIN, wake_fd, deadline_ns);
+    wl_link_poll(link, POLLIN, wake_fd, deadline_ns);
 }
 
-static ssize_t went_away(struct port_link *port)
+static ssize_t unless_gone(struct wl_link *link, ssize_t moved)
 {
-    return wl_stream_down(&port->stream, "%.100s %s", port->stream.link.info.device,
-                          port->identity.is_pty ? "was closed by the program behind it"
-                                                : "was unplugged or hung up");
+    if (moved != WL_LINK_DOWN)
+        return moved;
+    return wl_link_down(link, link->info.has_wire ? "was unplugged or hung up"
+                                                  : "was closed by the program behind it");
 }
 
 static ssize_t port_read(struct wl_link *link, uint8_t *bytes, size_t size)
 {
-    struct port_link *port = (struct port_link *)link;
-    const ssize_t len = wl_stream_read(&port->stream, bytes, size);
-    return len == WL_LINK_DOWN ? went_away(port) : len;
+    return unless_gone(link, wl_terminal_link_read(link, bytes, size));
 }
 
 static ssize_t port_write(struct wl_link *link, const uint8_t *bytes, size_t len)
 {
-    struct port_link *port = (struct port_link *)link;
-    const ssize_t written = wl_stream_write(&port->stream, bytes, len);
-    return written == WL_LINK_DOWN ? went_away(port) : written;
+    return unless_gone(link, wl_terminal_link_write(link, bytes, len));
 }
 
 static bool port_counters(struct wl_link *link, struct wl_link_counters *counters)
@@ -89,54 +84,40 @@ static bool port_counters(struct wl_link *link, struct wl_link_counters *counter
 
 static void lower_latency(struct port_link *port)
 {
-    struct wl_link_info *info = &port->stream.link.info;
-    struct wl_port adapter;
-    wl_device_describe(port->device.path, &adapter);
-    info->latency_timer_found_ms = adapter.latency_timer_ms;
+    struct wl_port adapter = port->identity.port;
+    port->link.info.latency_timer_found_ms = adapter.latency_timer_ms;
     port->lowered_latency =
         port->config.low_latency && wl_driver_set_low_latency(port->tty.fd, true);
     if (port->lowered_latency)
         wl_device_describe(port->device.path, &adapter);
-    info->latency_timer_ms = adapter.latency_timer_ms;
+    port->link.info.latency_timer_ms = adapter.latency_timer_ms;
 }
 
 static void note_distortions(struct port_link *port)
 {
-    struct wl_link_info *info = &port->stream.link.info;
-    info->warning[0] = '\0';
+    struct wl_link_info *info = &port->link.info;
+    char text[sizeof info->warning + 2] = "";
     if (info->latency_timer_ms > LOW_LATENCY_MS)
-        wl_text_append(info->warning, sizeof info->warning,
-                       "the adapter's latency timer %s %d ms, which adds up to that much to every "
-                       "figure",
-                       port->config.low_latency ? "could not be lowered from" : "was left at",
-                       info->latency_timer_ms);
-
+        wl_text_append(
+            text, sizeof text,
+            "; the adapter's latency timer %s %d ms, which adds up to that much to every figure",
+            port->config.low_latency ? "could not be lowered from" : "was left at",
+            info->latency_timer_ms);
     if (port->quirks->ignores_rtscts && info->line.flow == WL_FLOW_RTSCTS)
-        wl_text_append(info->warning, sizeof info->warning,
-                       "%sthe %s driver accepts RTS/CTS flow control but may not do it",
-                       info->warning[0] != '\0' ? "; " : "", port->quirks->driver);
+        wl_text_append(text, sizeof text,
+                       "; the %s driver accepts RTS/CTS flow control but may not do it",
+                       port->quirks->driver);
     if (port->quirks->takes_any_baud)
-        wl_text_append(info->warning, sizeof info->warning,
-                       "%sthe %s driver accepts any baud rate, so wire figures hold only if a UART "
+        wl_text_append(text, sizeof text,
+                       "; the %s driver accepts any baud rate, so wire figures hold only if a UART "
                        "behind it runs at that rate",
-                       info->warning[0] != '\0' ? "; " : "", port->quirks->driver);
-
+                       port->quirks->driver);
     /* The program behind a pty often keeps this end open too, without reading it. */
     char names[WL_HOLDERS_SIZE];
     if (!port->device.is_pty && wl_holders_open(&port->device.node, names))
-        wl_text_append(info->warning, sizeof info->warning,
-                       "%sthe port is also open in %s, which may take the board's answers",
-                       info->warning[0] != '\0' ? "; " : "", names);
-}
-
-static const struct quirks *quirks_of(const struct wl_device *device)
-{
-    struct wl_port adapter;
-    wl_device_describe(device->path, &adapter);
-    for (size_t i = 1; i < WL_COUNT(known_quirks); i++)
-        if (strcmp(known_quirks[i].driver, adapter.driver) == 0)
-            return &known_quirks[i];
-    return &known_quirks[0];
+        wl_text_append(text, sizeof text,
+                       "; the port is also open in %s, which may take the board's answers", names);
+    wl_text_copy(info->warning, sizeof info->warning, text + strspn(text, "; "));
 }
 
 static enum wl_status set_line(struct port_link *port, const struct wl_line *line,
@@ -145,26 +126,27 @@ static enum wl_status set_line(struct port_link *port, const struct wl_line *lin
     if (port->quirks->max_baud != 0 && line->baud > port->quirks->max_baud)
         return wl_fail(err, WL_ERR_LINK, "%s cannot run at %u baud; its driver, %s, stops at %u",
                        port->device.name, line->baud, port->quirks->driver, port->quirks->max_baud);
-    return wl_tty_set_line(&port->tty, line, &port->stream.link.info.line, err);
+    return wl_tty_set_line(&port->tty, line, &port->link.info.line, err);
 }
 
 static enum wl_status take_device(struct port_link *port, struct wl_error *err)
 {
-    struct wl_link_info *info = &port->stream.link.info;
-    if (wl_tty_open(&port->tty, &port->device, err) != WL_OK)
-        return WL_ERR_LINK;
-    port->quirks = quirks_of(&port->device);
-    if (set_line(port, &port->config.line, err) != WL_OK ||
+    struct wl_link_info *info = &port->link.info;
+    wl_identity_take(&port->identity, port->path, &port->device);
+    port->quirks = &known_quirks[0];
+    for (size_t i = 1; i < WL_COUNT(known_quirks); i++)
+        if (strcmp(known_quirks[i].driver, port->identity.port.driver) == 0)
+            port->quirks = &known_quirks[i];
+    if (wl_tty_open(&port->tty, &port->device, err) != WL_OK ||
+        set_line(port, &port->config.line, err) != WL_OK ||
         wl_tty_set_pins(&port->tty, port->config.dtr, port->config.rts, err) != WL_OK) {
         wl_tty_close(&port->tty);
         return WL_ERR_LINK;
     }
-    port->stream.fd = port->tty.fd;
-    port->stream.hung_up = false;
+    port->link.fd = port->tty.fd;
+    port->link.hung_up = false;
     info->has_wire = !port->device.is_pty;
-    if (wl_driver_counters(port->tty.fd, &port->driver_counts))
-        port->has_counters = true;
-    wl_identity_take(&port->identity, port->path, &port->device);
+    port->has_counters |= wl_driver_counters(port->tty.fd, &port->driver_counts);
     wl_text_printable(info->device, sizeof info->device, port->device.path,
                       strlen(port->device.path));
     lower_latency(port);
@@ -183,15 +165,12 @@ static void port_release(struct wl_link *link)
     if (port->lowered_latency)
         wl_driver_set_low_latency(port->tty.fd, false);
     wl_tty_close(&port->tty);
-    port->stream.fd = -1;
+    port->link.fd = -1;
 }
 
 static enum wl_status port_reopen(struct wl_link *link, struct wl_error *err)
 {
     struct port_link *port = (struct port_link *)link;
-    port_release(link);
-    if (!link->info.can_reopen && link->down_reason[0] != '\0')
-        return wl_fail(err, WL_ERR_LINK, "%s", link->down_reason);
     if (wl_identity_find(&port->identity, port->path, &port->device, err) != WL_OK)
         return WL_ERR_LINK;
     return take_device(port, err);
@@ -252,21 +231,18 @@ enum wl_status wl_port_link_open(const struct wl_link_config *config, struct wl_
     if (strlen(config->address) >= PATH_MAX)
         return wl_fail(err, WL_ERR_USAGE, "the port's path is longer than %d bytes", PATH_MAX - 1);
 
-    struct port_link *port = calloc(1, sizeof *port);
+    struct port_link *port = wl_link_new(sizeof *port, &ops, config->address, &config->line, err);
     if (port == NULL)
-        return wl_fail(err, WL_ERR_LINK, "out of memory");
-    wl_stream_init(&port->stream, &ops, config);
+        return WL_ERR_LINK;
     wl_text_copy(port->path, sizeof port->path, config->address);
     port->config = *config;
-    port->config.address = port->path;
     if (wl_device_find(port->path, &port->device, err) != WL_OK ||
         take_device(port, err) != WL_OK) {
         free(port);
         return WL_ERR_LINK;
     }
     /* Nothing but a symlink can say where a pty's successor is. */
-    port->stream.link.info.can_reopen =
-        !port->device.is_pty || port->identity.links_ns != WL_NO_TIME;
-    *link = &port->stream.link;
+    port->link.info.can_reopen = !port->device.is_pty || port->identity.links_ns != WL_NO_TIME;
+    *link = &port->link;
     return WL_OK;
 }

@@ -10,7 +10,6 @@
 
 #include "kinds.h"
 #include "linux.h"
-#include "stream.h"
 #include "wirelag/address.h"
 #include "wirelag/clock.h"
 #include "wirelag/text.h"
@@ -21,7 +20,7 @@
 #define LINGER_NS (200 * WL_MS)
 
 struct tcp_link {
-    struct wl_stream stream;
+    struct wl_link link;
     struct addrinfo *addresses; /* looked up once, since a look-up has no time limit */
     bool owes_acknowledgement;
 };
@@ -32,47 +31,41 @@ static void tcp_wait(struct wl_link *link, int wake_fd, int64_t deadline_ns)
     /* A server with Nagle on holds the rest of a response until its start is acknowledged. This
      * is done here, and not in the read, to stay out of the way of the caller's time stamp. */
     if (tcp->owes_acknowledgement)
-        wl_socket_acknowledge(tcp->stream.fd);
+        wl_socket_acknowledge(tcp->link.fd);
     tcp->owes_acknowledgement = false;
-    wl_stream_poll(&tcp->stream, POLLIN, wake_fd, deadline_ns);
+    wl_link_poll(&tcp->link, POLLIN, wake_fd, deadline_ns);
 }
 
-static ssize_t after_error(struct tcp_link *tcp, int error)
+static ssize_t after_error(struct wl_link *link, int error)
 {
     if (error == EAGAIN || error == EINTR)
         return 0;
     const bool closed = error == 0 || error == EPIPE || error == ECONNRESET;
-    return wl_stream_down(&tcp->stream, "%.120s %s", tcp->stream.link.info.device,
-                          closed ? "closed the connection" : "can no longer be reached");
+    return wl_link_down(link, closed ? "closed the connection" : "can no longer be reached");
 }
 
 static ssize_t tcp_read(struct wl_link *link, uint8_t *bytes, size_t size)
 {
-    struct tcp_link *tcp = (struct tcp_link *)link;
-    const ssize_t len = recv(tcp->stream.fd, bytes, size, 0);
-    if (len <= 0)
-        return after_error(tcp, len == 0 ? 0 : errno);
-    tcp->owes_acknowledgement = true;
-    return len;
+    const ssize_t len = recv(link->fd, bytes, size, 0);
+    ((struct tcp_link *)link)->owes_acknowledgement |= len > 0;
+    return len > 0 ? len : after_error(link, len == 0 ? 0 : errno);
 }
 
 static ssize_t tcp_write(struct wl_link *link, const uint8_t *bytes, size_t len)
 {
-    struct tcp_link *tcp = (struct tcp_link *)link;
-    const ssize_t written = send(tcp->stream.fd, bytes, len, MSG_NOSIGNAL);
-    return written >= 0 ? written : after_error(tcp, errno);
+    const ssize_t written = send(link->fd, bytes, len, MSG_NOSIGNAL);
+    return written >= 0 ? written : after_error(link, errno);
 }
 
 static void tcp_release(struct wl_link *link)
 {
-    struct tcp_link *tcp = (struct tcp_link *)link;
-    if (tcp->stream.fd < 0)
+    if (link->fd < 0)
         return;
     /* Closing over unread input resets the connection, which can cost the server the last keys. */
-    shutdown(tcp->stream.fd, SHUT_WR);
-    wl_socket_closed_by(tcp->stream.fd, wl_now_ns() + LINGER_NS);
-    close(tcp->stream.fd);
-    tcp->stream.fd = -1;
+    shutdown(link->fd, SHUT_WR);
+    wl_socket_closed_by(link->fd, wl_now_ns() + LINGER_NS);
+    close(link->fd);
+    link->fd = -1;
 }
 
 /* Returns 0 or an error number. */
@@ -101,7 +94,7 @@ static int connect_any(struct tcp_link *tcp, int64_t limit_ns)
         const int fd = socket(at->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
         const int result = fd < 0 ? errno : connect_by(fd, at, wl_now_ns() + limit_ns / count);
         if (result == 0) {
-            tcp->stream.fd = fd;
+            tcp->link.fd = fd;
             return 0;
         }
         if (fd >= 0)
@@ -113,47 +106,36 @@ static int connect_any(struct tcp_link *tcp, int64_t limit_ns)
     return error;
 }
 
-/* ser2net accepts a connection even when its port is missing or taken, says so, and hangs up. */
-static enum wl_status turned_away(struct tcp_link *tcp, struct wl_error *err)
+static enum wl_status take_connection(struct wl_link *link, int64_t limit_ns, struct wl_error *err)
 {
-    char words[120] = "";
-    if (recv(tcp->stream.fd, words, sizeof words - 1, 0) > 0)
-        words[strcspn(words, "\r\n")] = '\0';
-    tcp_release(&tcp->stream.link);
-    return wl_fail(err, WL_ERR_LINK, "%s hung up at once%s%s; check the port on the server",
-                   tcp->stream.link.info.device, words[0] != '\0' ? ", saying: " : "", words);
-}
-
-/* A Telnet server opens with an offer or a request: IAC, then WILL, WONT, DO or DONT. */
-static bool speaks_telnet(int fd)
-{
-    uint8_t start[2];
-    return recv(fd, start, sizeof start, MSG_PEEK) == sizeof start && start[0] == 255 &&
-           start[1] >= 251 && start[1] <= 254;
-}
-
-static enum wl_status take_connection(struct tcp_link *tcp, int64_t limit_ns, struct wl_error *err)
-{
-    const int error = connect_any(tcp, limit_ns);
+    const int error = connect_any((struct tcp_link *)link, limit_ns);
     if (error != 0)
-        return wl_fail(err, WL_ERR_LINK, "cannot connect to %s: %s%s", tcp->stream.link.info.device,
+        return wl_fail(err, WL_ERR_LINK, "cannot connect to %s: %s%s", link->info.device,
                        strerror(error),
                        error == ECONNREFUSED ? "; is the server running, and on that port?" : "");
-    if (wl_socket_closed_by(tcp->stream.fd, wl_now_ns() + TURN_AWAY_NS))
-        return turned_away(tcp, err);
-    wl_socket_watch_peer(tcp->stream.fd);
-    struct wl_link_info *info = &tcp->stream.link.info;
-    wl_text_copy(info->warning, sizeof info->warning,
-                 speaks_telnet(tcp->stream.fd)
-                     ? "the server speaks Telnet, which adds and changes bytes; set it to raw TCP"
-                     : "");
+    /* ser2net accepts a connection even when its port is missing or taken, says so, and hangs up.
+     */
+    const bool closed = wl_socket_closed_by(link->fd, wl_now_ns() + TURN_AWAY_NS);
+    char words[120] = "";
+    recv(link->fd, words, sizeof words - 1, closed ? 0 : MSG_PEEK);
+    if (closed) {
+        words[strcspn(words, "\r\n")] = '\0';
+        tcp_release(link);
+        return wl_fail(err, WL_ERR_LINK, "%s hung up at once%s%s; check the port on the server",
+                       link->info.device, words[0] != '\0' ? ", saying: " : "", words);
+    }
+    wl_socket_watch_peer(link->fd);
+    /* A Telnet server opens with an offer or a request: IAC, then WILL, WONT, DO or DONT. */
+    const bool telnet = words[0] == '\xff' && strspn(words + 1, "\xfb\xfc\xfd\xfe") > 0;
+    wl_text_copy(
+        link->info.warning, sizeof link->info.warning,
+        telnet ? "the server speaks Telnet, which adds and changes bytes; set it to raw TCP" : "");
     return WL_OK;
 }
 
 static enum wl_status tcp_reopen(struct wl_link *link, struct wl_error *err)
 {
-    tcp_release(link);
-    return take_connection((struct tcp_link *)link, RECONNECT_NS, err);
+    return take_connection(link, RECONNECT_NS, err);
 }
 
 static void tcp_close(struct wl_link *link)
@@ -179,22 +161,21 @@ enum wl_status wl_tcp_link_open(const struct wl_link_config *config, struct wl_l
     struct wl_address address;
     if (wl_address_parse(config->address, 0, &address, err) != WL_OK)
         return WL_ERR_USAGE;
-    struct tcp_link *tcp = calloc(1, sizeof *tcp);
+    struct tcp_link *tcp = wl_link_new(sizeof *tcp, &ops, config->address, &config->line, err);
     if (tcp == NULL)
-        return wl_fail(err, WL_ERR_LINK, "out of memory");
-    wl_stream_init(&tcp->stream, &ops, config);
-    tcp->stream.link.info.can_reopen = true;
+        return WL_ERR_LINK;
+    tcp->link.info.can_reopen = true;
 
     const struct addrinfo hints = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
     const int found = getaddrinfo(address.host, address.service, &hints, &tcp->addresses);
     enum wl_status status = WL_ERR_LINK;
     if (found == 0)
-        status = take_connection(tcp, CONNECT_NS, err);
+        status = take_connection(&tcp->link, CONNECT_NS, err);
     else
         wl_error_set(err, "cannot find the host '%s': %s", address.host, gai_strerror(found));
     if (status == WL_OK)
-        *link = &tcp->stream.link;
+        *link = &tcp->link;
     else
-        tcp_close(&tcp->stream.link);
+        tcp_close(&tcp->link);
     return status;
 }

@@ -12,7 +12,6 @@
 #include <unistd.h>
 
 #include "linux.h"
-#include "stream.h"
 #include "wirelag/clock.h"
 
 #define DRAIN_NS (500 * WL_MS)
@@ -70,56 +69,32 @@ enum wl_status wl_tty_open(struct wl_tty *tty, const struct wl_device *device, s
         return WL_ERR_LINK;
     /* At once, because a port that was just plugged in echoes whatever the board says. */
     const int error = make_raw(tty->fd, WL_FLOW_NONE) ? hand_to_libserialport(tty) : errno;
-    if (error != 0) {
-        wl_tty_close(tty);
+    if (error != 0)
         return wl_device_refused(device, error, err);
-    }
     /* On a pty the mark would outlast a killed wirelag, and shut everybody out. */
     tty->exclusive = !device->is_pty && ioctl(tty->fd, TIOCEXCL) == 0;
     return WL_OK;
 }
 
-static const struct parity {
-    char letter;
-    enum sp_parity code;
-    tcflag_t flags;
-} parities[] = {
-    {'N', SP_PARITY_NONE, 0},
-    {'E', SP_PARITY_EVEN, PARENB},
-    {'O', SP_PARITY_ODD, PARENB | PARODD},
-    {'M', SP_PARITY_MARK, PARENB | PARODD},
-    {'S', SP_PARITY_SPACE, PARENB},
-};
-
-static const struct parity *parity_of(const struct wl_line *line)
-{
-    for (size_t i = 0; i < WL_COUNT(parities); i++)
-        if (parities[i].letter == line->parity)
-            return &parities[i];
-    return &parities[0];
-}
-
 static tcflag_t framing_flags(const struct wl_line *line)
 {
-    const tcflag_t size = line->data_bits == 5   ? CS5
-                          : line->data_bits == 6 ? CS6
-                          : line->data_bits == 7 ? CS7
-                                                 : CS8;
-    const bool sticks = line->parity == 'M' || line->parity == 'S';
-    return size | parity_of(line)->flags | (sticks ? wl_driver_stick_parity : 0) |
-           (line->stop_bits == 2 ? CSTOPB : 0);
+    static const tcflag_t sizes[] = {[5] = CS5, CS6, CS7, CS8};
+    return sizes[line->data_bits] | (line->stop_bits == 2 ? CSTOPB : 0) |
+           (line->parity != 'N' ? PARENB : 0) | (strchr("OM", line->parity) != NULL ? PARODD : 0) |
+           (strchr("MS", line->parity) != NULL ? wl_driver_stick_parity : 0);
 }
 
 /* Whether these worked is for the read-back to say: drivers report success either way. */
 static void ask_libserialport(struct sp_port *serial, const struct wl_line *line)
 {
+    static const char parities[] = "NOEMS"; /* in the order of enum sp_parity */
     struct sp_port_config *config = NULL;
     if (sp_new_config(&config) != SP_OK)
         return;
     if (line->baud != 0)
         sp_set_config_baudrate(config, (int)line->baud);
     sp_set_config_bits(config, line->data_bits);
-    sp_set_config_parity(config, parity_of(line)->code);
+    sp_set_config_parity(config, (enum sp_parity)(strchr(parities, line->parity) - parities));
     sp_set_config_stopbits(config, line->stop_bits);
     sp_set_config_xon_xoff(config, SP_XONXOFF_DISABLED); /* 0.1.1 leaves it uninitialised */
     sp_set_config(serial, config);

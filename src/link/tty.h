@@ -15,7 +15,8 @@ struct wl_tty {
 };
 
 /* Makes it raw. Input that is waiting stays: a profiler prints its run only once, at reset, and
- * opening the port may be what caused that reset. `device` must outlive the tty. */
+ * opening the port may be what caused that reset. `device` must outlive the tty. Close it even
+ * after a failure. */
 enum wl_status wl_tty_open(struct wl_tty *tty, const struct wl_device *device,
                            struct wl_error *err);
 

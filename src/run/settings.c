@@ -211,7 +211,8 @@ static void put_command(struct wl_sink sink, const struct wl_args *args, uint64_
         for (const struct wl_option *option = command->groups[g]->options; option->name != NULL;
              option++)
             if (wl_arg_given(args, option->name) && strcmp(option->name, "output") != 0 &&
-                strcmp(option->name, "force") != 0 && strcmp(option->name, "seed") != 0)
+                strcmp(option->name, "junit") != 0 && strcmp(option->name, "force") != 0 &&
+                strcmp(option->name, "seed") != 0)
                 append_option(text, args, option);
     wl_text_append(text, sizeof text, " --seed %" PRIu64, seed);
     put(sink, "command", text);

@@ -3,8 +3,6 @@
 
 #include <stdlib.h>
 
-#include "wirelag/text.h"
-
 struct sim_link {
     struct wl_link link;
     struct wl_sim *sim;
@@ -40,8 +38,7 @@ static void sim_close(struct wl_link *link)
 
 static enum wl_status sim_set_baud(struct wl_link *link, uint32_t baud, struct wl_error *err)
 {
-    if (baud < WL_BAUD_MIN || baud > WL_BAUD_MAX)
-        return wl_fail(err, WL_ERR_LINK, "the simulated line cannot run at %u baud", baud);
+    (void)err;
     wl_sim_set_host_baud(board(link), wl_now_ns(), baud);
     link->info.line.baud = baud;
     return WL_OK;
@@ -75,18 +72,14 @@ enum wl_status wl_sim_link_open(const struct wl_line *line, const char *const *s
         if (wl_sim_set(&config, settings[i], err) != WL_OK)
             return WL_ERR_USAGE;
 
-    int64_t now_ns = wl_now_ns();
-    struct sim_link *self = calloc(1, sizeof *self);
-    if (self == NULL || (self->sim = wl_sim_new(&config, now_ns)) == NULL) {
+    struct sim_link *self = wl_link_new(sizeof *self, &sim_ops, "simulated board", &host, err);
+    if (self == NULL || (self->sim = wl_sim_new(&config, wl_now_ns())) == NULL) {
         free(self);
         return wl_fail(err, WL_ERR_LINK, "no memory for the simulated board");
     }
-    wl_sim_set_host_baud(self->sim, now_ns, host.baud);
+    wl_sim_set_host_baud(self->sim, wl_now_ns(), host.baud);
     self->at_opening = config;
-    self->link.ops = &sim_ops;
-    self->link.info = (struct wl_link_info){
-        .line = host, .latency_timer_ms = -1, .latency_timer_found_ms = -1, .can_reopen = true};
-    wl_text_copy(self->link.info.device, sizeof self->link.info.device, "simulated board");
+    self->link.info.can_reopen = true;
     *link = &self->link;
     return WL_OK;
 }

@@ -9,7 +9,6 @@
 #include <unistd.h>
 
 #include "link/linux.h"
-#include "link/stream.h"
 #include "link_check.h"
 
 #define PORT "/dev/ttyUSB0"
@@ -72,7 +71,7 @@ TEST(libserialport_opens_it_and_every_byte_passes)
 
     assert_string_equal(link->info.device, PORT);
     assert_true(link->info.can_reopen);
-    assert_true(fcntl(((struct wl_stream *)link)->fd, F_GETFD) & FD_CLOEXEC);
+    assert_true(fcntl(link->fd, F_GETFD) & FD_CLOEXEC);
     assert_idle(link);
     assert_transparent(link, board.master);
     wl_link_close(link);
@@ -347,7 +346,7 @@ TEST(closing_does_not_wait_for_a_stopped_line)
 TEST(the_port_is_exclusive_until_it_is_released)
 {
     struct wl_link *link = open_link(port_config(PORT));
-    assert_true(wl_driver_is_exclusive(((struct wl_stream *)link)->fd));
+    assert_true(wl_driver_is_exclusive(link->fd));
     open_fails(port_config(PORT), WL_ERR_LINK, "is busy");
     wl_link_release(link);
 

@@ -7,7 +7,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "link/stream.h"
 #include "link_check.h"
 #include "support/broker.h"
 
@@ -40,7 +39,7 @@ static void talk_to(const char *host)
     const int peer = accept(server.fd, NULL, NULL);
     int no_delay = 0;
     socklen_t size = sizeof no_delay;
-    getsockopt(((struct wl_stream *)link)->fd, IPPROTO_TCP, TCP_NODELAY, &no_delay, &size);
+    getsockopt(link->fd, IPPROTO_TCP, TCP_NODELAY, &no_delay, &size);
     assert_int_not_equal(no_delay, 0);
     assert_idle(link);
     assert_transparent(link, peer);
