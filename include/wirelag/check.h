@@ -3,8 +3,8 @@
 #define WIRELAG_CHECK_H
 
 #include "wirelag/cli.h"
-#include "wirelag/compare.h"
 #include "wirelag/findings.h"
+#include "wirelag/trend.h"
 
 extern const struct wl_option_group wl_check_options;
 
@@ -34,8 +34,8 @@ struct wl_regression_gate {
 enum wl_status wl_regression_parse(const char *text, struct wl_regression_gate *gate,
                                    struct wl_error *err);
 
-/* Adds a finding for each test of each pair. */
-void wl_regression_apply(const struct wl_regression_gate *gate,
-                         const struct wl_comparison *comparison, struct wl_findings *findings);
+/* Adds a finding for each test of each pair, and a note for each incomplete session. */
+void wl_regression_apply(const struct wl_regression_gate *gate, const struct wl_trend *trend,
+                         struct wl_findings *findings);
 
 #endif

@@ -2,14 +2,25 @@
 #include "commands.h"
 #include "selection.h"
 #include "wirelag/check.h"
+#include "wirelag/html.h"
+#include "wirelag/outputs.h"
 
-#define FILES_MAX 64
+enum against { FIRST, PREVIOUS };
+
+static const char *against_at(size_t index)
+{
+    return (const char *const[]){"first", "previous", NULL}[index <= PREVIOUS ? index : 2];
+}
 
 static const struct wl_option options[] = {
     {"baseline", 0, WL_OPTION_TEXT, "LABEL",
      .help = "compare everything with this segment of the first file", .command_line_only = true},
+    {"against", 0, WL_OPTION_CHOICE, "BUILD", "first",
+     .help = "what each file is compared with, also by the gate", .choices = against_at},
     {"json", 0, WL_OPTION_FLAG, .help = "print JSON"},
     {"markdown", 0, WL_OPTION_FLAG, .help = "print Markdown tables"},
+    {"html", 0, WL_OPTION_PATH, "FILE",
+     .help = "also write a web page into FILE; with -, print only that", .command_line_only = true},
     {"fail-if-slower", 0, WL_OPTION_TEXT, "LIMIT",
      .help = "exit 1 if a figure is shown to be slower, and by more than 10% or 2ms, say; or if "
              "more keys are lost, left out or unsettled"},
@@ -28,14 +39,25 @@ static bool asks_for(const struct wl_args *args, const char *flag)
     return wl_arg_flag(args, flag) && wl_arg_typed(args, flag);
 }
 
-static enum wl_status print(const struct wl_args *args, const struct wl_comparison *comparison,
+static enum wl_status print(const struct wl_args *args, const struct wl_trend *trend,
                             struct wl_error *err)
 {
+    if (wl_output_is_printed(args, "html"))
+        return WL_OK;
     if (wl_arg_flag(args, "json") && !asks_for(args, "markdown"))
-        return wl_report_write_json(stdout, wl_comparison_json(comparison), err);
-    if (wl_arg_flag(args, "markdown"))
-        return wl_comparison_markdown(stdout, comparison, err);
-    return wl_comparison_text(stdout, comparison, err);
+        return wl_report_write_json(stdout, wl_comparison_json(&trend->comparison), err);
+    return wl_trend_write(stdout, trend, wl_arg_flag(args, "markdown"), err);
+}
+
+struct page {
+    const struct wl_trend *trend;
+    const struct wl_findings *findings;
+};
+
+static enum wl_status write_html(FILE *out, const void *context, struct wl_error *err)
+{
+    const struct page *page = context;
+    return wl_trend_html(out, page->trend, page->findings, err);
 }
 
 static enum wl_status require_pairs(const struct wl_source *sources, size_t count,
@@ -64,18 +86,21 @@ static enum wl_status compare(const struct wl_args *args, const struct wl_source
                               size_t count, const struct wl_regression_gate *gate,
                               struct wl_findings *findings, struct wl_error *err)
 {
-    struct wl_comparison comparison;
-    enum wl_status status =
-        wl_comparison_make(sources, count, wl_arg_text(args, "baseline"), &comparison, err);
+    struct wl_trend trend = {sources, count,
+                             .against_previous = wl_arg_choice(args, "against") == PREVIOUS};
+    const struct wl_comparison *comparison = &trend.comparison;
+    enum wl_status status = wl_trend_compare(&trend, wl_arg_text(args, "baseline"), err);
     if (status == WL_OK && gate->text == NULL)
-        status = require_pairs(sources, count, &comparison, err);
-    for (size_t i = 0; status == WL_OK && i < comparison.warning_count; i++)
-        wl_say("warning: %s", comparison.warnings[i].text);
-    if (status == WL_OK)
-        status = print(args, &comparison, err);
+        status = require_pairs(sources, count, comparison, err);
+    for (size_t i = 0; status == WL_OK && i < comparison->warning_count; i++)
+        wl_say("warning: %s", comparison->warnings[i].text);
     if (status == WL_OK && gate->text != NULL)
-        wl_regression_apply(gate, &comparison, findings);
-    wl_comparison_free(&comparison);
+        wl_regression_apply(gate, &trend, findings);
+    if (status == WL_OK)
+        status = wl_output_write(args, "html", write_html, &(struct page){&trend, findings}, err);
+    if (status == WL_OK)
+        status = print(args, &trend, err);
+    wl_comparison_free(&trend.comparison);
     return status;
 }
 
@@ -83,17 +108,22 @@ static enum wl_status run_compare(struct wl_args *args, struct wl_error *err)
 {
     const char *limit = wl_arg_text(args, "fail-if-slower");
     struct wl_regression_gate gate = {0};
-    if (asks_for(args, "json") && asks_for(args, "markdown"))
-        return wl_fail(err, WL_ERR_USAGE, "choose one of --json and --markdown");
+    if (asks_for(args, "json") + asks_for(args, "markdown") + wl_output_is_printed(args, "html") >
+        1)
+        return wl_fail(err, WL_ERR_USAGE, "choose one of --json, --markdown and --html -");
+    if (wl_arg_typed(args, "against") && wl_arg_operand(args, 1) == NULL)
+        return wl_fail(err, WL_ERR_USAGE,
+                       "--against picks among files; within one, use --baseline");
     enum wl_status status = limit != NULL ? wl_regression_parse(limit, &gate, err) : WL_OK;
     if (status != WL_OK || (status = wl_checks_validate(args, err)) != WL_OK)
         return status;
 
     struct wl_findings findings = {0};
-    struct wl_model *models[FILES_MAX];
-    struct wl_source sources[FILES_MAX] = {0};
+    struct wl_model *models[WL_BUILDS_MAX];
+    struct wl_source sources[WL_BUILDS_MAX] = {0};
     size_t count = 0;
-    for (; status == WL_OK && count < FILES_MAX && wl_arg_operand(args, count) != NULL; count++) {
+    for (; status == WL_OK && count < WL_BUILDS_MAX && wl_arg_operand(args, count) != NULL;
+         count++) {
         status = wl_selection_load(args, wl_arg_operand(args, count), &models[count], err);
         sources[count] = (struct wl_source){wl_arg_operand(args, count), models[count]};
     }
@@ -108,15 +138,17 @@ const struct wl_command wl_cmd_compare = {
     .name = "compare",
     .operands = "FILE [FILE...]",
     .min_operands = 1,
-    .max_operands = FILES_MAX,
+    .max_operands = WL_BUILDS_MAX,
     .summary = "tell whether a change made typing faster or slower",
     .description = "Gives the difference, its 95% interval and a verdict for the median and p95 of "
                    "rtt, visible and settle, and for loss. With one file, each segment is compared "
                    "with the first. With more, the first file is the baseline, and segments of the "
-                   "same label are paired.",
+                   "same label are paired. Three or more, oldest first, get a row each, and the "
+                   "builds at which things changed are marked.",
     .example = "wirelag compare before.csv after.csv\n"
                "wirelag compare sweep.csv --baseline fps=30 --markdown\n"
-               "wirelag compare main.csv branch.csv --fail-if-slower 10%",
+               "wirelag compare main.csv branch.csv --fail-if-slower 10% --junit gate.xml\n"
+               "wirelag compare nightly/*.csv --against previous --html trend.html",
     .groups = {&compare_options, &wl_selection_options},
     .run = run_compare,
 };

@@ -2,6 +2,7 @@
 #include "commands.h"
 #include "selection.h"
 #include "wirelag/check.h"
+#include "wirelag/html.h"
 #include "wirelag/inspect_report.h"
 #include "wirelag/outputs.h"
 #include "wirelag/printf_rows.h"
@@ -16,6 +17,11 @@ static const struct wl_option options[] = {
      .min = 1, .max = 1e15, .command_line_only = true},
     {"svg", 0, WL_OPTION_PATH, "FILE",
      .help = "also draw the histograms into FILE; with -, print only that",
+     .command_line_only = true},
+    {"html", 0, WL_OPTION_PATH, "FILE",
+     .help = "also write a web page into FILE; with -, print only that", .command_line_only = true},
+    {"perfetto", 0, WL_OPTION_PATH, "FILE",
+     .help = "also write keys, responses and stages into FILE as a trace; with -, print only that",
      .command_line_only = true},
     {"force", 0, WL_OPTION_FLAG, .help = "replace output files that exist",
      .command_line_only = true},
@@ -45,10 +51,22 @@ static enum wl_status write_svg(FILE *out, const void *context, struct wl_error 
     return wl_report_svg(out, subject->model, err);
 }
 
+static enum wl_status write_html(FILE *out, const void *context, struct wl_error *err)
+{
+    const struct subject *subject = context;
+    return wl_report_html(out, subject->model, subject->findings, err);
+}
+
+static enum wl_status write_perfetto(FILE *out, const void *context, struct wl_error *err)
+{
+    const struct subject *subject = context;
+    return wl_report_perfetto(out, subject->model, err);
+}
+
 static const struct {
     const char *option;
     wl_writer_fn *write;
-} files[] = {{"svg", write_svg}};
+} files[] = {{"svg", write_svg}, {"html", write_html}, {"perfetto", write_perfetto}};
 
 enum form { TEXT, JSON, MARKDOWN, SCRIPT, KEY, ONLY_A_FILE };
 
@@ -172,10 +190,11 @@ const struct wl_command wl_cmd_report = {
     .summary = "summarise a saved session",
     .description =
         "Prints the figures of each segment and workload in a session file, with exact "
-        "percentiles: as text with histograms, as JSON, as a Markdown page, as a picture, "
+        "percentiles: as text with histograms, as JSON, as a Markdown or web page, as a picture, "
         "or key by key for a script. A FILE of - is standard input.",
     .example = "wirelag report run.csv\n"
                "wirelag report run.csv --markdown --svg run.svg > evidence.md\n"
+               "wirelag report run.csv --html run.html\n"
                "wirelag report run.csv --key 25\n"
                "wirelag report run.csv -f '%d,%d\\n' -a TR\n"
                "wirelag report run.csv --check 'rtt.p95<20ms' --check 'lost==0'",

@@ -103,12 +103,22 @@ static void add(struct wl_findings *findings, const struct wl_regression_gate *g
                         wl_phrase("%s in %s", test, title), text.text);
 }
 
-void wl_regression_apply(const struct wl_regression_gate *gate,
-                         const struct wl_comparison *comparison, struct wl_findings *findings)
+void wl_regression_apply(const struct wl_regression_gate *gate, const struct wl_trend *trend,
+                         struct wl_findings *findings)
 {
     static const enum wl_outcome outcomes[] = {WL_OUTCOME_LOST, WL_OUTCOME_WRONG,
                                                WL_OUTCOME_OVERLAPPED, WL_OUTCOME_UNSETTLED,
                                                WL_OUTCOME_UNKNOWN};
+    const struct wl_comparison *comparison = &trend->comparison;
+    for (const struct wl_source *source = trend->sources; source < trend->sources + trend->count;
+         source++)
+        if (wl_is_cut_off(source->model))
+            wl_findings_add(findings, WL_RESULT_SKIPPED,
+                            wl_phrase("%.400s is complete", source->path),
+                            wl_phrase("the gate saw only part of a run in %.300s; 'wirelag report "
+                                      "FILE --check complete' fails on that",
+                                      source->path)
+                                .text);
     if (comparison->pair_count == 0)
         wl_findings_add(findings, WL_RESULT_FAILED, wl_phrase("data to compare"),
                         wl_phrase("--fail-if-slower %s: no data to compare", gate->text).text);

@@ -9,9 +9,9 @@
 #include "wirelag/file.h"
 
 /* The options that name a file. The first so many are the outputs that are written here. */
-static const char *const files[] = {"svg",        "junit", "output", "log-file",
-                                    "input-file", "like",  "keys",   "profile"};
-enum { OUTPUTS = 2 };
+static const char *const files[] = {"svg",      "html",       "perfetto", "junit", "output",
+                                    "log-file", "input-file", "like",     "keys",  "profile"};
+enum { OUTPUTS = 4 };
 
 bool wl_output_is_printed(const struct wl_args *args, const char *option)
 {

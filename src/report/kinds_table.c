@@ -1,8 +1,8 @@
 /* The kinds of key as one table, in place of a block each. */
 #include <inttypes.h>
 
+#include "markup.h"
 #include "wirelag/kinds.h"
-#include "words.h"
 
 bool wl_is_in_a_table(const struct wl_model *model, const struct wl_group *group)
 {
@@ -10,22 +10,29 @@ bool wl_is_in_a_table(const struct wl_model *model, const struct wl_group *group
            wl_model_kinds(model, wl_model_find_segment(model, wl_group_label(group))).count > 0;
 }
 
-static void put_kind(FILE *out, const struct wl_group *group, int name_columns)
+static void put_kind(FILE *out, const struct wl_table *table, const struct wl_group *group)
 {
     const struct wl_summary *summary = wl_group_summary(group, WL_WHOLE);
-    fprintf(out, "  %-*s %4" PRIu64, name_columns, wl_workload_name(wl_group_workload(group)),
-            summary->counts.sent);
+    struct wl_phrase medians[WL_FIGURE_COUNT];
     for (enum wl_figure figure = 0; figure < WL_FIGURE_COUNT; figure++) {
         const struct wl_stats *stats = &summary->figures[figure];
-        fprintf(out, " %9s", stats->count > 0 ? wl_time_phrase(stats->median.ns).text : "-");
+        medians[figure] = stats->count > 0 ? wl_time_phrase(stats->median.ns) : wl_phrase("-");
     }
-    fprintf(out, " %6s %5s  %s\n",
-            summary->has_median_bytes ? wl_phrase("%.0f", summary->median_bytes).text : "-",
-            wl_summary_knows_slow(summary) ? wl_phrase("%" PRIu64, summary->counts.slow).text : "-",
-            wl_not_ok_phrase(&summary->counts).text);
+    const struct wl_phrase cells[] = {
+        wl_phrase("%s", wl_workload_name(wl_group_workload(group))),
+        wl_phrase("%" PRIu64, summary->counts.sent),
+        medians[WL_FIGURE_RTT],
+        medians[WL_FIGURE_VISIBLE],
+        medians[WL_FIGURE_SETTLE],
+        summary->has_median_bytes ? wl_phrase("%.0f", summary->median_bytes) : wl_phrase("-"),
+        wl_summary_knows_slow(summary) ? wl_phrase("%" PRIu64, summary->counts.slow)
+                                       : wl_phrase("-"),
+        wl_not_ok_phrase(&summary->counts),
+    };
+    wl_put_row(out, table, cells, false);
 }
 
-void wl_put_kinds(FILE *out, const struct wl_model *model)
+void wl_put_kinds_as(FILE *out, const struct wl_model *model, bool markdown)
 {
     for (size_t segment = 0; segment < wl_model_segment_count(model); segment++) {
         const struct wl_kinds kinds = wl_model_kinds(model, segment);
@@ -38,14 +45,27 @@ void wl_put_kinds(FILE *out, const struct wl_model *model)
         if (wl_model_budget_ns(model) != WL_NO_TIME)
             wl_text_append(title.text, sizeof title.text, "; a slow key takes over %s to settle",
                            wl_duration_format(wl_model_budget_ns(model), budget));
-        wl_put_note(out, title.text);
-        const int name_columns = kinds.name_columns > 4 ? kinds.name_columns : 4;
-        fprintf(out, "\n  %-*s %4s %9s %9s %9s %6s %5s  not ok\n", name_columns, "kind", "n", "rtt",
-                "visible", "settle", "bytes", "slow");
+        wl_put_sentence(out, markdown, title.text);
+        const struct wl_column columns[] = {
+            {"kind", kinds.name_columns > 4 ? -kinds.name_columns : -4},
+            {"n", 4},
+            {"rtt", 9},
+            {"visible", 9},
+            {"settle", 9},
+            {"bytes", 6},
+            {"slow", 5},
+            {"not ok", -1}};
+        const struct wl_table table = {columns, WL_COUNT(columns), markdown};
+        wl_put_headings(out, &table);
         for (size_t i = 0; i < kinds.count; i++)
-            put_kind(out, kinds.groups[i], name_columns);
-        wl_put_note(out, wl_worst_kind_phrase(&kinds).text);
+            put_kind(out, &table, kinds.groups[i]);
+        wl_put_sentence(out, markdown, wl_worst_kind_phrase(&kinds).text);
     }
+}
+
+void wl_put_kinds(FILE *out, const struct wl_model *model)
+{
+    wl_put_kinds_as(out, model, false);
 }
 
 /* Without a screen there is no visible time, and `edit` cannot run. */

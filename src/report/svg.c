@@ -1,7 +1,10 @@
-/* The histograms as a picture: a panel for each group, rtt above the line and settle below it, all
- * on one time axis. It has a background of its own, so it reads the same on dark and light pages.
- */
+/* The pictures. Histograms have a panel for each group, rtt above the line and settle below it, all
+ * on one time axis. Each has a background of its own, so it reads the same on any page. */
+#include "svg.h"
+
+#include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 #include "markup.h"
 #include "wirelag/round.h"
@@ -17,6 +20,19 @@ enum {
     BINS_MAX = 105,
     PANELS_MAX = 32,
     TITLE_CHARACTERS = 48,
+    DOT = 3, /* the side of a cell of the timeline */
+    DOTS_ACROSS = 248,
+    DOTS_DOWN = 60,
+    TIMELINE_LEFT = PLOT_LEFT + PLOT_WIDTH - DOT * DOTS_ACROSS,
+    TIMELINE_TOP = 36,
+};
+
+struct panels {
+    size_t count;
+    size_t wanted;
+    double max_ns; /* also of those that found no room */
+    const struct wl_group *groups[PANELS_MAX];
+    struct wl_phrase titles[PANELS_MAX];
 };
 
 struct axis {
@@ -39,30 +55,44 @@ static void put_escaped(FILE *out, const char *text, size_t most_characters)
     fputs(*text != '\0' ? "..." : "", out);
 }
 
-static const struct wl_group *next_panel(const struct wl_model *model, const struct wl_group *group)
+static void add_panel(struct panels *panels, const struct wl_group *group, struct wl_phrase title)
 {
-    do
-        group = wl_model_next_group(model, group);
-    while (group != NULL && wl_group_summary(group, WL_WHOLE)->counts.sent == 0);
-    return group;
+    for (size_t i = 0; i < panels->count; i++)
+        if (panels->groups[i] == group)
+            return;
+    const struct wl_summary *summary = wl_group_summary(group, WL_WHOLE);
+    for (size_t half = 0; half < WL_COUNT(halves); half++)
+        if (summary->figures[halves[half].figure].count > 0)
+            panels->max_ns =
+                fmax(panels->max_ns, (double)summary->figures[halves[half].figure].max_ns);
+    if (summary->counts.sent == 0 || panels->wanted++ >= PANELS_MAX)
+        return;
+    panels->groups[panels->count] = group;
+    panels->titles[panels->count++] = title;
+}
+
+static struct panels panels_of(const struct wl_model *model)
+{
+    struct panels panels = {0};
+    for (const struct wl_group *group = NULL; (group = wl_model_next_group(model, group));)
+        add_panel(&panels, group, wl_group_title(group));
+    return panels;
 }
 
 /* Logarithmic where a linear axis would squeeze some histogram into its first few bins. */
-static struct axis fit_axis(const struct wl_model *model, size_t panels)
+static struct axis fit_axis(const struct panels *panels)
 {
     double min_ns = INFINITY;
-    double max_ns = 0;
+    const double max_ns = panels->max_ns;
     double least_p95_ns = INFINITY;
     double most_samples = 0;
-    const struct wl_group *group = NULL;
-    for (size_t i = 0; i < panels && (group = next_panel(model, group)) != NULL; i++) {
+    for (size_t i = 0; i < panels->count; i++) {
         for (size_t half = 0; half < WL_COUNT(halves); half++) {
             const struct wl_stats *stats =
-                &wl_group_summary(group, WL_WHOLE)->figures[halves[half].figure];
+                &wl_group_summary(panels->groups[i], WL_WHOLE)->figures[halves[half].figure];
             if (stats->count == 0)
                 continue;
             min_ns = fmin(min_ns, (double)stats->min_ns);
-            max_ns = fmax(max_ns, (double)stats->max_ns);
             least_p95_ns = fmin(least_p95_ns, fmin(stats->p95.ns, 3 * stats->median.ns));
             most_samples = fmax(most_samples, (double)stats->count);
         }
@@ -76,41 +106,54 @@ static struct axis fit_axis(const struct wl_model *model, size_t panels)
     return (struct axis){false, 0, step_ns * (floor(max_ns / step_ns) + 1), bins};
 }
 
-static double x_of(const struct axis *axis, double ns)
+static double share_of(const struct axis *axis, double ns)
 {
     const double share = axis->logarithmic
                              ? log(fmax(ns, 1) / axis->from_ns) / log(axis->to_ns / axis->from_ns)
                              : ns / axis->to_ns;
-    return PLOT_LEFT + PLOT_WIDTH * fmin(1, fmax(0, share));
+    return fmin(1, fmax(0, share));
 }
 
-static void put_tick(FILE *out, const struct axis *axis, double ns, int middle)
+static double x_of(const struct axis *axis, double ns)
+{
+    return PLOT_LEFT + PLOT_WIDTH * share_of(axis, ns);
+}
+
+/* The first tick above `ns`; for the first of all, give -1. */
+static double tick_after(const struct axis *axis, double ns)
+{
+    if (!axis->logarithmic) {
+        const double step_ns = wl_round_step(axis->to_ns / 9);
+        return ns < 0 ? 0 : step_ns * (round(ns / step_ns) + 1);
+    }
+    const double least_ns = fmax(1.01 * ns, axis->from_ns);
+    const double decade_ns = pow(10, floor(log10(least_ns)));
+    if (axis->to_ns > 1e4 * axis->from_ns || least_ns > 5 * decade_ns)
+        return 10 * decade_ns;
+    return (least_ns > 2 * decade_ns ? 5 : 2) * decade_ns;
+}
+
+static struct wl_phrase tick_phrase(double ns)
 {
     const struct wl_unit unit = wl_unit_for(ns);
+    return wl_phrase("%g %s", ns / unit.ns, ns == 0 ? "" : unit.name);
+}
+
+static void put_small(FILE *out, double x, double y, const char *anchor, const char *text)
+{
     fprintf(out,
-            "<path d=\"M%.1f %dv%d\" stroke=\"#e3e6ea\"/>"
-            "<text x=\"%.1f\" y=\"%d\" text-anchor=\"middle\" font-size=\"11\" fill=\"#57606a\">"
-            "%g %s</text>\n",
-            x_of(axis, ns), middle - BAR_HEIGHT - 2, 2 * BAR_HEIGHT + 6, x_of(axis, ns),
-            middle + BAR_HEIGHT + 17, ns / unit.ns, ns == 0 ? "" : unit.name);
+            "<text x=\"%.1f\" y=\"%.1f\" text-anchor=\"%s\" font-size=\"11\" fill=\"#57606a\">", x,
+            y, anchor);
+    wl_put_xml(out, text);
+    fputs("</text>\n", out);
 }
 
 static void put_ticks(FILE *out, const struct axis *axis, int middle)
 {
-    if (!axis->logarithmic) {
-        const double step_ns = wl_round_step(axis->to_ns / 9);
-        for (int i = 0; i * step_ns <= axis->to_ns; i++)
-            put_tick(out, axis, i * step_ns, middle);
-        return;
-    }
-    static const double leads[] = {1, 2, 5};
-    const size_t lead_count = axis->to_ns > 1e4 * axis->from_ns ? 1 : WL_COUNT(leads);
-    for (int decade = 3; decade < 19; decade++) {
-        for (size_t i = 0; i < lead_count; i++) {
-            const double ns = leads[i] * pow(10, decade);
-            if (ns >= axis->from_ns && ns <= axis->to_ns)
-                put_tick(out, axis, ns, middle);
-        }
+    for (double ns = -1; (ns = tick_after(axis, ns)) <= axis->to_ns;) {
+        fprintf(out, "<path d=\"M%.1f %dv%d\" stroke=\"#e3e6ea\"/>", x_of(axis, ns),
+                middle - BAR_HEIGHT - 2, 2 * BAR_HEIGHT + 6);
+        put_small(out, x_of(axis, ns), middle + BAR_HEIGHT + 17, "middle", tick_phrase(ns).text);
     }
 }
 
@@ -168,12 +211,13 @@ static void put_half(FILE *out, const struct wl_group *group, const struct axis 
     }
 }
 
-static void put_panel(FILE *out, const struct wl_group *group, const struct axis *axis, int top)
+static void put_panel(FILE *out, const struct wl_group *group, const char *title,
+                      const struct axis *axis, int top)
 {
     const int middle = top + 32 + BAR_HEIGHT;
     fprintf(out, "<text x=\"%d\" y=\"%d\" font-size=\"14\" font-weight=\"bold\">", MARGIN,
             top + 18);
-    put_escaped(out, wl_group_title(group).text, TITLE_CHARACTERS);
+    put_escaped(out, title, TITLE_CHARACTERS);
     fprintf(out,
             "</text>\n<text x=\"%d\" y=\"%d\" text-anchor=\"end\" fill=\"#57606a\">%s</text>\n",
             PLOT_LEFT + PLOT_WIDTH, top + 18,
@@ -184,19 +228,25 @@ static void put_panel(FILE *out, const struct wl_group *group, const struct axis
     fprintf(out, "<path d=\"M%d %dh%d\" stroke=\"#8c959f\"/>\n", PLOT_LEFT, middle, PLOT_WIDTH);
 }
 
-static void put_head(FILE *out, const struct wl_model *model, int height)
+static void start_picture(FILE *out, const char *title, int height)
+{
+    fprintf(out,
+            "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" "
+            "viewBox=\"0 0 %d %d\" role=\"img\" font-family=\"Helvetica, Arial, sans-serif\" "
+            "font-size=\"12\" fill=\"#1f2328\">\n<title>Keystroke latency %s</title>\n"
+            "<rect width=\"100%%\" height=\"100%%\" fill=\"#ffffff\"/>\n",
+            WIDTH, height, WIDTH, height, title);
+}
+
+static void put_head(FILE *out, const struct wl_model *model)
 {
     const char *target = wl_model_meta(model, "target");
     const char *selection = wl_model_meta(model, WL_META_SELECTION);
     fprintf(
         out,
-        "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" "
-        "viewBox=\"0 0 %d %d\" role=\"img\" font-family=\"Helvetica, Arial, sans-serif\" "
-        "font-size=\"12\" fill=\"#1f2328\">\n<title>Keystroke latency histograms</title>\n"
-        "<rect width=\"100%%\" height=\"100%%\" fill=\"#ffffff\"/>\n"
         "<text x=\"%d\" y=\"32\" font-size=\"18\" font-weight=\"bold\">Keystroke latency%s</text>\n"
         "<text x=\"%d\" y=\"51\" fill=\"#57606a\">",
-        WIDTH, height, WIDTH, height, MARGIN,
+        MARGIN,
         wl_model_is_simulated(model) ? " of a simulated board"
         : wl_is_over_network(model)  ? ", network included"
                                      : "",
@@ -210,29 +260,138 @@ static void put_head(FILE *out, const struct wl_model *model, int height)
     fputs("</text>\n", out);
 }
 
+/* With a `model`, under a head that says what was measured. */
+static void put_histograms(FILE *out, const struct panels *panels, const struct wl_model *model)
+{
+    const struct axis axis = fit_axis(panels);
+    const int top = model != NULL ? HEAD_HEIGHT : 0;
+    const int foot = top + (int)panels->count * PANEL_HEIGHT + 12;
+    start_picture(out, "histograms", foot + 20);
+    if (model != NULL)
+        put_head(out, model);
+    for (size_t i = 0; i < panels->count; i++)
+        put_panel(out, panels->groups[i], panels->titles[i].text, &axis,
+                  top + (int)i * PANEL_HEIGHT);
+    struct wl_phrase note =
+        wl_phrase("Solid line: median. Dashed: p95. Each histogram is scaled to its tallest bar.%s",
+                  axis.logarithmic ? " The time axis is logarithmic." : "");
+    if (panels->wanted > PANELS_MAX)
+        wl_text_append(note.text, sizeof note.text, " Only the first %d of %zu are shown.",
+                       PANELS_MAX, panels->wanted);
+    put_small(out, MARGIN, foot, "start", panels->count > 0 ? note.text : "No keys.");
+    fputs("</svg>\n", out);
+}
+
 enum wl_status wl_report_svg(FILE *out, const struct wl_model *model, struct wl_error *err)
 {
     if (wl_model_refine(model, err) != WL_OK)
         return WL_ERR_FILE;
-    size_t groups = 0;
-    for (const struct wl_group *group = NULL; (group = next_panel(model, group));)
-        groups++;
-    const int panels = groups < PANELS_MAX ? (int)groups : PANELS_MAX;
-    const struct axis axis = fit_axis(model, (size_t)panels);
-    const int foot = HEAD_HEIGHT + panels * PANEL_HEIGHT + 12;
-    put_head(out, model, foot + 20);
-    const struct wl_group *group = NULL;
-    for (int i = 0; i < panels && (group = next_panel(model, group)) != NULL; i++)
-        put_panel(out, group, &axis, HEAD_HEIGHT + i * PANEL_HEIGHT);
-    fprintf(out, "<text x=\"%d\" y=\"%d\" font-size=\"11\" fill=\"#57606a\">", MARGIN, foot);
-    if (groups == 0)
-        fputs("No keys.", out);
-    else
-        fprintf(out,
-                "Solid line: median. Dashed: p95. Each histogram is scaled to its tallest bar.%s",
-                axis.logarithmic ? " The time axis is logarithmic." : "");
-    if (groups > PANELS_MAX)
-        fprintf(out, " Only the first %d of %zu are shown.", PANELS_MAX, groups);
-    fputs("</text>\n</svg>\n", out);
+    const struct panels panels = panels_of(model);
+    put_histograms(out, &panels, model);
     return wl_finish_output(out, err);
+}
+
+void wl_svg_histograms(FILE *out, const struct wl_model *model)
+{
+    const struct panels panels = panels_of(model);
+    put_histograms(out, &panels, NULL);
+}
+
+void wl_svg_pairs(FILE *out, const struct wl_comparison *comparison, const char *path)
+{
+    struct panels panels = {0};
+    for (const struct wl_pair *pair = comparison->pairs;
+         pair < comparison->pairs + comparison->pair_count; pair++) {
+        if (pair->candidate.path != path || pair->candidate.group == NULL)
+            continue;
+        add_panel(&panels, pair->baseline.group,
+                  wl_phrase("Baseline: %s", wl_group_title(pair->baseline.group).text));
+        add_panel(&panels, pair->candidate.group,
+                  wl_phrase("Last: %s", wl_group_title(pair->candidate.group).text));
+    }
+    put_histograms(out, &panels, NULL);
+}
+
+static bool is_on_timeline(const struct wl_sample *sample)
+{
+    return sample->outcome != WL_OUTCOME_WARMUP && sample->workload != WL_WORKLOAD_IDLE;
+}
+
+/* Keys that fall into one cell share a dot, so the size does not grow with the session. */
+static void put_dots(FILE *out, const struct wl_model *model, const struct axis *axis, size_t half)
+{
+    bool drawn[DOTS_ACROSS][DOTS_DOWN] = {{false}};
+    const size_t count = wl_model_sample_count(model);
+    fprintf(out, "<path fill=\"%s\" d=\"", halves[half].colour);
+    for (size_t i = 0; i < count; i++) {
+        const struct wl_sample sample = wl_model_sample(model, i).sample;
+        const int64_t ns = wl_sample_figure_ns(&sample, halves[half].figure);
+        const int across = (int)(i * DOTS_ACROSS / count);
+        const int down = (int)lround((DOTS_DOWN - 1) * (1 - share_of(axis, (double)ns)));
+        if (!is_on_timeline(&sample) || ns == WL_NO_TIME || drawn[across][down])
+            continue;
+        drawn[across][down] = true;
+        fprintf(out, "M%d %dh%dv%dh-%dz", TIMELINE_LEFT + DOT * across,
+                TIMELINE_TOP + DOT * down - 1, DOT, DOT, DOT);
+    }
+    fputs("\"/>\n", out);
+}
+
+/* A line where the segment or workload changes, with a name if there is room; and the lost keys. */
+static void put_marks(FILE *out, const struct wl_model *model)
+{
+    enum { NAME_CHARACTERS = 24, CHARACTER_WIDTH = 6 };
+    const size_t count = wl_model_sample_count(model);
+    const struct wl_group *last = NULL;
+    int line_x = 0;
+    int free_x = 0;
+    int lost_x = 0;
+    for (size_t i = 0; i < count; i++) {
+        const struct wl_record key = wl_model_sample(model, i);
+        const struct wl_group *group = wl_model_group(model, key.segment, key.sample.workload);
+        const int x = TIMELINE_LEFT + DOT * (int)(i * DOTS_ACROSS / count);
+        if (key.sample.outcome == WL_OUTCOME_LOST && x > lost_x)
+            fprintf(out, "<path d=\"M%d %dv8\" stroke=\"#cf222e\" stroke-width=\"2\"/>\n",
+                    (lost_x = x) + 1, TIMELINE_TOP - 12);
+        if (group == last || !is_on_timeline(&key.sample))
+            continue;
+        last = group;
+        if (x > line_x)
+            fprintf(out, "<path d=\"M%d %dV%d\" stroke=\"#c4cad1\"/>\n", (line_x = x) - 1,
+                    TIMELINE_TOP - 14, TIMELINE_TOP + DOT * DOTS_DOWN);
+        char name[NAME_CHARACTERS];
+        wl_text_copy(name, sizeof name,
+                     wl_model_segment_count(model) > 1 ? wl_group_title(group).text
+                                                       : wl_workload_name(key.sample.workload));
+        const int end_x = x + CHARACTER_WIDTH * (int)strlen(name);
+        if (x >= free_x && end_x <= WIDTH) {
+            put_small(out, x, TIMELINE_TOP - 18, "start", name);
+            free_x = end_x;
+        }
+    }
+}
+
+void wl_svg_timeline(FILE *out, const struct wl_model *model)
+{
+    const struct panels panels = panels_of(model);
+    const struct axis axis = fit_axis(&panels);
+    const int foot = TIMELINE_TOP + DOT * DOTS_DOWN + 22;
+    start_picture(out, "key by key", foot + 12);
+    for (double ns = -1; (ns = tick_after(&axis, ns)) <= axis.to_ns;) {
+        const double y = TIMELINE_TOP + DOT * (DOTS_DOWN - 1) * (1 - share_of(&axis, ns));
+        fprintf(out, "<path d=\"M%d %.1fh%d\" stroke=\"#e3e6ea\"/>", TIMELINE_LEFT, y,
+                DOT * DOTS_ACROSS);
+        put_small(out, TIMELINE_LEFT - 6, y + 4, "end", tick_phrase(ns).text);
+    }
+    put_marks(out, model);
+    for (size_t half = 0; half < WL_COUNT(halves); half++)
+        put_dots(out, model, &axis, half);
+    put_small(
+        out, MARGIN, foot, "start",
+        wl_phrase("%" PRIu64
+                  " keys in the order of sending. Blue: rtt. Orange: settle. Red, above: lost.%s",
+                  wl_model_counts(model)->sent,
+                  axis.logarithmic ? " The time axis is logarithmic." : "")
+            .text);
+    fputs("</svg>\n", out);
 }

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "commit.h"
 #include "knob_command.h"
 #include "settings.h"
 #include "sim_link.h"
@@ -18,6 +19,7 @@
 #include "wirelag/session.h"
 #include "wirelag/signals.h"
 #include "wirelag/text.h"
+#include "wirelag/trend.h"
 
 enum turn_step { TURN_NONE, TURN_RELEASING, TURN_RUNNING, TURN_SETTING };
 
@@ -425,6 +427,9 @@ static enum wl_status open_parts(struct wl_run *run, struct wl_error *err)
     const struct wl_args *args = run->setup.args;
     struct wl_probe_config *config = &run->settings.measure;
     enum wl_status status = wl_settings_read(args, &run->settings, err);
+    /* Before the link is open, so that nothing from the board waits meanwhile. */
+    const struct wl_phrase commit =
+        status == WL_OK && !run->settings.simulated ? wl_checkout_commit() : (struct wl_phrase){""};
     /* The file first: opening a port can reset a board, and opening a command runs it. */
     if (status == WL_OK)
         status = open_recorder(run, err);
@@ -455,6 +460,8 @@ static enum wl_status open_parts(struct wl_run *run, struct wl_error *err)
     init_knobs(run);
     run->status.block = wl_run_first_block(run);
     wl_settings_emit(args, &run->settings, &run->link->info, (struct wl_sink){deliver, run});
+    if (commit.text[0] != '\0')
+        wl_run_say(run, WL_EVENT_META, WL_META_COMMIT, "%s", commit.text);
     wl_run_say(run, WL_EVENT_META, WL_META_COMPLETE, "no");
     return wl_measure_start(config, run->link, &run->measure, err);
 }

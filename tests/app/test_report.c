@@ -228,6 +228,17 @@ TEST(one_key_is_printed_in_full)
     expect("wirelag report s.csv --key 4 --svg -", 2, "", "standard output takes one of");
 }
 
+TEST(a_trace_is_written_like_any_other_file)
+{
+    expect("wirelag report s.csv --perfetto t.json > /dev/null && wirelag report s.csv --perfetto "
+           "- | cmp - t.json &&"
+           "python3 -c 'import json; print(len(json.load(open(\"t.json\"))[\"traceEvents\"]) > 5)'",
+           0, "True\n", "");
+    expect("wirelag report s.csv --perfetto t.json", 4, "", "add --force");
+    expect("wirelag report s.csv --perfetto u --html u", 4, "",
+           "--html and --perfetto name the same");
+}
+
 TEST(the_evidence_page_has_its_sections)
 {
     expect("wirelag report s.csv --markdown | grep '^## \\|^| a | typing | [1r]\\|^    '", 0,
@@ -280,6 +291,7 @@ int main(void)
         cmocka_unit_test(mistakes_are_named_before_the_file_is_read),
         cmocka_unit_test(a_picture_replaces_nothing_unasked),
         cmocka_unit_test(one_key_is_printed_in_full),
+        cmocka_unit_test(a_trace_is_written_like_any_other_file),
         cmocka_unit_test(the_evidence_page_has_its_sections),
         cmocka_unit_test(a_label_stays_text_in_every_form),
         cmocka_unit_test(checks_set_the_exit_status),

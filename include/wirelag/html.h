@@ -1,0 +1,13 @@
+/* One web page that needs no script, no network and no other file. Both fail with WL_ERR_FILE. */
+#ifndef WIRELAG_HTML_H
+#define WIRELAG_HTML_H
+
+#include "wirelag/findings.h"
+#include "wirelag/trend.h"
+
+enum wl_status wl_report_html(FILE *out, const struct wl_model *model,
+                              const struct wl_findings *findings, struct wl_error *err);
+enum wl_status wl_trend_html(FILE *out, const struct wl_trend *trend,
+                             const struct wl_findings *findings, struct wl_error *err);
+
+#endif
