@@ -1,5 +1,6 @@
 #include "period.h"
 
+#include <ctype.h>
 #include <jansson.h>
 #include <math.h>
 #include <stdio.h>
@@ -31,6 +32,11 @@ void wl_period_add(struct wl_period *period, const struct wl_event *sample, int6
         if (ns != WL_NO_TIME)
             spread_add(&period->figures[figure], ns);
     }
+    const struct wl_stages stages =
+        wl_stages_parse(sample->sample.outcome == WL_OUTCOME_OK ? sample->name : "");
+    for (unsigned id = 0; id <= WL_STAGE_NAMES && stages.count > 0; id++)
+        if (wl_stage_ns(&stages, id) != WL_NO_TIME)
+            wl_moments_add(&period->stages[id], wl_stage_ns(&stages, id), 0);
 }
 
 void wl_period_clear(struct wl_period *period)
@@ -68,30 +74,50 @@ static const struct {
     [WL_FIGURE_SETTLE] = {"Settle", "Min"},
 };
 
-/* These two follow jansson: 0 is success. */
+/* These follow jansson: 0 is success. */
 static int set_time(json_t *stats, const char *prefix, const char *suffix, double ns)
 {
-    char key[32];
-    snprintf(key, sizeof key, "%s%s", prefix, suffix);
-    return json_object_set_new(stats, key, json_real(round(ns) / WL_US));
+    return json_object_set_new(stats, wl_phrase("%s%s", prefix, suffix).text,
+                               json_real(round(ns) / WL_US));
 }
 
-/* A figure with no data has no keys: a zero would be drawn as a latency. */
+/* What has no data has no keys: a zero would be drawn as a latency. */
+static int set_range(json_t *stats, const char *prefix, const char *min,
+                     const struct wl_moments *moments)
+{
+    const struct wl_stats all = wl_moments_stats(moments);
+    return all.count > 0 && (set_time(stats, prefix, min, (double)all.min_ns) ||
+                             set_time(stats, prefix, "Max", (double)all.max_ns) ||
+                             set_time(stats, prefix, "Av", all.mean_ns));
+}
+
 static int set_figure(json_t *stats, enum wl_figure figure, const struct wl_spread *spread)
 {
-    const struct wl_stats all = wl_moments_stats(&spread->moments);
-    if (all.count == 0)
-        return 0;
     const char *prefix = figure_names[figure].prefix;
-    if (set_time(stats, prefix, figure_names[figure].min, (double)all.min_ns) ||
-        set_time(stats, prefix, "Max", (double)all.max_ns) ||
-        set_time(stats, prefix, "Av", all.mean_ns))
+    if (set_range(stats, prefix, figure_names[figure].min, &spread->moments))
         return -1;
-    if (spread->incomplete)
-        return 0;
-    return set_time(stats, prefix, "P50", percentile_ns(spread, 0.50)) ||
-           set_time(stats, prefix, "P95", percentile_ns(spread, 0.95)) ||
-           set_time(stats, prefix, "P99", percentile_ns(spread, 0.99));
+    return spread->moments.count > 0 && !spread->incomplete &&
+           (set_time(stats, prefix, "P50", percentile_ns(spread, 0.50)) ||
+            set_time(stats, prefix, "P95", percentile_ns(spread, 0.95)) ||
+            set_time(stats, prefix, "P99", percentile_ns(spread, 0.99)));
+}
+
+/* No more stages than one string can hold, or a message would outgrow the Testbench's 4,096 bytes.
+ * A log line's keys have no quotes, so a name with anything odd in it gives way to its number. */
+static int set_stages(json_t *stats, const struct wl_moments *stages)
+{
+    int failed = set_range(stats, "RxWorkload", "Min", &stages[WL_STAGE_NAMES]);
+    for (unsigned id = 0, count = 0; id < WL_STAGE_NAMES && count < WL_STAGES_MAX; id++) {
+        const char *name = wl_stage_name(id);
+        const char *odd = name;
+        while ((isascii(*odd) && isalnum(*odd)) || *odd == '_' || *odd == '-')
+            odd++;
+        const struct wl_phrase prefix =
+            *odd == '\0' ? wl_phrase("Stage_%s_", name) : wl_phrase("Stage%u", id + 1);
+        failed |= set_range(stats, prefix.text, "Min", &stages[id]);
+        count += stages[id].count > 0;
+    }
+    return failed;
 }
 
 static json_t *build_stats(const struct wl_message *message)
@@ -124,6 +150,7 @@ static json_t *build_stats(const struct wl_message *message)
                                      json_integer((json_int_t)counters[i].value)) != 0;
     for (enum wl_figure figure = 0; figure < WL_FIGURE_COUNT && !failed; figure++)
         failed = set_figure(stats, figure, &message->period->figures[figure]) != 0;
+    failed = failed || set_stages(stats, message->period->stages) != 0;
     double percent = 0;
     if (!failed && wl_counts_wire_percent(counts, &percent))
         failed = json_object_set_new(stats, "WirePercent", json_real(round(percent * 100) / 100));

@@ -3,8 +3,8 @@
 #ifndef WIRELAG_TELEMETRY_PERIOD_H
 #define WIRELAG_TELEMETRY_PERIOD_H
 
+#include "wirelag/causes.h"
 #include "wirelag/log_histogram.h"
-#include "wirelag/summary.h"
 
 #define WL_PERIOD_EXACT 256 /* values; past these, percentiles are within 0.1% */
 
@@ -19,6 +19,7 @@ struct wl_spread {
 struct wl_period {
     struct wl_counts counts;
     struct wl_spread figures[WL_FIGURE_COUNT];
+    struct wl_moments stages[WL_STAGE_NAMES + 1]; /* by id, and then their sum */
 };
 
 void wl_period_add(struct wl_period *period, const struct wl_event *sample, int64_t budget_ns);

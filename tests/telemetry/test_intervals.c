@@ -314,6 +314,37 @@ TEST(the_log_file_is_appended_to)
     free(log);
 }
 
+TEST(stages_are_sent_by_name_and_as_the_workload)
+{
+    struct bench bench;
+    bench_open(&bench, plain_config());
+    static const char *const stages[] = {"edit=100;a \"b\"=7", "edit=300;edit=20", ""};
+    for (size_t i = 0; i < WL_COUNT(stages); i++) {
+        struct wl_event key = key_event(WL_OUTCOME_OK, WL_MS);
+        key.name = stages[i];
+        wl_telemetry_add(bench.telemetry, &key);
+    }
+    tick(bench.telemetry, WL_S);
+    const json_t *message = receive(&bench);
+    assert_true(stat_of(message, "Stage_edit_Min") == 100 &&
+                stat_of(message, "Stage_edit_Av") == 210);
+    assert_true(stat_of(message, "Stage2Max") == 7);
+    assert_true(stat_of(message, "RxWorkloadMin") == 107 &&
+                stat_of(message, "RxWorkloadMax") == 320);
+
+    for (int i = 0; i < 30; i++) {
+        struct wl_event key = key_event(WL_OUTCOME_OK, WL_MS);
+        char name[64];
+        snprintf(name, sizeof name, "%031d=59999999", i);
+        key.name = name;
+        wl_telemetry_add(bench.telemetry, &key);
+    }
+    tick(bench.telemetry, 2 * WL_S);
+    assert_true(stat_of(receive(&bench), "RxWorkloadMax") == 59999999);
+    assert_in_range(strlen(bench.datagram), 1500, 4096 - 4 * WL_MEASUREMENT_MAX_BYTES);
+    bench_close(&bench);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -324,6 +355,7 @@ int main(void)
         cmocka_unit_test(a_silent_board_still_reports_with_no_figures),
         cmocka_unit_test(the_longest_names_fit_a_datagram),
         cmocka_unit_test(long_runs_keep_the_models_counts_and_close_percentiles),
+        cmocka_unit_test(stages_are_sent_by_name_and_as_the_workload),
         cmocka_unit_test(udp_reaches_ipv6),
         cmocka_unit_test(a_missing_listener_and_a_full_disk_are_counted_and_named),
         cmocka_unit_test(a_stalled_log_file_holds_nobody_up),
