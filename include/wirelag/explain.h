@@ -15,7 +15,7 @@ void wl_explainer_free(struct wl_explainer *explainer);
 /* Takes each of the probe's events, and passes on those that are not meant for it alone. */
 void wl_explainer_add(struct wl_explainer *explainer, const struct wl_event *event);
 
-/* Warns of the damaged stage strings so far, if there are more than it last said. */
+/* Gives its last warnings, of stage strings that it could not use. */
 void wl_explainer_tell_of_damage(struct wl_explainer *explainer);
 
 #endif

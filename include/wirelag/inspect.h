@@ -38,6 +38,7 @@ struct wl_interval {
     double to_ns;
     const char *name; /* printable: the workload, the stage, "response", or the step in words */
     enum wl_use use;  /* of a step */
+    int64_t read_ns;  /* of a step: when the host had it, which may be later than `to_ns` */
 };
 
 /* Calls back in the order of the kinds, and within one in the order of time. */

@@ -3,11 +3,14 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum {
-    MOVE_BYTES = 8,        /* ESC [ 12 ; 34 H, to pass over cells */
     SCROLL_BYTES = 24,     /* to set margins, go there, insert a line, and undo the margins */
-    INSERT_BYTES = 4,      /* ESC [ 1 @ */
+    INSERT_BYTES = 5,      /* ESC [ 12 @ */
+    ERASE_BYTES = 3,       /* ESC [ K */
+    STYLE_BYTES = 12,      /* to set one that the response did not */
+    REBASES_MAX = 8,       /* each walks the screen; what is written after more counts as new */
     PROOF_CELLS = 4,       /* fewer than this in another place may be there by chance */
     CARET_CELLS = 2,       /* that a painted caret restyles as it moves */
     UNKNOWN_CODE = 0xf8ff, /* a character, so that it goes wherever the terminal moves its cell */
@@ -19,6 +22,7 @@ void wl_classifier_forget(struct wl_classifier *classifier)
     for (int cell = 0; cell < classifier->columns * classifier->rows; cell++)
         wl_screen_feed(classifier->screen, (const uint8_t *)"\xef\xa3\xbf", 3);
     wl_screen_feed(classifier->screen, (const uint8_t *)"\033[H", 3);
+    classifier->plain_style = wl_screen_cells(classifier->screen)[0].style;
 }
 
 static bool is_blank(const struct wl_cell *cell)
@@ -87,10 +91,14 @@ static struct shift find_scroll(const struct wl_classifier *classifier, const st
                       : sum + proof(now + at, classifier->before + at, source, columns);
             if (sum > best_proof)
                 best = (struct shift){from, row + 1, by};
-            best_proof = sum > best_proof ? sum : best_proof;
+            best_proof = MAX(sum, best_proof);
         }
     }
-    return best;
+    /* Text that is still where it came from has been copied, not moved. */
+    const int left = (best.by > 0 ? best.from - best.by : best.to) * columns;
+    for (int at = left; at < left + abs(best.by) * columns; at++)
+        best_proof -= !is_blank(&now[at]) && is_same(&now[at], &classifier->before[at]);
+    return best_proof >= PROOF_CELLS ? best : (struct shift){0};
 }
 
 /* The rest of a row from its first change, if inserting or deleting characters would give it. */
@@ -113,51 +121,117 @@ static struct shift find_slide(const struct wl_cell *now, const struct wl_cell *
     return (struct shift){0};
 }
 
-/* Gives the row's written cells a class, and their writers the best class of their cells. The
- * cells of `moved` may have come from `by` cells earlier on the screen. */
-static void judge_row(struct wl_classifier *classifier, struct wl_byte *bytes,
-                      const struct wl_cell *now, int row, struct shift moved)
+/* What the terminal would do to `count` cells if told to move them. */
+static void shift_cells(struct wl_cell *cells, int count, int by)
 {
-    const int start = row * classifier->columns;
+    const int kept = count - abs(by);
+    memmove(cells + (by > 0 ? by : 0), cells + (by < 0 ? -by : 0), (size_t)kept * sizeof *cells);
+    for (int i = 0; i < abs(by); i++)
+        cells[by > 0 ? i : kept + i] = (struct wl_cell){.code = UNKNOWN_CODE};
+}
+
+/* Another response with the same result, of which only the length is kept. It takes over the real
+ * one's styles and other sequences, so only its text and movement count. */
+struct rewrite {
+    int cursor; /* a cell, or -1 where that is not sure */
+    int bytes;
+};
+
+static void move_to(struct rewrite *rewrite, int cell, int columns)
+{
+    const int row = cell / columns + 1;
+    const int column = cell % columns + 1;
+    if (rewrite->cursor != cell) /* ESC [ row ; column H */
+        rewrite->bytes += 6 + (row > 9) + (row > 99) + (column > 9) + (column > 99);
+    rewrite->cursor = cell;
+}
+
+/* Draws what differs between `old` and the row that starts at `start`. */
+static void rewrite_row(const struct wl_classifier *classifier, struct rewrite *rewrite,
+                        const struct wl_cell *now, const struct wl_cell *old, int start)
+{
+    const int end = start + classifier->columns;
+    int text_end = end;
+    while (text_end > start && is_blank(&now[text_end - 1]) &&
+           is_like(&now[text_end - 1], &now[end - 1]))
+        text_end--;
+    for (int at = start; at < end; at++) {
+        /* A cell that was never seen drawn may have needed the blank that it got. */
+        const bool written = classifier->writers[at] != 0;
+        if (written && old == classifier->before ? is_same(&now[at], &old[at])
+                                                 : is_like(&now[at], &old[at]))
+            continue;
+        /* To write over a blank or two is shorter than to jump them. */
+        while (rewrite->cursor >= start && rewrite->cursor < at && at - rewrite->cursor <= 6 &&
+               classifier->writers[rewrite->cursor] != 0)
+            rewrite->bytes += (int)wl_cell_utf8(now[rewrite->cursor++].code, (char[4]){0});
+        move_to(rewrite, at, classifier->columns);
+        if (at >= text_end) {
+            rewrite->bytes += ERASE_BYTES;
+            return;
+        }
+        rewrite->bytes += (int)wl_cell_utf8(now[at].code, (char[4]){0});
+        rewrite->bytes += !written && now[at].style != classifier->plain_style ? STYLE_BYTES : 0;
+        rewrite->cursor = at + 1 < end ? at + 1 : -1;
+    }
+}
+
+/* Gives the row's written cells a class, and their writers the best class of their cells. Those
+ * within `moved` may have come from elsewhere on the screen. */
+static void judge_row(struct wl_classifier *classifier, struct wl_byte *bytes,
+                      const struct wl_cell *now, int start, struct shift moved)
+{
     int text_end = classifier->columns;
     while (text_end > 0 && is_blank(&now[start + text_end - 1]))
         text_end--;
     for (int column = 0; column < classifier->columns; column++) {
         const int at = start + column;
-        const uint32_t writer = classifier->writers[at];
-        if (writer == 0 || !bytes[writer - 1].own)
+        if (classifier->writers[at] == 0 || !bytes[classifier->writers[at] - 1].own)
             continue;
+        struct wl_byte *writer = &bytes[classifier->writers[at] - 1];
         enum wl_use use = is_same(&now[at], &classifier->before[at]) ? WL_USE_SAME : WL_USE_NEW;
         if (column >= moved.from && column < moved.to && (use == WL_USE_NEW || column < text_end) &&
-            is_like(&now[at], &classifier->before[at - moved.by]))
+            is_like(&now[at], &classifier->shifted[at]))
             use = WL_USE_SHIFTED;
-        classifier->cell_uses[at] = (uint8_t)use;
-        if (use < bytes[writer - 1].use)
-            bytes[writer - 1].use = (uint8_t)use;
+        writer->use = use < writer->use ? (uint8_t)use : writer->use;
+        classifier->cell_uses[at] = writer->token == WL_TOKEN_GLYPH ? writer->use : (uint8_t)use;
     }
 }
 
-/* Returns the bytes that it would take to have the terminal move what has moved. */
-static size_t judge_cells(struct wl_classifier *classifier, struct wl_byte *bytes)
+/* `plain` draws only the cells that changed; `shifting` first has the terminal move what moved. */
+static void judge_cells(struct wl_classifier *classifier, struct wl_byte *bytes,
+                        struct rewrite *plain, struct rewrite *shifting)
 {
     const int columns = classifier->columns;
     const struct wl_cell *now = wl_screen_cells(classifier->screen);
+    struct wl_cell *shifted = classifier->shifted;
     int changes[WL_SCREEN_MAX_ROWS] = {0};
     for (int row = 0, at = 0; row < classifier->rows; row++, at += columns)
         changes[row] = differences(now + at, classifier->before + at, columns, columns);
+    memcpy(shifted, classifier->before, (size_t)(columns * classifier->rows) * sizeof *shifted);
+
     const struct shift scroll = find_scroll(classifier, now, changes);
-    size_t cost = scroll.by != 0 ? SCROLL_BYTES : 0;
+    const int top = scroll.from - (scroll.by > 0 ? scroll.by : 0);
+    const int bottom = scroll.to - (scroll.by < 0 ? scroll.by : 0);
+    shift_cells(shifted + top * columns, (bottom - top) * columns, scroll.by * columns);
+    if (scroll.by != 0)
+        *shifting = (struct rewrite){-1, SCROLL_BYTES};
     for (int row = 0, at = 0; row < classifier->rows; row++, at += columns) {
         struct shift moved = {0};
-        if (changes[row] > 0 && row >= scroll.from && row < scroll.to) {
-            moved = (struct shift){0, columns, scroll.by * columns};
-        } else if (changes[row] > 0) {
+        if (changes[row] > 0 && row >= scroll.from && row < scroll.to)
+            moved.to = columns;
+        else if (changes[row] > 0 && (row < top || row >= bottom))
             moved = find_slide(now + at, classifier->before + at, columns);
-            cost += moved.by != 0 ? INSERT_BYTES : 0;
+        if (moved.by != 0) {
+            const int first = moved.from - (moved.by > 0 ? moved.by : 0);
+            shift_cells(shifted + at + first, columns - first, moved.by);
+            move_to(shifting, at + first, columns);
+            shifting->bytes += INSERT_BYTES;
         }
-        judge_row(classifier, bytes, now, row, moved);
+        judge_row(classifier, bytes, now, at, moved);
+        rewrite_row(classifier, plain, now, classifier->before, at);
+        rewrite_row(classifier, shifting, now, shifted, at);
     }
-    return cost;
 }
 
 /* Compares with the screen as it is from here on. Nothing is proved against earlier writes. */
@@ -180,23 +254,21 @@ struct effect {
     bool moves_cells;
 };
 
-/* `was` is where the cursor stood before it. */
+/* The cursor stood at `here` before it. */
 static struct effect effect_of(const struct wl_classifier *classifier, struct wl_token token,
-                               const struct wl_byte *bytes, size_t len, struct wl_position was)
+                               const struct wl_byte *bytes, size_t len, int here)
 {
     const int columns = classifier->columns;
-    const int start = was.row * columns;
-    const int here = start + was.column;
+    const int start = here - here % columns;
     const struct wl_position cursor = wl_screen_cursor(classifier->screen);
     const int next =
         cursor.row * columns + cursor.column + wl_screen_wrap_pending(classifier->screen);
-    const bool stayed = cursor.row == was.row;
+    const bool stayed = cursor.row == here / columns;
     const char final = (char)bytes[len - 1].value;
     if (token.kind == WL_TOKEN_GLYPH) {
         const int at = token.at.row * columns + token.at.column;
-        const bool scrolled = at < here && stayed;
-        const bool certain = next <= at || wl_screen_inserting(classifier->screen);
-        return (struct effect){certain || scrolled ? WL_USE_NEW : WL_USE_SAME, at, next, scrolled};
+        const bool moves = (at < here && stayed) || wl_screen_inserting(classifier->screen);
+        return (struct effect){moves || next <= at ? WL_USE_NEW : WL_USE_SAME, at, next, moves};
     }
     if (token.kind != WL_TOKEN_OTHER || final == '\0')
         return (struct effect){.use = token.kind == WL_TOKEN_MOVE ? WL_USE_MOVEMENT : WL_USE_OTHER};
@@ -213,65 +285,81 @@ static struct effect effect_of(const struct wl_classifier *classifier, struct wl
     if ((final == 'J' || final == 'K') && count <= 2)
         return (struct effect){WL_USE_SAME, count == 0 ? here : first, count == 1 ? here + 1 : end,
                                false};
-    if (final == 'X' || final == 'b') {
-        const int to = final == 'b' ? next : here + (count > 0 ? count : 1);
-        return (struct effect){WL_USE_SAME, here, to < end ? to : end, false};
+    if (final == 'X' || (final == 'b' && stayed && next > here)) {
+        const int to = final == 'b' ? next : here + MAX(count, 1);
+        return (struct effect){WL_USE_SAME, here, MIN(to, end), false};
     }
-    if (strchr("@LMPST", final) != NULL)
+    if (strchr("@LMPSTb", final) != NULL)
         return (struct effect){WL_USE_NEW, .moves_cells = true};
     return (struct effect){.use = final == 'm'                    ? WL_USE_STYLE
                                   : strchr("suIZ", final) != NULL ? WL_USE_MOVEMENT
                                                                   : WL_USE_OTHER};
 }
 
-/* Each byte takes the class of the one that ends its token. Cells that are left the same can be
- * passed over only by moving the cursor, so a short stretch of them saves nothing. */
-static void add_up(struct wl_byte *bytes, size_t len, size_t shift_cost, struct wl_sample *sample)
+/* Each byte takes the class of the one that ends its token. Returns how many from `base` on are
+ * text or movement. */
+static int add_up(struct wl_byte *bytes, size_t len, size_t base, struct wl_sample *sample)
 {
     uint16_t counts[WL_USE_NONE + 1] = {0};
-    size_t spare = 0;
-    size_t stretch = 0;
+    int drawing = 0;
     uint8_t use = WL_USE_OTHER;
     for (size_t i = len; i-- > 0;) {
         use = bytes[i].token != WL_TOKEN_NONE ? bytes[i].use : use;
         bytes[i].use = bytes[i].own ? use : WL_USE_NONE;
         counts[bytes[i].use]++;
-        stretch = bytes[i].use < WL_USE_SAME ? 0 : stretch + (bytes[i].use == WL_USE_SAME);
-        spare += bytes[i].use == WL_USE_SAME && stretch > MOVE_BYTES;
+        drawing += i >= base && bytes[i].use <= WL_USE_MOVEMENT;
     }
-    const size_t shifted = counts[WL_USE_SHIFTED];
-    if (shifted > counts[WL_USE_SAME])
-        spare = shifted > shift_cost ? shifted - shift_cost : 0;
     sample->new_bytes = counts[WL_USE_NEW];
     sample->shifted_bytes = counts[WL_USE_SHIFTED];
     sample->same_bytes = counts[WL_USE_SAME];
     sample->movement_bytes = counts[WL_USE_MOVEMENT];
     sample->style_bytes = counts[WL_USE_STYLE];
     sample->other_bytes = counts[WL_USE_OTHER];
-    sample->spare_bytes = (uint16_t)spare;
+    return drawing;
 }
 
+static int cursor_cell(const struct wl_classifier *classifier)
+{
+    const struct wl_position cursor = wl_screen_cursor(classifier->screen);
+    return cursor.row * classifier->columns + cursor.column;
+}
+
+/* A saving is what a rewrite is shorter by, and no more than the bytes of its class. */
 void wl_classify(struct wl_classifier *classifier, struct wl_byte *bytes, size_t len,
                  struct wl_sample *sample)
 {
-    struct wl_position was = wl_screen_cursor(classifier->screen);
+    struct rewrite plain = {cursor_cell(classifier), 0};
+    size_t base = 0;
+    int rebases = 0;
     rebase(classifier, NULL);
     for (size_t i = 0, start = 0; i < len; i++) {
+        const int was = cursor_cell(classifier);
         const struct wl_token token = wl_screen_step(classifier->screen, bytes[i].value);
         bytes[i].token = (uint8_t)token.kind;
         if (token.kind == WL_TOKEN_NONE)
             continue;
         const struct effect effect =
             effect_of(classifier, token, bytes + start, i + 1 - start, was);
-        bytes[i].use = (uint8_t)effect.use;
-        if (effect.moves_cells)
+        if (effect.moves_cells && rebases++ <= REBASES_MAX) {
             rebase(classifier, bytes);
-        for (int cell = effect.from; cell < effect.to; cell++)
+            plain.cursor = cursor_cell(classifier);
+            base = i + 1;
+        }
+        const bool followed = rebases <= REBASES_MAX;
+        bytes[i].use = effect.use == WL_USE_SAME && !followed ? WL_USE_NEW : (uint8_t)effect.use;
+        for (int cell = effect.from; cell < effect.to && followed; cell++)
             classifier->writers[cell] = (uint32_t)i + 1;
-        was = wl_screen_cursor(classifier->screen);
         start = i + 1;
     }
-    add_up(bytes, len, judge_cells(classifier, bytes), sample);
+    struct rewrite shifting = plain;
+    judge_cells(classifier, bytes, &plain, &shifting);
+    move_to(&plain, cursor_cell(classifier), classifier->columns);
+    move_to(&shifting, cursor_cell(classifier), classifier->columns);
+    const int drawing = add_up(bytes, len, rebases <= REBASES_MAX ? base : len, sample);
+    const bool shifts = sample->shifted_bytes > sample->same_bytes;
+    const int spare = shifts ? MIN(drawing, plain.bytes) - shifting.bytes : drawing - plain.bytes;
+    sample->spare_bytes =
+        (uint16_t)MIN(MAX(spare, 0), shifts ? sample->shifted_bytes : sample->same_bytes);
 }
 
 /* A step is one token, or characters of one class. */

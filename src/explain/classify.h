@@ -20,8 +20,10 @@ struct wl_classifier {
     struct wl_screen *screen;
     int columns;
     int rows;
-    struct wl_cell before[WL_CELLS_MAX]; /* the response, or since the terminal last moved cells */
-    uint32_t writers[WL_CELLS_MAX];      /* 1 + the index of the last byte to write each since */
+    uint32_t plain_style;
+    struct wl_cell before[WL_CELLS_MAX];  /* the response, or since the terminal last moved cells */
+    struct wl_cell shifted[WL_CELLS_MAX]; /* the same, had the terminal moved what has moved */
+    uint32_t writers[WL_CELLS_MAX];       /* 1 + the index of the last byte to write each since */
     uint8_t cell_uses[WL_CELLS_MAX];
 };
 

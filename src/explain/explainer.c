@@ -6,12 +6,12 @@
 #include "classify.h"
 #include "wirelag/explain.h"
 
-/* Past KEPT_FREELY responses, as on a board that slows all the time, only a clear record is kept.
- */
+/* Past KEPT_FREELY responses, as on a board that keeps slowing, only a clear record is kept. */
 enum { WAITING_MAX = 1 << 17, STRING_SLOTS = 255, KEPT_FREELY = 200 };
 
-/* What has been kept of one workload under the current label. */
+/* What has been kept of one segment and workload. */
 struct kept {
+    size_t samples; /* that the group had; it has no more next time if the model was cleared */
     uint64_t keys;
     uint64_t count;
     int64_t slowest_ns[WL_SLOWEST_MAX];
@@ -29,11 +29,11 @@ struct wl_explainer {
     struct wl_drawn span; /* from the next sample's first byte to where another's may begin */
     char strings[STRING_SLOTS][WL_STAGE_TEXT_MAX + 1];
     uint64_t string_count;
+    uint64_t strings_used;
     uint64_t damaged_count;
     uint64_t damaged_told;
     int64_t time_ns;
-    size_t segment;
-    struct kept kept[WL_WORKLOAD_COUNT];
+    struct kept *kept[WL_SEGMENTS_MAX]; /* for each workload */
     char response[WL_RESPONSE_MAX_BYTES];
 };
 
@@ -55,8 +55,11 @@ struct wl_explainer *wl_explainer_new(uint16_t columns, uint16_t rows, const str
 
 void wl_explainer_free(struct wl_explainer *explainer)
 {
-    if (explainer != NULL)
-        wl_screen_free(explainer->classifier.screen);
+    if (explainer == NULL)
+        return;
+    for (size_t i = 0; i < WL_SEGMENTS_MAX; i++)
+        free(explainer->kept[i]);
+    wl_screen_free(explainer->classifier.screen);
     free(explainer);
 }
 
@@ -66,7 +69,7 @@ static void warn(struct wl_explainer *self, const char *topic, const char *sente
     self->sink.emit(self->sink.context, &event);
 }
 
-void wl_explainer_tell_of_damage(struct wl_explainer *explainer)
+static void tell_of_damage(struct wl_explainer *explainer)
 {
     const uint64_t count = explainer->damaged_count;
     const struct wl_phrase sentence = wl_phrase(
@@ -77,6 +80,15 @@ void wl_explainer_tell_of_damage(struct wl_explainer *explainer)
     if (count > explainer->damaged_told)
         warn(explainer, "stages", sentence.text);
     explainer->damaged_told = count;
+}
+
+void wl_explainer_tell_of_damage(struct wl_explainer *explainer)
+{
+    tell_of_damage(explainer);
+    if (explainer->strings_used == 0 && explainer->string_count > 0 &&
+        wl_model_counts(explainer->model)->status[WL_OUTCOME_OK] > 0)
+        warn(explainer, "stage order",
+             "stage strings came, but none right after a key's response, so there are no stages");
 }
 
 /* Takes the first `len` bytes off, and plays them unless that has been done. */
@@ -93,9 +105,11 @@ static void take_string(struct wl_explainer *self, const char *text)
 {
     if (wl_stages_parse(text).count == 0) {
         if (++self->damaged_count >= 2 * self->damaged_told)
-            wl_explainer_tell_of_damage(self);
-    } else if (self->count > 0 && self->waiting[self->count - 1].string == 0) {
-        const size_t slot = self->string_count++ % STRING_SLOTS;
+            tell_of_damage(self);
+        return;
+    }
+    const size_t slot = self->string_count++ % STRING_SLOTS;
+    if (self->count > 0 && self->waiting[self->count - 1].string == 0) {
         wl_text_copy(self->strings[slot], sizeof self->strings[slot], text);
         self->waiting[self->count - 1].string = (uint8_t)(slot + 1);
     }
@@ -140,13 +154,17 @@ static void take_drawn(struct wl_explainer *self, const struct wl_event *event)
 static bool is_worth_keeping(struct wl_explainer *self, const struct wl_sample *sample)
 {
     const size_t segment = wl_model_current_segment(self->model);
-    if (segment != self->segment)
-        memset(self->kept, 0, sizeof self->kept);
-    self->segment = segment;
-    struct kept *kept = &self->kept[sample->workload];
+    const struct wl_group *group = wl_model_group(self->model, segment, sample->workload);
+    if (group != NULL && self->kept[segment] == NULL)
+        self->kept[segment] = calloc(WL_WORKLOAD_COUNT, sizeof(struct kept));
+    if (group == NULL || self->kept[segment] == NULL)
+        return false;
+    struct kept *kept = &self->kept[segment][sample->workload];
+    if (wl_group_sample_count(group) <= kept->samples)
+        *kept = (struct kept){0};
+    kept->samples = wl_group_sample_count(group);
     kept->keys++;
     if ((kept->keys & (kept->keys - 1)) == 0) {
-        const struct wl_group *group = wl_model_group(self->model, segment, sample->workload);
         const int64_t median_ns =
             (int64_t)wl_group_summary(group, WL_WHOLE)->figures[WL_FIGURE_SETTLE].median.ns;
         kept->typical_off_ns += llabs(median_ns - kept->median_ns);
@@ -165,6 +183,30 @@ static bool is_worth_keeping(struct wl_explainer *self, const struct wl_sample *
     return typical || slow;
 }
 
+/* A time says only in which read the key showed. There, a typed letter shows with its own byte, an
+ * erase with the first change, and any other key with the last change or else the last movement. */
+static uint16_t count_early(const struct wl_byte *bytes, size_t len, const struct wl_event *event)
+{
+    const struct wl_sample *sample = &event->sample;
+    const int64_t origin_ns = event->time_ns - (sample->from_due ? sample->lag_ns : 0);
+    const bool typed = sample->workload < WL_WORKLOAD_EDIT && event->value_len > 0;
+    uint16_t early = UINT16_MAX;
+    uint16_t own = 0;
+    int best = -1;
+    for (const struct wl_byte *at = bytes; at < bytes + len; own += at++->own) {
+        if (at->token == WL_TOKEN_NONE || at->time_ns - origin_ns != sample->visible_ns)
+            continue;
+        const bool is_letter = typed && at->token == WL_TOKEN_GLYPH &&
+                               at->value == (uint8_t)event->value[event->value_len - 1];
+        const int rank = at->use < WL_USE_SAME ? 2 + is_letter : at->use == WL_USE_MOVEMENT;
+        if (rank > best || (rank == best && !typed)) {
+            best = rank;
+            early = own;
+        }
+    }
+    return early;
+}
+
 /* Returns how many bytes it has classified: none unless the response's are all there. Its stages
  * are those of the first string after its first byte. */
 static size_t explain(struct wl_explainer *self, struct wl_event *event)
@@ -174,23 +216,21 @@ static size_t explain(struct wl_explainer *self, struct wl_event *event)
         self->span.from - self->offset >= self->count)
         return 0;
     advance(self, self->span.from - self->offset, true);
-    const int64_t origin_ns = event->time_ns - (sample->from_due ? sample->lag_ns : 0);
     size_t len = 0;
     size_t own = 0;
-    size_t early = 0;
     for (size_t i = 0; i < self->span.to - self->span.from && i < self->count; i++) {
         const struct wl_byte *byte = &self->waiting[i];
         if (byte->string != 0 && event->name[0] == '\0' && sample->outcome == WL_OUTCOME_OK)
             event->name = self->strings[byte->string - 1];
         len = byte->own ? i + 1 : len;
         own += byte->own;
-        early += byte->own && byte->time_ns - origin_ns < sample->visible_ns;
     }
+    self->strings_used += sample->outcome == WL_OUTCOME_OK && event->name[0] != '\0';
     /* Only a profile without a screen leaves the cursor out. */
     if (own != sample->bytes || own >= UINT16_MAX || sample->cursor_row == 0)
         return 0;
     wl_classify(&self->classifier, self->waiting, len, sample);
-    sample->early_bytes = sample->visible_ns != WL_NO_TIME ? (uint16_t)early : UINT16_MAX;
+    sample->early_bytes = count_early(self->waiting, len, event);
     return len;
 }
 

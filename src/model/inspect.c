@@ -52,6 +52,15 @@ static struct wl_phrase step_phrase(const struct wl_item *step)
     return wl_phrase("%s%s%s", words.text, words.text[0] != '\0' ? "  " : "", text);
 }
 
+static size_t bytes_in_read(const char *rest, int64_t after_ns)
+{
+    size_t bytes = 0;
+    for (struct wl_item step;
+         wl_next_item(&rest, &step) && step.is_step && step.after_ns == after_ns;)
+        bytes += step.len;
+    return bytes;
+}
+
 void wl_each_interval(const struct wl_model *model, size_t index,
                       void (*take)(void *context, const struct wl_interval *interval),
                       void *context)
@@ -61,7 +70,7 @@ void wl_each_interval(const struct wl_model *model, size_t index,
     const double origin_ns = key.from_due ? -(double)wl_max_ns(key.lag_ns, 0) : 0;
     const double settled_ns = origin_ns + (double)wl_max_ns(key.settle_ns, 0);
     struct wl_interval at = {WL_INTERVAL_KEY, origin_ns, settled_ns, wl_workload_name(key.workload),
-                             WL_USE_NONE};
+                             .use = WL_USE_NONE};
     take(context, &at);
 
     const struct wl_stages stages = wl_model_stages(model, index);
@@ -69,7 +78,7 @@ void wl_each_interval(const struct wl_model *model, size_t index,
     for (size_t i = 0; i < stages.count; i++) {
         at = (struct wl_interval){WL_INTERVAL_STAGE, at.to_ns,
                                   at.to_ns + (double)(stages.items[i].us * WL_US),
-                                  wl_stage_name(stages.items[i].id), WL_USE_NONE};
+                                  wl_stage_name(stages.items[i].id), .use = WL_USE_NONE};
         take(context, &at);
     }
 
@@ -77,19 +86,22 @@ void wl_each_interval(const struct wl_model *model, size_t index,
         return;
     at = (struct wl_interval){WL_INTERVAL_RESPONSE,
                               origin_ns + fmax((double)key.rtt_ns - byte_ns, 0), settled_ns,
-                              "response", WL_USE_NONE};
+                              "response", .use = WL_USE_NONE};
     take(context, &at);
 
-    /* Only a step's end is known. It began its wire time earlier, or with the end of the last. */
+    /* Only the time of a step's read is known. The steps of one read crossed the wire in turn. */
     at.to_ns = at.from_ns;
     struct wl_item step;
+    size_t unread = 0;
     for (const char *rest = wl_model_response(model, index);
          wl_next_item(&rest, &step) && step.is_step;) {
         const struct wl_phrase words = step_phrase(&step);
-        const double end_ns = fmax((double)step.after_ns, at.to_ns);
-        at = (struct wl_interval){WL_INTERVAL_STEP,
-                                  fmax(end_ns - (double)step.len * byte_ns, at.to_ns), end_ns,
-                                  words.text, step.use};
+        unread = unread > 0 ? unread : step.len + bytes_in_read(rest, step.after_ns);
+        const double from_ns = fmax((double)step.after_ns - (double)unread * byte_ns, at.to_ns);
+        unread -= step.len;
+        const double to_ns = fmax((double)step.after_ns - (double)unread * byte_ns, from_ns);
+        at = (struct wl_interval){WL_INTERVAL_STEP, from_ns,  to_ns,
+                                  words.text,       step.use, step.after_ns};
         take(context, &at);
     }
 }
@@ -185,7 +197,7 @@ static void put_step(void *context, const struct wl_interval *step)
     const struct wl_key_pen *pen = context;
     if (step->kind != WL_INTERVAL_STEP)
         return;
-    pen->put(pen->context, WL_USE_NONE, wl_phrase("%8s  ", TIME(step->to_ns)).text);
+    pen->put(pen->context, WL_USE_NONE, wl_phrase("%8s  ", TIME(step->read_ns)).text);
     pen->put(pen->context, step->use, wl_phrase("%-8s", wl_use_name(step->use)).text);
     pen->put(pen->context, WL_USE_NONE, "  ");
     put_line(*pen, step->name);

@@ -210,19 +210,41 @@ static void translate_sgr(struct wl_screen *screen, const char *parameters)
     for (const char *at = parameters; *at != '\0'; at += strcspn(at, ";m") + 1) {
         const int len = (int)strcspn(at, ";m");
         const bool colour = strncmp(at, "38:", 3) == 0 || strncmp(at, "48:", 3) == 0;
-        if (memchr(at, ':', (size_t)len) == NULL)
-            wl_text_append(text, sizeof text, "%.*s;", len, at);
-        else if (colour && strncmp(at + 3, "5:", 2) == 0)
-            wl_text_append(text, sizeof text, "%.2s;5;%.*s;", at, len - 5, at + 5);
-        else if (colour) /* a cell keeps no direct colour */
-            wl_text_append(text, sizeof text, "%c9;", at[0]);
+        /* A direct colour may have an empty colour space before its three numbers. */
+        const int head = colour && strncmp(at + 3, "2::", 3) == 0 ? 4 : 0;
+        if (colour || memchr(at, ':', (size_t)len) == NULL)
+            wl_text_append(text, sizeof text, "%.*s%.*s;", head, at, len - head - (head > 0),
+                           at + head + (head > 0));
         else if (strncmp(at, "4:", 2) == 0)
             wl_text_append(text, sizeof text, at[2] == '0' ? "24;" : "4;");
     }
     if (strlen(text) == 2)
         return;
+    for (char *colon = text; (colon = strchr(colon, ':')) != NULL;)
+        *colon = ';';
     text[strlen(text) - 1] = 'm';
     send_text(screen, text);
+}
+
+/* libtsm knows neither faint nor struck-out text. It is given blinking in their place, so that a
+ * cell that gains or loses one does not pass for unchanged. */
+static void keep_faintness(struct wl_screen *screen, const char *parameters)
+{
+    const char *change = "";
+    int skipped = 0; /* a colour's own parameters */
+    for (const char *at = parameters; *at != '\0'; at += strcspn(at, ";m") + 1) {
+        char *end = NULL;
+        const unsigned long code = strtoul(at, &end, 10);
+        if (skipped > 0)
+            skipped--;
+        else if ((code == 38 || code == 48 || code == 58) && *end == ';')
+            skipped = end[1] == '2' ? 4 : 2;
+        else if (code == 2 || code == 9)
+            change = "\033[5m";
+        else if (code == 0 || code == 22 || code == 29)
+            change = code == 0 ? "" : "\033[25m";
+    }
+    send_text(screen, change);
 }
 
 /* `list` is what follows "CSI ?", up to the final h or l. */
@@ -323,6 +345,8 @@ static struct wl_token obey_csi(struct wl_screen *screen)
         tsm_vte_input(screen->vte, lexer->text, lexer->len);
         stay_on_alternate(screen, final == 'l');
     }
+    if (final == 'm' && lexer->text[2] <= ';')
+        keep_faintness(screen, lexer->text + 2);
     if (strchr("ABCDEFGHdef`", final) != NULL)
         return (struct wl_token){.kind = WL_TOKEN_MOVE, .at = wl_screen_cursor(screen)};
     return strchr("hlm", final) != NULL ? other(lexer->text, lexer->len, false)
@@ -433,8 +457,8 @@ static uint32_t style_of(const struct tsm_screen_attr *attr, bool blank, bool un
 {
     const bool inverse = attr->inverse != under_cursor;
     const bool ink_shows = !blank || inverse || attr->underline;
-    const uint32_t ink = 4 * colour_key(attr->fccode, attr->fr, attr->fg, attr->fb) +
-                         2U * attr->underline + attr->bold;
+    const uint32_t ink = 16 * colour_key(attr->fccode, attr->fr, attr->fg, attr->fb) +
+                         8U * attr->blink + 4U * attr->italic + 2U * attr->underline + attr->bold;
     const uint32_t paper = colour_key(attr->bccode, attr->br, attr->bg, attr->bb);
     const uint32_t paper_hash = (paper * SPREAD >> 16) + inverse;
     return (ink_shows ? ink * SPREAD & ~WL_STYLE_PAPER : 0) | (paper_hash & WL_STYLE_PAPER);
