@@ -2,7 +2,9 @@
 #include "order.h"
 
 #include <math.h>
+#include <string.h>
 
+#include "wirelag/lattice.h"
 #include "wirelag/rng.h"
 
 #define TAIL 0.025 /* the chance that each end of an interval is allowed to miss */
@@ -125,4 +127,19 @@ void wl_select(int64_t *values, size_t count, const size_t *ranks, size_t rank_c
 void wl_sort(int64_t *values, size_t count)
 {
     wl_select(values, count, NULL, 0);
+}
+
+double wl_quantile_of(const int64_t *values, size_t count, double fraction)
+{
+    int64_t copy[WL_LATTICE_MAX];
+    memcpy(copy, values, count * sizeof *copy);
+    const struct wl_ranks ranks = wl_ranks_of(fraction, count, 0);
+    wl_select(copy, count, (size_t[]){ranks.below, ranks.above}, 2);
+    return (double)copy[ranks.below] * (1 - ranks.weight) +
+           (double)copy[ranks.above] * ranks.weight;
+}
+
+double wl_spread_of(const int64_t *values, size_t count, double fraction)
+{
+    return wl_quantile_of(values, count, 1 - fraction) - wl_quantile_of(values, count, fraction);
 }

@@ -27,4 +27,9 @@ void wl_select(int64_t *values, size_t count, const size_t *ranks, size_t rank_c
 
 void wl_sort(int64_t *values, size_t count);
 
+/* For 1 to WL_LATTICE_MAX values, which stay as they are: a percentile, and how far apart those at
+ * `fraction` from either end are. */
+double wl_quantile_of(const int64_t *values, size_t count, double fraction);
+double wl_spread_of(const int64_t *values, size_t count, double fraction);
+
 #endif

@@ -47,6 +47,32 @@ bool wl_response_times_add_pause(struct wl_response_times *times, int64_t pause_
     return longest;
 }
 
+void wl_response_times_add_erases(struct wl_response_times *times, int64_t since_ns,
+                                  int64_t began_ns, size_t erases)
+{
+    struct wl_erase_frames *frames = &times->erasing;
+    const int64_t wait_ns = wl_max_ns(began_ns - since_ns, 0);
+    if (frames->count++ == 0) {
+        *frames = (struct wl_erase_frames){1, began_ns, began_ns, wait_ns, erases, WL_NEVER};
+        return;
+    }
+    const int64_t work_ns = frames->first_wait_ns * (int64_t)erases / (int64_t)frames->first_erases;
+    frames->held_ns =
+        wl_min_ns(frames->held_ns, wait_ns - wl_max_ns(frames->first_wait_ns, work_ns));
+    frames->last_ns = began_ns;
+}
+
+void wl_response_times_tell(struct wl_response_times *times, struct wl_sample *sample)
+{
+    const struct wl_erase_frames *frames = &times->erasing;
+    if (frames->count > 1 && frames->last_ns - frames->first_ns < 60 * WL_S) {
+        sample->redraw_us =
+            (uint32_t)((frames->last_ns - frames->first_ns) / (frames->count - 1) / WL_US);
+        sample->held_us = (uint32_t)(wl_max_ns(frames->held_ns, 0) / WL_US);
+    }
+    times->erasing.count = 0;
+}
+
 int64_t wl_quiet_window_ns(const struct wl_response_times *times, int64_t floor_ns)
 {
     const bool learnt = wl_gap_ns(times) < times->config->gap_ns;

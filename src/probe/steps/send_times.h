@@ -2,7 +2,9 @@
  *
  * A pause counted from a response inherits the phase of the board's frame clock. So each send time
  * is drawn from the previous one instead, far enough on that the response is nearly always over by
- * then, which makes the phase a random walk that covers the frame evenly. */
+ * then, which makes the phase a random walk that covers the frame evenly in the long run.
+ * Once the frame clock is known, keys are aimed so that they cover it evenly in the short run too.
+ */
 #ifndef WIRELAG_PROBE_SEND_TIMES_H
 #define WIRELAG_PROBE_SEND_TIMES_H
 

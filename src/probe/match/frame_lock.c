@@ -1,0 +1,83 @@
+#include "match/frame_lock.h"
+
+#include <complex.h>
+#include <math.h>
+#include <string.h>
+
+#define CHANCE_OF_A_FALSE_LOCK 0.02 /* which spreads the keys no worse than chance does */
+
+/* The best of a few random times is nearly the best of all, and falls into no rhythm that a board
+ * with, say, a slow key in every four could keep step with. */
+enum { CANDIDATES = 24 };
+enum { SEARCH_EVERY = 8 }; /* keys, once there are enough */
+
+static double complex phase_of(const struct wl_frame_lock *lock, double rtt_ns)
+{
+    return cexp(2 * M_PI * I * rtt_ns / lock->lattice.period_ns);
+}
+
+/* Keys count where they fell, not where they were aimed, so later ones make up for those that were
+ * sent before the lock, or after erasing had moved a sleep's phase. */
+static void sum_phases(struct wl_frame_lock *lock)
+{
+    if (fabs(lock->lattice.period_ns - lock->summed_period_ns) > lock->summed_period_ns / 10) {
+        memset(lock->sums, 0, sizeof lock->sums);
+        lock->summed = 0;
+        lock->summed_period_ns = lock->lattice.period_ns;
+    }
+    if (lock->summed + WL_LOCK_KEYS < lock->count)
+        lock->summed = lock->count - WL_LOCK_KEYS;
+    for (; lock->summed < lock->count; lock->summed++) {
+        const size_t at = lock->summed % WL_LOCK_KEYS;
+        const double complex phase = phase_of(lock, (double)lock->rtts_ns[at]);
+        double complex harmonic = 1;
+        for (size_t i = 0; i < WL_LOCK_HARMONICS && lock->is_sample[at]; i++)
+            lock->sums[i] += harmonic *= phase;
+    }
+}
+
+void wl_frame_lock_add(struct wl_frame_lock *lock, const struct wl_key *key, int64_t first_ns)
+{
+    const int64_t before_ns = lock->first_ns;
+    lock->first_ns = first_ns;
+    if (key->role == WL_KEY_SETUP || key->scheduled || first_ns < key->sent_ns)
+        return;
+    const size_t at = lock->count++ % WL_LOCK_KEYS;
+    lock->intervals_ns[at] = first_ns - before_ns; /* the first counts as a pause */
+    lock->rtts_ns[at] = first_ns - key->sent_ns;
+    lock->is_sample[at] = key->role == WL_KEY_SAMPLE;
+    if (lock->count < WL_LOCK_KEYS || lock->count % SEARCH_EVERY == 0)
+        lock->lattice = wl_lattice_find(lock->intervals_ns, lock->rtts_ns,
+                                        lock->count < WL_LOCK_KEYS ? lock->count : WL_LOCK_KEYS,
+                                        CHANCE_OF_A_FALSE_LOCK);
+    if (lock->lattice.period_ns > 0)
+        sum_phases(lock);
+}
+
+/* How much a key sent then would add to the phases' discrepancy (Watson's statistic). */
+static double crowding(const struct wl_frame_lock *lock, int64_t sent_ns)
+{
+    const double complex phase =
+        phase_of(lock, (double)(lock->first_ns - sent_ns) + lock->lattice.shift_ns);
+    double complex harmonic = 1;
+    double sum = 0;
+    for (size_t i = 0; i < WL_LOCK_HARMONICS; i++) {
+        harmonic *= phase;
+        sum += creal(harmonic * conj(lock->sums[i])) / (double)((i + 1) * (i + 1));
+    }
+    return sum;
+}
+
+int64_t wl_frame_lock_aim_ns(const struct wl_frame_lock *lock, struct wl_rng *rng,
+                             int64_t earliest_ns)
+{
+    int64_t best_ns = earliest_ns;
+    double least = INFINITY;
+    for (int i = 0; i < CANDIDATES && lock->lattice.period_ns > 0; i++) {
+        const int64_t time_ns = earliest_ns + (int64_t)(wl_rng_unit(rng) * lock->lattice.period_ns);
+        const double crowd = crowding(lock, time_ns);
+        best_ns = crowd < least ? time_ns : best_ns;
+        least = fmin(least, crowd);
+    }
+    return best_ns;
+}

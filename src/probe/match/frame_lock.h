@@ -1,0 +1,35 @@
+/* Follows the board's frame clock from the latest responses, and aims each key at the part of the
+ * frame that has had the fewest so far. It favours no phase but by where earlier keys fell, and the
+ * first of those fell at random. So whatever it believes, each key is as likely at any phase. */
+#ifndef WIRELAG_PROBE_FRAME_LOCK_H
+#define WIRELAG_PROBE_FRAME_LOCK_H
+
+#include "match/pending.h"
+#include "wirelag/lattice.h"
+#include "wirelag/rng.h"
+
+enum { WL_LOCK_KEYS = 32, WL_LOCK_HARMONICS = 64 };
+
+/* Starts zeroed. */
+struct wl_frame_lock {
+    struct wl_lattice lattice;
+    int64_t first_ns; /* of the latest response, or 0 */
+    int64_t intervals_ns[WL_LOCK_KEYS];
+    int64_t rtts_ns[WL_LOCK_KEYS];
+    bool is_sample[WL_LOCK_KEYS];
+    size_t count;
+
+    /* The Fourier series of the samples' phases: those of the first `summed`, at this period. */
+    double _Complex sums[WL_LOCK_HARMONICS];
+    size_t summed;
+    double summed_period_ns;
+};
+
+/* A key's response began at `first_ns`. */
+void wl_frame_lock_add(struct wl_frame_lock *lock, const struct wl_key *key, int64_t first_ns);
+
+/* A time within a period from `earliest_ns`; that time itself while no period is known. */
+int64_t wl_frame_lock_aim_ns(const struct wl_frame_lock *lock, struct wl_rng *rng,
+                             int64_t earliest_ns);
+
+#endif
