@@ -20,11 +20,11 @@ static const char head[] =
     "1em; overflow-wrap: anywhere }\n"
     "h2 { margin-top: 1.8em; border-bottom: 1px solid var(--line) }\n"
     "figure, pre { margin: 1em 0; overflow-x: auto }\n"
-    "svg { display: block; width: 100%; min-width: 640px; height: auto }\n"
+    "svg { display: block; width: 100%; height: auto }\n"
     "table { border-collapse: collapse; font-variant-numeric: tabular-nums; overflow-wrap: normal "
     "}\n"
     "th, td { padding: .2em .7em; border-bottom: 1px solid var(--line); text-align: left }\n"
-    "tr:has(.number) :not(:last-child), .number { white-space: nowrap }\n"
+    "table:has(.number) { white-space: nowrap }\n"
     ".number { text-align: right }\n"
     ".marked { background: #e69f0030 }\n"
     ".bad { color: var(--bad); font-weight: bold }\n"
@@ -161,21 +161,52 @@ static void put_caveat(FILE *out, const char *sentence)
     fputs("</strong></p>\n", out);
 }
 
-static void put_findings(FILE *out, const struct wl_findings *findings)
+static void put_reasons(FILE *out, const struct wl_findings *findings, bool failures)
 {
-    const size_t failed = findings->counts[WL_RESULT_FAILED];
-    if (findings->count == 0)
-        return;
-    fprintf(out, "<h2>Checks</h2>\n<p%s>%zu passed, %zu failed.</p>\n<ul>\n",
-            failed > 0 ? " class=\"bad\"" : "", findings->counts[WL_RESULT_PASSED], failed);
-    for (size_t i = 0; i < findings->count; i++) {
-        if (findings->items[i].reason.text[0] == '\0')
+    fputs("<ul>\n", out);
+    for (const struct wl_finding *item = findings->items; item < findings->items + findings->count;
+         item++) {
+        if (item->reason.text[0] == '\0' || (item->result == WL_RESULT_FAILED) != failures)
             continue;
-        fputs(findings->items[i].result == WL_RESULT_FAILED ? "<li>" : "<li>Note: ", out);
-        wl_put_xml(out, findings->items[i].reason.text);
+        fputs("<li>", out);
+        wl_put_xml(out, item->reason.text);
         fputs("</li>\n", out);
     }
     fputs("</ul>\n", out);
+}
+
+static void put_findings(FILE *out, const struct wl_findings *findings)
+{
+    const size_t failed = findings->counts[WL_RESULT_FAILED];
+    size_t reasons = 0;
+    for (size_t i = 0; i < findings->count; i++)
+        reasons += findings->items[i].reason.text[0] != '\0';
+    if (findings->count == 0)
+        return;
+    fprintf(out, "<h2>Checks</h2>\n<p%s>%zu passed, %zu failed.</p>\n",
+            failed > 0 ? " class=\"bad\"" : "", findings->counts[WL_RESULT_PASSED], failed);
+    put_reasons(out, findings, true);
+    if (reasons == failed)
+        return;
+    fprintf(out, "<details%s><summary>%zu note%s</summary>\n", failed == 0 ? " open" : "",
+            reasons - failed, wl_plural(reasons - failed));
+    put_reasons(out, findings, false);
+    fputs("</details>\n", out);
+}
+
+static void put_origin(FILE *out, const struct wl_model *model)
+{
+    static const char *const names[] = {"target", WL_META_COMMIT, "started"};
+    struct wl_phrase text = {""};
+    for (size_t i = 0; i < WL_COUNT(names); i++)
+        if (wl_model_meta(model, names[i]) != NULL)
+            wl_text_append(text.text, sizeof text.text, "%s%s %.300s",
+                           text.text[0] != '\0' ? ", " : "", names[i],
+                           wl_model_meta(model, names[i]));
+    fputs("<p>", out);
+    wl_put_xml(out, text.text);
+    fputs("</p>\n", out);
+    wl_each_caveat(out, model, put_caveat);
 }
 
 /* With `verdicts`, each segment is also compared with the first. */
@@ -200,6 +231,8 @@ static enum wl_status put_session(FILE *out, struct draft *draft, const struct w
         wl_svg_timeline(out, model);
         fputs("</figure>\n", out);
     }
+    status = wl_report_markdown(draft->file, model, err);
+    show(out, draft, NULL, put_evidence);
     const struct wl_spark *spark = wl_model_spark(model);
     const struct wl_spark_entry entry = {wl_spark_latest(spark), "this session",
                                          wl_spark_run_count(spark)};
@@ -207,8 +240,6 @@ static enum wl_status put_session(FILE *out, struct draft *draft, const struct w
         wl_spark_write_table(
             draft->file, &(struct wl_spark_report){&entry, 1, .budget = WL_SPARK_BUDGET_DEFAULT});
     show(out, draft, "The latest SPARK profiler run", put_verbatim);
-    status = wl_report_markdown(draft->file, model, err);
-    show(out, draft, NULL, put_evidence);
     return status;
 }
 
@@ -230,7 +261,7 @@ enum wl_status wl_report_html(FILE *out, const struct wl_model *model,
     if ((draft.file = open_memstream(&draft.text, &draft.len)) == NULL)
         return wl_fail(err, WL_ERR_FILE, "out of memory for the page");
     fputs(head, out);
-    wl_each_caveat(out, model, put_caveat);
+    put_origin(out, model);
     put_findings(out, findings);
     return finish(out, &draft, put_session(out, &draft, model, true, err), err);
 }
@@ -263,7 +294,7 @@ enum wl_status wl_trend_html(FILE *out, const struct wl_trend *trend,
         fputs("<details><summary>All about ", out);
         wl_put_xml(out, source->path);
         fputs(", and how it was measured</summary>\n", out);
-        wl_each_caveat(out, source->model, put_caveat);
+        put_origin(out, source->model);
         status = put_session(out, &draft, source->model, false, err);
         fputs("</details>\n", out);
     }

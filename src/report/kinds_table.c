@@ -1,6 +1,7 @@
 /* The kinds of key as one table, in place of a block each. */
 #include <inttypes.h>
 
+#include "causes.h"
 #include "markup.h"
 #include "wirelag/kinds.h"
 
@@ -60,6 +61,8 @@ void wl_put_kinds_as(FILE *out, const struct wl_model *model, bool markdown)
         for (size_t i = 0; i < kinds.count; i++)
             put_kind(out, &table, kinds.groups[i]);
         wl_put_sentence(out, markdown, wl_worst_kind_phrase(&kinds).text);
+        if (!markdown) /* the evidence page has every kind's causes */
+            wl_put_kind_causes(out, model, &kinds);
     }
 }
 

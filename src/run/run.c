@@ -1,4 +1,5 @@
-/* A run: its events, its knobs and their labels, the second profiler port, and its lifetime. */
+/* A run: joins the link and the measuring thread to all that events flow into, and passes commands
+ * the other way. */
 #include "wirelag/run.h"
 
 #include <inttypes.h>
@@ -9,8 +10,8 @@
 
 #include "commit.h"
 #include "knob_command.h"
-#include "settings.h"
-#include "sim_link.h"
+#include "knob_values.h"
+#include "spark_port.h"
 #include "wirelag/explain.h"
 #include "wirelag/file.h"
 #include "wirelag/model.h"
@@ -47,10 +48,7 @@ struct wl_run {
     struct wl_telemetry *telemetry;
     bool has_samples;
     bool stopped;
-
-    struct wl_link *spark_link;
-    struct wl_spark_splitter spark_lines;
-    int64_t spark_retry_ns; /* 0 while that port is up */
+    struct wl_spark_port spark_port;
 
     struct wl_probe_status probe;
     uint32_t last_id;
@@ -58,10 +56,7 @@ struct wl_run {
     uint64_t reported_drops;
 
     struct turn turn;
-    char own_label[WL_LABEL_SIZE]; /* the user's, which the knobs' values are added to */
-    char values[WL_PROFILE_MAX_KNOBS][WL_KNOB_VALUE_SIZE]; /* empty if not known */
-    char first_values[WL_PROFILE_MAX_KNOBS][WL_KNOB_VALUE_SIZE];
-    char to_retype[WL_PROFILE_MAX_KNOBS][WL_KNOB_VALUE_SIZE]; /* into new firmware; or empty */
+    struct wl_knob_values knobs;
 };
 
 static int64_t elapsed_ns(const struct wl_run *run)
@@ -132,83 +127,19 @@ static void show_line(void *context, const char *line, size_t len)
     wl_run_say(context, WL_EVENT_LOG, "knob", "%.*s", (int)len, line);
 }
 
-static void init_knobs(struct wl_run *run)
-{
-    const struct wl_profile *profile = &run->settings.profile;
-    for (size_t i = 0; i < profile->knob_count; i++) {
-        if (run->settings.simulated)
-            wl_sim_link_setting(run->link, profile->knobs[i].name, run->values[i]);
-        if (profile->knobs[i].baud && run->line.baud != 0)
-            snprintf(run->values[i], sizeof run->values[i], "%u", run->line.baud);
-    }
-    memcpy(run->first_values, run->values, sizeof run->values);
-    wl_text_copy(run->own_label, sizeof run->own_label, run->settings.block.label);
-    run->turn.script.show_line = show_line;
-    run->turn.script.context = run;
-}
-
-/* Knobs that stand as they did at first are left out, so that going back gives the same label. */
-static void make_label(const struct wl_run *run, char label[WL_LABEL_SIZE])
-{
-    const struct wl_profile *profile = &run->settings.profile;
-    char knobs[WL_LABEL_SIZE] = "";
-    for (size_t i = 0; i < profile->knob_count; i++) {
-        const bool always = run->settings.simulated && i == 0 && run->own_label[0] == '\0';
-        if (run->values[i][0] != '\0' &&
-            (always || strcmp(run->values[i], run->first_values[i]) != 0))
-            wl_text_append(knobs, sizeof knobs, "%s%s=%s", knobs[0] != '\0' ? " " : "",
-                           profile->knobs[i].name, run->values[i]);
-    }
-    const size_t knobs_len = strlen(knobs);
-    wl_text_copy(label, knobs_len == 0 ? WL_LABEL_SIZE : WL_LABEL_SIZE - knobs_len, run->own_label);
-    wl_text_append(label, WL_LABEL_SIZE, "%s%s", label[0] != '\0' && knobs_len > 0 ? " " : "",
-                   knobs);
-    if (label[0] == '\0')
-        wl_text_copy(label, WL_LABEL_SIZE, WL_DEFAULT_LABEL);
-}
-
 const char *wl_run_knob_value(const struct wl_run *run, const struct wl_knob *knob)
 {
-    const char *value = run->values[index_of(run, knob)];
+    const char *value = run->knobs.of[index_of(run, knob)].now;
     return value[0] != '\0' ? value : NULL;
-}
-
-/* What was typed into a board does not outlive its restart. Returns whether that undid any. */
-static bool forget_typed_values(struct wl_run *run)
-{
-    const struct wl_profile *profile = &run->settings.profile;
-    bool undone = false;
-    for (size_t i = 0; i < profile->knob_count && !run->settings.simulated; i++) {
-        if (profile->knobs[i].send[0] == '\0' || profile->knobs[i].baud)
-            continue;
-        undone |= run->values[i][0] != '\0';
-        run->values[i][0] = '\0';
-    }
-    return undone;
 }
 
 static void warn_of_lost_knobs(struct wl_run *run)
 {
-    if (run->turn.step == TURN_NONE && forget_typed_values(run))
+    if (run->turn.step == TURN_NONE && wl_knob_values_restart(&run->knobs))
         wl_run_say(run, WL_EVENT_WARNING, "knob",
                    "the board may have restarted during '%s' and lost what its knobs were set to; "
                    "that label may not hold for the keys after it",
                    run->status.block.label);
-}
-
-/* New firmware starts at the first baud rate again, whatever was typed into the old. */
-static uint32_t baud_after_command(struct wl_run *run)
-{
-    const struct wl_profile *profile = &run->settings.profile;
-    uint64_t baud = 0;
-    for (size_t i = 0; i < profile->knob_count && !run->settings.simulated; i++) {
-        if (!profile->knobs[i].baud || profile->knobs[i].send[0] == '\0' ||
-            strcmp(run->values[i], run->first_values[i]) == 0)
-            continue;
-        memcpy(run->values[i], run->first_values[i], sizeof run->values[i]);
-        wl_parse_u64(run->values[i], &baud);
-    }
-    return (uint32_t)baud;
 }
 
 enum wl_status wl_run_turn(struct wl_run *run, const struct wl_knob *knob, const char *value,
@@ -259,9 +190,7 @@ static void command_ended(struct wl_run *run, enum wl_status status, const struc
         fail_turn(run, err->text);
         turn->command = (struct wl_probe_command){.kind = WL_COMMAND_KNOB};
     } else {
-        memcpy(run->to_retype, run->values, sizeof run->values);
-        forget_typed_values(run);
-        const uint32_t first_baud = baud_after_command(run);
+        const uint32_t first_baud = wl_knob_values_reflash(&run->knobs);
         turn->command.baud = turn->command.baud != 0 ? turn->command.baud : first_baud;
     }
     turn->step = TURN_SETTING;
@@ -275,9 +204,10 @@ static bool retype_next(struct wl_run *run)
     for (size_t i = 0; i < profile->knob_count; i++) {
         char value[WL_KNOB_VALUE_SIZE];
         struct wl_error err;
-        memcpy(value, run->to_retype[i], sizeof value);
-        run->to_retype[i][0] = '\0';
-        if (value[0] != '\0' && run->values[i][0] == '\0' && profile->knobs[i].run[0] == '\0' &&
+        memcpy(value, run->knobs.of[i].to_retype, sizeof value);
+        run->knobs.of[i].to_retype[0] = '\0';
+        if (value[0] != '\0' && run->knobs.of[i].now[0] == '\0' &&
+            profile->knobs[i].run[0] == '\0' &&
             wl_run_turn(run, &profile->knobs[i], value, true, &err) == WL_OK)
             return true;
     }
@@ -287,7 +217,7 @@ static bool retype_next(struct wl_run *run)
 static void finish_turn(struct wl_run *run)
 {
     struct turn *turn = &run->turn;
-    char *value = run->values[index_of(run, turn->knob)];
+    char *value = run->knobs.of[index_of(run, turn->knob)].now;
     if (run->probe.done_badly) {
         /* Its command went well, so the board has the new firmware even if it does not answer. */
         if (!turn->failed && turn->knob->run[0] != '\0')
@@ -302,12 +232,12 @@ static void finish_turn(struct wl_run *run)
         describe_target(run);
     }
     turn->step = TURN_NONE;
-    if (turn->failed || !turn->go_on)
-        memset(run->to_retype, 0, sizeof run->to_retype);
+    for (size_t i = 0; (turn->failed || !turn->go_on) && i < WL_PROFILE_MAX_KNOBS; i++)
+        run->knobs.of[i].to_retype[0] = '\0';
     if (!turn->go_on)
         return;
     if (!turn->failed || strcmp(value, turn->value) == 0)
-        make_label(run, run->status.block.label);
+        wl_knob_values_label(&run->knobs, run->status.block.label);
     const struct wl_block block = run->status.block;
     struct wl_error err;
     if (!retype_next(run))
@@ -333,46 +263,12 @@ static void pump_knobs(struct wl_run *run)
     }
 }
 
-/* --spark-port: profiler lines from a second UART, which may go away and come back. */
-static enum wl_status open_spark_port(struct wl_run *run, struct wl_error *err)
-{
-    const struct wl_args *args = run->setup.args;
-    const struct wl_link_config config = {
-        .kind = WL_LINK_PORT,
-        .address = wl_arg_text(args, "spark-port"),
-        .line = WL_LINE_8N1((uint32_t)wl_arg_count(args, "spark-baud")),
-    };
-    return config.address == NULL ? WL_OK : wl_link_open(&config, &run->spark_link, err);
-}
-
 static void take_profiler_line(void *context, const char *line, size_t len)
 {
     struct wl_run *run = context;
     struct wl_event event = wl_event_text(WL_EVENT_PROFILER, elapsed_ns(run), "", line);
     event.value_len = len;
     deliver(run, &event);
-}
-
-static void pump_spark_port(struct wl_run *run)
-{
-    struct wl_error err;
-    if (run->spark_retry_ns != 0) {
-        if (wl_now_ns() >= run->spark_retry_ns)
-            run->spark_retry_ns =
-                wl_link_reopen(run->spark_link, &err) == WL_OK ? 0 : wl_now_ns() + WL_S / 4;
-        return;
-    }
-    uint8_t bytes[4096];
-    ssize_t len = 0;
-    for (int reads = 0;
-         reads < 16 && (len = wl_link_read(run->spark_link, bytes, sizeof bytes)) > 0; reads++)
-        wl_spark_split(&run->spark_lines, bytes, (size_t)len, take_profiler_line, run);
-    if (len != WL_LINK_DOWN)
-        return;
-    wl_run_say(run, WL_EVENT_WARNING, "spark-port", "--spark-port went away: %s",
-               run->spark_link->down_reason);
-    wl_link_release(run->spark_link);
-    run->spark_retry_ns = wl_now_ns();
 }
 
 static void take_measured(void *context, const struct wl_event *event)
@@ -436,7 +332,7 @@ static enum wl_status open_parts(struct wl_run *run, struct wl_error *err)
     if (status == WL_OK)
         status = refuse_shared_log(args, err);
     if (status == WL_OK)
-        status = open_spark_port(run, err);
+        status = wl_spark_port_open(&run->spark_port, args, err);
     if (status == WL_OK)
         status = wl_settings_open_link(args, &run->settings, &run->link, err);
     if (status == WL_OK)
@@ -457,7 +353,8 @@ static enum wl_status open_parts(struct wl_run *run, struct wl_error *err)
     run->line = run->link->info.line;
     run->status.simulated = run->settings.simulated;
     describe_target(run);
-    init_knobs(run);
+    wl_knob_values_init(&run->knobs, &run->settings, run->link);
+    run->turn.script = (struct wl_knob_command){.show_line = show_line, .context = run};
     run->status.block = wl_run_first_block(run);
     wl_settings_emit(args, &run->settings, &run->link->info, (struct wl_sink){deliver, run});
     if (commit.text[0] != '\0')
@@ -488,7 +385,7 @@ struct wl_block wl_run_first_block(const struct wl_run *run)
 {
     struct wl_block block = run->settings.block;
     if (block.label[0] == '\0')
-        make_label(run, block.label);
+        wl_knob_values_label(&run->knobs, block.label);
     return block;
 }
 
@@ -499,12 +396,12 @@ enum wl_status wl_run_measure(struct wl_run *run, const struct wl_block *block,
     if (status != WL_OK)
         return status;
     char label[WL_LABEL_SIZE];
-    make_label(run, label);
+    wl_knob_values_label(&run->knobs, label);
     if (strcmp(block->label, label) != 0 && strcmp(block->label, run->status.block.label) != 0) {
         /* A label of the user's stands for the board as it is now, knobs and all. */
-        memcpy(run->own_label, block->label, sizeof run->own_label);
-        if (run->setup.console)
-            memcpy(run->first_values, run->values, sizeof run->values);
+        memcpy(run->knobs.own_label, block->label, sizeof run->knobs.own_label);
+        for (size_t i = 0; run->setup.console && i < WL_PROFILE_MAX_KNOBS; i++)
+            memcpy(run->knobs.of[i].first, run->knobs.of[i].now, WL_KNOB_VALUE_SIZE);
     }
     run->status.block = *block;
     if (run->turn.step != TURN_NONE) {
@@ -565,8 +462,9 @@ void wl_run_pump(struct wl_run *run)
         run->probe = wl_measure_drain(run->measure, (struct wl_sink){take_measured, run});
         status->dropped_events = wl_measure_dropped(run->measure);
         status->elapsed_ns = elapsed_ns(run);
-        if (run->spark_link != NULL)
-            pump_spark_port(run);
+        const char *gone = wl_spark_port_pump(&run->spark_port, take_profiler_line, run);
+        if (gone != NULL)
+            wl_run_say(run, WL_EVENT_WARNING, "spark-port", "--spark-port went away: %s", gone);
         if (run->telemetry != NULL)
             wl_telemetry_tick(run->telemetry, status->elapsed_ns, wl_unix_ns());
         pump_knobs(run);
@@ -655,7 +553,7 @@ void wl_run_free(struct wl_run *run)
     wl_knob_command_end(&run->turn.script);
     wl_measure_free(run->measure);
     wl_link_close(run->link);
-    wl_link_close(run->spark_link);
+    wl_link_close(run->spark_port.link);
     wl_telemetry_free(run->telemetry);
     if (run->recorder != NULL)
         wl_recorder_abandon(run->recorder);

@@ -79,11 +79,12 @@ TEST(a_comparison_has_its_verdicts_or_the_trend)
 /* Whatever sentence is added to the evidence page has to be here too. */
 TEST(every_sentence_of_the_evidence_page_is_on_it)
 {
-    struct result result =
-        run_shell("wirelag run --sim -n 30 --gap 5ms --quiet 5ms -o sim.csv > /dev/null &&"
-                  "wirelag report sim.csv --html - | python3 -X utf8 text.py > text.txt &&"
-                  "wirelag report sim.csv --markdown | sed -n 's/\\\\//g; s/^- //p' > items.txt &&"
-                  "grep -c 'Median settle' items.txt && grep -vFxf text.txt items.txt");
+    struct result result = run_shell(
+        "wirelag run --sim -n 30 --gap 5ms --quiet 5ms -o sim.csv > /dev/null &&"
+        "wirelag report sim.csv --html - | python3 -X utf8 text.py > text.txt &&"
+        "wirelag report sim.csv --markdown | sed -n 's/\\\\//g; s/^- //p' > items.txt &&"
+        "grep -q '^Median settle' items.txt && grep -c 'SPI speed' text.txt && grep -vFxf "
+        "text.txt items.txt");
     assert_string_equal(result.out, "1\n");
     result_free(&result);
 }
