@@ -2,6 +2,9 @@
 install(TARGETS wirelag)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/themes/ DESTINATION ${CMAKE_INSTALL_DATADIR}/wirelag/themes)
 install(DIRECTORY profile/builtin/ DESTINATION ${CMAKE_INSTALL_DATADIR}/wirelag/profiles)
+install(FILES ${PROJECT_SOURCE_DIR}/include/wirelag_stages.h TYPE INCLUDE)
+install(FILES ${PROJECT_SOURCE_DIR}/tests/firmware/atmega328p/editor.c
+        DESTINATION ${CMAKE_INSTALL_DOCDIR}/examples)
 install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
