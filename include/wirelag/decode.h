@@ -26,8 +26,8 @@ enum wl_status wl_decoder_open_memory(const char *name, const void *bytes, size_
 enum wl_status wl_decoder_next(struct wl_decoder *decoder, const char **text, size_t *len,
                                struct wl_error *err);
 
-/* Joins pieces until there are `enough` bytes or no more, and terminates them. Free `*text` even
- * after a failure. */
+/* Adds pieces to `*text`, which starts as NULL with a `*len` of 0, until there are `enough` bytes
+ * or no more, and terminates them. Free it even after a failure. */
 enum wl_status wl_decoder_read(struct wl_decoder *decoder, size_t enough, char **text, size_t *len,
                                struct wl_error *err);
 
@@ -39,9 +39,8 @@ bool wl_looks_binary(const char *text, size_t len);
 /* The path, or "standard input": for messages. */
 const char *wl_decoder_name(const struct wl_decoder *decoder);
 
-/* For a caller that would rather poll than wait: each piece holds all that was read. -1 for memory.
- */
-int wl_decoder_fd(const struct wl_decoder *decoder);
+/* The input counts as ended once `stopped` is not 0, as a terminal program's pipe may never end. */
+void wl_decoder_end_when(struct wl_decoder *decoder, int (*stopped)(void));
 
 /* Progress, in the file's own bytes. The size is 0 where it is not known, as on a pipe. */
 uint64_t wl_decoder_bytes_read(const struct wl_decoder *decoder);

@@ -5,8 +5,7 @@
 #include <limits.h>
 #include <stdbool.h>
 
-/* Whether both exist and are one file or pipe. Devices such as /dev/null can be shared. Takes NULL.
- */
+/* Whether both exist and are one file or pipe, not a device such as /dev/null. Takes NULL. */
 bool wl_same_file(const char *path, const char *other);
 
 /* Whether standard output or standard error is redirected to it. */

@@ -6,7 +6,9 @@
 
 #include "wirelag/session.h"
 
-/* Passes every event to `sink`. `restart` is as in struct wl_session_reader. */
+/* A reader with those warnings and that progress. */
+struct wl_session_reader wl_load_reader(struct wl_sink sink, void (*restart)(void *context));
+
 enum wl_status wl_load_stream(const char *path, struct wl_sink sink, void (*restart)(void *context),
                               struct wl_error *err);
 

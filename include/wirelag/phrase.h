@@ -25,12 +25,10 @@ bool wl_locale_is_utf8(void);
 /* Moves past one character of a terminated string. An invalid byte reads as '?'. */
 uint32_t wl_next_character(const char **text);
 
-/* The terminal columns of `len` bytes. With `ascii`, each character is shown by a stand-in of one.
- */
+/* The terminal columns of `len` bytes. With `ascii`, every character takes one. */
 int wl_columns(const char *text, size_t len, bool ascii);
 
-/* Where a line of at most `width` columns ends: at a space if there is one, else within the word.
- */
+/* Where a line of at most `width` columns ends: at a space, or within a word that is too long. */
 const char *wl_line_end(const char *text, int width, bool ascii);
 
 /* Writes a paragraph that starts in `column`, with later lines indented, and ends its last line. A

@@ -67,8 +67,7 @@ struct wl_spark_run {
     bool joined_late; /* its banner was not seen */
     bool dual_radio;
     bool all_statistics;
-    int error_code; /* when FAILED, if has_error_code */
-    bool has_error_code;
+    int error_code;            /* when FAILED */
     unsigned scenario;         /* the one being measured or printed; 0 before the first */
     unsigned progress_payload; /* being measured now; 0 when none is */
     double progress;           /* from 0 to 1, over the whole run */
@@ -99,10 +98,6 @@ struct wl_spark_constant_info {
 };
 
 const struct wl_spark_constant_info *wl_spark_constant_info(enum wl_spark_constant constant);
-
-/* The time at a payload, or NULL if the run has no such row. */
-const struct wl_spark_time *wl_spark_time_at(const struct wl_spark_run *run,
-                                             enum wl_spark_series series, unsigned payload);
 
 /* One short printable phrase, such as "scenario 2, measuring 64 bytes" or "complete". */
 const char *wl_spark_describe(const struct wl_spark_run *run, char *out, size_t size);

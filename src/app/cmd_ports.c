@@ -1,8 +1,8 @@
 /* wirelag ports: the serial ports of this machine. */
 #include <jansson.h>
-#include <stdio.h>
 
 #include "commands.h"
+#include "wirelag/phrase.h"
 #include "wirelag/ports.h"
 #include "wirelag/report.h"
 
@@ -14,20 +14,15 @@ static void print_detail(const char *name, const char *value)
 
 static void print_port(const struct wl_port *port)
 {
-    char text[64];
     printf("%-16s %s\n", port->path, port->description);
-    if (port->usb) {
-        snprintf(text, sizeof text, "%04x:%04x", port->vendor_id, port->product_id);
-        print_detail("USB id", text);
-    }
+    if (port->usb)
+        print_detail("USB id", wl_phrase("%04x:%04x", port->vendor_id, port->product_id).text);
     print_detail("manufacturer", port->manufacturer);
     print_detail("serial number", port->serial);
     print_detail("stable path", port->by_id);
     print_detail("driver", port->driver);
-    if (port->latency_timer_ms >= 0) {
-        snprintf(text, sizeof text, "%d ms", port->latency_timer_ms);
-        print_detail("latency timer", text);
-    }
+    if (port->latency_timer_ms >= 0)
+        print_detail("latency timer", wl_phrase("%d ms", port->latency_timer_ms).text);
 }
 
 static void print_ports(const struct wl_ports *ports)

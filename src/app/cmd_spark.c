@@ -99,17 +99,10 @@ static enum wl_status read_source(struct job *job, size_t index, struct wl_error
     source->spark = wl_spark_new();
     if (source->spark == NULL)
         return wl_fail(err, WL_ERR_FILE, "out of memory");
-    if (!is_file) {
-        const struct wl_spark_listening listening = {
-            .link = {.kind = WL_LINK_PORT,
-                     .address = path,
-                     .line = WL_LINE_8N1((uint32_t)wl_arg_count(args, "baud"))},
-            .runs = job->source_count == 1 && wl_arg_flag(args, "compare") ? 2 : 1,
-            .wait_ns = wl_arg_duration_ns(args, "wait"),
-            .output = wl_arg_text(args, "output"),
-            .force = wl_arg_flag(args, "force")};
-        return wl_spark_listen(&listening, source->spark, err);
-    }
+    if (!is_file)
+        return wl_spark_listen(args, source->name,
+                               job->source_count == 1 && wl_arg_flag(args, "compare") ? 2 : 1,
+                               source->spark, err);
     if (wl_spark_read_file(path, source->spark, err) != WL_OK)
         return WL_ERR_FILE;
     if (wl_spark_run_count(source->spark) == 0)
@@ -275,8 +268,8 @@ const struct wl_command wl_cmd_spark = {
     .summary = "SPARK profiler results and a timeslot budget",
     .description =
         "Reads the output of the SPARK Wireless Core profiler from a terminal log, a saved "
-        "session, "
-        "standard input (-) or a board, and shows its times, its constants and how far each row is "
+        "session, standard input (-) or a board, and shows its times, its constants and how far "
+        "each row is "
         "from its formula. Rows that lost bytes are reported and left out. Two files, a file and a "
         "port, or two runs in one file are compared row by row.",
     .example = "wirelag spark profiler.log --payload 100\n"

@@ -3,23 +3,16 @@
 #ifndef WIRELAG_APP_SPARK_INPUT_H
 #define WIRELAG_APP_SPARK_INPUT_H
 
-#include "wirelag/link.h"
+#include "wirelag/cli.h"
 #include "wirelag/spark.h"
 
 /* A log or a saved session; "-" is standard input. Fails with WL_ERR_FILE. */
 enum wl_status wl_spark_read_file(const char *path, struct wl_spark *spark, struct wl_error *err);
 
-struct wl_spark_listening {
-    struct wl_link_config link;
-    size_t runs;        /* that must finish or fail */
-    int64_t wait_ns;    /* or WL_NO_TIME for no limit */
-    const char *output; /* a session file to write, or NULL */
-    bool force;
-};
-
-/* Never writes to the port. Shows progress on stderr. Fails with WL_ERR_LINK if the port cannot be
- * opened or the runs do not come in time; the parser then holds what did come. */
-enum wl_status wl_spark_listen(const struct wl_spark_listening *listening, struct wl_spark *spark,
-                               struct wl_error *err);
+/* Listens to --port, across resets and replugging, until so many runs have finished or one has
+ * failed. Never writes to it. Shows progress on stderr. Fails with WL_ERR_LINK if the port cannot
+ * be opened or the runs do not come in time; the parser then holds what did come. */
+enum wl_status wl_spark_listen(const struct wl_args *args, const char *name, size_t runs,
+                               struct wl_spark *spark, struct wl_error *err);
 
 #endif

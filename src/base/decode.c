@@ -4,13 +4,13 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <iconv.h>
-#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "wirelag/clock.h"
 #include "wirelag/text.h"
 
 enum { RAW_SIZE = 64 * 1024, GROWTH = 3 /* bytes of UTF-8 for one of input, at most */ };
@@ -30,6 +30,7 @@ static const struct encoding {
 struct wl_decoder {
     int fd; /* -1 for memory */
     bool owns_fd;
+    int (*stopped)(void);
     const uint8_t *memory;
     uint64_t size;
     uint64_t bytes_read;
@@ -42,17 +43,6 @@ struct wl_decoder {
     char name[];
 };
 
-static enum wl_status create(const char *name, struct wl_decoder **decoder, struct wl_error *err)
-{
-    const size_t name_size = strlen(name) + 1;
-    *decoder = calloc(1, sizeof **decoder + name_size);
-    if (*decoder == NULL)
-        return wl_fail(err, WL_ERR_FILE, "%s: out of memory", name);
-    (*decoder)->fd = -1;
-    memcpy((*decoder)->name, name, name_size);
-    return WL_OK;
-}
-
 static enum wl_status fail_errno(const char *name, int number, struct wl_error *err)
 {
     const char *cause = number == ENOENT   ? "no such file"
@@ -60,6 +50,19 @@ static enum wl_status fail_errno(const char *name, int number, struct wl_error *
                         : number == EACCES ? "no permission to read it"
                                            : strerror(number);
     return wl_fail(err, WL_ERR_FILE, "%.400s: %s", name, cause);
+}
+
+enum wl_status wl_decoder_open_memory(const char *name, const void *bytes, size_t len,
+                                      struct wl_decoder **decoder, struct wl_error *err)
+{
+    *decoder = calloc(1, sizeof **decoder + strlen(name) + 1);
+    if (*decoder == NULL)
+        return wl_fail(err, WL_ERR_FILE, "%s: out of memory", name);
+    (*decoder)->fd = -1;
+    (*decoder)->memory = bytes;
+    (*decoder)->size = len;
+    memcpy((*decoder)->name, name, strlen(name) + 1);
+    return WL_OK;
 }
 
 enum wl_status wl_decoder_open(const char *path, struct wl_decoder **decoder, struct wl_error *err)
@@ -70,17 +73,12 @@ enum wl_status wl_decoder_open(const char *path, struct wl_decoder **decoder, st
     const bool is_stdin = strcmp(path, "-") == 0;
     const char *name = is_stdin ? "standard input" : path;
     const int fd = is_stdin ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
-    if (fd < 0)
-        return fail_errno(name, errno, err);
-
-    struct stat info;
-    const enum wl_status status = fstat(fd, &info) != 0   ? fail_errno(name, errno, err)
-                                  : S_ISDIR(info.st_mode) ? fail_errno(name, EISDIR, err)
-                                                          : create(name, decoder, err);
-    if (status != WL_OK) {
-        if (!is_stdin)
+    struct stat info = {0};
+    const int error = fd < 0 || fstat(fd, &info) != 0 ? errno : S_ISDIR(info.st_mode) ? EISDIR : 0;
+    if (error != 0 || wl_decoder_open_memory(name, NULL, 0, decoder, err) != WL_OK) {
+        if (!is_stdin && fd >= 0)
             close(fd);
-        return status;
+        return error != 0 ? fail_errno(name, error, err) : WL_ERR_FILE;
     }
     (*decoder)->fd = fd;
     (*decoder)->owns_fd = !is_stdin;
@@ -88,15 +86,9 @@ enum wl_status wl_decoder_open(const char *path, struct wl_decoder **decoder, st
     return WL_OK;
 }
 
-enum wl_status wl_decoder_open_memory(const char *name, const void *bytes, size_t len,
-                                      struct wl_decoder **decoder, struct wl_error *err)
+void wl_decoder_end_when(struct wl_decoder *decoder, int (*stopped)(void))
 {
-    const enum wl_status status = create(name, decoder, err);
-    if (status == WL_OK) {
-        (*decoder)->memory = bytes;
-        (*decoder)->size = len;
-    }
-    return status;
+    decoder->stopped = stopped;
 }
 
 static ssize_t read_some(const struct wl_decoder *decoder, char *out, size_t size)
@@ -108,13 +100,16 @@ static ssize_t read_some(const struct wl_decoder *decoder, char *out, size_t siz
             memcpy(out, decoder->memory + decoder->bytes_read, count);
         return (ssize_t)count;
     }
-    for (;;) {
+    /* Polling also serves a standard input that another program has left non-blocking. */
+    while (decoder->stopped == NULL || !decoder->stopped()) {
+        if (wl_poll_until(&(struct pollfd){decoder->fd, POLLIN, 0}, 1, wl_now_ns() + 200 * WL_MS) ==
+            0)
+            continue;
         const ssize_t count = read(decoder->fd, out, size);
         if (count >= 0 || (errno != EINTR && errno != EAGAIN))
             return count;
-        /* Standard input may have been left non-blocking by another program. */
-        poll(&(struct pollfd){.fd = decoder->fd, .events = POLLIN}, 1, -1);
     }
+    return 0;
 }
 
 /* Sets the encoding, and returns the length of its mark. */
@@ -217,16 +212,19 @@ enum wl_status wl_decoder_next(struct wl_decoder *decoder, const char **text, si
 enum wl_status wl_decoder_read(struct wl_decoder *decoder, size_t enough, char **text, size_t *len,
                                struct wl_error *err)
 {
-    *text = NULL;
+    char *const start = *text;
+    size_t count = *len;
     FILE *all = open_memstream(text, len);
-    const char *piece = NULL;
+    bool kept = all != NULL && (count == 0 || fwrite(start, 1, count, all) == count);
     enum wl_status status = WL_OK;
-    bool kept = all != NULL;
-    for (size_t count = 1, total = 0; kept && status == WL_OK && count > 0 && total < enough;
+    for (size_t total = count; kept && status == WL_OK && !decoder->ended && total < enough;
          total += count) {
+        const char *piece = NULL;
         status = wl_decoder_next(decoder, &piece, &count, err);
         kept = fwrite(piece, 1, count, all) == count;
     }
+    if (all != NULL)
+        free(start);
     if (all == NULL || fclose(all) != 0 || !kept)
         return wl_fail(err, WL_ERR_FILE, "%s: out of memory", decoder->name);
     return status;
@@ -243,11 +241,6 @@ bool wl_looks_binary(const char *text, size_t len)
 const char *wl_decoder_name(const struct wl_decoder *decoder)
 {
     return decoder->name;
-}
-
-int wl_decoder_fd(const struct wl_decoder *decoder)
-{
-    return decoder->fd;
 }
 
 uint64_t wl_decoder_bytes_read(const struct wl_decoder *decoder)

@@ -10,22 +10,18 @@
 #include "wirelag/clock.h"
 
 #define WAIT_MAX_NS (60 * WL_S)
+#define KEY_TEXT_SIZE 12
 
-/* Formatting uses the first name of a byte. */
-static const struct {
-    const char *name;
-    uint8_t byte;
-} names[] = {
-    {"Esc", 0x1b}, {"CR", '\r'},  {"LF", '\n'}, {"Tab", '\t'},   {"Space", ' '},
-    {"BS", 0x08},  {"Del", 0x7f}, {"lt", '<'},  {"Enter", '\r'}, {"gt", '>'},
-};
-
+/* Formatting uses the first name that fits. */
 static const struct {
     const char *name;
     const char *bytes;
-} sequences[] = {
+} names[] = {
     {"Up", "\033\377A"},   {"Down", "\033\377B"}, {"Right", "\033\377C"}, {"Left", "\033\377D"},
     {"Home", "\033\377H"}, {"End", "\033\377F"},  {"PageUp", "\033[5~"},  {"PageDown", "\033[6~"},
+    {"Esc", "\033"},       {"CR", "\r"},          {"LF", "\n"},           {"Tab", "\t"},
+    {"Space", " "},        {"BS", "\b"},          {"Del", "\177"},        {"lt", "<"},
+    {"Enter", "\r"},       {"gt", ">"},
 };
 
 /* The step that further bytes or waiting belong to, or NULL past the limit. */
@@ -73,13 +69,10 @@ static enum wl_status add_wait(struct wl_keys *keys, const char *text, struct wl
     return WL_OK;
 }
 
-/* The byte that a name between angle brackets stands for, or -1. */
+/* The byte that a name such as C-c or 0x7f stands for, or -1. */
 static int named_byte(const char *name)
 {
     const size_t len = strlen(name);
-    for (size_t i = 0; i < WL_COUNT(names); i++)
-        if (strcasecmp(name, names[i].name) == 0)
-            return names[i].byte;
     if (len == 3 && strncasecmp(name, "C-", 2) == 0) {
         const int upper = name[2] >= 'a' && name[2] <= 'z' ? name[2] - 'a' + 'A' : name[2];
         return upper >= '@' && upper <= '_' ? upper - '@' : -1;
@@ -94,10 +87,9 @@ static enum wl_status add_named(struct wl_keys *keys, const char *name, struct w
 {
     if (strncasecmp(name, "Wait ", 5) == 0)
         return add_wait(keys, name + 5, err);
-    for (size_t i = 0; i < WL_COUNT(sequences); i++)
-        if (strcasecmp(name, sequences[i].name) == 0)
-            return wl_keys_add(keys, (const uint8_t *)sequences[i].bytes,
-                               strlen(sequences[i].bytes), err);
+    for (size_t i = 0; i < WL_COUNT(names); i++)
+        if (strcasecmp(name, names[i].name) == 0)
+            return wl_keys_add(keys, (const uint8_t *)names[i].bytes, strlen(names[i].bytes), err);
     const int value = named_byte(name);
     if (value < 0)
         return wl_fail(
@@ -144,42 +136,32 @@ void wl_keys_follow_cursor_mode(uint8_t *bytes, size_t len)
             bytes[i] = WL_KEYS_CURSOR_MODE;
 }
 
-static void format_byte(uint8_t byte, bool at_edge, char *out, size_t size)
+/* Writes the first key of the bytes, and returns how many it takes. */
+static size_t format_key(const uint8_t *bytes, size_t len, bool at_edge, char key[KEY_TEXT_SIZE])
 {
-    if (byte < 0x7f && byte != '<' && (byte > ' ' || (byte == ' ' && !at_edge))) {
-        snprintf(out, size, "%c", byte);
-        return;
-    }
-    for (size_t i = 0; i < WL_COUNT(names); i++) {
-        if (names[i].byte == byte) {
-            snprintf(out, size, "<%s>", names[i].name);
-            return;
+    const uint8_t byte = bytes[0];
+    const bool plain = byte < 0x7f && byte != '<' && (byte > ' ' || (byte == ' ' && !at_edge));
+    for (size_t i = 0; !plain && i < WL_COUNT(names); i++) {
+        const size_t count = strlen(names[i].bytes);
+        if (count <= len && memcmp(bytes, names[i].bytes, count) == 0) {
+            snprintf(key, KEY_TEXT_SIZE, "<%s>", names[i].name);
+            return count;
         }
     }
-    snprintf(out, size, "<0x%02x>", byte);
+    snprintf(key, KEY_TEXT_SIZE, plain ? "%c" : "<0x%02x>", byte);
+    return 1;
 }
 
 const char *wl_keys_format(const uint8_t *bytes, size_t len, char *out, size_t size)
 {
-    size_t used = 0;
-    for (size_t i = 0; i < len; i++) {
-        char key[12];
-        format_byte(bytes[i], i == 0 || i == len - 1, key, sizeof key);
-        for (size_t k = 0; k < WL_COUNT(sequences); k++) {
-            const size_t sequence_len = strlen(sequences[k].bytes);
-            if (sequence_len <= len - i &&
-                memcmp(bytes + i, sequences[k].bytes, sequence_len) == 0) {
-                snprintf(key, sizeof key, "<%s>", sequences[k].name);
-                i += sequence_len - 1;
-                break;
-            }
-        }
-        const size_t key_len = strlen(key);
-        if (used + key_len >= size)
+    char *end = out;
+    *end = '\0';
+    for (size_t i = 0; i < len;) {
+        char key[KEY_TEXT_SIZE];
+        i += format_key(bytes + i, len - i, i == 0 || i == len - 1, key);
+        if ((size_t)(end - out) + strlen(key) >= size)
             break;
-        memcpy(out + used, key, key_len + 1);
-        used += key_len;
+        end = stpcpy(end, key);
     }
-    out[used] = '\0';
     return out;
 }

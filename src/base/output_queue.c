@@ -1,5 +1,4 @@
-/* The target stays a blocking descriptor: O_NONBLOCK would also apply to the shell that shares it.
- */
+/* The target stays blocking, since O_NONBLOCK would also apply to the shell that shares it. */
 #include "wirelag/output_queue.h"
 
 #include <errno.h>
@@ -21,16 +20,14 @@ static struct {
 /* What a target that is gone will not take is dropped. */
 static void write_all(const char *bytes, size_t len)
 {
-    while (len > 0) {
-        const ssize_t written = write(queue.target_fd, bytes, len);
-        if (written < 0 && errno != EAGAIN && errno != EINTR)
-            return;
-        if (written < 0) {
+    for (size_t at = 0; at < len;) {
+        const ssize_t written = write(queue.target_fd, bytes + at, len - at);
+        if (written >= 0)
+            at += (size_t)written;
+        else if (errno == EAGAIN || errno == EINTR)
             poll(&(struct pollfd){queue.target_fd, POLLOUT, 0}, 1, -1);
-            continue;
-        }
-        bytes += written;
-        len -= (size_t)written;
+        else
+            return;
     }
 }
 

@@ -11,43 +11,38 @@
 enum { HEADER_BYTES = alignof(max_align_t), CACHE_LINE_BYTES = 64, WRAP = 0 };
 
 struct wl_ring {
-    uint8_t *bytes;
     size_t capacity;
     alignas(CACHE_LINE_BYTES) _Atomic uint64_t written;
     uint64_t reserved;
     alignas(CACHE_LINE_BYTES) _Atomic uint64_t consumed;
     uint64_t peeked;
+    alignas(CACHE_LINE_BYTES) uint8_t bytes[];
 };
 
-static size_t round_up(size_t len)
+static size_t round_up(size_t len, size_t unit)
 {
-    return (len + HEADER_BYTES - 1) / HEADER_BYTES * HEADER_BYTES;
+    return (len + unit - 1) / unit * unit;
 }
 
 struct wl_ring *wl_ring_new(size_t capacity_bytes)
 {
-    const size_t capacity = round_up(capacity_bytes);
-    struct wl_ring *ring = aligned_alloc(CACHE_LINE_BYTES, sizeof *ring);
-    uint8_t *bytes = malloc(capacity);
-    if (ring == NULL || bytes == NULL) {
-        free(ring);
-        free(bytes);
+    const size_t capacity = round_up(capacity_bytes, HEADER_BYTES);
+    const size_t size = sizeof(struct wl_ring) + round_up(capacity, CACHE_LINE_BYTES);
+    struct wl_ring *ring = aligned_alloc(CACHE_LINE_BYTES, size);
+    if (ring == NULL)
         return NULL;
-    }
-    /* Not zero, which the compiler would turn into a calloc that touches nothing. */
-    memset(bytes, 0xff, capacity);
-    *ring = (struct wl_ring){.bytes = bytes, .capacity = capacity};
+    /* Not zero, which the compiler could turn into a calloc that touches nothing. */
+    memset(ring->bytes, 0xff, capacity);
+    *ring = (struct wl_ring){.capacity = capacity};
     return ring;
 }
 
 void wl_ring_free(struct wl_ring *ring)
 {
-    if (ring != NULL)
-        free(ring->bytes);
     free(ring);
 }
 
-static size_t *header_at(const struct wl_ring *ring, uint64_t position)
+static size_t *header_at(struct wl_ring *ring, uint64_t position)
 {
     return (size_t *)(void *)(ring->bytes + position % ring->capacity);
 }
@@ -55,7 +50,7 @@ static size_t *header_at(const struct wl_ring *ring, uint64_t position)
 void *wl_ring_reserve(struct wl_ring *ring, size_t len)
 {
     uint64_t position = atomic_load_explicit(&ring->written, memory_order_relaxed);
-    const size_t size = HEADER_BYTES + round_up(len);
+    const size_t size = HEADER_BYTES + round_up(len, HEADER_BYTES);
     const size_t to_end = ring->capacity - (size_t)(position % ring->capacity);
     const size_t skipped = size > to_end ? to_end : 0;
     if (skipped + size > ring->capacity - wl_ring_used_bytes(ring))

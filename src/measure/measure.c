@@ -6,7 +6,6 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <sched.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -15,6 +14,7 @@
 #include "priority.h"
 #include "relay.h"
 #include "wakeup.h"
+#include "wirelag/phrase.h"
 #include "wirelag/worker.h"
 
 #define REOPEN_EVERY_NS (200 * WL_MS)
@@ -111,12 +111,10 @@ static void publish(struct wl_measure *measure, struct wl_probe_status status)
 static void warn_if_refused(struct wl_measure *measure, int error, const char *topic,
                             const char *what)
 {
-    char text[256];
-    char reason[64];
-    snprintf(text, sizeof text, "%s was refused (%s); measuring without it", what,
-             strerror_r(error, reason, sizeof reason));
     if (error != 0)
-        emit_message(measure, WL_EVENT_WARNING, topic, text);
+        emit_message(
+            measure, WL_EVENT_WARNING, topic,
+            wl_phrase("%s was refused (%s); measuring without it", what, strerror(error)).text);
 }
 
 static void ask_for_priority(struct wl_measure *measure)
@@ -178,24 +176,23 @@ static void reopen(struct wl_measure *measure, int64_t now_ns)
     const int64_t patience_ns = measure->config.reconnect_ns;
     if (measure->give_up_ns == 0)
         measure->give_up_ns = patience_ns == WL_NEVER ? WL_NEVER : now_ns + patience_ns;
+    const struct wl_link_info *info = &measure->link->info;
     struct wl_error err;
-    char text[600];
     if (wl_link_reopen(measure->link, &err) == WL_OK) {
-        snprintf(text, sizeof text, "back on %s", measure->link->info.device);
-        emit_link(measure, WL_LINK_EVENT_UP, text);
-        snprintf(text, sizeof text, "%d", measure->link->info.latency_timer_ms);
-        if (measure->link->info.latency_timer_ms >= 0)
-            emit_message(measure, WL_EVENT_META, "latency_timer_ms", text);
+        emit_link(measure, WL_LINK_EVENT_UP, wl_phrase("back on %s", info->device).text);
+        if (info->latency_timer_ms >= 0)
+            emit_message(measure, WL_EVENT_META, "latency_timer_ms",
+                         wl_phrase("%d", info->latency_timer_ms).text);
         link_is_up(measure);
-    } else if (!measure->link->info.can_reopen) {
-        measure->gave_up = true;
-    } else if (now_ns >= measure->give_up_ns) {
-        char patience[WL_DURATION_TEXT_SIZE];
-        snprintf(text, sizeof text, "the board did not come back within %s: %s",
-                 wl_duration_format(patience_ns, patience), err.text);
-        emit_link(measure, WL_LINK_EVENT_GONE, text);
-        measure->gave_up = true;
+        return;
     }
+    char patience[WL_DURATION_TEXT_SIZE];
+    measure->gave_up = !info->can_reopen || now_ns >= measure->give_up_ns;
+    if (measure->gave_up && info->can_reopen)
+        emit_link(measure, WL_LINK_EVENT_GONE,
+                  wl_phrase("the board did not come back within %s: %s",
+                            wl_duration_format(patience_ns, patience), err.text)
+                      .text);
 }
 
 static void reset_board(struct wl_measure *measure)
@@ -232,7 +229,7 @@ static bool take_commands(struct wl_measure *measure, int64_t now_ns)
     return took;
 }
 
-/* Delays too short to leave a key out for still matter if there are many. */
+/* Warns when waits often end late, even if no delay is long enough to leave a key out. */
 static void note_lateness(struct wl_measure *measure, int64_t late_ns)
 {
     measure->waits++;
@@ -266,8 +263,7 @@ static int64_t next_wakeup_ns(struct wl_measure *measure)
     return wake_ns;
 }
 
-/* `away_ns` of the time between the last two reads was not spent in a sleep that it had asked for.
- */
+/* `away_ns` is the time between the last two reads, less the sleep that the thread asked for. */
 static void note_stall(struct wl_measure *measure, int64_t away_ns, ssize_t len, int64_t read_ns)
 {
     const struct wl_stall stall = {
@@ -289,8 +285,8 @@ static int64_t wait_on_link(struct wl_measure *measure, int64_t deadline_ns)
 {
     const bool timing = wl_probe_timing(measure->probe);
     wl_probe_flush(measure->probe);
-    /* Nothing shows how late a byte was read, but short sleeps show when this thread did not run.
-     * While a key is being timed, a command can wait for the end of one. */
+    /* A read does not tell how long its bytes had waited, but a short sleep that ends late shows
+     * that this thread did not run. Commands wait for the end of such a sleep. */
     if (timing)
         deadline_ns = wl_min_ns(wl_min_ns(deadline_ns, next_wakeup_ns(measure)),
                                 measure->looked_ns + STALL_CHECK_NS);

@@ -28,10 +28,10 @@ struct wl_wakeup {
 void wl_wakeup_sent(struct wl_wakeup *wakeup, int64_t now_ns);
 void wl_wakeup_heard(struct wl_wakeup *wakeup, int64_t now_ns);
 
-/* When to look for bytes next, or WL_NEVER. `now_ns` itself means: give way, then look at once. */
+/* When to look for bytes next, or WL_NEVER. `now_ns` itself means: yield, then look at once. */
 int64_t wl_wakeup_wake_ns(const struct wl_wakeup *wakeup, int64_t now_ns, bool may_spin);
 
-/* Giving way took this long. On a busy machine it can take a whole time slice. */
+/* Yielding took this long. On a busy machine it can take a whole time slice. */
 void wl_wakeup_yielded(struct wl_wakeup *wakeup, int64_t duration_ns);
 
 #endif

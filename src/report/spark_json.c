@@ -78,11 +78,8 @@ static json_t *estimate_json(const struct wl_spark_run *run, const struct wl_spa
         json_pack("{sisisisfsb}", "tx_bytes", (int)budget->tx_bytes, "rx_bytes",
                   (int)budget->rx_bytes, "mac_header_bytes", (int)budget->mac_header_bytes,
                   "margin_percent", budget->margin_percent, "extrapolated", estimate.extrapolated);
-    json_t *with_margin = json_object();
     object = with_links(object, estimate.bare_us);
-    with_margin = with_links(with_margin, estimate.with_margin_us);
-    object = wl_json_with(object, "with_margin", with_margin);
-    return object;
+    return wl_json_with(object, "with_margin", with_links(json_object(), estimate.with_margin_us));
 }
 
 static json_t *slot_json(const struct wl_spark_run *run, const struct wl_spark_budget *budget)
@@ -104,8 +101,7 @@ static json_t *slot_json(const struct wl_spark_run *run, const struct wl_spark_b
             largest = wl_json_with(largest, keys[link], json_integer(bytes));
     }
     object = wl_json_with(object, "fits", fits);
-    object = wl_json_with(object, "max_payload", largest);
-    return object;
+    return wl_json_with(object, "max_payload", largest);
 }
 
 static json_t *entry_name_json(const struct wl_spark_entry *entry)
@@ -119,7 +115,7 @@ static json_t *run_json(const struct wl_spark_entry *entry, const struct wl_spar
     json_t *object = entry_name_json(entry);
     object = wl_json_with(object, "complete", json_boolean(run->complete));
     object = wl_json_with(object, "state", json_string(wl_spark_state_name(run->state)));
-    if (run->has_error_code)
+    if (run->state == WL_SPARK_FAILED)
         object = wl_json_with(object, "error_code", json_integer(run->error_code));
     object = wl_json_with(object, "joined_late", json_boolean(run->joined_late));
     object = wl_json_with(object, "dual_radio", json_boolean(run->dual_radio));
@@ -172,12 +168,10 @@ static json_t *comparison_json(const struct wl_spark_report *report)
 
 json_t *wl_spark_json(const struct wl_spark_report *report)
 {
-
-    json_t *root = json_object();
     json_t *runs = json_array();
     for (size_t i = 0; i < report->count; i++)
         runs = wl_json_append(runs, run_json(&report->entries[i], &report->budget));
-    root = wl_json_with(root, "runs", runs);
+    json_t *root = json_pack("{so}", "runs", runs);
     if (report->before != NULL)
         root = wl_json_with(root, "comparison", comparison_json(report));
     return root;

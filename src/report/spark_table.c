@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "wirelag/phrase.h"
 #include "wirelag/spark_report.h"
 
 /* Never "-0.000". */
@@ -11,10 +12,8 @@ static void put_number(FILE *out, int width, int decimals, bool sign, double val
         fprintf(out, "%*s", width, "-");
     else if (fabs(value) < 0.5 * pow(10, -decimals))
         fprintf(out, "%*.*f", width, decimals, 0.0);
-    else if (sign)
-        fprintf(out, "%+*.*f", width, decimals, value);
     else
-        fprintf(out, "%*.*f", width, decimals, value);
+        fprintf(out, sign ? "%+*.*f" : "%*.*f", width, decimals, value);
 }
 
 static void write_times(FILE *out, const struct wl_spark_run *run)
@@ -58,22 +57,6 @@ static void write_statistics(FILE *out, const struct wl_spark_run *run)
     }
 }
 
-static bool has_constants(const struct wl_spark_run *run)
-{
-    for (size_t i = 0; i < WL_SPARK_CONSTANT_COUNT; i++)
-        if (!isnan(run->constants[i]))
-            return true;
-    return false;
-}
-
-static bool has_disagreement(const struct wl_spark_run *run)
-{
-    for (size_t i = 0; i < WL_SPARK_CONSTANT_COUNT; i++)
-        if (run->disagrees[i])
-            return true;
-    return false;
-}
-
 static void write_constants(FILE *out, const struct wl_spark_run *run)
 {
     fprintf(out, "\n%-14s%12s%12s\n", "Constants", "board", "from rows");
@@ -90,11 +73,9 @@ static void write_estimate(FILE *out, const struct wl_spark_run *run,
                            const struct wl_spark_budget *budget)
 {
     const struct wl_spark_estimate estimate = wl_spark_estimate(run, budget);
-    char margin[32];
-    snprintf(margin, sizeof margin, "+%g%%", budget->margin_percent);
     fprintf(out, "\nBudget for %u bytes sent and %u received, with a %u-byte MAC header\n",
             budget->tx_bytes, budget->rx_bytes, budget->mac_header_bytes);
-    fprintf(out, "%26s%12s\n", "bare", margin);
+    fprintf(out, "%26s%12s\n", "bare", wl_phrase("+%g%%", budget->margin_percent).text);
     for (enum wl_spark_link link = 0; link < WL_SPARK_LINK_COUNT; link++) {
         fprintf(out, "  %-12s", wl_spark_link_name(link));
         put_number(out, 12, 2, false, estimate.bare_us[link]);
@@ -147,7 +128,13 @@ static void write_run(FILE *out, const struct wl_spark_entry *entry,
         write_times(out, run);
     if (run->time_count > 0 && run->all_statistics)
         write_statistics(out, run);
-    if (run->time_count == 0 && !has_constants(run))
+    bool has_constant = false;
+    bool disagrees = false;
+    for (size_t i = 0; i < WL_SPARK_CONSTANT_COUNT; i++) {
+        has_constant |= !isnan(run->constants[i]);
+        disagrees |= run->disagrees[i];
+    }
+    if (run->time_count == 0 && !has_constant)
         return;
     write_constants(out, run);
     if (budget->has_payload)
@@ -157,7 +144,7 @@ static void write_run(FILE *out, const struct wl_spark_entry *entry,
     char shortfall[WL_SPARK_SHORTFALL_SIZE];
     if (wl_spark_budget_is_asked(budget) && wl_spark_shortfall(run, budget, shortfall))
         fprintf(out, "\n! %s\n", shortfall);
-    if (wl_spark_budget_is_asked(budget) && has_disagreement(run))
+    if (wl_spark_budget_is_asked(budget) && disagrees)
         fputs("\n! The budget uses the board's constants, and the rows disagree with them.\n", out);
 }
 

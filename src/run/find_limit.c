@@ -1,14 +1,13 @@
 #include <inttypes.h>
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "wirelag/headless.h"
 #include "wirelag/model.h"
+#include "wirelag/phrase.h"
 #include "wirelag/report.h"
-#include "wirelag/text.h"
 
-enum { FIRST_HZ = 16, SLOWEST_HZ = 2, FASTEST_HZ = 2048, WHY_SIZE = 128 };
+enum { FIRST_HZ = 16, SLOWEST_HZ = 2, FASTEST_HZ = 2048 };
 
 double wl_limit_next_hz(const struct wl_limit_search *search)
 {
@@ -28,7 +27,7 @@ enum finding { PASSES, FAILS, UNDECIDED };
 /* The visible time is the one that every key has, and rtt is never longer. Keys that an outage or
  * the host left unknown say nothing about the rate; otherwise the board fell over under it. */
 static enum finding judge(const struct wl_model *model, const struct wl_block *block, bool outage,
-                          char why[static WHY_SIZE])
+                          struct wl_phrase *why)
 {
     const size_t segment = wl_model_find_segment(model, block->label);
     const struct wl_summary *summary =
@@ -39,16 +38,16 @@ static enum finding judge(const struct wl_model *model, const struct wl_block *b
         (outage ? 0 : status[WL_OUTCOME_UNKNOWN] - summary->counts.host_delayed);
     const struct wl_stats *visible = &summary->figures[WL_FIGURE_VISIBLE];
     if (missing > 0) {
-        snprintf(why, WHY_SIZE, "%" PRIu64 " of %" PRIu64 " keys did not arrive intact", missing,
-                 summary->counts.sent);
+        *why = wl_phrase("%" PRIu64 " of %" PRIu64 " keys did not arrive intact", missing,
+                         summary->counts.sent);
         return FAILS;
     }
     if (visible->count * 2 < summary->counts.sent || visible->count == 0) {
-        snprintf(why, WHY_SIZE, "too few keys could be timed to judge it");
+        *why = wl_phrase("too few keys could be timed to judge it");
         return UNDECIDED;
     }
     char time[WL_TIME_TEXT_SIZE];
-    snprintf(why, WHY_SIZE, "visible p95 was %s", wl_time_text(visible->p95.ns, time));
+    *why = wl_phrase("visible p95 was %s", wl_time_text(visible->p95.ns, time));
     return visible->p95.ns > (double)wl_model_budget_ns(model) ? FAILS : PASSES;
 }
 
@@ -87,7 +86,7 @@ enum wl_status wl_find_limit(struct wl_headless *headless, struct wl_block block
     const struct wl_model *model = wl_run_model(headless->run);
     struct wl_limit_search search = {0};
     enum wl_status status = WL_OK;
-    char last_why[WHY_SIZE] = "";
+    struct wl_phrase last_why = {""};
     while ((block.rate_hz = wl_limit_next_hz(&search)) > 0) {
         const uint64_t outages = wl_model_link(model)->outages;
         snprintf(block.label, sizeof block.label, "rate=%g", block.rate_hz);
@@ -95,16 +94,16 @@ enum wl_status wl_find_limit(struct wl_headless *headless, struct wl_block block
         status = wl_headless_measure(headless, &block, err);
         if (status != WL_OK || !wl_headless_going(headless))
             break;
-        char why[WHY_SIZE];
+        struct wl_phrase why;
         const enum finding finding =
-            judge(model, &block, wl_model_link(model)->outages > outages, why);
-        wl_say("%g keys a second: %s", block.rate_hz, finding == PASSES ? "passes" : why);
+            judge(model, &block, wl_model_link(model)->outages > outages, &why);
+        wl_say("%g keys a second: %s", block.rate_hz, finding == PASSES ? "passes" : why.text);
         if (finding == UNDECIDED)
             break;
         *(finding == PASSES ? &search.passed_hz : &search.failed_hz) = block.rate_hz;
         if (finding == FAILS)
-            wl_text_copy(last_why, sizeof last_why, why);
+            last_why = why;
     }
-    record(headless->run, &search, block.rate_hz == 0, last_why);
+    record(headless->run, &search, block.rate_hz == 0, last_why.text);
     return wl_headless_finish(headless, status, true, err);
 }

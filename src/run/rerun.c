@@ -33,19 +33,6 @@ static bool is_builtin(const char *name)
     return false;
 }
 
-static enum wl_status take_sim_settings(struct wl_args *args, const char *list,
-                                        struct wl_error *err)
-{
-    char text[1024];
-    char *rest = NULL;
-    enum wl_status status = WL_OK;
-    wl_text_copy(text, sizeof text, list);
-    for (const char *word = strtok_r(text, " ", &rest); word != NULL && status == WL_OK;
-         word = strtok_r(NULL, " ", &rest))
-        status = wl_args_set(args, "sim-set", word, err);
-    return status;
-}
-
 static enum wl_status take_setting(struct wl_args *args, const struct wl_event *meta,
                                    struct wl_error *err)
 {
@@ -55,8 +42,13 @@ static enum wl_status take_setting(struct wl_args *args, const struct wl_event *
         "no-jitter", "fast",    "seed",  "size",    "budget",
     };
     if (strcmp(meta->name, "sim-set") == 0 && wl_arg_flag(args, "sim") &&
-        !wl_arg_typed(args, "sim-set"))
-        return take_sim_settings(args, meta->value, err);
+        !wl_arg_typed(args, "sim-set")) {
+        char text[1024];
+        wl_text_copy(text, sizeof text, meta->value);
+        for (char *rest = text, *word; (word = strsep(&rest, " ")) != NULL;)
+            if (*word != '\0' && wl_args_set(args, "sim-set", word, err) != WL_OK)
+                return WL_ERR_USAGE;
+    }
     if (strcmp(meta->name, "profile") == 0 && !wl_arg_typed(args, "profile") &&
         !is_builtin(meta->value))
         return wl_fail(err, WL_ERR_USAGE,
@@ -96,9 +88,12 @@ static void make_cues(struct wl_rerun *rerun, const struct wl_args *args)
     }
 }
 
-static enum wl_status read_file(struct wl_rerun *rerun, const char *path, struct wl_args *args,
-                                struct wl_error *err)
+enum wl_status wl_rerun_load(const char *path, struct wl_args *args, struct wl_rerun **loaded,
+                             struct wl_error *err)
 {
+    struct wl_rerun *rerun = *loaded = calloc(1, sizeof *rerun);
+    if (rerun == NULL)
+        return wl_fail(err, WL_ERR_FILE, "out of memory");
     enum wl_status status = wl_load_recording(path, &rerun->recording, err);
     if (status != WL_OK)
         return status;
@@ -122,15 +117,6 @@ static enum wl_status read_file(struct wl_rerun *rerun, const char *path, struct
         return wl_fail(err, WL_ERR_FILE, "%s: out of memory", path);
     make_cues(rerun, args);
     return WL_OK;
-}
-
-enum wl_status wl_rerun_load(const char *path, struct wl_args *args, struct wl_rerun **rerun,
-                             struct wl_error *err)
-{
-    *rerun = calloc(1, sizeof **rerun);
-    if (*rerun == NULL)
-        return wl_fail(err, WL_ERR_FILE, "out of memory");
-    return read_file(*rerun, path, args, err);
 }
 
 /* The block that starts at a sample: its warm-up keys, and the samples up to the next change.
@@ -193,15 +179,12 @@ static enum wl_status set_knob(struct wl_headless *headless, const char *name, c
     return WL_OK;
 }
 
-/* A label is text, and sets nothing. But "fps=60" on a board that is set otherwise would mislead.
- */
+/* A label sets nothing, but "fps=60" on a board that is set otherwise would mislead. */
 static void warn_of_label(struct wl_run *run, const char *label)
 {
     char words[WL_LABEL_SIZE];
-    char *rest = NULL;
     wl_text_copy(words, sizeof words, label);
-    for (char *word = strtok_r(words, " ", &rest); word != NULL;
-         word = strtok_r(NULL, " ", &rest)) {
+    for (char *rest = words, *word; (word = strsep(&rest, " ")) != NULL;) {
         const char *value = split_setting(word);
         const struct wl_knob *knob = wl_profile_knob(wl_run_profile(run), word);
         const char *now = knob != NULL ? wl_run_knob_value(run, knob) : NULL;
@@ -258,7 +241,7 @@ static bool is_typed_baud(const struct wl_headless *headless, const char *name)
     return knob != NULL && knob->baud && knob->run[0] == '\0';
 }
 
-/* Makes the turns among the events from `from` up to `end` again. At the session's end only the
+/* Sets again the knobs that the events from `from` up to `end` set. At the session's end only the
  * baud rate matters, to whatever opens the port next. */
 static enum wl_status repeat_turns(const struct wl_recording *recording,
                                    struct wl_headless *headless, size_t from, size_t end,
@@ -326,8 +309,7 @@ void wl_rerun_free(struct wl_rerun *rerun)
 {
     if (rerun == NULL)
         return;
-    if (rerun->recording != NULL)
-        wl_recording_free(rerun->recording);
+    wl_recording_free(rerun->recording);
     free(rerun->cues);
     free(rerun);
 }

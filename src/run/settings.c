@@ -10,9 +10,9 @@
 #include <unistd.h>
 
 #include "sim_link.h"
+#include "wirelag/phrase.h"
 #include "wirelag/rng.h"
 #include "wirelag/screen.h"
-#include "wirelag/text.h"
 
 enum { SIM_SETTINGS_MAX = 64, TEXT_SIZE = 8192 };
 
@@ -171,9 +171,7 @@ static void put(struct wl_sink sink, const char *name, const char *value)
 
 static void put_number(struct wl_sink sink, const char *name, int64_t value)
 {
-    char text[32];
-    snprintf(text, sizeof text, "%" PRId64, value);
-    put(sink, name, text);
+    put(sink, name, wl_phrase("%" PRId64, value).text);
 }
 
 static void append_word(char *out, const char *word)

@@ -73,9 +73,8 @@ static enum wl_status read_address(const struct wl_args *args, const char *optio
     if (strpbrk(text, "@/") != NULL)
         return wl_fail(err, WL_ERR_USAGE, "--%s takes a host and a port, not a URL or a login",
                        option);
-    struct wl_error cause;
-    if (wl_address_parse(text, default_port, address, &cause) != WL_OK)
-        return wl_fail(err, WL_ERR_USAGE, "--%s: %s", option, cause.text);
+    if (wl_address_parse(text, default_port, address, err) != WL_OK)
+        return wl_fail(err, WL_ERR_USAGE, "--%s: %s", option, err->text);
     return WL_OK;
 }
 

@@ -1,5 +1,4 @@
-/* The six constants: as the board printed them, as the rows give them, and whether the two agree.
- */
+/* The six constants: as the board printed them, as the rows give them, and whether they agree. */
 #include <math.h>
 
 #include "resolve.h"
@@ -47,7 +46,7 @@ static void derive(struct wl_spark_run *run, double spi, double slack[WL_SPARK_C
 struct summary {
     enum line_kind last; /* LINE_BANNER while there is no summary */
     enum line_kind first;
-    bool has_gaps; /* the run has, so that a figure which nothing confirms is suspect */
+    bool has_gaps; /* in the run, which makes any figure suspect that nothing confirms */
     double stated[WL_SPARK_CONSTANT_COUNT];
     bool followed[WL_SPARK_CONSTANT_COUNT]; /* by the right line, or so far by none */
     double repeated[WL_SPARK_CONSTANT_COUNT];
@@ -104,8 +103,8 @@ static bool is_shorter(double value, double witness)
     return isfinite(witness) && whole_width(value) < whole_width(witness);
 }
 
-/* A constant that is merely different from what the rows give is kept, and flagged later. One that
- * lost bytes could explain is not. */
+/* A constant that differs from what the rows give is kept and flagged later, unless lost bytes
+ * could explain the difference. */
 static bool is_believed(const struct summary *summary, size_t constant, double derived,
                         double slack)
 {

@@ -239,7 +239,8 @@ static enum wl_spark_match take_piece(struct cursor *cursor, const char **ending
     return WL_SPARK_PARTIAL;
 }
 
-bool wl_spark_is_whole(const char *text, size_t len)
+/* Whether the text, after its indent, is exactly one line that nothing more could extend. */
+static bool is_whole(const char *text, size_t len)
 {
     struct cursor cursor = {text, text + len, true};
     const char *ending = NULL;
@@ -258,8 +259,7 @@ enum wl_spark_match wl_spark_match(const uint8_t *bytes, size_t len, size_t *lin
     if (match != WL_SPARK_LINE)
         return match;
 
-    /* Waiting for the line's own break keeps it from arriving alone, as if an editor had sent it.
-     */
+    /* Without this wait, the line's own break could arrive alone and pass for the editor's. */
     for (; *ending != '\0'; ending++) {
         if (cursor.at == cursor.end)
             return WL_SPARK_PARTIAL;
@@ -288,19 +288,11 @@ bool wl_spark_resembles(const char *line, size_t len)
     return false;
 }
 
-static bool is_blank(const struct wl_spark_splitter *splitter)
-{
-    for (size_t i = 0; i < splitter->len; i++)
-        if (splitter->line[i] != ' ' && splitter->line[i] != '\t')
-            return false;
-    return true;
-}
-
 void wl_spark_split_flush(struct wl_spark_splitter *splitter, wl_spark_line_fn *deliver,
                           void *context)
 {
     splitter->line[splitter->len] = '\0';
-    if (!is_blank(splitter))
+    if (strspn(splitter->line, " \t") < splitter->len)
         deliver(context, splitter->line, splitter->len);
     splitter->len = 0;
 }
@@ -311,12 +303,12 @@ void wl_spark_split(struct wl_spark_splitter *splitter, const uint8_t *bytes, si
 {
     for (size_t i = 0; i < len; i++) {
         const char c = (char)bytes[i];
-        const bool ends = c == '\r' || c == '\n';
+        const bool ends = is_break(c);
         if (!ends)
             splitter->line[splitter->len++] = c;
         /* The lines that have no break of their own end in "us" or "bytes". */
         if (ends || splitter->len == WL_SPARK_LINE_MAX ||
-            (c == 's' && wl_spark_is_whole(splitter->line, splitter->len)))
+            (c == 's' && is_whole(splitter->line, splitter->len)))
             wl_spark_split_flush(splitter, deliver, context);
     }
 }

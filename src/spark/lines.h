@@ -58,11 +58,7 @@ static inline bool line_in_summary(enum line_kind kind)
     return kind >= LINE_SUMMARY && kind <= LINE_RX_TX_FORMULA;
 }
 
-/* Finds the next line from `*at`, wherever it starts and however it is spaced, and moves past it.
- */
+/* Finds the next line from `*at`, wherever it starts and however it is spaced, and passes it. */
 bool wl_spark_scan(const char *text, size_t len, size_t *at, struct line *line);
-
-/* Whether the text, after its indent, is exactly one line that nothing more could extend. */
-bool wl_spark_is_whole(const char *text, size_t len);
 
 #endif

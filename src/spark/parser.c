@@ -175,7 +175,6 @@ static bool follow_state(struct wl_spark *spark, const struct line *line)
     }
     if (line->kind == LINE_ERROR) {
         run->state = WL_SPARK_FAILED;
-        run->has_error_code = true;
         run->error_code = (int)line->numbers[0];
         end_run(spark, ENDING_CLEAN);
         return false;
@@ -214,24 +213,19 @@ static void take(struct wl_spark *spark, const struct line *line)
 static size_t clean(const char *text, size_t len, char *out)
 {
     size_t used = 0;
-    for (size_t at = 0; at < len;) {
-        if (text[at] == '\x1b') {
-            at += wl_escape_len(text + at, len - at);
-        } else if (len - at >= 2 && memcmp(text + at, "\xc2\xa0", 2) == 0) {
-            out[used++] = ' ';
-            at += 2;
-        } else {
-            out[used++] = (char)(text[at] == '\t' ? ' ' : text[at]);
-            at++;
-        }
+    len = wl_text_plain(out, text, len);
+    for (size_t at = 0; at < len; at++) {
+        const bool no_break_space = strncmp(out + at, "\xc2\xa0", 2) == 0;
+        out[used++] = (char)(no_break_space || out[at] == '\t' ? ' ' : out[at]);
+        at += no_break_space;
     }
     return used;
 }
 
 static void take_text(void *spark, const char *line, size_t len)
 {
-    char text[WL_SPARK_LINE_MAX];
-    len = clean(line, len < sizeof text ? len : sizeof text, text);
+    char text[WL_SPARK_LINE_MAX + 1];
+    len = clean(line, len < WL_SPARK_LINE_MAX ? len : WL_SPARK_LINE_MAX, text);
     struct line found;
     for (size_t at = 0; wl_spark_scan(text, len, &at, &found);)
         take(spark, &found);

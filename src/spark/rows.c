@@ -7,13 +7,9 @@
 #include <math.h>
 
 #include "resolve.h"
+#include "wirelag/phrase.h"
 
 enum { SUMMARY = WL_SPARK_SCENARIOS + 1, STATISTICS_LINES = 5, NO_ROW = -1 };
-
-/* The times that have no padding to give a lost digit away. */
-struct unpadded {
-    bool at[WL_SPARK_ROWS][WL_SPARK_SERIES_COUNT];
-};
 
 struct reading {
     bool rx;
@@ -350,23 +346,9 @@ static void drop_short_counts(struct wl_spark_run *run)
                 run->rows[row].times[series].count = 0;
 }
 
-/* Leaves out those of the marked times, and any count, that may have lost a digit. */
-static void drop_short_numbers(struct wl_spark_run *run, const struct unpadded *unpadded)
-{
-    for (size_t row = 0; row < run->row_count; row++) {
-        struct wl_spark_time *times = run->rows[row].times;
-        for (size_t series = 0; series < WL_SPARK_SERIES_COUNT; series++)
-            if (unpadded->at[row][series] && may_lack_a_digit(run, series, (int)row))
-                times[series] = NO_SPARK_TIME;
-        if (isnan(times[WL_SPARK_3_TX].max_us) || isnan(times[WL_SPARK_3_RX].max_us))
-            times[WL_SPARK_3_TX] = times[WL_SPARK_3_RX] = NO_SPARK_TIME;
-    }
-    drop_short_counts(run);
-}
-
 static void store_times(const struct layout *layout, enum ending ending, struct wl_spark_run *run)
 {
-    struct unpadded unpadded = {{{false}}};
+    bool unpadded[WL_SPARK_ROWS][WL_SPARK_SERIES_COUNT] = {{false}};
     int last_place = -1;
     for (size_t i = 0; i < layout->block_count; i++) {
         const struct block *block = &layout->blocks[i];
@@ -377,20 +359,30 @@ static void store_times(const struct layout *layout, enum ending ending, struct 
             const size_t series = (size_t)(block->scenario - 1) + k;
             run->rows[block->row].times[series] = layout->readings[block->first + k].time;
             /* A scenario's first row has nothing to be checked against until its second comes. */
-            unpadded.at[block->row][series] =
+            unpadded[block->row][series] =
                 layout->readings[block->first + k].unpadded &&
                 (block->row > 0 || ending != ENDING_OPEN || i + 2 < layout->block_count);
         }
     }
-    drop_short_numbers(run, &unpadded);
+    for (size_t row = 0; row < run->row_count; row++) {
+        struct wl_spark_time *times = run->rows[row].times;
+        for (size_t series = 0; series < WL_SPARK_SERIES_COUNT; series++)
+            if (unpadded[row][series] && may_lack_a_digit(run, series, (int)row))
+                times[series] = NO_SPARK_TIME;
+        if (isnan(times[WL_SPARK_3_TX].max_us) || isnan(times[WL_SPARK_3_RX].max_us))
+            times[WL_SPARK_3_TX] = times[WL_SPARK_3_RX] = NO_SPARK_TIME;
+    }
 }
 
-/* The places from `*first` up to `*end` are those whose times should have arrived by now. */
-static void find_extent(const struct layout *layout, enum ending ending, bool joined_late,
-                        int *first, int *end)
+struct places {
+    int first;
+    int end;
+};
+
+/* Those whose times should have arrived by now. */
+static struct places due_places(const struct layout *layout, enum ending ending, bool joined_late)
 {
-    *first = joined_late ? place_of(SUMMARY, 0) : place_of(1, 0);
-    *end = 0;
+    struct places due = {place_of(joined_late ? SUMMARY : 1, 0), 0};
     int scenario = joined_late ? 0 : 1;
     for (size_t i = 0; i < layout->block_count; i++) {
         const struct block *block = &layout->blocks[i];
@@ -404,19 +396,20 @@ static void find_extent(const struct layout *layout, enum ending ending, bool jo
             continue;
         const int place = place_of(scenario, block->row);
         const int past = place + (block->heading || arriving ? 0 : 1);
-        *first = place < *first ? place : *first;
-        *end = past > *end ? past : *end;
+        due.first = place < due.first ? place : due.first;
+        due.end = past > due.end ? past : due.end;
     }
+    return due;
 }
 
-static void report_gaps(struct wl_spark_run *run, int first, int end)
+static void report_gaps(struct wl_spark_run *run, struct places due)
 {
     for (size_t series = 0; series < WL_SPARK_SERIES_COUNT; series++) {
         const unsigned scenario = wl_spark_series_scenario((enum wl_spark_series)series);
         for (size_t row = 0; row < run->row_count; row++) {
             struct wl_spark_time *time = &run->rows[row].times[series];
             const int place = place_of((int)scenario, (int)row);
-            time->damaged = isnan(time->max_us) && place >= first && place < end;
+            time->damaged = isnan(time->max_us) && place >= due.first && place < due.end;
             run->time_count += isnan(time->max_us) ? 0 : 1;
         }
         for (size_t row = 0; row < run->row_count && series != WL_SPARK_3_TX; row++) {
@@ -425,16 +418,11 @@ static void report_gaps(struct wl_spark_run *run, int first, int end)
             const unsigned from = run->rows[row].payload;
             while (row + 1 < run->row_count && run->rows[row + 1].times[series].damaged)
                 row++;
-            if (from == run->rows[row].payload)
-                wl_spark_note(run,
-                              "scenario %u, %u bytes: left out, as the row is damaged or next to "
-                              "lost lines",
-                              scenario, from);
-            else
-                wl_spark_note(run,
-                              "scenario %u, %u to %u bytes: left out, as the rows are damaged or "
-                              "next to lost lines",
-                              scenario, from, run->rows[row].payload);
+            const unsigned to = run->rows[row].payload;
+            wl_spark_note(
+                run, "scenario %u, %u%s bytes: left out, as the %s damaged or next to lost lines",
+                scenario, from, from == to ? "" : wl_phrase(" to %u", to).text,
+                from == to ? "row is" : "rows are");
         }
     }
 }
@@ -456,11 +444,9 @@ void wl_spark_resolve_rows(const struct transcript *transcript, struct wl_spark_
             run->rows[row].times[series] = NO_SPARK_TIME;
     }
     store_times(&layout, transcript->ending, run);
+    drop_short_counts(run);
 
-    int first = 0;
-    int end = 0;
-    find_extent(&layout, transcript->ending, run->joined_late, &first, &end);
-    report_gaps(run, first, end);
+    report_gaps(run, due_places(&layout, transcript->ending, run->joined_late));
     if (layout.block_count > 0 && !layout.blocks[layout.block_count - 1].heading) {
         const struct block *labelled = neighbour(&layout, layout.block_count - 1, -1);
         if (labelled != NULL && (unsigned)labelled->scenario > run->scenario)

@@ -41,15 +41,6 @@ const struct wl_spark_constant_info *wl_spark_constant_info(enum wl_spark_consta
     return &infos[constant];
 }
 
-const struct wl_spark_time *wl_spark_time_at(const struct wl_spark_run *run,
-                                             enum wl_spark_series series, unsigned payload)
-{
-    for (size_t row = 0; row < run->row_count; row++)
-        if (run->rows[row].payload == payload)
-            return &run->rows[row].times[series];
-    return NULL;
-}
-
 void wl_spark_note(struct wl_spark_run *run, const char *format, ...)
 {
     if (run->note_count < WL_SPARK_NOTES) {
@@ -64,45 +55,39 @@ void wl_spark_note(struct wl_spark_run *run, const char *format, ...)
 const char *wl_spark_describe(const struct wl_spark_run *run, char *out, size_t size)
 {
     const size_t all = run->row_count * WL_SPARK_SERIES_COUNT;
-    out[0] = '\0';
-    switch (run->state) {
-    case WL_SPARK_RUNNING:
-        if (run->scenario > 0)
-            wl_text_append(out, size, "scenario %u", run->scenario);
-        else
-            wl_text_append(out, size, run->joined_late ? "joined late" : "starting");
-        if (run->progress_payload > 0)
-            wl_text_append(out, size, ", measuring %u bytes", run->progress_payload);
-        break;
-    case WL_SPARK_FINISHED:
-        if (run->complete)
-            wl_text_append(out, size, "complete");
-        else if (run->time_count == all)
-            wl_text_append(out, size, "damaged summary");
-        else
-            wl_text_append(out, size, "%s, %zu of %zu times",
-                           run->joined_late ? "joined late" : "damaged", run->time_count, all);
-        break;
-    case WL_SPARK_INTERRUPTED:
-        if (run->time_count == all)
-            wl_text_append(out, size, "no summary");
-        else
-            wl_text_append(out, size, "cut short, %zu of %zu times", run->time_count, all);
-        break;
-    case WL_SPARK_FAILED:
-        wl_text_append(out, size, "SWC Error %d", run->error_code);
-        if (run->scenario > 0)
-            wl_text_append(out, size, " in scenario %u", run->scenario);
-        break;
-    }
+    const bool running = run->state == WL_SPARK_RUNNING;
+    const bool finished = run->state == WL_SPARK_FINISHED;
+    if (run->state == WL_SPARK_FAILED && run->scenario > 0)
+        snprintf(out, size, "SWC Error %d in scenario %u", run->error_code, run->scenario);
+    else if (run->state == WL_SPARK_FAILED)
+        snprintf(out, size, "SWC Error %d", run->error_code);
+    else if (running && run->scenario > 0)
+        snprintf(out, size, "scenario %u", run->scenario);
+    else if (running)
+        snprintf(out, size, run->joined_late ? "joined late" : "starting");
+    else if (run->time_count == all)
+        snprintf(out, size,
+                 run->complete ? "complete"
+                 : finished    ? "damaged summary"
+                               : "no summary");
+    else
+        snprintf(out, size, "%s, %zu of %zu times",
+                 !finished          ? "cut short"
+                 : run->joined_late ? "joined late"
+                                    : "damaged",
+                 run->time_count, all);
+    if (running && run->progress_payload > 0)
+        wl_text_append(out, size, ", measuring %u bytes", run->progress_payload);
     return out;
 }
 
 static double time_or_nan(const struct wl_spark_run *run, enum wl_spark_series series,
                           unsigned payload)
 {
-    const struct wl_spark_time *time = wl_spark_time_at(run, series, payload);
-    return time != NULL ? time->max_us : NAN;
+    for (size_t row = 0; row < run->row_count; row++)
+        if (run->rows[row].payload == payload)
+            return run->rows[row].times[series].max_us;
+    return NAN;
 }
 
 void wl_spark_compare(const struct wl_spark_run *before, const struct wl_spark_run *after,
@@ -115,15 +100,9 @@ void wl_spark_compare(const struct wl_spark_run *before, const struct wl_spark_r
         for (size_t i = 0; i < WL_COUNT(payloads); i++) {
             const double was = time_or_nan(before, series, payloads[i]);
             const double is = time_or_nan(after, series, payloads[i]);
-            if (isnan(was) && isnan(is))
-                continue;
-            comparison->changes[comparison->count++] =
-                (struct wl_spark_change){.series = series,
-                                         .payload = payloads[i],
-                                         .before_us = was,
-                                         .after_us = is,
-                                         .change_us = is - was,
-                                         .change_percent = was > 0 ? (is - was) / was * 100 : NAN};
+            if (!isnan(was) || !isnan(is))
+                comparison->changes[comparison->count++] = (struct wl_spark_change){
+                    series, payloads[i], was, is, is - was, was > 0 ? (is - was) / was * 100 : NAN};
         }
     }
 }

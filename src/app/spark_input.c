@@ -1,21 +1,81 @@
-/* Listens to a board that runs only the profiler, across resets and replugging. */
+/* Profiler text from a log, a saved session, or a board that runs only the profiler. */
+#include "spark_input.h"
+
 #include <inttypes.h>
-#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "spark_input.h"
-#include "wirelag/cli.h"
+#include "wirelag/decode.h"
+#include "wirelag/link.h"
+#include "wirelag/load.h"
 #include "wirelag/output_queue.h"
-#include "wirelag/session.h"
+#include "wirelag/phrase.h"
 #include "wirelag/signals.h"
-#include "wirelag/text.h"
 
+#define SNIFF_BYTES ((size_t)64 << 10)
+#define PIPED_SESSION_MAX ((size_t)1 << 30)
 #define STEP_NS (100 * WL_MS)
 #define LINGER_NS (300 * WL_MS) /* for the formulas, which follow the last constant */
 
+static void take_event(void *spark, const struct wl_event *event)
+{
+    if (event->kind == WL_EVENT_PROFILER)
+        wl_spark_line(spark, event->value, event->value_len);
+}
+
+static void start_again(void *spark)
+{
+    wl_spark_clear(spark);
+}
+
+static enum wl_status read_text(const char *path, struct wl_decoder *decoder, char **text,
+                                struct wl_spark *spark, struct wl_error *err)
+{
+    const struct wl_session_reader reader =
+        wl_load_reader((struct wl_sink){take_event, spark}, NULL);
+    size_t len = 0;
+    if (wl_decoder_read(decoder, SNIFF_BYTES, text, &len, err) != WL_OK)
+        return WL_ERR_FILE;
+    if (!wl_session_sniff(*text, len)) {
+        const char *piece = *text;
+        for (size_t count = len; count > 0;) {
+            wl_spark_feed(spark, (const uint8_t *)piece, count);
+            if (wl_decoder_next(decoder, &piece, &count, err) != WL_OK)
+                return WL_ERR_FILE;
+        }
+        if (wl_spark_run_count(spark) == 0 && wl_looks_binary(*text, len))
+            return wl_fail(err, WL_ERR_FILE, WL_NOT_TEXT, wl_decoder_name(decoder));
+        return WL_OK;
+    }
+    if (strcmp(path, "-") != 0 && wl_decoder_size(decoder) > 0)
+        return wl_load_stream(path, reader.sink, start_again, err);
+    if (wl_decoder_read(decoder, PIPED_SESSION_MAX, text, &len, err) != WL_OK)
+        return WL_ERR_FILE;
+    if (len >= PIPED_SESSION_MAX)
+        return wl_fail(err, WL_ERR_FILE, "a piped session may be up to 1 GiB: give a file's name");
+    return wl_session_read_memory(wl_decoder_name(decoder), *text, len, &reader, err);
+}
+
+enum wl_status wl_spark_read_file(const char *path, struct wl_spark *spark, struct wl_error *err)
+{
+    struct wl_decoder *decoder = NULL;
+    char *text = NULL;
+    if (wl_decoder_open(path, &decoder, err) != WL_OK)
+        return WL_ERR_FILE;
+    if (wl_decoder_size(decoder) == 0)
+        wl_signals_catch();
+    wl_decoder_end_when(decoder, wl_signals_count);
+    const enum wl_status status = read_text(path, decoder, &text, spark, err);
+    wl_spark_finish(spark);
+    free(text);
+    wl_decoder_close(decoder);
+    return status;
+}
+
 struct listener {
-    const struct wl_spark_listening *listening;
+    const char *name;
+    size_t runs; /* to wait for */
     struct wl_spark *spark;
     struct wl_link *link;
     struct wl_recorder *recorder;
@@ -24,7 +84,6 @@ struct listener {
     int64_t start_ns;
     int64_t last_line_ns;
     uint64_t bytes;
-    char name[256];
     char shown[320];
 };
 
@@ -53,10 +112,9 @@ static void take_line(void *context, const char *line, size_t len)
     }
     if (run != NULL) {
         char state[64];
-        char progress[80];
-        snprintf(progress, sizeof progress, "%3.0f%%  %s", run->progress * 100,
-                 wl_spark_describe(run, state, sizeof state));
-        show(listener, progress);
+        show(listener, wl_phrase("%3.0f%%  %s", run->progress * 100,
+                                 wl_spark_describe(run, state, sizeof state))
+                           .text);
     }
 }
 
@@ -69,7 +127,7 @@ static bool has_enough(const struct listener *listener)
             return true;
         ended += state == WL_SPARK_FINISHED;
     }
-    return ended >= listener->listening->runs;
+    return ended >= listener->runs;
 }
 
 /* A board whose own USB port is the UART vanishes at the very reset that starts the profiler. */
@@ -114,9 +172,8 @@ static enum wl_status give_up(const struct listener *listener, struct wl_error *
                    listener->name);
 }
 
-static enum wl_status follow(struct listener *listener, struct wl_error *err)
+static enum wl_status follow(struct listener *listener, int64_t wait_ns, struct wl_error *err)
 {
-    const int64_t wait_ns = listener->listening->wait_ns;
     const bool queued = wl_output_queue_open(STDERR_FILENO);
     dprintf(queued ? wl_output_queue_fd() : STDERR_FILENO,
             "listening to %s at %" PRIu32 " baud; reset the board to start the profiler\n",
@@ -135,33 +192,24 @@ static enum wl_status follow(struct listener *listener, struct wl_error *err)
     }
 }
 
-static enum wl_status start_recording(struct listener *listener, struct wl_error *err)
+enum wl_status wl_spark_listen(const struct wl_args *args, const char *name, size_t runs,
+                               struct wl_spark *spark, struct wl_error *err)
 {
-    const struct wl_recorder_setup setup = {.path = listener->listening->output,
-                                            .force = listener->listening->force};
-    if (setup.path == NULL)
-        return WL_OK;
-    if (wl_recorder_open(&setup, &listener->recorder, err) != WL_OK)
-        return WL_ERR_FILE;
+    const struct wl_link_config port = {WL_LINK_PORT, wl_arg_text(args, "port"),
+                                        .line = WL_LINE_8N1((uint32_t)wl_arg_count(args, "baud"))};
+    const struct wl_recorder_setup setup = {wl_arg_text(args, "output"),
+                                            .force = wl_arg_flag(args, "force")};
     const struct wl_event facts[] = {wl_event_text(WL_EVENT_META, 0, "version", WIRELAG_VERSION),
-                                     wl_event_text(WL_EVENT_META, 0, "target", listener->name)};
-    for (size_t i = 0; i < WL_COUNT(facts); i++)
-        wl_recorder_event(listener->recorder, &facts[i]);
-    return WL_OK;
-}
-
-enum wl_status wl_spark_listen(const struct wl_spark_listening *listening, struct wl_spark *spark,
-                               struct wl_error *err)
-{
-    struct listener listener = {.listening = listening, .spark = spark, .start_ns = wl_now_ns()};
-    wl_text_printable(listener.name, sizeof listener.name, listening->link.address,
-                      strlen(listening->link.address));
+                                     wl_event_text(WL_EVENT_META, 0, "target", name)};
+    struct listener listener = {name, runs, spark, .start_ns = wl_now_ns()};
     wl_signals_catch();
-    enum wl_status status = start_recording(&listener, err);
+    if (setup.path != NULL && wl_recorder_open(&setup, &listener.recorder, err) != WL_OK)
+        return WL_ERR_FILE;
+    for (size_t i = 0; setup.path != NULL && i < WL_COUNT(facts); i++)
+        wl_recorder_event(listener.recorder, &facts[i]);
+    enum wl_status status = wl_link_open(&port, &listener.link, err);
     if (status == WL_OK)
-        status = wl_link_open(&listening->link, &listener.link, err);
-    if (status == WL_OK)
-        status = follow(&listener, err);
+        status = follow(&listener, wl_arg_duration_ns(args, "wait"), err);
     wl_spark_split_flush(&listener.splitter, take_line, &listener);
     wl_spark_finish(spark);
     show(&listener, "");
