@@ -178,6 +178,7 @@ static void emit_key(struct wl_judge *judge, const struct wl_key *key, struct ve
     sample->sent_bytes = key->sent_bytes;
     sample->from_due = key->scheduled;
     sample->workload = key->workload;
+    wl_response_times_tell(&judge->times, sample);
     if (judge->channel->config->profile->screen) {
         sample->cursor_row = (uint8_t)(key->caret.row + 1);
         sample->cursor_column = (uint16_t)(key->caret.column + 1);
@@ -226,6 +227,7 @@ static void learn_response(struct wl_judge *judge, const struct wl_key *key,
                           alone ? response->longest_pause_ns : 0);
     if (key != wl_last_key(pending) || (key->scheduled && !alone))
         return;
+    wl_frame_lock_add(&judge->times.frames, key, response->first_ns);
     if (wl_response_times_add(&judge->times, response->last_ns - key->sent_ns,
                               response->longest_pause_ns))
         wl_emit_warning(

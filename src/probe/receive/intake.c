@@ -41,6 +41,8 @@ void wl_intake_add(struct wl_intake *intake, const uint8_t *bytes, size_t len, i
         .end = (uint16_t)(at + len),
         .starts_burst = silence_ns >= intake->burst_gap_ns || unpaced,
     };
+    if (intake->reads[intake->read_count - 1].starts_burst)
+        intake->burst_ns = time_ns;
     intake->last_ns = time_ns;
     intake->total_bytes += len;
 }

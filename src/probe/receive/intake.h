@@ -22,6 +22,7 @@ struct wl_intake {
     int64_t byte_ns;
     int64_t burst_gap_ns; /* a silence this long ends a burst */
     int64_t last_ns;      /* of the latest read */
+    int64_t burst_ns;     /* of the read that started the latest burst */
     int64_t looked_ns;    /* when the bytes were last looked at */
     uint64_t total_bytes;
 };

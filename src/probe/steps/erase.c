@@ -130,6 +130,9 @@ static struct wl_step await_erases(struct wl_eraser *eraser, const struct wl_con
     const bool plausible = !overshot || (typed->has_unexpected && shown_len >= typed->marker_len);
     if (shown_len < typed->len && plausible) {
         note_wait(eraser, cx);
+        wl_response_times_add_erases(&cx->judge->times,
+                                     wl_started_ns(cx->channel, eraser->progress),
+                                     cx->receiver->intake.burst_ns, typed->len - shown_len);
         typed->len = shown_len;
         eraser->progress = wl_timer_start(cx->channel);
         note_length(eraser, shown_len);
