@@ -4,6 +4,7 @@
 #define WIRELAG_UI_H
 
 #include "wirelag/model.h"
+#include "wirelag/phrase.h"
 #include "wirelag/screen.h"
 #include "wirelag/spark.h"
 #include "wirelag/ui_terminal.h"
@@ -66,6 +67,7 @@ struct wl_ui_state {
     enum wl_ui_phase phase;
     const char *target;
     bool simulated;
+    bool resettable;     /* the link has the lines for it */
     bool no_insert_mode; /* the profile only times bytes */
     int64_t clock_ns;
     const char *problem; /* the cause of the phase, if it is a failure */
@@ -153,7 +155,7 @@ void wl_ui_ask_overwrite(struct wl_ui *ui);
 void wl_ui_ask_file_again(struct wl_ui *ui, const char *cause);
 
 /* Shows only a list of targets until one is chosen. The items must last until then. */
-void wl_ui_choose(struct wl_ui *ui, const char *const *items, size_t count);
+void wl_ui_choose(struct wl_ui *ui, const struct wl_phrase *items, size_t count);
 
 bool wl_ui_passing_through(const struct wl_ui *ui);
 bool wl_ui_shows_board(const struct wl_ui *ui);

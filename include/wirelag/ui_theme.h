@@ -25,7 +25,7 @@ enum wl_role {
     WL_ROLE_TITLE,
     WL_ROLE_ACCENT,
     WL_ROLE_SELECTED,
-    WL_ROLE_RTT,
+    WL_ROLE_RTT, /* these three are in the order of enum wl_figure */
     WL_ROLE_VISIBLE,
     WL_ROLE_SETTLE,
     WL_ROLE_BASELINE,

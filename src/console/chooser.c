@@ -1,16 +1,12 @@
 /* The list of targets. */
 #include "wirelag/console.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "wirelag/ports.h"
-#include "wirelag/text.h"
-
-#define ITEM_SIZE 512
 
 struct choice {
-    const struct wl_model *model; /* empty */
+    struct wl_model *model; /* empty */
     bool made;
     size_t index;
 };
@@ -27,37 +23,29 @@ static void act(void *context, const struct wl_ui_action *action)
     choice->index = action->index;
 }
 
-static void describe_port(const struct wl_port *port, char out[ITEM_SIZE])
-{
-    snprintf(out, ITEM_SIZE, "%-14s %s", port->path, port->description);
-    if (port->usb)
-        wl_text_append(out, ITEM_SIZE, "  %04x:%04x %s", port->vendor_id, port->product_id,
-                       port->serial);
-}
-
 static enum wl_status ask(struct wl_console *console, const struct wl_ports *ports,
                           struct choice *choice, struct wl_error *err)
 {
-    struct wl_model *model = wl_model_new();
-    char(*texts)[ITEM_SIZE] = calloc(ports->count + 1, sizeof *texts);
-    const char **items = calloc(ports->count + 1, sizeof *items);
-    enum wl_status status = WL_OK;
-    if (model == NULL || texts == NULL || items == NULL) {
-        status = wl_fail(err, WL_ERR_FILE, "out of memory");
-    } else {
-        for (size_t i = 0; i < ports->count; i++) {
-            describe_port(&ports->items[i], texts[i]);
-            items[i] = texts[i];
-        }
-        items[ports->count] = "simulated      a board that is built in, for trying things out";
-        choice->model = model;
-        wl_ui_choose(wl_console_ui(console), items, ports->count + 1);
-        const struct wl_console_source source = {choice, .describe = describe, .act = act};
-        status = wl_console_run(console, &source, err);
+    struct wl_phrase *items = calloc(ports->count + 1, sizeof *items);
+    if (items == NULL || (choice->model = wl_model_new()) == NULL) {
+        free(items);
+        return wl_fail(err, WL_ERR_FILE, "out of memory");
     }
+    for (size_t i = 0; i < ports->count; i++) {
+        const struct wl_port *port = &ports->items[i];
+        items[i] = wl_phrase(
+            "%-14s %s%s", port->path, port->description,
+            port->usb
+                ? wl_phrase("  %04x:%04x %s", port->vendor_id, port->product_id, port->serial).text
+                : "");
+    }
+    items[ports->count] =
+        wl_phrase("simulated      a board that is built in, for trying things out");
+    wl_ui_choose(wl_console_ui(console), items, ports->count + 1);
+    const struct wl_console_source source = {choice, .describe = describe, .act = act};
+    const enum wl_status status = wl_console_run(console, &source, err);
     free(items);
-    free(texts);
-    wl_model_free(model);
+    wl_model_free(choice->model);
     return status;
 }
 

@@ -28,6 +28,7 @@ struct live {
     uint8_t typed[256]; /* what the terminal sent at once: a keystroke, or a paste */
     size_t typed_len;
 
+    bool on_port;
     bool changed;
     bool paused_to_suspend;
     bool paused_before_typing;
@@ -265,6 +266,7 @@ static void describe(void *context, struct wl_ui_state *state)
         strncmp(status->target, "simulated ", 10) == 0 && status->simulated ? 10 : 0;
     state->target = status->target + said;
     state->simulated = status->simulated;
+    state->resettable = status->simulated || live->on_port;
     state->no_insert_mode = !wl_run_profile(live->run)->screen;
     state->clock_ns = live->clock_ns;
     state->problem = unless_empty(status->problem);
@@ -407,6 +409,7 @@ enum wl_status wl_live_run(struct wl_console *console, const struct wl_args *arg
     struct live live = {.ui = console != NULL ? wl_console_ui(console) : NULL,
                         .screen = wl_board_screen_new(wl_arg_text(args, "size")),
                         .since_clear = wl_model_new(),
+                        .on_port = wl_arg_given(args, "port"),
                         .log_path = wl_arg_text(args, "log-file")};
     const time_t now = time(NULL);
     struct tm local;

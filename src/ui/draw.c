@@ -1,12 +1,12 @@
 /* The canvas, and drawing on it: areas, characters, text and frames. */
 #include "draw.h"
 
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <uchar.h>
 #include <wchar.h>
+
+#define NOTICE_WIDTH 60
 
 bool wl_canvas_reset(struct wl_canvas *canvas, int width, int height)
 {
@@ -28,9 +28,7 @@ bool wl_canvas_reset(struct wl_canvas *canvas, int width, int height)
 void wl_canvas_release(struct wl_canvas *canvas)
 {
     free(canvas->cells);
-    canvas->cells = NULL;
-    canvas->width = 0;
-    canvas->height = 0;
+    *canvas = (struct wl_canvas){canvas->ascii, canvas->theme, 0, 0, NULL};
 }
 
 /* Views are written in Unicode; this is the one place that knows their ASCII form. */
@@ -76,9 +74,6 @@ static int fit_glyph(uint32_t *code, bool ascii)
         *code = '?';
     return width < 0 ? 1 : width;
 }
-
-#define FORMATTED_SIZE 1200
-#define NOTICE_WIDTH 60
 
 struct wl_area wl_area_part(struct wl_area area, int x, int y, int width, int height)
 {
@@ -173,53 +168,24 @@ static void write_span(struct wl_pen *pen, struct wl_style style, const char *te
         wl_put_styled(pen->area, pen->area.width - 1, pen->y, style, U'…');
 }
 
-static void write_styled(struct wl_pen *pen, struct wl_style style, const char *text)
+void wl_write_as(struct wl_pen *pen, enum wl_role role, unsigned attributes, const char *text)
 {
+    struct wl_style style = wl_style_of(pen->area, role);
+    style.attributes |= (uint16_t)attributes;
     write_span(pen, style, text, text + strlen(text));
 }
 
-void wl_write(struct wl_pen *pen, enum wl_role role, const char *format, ...)
+void wl_write_flush(struct wl_pen *pen, int width, enum wl_role role, const char *text)
 {
-    char text[FORMATTED_SIZE];
-    va_list args;
-    va_start(args, format);
-    vsnprintf(text, sizeof text, format, args);
-    va_end(args);
-    write_styled(pen, wl_style_of(pen->area, role), text);
-}
-
-void wl_write_bold(struct wl_pen *pen, enum wl_role role, const char *text)
-{
-    struct wl_style style = wl_style_of(pen->area, role);
-    style.attributes |= WL_BOLD;
-    write_styled(pen, style, text);
-}
-
-void wl_write_badge(struct wl_pen *pen, enum wl_role role, const char *text)
-{
-    struct wl_style style = wl_style_of(pen->area, role);
-    style.attributes = WL_BOLD | WL_REVERSE;
-    write_styled(pen, style, " ");
-    write_styled(pen, style, text);
-    write_styled(pen, style, " ");
-}
-
-void wl_write_right(struct wl_pen *pen, int width, enum wl_role role, const char *format, ...)
-{
-    char text[FORMATTED_SIZE];
-    va_list args;
-    va_start(args, format);
-    vsnprintf(text, sizeof text, format, args);
-    va_end(args);
     /* A number that is too wide pushes the rest along, and never touches the one before it. */
     pen->x += wl_max(width - wl_text_width(pen->area, text), pen->x > 0 ? 1 : 0);
-    write_styled(pen, wl_style_of(pen->area, role), text);
+    wl_write_as(pen, role, 0, text);
 }
 
 void wl_write_left(struct wl_pen *pen, int width, enum wl_role role, const char *text)
 {
     struct wl_pen field = {wl_area_part(pen->area, pen->x, pen->y, width, 1), 0, 0};
-    write_styled(&field, wl_style_of(pen->area, role), text);
+    wl_write_as(&field, role, 0, text);
     pen->x += width;
 }
 
@@ -234,6 +200,13 @@ void wl_write_wrapped(struct wl_pen *pen, enum wl_role role, const char *text)
         wl_new_line(pen);
         text = end + strspn(end, " ");
     } while (*text != '\0');
+}
+
+void wl_write_paragraph(struct wl_pen *pen, enum wl_role role, const char *text)
+{
+    pen->x = *text != '\0';
+    if (*text != '\0')
+        wl_write_wrapped(pen, role, text);
 }
 
 int wl_wrapped_rows(struct wl_area area, int width, const char *text)
@@ -256,12 +229,12 @@ void wl_write_notice(struct wl_area area, enum wl_role role, const char *heading
     const int rows = 1 + wl_wrapped_rows(area, width, text);
     const int top = wl_max(0, (area.height - rows) / 2);
     struct wl_pen pen = {wl_area_part(area, (area.width - width) / 2, top, width, rows), 0, 0};
-    wl_write_bold(&pen, role, heading);
+    wl_write_as(&pen, role, WL_BOLD, heading);
     wl_new_line(&pen);
     wl_write_wrapped(&pen, WL_ROLE_TEXT, text);
 }
 
-struct wl_area wl_panel(struct wl_area area, const char *title)
+struct wl_panel wl_panel(struct wl_area area, const char *title)
 {
     const int right = area.width - 1;
     const int bottom = area.height - 1;
@@ -273,26 +246,43 @@ struct wl_area wl_panel(struct wl_area area, const char *title)
     wl_put(area, right, bottom, WL_ROLE_BORDER, U'╯');
     wl_put(area, 0, 0, WL_ROLE_BORDER, U'╭');
     wl_put(area, right, 0, WL_ROLE_BORDER, U'╮');
-    if (title != NULL) {
-        struct wl_pen edge = wl_panel_edge(area, false);
-        wl_write(&edge, WL_ROLE_TITLE, " %s ", title);
-    }
-    return wl_area_part(area, 1, 1, area.width - 2, area.height - 2);
+    struct wl_panel panel = {area,
+                             wl_area_part(area, 1, 1, right - 1, bottom - 1),
+                             {wl_area_part(area, 1, 0, right - 1, 1), 0, 0},
+                             {wl_area_part(area, 1, bottom, right - 1, 1), 0, 0}};
+    if (title != NULL)
+        wl_write(&panel.top, WL_ROLE_TITLE, " %s ", title);
+    return panel;
 }
 
-struct wl_pen wl_panel_edge(struct wl_area area, bool bottom)
+void wl_panel_widen(struct wl_panel *panel, int columns)
 {
-    return (struct wl_pen){wl_area_part(area, 1, bottom ? area.height - 1 : 0, area.width - 2, 1),
-                           0, 0};
+    if (panel->inside.width < columns)
+        panel->inside = wl_area_part(panel->frame, 0, 1, panel->frame.width, panel->inside.height);
+    wl_fill(panel->inside, WL_ROLE_TEXT, ' ');
 }
 
-bool wl_edge_note(const struct wl_pen *edge, enum wl_role role, const char *text)
+void wl_edge_note(const struct wl_pen *edge, enum wl_role role, const char *text)
 {
     struct wl_pen pen = {edge->area, edge->area.width - wl_text_width(edge->area, text) - 2, 0};
-    if (pen.x < edge->x || *text == '\0')
-        return false;
-    wl_write(&pen, role, " %s ", text);
-    return true;
+    if (pen.x >= edge->x && *text != '\0')
+        wl_write(&pen, role, " %s ", text);
+}
+
+void wl_scroll_marks(struct wl_area frame, bool above, bool below)
+{
+    if (above)
+        wl_put(frame, frame.width - 1, 1, WL_ROLE_ACCENT, U'▲');
+    if (below)
+        wl_put(frame, frame.width - 1, frame.height - 2, WL_ROLE_ACCENT, U'▼');
+}
+
+void wl_scroll_end(struct wl_scroll *scroll, const struct wl_pen *pen, struct wl_area frame)
+{
+    scroll->limit = wl_max(0, pen->y + scroll->offset - pen->area.height);
+    scroll->page = wl_max(1, pen->area.height - 1);
+    scroll->offset = wl_min(scroll->offset, scroll->limit);
+    wl_scroll_marks(frame, scroll->offset > 0, scroll->offset < scroll->limit);
 }
 
 const char *wl_key_name(struct wl_area area, const char *name)

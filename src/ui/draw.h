@@ -21,6 +21,20 @@ struct wl_pen {
     int y;
 };
 
+struct wl_panel {
+    struct wl_area frame;
+    struct wl_area inside;
+    struct wl_pen top; /* on the edges of the frame */
+    struct wl_pen bottom;
+};
+
+/* Drawing sets `limit` and `page`, and keys move `offset` within them. */
+struct wl_scroll {
+    int offset;
+    int limit;
+    int page;
+};
+
 static inline int wl_min(int a, int b)
 {
     return a < b ? a : b;
@@ -60,18 +74,20 @@ void wl_restyle(struct wl_area area, enum wl_role role);
 
 int wl_text_width(struct wl_area area, const char *text);
 
-/* Text that runs past the right edge ends in an ellipsis. */
-void wl_write(struct wl_pen *pen, enum wl_role role, const char *format, ...) WL_PRINTF(3, 4);
-void wl_write_bold(struct wl_pen *pen, enum wl_role role, const char *text);
-void wl_write_badge(struct wl_pen *pen, enum wl_role role, const char *text);
+/* Text that runs past the right edge ends in an ellipsis. The attributes add to the role's. */
+void wl_write_as(struct wl_pen *pen, enum wl_role role, unsigned attributes, const char *text);
+#define wl_write(pen, role, ...) wl_write_as(pen, role, 0, wl_phrase(__VA_ARGS__).text)
 
-/* Writes in a field of `width` cells, at its right end or its left, and moves past the field. */
-void wl_write_right(struct wl_pen *pen, int width, enum wl_role role, const char *format, ...)
-    WL_PRINTF(4, 5);
+/* These write in a field of `width` cells, at its left end or its right, and move past it. */
 void wl_write_left(struct wl_pen *pen, int width, enum wl_role role, const char *text);
+void wl_write_flush(struct wl_pen *pen, int width, enum wl_role role, const char *text);
+#define wl_write_right(pen, width, role, ...) \
+    wl_write_flush(pen, width, role, wl_phrase(__VA_ARGS__).text)
 
-/* Writes a paragraph in the columns from the pen's onwards, and moves to the line after it. */
+/* The first writes in the columns from the pen's onwards, and moves to the line after. The second
+ * leaves a margin of one, and takes no line for an empty text. */
 void wl_write_wrapped(struct wl_pen *pen, enum wl_role role, const char *text);
+void wl_write_paragraph(struct wl_pen *pen, enum wl_role role, const char *text);
 int wl_wrapped_rows(struct wl_area area, int width, const char *text);
 
 void wl_new_line(struct wl_pen *pen);
@@ -79,14 +95,19 @@ void wl_new_line(struct wl_pen *pen);
 /* A paragraph in the middle of an area, under a heading. */
 void wl_write_notice(struct wl_area area, enum wl_role role, const char *heading, const char *text);
 
-/* Draws a frame with a title, which may be NULL, and returns its inside. */
-struct wl_area wl_panel(struct wl_area area, const char *title);
+/* Draws a frame with a title, which may be NULL. The top pen stands after that. */
+struct wl_panel wl_panel(struct wl_area area, const char *title);
 
-/* A pen on the top or bottom edge of a panel. */
-struct wl_pen wl_panel_edge(struct wl_area area, bool bottom);
+/* Takes the frame's sides away if the inside lacks so many columns. */
+void wl_panel_widen(struct wl_panel *panel, int columns);
 
-/* Writes at the right end of such an edge, if that leaves what the pen wrote alone. */
-bool wl_edge_note(const struct wl_pen *edge, enum wl_role role, const char *text);
+/* Writes at the right end of a frame's edge, if that leaves what the pen wrote alone. */
+void wl_edge_note(const struct wl_pen *edge, enum wl_role role, const char *text);
+
+/* Content that scrolls is written from row -`offset` on. Given the pen at its end, this sets the
+ * limits and marks the frame where there is more. */
+void wl_scroll_end(struct wl_scroll *scroll, const struct wl_pen *pen, struct wl_area frame);
+void wl_scroll_marks(struct wl_area frame, bool above, bool below);
 
 /* Spells arrow keys out in ASCII, where an arrow's stand-in would read as another key. */
 const char *wl_key_name(struct wl_area area, const char *name);

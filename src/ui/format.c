@@ -11,6 +11,13 @@ struct wl_unit wl_column_unit(double typical_ns)
     return unit;
 }
 
+struct wl_unit wl_summary_unit(const struct wl_summary *summary)
+{
+    const bool settled = summary->figures[WL_FIGURE_SETTLE].count > 0;
+    const struct wl_stats *typical = &summary->figures[settled ? WL_FIGURE_SETTLE : WL_FIGURE_RTT];
+    return wl_column_unit(typical->count > 0 ? typical->median.ns : (double)WL_MS);
+}
+
 static int decimals_for(double value)
 {
     return fabs(value) >= 99.95 ? 0 : fabs(value) >= 9.995 ? 1 : 2;
@@ -68,8 +75,9 @@ struct wl_phrase wl_change_words(const struct wl_verdict *verdict, double value,
     return wl_phrase("%+.*f", decimals_for(value / unit.ns), value / unit.ns);
 }
 
-struct wl_phrase wl_cut_words(const char *text, size_t characters)
+struct wl_phrase wl_label_words(const char *label, size_t characters)
 {
+    const char *text = wl_label_or_none(label);
     const char *last = text;
     const char *end = text;
     for (size_t count = 0; *end != '\0' && count < characters; count++) {
@@ -79,18 +87,7 @@ struct wl_phrase wl_cut_words(const char *text, size_t characters)
     return *end == '\0' ? wl_phrase("%s", text) : wl_phrase("%.*s…", (int)(last - text), text);
 }
 
-const char *wl_figure_heading(enum wl_figure figure)
-{
-    static const char *const headings[WL_FIGURE_COUNT] = {"RTT", "VISIBLE", "SETTLE"};
-    return headings[figure];
-}
-
-enum wl_role wl_figure_role(enum wl_figure figure)
-{
-    static const enum wl_role roles[WL_FIGURE_COUNT] = {WL_ROLE_RTT, WL_ROLE_VISIBLE,
-                                                        WL_ROLE_SETTLE};
-    return roles[figure];
-}
+const char *const wl_figure_headings[WL_FIGURE_COUNT] = {"RTT", "VISIBLE", "SETTLE"};
 
 enum wl_role wl_verdict_role(const struct wl_verdict *verdict)
 {

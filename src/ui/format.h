@@ -8,6 +8,7 @@
 
 /* Columns of times share a unit, so that they can be compared at a glance. */
 struct wl_unit wl_column_unit(double typical_ns);
+struct wl_unit wl_summary_unit(const struct wl_summary *summary);
 
 /* Three significant digits, but no more than two decimals; without the unit. */
 struct wl_phrase wl_number(double ns, struct wl_unit unit);
@@ -25,11 +26,11 @@ struct wl_phrase wl_value_words(const struct wl_verdict *verdict, double value,
 struct wl_phrase wl_change_words(const struct wl_verdict *verdict, double value,
                                  struct wl_unit unit);
 
-/* At most so many characters, the last being an ellipsis if the text was longer. */
-struct wl_phrase wl_cut_words(const char *text, size_t characters);
+/* A label in at most so many characters, the last being an ellipsis if it was longer. */
+struct wl_phrase wl_label_words(const char *label, size_t characters);
 
-const char *wl_figure_heading(enum wl_figure figure);
-enum wl_role wl_figure_role(enum wl_figure figure);
+extern const char *const wl_figure_headings[WL_FIGURE_COUNT];
+#define wl_figure_role(figure) ((enum wl_role)(WL_ROLE_RTT + (figure)))
 enum wl_role wl_verdict_role(const struct wl_verdict *verdict);
 enum wl_role wl_outcome_role(enum wl_outcome outcome);
 

@@ -1,62 +1,42 @@
 /* The two things made from the key table: the help and the bottom line. */
-#include <limits.h>
-
-#include "format.h"
 #include "keymap.h"
 
-#define BINDINGS_MAX 64
 #define NAME_WIDTH 10
 #define COLUMN_WIDTH 38
+#define RANKS 13
 
-struct hint {
-    const char *key;
-    const char *text; /* NULL once it has been dropped */
-    int rank;
-};
-
-static int hint_width(struct wl_area line, const struct hint *hint)
+/* Writes the hints below a rank, and those of that rank while they fit in `spare` cells. Returns
+ * the cells that the first take. */
+static int write_hints(const struct wl_scene *scene, struct wl_area line, int below, int spare)
 {
-    return wl_text_width(line, hint->key) + wl_text_width(line, hint->text) + 3;
+    struct wl_pen pen = {line, 0, 0};
+    for (const struct wl_binding *binding = wl_bindings; binding->name != NULL; binding++) {
+        int rank = 0;
+        const char *hint = wl_binding_hint(binding, scene, &rank);
+        if (hint != NULL && rank == below)
+            spare -= wl_text_width(line, wl_key_name(line, binding->name)) +
+                     wl_text_width(line, hint) + 3;
+        if (hint != NULL && (rank < below || (rank == below && spare >= 0)))
+            wl_write_hint(&pen, binding->name, hint);
+    }
+    return pen.x;
 }
 
 void wl_draw_key_hints(const struct wl_scene *scene, struct wl_area line)
 {
     struct wl_pen pen = {line, 0, 0};
-    if (scene->ui->passing_through) {
+    if (scene->ui->passing_through && scene->workload == WL_WORKLOAD_KEYS) {
+        wl_write_hint(&pen, "Ctrl-]", "back");
+        wl_write_sample(scene, &pen, wl_model_sample_count(scene->model) - 1);
+    } else if (scene->ui->passing_through) {
         wl_write_hint(&pen, "Ctrl-]", "back to the console");
-        if (scene->workload == WL_WORKLOAD_KEYS)
-            wl_write_chosen_sample(scene, &pen);
-        else
-            wl_write(&pen, WL_ROLE_FAINT, " Other keys go to the board, timed and recorded.");
-        return;
-    }
-    struct hint hints[BINDINGS_MAX];
-    size_t count = 0;
-    int width = 0;
-    const struct wl_binding *binding = NULL;
-    for (size_t i = 0; (binding = wl_binding_at(i)) != NULL && count < BINDINGS_MAX; i++) {
-        struct hint hint = {wl_key_name(line, binding->name), binding->hint, binding->rank};
-        if (binding->hint_now != NULL)
-            hint.text = binding->hint_now(scene, hint.text, &hint.rank);
-        if (hint.text != NULL && wl_binding_applies(binding, scene)) {
-            hints[count++] = hint;
-            width += hint_width(line, &hint);
-        }
-    }
-    while (width > line.width + 1) {
-        struct hint *least = NULL;
-        for (size_t i = 0; i < count; i++) {
-            if (hints[i].text != NULL && (least == NULL || hints[i].rank >= least->rank))
-                least = &hints[i];
-        }
-        if (least == NULL)
-            break;
-        width -= hint_width(line, least);
-        least->text = NULL;
-    }
-    for (size_t i = 0; i < count; i++) {
-        if (hints[i].text != NULL)
-            wl_write_hint(&pen, hints[i].key, hints[i].text);
+        wl_write(&pen, WL_ROLE_FAINT, " Other keys go to the board, timed and recorded.");
+    } else {
+        int below = RANKS + 1;
+        int spare = -1;
+        while (spare < 0 && --below >= 0)
+            spare = line.width + 1 - write_hints(scene, wl_area_part(line, 0, 0, 0, 0), below, 0);
+        write_hints(scene, line, below, spare);
     }
 }
 
@@ -67,26 +47,21 @@ static int write_keys(const struct wl_scene *scene, struct wl_pen *pen, int colu
     const int top = pen->y;
     int column = 0;
     int tallest = 0;
-    const struct wl_binding *binding = NULL;
-    for (size_t i = 0; (binding = wl_binding_at(i)) != NULL; i++) {
-        if (!wl_binding_in_mode(binding, scene))
+    for (const struct wl_binding *binding = wl_bindings; binding->name != NULL; binding++) {
+        const bool heading = binding->help == NULL;
+        if (!wl_binding_in_mode(binding, scene) || (!heading && *binding->help == '\0'))
             continue;
-        if (binding->heading != NULL && pen->y - top >= rows && column + 1 < columns) {
+        if (heading && pen->y - top >= rows && column + 1 < columns) {
             column++;
             pen->y = top;
-        }
-        if (binding->heading != NULL) {
-            pen->x = column * width;
-            wl_write(pen, WL_ROLE_TITLE, "%s", binding->heading);
-            pen->y++;
         }
         /* A short name leaves its spare room to the text, but the texts line up where they can. */
         const char *name = wl_key_name(pen->area, binding->name);
         const int name_width =
             wl_max(wl_text_width(pen->area, name) + 1, width > COLUMN_WIDTH + 4 ? NAME_WIDTH : 6);
-        pen->x = column * width + 1;
-        wl_write_left(pen, name_width, WL_ROLE_ACCENT, name);
-        wl_write_left(pen, width - name_width - 1, WL_ROLE_TEXT, binding->help);
+        pen->x = column * width + !heading;
+        wl_write_left(pen, name_width, heading ? WL_ROLE_TITLE : WL_ROLE_ACCENT, name);
+        wl_write_left(pen, width - name_width - 1, WL_ROLE_TEXT, heading ? "" : binding->help);
         tallest = wl_max(tallest, ++pen->y - top);
     }
     *pen = (struct wl_pen){pen->area, 0, top + tallest};
@@ -109,7 +84,7 @@ static void write_legend(struct wl_pen *pen)
     wl_new_line(pen);
     wl_write_wrapped(pen, WL_ROLE_TITLE, "What it shows");
     for (enum wl_figure figure = 0; figure < WL_FIGURE_COUNT; figure++)
-        write_term(pen, wl_figure_role(figure), wl_figure_heading(figure), figures[figure]);
+        write_term(pen, wl_figure_role(figure), wl_figure_headings[figure], figures[figure]);
     write_term(pen, WL_ROLE_BASELINE, "╭──╮", "the baseline's histogram; heights are % of keys");
     write_term(pen, WL_ROLE_BAD, "× lost", "never answered; counted, but in no latency figure");
     write_term(pen, WL_ROLE_WARNING, "? others",
@@ -119,22 +94,17 @@ static void write_legend(struct wl_pen *pen)
 
 void wl_draw_help(const struct wl_scene *scene, struct wl_area area)
 {
-    struct wl_area inside = wl_panel(area, "keys");
+    struct wl_area inside = wl_panel(area, "keys").inside;
     inside = wl_area_part(inside, 1, 0, wl_min(inside.width - 2, 144), inside.height);
     const int columns = wl_clamp(inside.width / COLUMN_WIDTH, 1, 3);
     struct wl_pen dry = {wl_area_part(inside, 0, 0, 0, 0), 0, 0};
-    int best_rows = 0;
-    int best_height = INT_MAX;
-    const int total = write_keys(scene, &dry, 1, 0);
-    for (int rows = total / columns - 4; rows <= total / columns; rows += 2) {
-        const int height = write_keys(scene, &dry, columns, rows);
-        if (height < best_height) {
-            best_height = height;
-            best_rows = rows;
-        }
-    }
-    struct wl_pen pen = wl_scroll_begin(&scene->ui->help_scroll, inside);
-    write_keys(scene, &pen, columns, best_rows);
+    const int even_rows = write_keys(scene, &dry, 1, 0) / columns;
+    int rows = even_rows - 4;
+    for (int more = rows + 2; more <= even_rows; more += 2)
+        if (write_keys(scene, &dry, columns, more) < write_keys(scene, &dry, columns, rows))
+            rows = more;
+    struct wl_pen pen = {inside, 0, -scene->ui->help_scroll.offset};
+    write_keys(scene, &pen, columns, rows);
     write_legend(&pen);
     wl_scroll_end(&scene->ui->help_scroll, &pen, area);
 }

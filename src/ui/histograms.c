@@ -1,13 +1,9 @@
 /* The panel of histograms on one time axis, with the baseline behind them as an outline. */
 #include <inttypes.h>
 #include <math.h>
-#include <stdio.h>
 
-#include "bars.h"
-#include "format.h"
 #include "view.h"
 #include "wirelag/round.h"
-#include "wirelag/text.h"
 
 #define SCALE_COLUMNS 5
 #define ROWS_FOR_VISIBLE 22 /* inside the panel, for a third histogram */
@@ -132,12 +128,10 @@ static void draw_plot(const struct chart *chart, struct wl_area area, enum wl_fi
     const double tallest = fmax(shapes[0].top, shapes[1].top);
     const double top = fmin(wl_round_up(fmax(tallest, 2)), 100);
     const struct wl_area plot = wl_area_part(area, SCALE_COLUMNS, 0, chart->columns, area.height);
-    wl_fill(wl_area_part(area, SCALE_COLUMNS - 1, 0, 1, area.height), WL_ROLE_BORDER, U'│');
-    struct wl_pen pen = {area, 0, 0};
-    if (tallest > 0) {
-        wl_write_right(&pen, SCALE_COLUMNS - 1, WL_ROLE_FAINT, "%g%%", top);
-        wl_write(&pen, WL_ROLE_BORDER, "┤");
-    }
+    area.width = SCALE_COLUMNS;
+    wl_draw_scale_line(area);
+    if (tallest > 0)
+        wl_draw_scale_label(area, 0, wl_phrase("%g%%", top).text);
     draw_columns(chart, plot, figure, shapes, top);
     if (shapes[0].any_below)
         wl_put(plot, 0, 0, WL_ROLE_ACCENT, U'«');
@@ -157,7 +151,7 @@ static void write_figures(const struct chart *chart, struct wl_area line, enum w
                  {"max", (double)stats->max_ns, 37}, {"mean", stats->mean_ns, 82},
                  {"sd", stats->stddev_ns, 94}};
     struct wl_pen pen = {line, 0, 0};
-    wl_write_bold(&pen, wl_figure_role(figure), wl_figure_heading(figure));
+    wl_write_as(&pen, wl_figure_role(figure), WL_BOLD, wl_figure_headings[figure]);
     pen.x = 7;
     if (stats->count == 0) {
         wl_write(&pen, WL_ROLE_FAINT, " no data");
@@ -180,13 +174,10 @@ static void write_figures(const struct chart *chart, struct wl_area line, enum w
 
 static void draw_chart(struct chart *chart, struct wl_area area)
 {
-    const struct wl_stats *figures = chart->scene->summary.figures;
-    const bool has_visible = figures[WL_FIGURE_VISIBLE].count > 0;
+    const bool has_visible = chart->scene->summary.figures[WL_FIGURE_VISIBLE].count > 0;
     const int plots = has_visible && area.height >= ROWS_FOR_VISIBLE ? 3 : 2;
     const int lines = has_visible && area.height >= 11 ? 3 : 2;
-    const struct wl_stats *typical =
-        &figures[figures[WL_FIGURE_SETTLE].count > 0 ? WL_FIGURE_SETTLE : WL_FIGURE_RTT];
-    chart->unit = wl_column_unit(typical->count > 0 ? typical->median.ns : (double)WL_MS);
+    chart->unit = wl_summary_unit(&chart->scene->summary);
     chart->columns = area.width - SCALE_COLUMNS;
     lay_bins(chart);
     wl_draw_axis(chart->axis, wl_area_take_bottom(&area, 2), SCALE_COLUMNS);
@@ -204,8 +195,7 @@ static void write_top_edge(const struct wl_scene *scene, struct wl_pen *edge)
 {
     const struct wl_counts *counts = &scene->summary.counts;
     if (wl_picked_group(scene->model, &scene->ui->pinned) != NULL)
-        wl_write(edge, WL_ROLE_WARNING,
-                 " %s:", wl_cut_words(wl_label_or_none(scene->label), 20).text);
+        wl_write(edge, WL_ROLE_WARNING, " %s:", wl_label_words(scene->label, 20).text);
     wl_write(edge, WL_ROLE_TITLE, " %s%s", scene->last != WL_WHOLE ? "last " : "",
              wl_count_words(counts->sent, "key").text);
     static const enum wl_outcome order[] = {WL_OUTCOME_LOST,       WL_OUTCOME_WRONG,
@@ -221,7 +211,6 @@ static void write_top_edge(const struct wl_scene *scene, struct wl_pen *edge)
     }
     wl_write(edge, WL_ROLE_TEXT, " ");
     double percent = 0;
-
     if (wl_counts_wire_percent(counts, &percent))
         wl_edge_note(edge, WL_ROLE_TEXT, wl_phrase("wire %s", wl_percent_words(percent).text).text);
 }
@@ -229,43 +218,33 @@ static void write_top_edge(const struct wl_scene *scene, struct wl_pen *edge)
 static void write_bottom_edge(const struct chart *chart, struct wl_pen *edge)
 {
     const struct wl_scene *scene = chart->scene;
-    const struct wl_frame_rate *rate = &scene->summary.frame_rate;
     char notes[WL_SENTENCE_SIZE] = "";
     if (scene->baseline != NULL)
         wl_text_append(notes, sizeof notes, ", outline %s",
-                       wl_cut_words(wl_label_or_none(wl_group_label(scene->baseline)), 16).text);
+                       wl_label_words(wl_group_label(scene->baseline), 16).text);
     if (chart->axis.log)
         wl_text_append(notes, sizeof notes, ", log");
     if (scene->ui->framing.zoom > 0)
         wl_text_append(notes, sizeof notes, ", zoom %d×", 1 << scene->ui->framing.zoom);
-    char hint[WL_SENTENCE_SIZE];
-    const int room = edge->area.width - wl_text_width(edge->area, notes) - 2;
-    if (wl_text_width(edge->area, wl_frame_rate_text(rate, hint)) > room && rate->found) {
-        if (rate->round_fps > 0 && room >= 24)
-            snprintf(hint, sizeof hint, "looks like a %.0f fps cap", rate->round_fps);
-        else
-            snprintf(hint, sizeof hint, "cap near %.0f fps",
-                     rate->round_fps > 0 ? rate->round_fps : rate->fps);
-    }
-    if (*hint != '\0')
-        wl_write(edge, WL_ROLE_TEXT, " %s ", hint);
-    if (*notes != '\0')
-        wl_edge_note(edge, WL_ROLE_BASELINE, notes + 2);
+    /* This is all that is left of that panel. */
+    if (wl_spark_run_count(wl_model_spark(scene->model)) == 0 && !scene->ui->spark_hidden &&
+        edge->area.width >= 64)
+        wl_write(edge, WL_ROLE_FAINT, " no SPARK profiler output ");
+    wl_edge_note(edge, WL_ROLE_BASELINE, notes + 2);
 }
 
 void wl_draw_histograms(const struct wl_scene *scene, struct wl_area area)
 {
-    const struct wl_area inside = wl_panel(area, NULL);
-    struct wl_pen edge = wl_panel_edge(area, false);
-    write_top_edge(scene, &edge);
+    struct wl_panel panel = wl_panel(area, NULL);
+    write_top_edge(scene, &panel.top);
+    area = panel.inside;
     struct chart chart = {.scene = scene};
     const bool failing = scene->state->problem != NULL && scene->summary.counts.sent == 0;
-    if (failing || !wl_scene_axis(scene, &chart.axis) || inside.width <= SCALE_COLUMNS) {
-        wl_draw_empty(scene, inside);
+    if (failing || !wl_scene_axis(scene, &chart.axis) || area.width <= SCALE_COLUMNS) {
+        wl_draw_empty(scene, area);
         return;
     }
-    const int margin = inside.width >= 50 ? 1 : 0;
-    draw_chart(&chart, wl_area_part(inside, margin, 0, inside.width - 2 * margin, inside.height));
-    edge = wl_panel_edge(area, true);
-    write_bottom_edge(&chart, &edge);
+    const int margin = area.width >= 50 ? 1 : 0;
+    draw_chart(&chart, wl_area_part(area, margin, 0, area.width - 2 * margin, area.height));
+    write_bottom_edge(&chart, &panel.bottom);
 }

@@ -9,29 +9,35 @@
 
 enum wl_mode { WL_LIVE = 1, WL_REPLAY = 2, WL_ALWAYS = 3 };
 
-/* Changes what the console shows, or works out an action. `step` is 1, or -1 for a `back` key. */
-typedef struct wl_ui_action wl_key_handler(const struct wl_scene *scene, int key, int step);
-
 struct wl_binding {
-    const char *heading; /* starts a part of the help; may be NULL */
-    const char *name;    /* of the keys, as the help shows them */
-    int keys[WL_VIEW_COUNT + 1];
-    int back[3];
+    const char *name; /* of the keys, as the help shows them; alone in a heading of the help */
     enum wl_mode modes;
     unsigned views; /* a bit for each view that it is for; 0 for all */
+    int keys[WL_VIEW_COUNT + 1];
+    int back[3];
+    const char *help; /* empty to leave it out */
+
+    /* A key passes on a verb, opens a dialog or calls a handler. `step` is -1 for a `back` key. */
     enum wl_ui_verb verb;
-    wl_key_handler *handler; /* or NULL, to pass on `verb` with the step as its amount */
-    const char *help;
+    enum wl_dialog dialog;
+    void (*handler)(const struct wl_scene *scene, struct wl_ui *ui, int step);
+
     const char *hint; /* for the bottom line; NULL to leave it to the help */
     int rank;         /* the lowest stay longest as that line gets shorter */
-    /* If set, gives the hint for this moment, or NULL for none. It may change the rank. */
-    const char *(*hint_now)(const struct wl_scene *scene, const char *hint, int *rank);
+    unsigned only;    /* bits of a moment, one of which the hint needs; 0 for none */
+    unsigned urgent;  /* those that lift it to the second rank */
 };
 
-/* NULL past the last. */
-const struct wl_binding *wl_binding_at(size_t index);
+extern const struct wl_binding wl_bindings[]; /* up to one with no name */
 
-bool wl_binding_in_mode(const struct wl_binding *binding, const struct wl_scene *scene);
-bool wl_binding_applies(const struct wl_binding *binding, const struct wl_scene *scene);
+static inline bool wl_binding_in_mode(const struct wl_binding *binding,
+                                      const struct wl_scene *scene)
+{
+    return (binding->modes & (scene->state->replay != NULL ? WL_REPLAY : WL_LIVE)) != 0;
+}
+
+/* The hint for this moment, or NULL, and its rank. */
+const char *wl_binding_hint(const struct wl_binding *binding, const struct wl_scene *scene,
+                            int *rank);
 
 #endif

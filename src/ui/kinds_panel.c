@@ -1,7 +1,6 @@
 /* The overview's table of the kinds of key, worst first. */
 #include <inttypes.h>
 
-#include "format.h"
 #include "view.h"
 
 static void write_kind(struct wl_pen *pen, const struct wl_group *group, int name_width,
@@ -27,17 +26,13 @@ static void write_kind(struct wl_pen *pen, const struct wl_group *group, int nam
     wl_new_line(pen);
 }
 
-void wl_draw_kinds(const struct wl_scene *scene, const struct wl_kinds *kinds, struct wl_area area)
+void wl_draw_kinds(const struct wl_scene *scene, struct wl_area area)
 {
-    struct wl_area inside = wl_panel(area, "kinds of key, worst first");
-    struct wl_pen pen = wl_panel_edge(area, false);
-    pen.x = 27;
-    wl_edge_note(&pen, WL_ROLE_FAINT, "medians");
-    pen = (struct wl_pen){wl_area_take_bottom(&inside, 1), 1, 0};
-    wl_write(&pen, WL_ROLE_TITLE, "%s", wl_worst_kind_phrase(kinds).text);
-
-    const int name_width = wl_clamp(kinds->name_columns, 4, inside.width - 54);
-    pen = (struct wl_pen){inside, 1, 0};
+    const struct wl_kinds *kinds = &scene->kinds;
+    const struct wl_panel panel = wl_panel(area, "kinds of key, worst first");
+    wl_edge_note(&panel.top, WL_ROLE_FAINT, "medians");
+    const int name_width = wl_clamp(kinds->name_columns, 4, panel.inside.width - 54);
+    struct wl_pen pen = {panel.inside, 1, 0};
     wl_write(&pen, WL_ROLE_FAINT, "%-*s%5s", name_width, "kind", "n");
     for (enum wl_figure figure = 0; figure < WL_FIGURE_COUNT; figure++)
         wl_write_right(&pen, 9, wl_figure_role(figure), "%s", wl_figure_name(figure));
@@ -45,7 +40,6 @@ void wl_draw_kinds(const struct wl_scene *scene, const struct wl_kinds *kinds, s
     wl_new_line(&pen);
     for (size_t i = 0; i < kinds->count; i++)
         write_kind(&pen, kinds->groups[i], name_width, kinds->groups[i] == scene->group);
-    pen = wl_panel_edge(area, true);
-    if ((int)kinds->count >= inside.height)
-        wl_edge_note(&pen, WL_ROLE_FAINT, "more in view 2");
+    if (pen.y > pen.area.height)
+        wl_edge_note(&panel.bottom, WL_ROLE_FAINT, "more in view 2");
 }

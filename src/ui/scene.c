@@ -1,8 +1,8 @@
-/* Works out which samples a frame is about, and which part of a tall panel. */
+/* Works out which samples a frame is about. */
 #include <math.h>
+#include <string.h>
 
 #include "view.h"
-#include "wirelag/text.h"
 
 #define STRAY_RATIO 1.25 /* over the 99th percentile */
 
@@ -54,7 +54,25 @@ struct wl_scene wl_scene_of(struct wl_ui *ui, const struct wl_ui_state *state)
     scene.baseline_segment = baseline_segment(&scene);
     if (scene.baseline_segment != segment)
         scene.baseline = wl_model_group(model, scene.baseline_segment, scene.workload);
+    const bool by_kind = wl_workload_is_kind(scene.workload) && !pinned;
+    scene.kinds = wl_model_kinds(model, by_kind ? segment : WL_NO_SEGMENT);
+    scene.worst = scene.kinds.count > 0 ? scene.kinds.groups[0] : scene.group;
     return scene;
+}
+
+const struct wl_ui_knob *wl_chosen_knob(const struct wl_scene *scene)
+{
+    static const struct wl_ui_knob none;
+    return scene->state->knob_count > 0 ? &scene->state->knobs[scene->ui->knob] : &none;
+}
+
+size_t wl_knob_value_index(const struct wl_ui_knob *knob)
+{
+    for (size_t i = 0; knob->value != NULL && i < knob->value_count; i++) {
+        if (strcmp(knob->values[i], knob->value) == 0)
+            return i;
+    }
+    return knob->value_count;
 }
 
 /* A stray key in the baseline is not worth changing the axis for. */
@@ -71,6 +89,13 @@ static void widen(struct wl_extent *extent, const struct wl_summary *summary, bo
     }
 }
 
+const struct wl_group *wl_cursor_group(const struct wl_scene *scene)
+{
+    const struct wl_group *group = wl_picked_group(scene->model, &scene->ui->cursor);
+    group = group != NULL ? group : scene->group;
+    return group != NULL ? group : wl_model_next_group(scene->model, NULL);
+}
+
 bool wl_scene_axis(const struct wl_scene *scene, struct wl_axis *axis)
 {
     struct wl_extent extent = {INFINITY, -INFINITY, INFINITY};
@@ -80,25 +105,4 @@ bool wl_scene_axis(const struct wl_scene *scene, struct wl_axis *axis)
         return false;
     *axis = wl_axis_choose(extent, &scene->ui->framing);
     return true;
-}
-
-struct wl_pen wl_scroll_begin(const struct wl_scroll *scroll, struct wl_area inside)
-{
-    return (struct wl_pen){inside, 0, -scroll->offset};
-}
-
-void wl_scroll_marks(struct wl_area panel, bool above, bool below)
-{
-    if (above)
-        wl_put(panel, panel.width - 1, 1, WL_ROLE_ACCENT, U'▲');
-    if (below)
-        wl_put(panel, panel.width - 1, panel.height - 2, WL_ROLE_ACCENT, U'▼');
-}
-
-void wl_scroll_end(struct wl_scroll *scroll, const struct wl_pen *pen, struct wl_area panel)
-{
-    scroll->limit = wl_max(0, pen->y + scroll->offset - pen->area.height);
-    scroll->page = wl_max(1, pen->area.height - 1);
-    scroll->offset = wl_min(scroll->offset, scroll->limit);
-    wl_scroll_marks(panel, scroll->offset > 0, scroll->offset < scroll->limit);
 }

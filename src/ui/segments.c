@@ -1,13 +1,12 @@
 /* Segments against the baseline, with their verdicts: the overview's panel, and the full view. */
 #include <inttypes.h>
 #include <math.h>
-#include <stdio.h>
+#include <string.h>
 
-#include "format.h"
 #include "view.h"
-#include "wirelag/verdict.h"
 
-#define WORKLOAD_WIDTH 11
+#define WORKLOAD_WIDTH 12
+#define LISTED_MAX 256
 
 /* Names one of the WL_VERDICTS at the start of the pen's line, and gives it. */
 static struct wl_verdict start_row(struct wl_pen *pen, const struct wl_group *baseline,
@@ -39,12 +38,12 @@ static void write_brief_verdict(struct wl_pen *pen, const struct wl_verdict *ver
     const double scale = wl_verdict_is_time(verdict) ? unit.ns : 1;
     const double low = verdict->low / scale;
     const double high = verdict->high / scale;
-    char interval[64];
-    snprintf(interval, sizeof interval, "[%+.*f,%+.*f]", fabs(low) < 9.95, low, fabs(high) < 9.95,
-             high);
+    const struct wl_phrase interval =
+        wl_phrase("[%+.*f,%+.*f]", fabs(low) < 9.95, low, fabs(high) < 9.95, high);
     const int call_width = wl_max(wl_text_width(pen->area, wl_verdict_name(verdict)), 7);
-    if (pen->x + wl_max(wl_text_width(pen->area, interval), 11) + 2 + call_width <= pen->area.width)
-        wl_write(pen, WL_ROLE_FAINT, " %-11s", interval);
+    if (pen->x + wl_max(wl_text_width(pen->area, interval.text), 11) + 2 + call_width <=
+        pen->area.width)
+        wl_write(pen, WL_ROLE_FAINT, " %-11s", interval.text);
     pen->x++;
     const bool fits =
         pen->x + wl_text_width(pen->area, wl_verdict_name(verdict)) <= pen->area.width;
@@ -57,9 +56,8 @@ static void draw_brief_verdicts(const struct wl_scene *scene, struct wl_area are
                                 struct wl_unit unit)
 {
     struct wl_pen pen = {area, 1, 1};
-    wl_write(&pen, WL_ROLE_FAINT, "%s against ",
-             wl_cut_words(wl_label_or_none(scene->label), 18).text);
-    wl_write(&pen, WL_ROLE_FAINT, "%s", wl_label_or_none(wl_group_label(scene->baseline)));
+    wl_write(&pen, WL_ROLE_FAINT, "%s against %s", wl_label_words(scene->label, 18).text,
+             wl_label_or_none(wl_group_label(scene->baseline)));
     for (int row = 0; row < WL_VERDICTS; row++) {
         pen.y++;
         const struct wl_verdict verdict = start_row(&pen, scene->baseline, scene->group, row, "%");
@@ -69,59 +67,38 @@ static void draw_brief_verdicts(const struct wl_scene *scene, struct wl_area are
 
 static void write_verdict(struct wl_pen *pen, const struct wl_verdict *verdict, struct wl_unit unit)
 {
-    const double values[] = {verdict->baseline, verdict->candidate};
-    for (size_t i = 0; i < WL_COUNT(values) && verdict->call != WL_CALL_NO_DATA; i++)
-        wl_write_right(pen, 7, WL_ROLE_TEXT, "%s", wl_value_words(verdict, values[i], unit).text);
-    if (verdict->call != WL_CALL_NO_DATA)
-        wl_write_right(pen, 8, WL_ROLE_TITLE, "%s",
+    const uint64_t more = verdict->call != WL_CALL_NO_DATA ? verdict->more_samples : 0;
+    if (verdict->call != WL_CALL_NO_DATA) {
+        wl_write_flush(pen, 7, WL_ROLE_TEXT, wl_value_words(verdict, verdict->baseline, unit).text);
+        wl_write_flush(pen, 7, WL_ROLE_TEXT,
+                       wl_value_words(verdict, verdict->candidate, unit).text);
+        wl_write_flush(pen, 8, WL_ROLE_TITLE,
                        wl_change_words(verdict, verdict->difference, unit).text);
-    if (verdict->call != WL_CALL_NO_DATA && verdict->call != WL_CALL_TOO_FEW)
+    }
+    if (verdict->call > WL_CALL_TOO_FEW)
         wl_write_right(pen, 16, WL_ROLE_FAINT, "%s to %s",
                        wl_change_words(verdict, verdict->low, unit).text,
                        wl_change_words(verdict, verdict->high, unit).text);
     pen->x = wl_max(pen->x + 2, 52);
     wl_write(pen, wl_verdict_role(verdict), "%s", wl_verdict_name(verdict));
-    if (verdict->call == WL_CALL_NO_DATA || verdict->more_samples == 0) {
-        wl_new_line(pen);
-        return;
-    }
-    if (pen->area.width >= 110)
-        wl_write(pen, WL_ROLE_FAINT, "; about %s would decide",
-                 wl_count_words(verdict->more_samples, "more key").text);
-    else if (verdict->more_samples < 10000)
-        wl_write(pen, WL_ROLE_FAINT, " +%" PRIu64, verdict->more_samples);
-    else
-        wl_write(pen, WL_ROLE_FAINT, " +%" PRIu64 "k", verdict->more_samples / 1000);
-    wl_new_line(pen);
+    if (more > 0)
+        wl_write(pen, WL_ROLE_FAINT, " +%" PRIu64 "%s", more < 10000 ? more : more / 1000,
+                 more < 10000 ? "" : "k");
 }
 
-/* A panel with both sides' figures. `baseline` may be NULL, or `group` itself. */
+/* A panel with both sides' figures. */
 static void draw_verdicts(const struct wl_group *baseline, const struct wl_group *group,
                           struct wl_area area, struct wl_unit unit)
 {
-    const struct wl_area inside = wl_panel(area, NULL);
-    struct wl_pen edge = wl_panel_edge(area, false);
-    if (baseline == group || baseline == NULL) {
-        wl_write(&edge, WL_ROLE_TITLE, " verdicts ");
-        wl_write_notice(inside, WL_ROLE_FAINT,
-                        baseline != NULL ? "This is the baseline"
-                                         : "The baseline lacks this workload",
-                        "Select another segment for its verdicts, or press b on one to make it the "
-                        "baseline.");
-        return;
-    }
-    wl_write(&edge, WL_ROLE_TITLE, " %s",
-             wl_cut_words(wl_label_or_none(wl_group_label(group)), 32).text);
-    wl_write(&edge, WL_ROLE_TEXT, " against %s ", wl_label_or_none(wl_group_label(baseline)));
-    edge = wl_panel_edge(area, true);
-    if (inside.width < 110)
-        wl_edge_note(&edge, WL_ROLE_FAINT, "+N: about so many more keys would decide");
-    struct wl_pen pen = {inside, 1, 0};
+    struct wl_panel panel = wl_panel(area, wl_label_words(wl_group_label(group), 32).text);
+    wl_write(&panel.top, WL_ROLE_TEXT, "against %s ", wl_label_or_none(wl_group_label(baseline)));
+    wl_edge_note(&panel.bottom, WL_ROLE_FAINT, "+N: about so many more keys would decide");
+    struct wl_pen pen = {panel.inside, 1, 0};
     wl_write_left(&pen, 11, WL_ROLE_FAINT, unit.name);
     wl_write(&pen, WL_ROLE_FAINT, "%7s%7s%8s%16s  verdict", "base", "this", "change",
              "95% interval");
-    wl_new_line(&pen);
     for (int row = 0; row < WL_VERDICTS; row++) {
+        pen.y++;
         const struct wl_verdict verdict = start_row(&pen, baseline, group, row, "");
         write_verdict(&pen, &verdict, unit);
     }
@@ -130,42 +107,41 @@ static void draw_verdicts(const struct wl_group *baseline, const struct wl_group
 /* The rows of a list that are on the screen. */
 struct listing {
     const struct wl_scene *scene;
-    bool all_workloads;
-    int count;
-    int first;
+    const struct wl_group *groups[LISTED_MAX];
+    int shown;
     int label_width;
     bool mixed; /* more than one workload is listed */
 };
 
-static const struct wl_group *next_listed(const struct listing *list, const struct wl_group *group)
+/* Scrolls so that `focus` is among the panel's rows, and marks the frame where there are more. */
+static struct listing survey(const struct wl_scene *scene, const struct wl_panel *panel,
+                             const struct wl_group *focus, bool all_workloads)
 {
-    do
-        group = wl_model_next_group(list->scene->model, group);
-    while (group != NULL && !list->all_workloads &&
-           wl_group_workload(group) != list->scene->workload);
-    return group;
-}
-
-/* Scrolls so that `focus` is among the `area`'s rows, and returns the first group in them. */
-static const struct wl_group *survey(struct listing *list, struct wl_area area,
-                                     const struct wl_group *focus)
-{
-    int focus_at = -1;
-    for (const struct wl_group *group = NULL; (group = next_listed(list, group)) != NULL;) {
-        focus_at = group == focus ? list->count : focus_at;
-        list->mixed |= wl_group_workload(group) != list->scene->workload;
-        list->count++;
+    struct listing list = {.scene = scene};
+    const int rows = wl_min(panel->inside.height, LISTED_MAX);
+    int before = 0;
+    int after = -1; /* the focus, once that is listed */
+    for (const struct wl_group *group = NULL;
+         (group = wl_model_next_group(scene->model, group)) != NULL;) {
+        if (!all_workloads && wl_group_workload(group) != scene->workload)
+            continue;
+        list.mixed |= wl_group_workload(group) != scene->workload;
+        after += after >= 0 || group == focus;
+        if (list.shown == rows && rows > 0 && after <= (rows - 1) / 2) {
+            memmove(list.groups, list.groups + 1, (size_t)--list.shown * sizeof(struct wl_group *));
+            before++;
+        }
+        if (list.shown < rows)
+            list.groups[list.shown++] = group;
+        else
+            wl_scroll_marks(panel->frame, false, true);
     }
-    focus_at = focus_at >= 0 ? focus_at : list->count - 1;
-    list->first = wl_clamp(focus_at - area.height / 2, 0, list->count - area.height);
-    const struct wl_group *first = next_listed(list, NULL);
-    for (int i = 0; i < list->first; i++)
-        first = next_listed(list, first);
-    const struct wl_group *group = first;
-    for (int i = 0; i < area.height && group != NULL; i++, group = next_listed(list, group))
-        list->label_width =
-            wl_max(list->label_width, wl_text_width(area, wl_label_or_none(wl_group_label(group))));
-    return first;
+    wl_scroll_marks(panel->frame, before > 0, false);
+    for (int i = 0; i < list.shown; i++)
+        list.label_width =
+            wl_max(list.label_width,
+                   wl_text_width(panel->inside, wl_label_or_none(wl_group_label(list.groups[i]))));
+    return list;
 }
 
 static const struct wl_group *baseline_of(const struct wl_scene *scene,
@@ -176,11 +152,8 @@ static const struct wl_group *baseline_of(const struct wl_scene *scene,
 
 static struct wl_unit unit_of(const struct wl_scene *scene)
 {
-    const struct wl_group *group = scene->baseline != NULL ? scene->baseline : scene->group;
-    const struct wl_stats *figures = wl_group_summary(group, WL_WHOLE)->figures;
-    const struct wl_stats *typical =
-        &figures[figures[WL_FIGURE_SETTLE].count > 0 ? WL_FIGURE_SETTLE : WL_FIGURE_RTT];
-    return wl_column_unit(typical->count > 0 ? typical->median.ns : (double)WL_MS);
+    return wl_summary_unit(
+        wl_group_summary(scene->baseline != NULL ? scene->baseline : scene->group, WL_WHOLE));
 }
 
 static void write_quantile(struct wl_pen *pen, int width, const struct wl_stats *stats,
@@ -237,55 +210,40 @@ static void write_against_baseline(struct wl_pen *pen, const struct wl_scene *sc
     }
 }
 
-static void draw_no_segments(const struct wl_scene *scene, struct wl_area area)
-{
-    struct wl_pen pen = {area, 1, 0};
-    if (scene->state->replay == NULL && scene->state->phase != WL_UI_NO_EDITOR)
-        wl_write_wrapped(&pen, WL_ROLE_FAINT,
-                         scene->state->knob_count > 0 ? "+ or - starts a segment to compare."
-                                                      : "Change the board, then press m.");
-}
-
+/* Its figure is the one that moved, or among kinds of key the one that ranks them. */
 void wl_draw_segments_panel(const struct wl_scene *scene, struct wl_area area)
 {
-    struct wl_area inside = wl_panel(area, "segments");
+    struct wl_panel panel = wl_panel(area, "segments");
     const struct wl_unit unit = unit_of(scene);
-    struct wl_pen edge = wl_panel_edge(area, false);
     const struct wl_verdict lead = wl_outlook_of(wl_group_summary(scene->baseline, WL_WHOLE),
                                                  wl_group_summary(scene->group, WL_WHOLE))
                                        .lead;
-    const enum wl_figure figure =
+    enum wl_figure figure =
         wl_verdict_is_time(&lead) ? (enum wl_figure)lead.subject : WL_FIGURE_RTT;
-
-    edge.x = 10;
-    wl_edge_note(&edge, WL_ROLE_FAINT,
+    figure = scene->kinds.count > 0 && !wl_verdict_is_shown(&lead) ? WL_FIGURE_SETTLE : figure;
+    wl_edge_note(&panel.top, WL_ROLE_FAINT,
                  wl_phrase("%s p50 and change, %s", wl_figure_name(figure), unit.name).text);
-    if (inside.height >= WL_VERDICTS + 4 && scene->baseline != NULL)
-        draw_brief_verdicts(scene, wl_area_take_bottom(&inside, WL_VERDICTS + 2), unit);
+    wl_edge_note(&panel.bottom, WL_ROLE_TEXT,
+                 scene->kinds.count > 0 ? wl_workload_name(scene->workload) : "");
+    if (panel.inside.height >= WL_VERDICTS + 4 && scene->baseline != NULL)
+        draw_brief_verdicts(scene, wl_area_take_bottom(&panel.inside, WL_VERDICTS + 2), unit);
 
-    struct listing list = {.scene = scene};
-    const struct wl_group *group = survey(&list, inside, scene->group);
-    const int label_width = wl_clamp(list.label_width, 7, inside.width - 21);
-    struct wl_pen pen = {inside, 0, 0};
-    for (; group != NULL && pen.y < inside.height; group = next_listed(&list, group)) {
+    const struct listing list = survey(scene, &panel, scene->group, false);
+    const int label_width = wl_clamp(list.label_width, 7, panel.inside.width - 21);
+    struct wl_pen pen = {panel.inside, 0, 0};
+    for (; pen.y < list.shown; wl_new_line(&pen)) {
+        const struct wl_group *group = list.groups[pen.y];
         wl_write(&pen, WL_ROLE_ACCENT, group == scene->group ? "▸" : " ");
         wl_write_left(&pen, label_width, group == scene->group ? WL_ROLE_TITLE : WL_ROLE_TEXT,
                       wl_label_or_none(wl_group_label(group)));
         write_quantile(&pen, 6, &wl_group_summary(group, WL_WHOLE)->figures[figure],
                        WL_STATISTIC_MEDIAN, unit);
         write_against_baseline(&pen, scene, group, unit, figure);
-        wl_new_line(&pen);
     }
-    if (list.count < 2)
-        draw_no_segments(scene, wl_area_part(inside, 0, pen.y, inside.width, inside.height));
-    wl_scroll_marks(area, list.first > 0, group != NULL);
-}
-
-const struct wl_group *wl_cursor_group(const struct wl_scene *scene)
-{
-    const struct wl_group *group = wl_picked_group(scene->model, &scene->ui->cursor);
-    group = group != NULL ? group : scene->group;
-    return group != NULL ? group : wl_model_next_group(scene->model, NULL);
+    if (list.shown < 2 && scene->state->replay == NULL && scene->state->phase != WL_UI_NO_EDITOR)
+        wl_write_paragraph(&pen, WL_ROLE_FAINT,
+                           scene->state->knob_count > 0 ? "+ or - starts a segment to compare."
+                                                        : "Change the firmware, then press m.");
 }
 
 /* The figures that the list has room for: the median RTT always, and up to all six. */
@@ -329,7 +287,7 @@ static void write_row(struct wl_pen *pen, const struct listing *list, const stru
     if (group != NULL)
         write_against_baseline(pen, list->scene, group, unit, WL_FIGURE_RTT);
     else
-        wl_write(pen, WL_ROLE_FAINT, "  change (rtt unless named)");
+        wl_write(pen, WL_ROLE_FAINT, "  change (rtt if unnamed)");
     wl_new_line(pen);
 }
 
@@ -337,31 +295,32 @@ void wl_draw_segments(const struct wl_scene *scene, struct wl_area area)
 {
     const struct wl_group *cursor = wl_cursor_group(scene);
     if (cursor == NULL) {
-        wl_draw_empty(scene, wl_panel(area, "segments"));
+        wl_draw_empty(scene, wl_panel(area, "segments").inside);
         return;
     }
     const struct wl_unit unit = unit_of(scene);
-    if (area.height >= WL_VERDICTS + 7)
-        draw_verdicts(baseline_of(scene, cursor), cursor,
-                      wl_area_take_bottom(&area, WL_VERDICTS + 3), unit);
-    struct wl_area inside = wl_panel(area, "segments");
-    struct wl_pen pen = wl_panel_edge(area, false);
-    pen.x = 10;
-    wl_edge_note(&pen, WL_ROLE_FAINT, unit.name);
+    const struct wl_group *baseline = baseline_of(scene, cursor);
+    if (area.height >= WL_VERDICTS + 7 && baseline != NULL && baseline != cursor)
+        draw_verdicts(baseline, cursor, wl_area_take_bottom(&area, WL_VERDICTS + 3), unit);
+    struct wl_panel panel = wl_panel(area, "segments");
+    wl_edge_note(&panel.top, WL_ROLE_FAINT, unit.name);
+    wl_edge_note(&panel.bottom, WL_ROLE_FAINT,
+                 baseline == cursor
+                     ? "This is the baseline: select another segment for its verdicts"
+                 : baseline == NULL ? "The baseline lacks this workload: b makes this the baseline"
+                                    : "");
 
-    pen = (struct wl_pen){wl_area_take_top(&inside, 1), 1, 0};
-    struct listing list = {.scene = scene, .all_workloads = true};
-    const struct wl_group *group = survey(&list, inside, cursor);
+    struct wl_pen pen = {wl_area_take_top(&panel.inside, 1), 1, 0};
+    struct listing list = survey(scene, &panel, cursor, true);
     list.label_width =
-        wl_clamp(list.label_width, 7, inside.width - 46 - (list.mixed ? WORKLOAD_WIDTH : 0));
-    scene->ui->scrolls[WL_VIEW_SEGMENTS].page = wl_max(1, inside.height);
+        wl_clamp(list.label_width, 7, pen.area.width - 46 - (list.mixed ? WORKLOAD_WIDTH : 0));
+    scene->ui->scrolls[WL_VIEW_SEGMENTS].page = wl_max(1, panel.inside.height);
     write_row(&pen, &list, NULL, unit);
-    pen = (struct wl_pen){inside, 0, 0};
-    for (; group != NULL && pen.y < inside.height; group = next_listed(&list, group)) {
-        wl_write(&pen, WL_ROLE_ACCENT, group == cursor ? "▸" : " ");
-        write_row(&pen, &list, group, unit);
-        if (group == cursor)
-            wl_restyle(wl_area_part(inside, 0, pen.y - 1, inside.width, 1), WL_ROLE_SELECTED);
+    pen = (struct wl_pen){panel.inside, 0, 0};
+    for (int i = 0; i < list.shown; i++) {
+        wl_write(&pen, WL_ROLE_ACCENT, list.groups[i] == cursor ? "▸" : " ");
+        write_row(&pen, &list, list.groups[i], unit);
+        if (list.groups[i] == cursor)
+            wl_restyle(wl_area_part(pen.area, 0, i, pen.area.width, 1), WL_ROLE_SELECTED);
     }
-    wl_scroll_marks(area, list.first > 0, group != NULL);
 }

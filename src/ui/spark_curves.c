@@ -81,13 +81,11 @@ static void draw_points(const struct graph *graph, const struct wl_spark_run *ru
 static void draw_scales(const struct graph *graph, struct wl_area area, double step_us)
 {
     const int rows = graph->plot.height;
-    wl_fill(wl_area_part(area, SCALE_COLUMNS - 1, 0, 1, rows), WL_ROLE_BORDER, U'│');
-    const int steps = (int)((graph->high_us - graph->low_us) / step_us + 1e-6);
-    for (int i = 0; i <= steps; i++) {
+    const struct wl_area scale = wl_area_part(area, 0, 0, SCALE_COLUMNS, rows);
+    wl_draw_scale_line(scale);
+    for (int i = 0; i <= (int)((graph->high_us - graph->low_us) / step_us + 1e-6); i++) {
         const double us = graph->low_us + i * step_us;
-        struct wl_pen pen = {area, 0, dot_y(graph, us) / 4};
-        wl_write_right(&pen, SCALE_COLUMNS - 1, WL_ROLE_FAINT, "%g", us);
-        wl_write(&pen, WL_ROLE_BORDER, "┤");
+        wl_draw_scale_label(scale, dot_y(graph, us) / 4, wl_phrase("%g", us).text);
     }
     wl_fill(wl_area_part(area, SCALE_COLUMNS, rows, area.width, 1), WL_ROLE_BORDER, U'─');
     wl_put(area, SCALE_COLUMNS - 1, rows, WL_ROLE_BORDER, U'└');

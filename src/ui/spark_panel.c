@@ -1,44 +1,30 @@
 /* The profiler's latest run beside the histograms: its rows, constants and budget. */
 #include <math.h>
 
-#include "format.h"
 #include "view.h"
-
-#define FIXED_ROWS (2 + 1 + WL_SPARK_ROWS + 3 + 2) /* frame, heading, times, constants, budget */
 
 /* Which formula goes under each column of times. Scenario 3's short slot has none. */
 static const enum wl_spark_link links[WL_SPARK_SERIES_COUNT] = {
     WL_SPARK_TX, WL_SPARK_RX, WL_SPARK_LINK_COUNT, WL_SPARK_RX_TX};
 
-int wl_spark_panel_rows(const struct wl_scene *scene)
-{
-    return FIXED_ROWS + (scene->ui->setup.budget.slot_ns > 0 ? 2 : 0);
-}
-
 void wl_draw_no_profiler(const struct wl_scene *scene, struct wl_area area)
 {
+    const struct wl_phrase advice = wl_phrase(
+        "A board prints it once, at reset%s. Use --spark-port if it comes on a second UART.",
+        scene->state->resettable ? ": R resets it" : "");
     wl_write_notice(area, WL_ROLE_FAINT, "No profiler output yet",
-                    scene->state->replay != NULL
-                        ? "It shows here if the session has any."
-                        : "A board prints it once, at reset: R resets it. Use --spark-port if it "
-                          "comes on a second UART.");
-}
-
-static int decimals_in(int cell_width)
-{
-    return cell_width >= 8 ? 2 : 1;
+                    scene->state->replay != NULL ? "It shows here if the session has any."
+                                                 : advice.text);
 }
 
 static void write_by_link(struct wl_pen *pen, const double us[WL_SPARK_LINK_COUNT], int cell_width,
                           enum wl_role role)
 {
-    for (size_t series = 0; series < WL_SPARK_SERIES_COUNT; series++) {
-        if (links[series] == WL_SPARK_LINK_COUNT)
-            pen->x += cell_width;
-        else
-            wl_write_right(pen, cell_width, role, "%s",
-                           wl_micros_words(us[links[series]], decimals_in(cell_width)).text);
-    }
+    for (size_t series = 0; series < WL_SPARK_SERIES_COUNT; series++)
+        wl_write_flush(pen, cell_width, role,
+                       links[series] == WL_SPARK_LINK_COUNT
+                           ? ""
+                           : wl_micros_words(us[links[series]], cell_width >= 8 ? 2 : 1).text);
     wl_new_line(pen);
 }
 
@@ -89,21 +75,60 @@ void wl_write_budget(struct wl_pen *pen, const struct wl_spark_run *run,
         write_fit(pen, run, budget, label_width, cell_width);
 }
 
+static double change_us(const struct wl_spark_comparison *comparison, enum wl_spark_series series,
+                        unsigned payload)
+{
+    for (size_t i = 0; i < comparison->count; i++) {
+        if (comparison->changes[i].series == series && comparison->changes[i].payload == payload)
+            return comparison->changes[i].change_us;
+    }
+    return NAN;
+}
+
 static void write_time(struct wl_pen *pen, const struct wl_spark_run *run, size_t row,
-                       enum wl_spark_series series, int cell_width)
+                       enum wl_spark_series series, int width, int decimals)
 {
     const struct wl_spark_time *time = &run->rows[row].times[series];
     const bool measuring = run->state == WL_SPARK_RUNNING &&
                            run->scenario == wl_spark_series_scenario(series) &&
                            run->progress_payload == run->rows[row].payload;
     if (time->damaged)
-        wl_write_right(pen, cell_width, WL_ROLE_BAD, "×");
+        wl_write_flush(pen, width, WL_ROLE_BAD, width > 7 ? "damaged" : "×");
     else if (isnan(time->max_us))
-        wl_write_right(pen, cell_width, measuring ? WL_ROLE_ACCENT : WL_ROLE_FAINT, "%s",
+        wl_write_flush(pen, width, measuring ? WL_ROLE_ACCENT : WL_ROLE_FAINT,
                        measuring ? "●" : "·");
     else
-        wl_write_right(pen, cell_width, WL_ROLE_TEXT, "%.*f", decimals_in(cell_width),
-                       time->max_us);
+        wl_write_right(pen, width, WL_ROLE_TEXT, "%.*f", decimals, time->max_us);
+}
+
+void wl_write_spark_rows(struct wl_pen *pen, const struct wl_spark_run *run,
+                         const struct wl_spark_run *before, int label_width, int cell_width,
+                         int beside)
+{
+    struct wl_spark_comparison comparison = {0};
+    if (before != NULL)
+        wl_spark_compare(before, run, &comparison);
+    wl_write_flush(pen, label_width, WL_ROLE_FAINT, "bytes");
+    for (enum wl_spark_series series = 0; series < WL_SPARK_SERIES_COUNT; series++) {
+        wl_write_flush(pen, cell_width, WL_ROLE_TITLE, wl_spark_series_name(series));
+        if (beside > 0)
+            wl_write_flush(pen, beside, WL_ROLE_FAINT, before != NULL ? "change" : "off by");
+    }
+    wl_new_line(pen);
+    for (size_t row = 0; row < run->row_count; row++, wl_new_line(pen)) {
+        wl_write_right(pen, label_width, WL_ROLE_FAINT, "%u", run->rows[row].payload);
+        for (enum wl_spark_series series = 0; series < WL_SPARK_SERIES_COUNT; series++) {
+            write_time(pen, run, row, series, cell_width, beside > 0 ? 3 : cell_width >= 8 ? 2 : 1);
+            const double us = before != NULL
+                                  ? change_us(&comparison, series, run->rows[row].payload)
+                                  : wl_spark_residual_us(run, series, row);
+            if (beside > 0 && !isnan(us))
+                wl_write_right(pen, beside, before != NULL ? WL_ROLE_ACCENT : WL_ROLE_FAINT,
+                               "%+.2f", fabs(us) < 0.005 ? 0 : us);
+            else
+                pen->x += beside;
+        }
+    }
 }
 
 static void write_constant(struct wl_pen *pen, const struct wl_spark_run *run,
@@ -114,14 +139,16 @@ static void write_constant(struct wl_pen *pen, const struct wl_spark_run *run,
     wl_write(pen, WL_ROLE_FAINT, " %s", unit);
 }
 
-static void write_constants(struct wl_pen *pen, const struct wl_spark_run *run, int label_width,
-                            int cell_width)
+/* Where rows are short it is the last that have to be scrolled to, so the budget comes early. */
+static void write_constants(struct wl_pen *pen, const struct wl_spark_run *run,
+                            const struct wl_spark_budget *budget, int label_width, int cell_width)
 {
     const double bases_us[WL_SPARK_LINK_COUNT] = {run->constants[WL_SPARK_TX_BASE_US],
                                                   run->constants[WL_SPARK_RX_BASE_US],
                                                   run->constants[WL_SPARK_RX_TX_BASE_US]};
     wl_write_right(pen, label_width, WL_ROLE_FAINT, "base");
     write_by_link(pen, bases_us, cell_width, WL_ROLE_TEXT);
+    wl_write_budget(pen, run, budget, label_width, cell_width);
     wl_write_right(pen, label_width, WL_ROLE_FAINT, "SPI");
     pen->x += 2;
     write_constant(pen, run, WL_SPARK_SPI_MBPS, 1, "Mbps  ");
@@ -158,41 +185,26 @@ static void write_state(struct wl_pen *edge, const struct wl_spark_run *run,
         wl_write(edge, WL_ROLE_WARNING, " ! see the notes in view 5 ");
     else
         wl_write(edge, role, " %s ", wl_spark_describe(run, text, sizeof text));
-
     if (run_count > 1)
         wl_edge_note(edge, WL_ROLE_FAINT, wl_phrase("run %zu", run_count).text);
 }
 
 void wl_draw_spark_panel(const struct wl_scene *scene, struct wl_area area)
 {
-    const struct wl_area inside = wl_panel(area, "SPARK profiler");
+    struct wl_panel panel = wl_panel(area, "SPARK profiler");
     const struct wl_spark *spark = wl_model_spark(scene->model);
     const struct wl_spark_run *run = wl_spark_latest(spark);
     struct wl_scroll *scroll = &scene->ui->scrolls[WL_VIEW_OVERVIEW];
-    if (run == NULL) {
-        *scroll = (struct wl_scroll){0};
-        wl_draw_no_profiler(scene, inside);
+    if (run == NULL || area.height == 0) {
+        wl_draw_no_profiler(scene, panel.inside);
         return;
     }
-    struct wl_pen edge = wl_panel_edge(area, false);
-    wl_edge_note(&edge, WL_ROLE_TEXT, "max µs");
-    edge = wl_panel_edge(area, true);
-    write_state(&edge, run, &scene->ui->setup.budget, wl_spark_run_count(spark));
-
-    const int cell_width = wl_clamp((inside.width - 7) / WL_SPARK_SERIES_COUNT, 6, 10);
-    const int label_width = inside.width > 30 ? 6 : 5;
-    struct wl_pen pen = wl_scroll_begin(scroll, inside);
-    wl_write_right(&pen, label_width, WL_ROLE_FAINT, "bytes");
-    for (enum wl_spark_series series = 0; series < WL_SPARK_SERIES_COUNT; series++)
-        wl_write_right(&pen, cell_width, WL_ROLE_TITLE, "%s", wl_spark_series_name(series));
-    wl_new_line(&pen);
-    for (size_t row = 0; row < run->row_count; row++) {
-        wl_write_right(&pen, label_width, WL_ROLE_FAINT, "%u", run->rows[row].payload);
-        for (enum wl_spark_series series = 0; series < WL_SPARK_SERIES_COUNT; series++)
-            write_time(&pen, run, row, series, cell_width);
-        wl_new_line(&pen);
-    }
-    write_constants(&pen, run, label_width, cell_width);
-    wl_write_budget(&pen, run, &scene->ui->setup.budget, label_width, cell_width);
+    wl_edge_note(&panel.top, WL_ROLE_TEXT, "max µs");
+    write_state(&panel.bottom, run, &scene->ui->setup.budget, wl_spark_run_count(spark));
+    const int cell_width = wl_clamp((panel.inside.width - 7) / WL_SPARK_SERIES_COUNT, 6, 10);
+    const int label_width = panel.inside.width > 30 ? 6 : 5;
+    struct wl_pen pen = {panel.inside, 0, -scroll->offset};
+    wl_write_spark_rows(&pen, run, NULL, label_width, cell_width, 0);
+    write_constants(&pen, run, &scene->ui->setup.budget, label_width, cell_width);
     wl_scroll_end(scroll, &pen, area);
 }

@@ -1,10 +1,7 @@
 /* The latest keys in order, with where segments began and where keys were lost. */
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 
-#include "bars.h"
-#include "format.h"
 #include "view.h"
 #include "wirelag/round.h"
 
@@ -124,31 +121,33 @@ static void write_labels(const struct wl_model *model, const struct strip *strip
     }
 }
 
-void wl_draw_timeline(const struct wl_scene *scene, struct wl_area area)
+struct wl_phrase wl_draw_latest_keys(const struct wl_scene *scene, struct wl_area plot,
+                                     struct wl_area labels)
 {
-    const struct wl_area plot = wl_panel(area, "timeline");
     struct strip strip;
     gather(scene->model, wl_min(plot.width, COLUMNS_MAX), &strip);
     const double top = top_ns(&strip, wl_model_budget_ns(scene->model));
     for (int i = 0; i < strip.count; i++)
         draw_column(&strip.columns[i], plot, strip.count - 1 - i, top);
-    write_labels(scene->model, &strip, wl_panel_edge(area, true).area);
-
-    struct wl_pen edge = wl_panel_edge(area, false);
-    edge.x = 10;
-    if (area.width >= 60) {
-        for (enum wl_figure figure = 0; figure < WL_FIGURE_COUNT; figure += WL_FIGURE_SETTLE) {
-            wl_put(edge.area, edge.x++, 0, WL_ROLE_TEXT, ' ');
-            wl_put(edge.area, edge.x++, 0, wl_figure_role(figure), wl_bar_glyph(area, figure));
-            wl_write(&edge, WL_ROLE_FAINT, " %s ", wl_figure_name(figure));
-        }
-    }
-    if (top <= 0)
-        return;
+    write_labels(scene->model, &strip, labels);
     const struct wl_unit unit = wl_column_unit(top);
-    char text[96];
-    const int scale = snprintf(text, sizeof text, "worst of %zu · ", strip.keys_a_column);
-    snprintf(text + scale, sizeof text - (size_t)scale, "0–%g %s", top / unit.ns, unit.name);
-    if (strip.keys_a_column == 1 || !wl_edge_note(&edge, WL_ROLE_FAINT, text))
-        wl_edge_note(&edge, WL_ROLE_FAINT, text + scale);
+    const struct wl_phrase scale =
+        top > 0 ? wl_phrase("0–%g %s", top / unit.ns, unit.name) : wl_phrase("%s", "");
+    return top > 0 && strip.keys_a_column > 1 && plot.width >= 34
+               ? wl_phrase("worst of %zu · %s", strip.keys_a_column, scale.text)
+               : scale;
+}
+
+void wl_draw_timeline(const struct wl_scene *scene, struct wl_area area)
+{
+    struct wl_panel panel = wl_panel(area, "timeline");
+    for (enum wl_figure figure = 0; area.width >= 60 && figure < WL_FIGURE_COUNT;
+         figure += WL_FIGURE_SETTLE) {
+        wl_put(panel.top.area, panel.top.x++, 0, WL_ROLE_TEXT, ' ');
+        wl_put(panel.top.area, panel.top.x++, 0, wl_figure_role(figure),
+               wl_bar_glyph(area, figure));
+        wl_write(&panel.top, WL_ROLE_FAINT, " %s ", wl_figure_name(figure));
+    }
+    wl_edge_note(&panel.top, WL_ROLE_FAINT,
+                 wl_draw_latest_keys(scene, panel.inside, panel.bottom.area).text);
 }

@@ -5,14 +5,13 @@
 
 #define ROWS_FOR_TABS 28 /* below this the overview needs the row more */
 
-const struct wl_view_class wl_views[WL_VIEW_COUNT] = {
-    [WL_VIEW_OVERVIEW] = {"overview", wl_draw_overview},
-    [WL_VIEW_SEGMENTS] = {"segments", wl_draw_segments},
-    [WL_VIEW_DENSITY] = {"density", wl_draw_density},
-    [WL_VIEW_BOARD] = {"board", wl_draw_board},
-    [WL_VIEW_PROFILER] = {"profiler", wl_draw_profiler},
-    [WL_VIEW_DETAILS] = {"details", wl_draw_details},
-    [WL_VIEW_LOG] = {"log", wl_draw_log},
+static const struct {
+    const char *name;
+    wl_draw_fn *draw;
+} views[WL_VIEW_COUNT] = {
+    {"overview", wl_draw_overview}, {"segments", wl_draw_segments}, {"density", wl_draw_density},
+    {"board", wl_draw_board},       {"profiler", wl_draw_profiler}, {"details", wl_draw_details},
+    {"log", wl_draw_log},           {"why", wl_draw_inspector},
 };
 
 struct wl_ui *wl_ui_new(const struct wl_ui_setup *setup)
@@ -38,6 +37,17 @@ bool wl_ui_shows_board(const struct wl_ui *ui)
     return ui->view == WL_VIEW_BOARD;
 }
 
+static void draw_tabs(const struct wl_scene *scene, struct wl_area line)
+{
+    struct wl_pen pen = {line, 0, 0};
+    for (int view = 0; view < WL_VIEW_COUNT; view++) {
+        const bool shown = view == (int)scene->ui->view;
+        wl_write(&pen, shown ? WL_ROLE_SELECTED : WL_ROLE_ACCENT, " %d ", view + 1);
+        if (shown || line.width >= 80)
+            wl_write(&pen, shown ? WL_ROLE_SELECTED : WL_ROLE_FAINT, "%s ", views[view].name);
+    }
+}
+
 void wl_ui_draw(struct wl_ui *ui, const struct wl_ui_state *state, struct wl_canvas *canvas)
 {
     const struct wl_scene scene = wl_scene_of(ui, state);
@@ -48,7 +58,7 @@ void wl_ui_draw(struct wl_ui *ui, const struct wl_ui_state *state, struct wl_can
     if (canvas->height >= 2 && !choosing)
         wl_draw_header(&scene, wl_area_take_top(&body, 1));
     if (canvas->height >= 8 && state->replay != NULL)
-        wl_draw_position(&scene, &body);
+        wl_draw_position(&scene, wl_area_take_bottom(&body, 1));
     if (canvas->height >= 5)
         wl_draw_messages(&scene, &body);
 
@@ -57,8 +67,8 @@ void wl_ui_draw(struct wl_ui *ui, const struct wl_ui_state *state, struct wl_can
     } else if (!choosing) {
         const bool crowded = ui->view == WL_VIEW_OVERVIEW && canvas->height < ROWS_FOR_TABS;
         if (canvas->height >= 12 && !crowded && !ui->passing_through)
-            wl_draw_tabs(&scene, wl_area_take_top(&body, 1));
-        wl_views[ui->view].draw(&scene, body);
+            draw_tabs(&scene, wl_area_take_top(&body, 1));
+        views[ui->view].draw(&scene, body);
     }
     wl_draw_menu(&scene, body);
     /* Last, since only drawing tells whether there is anything to scroll. */

@@ -2,8 +2,7 @@
 #ifndef WIRELAG_UI_VIEW_H
 #define WIRELAG_UI_VIEW_H
 
-#include "axis.h"
-#include "draw.h"
+#include "chart.h"
 #include "wirelag/kinds.h"
 #include "wirelag/ui.h"
 
@@ -15,6 +14,7 @@ enum wl_view {
     WL_VIEW_PROFILER,
     WL_VIEW_DETAILS,
     WL_VIEW_LOG,
+    WL_VIEW_INSPECTOR,
     WL_VIEW_COUNT,
 };
 
@@ -32,13 +32,6 @@ enum wl_dialog {
     WL_DIALOG_TARGET,
 };
 
-/* Drawing sets `limit` and `page`, and keys move `offset` within them. */
-struct wl_scroll {
-    int offset;
-    int limit;
-    int page;
-};
-
 /* Segments are remembered by label, since a seek or a clear renumbers them. */
 struct wl_pick {
     bool set;
@@ -54,23 +47,27 @@ struct wl_ui {
     struct wl_framing framing;
     bool last_only;
     bool passing_through;
+    bool spark_hidden;
     struct wl_pick baseline; /* or else the first segment */
     struct wl_pick pinned;   /* shown instead of the current group */
     struct wl_pick cursor;   /* in the segments view; or else on the shown group */
     size_t knob;
     size_t runs_back;     /* how far the profiler run on show is before the latest */
     size_t compared_back; /* how far before that the one to compare with is; 0 for none */
+    size_t inspected_at;  /* among the inspector's choices, of which the first is the latest key */
+    uint64_t inspected_seq;
 
     enum wl_dialog dialog;
     char typed[WL_UI_TEXT_SIZE];
     bool typed_is_offer; /* the first character typed replaces it */
     bool quit_after_save;
-    size_t menu_at;
-    const char *const *targets;
+    int menu_at;
+    const struct wl_phrase *targets;
     size_t target_count;
 
     char message[WL_UI_TEXT_SIZE];
     enum wl_role message_role;
+    struct wl_ui_action action; /* that the key being handled asks for */
 };
 
 /* One frame's worth of what most views need. */
@@ -85,72 +82,83 @@ struct wl_scene {
     struct wl_summary summary;    /* of that much of the group */
     size_t baseline_segment;
     const struct wl_group *baseline; /* to draw behind the group; may be NULL */
+    struct wl_kinds kinds;           /* while those are being measured */
+    const struct wl_group *worst;    /* of them, or else `group` */
 };
 
-struct wl_view_class {
-    const char *name;
-    void (*draw)(const struct wl_scene *scene, struct wl_area area);
+struct wl_phase_words {
+    const char *badge;
+    enum wl_role role;
+    const char *space;  /* what that key does; NULL while the board is out of reach */
+    const char *advice; /* may be NULL */
 };
 
-extern const struct wl_view_class wl_views[WL_VIEW_COUNT];
+extern const struct wl_phase_words wl_phases[];
+
+struct wl_remarks {
+    int count;
+    struct wl_remark {
+        enum wl_role role;
+        char text[WL_PHRASE_SIZE];
+    } items[WL_WARNINGS_MAX + 10];
+};
 
 struct wl_scene wl_scene_of(struct wl_ui *ui, const struct wl_ui_state *state);
 void wl_pick_group(struct wl_pick *pick, const struct wl_group *group);
 const struct wl_group *wl_picked_group(const struct wl_model *model, const struct wl_pick *pick);
+const struct wl_group *wl_cursor_group(const struct wl_scene *scene);
+
+/* The knob that + and - step; one with no name or values if there is none. */
+const struct wl_ui_knob *wl_chosen_knob(const struct wl_scene *scene);
+
+/* `value_count` if its value is not known or not one of its own. */
+size_t wl_knob_value_index(const struct wl_ui_knob *knob);
 
 /* The axis that the histograms and the density plot share. False while there is nothing on it. */
 bool wl_scene_axis(const struct wl_scene *scene, struct wl_axis *axis);
 
-/* A pen at the top of scrolled content. Afterwards, give wl_scroll_end the pen and the panel that
- * it wrote in: it sets the limits and marks the frame where there is more. */
-struct wl_pen wl_scroll_begin(const struct wl_scroll *scroll, struct wl_area inside);
-void wl_scroll_end(struct wl_scroll *scroll, const struct wl_pen *pen, struct wl_area panel);
-void wl_scroll_marks(struct wl_area panel, bool above, bool below);
+/* What casts doubt on the figures or needs the user's attention, the gravest first. */
+void wl_find_alerts(const struct wl_scene *scene, struct wl_remarks *alerts);
 
-/* The views. */
-void wl_draw_overview(const struct wl_scene *scene, struct wl_area area);
-void wl_draw_segments(const struct wl_scene *scene, struct wl_area area);
-void wl_draw_density(const struct wl_scene *scene, struct wl_area area);
-void wl_draw_board(const struct wl_scene *scene, struct wl_area area);
-void wl_draw_profiler(const struct wl_scene *scene, struct wl_area area);
-void wl_draw_details(const struct wl_scene *scene, struct wl_area area);
-void wl_draw_log(const struct wl_scene *scene, struct wl_area area);
+/* How it feels, what is slow and why, and then what to try. */
+void wl_find_diagnosis(const struct wl_scene *scene, struct wl_remarks *diagnosis);
+
+typedef void wl_draw_fn(const struct wl_scene *scene, struct wl_area area);
+
+/* The views, and what surrounds them. */
+wl_draw_fn wl_draw_overview, wl_draw_segments, wl_draw_density, wl_draw_board, wl_draw_profiler,
+    wl_draw_details, wl_draw_log, wl_draw_inspector;
+wl_draw_fn wl_draw_header, wl_draw_position, wl_draw_help, wl_draw_key_hints;
+
+/* Takes the rows that it needs off the bottom of `area`. */
+void wl_draw_messages(const struct wl_scene *scene, struct wl_area *area);
 
 /* The overview's panels. */
-void wl_draw_histograms(const struct wl_scene *scene, struct wl_area area);
-void wl_draw_kinds(const struct wl_scene *scene, const struct wl_kinds *kinds, struct wl_area area);
-void wl_draw_timeline(const struct wl_scene *scene, struct wl_area area);
-void wl_draw_spark_panel(const struct wl_scene *scene, struct wl_area area);
-void wl_draw_segments_panel(const struct wl_scene *scene, struct wl_area area);
-void wl_draw_counters_panel(const struct wl_scene *scene, struct wl_area area);
-void wl_draw_split_panel(const struct wl_scene *scene, struct wl_area area);
+wl_draw_fn wl_draw_histograms, wl_draw_kinds, wl_draw_timeline, wl_draw_spark_panel,
+    wl_draw_segments_panel, wl_draw_counters_panel, wl_draw_split_panel;
 
-/* Pieces that several of them use. */
-void wl_draw_empty(const struct wl_scene *scene, struct wl_area area); /* why there are no keys */
-const char *wl_phase_advice(enum wl_ui_phase phase);                   /* or NULL */
-void wl_draw_no_profiler(const struct wl_scene *scene, struct wl_area area);
+/* What stands where there are no keys, or no profiler run. */
+wl_draw_fn wl_draw_empty, wl_draw_no_profiler;
+
+/* The timeline's bars and labels. Returns a note of their scale. */
+struct wl_phrase wl_draw_latest_keys(const struct wl_scene *scene, struct wl_area plot,
+                                     struct wl_area labels);
+
+/* One line on the sample at `index`, if there is one. */
+void wl_write_sample(const struct wl_scene *scene, struct wl_pen *pen, size_t index);
+
+/* Goes to one of the inspector's choices, round from the last to the first. */
+enum { WL_INSPECT_LATEST, WL_INSPECT_TYPICAL, WL_INSPECT_SLOWEST };
+void wl_inspect(const struct wl_scene *scene, int choice);
+
+/* Pieces of a profiler run, for its panel and its view. A run's rows have `beside` columns after
+ * each time, for its distance from the formula or its change since `before`. */
 void wl_draw_curves(const struct wl_spark_run *run, const struct wl_spark_run *before,
                     struct wl_area area);
+void wl_write_spark_rows(struct wl_pen *pen, const struct wl_spark_run *run,
+                         const struct wl_spark_run *before, int label_width, int cell_width,
+                         int beside);
 void wl_write_budget(struct wl_pen *pen, const struct wl_spark_run *run,
                      const struct wl_spark_budget *budget, int label_width, int cell_width);
-int wl_spark_panel_rows(const struct wl_scene *scene);
-bool wl_overview_shows_split(const struct wl_scene *scene, struct wl_area area);
-const struct wl_group *wl_cursor_group(const struct wl_scene *scene);
-
-/* Gives what casts doubt on the figures or needs the user's attention, the gravest first. */
-typedef void wl_alert_fn(void *context, enum wl_role role, const char *text);
-void wl_each_alert(const struct wl_scene *scene, wl_alert_fn *take, void *context);
-
-/* One line on the last sample that a replay played. */
-void wl_write_chosen_sample(const struct wl_scene *scene, struct wl_pen *pen);
-
-/* What surrounds a view. The last three take the rows that they need off the bottom of `area`. */
-void wl_draw_header(const struct wl_scene *scene, struct wl_area line);
-void wl_draw_tabs(const struct wl_scene *scene, struct wl_area line);
-void wl_draw_help(const struct wl_scene *scene, struct wl_area area);
-void wl_draw_key_hints(const struct wl_scene *scene, struct wl_area line);
-void wl_draw_position(const struct wl_scene *scene, struct wl_area *area);
-void wl_draw_slow_keys(const struct wl_scene *scene, struct wl_area *area);
-void wl_draw_messages(const struct wl_scene *scene, struct wl_area *area);
 
 #endif

@@ -1,7 +1,4 @@
 /* The board's screen and, in a replay, the bytes of the chosen response. */
-#include <stdio.h>
-
-#include "format.h"
 #include "view.h"
 #include "wirelag/keys.h"
 
@@ -34,7 +31,6 @@ static void draw_cells(const struct wl_scene *scene, struct wl_area area)
     const struct wl_position cursor = wl_screen_cursor(screen);
     scroll->limit = wl_max(0, rows - area.height);
     scroll->page = area.height;
-    scroll->offset = wl_min(scroll->offset, scroll->limit);
     if (scene->ui->passing_through && cursor.row < rows - STATUS_ROWS)
         scroll->offset =
             wl_clamp(scroll->offset, cursor.row - area.height + 1 + STATUS_ROWS, cursor.row);
@@ -55,36 +51,36 @@ static void draw_screen(const struct wl_scene *scene, struct wl_area area)
 {
     const struct wl_ui_state *state = scene->state;
     if (state->screen == NULL) {
-        wl_write_notice(wl_panel(area, "the board's screen"), WL_ROLE_TITLE, "No screen to show",
-                        state->screen_note != NULL ? state->screen_note : "");
+        wl_write_notice(wl_panel(area, "the board's screen").inside, WL_ROLE_TITLE,
+                        "No screen to show", state->screen_note != NULL ? state->screen_note : "");
         return;
     }
     const int columns = wl_screen_columns(state->screen);
     const int rows = wl_screen_rows(state->screen);
-    const struct wl_area frame = wl_area_part(area, 0, 0, columns + 2, rows + 2);
-    struct wl_area inside = wl_panel(frame, "the board's screen");
-    /* The sides of the frame give way to the board's own columns. */
-    if (inside.width < columns) {
-        inside = wl_area_part(frame, 0, 1, frame.width, inside.height);
-        wl_fill(inside, WL_ROLE_TEXT, ' ');
-    }
-    draw_cells(scene, inside);
-    char text[64];
+    struct wl_panel panel =
+        wl_panel(wl_area_part(area, 0, 0, columns + 2, rows + 2), "the board's screen");
+    wl_panel_widen(&panel, columns);
+    draw_cells(scene, panel.inside);
     const int top = scene->ui->scrolls[WL_VIEW_BOARD].offset;
-    if (inside.height < rows && inside.height > STATUS_ROWS)
-        snprintf(text, sizeof text, "%d×%d: rows %d–%d and the last two", columns, rows, top + 1,
-                 top + inside.height - STATUS_ROWS);
-    else
-        snprintf(text, sizeof text, "%d×%d", columns, rows);
-    struct wl_pen edge = wl_panel_edge(frame, true);
-    wl_edge_note(&edge, WL_ROLE_FAINT, text);
+    struct wl_phrase note = wl_phrase("%d×%d", columns, rows);
+    if (panel.inside.height < rows && panel.inside.height > STATUS_ROWS)
+        note = wl_phrase("%s: rows %d–%d and the last two", note.text, top + 1,
+                         top + panel.inside.height - STATUS_ROWS);
+    wl_edge_note(&panel.bottom, WL_ROLE_FAINT, note.text);
+    /* The top edge has room for a timeline of one row. */
+    const struct wl_area plot =
+        wl_area_part(panel.top.area, panel.top.x, 0, panel.top.area.width - panel.top.x - 26, 1);
+    if (scene->ui->passing_through)
+        wl_edge_note(&panel.top, WL_ROLE_FAINT,
+                     wl_draw_latest_keys(scene, plot, wl_area_part(plot, 0, 0, 0, 0)).text);
 }
 
 static void draw_response(const struct wl_scene *scene, struct wl_area area)
 {
     const struct wl_ui_replay *replay = scene->state->replay;
-    struct wl_pen pen = {wl_panel(area, "the chosen response"), 0, 0};
-    wl_write_chosen_sample(scene, &pen);
+    const struct wl_panel panel = wl_panel(area, "the chosen response");
+    struct wl_pen pen = {panel.inside, 0, 0};
+    wl_write_sample(scene, &pen, wl_model_sample_count(scene->model) - 1);
     wl_new_line(&pen);
     size_t shown = 0;
     for (; shown < replay->chunk_count && pen.y < pen.area.height; shown++) {
@@ -95,9 +91,8 @@ static void draw_response(const struct wl_scene *scene, struct wl_area area)
         pen.x += 2;
         wl_write_wrapped(&pen, WL_ROLE_TEXT, text);
     }
-    struct wl_pen edge = wl_panel_edge(area, true);
     if (shown < replay->chunk_count || pen.y > pen.area.height)
-        wl_edge_note(&edge, WL_ROLE_FAINT, "more than fits");
+        wl_edge_note(&panel.bottom, WL_ROLE_FAINT, "more than fits");
 }
 
 void wl_draw_board(const struct wl_scene *scene, struct wl_area area)
@@ -106,8 +101,7 @@ void wl_draw_board(const struct wl_scene *scene, struct wl_area area)
     if ((state->replay != NULL || scene->ui->passing_through) && state->screen != NULL) {
         const int beside = area.width - wl_screen_columns(state->screen) - 2;
         const int below = area.height - wl_screen_rows(state->screen) - 2;
-        void (*draw)(const struct wl_scene *, struct wl_area) =
-            state->replay != NULL ? draw_response : wl_draw_timeline;
+        wl_draw_fn *draw = state->replay != NULL ? draw_response : wl_draw_timeline;
         if (beside >= RESPONSE_COLUMNS_MIN)
             draw(scene, wl_area_take_right(&area, beside));
         else if (state->replay != NULL ? area.height >= 2 * RESPONSE_ROWS : below >= RESPONSE_ROWS)

@@ -1,7 +1,6 @@
 /* RTT against settle. How far a key lies above the diagonal is how long it took to paint. */
 #include <math.h>
 
-#include "format.h"
 #include "view.h"
 
 #define SCALE_COLUMNS 8
@@ -59,11 +58,11 @@ static uint64_t draw_cells(const struct wl_scene *scene, struct wl_axis axis, st
 
 void wl_draw_density(const struct wl_scene *scene, struct wl_area area)
 {
-    struct wl_area inside = wl_panel(area, NULL);
-    struct wl_pen edge = wl_panel_edge(area, false);
-    wl_write_bold(&edge, WL_ROLE_SETTLE, " SETTLE ↑");
-    wl_write(&edge, WL_ROLE_TEXT, " against ");
-    wl_write_bold(&edge, WL_ROLE_RTT, "RTT → ");
+    struct wl_panel panel = wl_panel(area, NULL);
+    struct wl_area inside = panel.inside;
+    wl_write_as(&panel.top, WL_ROLE_SETTLE, WL_BOLD, " SETTLE ↑");
+    wl_write(&panel.top, WL_ROLE_TEXT, " against ");
+    wl_write_as(&panel.top, WL_ROLE_RTT, WL_BOLD, "RTT → ");
     struct wl_axis axis;
     const uint64_t keys = scene->summary.figures[WL_FIGURE_SETTLE].count;
     if (scene->summary.figures[WL_FIGURE_RTT].count == 0 || !wl_scene_axis(scene, &axis)) {
@@ -74,11 +73,10 @@ void wl_draw_density(const struct wl_scene *scene, struct wl_area area)
         wl_write_notice(inside, WL_ROLE_TITLE, "No settle times", "These keys have only an RTT.");
         return;
     }
-    const struct wl_phrase note =
-        wl_phrase("%s: %s%s%s", wl_cut_words(wl_label_or_none(scene->label), 40).text,
-                  scene->last != WL_WHOLE ? "last " : "", wl_count_words(keys, "key").text,
-                  axis.log ? ", log axes" : "");
-    wl_edge_note(&edge, WL_ROLE_TEXT, note.text);
+    const struct wl_phrase note = wl_phrase(
+        "%s: %s%s%s", wl_label_words(scene->label, 40).text, scene->last != WL_WHOLE ? "last " : "",
+        wl_count_words(keys, "key").text, axis.log ? ", log axes" : "");
+    wl_edge_note(&panel.top, WL_ROLE_TEXT, note.text);
 
     inside.width = wl_max(0, inside.width - 1);
     wl_draw_axis(axis, wl_area_take_bottom(&inside, 2), SCALE_COLUMNS);
@@ -86,10 +84,9 @@ void wl_draw_density(const struct wl_scene *scene, struct wl_area area)
     const uint64_t most = draw_cells(
         scene, axis, wl_area_part(inside, SCALE_COLUMNS, 0, inside.width, inside.height));
 
-    edge = wl_panel_edge(area, true);
-    wl_write(&edge, WL_ROLE_FAINT, " 1 ");
-    wl_write(&edge, WL_ROLE_RTT, "░▒▓█");
-    wl_write(&edge, WL_ROLE_FAINT, " %s ",
+    wl_write(&panel.bottom, WL_ROLE_FAINT, " 1 ");
+    wl_write(&panel.bottom, WL_ROLE_RTT, "░▒▓█");
+    wl_write(&panel.bottom, WL_ROLE_FAINT, " %s ",
              wl_count_words(most > WL_COUNT(shades) ? most : WL_COUNT(shades), "key").text);
-    wl_edge_note(&edge, WL_ROLE_FAINT, "height above the dots is time spent painting");
+    wl_edge_note(&panel.bottom, WL_ROLE_FAINT, "height above the dots is time spent painting");
 }

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "format.h"
 #include "view.h"
+#include "wirelag/causes.h"
 
 #define NAME_WIDTH 18
 #define COUNTER_WIDTH 26
@@ -56,17 +56,21 @@ static void write_key_counters(const struct wl_scene *scene, struct wl_pen *pen,
 
 void wl_draw_counters_panel(const struct wl_scene *scene, struct wl_area area)
 {
-    struct wl_pen pen = {wl_panel(area, "counters"), 0, 0};
-    write_key_counters(scene, &pen, wl_max(pen.area.width / 2, 1));
-    struct wl_pen edge = wl_panel_edge(area, true);
-    const int64_t budget_ns = wl_model_budget_ns(scene->model);
-    if (budget_ns != WL_NO_TIME)
-        wl_write(&edge, WL_ROLE_FAINT, " a slow key takes over %s ",
-                 wl_time_words((double)budget_ns).text);
+    struct wl_panel panel = wl_panel(area, "counters");
+    write_key_counters(scene, &(struct wl_pen){panel.inside, 0, 0},
+                       wl_max(panel.inside.width / 2, 1));
+    if (wl_model_budget_ns(scene->model) != WL_NO_TIME)
+        wl_write(&panel.bottom, WL_ROLE_FAINT, " a slow key takes over %s ",
+                 wl_time_words((double)wl_model_budget_ns(scene->model)).text);
 }
 
 static void write_split(const struct wl_split *split, struct wl_pen *pen)
 {
+    if (!split->found) {
+        wl_write_paragraph(pen, WL_ROLE_FAINT,
+                           "This needs settled keys on a line with a baud rate.");
+        return;
+    }
     const struct {
         const char *name;
         double ns;
@@ -75,45 +79,25 @@ static void write_split(const struct wl_split *split, struct wl_pen *pen)
     } parts[] = {{"wire out", split->wire_out_ns, WL_ROLE_FAINT, U'░'},
                  {"board", split->board_ns, WL_ROLE_ACCENT, U'█'},
                  {"wire back", split->wire_back_ns, WL_ROLE_FAINT, U'▒'}};
-    const double total_ns = fmax(parts[0].ns + parts[1].ns + parts[2].ns, 1);
+    const double total_ns = fmax(split->wire_out_ns + split->board_ns + split->wire_back_ns, 1);
     const struct wl_area bar = wl_area_part(pen->area, 1, pen->y, pen->area.width - 2, 1);
     double before_ns = 0;
-    char sentence[WL_SENTENCE_SIZE];
     *pen = (struct wl_pen){pen->area, 1, pen->y + 1};
-    wl_write_wrapped(pen, WL_ROLE_TEXT, wl_split_text(split, sentence));
-    pen->x = 1;
     for (size_t i = 0; i < WL_COUNT(parts); i++) {
         const int x = (int)lround(fmin(fmax(before_ns / total_ns, 0), 1) * bar.width);
         wl_fill(wl_area_part(bar, x, 0, bar.width, 1), parts[i].role, parts[i].glyph);
         before_ns += parts[i].ns;
         wl_put(pen->area, pen->x++, pen->y, parts[i].role, parts[i].glyph);
         wl_write(pen, WL_ROLE_FAINT, " %s ", parts[i].name);
-        wl_write(pen, WL_ROLE_TEXT, "%s   ", wl_time_words(parts[i].ns).text);
+        wl_write(pen, WL_ROLE_TEXT, "%s  ", wl_time_words(parts[i].ns).text);
     }
     wl_new_line(pen);
-}
-
-static void write_split_or_why_not(const struct wl_scene *scene, struct wl_pen *pen)
-{
-    if (scene->summary.split.found) {
-        write_split(&scene->summary.split, pen);
-        return;
-    }
-    pen->x = 1;
-    wl_write_wrapped(pen, WL_ROLE_FAINT, "This needs settled keys on a line with a baud rate.");
 }
 
 void wl_draw_split_panel(const struct wl_scene *scene, struct wl_area area)
 {
-    struct wl_pen pen = {wl_panel(area, "where the median settle time goes"), 0, 0};
-    write_split_or_why_not(scene, &pen);
-}
-
-static void write_heading(struct wl_pen *pen, const char *heading)
-{
-    wl_new_line(pen);
-    pen->x = 1;
-    wl_write_wrapped(pen, WL_ROLE_TITLE, heading);
+    struct wl_pen pen = {wl_panel(area, "where the median settle time goes").inside, 0, 0};
+    write_split(&scene->summary.split, &pen);
 }
 
 static void write_fact(struct wl_pen *pen, const char *name, enum wl_role role, const char *value)
@@ -126,16 +110,18 @@ static void write_fact(struct wl_pen *pen, const char *name, enum wl_role role, 
     wl_write_wrapped(pen, role, value);
 }
 
-static void write_alert(void *context, enum wl_role role, const char *text)
+static void write_remarks(struct wl_pen *pen, const struct wl_remarks *remarks, const char *mark)
 {
-    wl_write(context, role, " ! ");
-    wl_write_wrapped(context, role, text);
+    for (int i = 0; i < remarks->count; i++) {
+        wl_write(pen, remarks->items[i].role, "%s", mark);
+        wl_write_wrapped(pen, remarks->items[i].role, remarks->items[i].text);
+    }
+    pen->y += remarks->count > 0;
 }
 
 static void write_figures(const struct wl_summary *summary, struct wl_pen *pen)
 {
-    const struct wl_stats *rtt = &summary->figures[WL_FIGURE_RTT];
-    const struct wl_unit unit = wl_column_unit(rtt->count > 0 ? rtt->median.ns : (double)WL_MS);
+    const struct wl_unit unit = wl_summary_unit(summary);
     wl_write(pen, WL_ROLE_FAINT, " %s%16s%8s%8s%8s%8s%8s%8s%10s", unit.name, "min", "p50", "p95",
              "p99", "max", "mean", "stddev", "max at");
     for (enum wl_figure figure = 0; figure < WL_FIGURE_COUNT; figure++) {
@@ -156,11 +142,7 @@ static void write_figures(const struct wl_summary *summary, struct wl_pen *pen)
 
 static void write_slow_keys(const struct wl_summary *summary, struct wl_pen *pen)
 {
-    char sentence[WL_SENTENCE_SIZE];
-    if (summary->slow.listed == 0)
-        return;
-    *pen = (struct wl_pen){pen->area, 1, pen->y + 1};
-    wl_write_wrapped(pen, WL_ROLE_WARNING, wl_slow_text(summary, sentence));
+    wl_write_paragraph(pen, WL_ROLE_TITLE, summary->slow.listed > 0 ? "The slowest keys" : "");
     const size_t columns = (size_t)wl_clamp(pen->area.width / SLOW_KEY_WIDTH, 1, 2);
     const size_t rows = (summary->slow.listed + columns - 1) / columns;
     for (size_t i = 0; i < summary->slow.listed; i++) {
@@ -178,9 +160,12 @@ static void write_traffic(const struct wl_scene *scene, struct wl_pen *pen)
 {
     const struct wl_summary *summary = &scene->summary;
     const int64_t budget_ns = wl_model_budget_ns(scene->model);
-    char sentence[WL_SENTENCE_SIZE];
     double percent = 0;
-    write_fact(pen, "frame rate", WL_ROLE_TEXT, wl_frame_rate_text(&summary->frame_rate, sentence));
+    /* This goes over the samples, so a long segment leaves it to the inspector and the summary. */
+    const bool short_enough = scene->last == WL_WHOLE && summary->counts.sent <= WL_EXACT_MAX;
+    const struct wl_causes causes = wl_group_causes(short_enough ? scene->group : NULL);
+    for (enum wl_cause cause = 0; cause < WL_CAUSE_COUNT; cause++)
+        wl_write_paragraph(pen, WL_ROLE_TEXT, wl_cause_phrase(&causes, cause).text);
     if (summary->has_median_bytes)
         write_fact(pen, "median response", WL_ROLE_TEXT,
                    wl_count_words((uint64_t)llround(summary->median_bytes), "byte").text);
@@ -197,7 +182,7 @@ static void write_session(const struct wl_scene *scene, struct wl_pen *pen)
     const struct counter counters[] = {{"outages", link->outages, WL_ROLE_WARNING},
                                        {"resets", link->resets, WL_ROLE_WARNING},
                                        {"failed handshakes", link->failures, WL_ROLE_WARNING}};
-    write_heading(pen, "Session");
+    wl_write_paragraph(pen, WL_ROLE_TITLE, "Session");
     write_counters(pen, counters, WL_COUNT(counters), COUNTER_WIDTH);
     write_fact(pen, "driver", WL_ROLE_TEXT, link->counters);
     write_fact(pen, "overflow", WL_ROLE_WARNING, link->overflow);
@@ -216,31 +201,28 @@ static void write_session(const struct wl_scene *scene, struct wl_pen *pen)
 void wl_draw_details(const struct wl_scene *scene, struct wl_area area)
 {
     struct wl_scroll *scroll = &scene->ui->scrolls[WL_VIEW_DETAILS];
-    struct wl_area side = area;
-    const bool two_panels = area.width >= 140;
-    if (two_panels)
-        side = wl_area_take_right(&area, area.width - 82);
-    struct wl_pen pen = wl_scroll_begin(scroll, wl_panel(area, NULL));
-    struct wl_pen edge = wl_panel_edge(area, false);
-    wl_write(&edge, WL_ROLE_TITLE, " %s, %s", wl_label_or_none(scene->label),
-             wl_workload_name(scene->workload));
-    if (scene->last != WL_WHOLE)
-        wl_write(&edge, WL_ROLE_TITLE, ", last %zu", scene->last);
-    wl_write(&edge, WL_ROLE_TEXT, " ");
-
-    wl_each_alert(scene, write_alert, &pen);
+    const bool beside = area.width >= 140;
+    const struct wl_area side = beside ? wl_area_take_right(&area, area.width - 82) : area;
+    const struct wl_phrase title =
+        wl_phrase("%s, %s%s", wl_label_or_none(scene->label), wl_workload_name(scene->workload),
+                  scene->last != WL_WHOLE ? wl_phrase(", last %zu", scene->last).text : "");
+    struct wl_pen pen = {wl_panel(area, title.text).inside, 0, -scroll->offset};
+    struct wl_remarks remarks;
+    wl_find_alerts(scene, &remarks);
+    write_remarks(&pen, &remarks, " ! ");
+    wl_find_diagnosis(scene, &remarks);
+    write_remarks(&pen, &remarks, " ");
     write_figures(&scene->summary, &pen);
     write_slow_keys(&scene->summary, &pen);
     wl_new_line(&pen);
     write_key_counters(scene, &pen, COUNTER_WIDTH);
-    write_heading(&pen, "Where the median settle time goes");
-    write_split_or_why_not(scene, &pen);
+    wl_new_line(&pen);
+    wl_write_paragraph(&pen, WL_ROLE_TITLE, "Where the median settle time goes");
+    write_split(&scene->summary.split, &pen);
     write_traffic(scene, &pen);
-    const int rows = pen.y;
-    if (two_panels) {
-        pen = wl_scroll_begin(scroll, wl_panel(side, NULL));
-        pen.y--;
-    }
+    const int rows = pen.y++;
+    if (beside)
+        pen = (struct wl_pen){wl_panel(side, NULL).inside, 0, -scroll->offset};
     write_session(scene, &pen);
     pen.y = wl_max(pen.y, rows);
     wl_scroll_end(scroll, &pen, side);

@@ -1,7 +1,4 @@
 /* Marks, link events, warnings and the board's own log lines, the newest at the bottom. */
-#include <string.h>
-
-#include "format.h"
 #include "view.h"
 
 #define TEXT_COLUMN 21
@@ -31,7 +28,7 @@ static const char *entry_heading(const struct wl_log_entry *entry)
 
 void wl_draw_log(const struct wl_scene *scene, struct wl_area area)
 {
-    const struct wl_area inside = wl_panel(area, "event log");
+    const struct wl_area inside = wl_panel(area, "event log").inside;
     struct wl_scroll *scroll = &scene->ui->scrolls[WL_VIEW_LOG];
     const int count = (int)wl_model_log_count(scene->model);
     if (count == 0) {

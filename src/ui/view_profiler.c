@@ -1,7 +1,6 @@
 /* One profiler run in full, or two row by row. */
 #include <math.h>
 
-#include "format.h"
 #include "view.h"
 
 #define LABEL_WIDTH 6
@@ -11,62 +10,13 @@
 #define CURVES_MIN_ROWS 12
 #define TABLE_WIDTH (LABEL_WIDTH + WL_SPARK_SERIES_COUNT * (TIME_WIDTH + CHANGE_WIDTH) + 3)
 
-static void write_heading(struct wl_pen *pen, const char *second)
-{
-    wl_write_right(pen, LABEL_WIDTH, WL_ROLE_FAINT, "bytes");
-    for (enum wl_spark_series series = 0; series < WL_SPARK_SERIES_COUNT; series++) {
-        wl_write_right(pen, TIME_WIDTH, WL_ROLE_TITLE, "%s", wl_spark_series_name(series));
-        wl_write_right(pen, CHANGE_WIDTH, WL_ROLE_FAINT, "%s", second);
-    }
-    wl_new_line(pen);
-}
-
-static double change_us(const struct wl_spark_comparison *comparison, enum wl_spark_series series,
-                        unsigned payload)
-{
-    for (size_t i = 0; i < comparison->count; i++) {
-        if (comparison->changes[i].series == series && comparison->changes[i].payload == payload)
-            return comparison->changes[i].change_us;
-    }
-    return NAN;
-}
-
-/* Beside each time stands its distance from the formula, or its change since the earlier run. */
-static void write_rows(struct wl_pen *pen, const struct wl_spark_run *run,
-                       const struct wl_spark_run *before)
-{
-    struct wl_spark_comparison comparison = {0};
-    if (before != NULL)
-        wl_spark_compare(before, run, &comparison);
-    write_heading(pen, before != NULL ? "change" : "off by");
-    for (size_t row = 0; row < run->row_count; row++) {
-        wl_write_right(pen, LABEL_WIDTH, WL_ROLE_FAINT, "%u", run->rows[row].payload);
-        for (enum wl_spark_series series = 0; series < WL_SPARK_SERIES_COUNT; series++) {
-            const struct wl_spark_time *time = &run->rows[row].times[series];
-            const double beside_us = before != NULL
-                                         ? change_us(&comparison, series, run->rows[row].payload)
-                                         : wl_spark_residual_us(run, series, row);
-            wl_write_right(pen, TIME_WIDTH, time->damaged ? WL_ROLE_BAD : WL_ROLE_TEXT, "%s",
-                           time->damaged ? "damaged" : wl_micros_words(time->max_us, 3).text);
-            if (isnan(beside_us))
-                pen->x += CHANGE_WIDTH;
-            else
-                wl_write_right(pen, CHANGE_WIDTH, before != NULL ? WL_ROLE_ACCENT : WL_ROLE_FAINT,
-                               "%+.2f", fabs(beside_us) < 0.005 ? 0 : beside_us);
-        }
-        wl_new_line(pen);
-    }
-}
-
 static void write_constants(struct wl_pen *pen, const struct wl_spark_run *run,
                             const struct wl_spark_run *before)
 {
     wl_new_line(pen);
     wl_write_left(pen, 14, WL_ROLE_TITLE, " constants");
-    wl_write_right(pen, 11, WL_ROLE_FAINT, "printed");
-    wl_write_right(pen, 11, WL_ROLE_FAINT, "from rows");
-    if (before != NULL)
-        wl_write_right(pen, 11, WL_ROLE_FAINT, "earlier");
+    wl_write(pen, WL_ROLE_FAINT, "%11s%11s%11s", "printed", "from rows",
+             before != NULL ? "earlier" : "");
     wl_new_line(pen);
     for (enum wl_spark_constant constant = 0; constant < WL_SPARK_CONSTANT_COUNT; constant++) {
         const struct wl_spark_constant_info *info = wl_spark_constant_info(constant);
@@ -89,10 +39,8 @@ static void write_budget(struct wl_pen *pen, const struct wl_spark_run *run,
 {
     wl_new_line(pen);
     wl_write_left(pen, 14, WL_ROLE_TITLE, " budget, µs");
-    static const char *const headings[] = {"TX", "RX", "", "RX-TX"};
-    for (size_t i = 0; i < WL_COUNT(headings); i++)
-        wl_write_right(pen, 8, WL_ROLE_FAINT, "%s", headings[i]);
-    wl_write(pen, WL_ROLE_FAINT, "   with a %u B MAC header", budget->mac_header_bytes);
+    wl_write(pen, WL_ROLE_FAINT, "%8s%8s%16s   with a %u B MAC header", "TX", "RX", "RX-TX",
+             budget->mac_header_bytes);
     wl_new_line(pen);
     wl_write_budget(pen, run, budget, 14, 8);
 }
@@ -138,7 +86,7 @@ void wl_draw_profiler(const struct wl_scene *scene, struct wl_area area)
     const size_t count = wl_spark_run_count(spark);
     struct wl_ui *ui = scene->ui;
     if (count == 0) {
-        wl_draw_no_profiler(scene, wl_panel(area, "SPARK profiler"));
+        wl_draw_no_profiler(scene, wl_panel(area, "SPARK profiler").inside);
         return;
     }
     const size_t shown = ui->runs_back < count ? count - 1 - ui->runs_back : 0;
@@ -155,22 +103,22 @@ void wl_draw_profiler(const struct wl_scene *scene, struct wl_area area)
     const int rows = folded ? area.height : tight ? wl_max(4, area.height - 16) : TABLE_ROWS;
     const struct wl_area table = side_by_side ? wl_area_take_right(&area, TABLE_WIDTH + 2)
                                               : wl_area_take_bottom(&area, rows);
-    wl_draw_curves(run, before, wl_panel(area, "SPARK profiler: time against payload"));
-    write_estimate(wl_panel_edge(area, true), run, &ui->setup.budget);
+    struct wl_panel panel = wl_panel(area, "SPARK profiler: time against payload");
+    wl_draw_curves(run, before, panel.inside);
+    write_estimate(panel.bottom, run, &ui->setup.budget);
 
     char text[WL_SPARK_NOTE_SIZE];
-    const struct wl_area inside = wl_panel(table, NULL);
-    struct wl_pen edge = wl_panel_edge(table, false);
-    wl_write(&edge, WL_ROLE_TITLE, " run %zu of %zu", shown + 1, count);
+    panel = wl_panel(table, NULL);
+    wl_write(&panel.top, WL_ROLE_TITLE, " run %zu of %zu", shown + 1, count);
     if (comparing)
-        wl_write(&edge, WL_ROLE_ACCENT, " against run %zu", shown + 1 - ui->compared_back);
-    wl_write(&edge, run->complete ? WL_ROLE_TEXT : WL_ROLE_WARNING, ": %s ",
+        wl_write(&panel.top, WL_ROLE_ACCENT, " against run %zu", shown + 1 - ui->compared_back);
+    wl_write(&panel.top, run->complete ? WL_ROLE_TEXT : WL_ROLE_WARNING, ": %s ",
              wl_spark_describe(run, text, sizeof text));
-    wl_edge_note(&edge, WL_ROLE_FAINT, "µs, max of ~1000 frames");
-    struct wl_pen pen = wl_scroll_begin(scroll, inside);
+    wl_edge_note(&panel.top, WL_ROLE_FAINT, "µs, max of ~1000 frames");
+    struct wl_pen pen = {panel.inside, 0, -scroll->offset};
     pen.y += folded && scroll->offset > 0 ? 1 : 0;
     write_notes(&pen, run, &ui->setup.budget);
-    write_rows(&pen, run, before);
+    wl_write_spark_rows(&pen, run, before, LABEL_WIDTH, TIME_WIDTH, CHANGE_WIDTH);
     write_constants(&pen, run, before);
     write_budget(&pen, run, &ui->setup.budget);
     wl_scroll_end(scroll, &pen, table);

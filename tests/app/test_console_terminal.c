@@ -48,7 +48,7 @@ IN_TMUX(plain_terminals_get_plain_ascii)
     static const char *const environments[] = {"LC_ALL=C", "TERM=vt100", "TERM=no-such-terminal"};
     for (size_t i = 0; i < WL_COUNT(environments); i++) {
         replay(environments[i], "");
-        tmux_wait_for("|RTT     p50 6.00 p95 7.80 p99 7.96 max 8.00 ms|");
+        tmux_wait_for("| RTT       min 4.00   p50 6.00   p95 7.80   p99 7.96   max 8.00 ms");
         const char *screen = tmux_wait_for("#");
         for (; *screen != '\0'; screen++)
             assert_true((uint8_t)*screen < 0x80);
@@ -61,7 +61,7 @@ IN_TMUX(an_unlisted_key_is_not_taken_for_letters)
     replay("TERM=vt100", "");
     tmux_keys("F5 Escape '[1;5q' Home");
     tmux_wait_for("REPLAY PAUSED");
-    tmux_wait_for("SPARK profiler");
+    tmux_wait_for("No samples here");
     tmux_keys("End");
     tmux_wait_for("REPLAY ENDED");
     tmux_wait_for("RTT     p50");

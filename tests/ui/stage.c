@@ -21,6 +21,7 @@ int stage_open(void **state)
     stage->state = (struct wl_ui_state){.model = stage->model,
                                         .phase = WL_UI_MEASURING,
                                         .target = "/dev/ttyUSB0 115200 8N1",
+                                        .resettable = true,
                                         .clock_ns = 134 * WL_S,
                                         .suggested_file = "offered.csv",
                                         .knobs = stage->knobs,

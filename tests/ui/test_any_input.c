@@ -44,7 +44,7 @@ STAGED(every_view_draws_at_every_small_size)
     static const int widths[] = {1, 2, 3, 4, 5, 6, 7, 8, 9, 12, 23, 24, 25, 40, 71, 72, 110, 140};
     stage_session(stage);
     add_hostile_text(stage);
-    for (const char *key = "1234567?"; *key != '\0'; key++) {
+    for (const char *key = "12345678?"; *key != '\0'; key++) {
         stage_key(stage, *key);
         for (size_t i = 0; i < WL_COUNT(widths); i++) {
             for (int height = 1; height <= 36; height++)
@@ -86,7 +86,7 @@ static void add_something(struct stage *stage, struct wl_rng *rng)
 
 static void mash_keys(struct stage *stage, uint64_t seed)
 {
-    static const char common[] = "1234567\t\r\x1b\x1d\x1d?azZ<>nb[]pkvmwsq+-";
+    static const char common[] = "12345678h\t\r\x1b\x1d\x1d?azZ<>nb[]pkvmwsq+-";
     struct wl_rng rng = {seed};
     for (int i = 0; i < 3000; i++) {
         const int key = i % 3 == 0   ? (int)wl_rng_below(&rng, WL_KEY_F1 + 1)
@@ -122,7 +122,7 @@ STAGED(ascii_has_a_stand_in_for_every_glyph)
     stage_session(stage);
     stage_profiler(stage, 0.1, INT_MAX);
     stage->canvas.ascii = true;
-    for (const char *key = "1z235b67"; *key != '\0'; key++) {
+    for (const char *key = "1z235b678"; *key != '\0'; key++) {
         stage_key(stage, *key);
         for (int scale = 1; scale <= 2; scale++) {
             stage_draw(stage, 80 * scale, 24 * scale);

@@ -149,10 +149,8 @@ static bool shares_key(const struct wl_binding *a, const struct wl_binding *b)
 
 TEST(no_key_means_two_things_at_once)
 {
-    const struct wl_binding *a = NULL;
-    const struct wl_binding *b = NULL;
-    for (size_t i = 0; (a = wl_binding_at(i)) != NULL; i++) {
-        for (size_t j = i + 1; (b = wl_binding_at(j)) != NULL; j++) {
+    for (const struct wl_binding *a = wl_bindings; a->name != NULL; a++) {
+        for (const struct wl_binding *b = a + 1; b->name != NULL; b++) {
             const bool same_view = a->views == 0 || b->views == 0 || (a->views & b->views) != 0;
             if (same_view && (a->modes & b->modes) != 0 && shares_key(a, b))
                 fail_msg("'%s' and '%s' share a key", a->help, b->help);
@@ -163,11 +161,11 @@ TEST(no_key_means_two_things_at_once)
 STAGED(the_help_lists_every_key_in_full_at_80_columns)
 {
     const struct wl_ui_replay replay = {.speed = 1};
-    const struct wl_binding *binding = NULL;
     stage_type(stage, "?");
-    for (size_t i = 0; (binding = wl_binding_at(i)) != NULL; i++) {
+    for (const struct wl_binding *binding = wl_bindings; binding->name != NULL; binding++) {
         stage->state.replay = binding->modes == WL_REPLAY ? &replay : NULL;
-        assert_contains(stage_draw(stage, 80, 24), binding->help);
+        assert_contains(stage_draw(stage, 80, 24),
+                        binding->help != NULL ? binding->help : binding->name);
     }
     assert_int_equal(stage_type(stage, "q").verb, WL_DO_NOTHING);
     assert_contains(stage_draw(stage, 80, 24), "timeline");

@@ -3,18 +3,18 @@
 
 #include "stage.h"
 #include "support/process.h"
-#include "ui/axis.h"
+#include "ui/chart.h"
 
 /* The runs of bars along the bottom row of the RTT histogram. */
 static int rtt_peaks(const struct stage *stage)
 {
     const struct wl_canvas *canvas = &stage->canvas;
     int row = 3;
-    while (canvas->cells[(row + 1) * canvas->width + 5].code == U'│')
+    while (canvas->cells[(row + 1) * canvas->width + 6].code == U'│')
         row++;
     int peaks = 0;
     bool in_bar = false;
-    for (int x = 6; x < 47; x++) {
+    for (int x = 7; x < 79; x++) {
         const bool bar = canvas->cells[row * canvas->width + x].code == U'█';
         peaks += bar && !in_bar;
         in_bar = bar;
@@ -68,9 +68,9 @@ STAGED(the_window_shows_only_the_latest_keys)
 {
     stage_keys(stage, 200, 30, 30, 1);
     stage_keys(stage, 50, 5, 5, 1);
-    assert_contains(stage_draw(stage, 80, 24), "RTT     p50 30.0");
+    assert_contains(stage_draw(stage, 80, 24), "p50 30.0   p95 30.0");
     stage_type(stage, "n");
-    assert_contains(stage_draw(stage, 80, 24), "RTT     p50 5.00");
+    assert_contains(stage_draw(stage, 80, 24), "p50 5.00   p95 5.00");
     assert_contains(stage->text, "last 50 keys");
 }
 

@@ -1,13 +1,19 @@
-/* The time axis: choosing its range, and placing times and labels along it. */
-#ifndef WIRELAG_UI_AXIS_H
-#define WIRELAG_UI_AXIS_H
+/* What charts are made of: a time axis, and bars that grow from the bottom in eighths of a cell. */
+#ifndef WIRELAG_UI_CHART_H
+#define WIRELAG_UI_CHART_H
 
 #include "draw.h"
+#include "format.h"
 
-#define WL_ZOOM_MAX 8
 #define WL_AXIS_BINS_MAX 512
 
 enum wl_scale { WL_SCALE_AUTO, WL_SCALE_LINEAR, WL_SCALE_LOG, WL_SCALE_COUNT };
+
+struct wl_axis {
+    bool log;
+    double low_ns;
+    double high_ns;
+};
 
 /* What the user asked for. */
 struct wl_framing {
@@ -15,9 +21,7 @@ struct wl_framing {
     int zoom; /* each step halves the range */
     /* While zoomed, the axis is held still: this is the whole range, as it was at the first step,
      * and the middle of the part on show, from 0 to 1. */
-    bool log;
-    double low_ns;
-    double high_ns;
+    struct wl_axis whole;
     double centre;
 };
 
@@ -28,17 +32,10 @@ struct wl_extent {
     double lowest_median_ns;
 };
 
-struct wl_axis {
-    bool log;
-    double low_ns;
-    double high_ns;
-};
-
 struct wl_axis wl_axis_choose(struct wl_extent extent, const struct wl_framing *framing);
 
-/* Zooms in (1) or out (-1). A first step is about `focus_ns` on `whole`, the axis on show. */
-void wl_framing_zoom(struct wl_framing *framing, int step, struct wl_axis whole, double focus_ns);
-void wl_framing_pan(struct wl_framing *framing, int step);
+/* Zooms in or out by 1 or -1, and pans likewise. */
+void wl_framing_move(struct wl_framing *framing, int zoom, int pan);
 
 /* From a time to its place along the axis, from 0 to 1, and back. */
 double wl_axis_place(struct wl_axis axis, double ns);
@@ -48,7 +45,18 @@ double wl_axis_time_ns(struct wl_axis axis, double place);
  * at column `indent`; labels may use the columns before it. */
 void wl_draw_axis(struct wl_axis axis, struct wl_area area, int indent);
 
-/* The same upwards, with the line in the last column and the labels before it. */
+/* An upright scale is a line in the area's last column, with labels before some of its rows. */
+void wl_draw_scale_line(struct wl_area area);
+void wl_draw_scale_label(struct wl_area area, int y, const char *label);
 void wl_draw_upright_axis(struct wl_axis axis, struct wl_area area);
+
+/* For a share of the area's height. Anything above nothing gets at least one. */
+int wl_bar_eighths(struct wl_area area, double share);
+
+/* What a whole cell of a figure's bar looks like. Without colour, each has a texture of its own. */
+uint32_t wl_bar_glyph(struct wl_area area, enum wl_figure figure);
+
+/* `behind` is the height of a settle bar that was drawn there before, or 0. */
+void wl_draw_bar(struct wl_area area, int x, int eighths, enum wl_figure figure, int behind);
 
 #endif

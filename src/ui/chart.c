@@ -1,15 +1,14 @@
 /* Ranges end on round numbers, so that the axis stays still while samples arrive. */
-#include "axis.h"
+#include "chart.h"
 
 #include <math.h>
-#include <stdio.h>
 
-#include "wirelag/clock.h"
 #include "wirelag/round.h"
 
 #define LOG_FLOOR_NS 1e3
 #define LINEAR_SPREAD_MAX 8.0 /* the maximum over the lowest median, beyond which peaks crowd */
 #define TICKS_MAX 64
+#define ZOOM_MAX 8
 
 double wl_axis_place(struct wl_axis axis, double ns)
 {
@@ -25,20 +24,13 @@ double wl_axis_time_ns(struct wl_axis axis, double place)
     return axis.low_ns * pow(axis.high_ns / axis.low_ns, place);
 }
 
-static double half_range(const struct wl_framing *framing)
-{
-    return ldexp(0.5, -framing->zoom);
-}
-
 struct wl_axis wl_axis_choose(struct wl_extent extent, const struct wl_framing *framing)
 {
-    if (framing->zoom > 0) {
-        const struct wl_axis whole = {framing->log, framing->low_ns, framing->high_ns};
-        const double half = half_range(framing);
-        const double centre = fmin(fmax(framing->centre, half), 1 - half);
-        return (struct wl_axis){whole.log, wl_axis_time_ns(whole, centre - half),
-                                wl_axis_time_ns(whole, centre + half)};
-    }
+    const double half = ldexp(0.5, -framing->zoom);
+    const double centre = fmin(fmax(framing->centre, half), 1 - half);
+    if (framing->zoom > 0)
+        return (struct wl_axis){framing->whole.log, wl_axis_time_ns(framing->whole, centre - half),
+                                wl_axis_time_ns(framing->whole, centre + half)};
     const double top_ns = fmax(extent.max_ns, LOG_FLOOR_NS) * 1.001;
     const bool crowded = top_ns > LINEAR_SPREAD_MAX * fmax(extent.lowest_median_ns, LOG_FLOOR_NS);
     if (framing->scale == WL_SCALE_LINEAR || (framing->scale == WL_SCALE_AUTO && !crowded))
@@ -47,22 +39,12 @@ struct wl_axis wl_axis_choose(struct wl_extent extent, const struct wl_framing *
     return (struct wl_axis){true, low_ns, wl_round_step(fmax(top_ns, 2 * low_ns))};
 }
 
-void wl_framing_zoom(struct wl_framing *framing, int step, struct wl_axis whole, double focus_ns)
+void wl_framing_move(struct wl_framing *framing, int zoom, int pan)
 {
-    if (framing->zoom == 0) {
-        framing->log = whole.log;
-        framing->low_ns = whole.low_ns;
-        framing->high_ns = whole.high_ns;
-        framing->centre = wl_axis_place(whole, focus_ns);
-    }
-    framing->zoom = wl_clamp(framing->zoom + step, 0, WL_ZOOM_MAX);
-}
-
-void wl_framing_pan(struct wl_framing *framing, int step)
-{
-    const double half = half_range(framing);
-    const double centre = fmin(fmax(framing->centre, half), 1 - half) + step * half / 2;
-    framing->centre = fmin(fmax(centre, half), 1 - half);
+    framing->zoom = wl_clamp(framing->zoom + zoom, 0, ZOOM_MAX);
+    const double half = ldexp(0.5, -framing->zoom);
+    if (pan != 0)
+        framing->centre = fmin(fmax(framing->centre, half), 1 - half) + pan * half / 2;
 }
 
 static size_t even_ticks(struct wl_axis axis, int width, double *ticks_ns)
@@ -97,16 +79,10 @@ static size_t log_ticks(struct wl_axis axis, int width, double *ticks_ns)
     return count;
 }
 
-static void tick_label(double ns, char *out, size_t size)
+static struct wl_phrase tick_label(double ns)
 {
-    if (ns <= 0)
-        snprintf(out, size, "0");
-    else if (ns < 0.9999 * (double)WL_MS)
-        snprintf(out, size, "%gµs", ns / (double)WL_US);
-    else if (ns < 0.9999 * (double)WL_S)
-        snprintf(out, size, "%gms", ns / (double)WL_MS);
-    else
-        snprintf(out, size, "%gs", ns / (double)WL_S);
+    const struct wl_unit unit = wl_column_unit(ns * 1.0001);
+    return wl_phrase("%g%s", ns / unit.ns, ns > 0 ? unit.name : "");
 }
 
 void wl_draw_axis(struct wl_axis axis, struct wl_area area, int indent)
@@ -120,35 +96,75 @@ void wl_draw_axis(struct wl_axis axis, struct wl_area area, int indent)
     const size_t count = (axis.log ? log_ticks : even_ticks)(axis, width, ticks_ns);
     int free_from = 0;
     for (size_t i = 0; i < count; i++) {
-        char label[32];
-        tick_label(ticks_ns[i], label, sizeof label);
-        const int len = wl_text_width(area, label);
+        const struct wl_phrase label = tick_label(ticks_ns[i]);
+        const int len = wl_text_width(area, label.text);
         const int place = (int)(wl_axis_place(axis, ticks_ns[i]) * width + 1e-6);
         const int x = indent + wl_clamp(place, 0, width - 1);
         struct wl_pen pen = {area, wl_min(x - (len - 1) / 2, area.width - len), 1};
         if (pen.x < free_from)
             continue;
         wl_put(area, x, 0, WL_ROLE_BORDER, U'┬');
-        wl_write(&pen, WL_ROLE_FAINT, "%s", label);
+        wl_write(&pen, WL_ROLE_FAINT, "%s", label.text);
         free_from = pen.x + 1;
     }
 }
 
-void wl_draw_upright_axis(struct wl_axis axis, struct wl_area area)
+void wl_draw_scale_line(struct wl_area area)
 {
     wl_fill(wl_area_part(area, area.width - 1, 0, 1, area.height), WL_ROLE_BORDER, U'│');
+}
+
+void wl_draw_scale_label(struct wl_area area, int y, const char *label)
+{
+    struct wl_pen pen = {area, 0, y};
+    wl_write_right(&pen, area.width - 1, WL_ROLE_FAINT, "%s", label);
+    wl_write(&pen, WL_ROLE_BORDER, "┤");
+}
+
+void wl_draw_upright_axis(struct wl_axis axis, struct wl_area area)
+{
     double ticks_ns[TICKS_MAX];
     const size_t count = (axis.log ? log_ticks : even_ticks)(axis, area.height * 3, ticks_ns);
+    wl_draw_scale_line(area);
     int free_below = area.height;
     for (size_t i = 0; i < count; i++) {
-        char label[32];
-        tick_label(ticks_ns[i], label, sizeof label);
         const int place = (int)(wl_axis_place(axis, ticks_ns[i]) * area.height + 1e-6);
-        struct wl_pen pen = {area, 0, area.height - 1 - wl_clamp(place, 0, area.height - 1)};
-        if (pen.y >= free_below)
-            continue;
-        wl_write_right(&pen, area.width - 1, WL_ROLE_FAINT, "%s", label);
-        wl_write(&pen, WL_ROLE_BORDER, "┤");
-        free_below = pen.y;
+        const int y = area.height - 1 - wl_clamp(place, 0, area.height - 1);
+        if (y < free_below)
+            wl_draw_scale_label(area, y, tick_label(ticks_ns[i]).text);
+        free_below = y;
+    }
+}
+
+int wl_bar_eighths(struct wl_area area, double share)
+{
+    const int most = area.height * 8;
+    return share > 0 ? wl_clamp((int)lround(fmin(share, 1) * most), 1, most) : 0;
+}
+
+uint32_t wl_bar_glyph(struct wl_area area, enum wl_figure figure)
+{
+    if (figure == WL_FIGURE_RTT || (area.canvas->theme.coloured && !area.canvas->ascii))
+        return U'█';
+    return figure == WL_FIGURE_SETTLE ? U'▒' : U'▓';
+}
+
+void wl_draw_bar(struct wl_area area, int x, int eighths, enum wl_figure figure, int behind)
+{
+    const uint32_t whole = wl_bar_glyph(area, figure);
+    for (int row = 0; row * 8 < eighths; row++) {
+        struct wl_style style = wl_style_of(area, wl_figure_role(figure));
+        const int part = eighths - row * 8;
+        uint32_t code = part >= 8 ? whole : U'▁' + (uint32_t)part - 1;
+        if (part < 8 && whole != U'█')
+            code = part > 4 ? whole : U'░';
+        /* One cell cannot show two tops, so the bar behind fills it if it nearly does anyway. */
+        const int16_t settle_ink = wl_style_of(area, WL_ROLE_SETTLE).ink;
+        if (part < 8 && behind - row * 8 >= (part + 9) / 2 && !area.canvas->ascii &&
+            settle_ink >= 0)
+            style.paper = settle_ink;
+        /* A sliver with nothing above it would leave the rest of the bar behind in mid-air. */
+        if (part > 4 || behind <= (row + 1) * 8 || (style.paper == settle_ink && settle_ink >= 0))
+            wl_put_styled(area, x, area.height - 1 - row, style, code);
     }
 }

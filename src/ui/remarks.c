@@ -1,0 +1,140 @@
+/* What the console says in sentences: its doubts, and its diagnosis. Neither goes over the samples.
+ */
+#include <inttypes.h>
+
+#include "view.h"
+#include "wirelag/causes.h"
+
+#define REMARK(role, ...) add(remarks, role, wl_phrase(__VA_ARGS__).text)
+#define TIME(ns) wl_time_words((double)(ns)).text
+
+static void add(struct wl_remarks *remarks, enum wl_role role, const char *text)
+{
+    if (text == NULL || *text == '\0' || remarks->count == WL_COUNT(remarks->items))
+        return;
+    remarks->items[remarks->count].role = role;
+    wl_text_copy(remarks->items[remarks->count++].text, WL_PHRASE_SIZE, text);
+}
+
+void wl_find_alerts(const struct wl_scene *scene, struct wl_remarks *remarks)
+{
+    static const char *const doubts[WL_OUTCOME_COUNT] = {
+        [WL_OUTCOME_WRONG] = "the screen showed something else (view 4)",
+        [WL_OUTCOME_OVERLAPPED] = "mixed with other output, left out",
+        [WL_OUTCOME_UNSETTLED] = "the line never went quiet, so no settle time"};
+    const struct wl_ui_state *state = scene->state;
+    const struct wl_counts *counts = &scene->summary.counts;
+    remarks->count = 0;
+    add(remarks, WL_ROLE_BAD, state->problem);
+    if (state->file_problem != NULL)
+        REMARK(WL_ROLE_BAD, "%s (s saves elsewhere)", state->file_problem);
+    if (state->dropped_events > 0)
+        REMARK(WL_ROLE_BAD, "%s dropped while the console was held up: samples are missing",
+               wl_count_words(state->dropped_events, "event").text);
+    for (enum wl_outcome outcome = 0; outcome < WL_OUTCOME_COUNT; outcome++)
+        if (doubts[outcome] != NULL && counts->status[outcome] > 0)
+            REMARK(WL_ROLE_WARNING, "%" PRIu64 " of %s %s: %s", counts->status[outcome],
+                   wl_count_words(counts->sent, "key").text, wl_outcome_name(outcome),
+                   doubts[outcome]);
+    for (size_t i = 0; wl_model_warning_at(scene->model, i) != NULL; i++)
+        add(remarks, WL_ROLE_WARNING, wl_model_warning_at(scene->model, i)->value);
+    for (size_t i = 0; i < WL_UI_SINKS; i++)
+        add(remarks, WL_ROLE_WARNING, state->sinks[i].trouble ? state->sinks[i].text : NULL);
+}
+
+static bool mostly_slow(const struct wl_summary *summary)
+{
+    return 2 * summary->counts.slow > summary->figures[WL_FIGURE_SETTLE].count;
+}
+
+/* It keeps up only if every key is known to have settled within the budget. */
+static void say_how_it_feels(const struct wl_summary *summary, struct wl_remarks *remarks)
+{
+    const struct wl_counts *counts = &summary->counts;
+    const struct wl_stats *visible = &summary->figures[WL_FIGURE_VISIBLE];
+    const struct wl_stats *settle = &summary->figures[WL_FIGURE_SETTLE];
+    const struct wl_stats *first = visible->count > 0 ? visible : &summary->figures[WL_FIGURE_RTT];
+    char text[WL_SENTENCE_SIZE];
+    if (*wl_slow_text(summary, text) == '\0' && first->count > 0)
+        wl_text_append(text, sizeof text, "keys %s in %s (p50)%s%s",
+                       first == visible ? "show" : "are answered", TIME(first->median.ns),
+                       settle->count > 0 ? " and settle within " : "",
+                       settle->count > 0 ? TIME(settle->max_ns) : "");
+    if (counts->status[WL_OUTCOME_LOST] > 0)
+        REMARK(WL_ROLE_BAD, "Loses %" PRIu64 " of %s%s%s.", counts->status[WL_OUTCOME_LOST],
+               wl_count_words(counts->sent, "key").text, *text != '\0' ? "; " : "", text);
+    else if (counts->slow > 0)
+        REMARK(WL_ROLE_WARNING, "%s: %s.", mostly_slow(summary) ? "Lags" : "Stutters", text);
+    else if (wl_summary_knows_slow(summary) && settle->count == counts->sent)
+        REMARK(WL_ROLE_GOOD, "Keeps up: %s.", text);
+    else if (*text != '\0')
+        REMARK(WL_ROLE_TITLE, "Timed %s.", text);
+}
+
+/* The median says nothing of a few slow keys, so one from the middle of their list stands for them.
+ */
+static void say_why_slow(const struct wl_model *model, const struct wl_summary *summary,
+                         struct wl_remarks *remarks)
+{
+    const struct wl_slow_key *key = &summary->slow.slowest[summary->slow.listed / 2];
+    const size_t index =
+        summary->slow.listed > 0 ? wl_model_find_sample(model, key->seq) : SIZE_MAX;
+    if (index == SIZE_MAX)
+        return;
+    const struct wl_causes causes = wl_key_causes(model, index);
+    const int64_t rtt_ns = wl_model_sample(model, index).sample.rtt_ns;
+    const bool wasteful = causes.wasted != WL_USE_NONE &&
+                          causes.spare_bytes * causes.byte_ns >= (double)key->settle_ns / 10;
+    if (wasteful || causes.stage_count > 0)
+        REMARK(WL_ROLE_TEXT, "Key #%" PRIu64 ": %s", key->seq,
+               wl_cause_phrase(&causes, wasteful ? WL_CAUSE_SAVING : WL_CAUSE_STAGES).text);
+    else if (!mostly_slow(summary) && rtt_ns != WL_NO_TIME)
+        REMARK(WL_ROLE_TEXT, "Key #%" PRIu64 " waited %s for an answer, whose %s took %s more.",
+               key->seq, TIME(rtt_ns), wl_count_words(key->bytes, "byte").text,
+               TIME(key->settle_ns - rtt_ns));
+}
+
+static void say_what_changed(const struct wl_scene *scene, struct wl_remarks *remarks)
+{
+    const struct wl_summary *before = wl_group_summary(scene->baseline, WL_WHOLE);
+    const struct wl_summary *after = wl_group_summary(scene->group, WL_WHOLE);
+    const struct wl_outlook outlook = wl_outlook_of(before, after);
+    const struct wl_verdict *lead = &outlook.lead;
+    const struct wl_verdict loss = wl_verdict_loss(before, after);
+    if (lead->call == WL_CALL_NO_DATA)
+        return;
+    struct wl_phrase text =
+        wl_verdict_is_time(lead)
+            ? wl_phrase(", with a median %s of %s instead of %s", wl_subject_name(lead->subject),
+                        TIME(lead->candidate), TIME(lead->baseline))
+            : wl_phrase(" keys, %s instead of %s", wl_percent_words(lead->candidate).text,
+                        wl_percent_words(lead->baseline).text);
+    if (wl_verdict_is_shown(&loss))
+        text = wl_phrase("%s; %s", text.text, wl_verdict_name(&loss));
+    if (wl_verdict_is_shown(&outlook.against))
+        text = wl_phrase("%s; but %s is %s", text.text, wl_subject_name(outlook.against.subject),
+                         outlook.against.call == WL_CALL_WORSE ? "up" : "down");
+    REMARK(WL_ROLE_TEXT, "Against %s: %s%s.", wl_label_or_none(wl_group_label(scene->baseline)),
+           wl_verdict_name(lead), text.text);
+}
+
+void wl_find_diagnosis(const struct wl_scene *scene, struct wl_remarks *remarks)
+{
+    const struct wl_summary summary =
+        scene->kinds.count > 0 ? *wl_group_summary(scene->worst, WL_WHOLE) : scene->summary;
+    char sentence[WL_SENTENCE_SIZE];
+    remarks->count = 0;
+    if (scene->kinds.count > 0)
+        add(remarks, WL_ROLE_TITLE, wl_worst_kind_phrase(&scene->kinds).text);
+    else
+        say_how_it_feels(&summary, remarks);
+    say_why_slow(scene->model, &summary, remarks);
+    if (summary.counts.slow == 0 || mostly_slow(&summary))
+        add(remarks, WL_ROLE_TEXT, wl_split_text(&summary.split, sentence));
+    add(remarks, WL_ROLE_TEXT, wl_frame_rate_text(&summary.frame_rate, sentence));
+    say_what_changed(scene, remarks);
+    if (remarks->count > 0 && scene->workload == WL_WORKLOAD_TYPING &&
+        scene->state->replay == NULL && !scene->state->no_insert_mode)
+        add(remarks, WL_ROLE_FAINT,
+            "These are only letters. For Enter, scrolling and paging, press w and then 9.");
+}
