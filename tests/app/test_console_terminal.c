@@ -64,7 +64,7 @@ IN_TMUX(an_unlisted_key_is_not_taken_for_letters)
     tmux_wait_for("No samples here");
     tmux_keys("End");
     tmux_wait_for("REPLAY ENDED");
-    tmux_wait_for("RTT     p50");
+    tmux_wait_for("p50 6.00");
     quit();
 }
 
