@@ -1,7 +1,6 @@
 /* wirelag calibrate: the instrument's own floor, from a pty that echoes at once. */
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "commands.h"
 #include "wirelag/options.h"

@@ -1,7 +1,5 @@
 /* wirelag spark: the SPARK profiler's results, a timeslot budget, and two runs compared. */
-#include <errno.h>
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "commands.h"
@@ -222,8 +220,6 @@ static enum wl_status print(struct job *job, struct wl_error *err)
         wl_spark_write_table(stdout, &job->report);
     else if (wl_report_write_json(stdout, wl_spark_json(&job->report), err) != WL_OK)
         return WL_ERR_FILE;
-    if (fflush(stdout) != 0 || ferror(stdout))
-        return wl_fail(err, WL_ERR_FILE, "cannot write standard output: %s", strerror(errno));
     return status;
 }
 

@@ -90,7 +90,7 @@ static void emit_event(void *context, const struct wl_event *event)
     wl_relay_put(&((struct wl_measure *)context)->relay, event);
 }
 
-static void emit_evidence(void *context, const struct wl_event *event)
+static void emit_stamped(void *context, const struct wl_event *event)
 {
     emit_message(context, event->kind, event->name, event->value);
 }
@@ -106,29 +106,6 @@ static void publish(struct wl_measure *measure, struct wl_probe_status status)
                             (status.done_badly ? 2U : 0U) |
                             (status.gave_up || measure->gave_up ? 1U : 0U);
     atomic_store_explicit(&measure->status, packed, memory_order_release);
-}
-
-static void warn_if_refused(struct wl_measure *measure, int error, const char *topic,
-                            const char *what)
-{
-    if (error != 0)
-        emit_message(
-            measure, WL_EVENT_WARNING, topic,
-            wl_phrase("%s was refused (%s); measuring without it", what, strerror(error)).text);
-}
-
-static void ask_for_priority(struct wl_measure *measure)
-{
-    wl_priority_sharpen_timers();
-    if (measure->config.cpu >= 0)
-        warn_if_refused(measure, wl_priority_pin(measure->config.cpu), "cpu",
-                        "pinning to that --cpu");
-    if (!measure->config.realtime)
-        return;
-    warn_if_refused(measure, wl_priority_realtime(), "realtime",
-                    "real-time priority, which needs CAP_SYS_NICE or an rtprio limit,");
-    warn_if_refused(measure, wl_priority_lock_memory(), "memlock",
-                    "locking memory, which needs a higher memlock limit,");
 }
 
 static void report_counters(struct wl_measure *measure, int64_t now_ns)
@@ -333,7 +310,8 @@ static bool out_of_time(const struct wl_measure *measure, int64_t now_ns)
 static void *run(void *context)
 {
     struct wl_measure *measure = context;
-    ask_for_priority(measure);
+    const struct wl_sink messages = {emit_stamped, measure};
+    wl_priority_ask(measure->config.cpu, measure->config.realtime, messages);
     link_is_up(measure);
     for (int64_t now_ns = wl_now_ns(); !out_of_time(measure, now_ns);) {
         int64_t deadline_ns = wl_probe_tick(measure->probe, now_ns);
@@ -370,7 +348,7 @@ static void *run(void *context)
     wl_probe_link_down(measure->probe, wl_now_ns());
     if (status.gave_up || measure->gave_up)
         wl_evidence_emit(&measure->evidence, wl_probe_screen(measure->probe),
-                         measure->config.speaks_first, (struct wl_sink){emit_evidence, measure});
+                         measure->config.speaks_first, messages);
     status.phase = WL_PHASE_STOPPED;
     publish(measure, status);
     return NULL;

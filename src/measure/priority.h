@@ -2,14 +2,10 @@
 #ifndef WIRELAG_MEASURE_PRIORITY_H
 #define WIRELAG_MEASURE_PRIORITY_H
 
-#include <stdbool.h>
+#include "wirelag/event.h"
 
-/* Asks that timed waits end on time. Needs no privilege. */
-void wl_priority_sharpen_timers(void);
-
-/* Each returns 0, or the errno of the refusal. */
-int wl_priority_realtime(void);
-int wl_priority_lock_memory(void);
-int wl_priority_pin(int cpu);
+/* Asks that timed waits end on time, for `cpu` unless it is -1, and with `realtime` for that
+ * priority and locked memory. Emits a warning for each refusal. */
+void wl_priority_ask(int cpu, bool realtime, struct wl_sink sink);
 
 #endif

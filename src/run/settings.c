@@ -262,19 +262,6 @@ static void put_target(struct wl_sink sink, const struct wl_args *args,
     put(sink, "flow", wl_arg_text(args, "flow"));
 }
 
-static void put_option(struct wl_sink sink, const struct wl_args *args,
-                       const struct wl_option *option)
-{
-    char duration[WL_DURATION_TEXT_SIZE];
-    if (option->type == WL_OPTION_FLAG)
-        put(sink, option->name, wl_arg_flag(args, option->name) ? "yes" : "no");
-    else if (option->type == WL_OPTION_DURATION)
-        put(sink, option->name,
-            wl_duration_format(wl_arg_duration_ns(args, option->name), duration));
-    else if (wl_arg_text(args, option->name) != NULL)
-        put(sink, option->name, wl_arg_text(args, option->name));
-}
-
 void wl_settings_emit(const struct wl_args *args, const struct wl_settings *settings,
                       const struct wl_link_info *info, struct wl_sink sink)
 {
@@ -284,7 +271,15 @@ void wl_settings_emit(const struct wl_args *args, const struct wl_settings *sett
     put(sink, "profile", settings->profile.name);
     put_number(sink, "seed", (int64_t)settings->measure.seed);
     for (const struct wl_option *option = wl_measure_options.options; option->name != NULL;
-         option++)
-        if (strcmp(option->name, "profile") != 0 && strcmp(option->name, "seed") != 0)
-            put_option(sink, args, option);
+         option++) {
+        const char *value = wl_arg_text(args, option->name);
+        char duration[WL_DURATION_TEXT_SIZE];
+        if (option->type == WL_OPTION_FLAG && value == NULL)
+            value = "no";
+        else if (option->type == WL_OPTION_DURATION)
+            value = wl_duration_format(wl_arg_duration_ns(args, option->name), duration);
+        if (value != NULL && strcmp(option->name, "profile") != 0 &&
+            strcmp(option->name, "seed") != 0)
+            put(sink, option->name, value);
+    }
 }

@@ -10,8 +10,10 @@ static double time_us(const struct wl_spark_run *run, enum wl_spark_series serie
     return run->rows[row].times[series].max_us;
 }
 
-/* The board's own method, which uses only the first and last rows. `slack` gets how far rounding
- * could move each constant. `spi` stands in for a first scenario that was missed. */
+/* The board's own method, which uses only the first and last rows. The SPI time is the slope of
+ * scenario 1. A base is its series' first time, less the transfer of what is sent. The RX threshold
+ * is the last payload, less the bytes that explain how far scenario 2 rises. `slack` gets how far
+ * rounding could move each constant. `spi` stands in for a first scenario that was missed. */
 static void derive(struct wl_spark_run *run, double spi, double slack[WL_SPARK_CONSTANT_COUNT])
 {
     const size_t last = run->row_count - 1;
