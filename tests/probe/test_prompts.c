@@ -214,6 +214,8 @@ TEST(a_suggestion_is_not_typed_text)
         wl_text_copy(prompt.history, sizeof prompt.history, i % 2 == 0 ? "" : "whlbkenjmtfvy");
         struct trial *trial = start("auto", &prompt);
         measure(trial, workloads[i / 2], 24);
+        /* No key was waited for in vain. */
+        assert_in_range(trial->now_ns - trial->config.start_ns, 0, 9 * WL_S);
         assert_int_equal(trial->outcomes[WL_OUTCOME_OK] + trial->outcomes[WL_OUTCOME_MERGED], 24);
         /* In a burst each letter has its own frame, and so shows after the one before. */
         for (size_t k = 1; workloads[i / 2] == WL_WORKLOAD_BURST && k < trial->count; k++)

@@ -56,7 +56,8 @@ bool wl_typed_tail_at(const struct wl_typed_text *typed, size_t offset)
 size_t wl_typed_shown_len(const struct wl_typed_text *typed)
 {
     size_t len = 0;
-    while (len < typed->len && wl_typed_cell(typed, len) == typed->text[len])
+    while (len < typed->len && wl_typed_cell(typed, len) == typed->text[len] &&
+           !wl_typed_suggests_at(typed, len))
         len++;
     /* The tail may begin like the text that was erased in front of it. */
     for (size_t shorter = len + 1; shorter-- > 0;)

@@ -174,6 +174,7 @@ static struct wl_step await_late_answer(const struct typist *typist, const struc
 static struct wl_step await_keys(struct typist *typist, const struct wl_context *cx)
 {
     const int64_t due_ns = keep_schedule(typist, cx);
+    wl_schedule_check_backlog(&typist->schedule, cx);
     struct wl_key last;
     const struct wl_step step = wl_wait_keys(cx, &last);
     if (step.kind != WL_STEP_DONE)
