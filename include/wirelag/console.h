@@ -10,13 +10,14 @@ extern const struct wl_option_group wl_console_options;
 
 enum wl_progress { WL_STILL, WL_CHANGED, WL_FINISHED };
 
-/* What is behind the console. Only `describe` is required. */
+/* What is behind the console. `advance`, which is called at least ten times a second, and `hold`
+ * may be NULL. Time that the program spent suspended has not elapsed. */
 struct wl_console_source {
     void *context;
-    enum wl_progress (*advance)(void *context, int64_t now_ns); /* at least ten times a second */
+    enum wl_progress (*advance)(void *context, int64_t elapsed_ns);
     void (*describe)(void *context, struct wl_ui_state *state);
     void (*act)(void *context, const struct wl_ui_action *action);
-    void (*hold)(void *context, bool held); /* before and after the program is suspended */
+    bool (*hold)(void *context, bool held); /* before suspending; and after, if it gave true */
 };
 
 struct wl_console;

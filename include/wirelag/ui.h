@@ -96,10 +96,10 @@ enum wl_ui_verb {
     WL_DO_SUSPEND,
     WL_DO_REDRAW,
     WL_DO_THEME,
-    WL_DO_CHOOSE, /* `index` of wl_ui_choose's items */
-    WL_DO_PAUSE,  /* or go on */
 
-    WL_DO_TURN,     /* knob `index` to `text` */
+    WL_DO_CHOOSE,   /* `index` of wl_ui_choose's items */
+    WL_DO_PAUSE,    /* or go on */
+    WL_DO_TURN,     /* knob `index` to its value number `amount` */
     WL_DO_MARK,     /* `text` */
     WL_DO_WORKLOAD, /* `index` */
     WL_DO_SAVE,     /* to `text` */

@@ -43,9 +43,10 @@ enum wl_status wl_terminal_open(bool colour, struct wl_terminal **terminal, stru
 /* Puts the terminal back as it was, waiting for it half a second at most. Takes NULL. */
 void wl_terminal_close(struct wl_terminal *terminal);
 
-bool wl_terminal_has_colour(const struct wl_terminal *terminal);
-bool wl_terminal_has_unicode(const struct wl_terminal *terminal);
-void wl_terminal_size(const struct wl_terminal *terminal, int *width, int *height);
+struct wl_terminal_traits {
+    bool colour, unicode;
+    int width, height;
+} wl_terminal_traits(const struct wl_terminal *terminal);
 
 /* Sends what differs from the last frame. False, with some or all unsent, while output is held up.
  */

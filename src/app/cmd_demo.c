@@ -12,6 +12,8 @@ static enum wl_status run(struct wl_args *args, struct wl_error *err)
     const bool terminal = wl_terminal_present();
     struct wl_console *console = NULL;
     enum wl_status status = wl_args_set(args, "sim", "yes", err);
+    if (status == WL_OK && !wl_arg_given(args, "sim-set"))
+        status = wl_args_set(args, "sim-set", "stages=on", err);
     if (status == WL_OK && !terminal)
         status = wl_args_set(args, "samples", SAMPLES_WITHOUT_TERMINAL, err);
     if (status == WL_OK)
@@ -26,7 +28,8 @@ const struct wl_command wl_cmd_demo = {
     .name = "demo",
     .summary = "try the console on the simulated board",
     .description =
-        "The same as 'live --sim', except that q quits without asking to save. + and - change the "
+        "The same as 'live --sim', but the board reports its stages, and q does not ask to save. + "
+        "and - change the "
         "board's frame-rate cap and start a segment to compare; ? lists the other keys. With no "
         "terminal it measures for about ten seconds and prints the summary.",
     .example = "wirelag demo\nwirelag demo --theme dark --output demo.csv",

@@ -19,14 +19,11 @@ struct replay {
     struct wl_player *player;
     struct wl_ui *ui;
     const char *name;
-    int64_t advanced_ns; /* or WL_NO_TIME, so that time spent suspended is not played */
 };
 
-static enum wl_progress advance(void *context, int64_t now_ns)
+static enum wl_progress advance(void *context, int64_t elapsed_ns)
 {
     struct replay *replay = context;
-    const int64_t elapsed_ns = replay->advanced_ns != WL_NO_TIME ? now_ns - replay->advanced_ns : 0;
-    replay->advanced_ns = now_ns;
     bool changed = wl_player_advance(replay->player, elapsed_ns);
     if (wl_ui_shows_board(replay->ui))
         changed |= wl_player_update_screen(replay->player);
@@ -46,13 +43,6 @@ static void act(void *context, const struct wl_ui_action *action)
     const char *refusal = wl_player_act(replay->player, action);
     if (refusal != NULL)
         wl_ui_say(replay->ui, WL_ROLE_TEXT, "%s", refusal);
-    replay->advanced_ns = WL_NO_TIME;
-}
-
-static void hold(void *context, bool held)
-{
-    (void)held;
-    ((struct replay *)context)->advanced_ns = WL_NO_TIME;
 }
 
 static enum wl_status play(struct wl_console *console, const struct wl_args *args,
@@ -60,14 +50,13 @@ static enum wl_status play(struct wl_console *console, const struct wl_args *arg
 {
     const char *path = wl_arg_operand(args, 0);
     const char *slash = strrchr(path, '/');
-    struct replay replay = {NULL, wl_console_ui(console), slash != NULL ? slash + 1 : path,
-                            WL_NO_TIME};
+    struct replay replay = {NULL, wl_console_ui(console), slash != NULL ? slash + 1 : path};
     struct wl_recording *recording = NULL;
     enum wl_status status = wl_load_recording(path, &recording, err);
     if (status != WL_OK)
         return status;
     status = wl_player_new(recording, wl_arg_number(args, "speed"), &replay.player, err);
-    const struct wl_console_source source = {&replay, advance, describe, act, hold};
+    const struct wl_console_source source = {&replay, advance, describe, act, NULL};
     if (status == WL_OK && wl_terminal_present())
         status = wl_console_run(console, &source, err);
     if (status == WL_OK)
@@ -95,7 +84,7 @@ const struct wl_command wl_cmd_replay = {
     .summary = "play a saved session in the console",
     .description =
         "Plays a session as it happened, with keys to pause, step, seek, and jump to a segment, a "
-        "loss or the slowest key; ? lists them. If it was recorded with --trace, view 4 shows the "
+        "loss or a slow key; ? lists them. View 8 inspects the key. With --trace, view 4 shows the "
         "board's screen at that moment and the bytes of the chosen response. Quitting prints the "
         "summary of the whole session; with no terminal, that is all that it does.",
     .example = "wirelag replay run.csv --speed 4",

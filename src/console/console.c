@@ -4,17 +4,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "wirelag/ini.h"
 #include "wirelag/options.h"
 #include "wirelag/report.h"
 #include "wirelag/signals.h"
 
 #define IDLE_TICK_NS (100 * WL_MS)
-#define KEY_FRAME_NS (25 * WL_MS) /* the answer to a key comes this soon under any --ui-fps */
-#define TYPING_FRAME_NS                                                                       \
-    (2 * WL_MS)                  /* so that the lag felt on the board's screen is the board's \
-                                  */
-#define ATTENTION_NS WL_S        /* how long a key keeps the console that quick */
-#define RECHECK_NS (500 * WL_MS) /* for state that changes with no event, such as a full disk */
+#define KEY_FRAME_NS (25 * WL_MS)   /* the answer to a key comes this soon under any --ui-fps */
+#define TYPING_FRAME_NS (2 * WL_MS) /* so that the lag felt while typing is the board's */
+#define ATTENTION_NS WL_S           /* how long a key keeps the console that quick */
+#define RECHECK_NS (500 * WL_MS)    /* for state that changes with no event, such as a full disk */
 #define MESSAGE_NS (5 * WL_S)
 #define KEYS_AT_ONCE_MAX 256
 
@@ -36,29 +35,18 @@ struct wl_console {
     struct wl_ui *ui;
     struct wl_terminal *terminal;
     struct wl_canvas canvas;
-    struct wl_theme first_theme;
-    size_t next_theme; /* among the named ones; the first theme follows the last of them */
+    const char *theme_file; /* that --theme gave, which follows the named themes; or NULL */
+    size_t next_theme;
     bool colour;
-    bool ascii;
     int64_t frame_ns;
     bool frame_rate_given;
 
     bool stale; /* the screen */
     bool key_unanswered;
+    int64_t advanced_ns;
     int64_t drawn_ns;
     int64_t key_ns;
 };
-
-static void find_place_in_themes(struct wl_console *console, const char *name)
-{
-    char each[sizeof console->first_theme.name];
-    for (size_t i = 0; wl_theme_name_at(i, each, sizeof each); i++) {
-        if (strcmp(each, name) == 0) {
-            console->next_theme = i + 1;
-            console->first_theme.name[0] = '\0';
-        }
-    }
-}
 
 enum wl_status wl_console_new(const struct wl_args *args, bool quit_unasked,
                               struct wl_console **console, struct wl_error *err)
@@ -79,12 +67,15 @@ enum wl_status wl_console_new(const struct wl_args *args, bool quit_unasked,
     /* By the convention, asking for a theme outranks NO_COLOR. */
     const char *no_colour = getenv("NO_COLOR");
     made->colour = no_colour == NULL || *no_colour == '\0' || wl_arg_given(args, "theme");
-    made->ascii = wl_arg_flag(args, "ascii");
+    made->canvas.ascii = wl_arg_flag(args, "ascii");
     made->frame_ns = (int64_t)((double)WL_S / wl_arg_number(args, "ui-fps"));
     made->frame_rate_given = wl_arg_given(args, "ui-fps");
     made->canvas.theme = theme;
-    made->first_theme = theme;
-    find_place_in_themes(made, name);
+    char each[256];
+    while (wl_theme_name_at(made->next_theme, each, sizeof each) && strcmp(each, name) != 0)
+        made->next_theme++;
+    made->theme_file = wl_theme_name_at(made->next_theme++, each, sizeof each) ? NULL : name;
+    made->next_theme = made->theme_file != NULL ? 0 : made->next_theme;
     *console = made;
     return WL_OK;
 }
@@ -105,35 +96,30 @@ struct wl_ui *wl_console_ui(struct wl_console *console)
 
 static void cycle_theme(struct wl_console *console)
 {
-    struct wl_theme *theme = &console->canvas.theme;
-    char name[256];
+    char name[WL_PATH_SIZE];
     struct wl_error err;
-    if (!wl_terminal_has_colour(console->terminal)) {
+    if (!wl_theme_name_at(console->next_theme++, name, sizeof name)) {
+        console->next_theme = console->theme_file == NULL;
+        wl_text_copy(name, sizeof name,
+                     console->theme_file != NULL ? console->theme_file : "default");
+    }
+    if (!wl_terminal_traits(console->terminal).colour)
         wl_ui_say(console->ui, WL_ROLE_TEXT, "%s, so the theme stays monochrome.",
                   console->colour ? "This terminal has no colours" : "NO_COLOR is set");
-        return;
-    }
-    const bool wraps = !wl_theme_name_at(console->next_theme++, name, sizeof name);
-    const bool to_own_file = wraps && console->first_theme.name[0] != '\0';
-    if (wraps)
-        console->next_theme = to_own_file ? 0 : 1;
-    if (to_own_file) {
-        *theme = console->first_theme;
-    } else if (wl_theme_load(wraps ? wl_theme_builtin_name(0) : name, theme, &err) != WL_OK) {
+    else if (wl_theme_load(name, &console->canvas.theme, &err) == WL_OK)
+        wl_ui_say(console->ui, WL_ROLE_TEXT, "Theme: %s", console->canvas.theme.name);
+    else
         wl_ui_say(console->ui, WL_ROLE_BAD, "%s", err.text);
-        return;
-    }
-    wl_ui_say(console->ui, WL_ROLE_TEXT, "Theme: %s", theme->name);
 }
 
 static void suspend(struct wl_console *console, const struct wl_console_source *source,
                     bool whole_job)
 {
-    if (source->hold != NULL)
-        source->hold(source->context, true);
+    const bool held = source->hold != NULL && source->hold(source->context, true);
     wl_terminal_suspend(console->terminal, whole_job);
-    if (source->hold != NULL)
+    if (held)
         source->hold(source->context, false);
+    console->advanced_ns = wl_now_ns();
 }
 
 static struct wl_ui_state state_of(const struct wl_console_source *source)
@@ -162,19 +148,19 @@ static bool take_key(struct wl_console *console, const struct wl_console_source 
         wl_terminal_invalidate(console->terminal);
     else if (action.verb == WL_DO_THEME)
         cycle_theme(console);
-    else if (action.verb != WL_DO_NOTHING && action.verb != WL_DO_QUIT && source->act != NULL)
+    else if (action.verb >= WL_DO_CHOOSE)
         source->act(source->context, &action);
+    /* A replay that has just been moved or started plays from now. */
+    console->advanced_ns = action.verb != WL_DO_NOTHING ? wl_now_ns() : console->advanced_ns;
     return action.verb != WL_DO_QUIT && action.verb != WL_DO_CHOOSE;
 }
 
 static void draw(struct wl_console *console, const struct wl_console_source *source, int64_t now_ns)
 {
-    int width = 0;
-    int height = 0;
-    wl_terminal_size(console->terminal, &width, &height);
+    const struct wl_terminal_traits terminal = wl_terminal_traits(console->terminal);
     console->drawn_ns = now_ns;
     console->key_unanswered = false;
-    if (!wl_canvas_reset(&console->canvas, width, height))
+    if (!wl_canvas_reset(&console->canvas, terminal.width, terminal.height))
         return;
     if (now_ns - console->key_ns > MESSAGE_NS)
         wl_ui_hush(console->ui);
@@ -199,7 +185,10 @@ static void loop(struct wl_console *console, const struct wl_console_source *sou
     while (wl_signals_count() == 0) {
         const int64_t now_ns = wl_now_ns();
         const enum wl_progress progress =
-            source->advance != NULL ? source->advance(source->context, now_ns) : WL_STILL;
+            source->advance != NULL
+                ? source->advance(source->context, now_ns - console->advanced_ns)
+                : WL_STILL;
+        console->advanced_ns = now_ns;
         if (progress == WL_FINISHED)
             return;
         changed_ns = progress == WL_CHANGED ? now_ns : changed_ns;
@@ -229,11 +218,12 @@ enum wl_status wl_console_run(struct wl_console *console, const struct wl_consol
     enum wl_status status = wl_terminal_open(console->colour, &console->terminal, err);
     if (status != WL_OK)
         return status;
-    console->canvas.ascii = console->ascii || !wl_terminal_has_unicode(console->terminal);
-    if (!wl_terminal_has_colour(console->terminal))
+    console->canvas.ascii |= !wl_terminal_traits(console->terminal).unicode;
+    if (!wl_terminal_traits(console->terminal).colour)
         status = wl_theme_load("monochrome", &console->canvas.theme, err);
     console->stale = true;
-    console->drawn_ns = wl_now_ns() - console->frame_ns;
+    console->advanced_ns = wl_now_ns();
+    console->drawn_ns = console->advanced_ns - console->frame_ns;
     if (status == WL_OK)
         loop(console, source);
     wl_terminal_close(console->terminal);

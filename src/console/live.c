@@ -24,13 +24,12 @@ struct live {
 
     struct wl_ui_knob knobs[WL_PROFILE_MAX_KNOBS];
     const char *wanted[WL_PROFILE_MAX_KNOBS]; /* values that wait for the knob before them */
-    const char *turning[WL_PROFILE_MAX_KNOBS];
-    uint8_t typed[256]; /* what the terminal sent at once: a keystroke, or a paste */
+    const char *turning; /* the value, among its knob's, that is being set; or NULL */
+    uint8_t typed[256];  /* what the terminal sent at once: a keystroke, or a paste */
     size_t typed_len;
 
     bool on_port;
     bool changed;
-    bool paused_to_suspend;
     bool paused_before_typing;
     bool quit_when_saved;
     bool answered; /* an editor did, at some time */
@@ -52,9 +51,9 @@ static void send_typed(struct live *live)
 /* True from the key press on, which is sooner than the run's phase says so. */
 static bool knob_is_moving(const struct live *live)
 {
-    bool moving = false;
+    bool moving = live->turning != NULL;
     for (size_t i = 0; i < WL_PROFILE_MAX_KNOBS; i++)
-        moving |= live->wanted[i] != NULL || live->turning[i] != NULL;
+        moving |= live->wanted[i] != NULL;
     return moving && wl_run_status(live->run)->phase != WL_PHASE_STOPPED;
 }
 
@@ -63,14 +62,13 @@ static void turn_wanted_knob(struct live *live)
     const struct wl_profile *profile = wl_run_profile(live->run);
     if (wl_run_status(live->run)->phase == WL_PHASE_KNOB)
         return;
-    for (size_t i = 0; i < profile->knob_count; i++)
-        live->turning[i] = NULL;
+    live->turning = NULL;
     for (size_t i = 0; i < profile->knob_count; i++) {
         struct wl_error err;
         if (live->wanted[i] == NULL)
             continue;
         if (wl_run_turn(live->run, &profile->knobs[i], live->wanted[i], true, &err) == WL_OK)
-            live->turning[i] = live->wanted[i];
+            live->turning = live->wanted[i];
         else
             wl_ui_say(live->ui, WL_ROLE_BAD, "%s", err.text);
         live->wanted[i] = NULL;
@@ -133,19 +131,6 @@ static void save(struct live *live, const struct wl_ui_action *action)
     }
 }
 
-/* The action's text lasts only until the next key, but the profile's copy of it stays. */
-static void want_knob_value(struct live *live, const struct wl_ui_action *action)
-{
-    const struct wl_knob *knob = &wl_run_profile(live->run)->knobs[action->index];
-    for (size_t i = 0; i < knob->value_count; i++) {
-        if (strcmp(knob->values[i], action->text) == 0)
-            live->wanted[action->index] = knob->values[i];
-    }
-    /* A step away and back during a long flash must not flash the same again. */
-    if (live->wanted[action->index] == live->turning[action->index])
-        live->wanted[action->index] = NULL;
-}
-
 static void act(void *context, const struct wl_ui_action *action)
 {
     struct live *live = context;
@@ -164,7 +149,11 @@ static void act(void *context, const struct wl_ui_action *action)
         toggle_pause(live);
         break;
     case WL_DO_TURN:
-        want_knob_value(live, action);
+        live->wanted[action->index] =
+            wl_run_profile(live->run)->knobs[action->index].values[action->amount];
+        /* A step away and back during a long flash must not flash the same again. */
+        if (live->wanted[action->index] == live->turning)
+            live->wanted[action->index] = NULL;
         break;
     case WL_DO_MARK:
         wl_text_copy(block.label, sizeof block.label, action->text);
@@ -209,22 +198,25 @@ static const char *unless_empty(const char *text)
     return *text != '\0' ? text : NULL;
 }
 
-static void describe_knobs(struct live *live, struct wl_ui_state *state)
+static void describe_profile(struct live *live, struct wl_ui_state *state)
 {
     const struct wl_profile *profile = wl_run_profile(live->run);
     for (size_t i = 0; i < profile->knob_count; i++) {
         const struct wl_knob *knob = &profile->knobs[i];
         struct wl_ui_knob *shown = &live->knobs[i];
-        shown->name = knob->name;
+        *shown = (struct wl_ui_knob){knob->name, live->wanted[i], .value_count = knob->value_count};
         /* Quick presses step on from where the knob is going, not from where it is. */
-        shown->value = live->wanted[i] != NULL ? live->wanted[i] : live->turning[i];
+        for (size_t at = 0; at < knob->value_count; at++) {
+            shown->values[at] = knob->values[at];
+            if (shown->value == NULL && live->turning == knob->values[at])
+                shown->value = live->turning;
+        }
         shown->moving = shown->value != NULL;
-        if (!shown->moving)
-            shown->value = wl_run_knob_value(live->run, knob);
-        shown->value_count = knob->value_count;
-        for (size_t value = 0; value < knob->value_count; value++)
-            shown->values[value] = knob->values[value];
+        shown->value = shown->moving ? shown->value : wl_run_knob_value(live->run, knob);
     }
+    for (; state->action_count < profile->action_count; state->action_count++)
+        wl_workload_parse(profile->actions[state->action_count].name,
+                          &state->actions[state->action_count]);
     state->knobs = live->knobs;
     state->knob_count = profile->knob_count;
 }
@@ -272,12 +264,7 @@ static void describe(void *context, struct wl_ui_state *state)
     state->problem = unless_empty(status->problem);
     state->dropped_events = status->dropped_events;
     state->screen = live->screen;
-    const struct wl_profile *profile = wl_run_profile(live->run);
-    for (state->action_count = 0; state->action_count < profile->action_count;
-         state->action_count++)
-        wl_workload_parse(profile->actions[state->action_count].name,
-                          &state->actions[state->action_count]);
-    describe_knobs(live, state);
+    describe_profile(live, state);
     describe_outputs(live, state);
 }
 
@@ -299,8 +286,8 @@ static void follow_status(struct live *live)
 {
     const struct wl_run_status *status = wl_run_status(live->run);
     const enum wl_phase phase = status->phase;
-    const bool active =
-        phase == WL_PHASE_MEASURING || phase == WL_PHASE_HANDSHAKE || phase == WL_PHASE_KNOB;
+    const bool active = phase == WL_PHASE_MEASURING || phase == WL_PHASE_HANDSHAKE ||
+                        phase == WL_PHASE_KNOB || phase == WL_PHASE_PASSTHROUGH;
     struct wl_error unused; /* without the memory for it, percentiles stay within 0.1% */
     if (phase == WL_PHASE_READY && live->phase != phase)
         wl_model_refine(wl_run_model(live->run), &unused);
@@ -319,9 +306,9 @@ static void follow_status(struct live *live)
     }
 }
 
-static enum wl_progress advance(void *context, int64_t now_ns)
+static enum wl_progress advance(void *context, int64_t elapsed_ns)
 {
-    (void)now_ns;
+    (void)elapsed_ns;
     struct live *live = context;
     send_typed(live);
     wl_run_pump(live->run);
@@ -346,23 +333,18 @@ static void pump_once(struct live *live)
 }
 
 /* A key that was in flight when the program stopped would be charged with the whole stop. */
-static void hold(void *context, bool held)
+static bool hold(void *context, bool held)
 {
     struct live *live = context;
     const struct wl_run_status *status = wl_run_status(live->run);
-    if (!held) {
-        if (live->paused_to_suspend)
-            wl_run_pause(live->run, false);
-        return;
-    }
     const int64_t deadline_ns = wl_now_ns() + HOLD_WAIT_NS;
-    live->paused_to_suspend =
-        status->phase == WL_PHASE_MEASURING || status->phase == WL_PHASE_HANDSHAKE;
-    if (live->paused_to_suspend)
-        wl_run_pause(live->run, true);
-    while (live->paused_to_suspend && status->phase != WL_PHASE_PAUSED &&
-           wl_now_ns() < deadline_ns && wl_signals_count() == 0)
+    if (held && status->phase != WL_PHASE_MEASURING && status->phase != WL_PHASE_HANDSHAKE)
+        return false;
+    wl_run_pause(live->run, held);
+    while (held && status->phase != WL_PHASE_PAUSED && wl_now_ns() < deadline_ns &&
+           wl_signals_count() == 0)
         pump_once(live);
+    return true;
 }
 
 static enum wl_status watch(struct live *live, struct wl_console *console, struct wl_error *err)

@@ -2,12 +2,10 @@
 #include "wirelag/player.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "board_screen.h"
-#include "wirelag/text.h"
 
 #define SEEK_STEPS 20
 #define REST_NS (100 * WL_MS)
@@ -39,7 +37,8 @@ struct wl_player {
     struct keyframe *keyframes; /* in order, made as the screen first passes each place */
     size_t keyframe_count;
     size_t work_since_keyframe;
-    char screen_note[128];
+    struct wl_phrase screen_note;
+    struct wl_phrase refusal;
 
     struct wl_ui_replay replay;
     struct wl_ui_chunk chunks[CHUNKS_MAX];
@@ -66,36 +65,23 @@ static void move_to_time(struct wl_player *player, int64_t time_ns)
     move_to(player, wl_recording_count_at(player->recording, time_ns), time_ns);
 }
 
-/* Stops just after a sample, which makes it the chosen one. */
-static void hold_at_sample(struct wl_player *player, size_t nth)
+/* Stops just after a sample, which makes it the chosen one. Gives no refusal. */
+static const char *hold_at_sample(struct wl_player *player, size_t nth)
 {
     const size_t index = wl_recording_sample_index(player->recording, nth);
     player->playing = false;
     move_to(player, index + 1, wl_recording_time_ns(player->recording, index));
+    return NULL;
 }
 
-typedef bool sample_test(const struct wl_player *player, size_t nth);
-
-static bool any_sample(const struct wl_player *player, size_t nth)
+/* The enum wl_ui_landmark bits of a sample. */
+static unsigned landmarks_of(const struct wl_player *player, size_t nth)
 {
-    return nth < wl_model_stored_count(player->model);
-}
-
-static bool is_lost(const struct wl_player *player, size_t nth)
-{
-    return wl_model_sample(player->model, nth).sample.outcome == WL_OUTCOME_LOST;
-}
-
-static bool is_slow(const struct wl_player *player, size_t nth)
-{
-    const struct wl_sample sample = wl_model_sample(player->model, nth).sample;
-    return wl_sample_is_slow(&sample, player->budget_ns);
-}
-
-static bool starts_segment(const struct wl_player *player, size_t nth)
-{
-    return nth == 0 || wl_model_sample(player->model, nth).segment !=
-                           wl_model_sample(player->model, nth - 1).segment;
+    const struct wl_record key = wl_model_sample(player->model, nth);
+    const bool starts = nth == 0 || key.segment != wl_model_sample(player->model, nth - 1).segment;
+    return (starts ? WL_UI_SEGMENT_STARTS : 0U) |
+           (wl_sample_is_slow(&key.sample, player->budget_ns) ? WL_UI_KEY_SLOW : 0U) |
+           (key.sample.outcome == WL_OUTCOME_LOST ? WL_UI_KEY_LOST : 0U);
 }
 
 /* Call it while the model is at the end of the session. */
@@ -104,10 +90,7 @@ static void find_landmarks(struct wl_player *player)
     const double slice_ns = ((double)player->replay.duration_ns + 1) / WL_UI_SLICES;
     player->budget_ns = wl_model_budget_ns(player->model);
     for (size_t nth = 0; nth < wl_model_stored_count(player->model); nth++) {
-        const unsigned marks =
-            (nth > 0 && starts_segment(player, nth) ? WL_UI_SEGMENT_STARTS : 0U) |
-            (is_slow(player, nth) ? WL_UI_KEY_SLOW : 0U) |
-            (is_lost(player, nth) ? WL_UI_KEY_LOST : 0U);
+        const unsigned marks = landmarks_of(player, nth) & ~(nth == 0 ? WL_UI_SEGMENT_STARTS : 0U);
         if (marks == 0)
             continue;
         const size_t index = wl_recording_sample_index(player->recording, nth);
@@ -140,6 +123,7 @@ enum wl_status wl_player_new(const struct wl_recording *recording, double speed,
     made->recording = recording;
     made->playing = true;
     made->replay.speed = speed;
+    made->replay.chunks = made->chunks;
     made->replay.duration_ns = wl_recording_duration_ns(recording);
     find_landmarks(made);
     move_to_time(made, 0);
@@ -246,19 +230,18 @@ static void change_speed(struct wl_player *player, int step)
     }
 }
 
-/* Goes to the nearest sample after the chosen one, or before it, that passes the test. */
-static bool find(struct wl_player *player, int step, sample_test *test)
+/* Goes to the nearest sample after the chosen one, or before it, that is such a landmark, if any.
+ */
+static const char *find(struct wl_player *player, int step, unsigned landmark, const char *none)
 {
     const size_t played = wl_model_sample_count(player->model);
     const size_t stored = wl_model_stored_count(player->model);
     /* Going back past the first sample wraps around, and so ends the loop too. */
-    for (size_t nth = step > 0 ? played : played - 2; nth < stored; nth += (size_t)step) {
-        if (test(player, nth)) {
-            hold_at_sample(player, nth);
-            return true;
-        }
-    }
-    return false;
+    for (size_t nth = step > 0 ? played : played - 2; nth < stored; nth += (size_t)step)
+        if (landmark == 0 || (landmarks_of(player, nth) & landmark) != 0)
+            return hold_at_sample(player, nth);
+    player->refusal = wl_phrase("%s %s this point.", none, step > 0 ? "after" : "before");
+    return player->refusal.text;
 }
 
 static const char *find_slowest(struct wl_player *player)
@@ -274,52 +257,40 @@ static const char *find_slowest(struct wl_player *player)
             slowest = nth;
         }
     }
-    if (slowest_ns == WL_NO_TIME)
-        return "No key of this session was timed.";
-    hold_at_sample(player, slowest);
-    return NULL;
+    return slowest_ns != WL_NO_TIME ? hold_at_sample(player, slowest)
+                                    : "No key of this session was timed.";
 }
 
 const char *wl_player_act(struct wl_player *player, const struct wl_ui_action *action)
 {
-    const bool on = action->amount > 0;
-    const bool was_playing = player->playing && !at_end(player);
+    const int step = action->amount;
+    const int64_t duration_ns = player->replay.duration_ns;
+    player->playing &= !at_end(player);
     switch (action->verb) {
     case WL_DO_PAUSE:
-        player->playing = !was_playing;
+        player->playing = !player->playing;
         if (at_end(player))
             move_to_time(player, 0);
         return NULL;
     case WL_DO_SPEED:
-        change_speed(player, action->amount);
+        change_speed(player, step);
         return NULL;
     case WL_DO_SEEK:
-        player->playing = was_playing;
-        move_to_time(player, player->time_ns +
-                                 action->amount * (player->replay.duration_ns / SEEK_STEPS + 1));
+        move_to_time(player, player->time_ns + step * (duration_ns / SEEK_STEPS + 1));
         return NULL;
     case WL_DO_EDGE:
-        player->playing = was_playing;
-        move_to_time(player, on ? player->replay.duration_ns : 0);
+        move_to_time(player, step * duration_ns);
         return NULL;
     case WL_DO_STEP:
-        if (find(player, action->amount, any_sample))
-            return NULL;
-        return on ? "There is no later sample." : "There is no earlier sample.";
+        return find(player, step, 0, "There is no sample");
     case WL_DO_LOSS:
-        if (find(player, action->amount, is_lost))
-            return NULL;
-        return on ? "No key is lost after this point." : "No key is lost before this point.";
+        return find(player, step, WL_UI_KEY_LOST, "No key is lost");
     case WL_DO_SLOW:
-        if (find(player, action->amount, is_slow))
-            return NULL;
         if (player->budget_ns == WL_NO_TIME)
             return "This session has no budget, so no key counts as slow.";
-        return on ? "No key is slow after this point." : "No key is slow before this point.";
+        return find(player, step, WL_UI_KEY_SLOW, "No key is slow");
     case WL_DO_SEGMENT:
-        if (!find(player, action->amount, starts_segment))
-            return on ? "No segment starts after this point." : "This is the first segment.";
-        return NULL;
+        return find(player, step, WL_UI_SEGMENT_STARTS, "No segment starts");
     case WL_DO_SLOWEST:
         return find_slowest(player);
     default:
@@ -367,7 +338,6 @@ static void describe_chosen(struct wl_player *player)
 {
     const size_t samples = wl_model_sample_count(player->model);
     player->replay.stimulus = NULL;
-    player->replay.chunks = player->chunks;
     player->replay.chunk_count = 0;
     if (samples == 0)
         return;
@@ -388,14 +358,13 @@ void wl_player_describe(struct wl_player *player, struct wl_ui_state *state)
     state->clock_ns = player->time_ns;
     state->replay = &player->replay;
     if (player->screen == NULL) {
-        state->screen_note = "This session was saved without the board's bytes. Record with "
-                             "--trace to see the screen and each response in a replay.";
+        state->screen_note = "This session was recorded without --trace. View 8 has the screen "
+                             "after a typical key and after the slowest.";
     } else if (player->screen_played != player->played) {
         const size_t done = player->screen_played < player->played ? player->screen_played : 0;
-        snprintf(player->screen_note, sizeof player->screen_note,
-                 "Drawing it up to this point for the first time: %zu%%",
-                 100 * done / (player->played + 1));
-        state->screen_note = player->screen_note;
+        player->screen_note = wl_phrase("Drawing it up to this point for the first time: %zu%%",
+                                        100 * done / (player->played + 1));
+        state->screen_note = player->screen_note.text;
     } else {
         state->screen = player->screen;
     }

@@ -117,7 +117,7 @@ void wl_draw_scale_line(struct wl_area area)
 void wl_draw_scale_label(struct wl_area area, int y, const char *label)
 {
     struct wl_pen pen = {area, 0, y};
-    wl_write_right(&pen, area.width - 1, WL_ROLE_FAINT, "%s", label);
+    wl_write_flush(&pen, area.width - 1, WL_ROLE_FAINT, label);
     wl_write(&pen, WL_ROLE_BORDER, "┤");
 }
 

@@ -1,7 +1,7 @@
 /* Menus, and the dialogs on the bottom line. */
-#include "dialog.h"
-
 #include <string.h>
+
+#include "keymap.h"
 
 #define NOTE_OF(id, name, ops, note) note,
 static const char *const workload_notes[WL_WORKLOAD_COUNT] = {WL_WORKLOADS(NOTE_OF)};
@@ -56,7 +56,7 @@ static struct item item_at(const struct wl_scene *scene, int index)
     if (ui->dialog == WL_DIALOG_VALUE && at < knob->value_count)
         return (struct item){wl_phrase("%s=%s", knob->name, knob->values[at]),
                              at == wl_knob_value_index(knob),
-                             {WL_DO_TURN, .index = ui->knob, .text = knob->values[at]}};
+                             {WL_DO_TURN, index, .index = ui->knob}};
     if (ui->dialog == WL_DIALOG_TARGET && at < ui->target_count)
         return (struct item){ui->targets[at], false, {WL_DO_CHOOSE, .index = at}};
     if (ui->dialog != WL_DIALOG_WORKLOAD || at >= WL_WORKLOAD_KEYS + state->action_count)

@@ -166,7 +166,7 @@ static void write_figures(const struct chart *chart, struct wl_area line, enum w
         if (items[i].needs_columns > room)
             continue;
         wl_write(&pen, WL_ROLE_FAINT, "%s%s", line.width >= 70 ? "   " : " ", items[i].name);
-        wl_write_right(&pen, 5, i == 1 ? WL_ROLE_TITLE : WL_ROLE_TEXT, "%s",
+        wl_write_flush(&pen, 5, i == 1 ? WL_ROLE_TITLE : WL_ROLE_TEXT,
                        wl_number(items[i].ns, chart->unit).text);
     }
     wl_write(&pen, WL_ROLE_FAINT, " %s", chart->unit.name);

@@ -1,8 +1,6 @@
 /* The key table, and what each key does. */
 #include "keymap.h"
 
-#include "dialog.h"
-
 #define PAYLOAD_STEP 10
 
 /* All handlers share one signature, and few need all of it. */
@@ -175,7 +173,7 @@ HANDLER(on_knob_step)
     if (wl_knob_value_index(knob) == knob->value_count)
         wl_dialog_open(scene, WL_DIALOG_VALUE);
     else if (to < knob->value_count)
-        ui->action = (struct wl_ui_action){WL_DO_TURN, .index = ui->knob, .text = knob->values[to]};
+        ui->action = (struct wl_ui_action){WL_DO_TURN, (int)to, .index = ui->knob};
     else
         wl_ui_say(ui, WL_ROLE_TEXT, "%s=%s is the knob's %s value; %c goes the other way.",
                   knob->name, knob->value, step > 0 ? "last" : "first", step > 0 ? '-' : '+');

@@ -40,4 +40,9 @@ static inline bool wl_binding_in_mode(const struct wl_binding *binding,
 const char *wl_binding_hint(const struct wl_binding *binding, const struct wl_scene *scene,
                             int *rank);
 
+/* Lines to type, questions and menus. One is open at a time, and it takes all keys. */
+void wl_dialog_open(const struct wl_scene *scene, enum wl_dialog dialog);
+void wl_dialog_key(const struct wl_scene *scene, int key);
+wl_draw_fn wl_draw_dialog_line, wl_draw_menu;
+
 #endif

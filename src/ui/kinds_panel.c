@@ -14,12 +14,12 @@ static void write_kind(struct wl_pen *pen, const struct wl_group *group, int nam
     wl_write_right(pen, 5, WL_ROLE_TEXT, "%" PRIu64, counts->sent);
     for (enum wl_figure figure = 0; figure < WL_FIGURE_COUNT; figure++) {
         const struct wl_stats *stats = &summary->figures[figure];
-        wl_write_right(pen, 9, WL_ROLE_TEXT, "%s",
+        wl_write_flush(pen, 9, WL_ROLE_TEXT,
                        stats->count > 0 ? wl_time_words(stats->median.ns).text : "–");
     }
-    wl_write_right(pen, 7, WL_ROLE_TEXT, "%s",
+    wl_write_flush(pen, 7, WL_ROLE_TEXT,
                    summary->has_median_bytes ? wl_phrase("%.0f", summary->median_bytes).text : "–");
-    wl_write_right(pen, 6, counts->slow > 0 ? WL_ROLE_WARNING : WL_ROLE_TEXT, "%s",
+    wl_write_flush(pen, 6, counts->slow > 0 ? WL_ROLE_WARNING : WL_ROLE_TEXT,
                    wl_summary_knows_slow(summary) ? wl_phrase("%" PRIu64, counts->slow).text : "–");
     wl_write(pen, counts->status[WL_OUTCOME_OK] < counts->sent ? WL_ROLE_WARNING : WL_ROLE_TEXT,
              "  %s", wl_not_ok_phrase(counts).text);
@@ -35,7 +35,7 @@ void wl_draw_kinds(const struct wl_scene *scene, struct wl_area area)
     struct wl_pen pen = {panel.inside, 1, 0};
     wl_write(&pen, WL_ROLE_FAINT, "%-*s%5s", name_width, "kind", "n");
     for (enum wl_figure figure = 0; figure < WL_FIGURE_COUNT; figure++)
-        wl_write_right(&pen, 9, wl_figure_role(figure), "%s", wl_figure_name(figure));
+        wl_write_flush(&pen, 9, wl_figure_role(figure), wl_figure_name(figure));
     wl_write(&pen, WL_ROLE_FAINT, "%7s%6s  not ok", "bytes", "slow");
     wl_new_line(&pen);
     for (size_t i = 0; i < kinds->count; i++)

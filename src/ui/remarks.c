@@ -94,30 +94,6 @@ static void say_why_slow(const struct wl_model *model, const struct wl_summary *
                TIME(key->settle_ns - rtt_ns));
 }
 
-static void say_what_changed(const struct wl_scene *scene, struct wl_remarks *remarks)
-{
-    const struct wl_summary *before = wl_group_summary(scene->baseline, WL_WHOLE);
-    const struct wl_summary *after = wl_group_summary(scene->group, WL_WHOLE);
-    const struct wl_outlook outlook = wl_outlook_of(before, after);
-    const struct wl_verdict *lead = &outlook.lead;
-    const struct wl_verdict loss = wl_verdict_loss(before, after);
-    if (lead->call == WL_CALL_NO_DATA)
-        return;
-    struct wl_phrase text =
-        wl_verdict_is_time(lead)
-            ? wl_phrase(", with a median %s of %s instead of %s", wl_subject_name(lead->subject),
-                        TIME(lead->candidate), TIME(lead->baseline))
-            : wl_phrase(" keys, %s instead of %s", wl_percent_words(lead->candidate).text,
-                        wl_percent_words(lead->baseline).text);
-    if (wl_verdict_is_shown(&loss))
-        text = wl_phrase("%s; %s", text.text, wl_verdict_name(&loss));
-    if (wl_verdict_is_shown(&outlook.against))
-        text = wl_phrase("%s; but %s is %s", text.text, wl_subject_name(outlook.against.subject),
-                         outlook.against.call == WL_CALL_WORSE ? "up" : "down");
-    REMARK(WL_ROLE_TEXT, "Against %s: %s%s.", wl_label_or_none(wl_group_label(scene->baseline)),
-           wl_verdict_name(lead), text.text);
-}
-
 void wl_find_diagnosis(const struct wl_scene *scene, struct wl_remarks *remarks)
 {
     const struct wl_summary summary =
@@ -132,7 +108,6 @@ void wl_find_diagnosis(const struct wl_scene *scene, struct wl_remarks *remarks)
     if (summary.counts.slow == 0 || mostly_slow(&summary))
         add(remarks, WL_ROLE_TEXT, wl_split_text(&summary.split, sentence));
     add(remarks, WL_ROLE_TEXT, wl_frame_rate_text(&summary.frame_rate, sentence));
-    say_what_changed(scene, remarks);
     if (remarks->count > 0 && scene->workload == WL_WORKLOAD_TYPING &&
         scene->state->replay == NULL && !scene->state->no_insert_mode)
         add(remarks, WL_ROLE_FAINT,

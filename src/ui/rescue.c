@@ -18,22 +18,13 @@ static struct {
     struct termios modes;
     int output_fd;
     char sequence[256];
-    size_t sequence_len;
     struct sigaction before[WL_COUNT(numbers)];
-    atomic_bool noted[NOTED_COUNT];
+    atomic_bool noted[NSIG];
 } rescue;
-
-static atomic_bool *flag_of(int number)
-{
-    size_t at = 0;
-    while (at + 1 < NOTED_COUNT && numbers[at] != number)
-        at++;
-    return &rescue.noted[at];
-}
 
 static void note_signal(int number)
 {
-    atomic_store(flag_of(number), true);
+    atomic_store(&rescue.noted[number], true);
 }
 
 static void restore_and_die(int number)
@@ -41,23 +32,22 @@ static void restore_and_die(int number)
     tcsetattr(STDIN_FILENO, TCSANOW, &rescue.modes);
     const bool stopped = poll(&(struct pollfd){rescue.output_fd, POLLOUT, 0}, 1, 500) <= 0;
     const ssize_t written =
-        stopped ? 0 : write(rescue.output_fd, rescue.sequence, rescue.sequence_len);
+        stopped ? 0 : write(rescue.output_fd, rescue.sequence, strlen(rescue.sequence));
     (void)written;
     wl_rescue_disarm();
     raise(number);
 }
 
-void wl_rescue_set_sequence(const char *sequence)
+void wl_rescue_add_sequence(const char *sequence, size_t len)
 {
-    wl_text_copy(rescue.sequence, sizeof rescue.sequence, sequence);
-    rescue.sequence_len = strlen(rescue.sequence);
+    wl_text_append(rescue.sequence, sizeof rescue.sequence, "%.*s", (int)len, sequence);
 }
 
 void wl_rescue_arm(const struct termios *modes, int output_fd)
 {
     rescue.modes = *modes;
     rescue.output_fd = output_fd;
-    rescue.sequence_len = 0;
+    rescue.sequence[0] = '\0';
     for (size_t i = 0; i < WL_COUNT(numbers); i++) {
         const bool fatal = i >= NOTED_COUNT;
         struct sigaction action = {.sa_handler = fatal ? restore_and_die : note_signal,
@@ -77,7 +67,7 @@ void wl_rescue_disarm(void)
 
 bool wl_rescue_take(int number)
 {
-    return atomic_exchange(flag_of(number), false);
+    return atomic_exchange(&rescue.noted[number], false);
 }
 
 void wl_rescue_stop(bool whole_job)

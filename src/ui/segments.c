@@ -33,8 +33,7 @@ static void write_brief_verdict(struct wl_pen *pen, const struct wl_verdict *ver
         wl_write(pen, WL_ROLE_FAINT, "  %s", wl_verdict_name(verdict));
         return;
     }
-    wl_write_right(pen, 6, WL_ROLE_TEXT, "%s",
-                   wl_change_words(verdict, verdict->difference, unit).text);
+    wl_write_flush(pen, 6, WL_ROLE_TEXT, wl_change_words(verdict, verdict->difference, unit).text);
     const double scale = wl_verdict_is_time(verdict) ? unit.ns : 1;
     const double low = verdict->low / scale;
     const double high = verdict->high / scale;
@@ -160,8 +159,7 @@ static void write_quantile(struct wl_pen *pen, int width, const struct wl_stats 
                            enum wl_statistic statistic, struct wl_unit unit)
 {
     const double ns = statistic == WL_STATISTIC_MEDIAN ? stats->median.ns : stats->p95.ns;
-    wl_write_right(pen, width, WL_ROLE_TEXT, "%s",
-                   stats->count > 0 ? wl_number(ns, unit).text : "–");
+    wl_write_flush(pen, width, WL_ROLE_TEXT, stats->count > 0 ? wl_number(ns, unit).text : "–");
 }
 
 static struct wl_phrase move_words(const struct wl_verdict *verdict, struct wl_unit unit,
@@ -281,7 +279,7 @@ static void write_row(struct wl_pen *pen, const struct listing *list, const stru
             if (group != NULL)
                 write_quantile(pen, 9, &summary->figures[figure], statistic, unit);
             else
-                wl_write_right(pen, 9, wl_figure_role(figure), "%s", headings[figure][statistic]);
+                wl_write_flush(pen, 9, wl_figure_role(figure), headings[figure][statistic]);
         }
     }
     if (group != NULL)

@@ -1,4 +1,5 @@
 /* The profiler's latest run beside the histograms: its rows, constants and budget. */
+#include <limits.h>
 #include <math.h>
 
 #include "view.h"
@@ -40,16 +41,14 @@ static void write_fit(struct wl_pen *pen, const struct wl_spark_run *run,
     wl_new_line(pen);
     wl_write_right(pen, label_width, WL_ROLE_ACCENT, "fits B");
     for (size_t series = 0; series < WL_SPARK_SERIES_COUNT; series++) {
-        const bool has_formula = links[series] != WL_SPARK_LINK_COUNT;
-        const int fit = has_formula ? wl_spark_fit(run, budget, links[series]) : 0;
-        if (!has_formula)
-            pen->x += cell_width;
-        else if (fit >= 0)
-            wl_write_right(pen, cell_width, WL_ROLE_TITLE, "%d", fit);
-        else if (fit == WL_SPARK_FIT_NONE)
-            wl_write_right(pen, cell_width, WL_ROLE_BAD, "none");
-        else
-            wl_write_right(pen, cell_width, WL_ROLE_FAINT, "–");
+        const int fit = links[series] != WL_SPARK_LINK_COUNT
+                            ? wl_spark_fit(run, budget, links[series])
+                            : INT_MIN;
+        wl_write_flush(pen, cell_width, fit == WL_SPARK_FIT_NONE ? WL_ROLE_BAD : WL_ROLE_TITLE,
+                       fit >= 0                   ? wl_phrase("%d", fit).text
+                       : fit == WL_SPARK_FIT_NONE ? "none"
+                       : fit == INT_MIN           ? ""
+                                                  : "–");
     }
     wl_new_line(pen);
 }

@@ -104,19 +104,6 @@ static bool draws_unicode(const char *type)
     return wl_locale_is_utf8() && !vt && strcmp(type, "linux") != 0 && strcmp(type, "ansi") != 0;
 }
 
-/* What takes the terminal out of the console's mode, without terminfo's padding marks. */
-static void leaving_sequence(char *out, size_t size)
-{
-    static const char *const names[] = {"sgr0", "op", "cnorm", "rmkx", "rmcup"};
-    *out = '\0';
-    for (size_t i = 0; i < WL_COUNT(names); i++) {
-        const char *value = capability(names[i]);
-        const char *padding = strstr(value, "$<");
-        const size_t len = padding != NULL ? (size_t)(padding - value) : strlen(value);
-        wl_text_append(out, size, "%.*s", (int)len, value);
-    }
-}
-
 enum wl_status wl_terminal_open(bool colour, struct wl_terminal **terminal, struct wl_error *err)
 {
     /* An exported LINES or COLUMNS would otherwise pin the size. */
@@ -139,9 +126,10 @@ enum wl_status wl_terminal_open(bool colour, struct wl_terminal **terminal, stru
         free(made);
         return wl_fail(err, WL_ERR_USAGE, "cannot start the console on a '%s' terminal", type);
     }
-    char sequence[256];
-    leaving_sequence(sequence, sizeof sequence);
-    wl_rescue_set_sequence(sequence);
+    /* What takes the terminal out of the console's mode, without terminfo's padding marks. */
+    static const char *const leaving[] = {"sgr0", "op", "cnorm", "rmkx", "rmcup"};
+    for (size_t i = 0; i < WL_COUNT(leaving); i++)
+        wl_rescue_add_sequence(capability(leaving[i]), strcspn(capability(leaving[i]), "$"));
 
     made->shell_modes = modes;
     enter_raw_mode(made);
@@ -176,20 +164,9 @@ void wl_terminal_close(struct wl_terminal *terminal)
     free(terminal);
 }
 
-bool wl_terminal_has_colour(const struct wl_terminal *terminal)
+struct wl_terminal_traits wl_terminal_traits(const struct wl_terminal *terminal)
 {
-    return terminal->colours >= 8;
-}
-
-bool wl_terminal_has_unicode(const struct wl_terminal *terminal)
-{
-    return terminal->unicode;
-}
-
-void wl_terminal_size(const struct wl_terminal *terminal, int *width, int *height)
-{
-    (void)terminal;
-    getmaxyx(stdscr, *height, *width);
+    return (struct wl_terminal_traits){terminal->colours >= 8, terminal->unicode, COLS, LINES};
 }
 
 static bool same_style(struct wl_style a, struct wl_style b)
@@ -257,53 +234,51 @@ void wl_terminal_invalidate(struct wl_terminal *terminal)
     clearok(curscr, TRUE);
 }
 
-static int translate(const struct wl_terminal *terminal, int key)
-{
-    static const int names[][2] = {
-        {KEY_UP, WL_KEY_UP},       {KEY_DOWN, WL_KEY_DOWN},     {KEY_LEFT, WL_KEY_LEFT},
-        {KEY_RIGHT, WL_KEY_RIGHT}, {KEY_PPAGE, WL_KEY_PAGE_UP}, {KEY_NPAGE, WL_KEY_PAGE_DOWN},
-        {KEY_HOME, WL_KEY_HOME},   {KEY_END, WL_KEY_END},       {KEY_BTAB, WL_KEY_BACK_TAB},
-        {KEY_F(1), WL_KEY_F1},     {KEY_ENTER, WL_KEY_ENTER},   {KEY_BACKSPACE, WL_KEY_BACKSPACE},
-        {'\n', WL_KEY_ENTER},      {'\b', WL_KEY_BACKSPACE},
-    };
-
-    for (size_t i = 0; i < WL_COUNT(names) && !terminal->verbatim; i++) {
-        if (names[i][0] == key)
-            return names[i][1];
-    }
-    return key >= 0 && key <= UINT8_MAX ? key : WL_KEY_NONE;
-}
+/* Each key by its name in ncurses, and by the end of its usual sequence, for where terminfo lacks
+ * it. */
+static const struct {
+    int key;
+    int curses;
+    const char *tail;
+} keys[] = {
+    {WL_KEY_UP, KEY_UP, "A"},
+    {WL_KEY_DOWN, KEY_DOWN, "B"},
+    {WL_KEY_RIGHT, KEY_RIGHT, "C"},
+    {WL_KEY_LEFT, KEY_LEFT, "D"},
+    {WL_KEY_HOME, KEY_HOME, "H"},
+    {WL_KEY_END, KEY_END, "F"},
+    {WL_KEY_HOME, KEY_HOME, "1~"},
+    {WL_KEY_END, KEY_END, "4~"},
+    {WL_KEY_PAGE_UP, KEY_PPAGE, "5~"},
+    {WL_KEY_PAGE_DOWN, KEY_NPAGE, "6~"},
+    {WL_KEY_BACK_TAB, KEY_BTAB, "Z"},
+    {WL_KEY_F1, KEY_F(1), "P"},
+    {WL_KEY_ENTER, KEY_ENTER, ""},
+    {WL_KEY_ENTER, '\n', ""},
+    {WL_KEY_BACKSPACE, KEY_BACKSPACE, ""},
+    {WL_KEY_BACKSPACE, '\b', ""},
+};
 
 /* A sequence that terminfo does not list would otherwise arrive as letters, and letters are
- * commands. This takes the rest of it, and knows the usual ones. */
-static int after_escape(void)
+ * commands, so this takes the rest of it. */
+static int translate(int key)
 {
-    static const struct {
-        const char *tail;
-        int key;
-    } known[] = {{"A", WL_KEY_UP},       {"B", WL_KEY_DOWN},      {"C", WL_KEY_RIGHT},
-                 {"D", WL_KEY_LEFT},     {"H", WL_KEY_HOME},      {"F", WL_KEY_END},
-                 {"1~", WL_KEY_HOME},    {"4~", WL_KEY_END},      {"Z", WL_KEY_BACK_TAB},
-                 {"5~", WL_KEY_PAGE_UP}, {"6~", WL_KEY_PAGE_DOWN}};
-    int byte = getch();
-    if (byte != '[' && byte != 'O') {
-        if (byte != ERR)
-            ungetch(byte);
-        return WL_KEY_ESCAPE;
-    }
     char tail[32] = "";
-    size_t len = 0;
-    timeout(ESCAPE_DELAY_MS);
-    do {
-        byte = getch();
-        tail[len++] = (char)byte;
-    } while (byte >= ' ' && byte < '@' && len + 1 < sizeof tail);
-    timeout(0);
-    for (size_t i = 0; i < WL_COUNT(known); i++) {
-        if (strcmp(tail, known[i].tail) == 0)
-            return known[i].key;
+    int byte = key == WL_KEY_ESCAPE ? getch() : ERR;
+    if (byte == '[' || byte == 'O') {
+        timeout(ESCAPE_DELAY_MS);
+        for (size_t len = 0; len == 0 || (byte >= ' ' && byte < '@' && len + 1 < sizeof tail);)
+            tail[len++] = (char)(byte = getch());
+        timeout(0);
+        key = ERR;
+    } else if (byte != ERR) {
+        ungetch(byte);
     }
-    return WL_KEY_NONE;
+    for (size_t i = 0; i < WL_COUNT(keys); i++) {
+        if (keys[i].curses == key || (*tail != '\0' && strcmp(tail, keys[i].tail) == 0))
+            return keys[i].key;
+    }
+    return key >= 0 && key <= UINT8_MAX ? key : WL_KEY_NONE;
 }
 
 int wl_terminal_key(struct wl_terminal *terminal, int64_t deadline_ns)
@@ -317,10 +292,8 @@ int wl_terminal_key(struct wl_terminal *terminal, int64_t deadline_ns)
             key = getch();
         }
     }
-    if (key == WL_KEY_ESCAPE && !terminal->verbatim)
-        return after_escape();
     if (key != ERR)
-        return translate(terminal, key);
+        return terminal->verbatim && key <= UINT8_MAX ? key : translate(key);
     if (wl_rescue_take(SIGTSTP))
         return WL_KEY_STOP;
     if (wl_rescue_take(SIGCONT))

@@ -2,6 +2,7 @@
 #include "wirelag/ui_theme.h"
 
 #include <dirent.h>
+#include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -187,46 +188,30 @@ enum wl_status wl_theme_load(const char *name_or_path, struct wl_theme *theme, s
     return status == WL_OK ? complete(&draft, name_or_path, theme, err) : status;
 }
 
-static size_t builtin_count(void)
-{
-    size_t count = 0;
-    while (wl_builtin_themes[count].name != NULL)
-        count++;
-    return count;
-}
-
 const char *wl_theme_builtin_name(size_t index)
 {
-    return index < builtin_count() ? wl_builtin_themes[index].name : NULL;
+    const struct wl_embedded *theme = wl_builtin_themes;
+    for (; theme->name != NULL && index > 0; index--)
+        theme++;
+    return theme->name;
 }
 
 /* A file that replaces a built-in theme is already listed under that one's name. */
-static int is_further_theme(const struct dirent *entry)
-{
-    char name[sizeof entry->d_name];
-    wl_text_copy(name, sizeof name, entry->d_name);
-    char *dot = strrchr(name, '.');
-    if (name[0] == '.' || dot == NULL || strcmp(dot, ".ini") != 0)
-        return 0;
-    *dot = '\0';
-    return wl_embedded_text(wl_builtin_themes, name) == NULL;
-}
-
 bool wl_theme_name_at(size_t index, char *out, size_t size)
 {
-    if (index < builtin_count())
-        return wl_text_copy(out, size, wl_builtin_themes[index].name);
-    index -= builtin_count();
+    size_t count = 0;
+    for (; wl_theme_builtin_name(count) != NULL && count <= index; count++)
+        wl_text_copy(out, size, wl_theme_builtin_name(count));
     char folder[WL_PATH_SIZE];
-    struct dirent **entries = NULL;
-    const int count = wl_config_path("themes", folder)
-                          ? scandir(folder, &entries, is_further_theme, alphasort)
-                          : 0;
-    for (int i = 0; i < count; i++) {
-        if ((size_t)i == index)
-            snprintf(out, size, "%.*s", (int)strlen(entries[i]->d_name) - 4, entries[i]->d_name);
-        free(entries[i]);
+    struct dirent **files = NULL;
+    const int found =
+        wl_config_path("themes", folder) ? scandir(folder, &files, NULL, alphasort) : 0;
+    for (int i = 0; i < found; free(files[i++])) {
+        if (count > index || fnmatch("*.ini", files[i]->d_name, FNM_PERIOD) != 0)
+            continue;
+        snprintf(out, size, "%.*s", (int)strlen(files[i]->d_name) - 4, files[i]->d_name);
+        count += wl_embedded_text(wl_builtin_themes, out) == NULL;
     }
-    free(entries);
-    return count > 0 && index < (size_t)count;
+    free(files);
+    return count > index;
 }

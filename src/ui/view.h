@@ -56,6 +56,7 @@ struct wl_ui {
     size_t compared_back; /* how far before that the one to compare with is; 0 for none */
     size_t inspected_at;  /* among the inspector's choices, of which the first is the latest key */
     uint64_t inspected_seq;
+    int inspected_rows; /* before the steps, in the last frame */
 
     enum wl_dialog dialog;
     char typed[WL_UI_TEXT_SIZE];

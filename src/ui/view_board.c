@@ -32,8 +32,7 @@ static void draw_cells(const struct wl_scene *scene, struct wl_area area)
     scroll->limit = wl_max(0, rows - area.height);
     scroll->page = area.height;
     if (scene->ui->passing_through && cursor.row < rows - STATUS_ROWS)
-        scroll->offset =
-            wl_clamp(scroll->offset, cursor.row - area.height + 1 + STATUS_ROWS, cursor.row);
+        scroll->offset = cursor.row - area.height + 1 + STATUS_ROWS;
     scroll->offset = wl_clamp(scroll->offset, 0, scroll->limit);
     const int left = wl_clamp(cursor.column - area.width + 8, 0, columns - area.width);
     const struct wl_cell *cells = wl_screen_cells(screen);

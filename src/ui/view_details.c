@@ -10,48 +10,54 @@
 #define COUNTER_WIDTH 26
 #define SLOW_KEY_WIDTH 38
 
-struct counter {
-    const char *name;
-    uint64_t value;
-    enum wl_role role; /* unless it is 0 */
+/* Cells that are filled down as many columns as fit. */
+struct grid {
+    struct wl_pen corner;
+    int column_width;
+    int rows;
+    int filled;
 };
 
-/* Lays counters out down as many columns as fit. */
-static void write_counters(struct wl_pen *pen, const struct counter *counters, size_t count,
-                           int column_width)
+/* Moves the pen past it. */
+static struct grid start_grid(struct wl_pen *pen, int count, int column_width)
 {
-    const size_t columns = (size_t)wl_clamp(pen->area.width / column_width, 1, 3);
-    const size_t rows = (count + columns - 1) / columns;
-    for (size_t i = 0; i < count; i++) {
-        struct wl_pen cell = {pen->area, (int)(i / rows) * column_width + 1,
-                              pen->y + (int)(i % rows)};
-        wl_write(&cell, WL_ROLE_FAINT, "%s", counters[i].name);
-        wl_write_right(&cell, column_width - 2 - wl_text_width(cell.area, counters[i].name),
-                       counters[i].value > 0 ? counters[i].role : WL_ROLE_TEXT, "%" PRIu64,
-                       counters[i].value);
-    }
-    pen->y += (int)rows;
+    const int columns = wl_clamp(pen->area.width / column_width, 1, 3);
+    const struct grid grid = {*pen, column_width, (count + columns - 1) / columns, 0};
+    pen->y += grid.rows;
+    return grid;
+}
+
+static void add_cell(struct grid *grid, const char *name, enum wl_role role, const char *value)
+{
+    struct wl_pen cell = {grid->corner.area, grid->filled / grid->rows * grid->column_width + 1,
+                          grid->corner.y + grid->filled % grid->rows};
+    wl_write_as(&cell, WL_ROLE_FAINT, 0, name);
+    wl_write_flush(&cell, grid->column_width - 2 - wl_text_width(cell.area, name), role, value);
+    grid->filled++;
+}
+
+static void add_counter(struct grid *grid, const char *name, uint64_t value, enum wl_role unless_0)
+{
+    add_cell(grid, name, value > 0 ? unless_0 : WL_ROLE_TEXT, wl_phrase("%" PRIu64, value).text);
 }
 
 static void write_key_counters(const struct wl_scene *scene, struct wl_pen *pen, int column_width)
 {
     const struct wl_counts *counts = &scene->summary.counts;
-    struct counter counters[WL_OUTCOME_COUNT + 6] = {
-        {"sent", counts->sent, WL_ROLE_TEXT},
-        {"received", counts->received, WL_ROLE_TEXT},
-        {"order errors", counts->order_errors, WL_ROLE_BAD},
-        {"payload errors", counts->payload_errors, WL_ROLE_BAD},
-    };
-    size_t count = 4;
-    if (wl_model_budget_ns(scene->model) != WL_NO_TIME) {
-        counters[count++] = (struct counter){"slow", counts->slow, WL_ROLE_WARNING};
-        counters[count++] = (struct counter){"outliers", counts->outliers, WL_ROLE_WARNING};
+    const bool budgeted = wl_model_budget_ns(scene->model) != WL_NO_TIME;
+    struct grid grid = start_grid(pen, WL_OUTCOME_WARMUP + (budgeted ? 7 : 5), column_width);
+    add_counter(&grid, "sent", counts->sent, WL_ROLE_TEXT);
+    add_counter(&grid, "received", counts->received, WL_ROLE_TEXT);
+    add_counter(&grid, "order errors", counts->order_errors, WL_ROLE_BAD);
+    add_counter(&grid, "payload errors", counts->payload_errors, WL_ROLE_BAD);
+    if (budgeted) {
+        add_counter(&grid, "slow", counts->slow, WL_ROLE_WARNING);
+        add_counter(&grid, "outliers", counts->outliers, WL_ROLE_WARNING);
     }
-    counters[count++] = (struct counter){"warm-up", counts->warmup, WL_ROLE_TEXT};
+    add_counter(&grid, "warm-up", counts->warmup, WL_ROLE_TEXT);
     for (enum wl_outcome outcome = 0; outcome < WL_OUTCOME_WARMUP; outcome++)
-        counters[count++] = (struct counter){wl_outcome_name(outcome), counts->status[outcome],
-                                             wl_outcome_role(outcome)};
-    write_counters(pen, counters, count, column_width);
+        add_counter(&grid, wl_outcome_name(outcome), counts->status[outcome],
+                    wl_outcome_role(outcome));
 }
 
 void wl_draw_counters_panel(const struct wl_scene *scene, struct wl_area area)
@@ -132,7 +138,7 @@ static void write_figures(const struct wl_summary *summary, struct wl_pen *pen)
         *pen = (struct wl_pen){pen->area, 1, pen->y + 1};
         wl_write_left(pen, 10, wl_figure_role(figure), wl_figure_name(figure));
         for (size_t i = 0; i < WL_COUNT(values_ns); i++)
-            wl_write_right(pen, 8, WL_ROLE_TEXT, "%s",
+            wl_write_flush(pen, 8, WL_ROLE_TEXT,
                            stats->count > 0 ? wl_number(values_ns[i], unit).text : "–");
         if (stats->count > 0)
             wl_write_right(pen, 10, WL_ROLE_TEXT, "#%" PRIu64, stats->max_seq);
@@ -143,17 +149,13 @@ static void write_figures(const struct wl_summary *summary, struct wl_pen *pen)
 static void write_slow_keys(const struct wl_summary *summary, struct wl_pen *pen)
 {
     wl_write_paragraph(pen, WL_ROLE_TITLE, summary->slow.listed > 0 ? "The slowest keys" : "");
-    const size_t columns = (size_t)wl_clamp(pen->area.width / SLOW_KEY_WIDTH, 1, 2);
-    const size_t rows = (summary->slow.listed + columns - 1) / columns;
-    for (size_t i = 0; i < summary->slow.listed; i++) {
-        const struct wl_slow_key *key = &summary->slow.slowest[i];
-        struct wl_pen cell = {pen->area, (int)(i / rows) * SLOW_KEY_WIDTH + 1,
-                              pen->y + (int)(i % rows)};
-        wl_write_left(&cell, 9, WL_ROLE_TEXT, wl_phrase("#%" PRIu64, key->seq).text);
-        wl_write_right(&cell, 8, WL_ROLE_SETTLE, "%s", wl_time_words((double)key->settle_ns).text);
-        wl_write_right(&cell, 13, WL_ROLE_TEXT, "%s", wl_count_words(key->bytes, "byte").text);
-    }
-    pen->y += (int)rows;
+    struct grid grid = start_grid(pen, (int)summary->slow.listed, SLOW_KEY_WIDTH);
+    for (const struct wl_slow_key *key = summary->slow.slowest;
+         grid.filled < (int)summary->slow.listed; key++)
+        add_cell(&grid, wl_phrase("#%" PRIu64, key->seq).text, WL_ROLE_SETTLE,
+                 wl_phrase("%s%13s", wl_time_words((double)key->settle_ns).text,
+                           wl_count_words(key->bytes, "byte").text)
+                     .text);
 }
 
 static void write_traffic(const struct wl_scene *scene, struct wl_pen *pen)
@@ -179,11 +181,11 @@ static void write_session(const struct wl_scene *scene, struct wl_pen *pen)
 {
     const struct wl_ui_state *state = scene->state;
     const struct wl_link_history *link = wl_model_link(scene->model);
-    const struct counter counters[] = {{"outages", link->outages, WL_ROLE_WARNING},
-                                       {"resets", link->resets, WL_ROLE_WARNING},
-                                       {"failed handshakes", link->failures, WL_ROLE_WARNING}};
     wl_write_paragraph(pen, WL_ROLE_TITLE, "Session");
-    write_counters(pen, counters, WL_COUNT(counters), COUNTER_WIDTH);
+    struct grid grid = start_grid(pen, 3, COUNTER_WIDTH);
+    add_counter(&grid, "outages", link->outages, WL_ROLE_WARNING);
+    add_counter(&grid, "resets", link->resets, WL_ROLE_WARNING);
+    add_counter(&grid, "failed handshakes", link->failures, WL_ROLE_WARNING);
     write_fact(pen, "driver", WL_ROLE_TEXT, link->counters);
     write_fact(pen, "overflow", WL_ROLE_WARNING, link->overflow);
     write_fact(pen, "recording to", WL_ROLE_TEXT, state->file);

@@ -26,6 +26,7 @@ void wl_inspect(const struct wl_scene *scene, int choice)
         at == WL_INSPECT_TYPICAL ? wl_model_typical_key(scene->model, scene->worst) : SIZE_MAX;
     struct wl_ui *ui = scene->ui;
     ui->inspected_at = at;
+    ui->scrolls[WL_VIEW_INSPECTOR].offset = 0;
     ui->inspected_seq = typical != SIZE_MAX ? wl_model_sample(scene->model, typical).sample.seq : 0;
     if (at >= WL_INSPECT_SLOWEST)
         ui->inspected_seq = summary->slow.listed > 0
@@ -95,7 +96,9 @@ void wl_draw_inspector(const struct wl_scene *scene, struct wl_area area)
                            wl_workload_name(key.sample.workload))
                      .text);
     wl_panel_widen(&panel, SCREEN_COLUMNS);
-    struct page page = {{panel.inside, 0, -scroll->offset}, .folds = !beside};
+    /* Beside the steps, this part stops scrolling at its own end. */
+    const int offset = wl_clamp(scene->ui->inspected_rows - panel.inside.height, 0, scroll->offset);
+    struct page page = {{panel.inside, 0, beside ? -offset : -scroll->offset}, .folds = !beside};
     wl_write_sample(scene, &page.pen, index);
     wl_new_line(&page.pen);
     write_part(&page, model, index, WL_KEY_BAR);
@@ -110,12 +113,13 @@ void wl_draw_inspector(const struct wl_scene *scene, struct wl_area area)
         wl_new_line(&page.pen);
     }
     write_part(&page, model, index, WL_KEY_SCREEN);
-    const int rows = page.pen.y;
+    scene->ui->inspected_rows = page.pen.y + offset;
     if (beside)
         page.pen = (struct wl_pen){wl_panel(side, "the response").inside, 0, -scroll->offset};
     else
         wl_write_paragraph(&page.pen, WL_ROLE_TITLE, "The response:");
     write_part(&page, model, index, WL_KEY_STEPS);
-    page.pen.y = wl_max(page.pen.y, rows);
+    page.pen.y =
+        wl_max(page.pen.y, beside ? scene->ui->inspected_rows - scroll->offset : page.pen.y);
     wl_scroll_end(scroll, &page.pen, side);
 }

@@ -1,29 +1,22 @@
 /* Marks, link events, warnings and the board's own log lines, the newest at the bottom. */
 #include "view.h"
 
+#define HEADING_WIDTH 10
 #define TEXT_COLUMN 21
 
-static enum wl_role entry_role(const struct wl_log_entry *entry)
+static void write_heading(struct wl_pen *pen, const struct wl_log_entry *entry)
 {
     const struct wl_event event = wl_event_text(entry->kind, 0, entry->name, "");
     const enum wl_link_event what = wl_link_event_of(&event);
-    if (what == WL_LINK_EVENT_DOWN || what == WL_LINK_EVENT_FAILED ||
-        what == WL_LINK_EVENT_OVERFLOW)
-        return WL_ROLE_BAD;
-    if (entry->kind == WL_EVENT_WARNING)
-        return WL_ROLE_WARNING;
-    return entry->kind == WL_EVENT_MARK ? WL_ROLE_ACCENT : WL_ROLE_FAINT;
-}
-
-static const char *entry_heading(const struct wl_log_entry *entry)
-{
-    if (entry->kind == WL_EVENT_LINK)
-        return entry->name;
+    const bool bad = what == WL_LINK_EVENT_DOWN || what == WL_LINK_EVENT_FAILED ||
+                     what == WL_LINK_EVENT_OVERFLOW;
     if (entry->kind == WL_EVENT_MARK)
-        return "segment";
-    if (entry->kind == WL_EVENT_LOG) /* named if it is not the board's, but a knob's command's */
-        return entry->name[0] != '\0' ? entry->name : "board";
-    return "warning";
+        wl_write_left(pen, HEADING_WIDTH, WL_ROLE_ACCENT, "segment");
+    else if (entry->kind == WL_EVENT_WARNING)
+        wl_write_left(pen, HEADING_WIDTH, WL_ROLE_WARNING, "warning");
+    else /* a log line has a name if it is not the board's, but a knob's command's */
+        wl_write_left(pen, HEADING_WIDTH, bad ? WL_ROLE_BAD : WL_ROLE_FAINT,
+                      *entry->name != '\0' ? entry->name : "board");
 }
 
 void wl_draw_log(const struct wl_scene *scene, struct wl_area area)
@@ -49,8 +42,8 @@ void wl_draw_log(const struct wl_scene *scene, struct wl_area area)
         const struct wl_log_entry *entry = wl_model_log_at(scene->model, (size_t)i);
         wl_write_right(&pen, 9, WL_ROLE_FAINT, "%s.%d", wl_clock_words(entry->time_ns).text,
                        (int)(wl_max_ns(entry->time_ns, 0) % WL_S / (WL_S / 10)));
-        pen.x = 11;
-        wl_write_left(&pen, TEXT_COLUMN - 11, entry_role(entry), entry_heading(entry));
+        pen.x = TEXT_COLUMN - HEADING_WIDTH;
+        write_heading(&pen, entry);
         wl_write_wrapped(&pen, WL_ROLE_TEXT, entry->text);
     }
     scroll->limit = count - end + (more_above ? wl_max(first, 1) : 0);

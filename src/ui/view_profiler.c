@@ -25,8 +25,7 @@ static void write_constants(struct wl_pen *pen, const struct wl_spark_run *run,
         pen->x = 1;
         wl_write_left(pen, 13, WL_ROLE_FAINT, info->label);
         for (size_t i = 0; i < (before != NULL ? 3U : 2U); i++)
-            wl_write_right(pen, 11, WL_ROLE_TEXT, "%s",
-                           wl_micros_words(values[i], info->decimals).text);
+            wl_write_flush(pen, 11, WL_ROLE_TEXT, wl_micros_words(values[i], info->decimals).text);
         wl_write(pen, WL_ROLE_FAINT, " %s", info->unit);
         if (run->disagrees[constant])
             wl_write(pen, WL_ROLE_WARNING, "  ! they disagree");

@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <wchar.h>
 
+#include "wirelag/causes.h"
+
 int stage_open(void **state)
 {
     require(setlocale(LC_CTYPE, "C.UTF-8") != NULL);
@@ -92,6 +94,36 @@ void stage_outcome(struct stage *stage, enum wl_outcome outcome)
     stage->next.outcome = outcome;
     stage->next.rtt_ns = stage->next.visible_ns = stage->next.settle_ns = WL_NO_TIME;
     add_sample(stage);
+}
+
+void stage_response(struct stage *stage, const char *items, const char *stages)
+{
+    const int64_t byte_ns = 86806;
+    stage->next.seq++;
+    struct wl_event event = event_now(stage, WL_EVENT_SAMPLE, stages, "a");
+    struct wl_sample *key = &event.sample;
+    *key = stage->next;
+    key->outcome = WL_OUTCOME_OK;
+    key->bytes = 0;
+    uint16_t *const uses[] = {&key->new_bytes,      &key->shifted_bytes, &key->same_bytes,
+                              &key->movement_bytes, &key->style_bytes,   &key->other_bytes};
+    char kept[8192] = "";
+    for (int len = 0; *items == '|'; items += 2 + len) {
+        const char *letter = strchr(WL_USE_LETTERS, items[1]);
+        len = (int)strcspn(items + 2, "|");
+        wl_text_append(kept, sizeof kept, "\036%c", items[1]);
+        if (letter != NULL) {
+            *uses[letter - WL_USE_LETTERS] += (uint16_t)len;
+            key->bytes += (uint32_t)len;
+            wl_text_append(kept, sizeof kept, "%d ", (int)(2000 + key->bytes * byte_ns / WL_US));
+        }
+        wl_text_append(kept, sizeof kept, "%.*s", len, items + 2);
+    }
+    key->spare_bytes = key->shifted_bytes;
+    key->rtt_ns = 2 * WL_MS + byte_ns;
+    key->visible_ns = key->settle_ns = 2 * WL_MS + key->bytes * byte_ns;
+    wl_model_add(stage->model, &event);
+    stage_event(stage, WL_EVENT_RESPONSE, wl_phrase("%d", (int)key->seq).text, kept);
 }
 
 static void print_line(struct stage *stage, int *lines, const char *format, ...) WL_PRINTF(3, 4);

@@ -38,6 +38,11 @@ void stage_mark(struct stage *stage, const char *label);
 void stage_keys(struct stage *stage, int count, double low_ms, double high_ms, double paint_ms);
 void stage_outcome(struct stage *stage, enum wl_outcome outcome);
 
+/* A key that is answered after 2 ms, at the line's rate, and whose response is kept. Each of its
+ * steps, and then each run of its screen's cells, stands after a '|' and the letter of its class.
+ */
+void stage_response(struct stage *stage, const char *items, const char *stages);
+
 /* The first `lines` lines of a profiler run whose SPI takes so long a byte. */
 void stage_profiler(struct stage *stage, double us_per_byte, int lines);
 

@@ -30,6 +30,7 @@ static void add_hostile_text(struct stage *stage)
 {
     stage_mark(stage, hostile);
     stage_keys(stage, 30, 0, 0.2, 3000);
+    stage_response(stage, wl_phrase("|n%s|N%s|U\n", hostile, hostile).text, "日本語=100;%s%n=5");
     stage_event(stage, WL_EVENT_META, hostile, hostile);
     stage_event(stage, WL_EVENT_WARNING, hostile, hostile);
     stage_event(stage, WL_EVENT_LINK, hostile, hostile);

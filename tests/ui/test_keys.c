@@ -7,8 +7,8 @@ STAGED(a_knob_steps_through_its_values_and_stops_at_the_ends)
     struct wl_ui_action action = stage_type(stage, "+");
     assert_int_equal(action.verb, WL_DO_TURN);
     assert_int_equal(action.index, 0);
-    assert_string_equal(action.text, "120");
-    assert_string_equal(stage_type(stage, "-").text, "30");
+    assert_string_equal(stage->knobs[0].values[action.amount], "120");
+    assert_string_equal(stage->knobs[0].values[stage_type(stage, "-").amount], "30");
     stage->knobs[0].value = "120";
     assert_int_equal(stage_type(stage, "+").verb, WL_DO_NOTHING);
     assert_contains(stage_draw(stage, 80, 24), "fps=120 is the knob's last value");
@@ -24,7 +24,7 @@ STAGED(a_knob_of_unknown_value_asks_instead_of_guessing)
     const struct wl_ui_action action = stage_key(stage, WL_KEY_ENTER);
     assert_int_equal(action.verb, WL_DO_TURN);
     assert_int_equal(action.index, 1);
-    assert_string_equal(action.text, "on");
+    assert_string_equal(stage->knobs[1].values[action.amount], "on");
     assert_contains(stage_draw(stage, 80, 24), "+/- drain");
 }
 

@@ -79,6 +79,62 @@ STAGED(the_kinds_of_key)
     assert_contains(stage_draw(stage, 110, 34), "The worst kind is page");
 }
 
+/* A new first row, one that is left alone, and twelve that are drawn again one row lower. */
+static void repaint(struct stage *stage, const char *first_row)
+{
+    static const char text[] =
+        "the quick brown fox jumps over a lazy dog; pack my box with five dozen liquor jugs";
+    char items[4096] = "";
+    wl_text_append(items, sizeof items, "|m\033[H|n%s", first_row);
+    for (int row = 0; row < 12; row++)
+        wl_text_append(items, sizeof items, "|m\033[%dH|h%.60s|s\033[K", row + 3, text + row);
+    wl_text_append(items, sizeof items, "|N%s|U\nleft alone\n", first_row);
+    for (int row = 0; row < 12; row++)
+        wl_text_append(items, sizeof items, "|H%.60s|U\n", text + row);
+    stage_response(stage, items, "edit=300;paint=1500");
+}
+
+static struct wl_style style_at(const struct stage *stage, const char *row_start)
+{
+    int row = 0;
+    const char *found = strstr(stage->text, row_start);
+    require(found != NULL);
+    for (const char *at = stage->text; at <= found; at++)
+        row += *at == '\n';
+    return stage->canvas.cells[row * stage->canvas.width].style;
+}
+
+STAGED(the_cause_of_a_slow_key_and_its_inspector)
+{
+    stage_event(stage, WL_EVENT_META, "budget", "50ms");
+    for (int i = 0; i < 20; i++)
+        stage_response(stage, "|nx|Nx|U\n", "");
+    repaint(stage, "title");
+    repaint(stage, "tit");
+    stage_response(stage, "|m\033[2H|nz|Ufirst row\n|Nz|U\n", "");
+    stage_event(stage, WL_EVENT_WARNING, "host", "this machine was busy");
+    check(stage, "cause", 80, 24);
+
+    stage_type(stage, "8");
+    assert_contains(stage_draw(stage, 80, 24), "the latest key");
+    assert_contains(stage->text, "\nz\n The response:");
+    assert_contains(stage->text, "cursor to row 2");
+    stage_type(stage, "\x1b\r");
+    check(stage, "inspector", 80, 24);
+    assert_int_equal(style_at(stage, "\ntitle").attributes & WL_REVERSE, WL_REVERSE);
+    assert_int_equal(style_at(stage, "\nthe quick").attributes & WL_UNDERLINE, WL_UNDERLINE);
+    check(stage, "inspector", 130, 40);
+
+    /* The chosen key stays while slower ones come. */
+    repaint(stage, "a much longer title");
+    assert_contains(stage_draw(stage, 80, 24), " #21 ok");
+    stage_type(stage, "<");
+    assert_contains(stage_draw(stage, 80, 24), "a typical key");
+    assert_contains(stage->text, " 1 byte\n");
+    stage_type(stage, "<<");
+    assert_contains(stage_draw(stage, 80, 24), "slow key 3");
+}
+
 STAGED(a_failed_handshake)
 {
     stage->state.phase = WL_UI_NO_EDITOR;
@@ -109,6 +165,7 @@ int main(void)
         staged_test(the_other_views),
         staged_test(slow_keys_and_figures_that_disagree),
         staged_test(the_kinds_of_key),
+        staged_test(the_cause_of_a_slow_key_and_its_inspector),
         staged_test(a_failed_handshake),
         staged_test(a_paused_replay_with_a_trace),
     };

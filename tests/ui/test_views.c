@@ -171,6 +171,65 @@ STAGED(the_profiler_fills_in_while_no_editor_answers)
     assert_contains(stage->text, "   32  54.2     ●     ·     ·");
 }
 
+STAGED(the_spark_panel_waits_for_a_profiler_and_can_be_hidden)
+{
+    stage_keys(stage, 20, 2, 3, 1);
+    assert_contains(stage_draw(stage, 80, 24), "╰ no SPARK profiler output ─");
+    assert_lacks(stage->text, "╭ SPARK");
+    stage_profiler(stage, 0.2, INT_MAX);
+    assert_contains(stage_draw(stage, 80, 24), "╭ SPARK");
+    stage_type(stage, "h1");
+    assert_lacks(stage_draw(stage, 80, 24), "SPARK");
+    assert_lacks(stage_draw(stage, 160, 48), "╭ SPARK");
+    stage_type(stage, "h");
+    assert_contains(stage_draw(stage, 80, 24), "╭ SPARK");
+}
+
+STAGED(only_a_board_that_can_be_reset_is_told_to_be)
+{
+    stage_type(stage, "5");
+    assert_contains(stage_draw(stage, 80, 24), "R resets it");
+    stage->state.resettable = false;
+    assert_lacks(stage_draw(stage, 80, 24), "R resets");
+}
+
+STAGED(it_keeps_up_only_if_every_key_is_known_to)
+{
+    stage_keys(stage, 10, 2, 2, 1);
+    assert_contains(stage_draw(stage, 80, 24), " Timed keys show in 2.50 ms");
+    stage_event(stage, WL_EVENT_META, "budget", "50ms");
+    assert_contains(stage_draw(stage, 80, 24),
+                    " Keeps up: keys show in 2.50 ms (p50) and settle within 3.00 ms.");
+    stage_outcome(stage, WL_OUTCOME_UNKNOWN);
+    assert_lacks(stage_draw(stage, 80, 24), "Keeps up");
+    stage_keys(stage, 1, 90, 90, 1);
+    assert_contains(stage_draw(stage, 80, 24), " Stutters: 1 of 12 keys took over 50 ms");
+    assert_contains(stage->text, "Key #12 waited 90.0 ms for an answer");
+    stage_keys(stage, 20, 90, 90, 1);
+    assert_contains(stage_draw(stage, 80, 24), " Lags: 21 of 32 keys");
+    stage_outcome(stage, WL_OUTCOME_LOST);
+    assert_contains(stage_draw(stage, 80, 24), " Loses 1 of 33 keys; 21 of 33");
+}
+
+STAGED(a_long_list_of_segments_keeps_the_selected_one_in_sight)
+{
+    static char labels[40][16];
+    for (int i = 0; i < 40; i++) {
+        snprintf(labels[i], sizeof labels[i], "s%02d", i);
+        stage_mark(stage, labels[i]);
+        stage_keys(stage, 2, 2, 3, 1);
+    }
+    stage_type(stage, "2");
+    for (int i = 39; i >= 0; i--) {
+        assert_contains(stage_draw(stage, 80, 24), wl_phrase("▸%s", labels[i]).text);
+        assert_int_equal(strstr(stage->text, "▲") != NULL,
+                         strstr(stage->text, "│ s00") == NULL && i > 0);
+        assert_int_equal(strstr(stage->text, "▼") != NULL,
+                         strstr(stage->text, "│ s39") == NULL && i < 39);
+        stage_key(stage, WL_KEY_UP);
+    }
+}
+
 STAGED(the_budget_follows_the_payload)
 {
     stage_profiler(stage, 0.2, INT_MAX);
@@ -261,6 +320,10 @@ int main(void)
         staged_test(an_empty_plot_has_no_scale_and_says_why),
         staged_test(every_doubt_reaches_the_screen),
         staged_test(the_profiler_fills_in_while_no_editor_answers),
+        staged_test(the_spark_panel_waits_for_a_profiler_and_can_be_hidden),
+        staged_test(only_a_board_that_can_be_reset_is_told_to_be),
+        staged_test(it_keeps_up_only_if_every_key_is_known_to),
+        staged_test(a_long_list_of_segments_keeps_the_selected_one_in_sight),
         staged_test(the_budget_follows_the_payload),
         staged_test(a_short_profiler_panel_scrolls),
         staged_test(two_profiler_runs_compare_row_by_row),
