@@ -53,6 +53,7 @@ struct wl_profile {
     char name[256];         /* as it was asked for */
     bool screen;            /* false: no handshake and no screen, only bytes are timed */
     bool detect;            /* `enter` is sent only if letters do not show without it */
+    bool own_enter;         /* the user wrote it, so it may press Enter at a prompt */
     struct wl_keys enter;   /* from any state into insert mode */
     struct wl_keys leave;   /* out of insert mode; empty for an editor without modes */
     struct wl_keys resume;  /* after `leave`, back into insert mode at the same place */

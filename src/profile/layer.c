@@ -21,7 +21,7 @@ struct key {
 static const struct key profile_keys[WL_SECTION_KEYS_MAX] = {
     [WL_PROFILE_EXTENDS] = {"extends", PARENT, 0, 0},
     [WL_PROFILE_SCREEN] = {"screen", BOOL, MEMBER(wl_profile, screen)},
-    {"enter", KEYS, MEMBER(wl_profile, enter)},
+    [WL_PROFILE_ENTER] = {"enter", KEYS, MEMBER(wl_profile, enter)},
     {"leave", KEYS, MEMBER(wl_profile, leave)},
     {"resume", KEYS, MEMBER(wl_profile, resume)},
     [WL_PROFILE_ERASE] = {"erase", KEYS, MEMBER(wl_profile, erase)},

@@ -6,7 +6,7 @@
 #include "wirelag/profile.h"
 
 /* The keys that code names, by their place in their section's table. */
-enum { WL_PROFILE_EXTENDS, WL_PROFILE_SCREEN, WL_PROFILE_ERASE = 5 };
+enum { WL_PROFILE_EXTENDS, WL_PROFILE_SCREEN, WL_PROFILE_ENTER, WL_PROFILE_ERASE = 5 };
 enum wl_knob_key { WL_KNOB_VALUES, WL_KNOB_SEND, WL_KNOB_RUN };
 enum { WL_ACTION_KEYS };
 enum { WL_SECTION_KEYS_MAX = 32 };

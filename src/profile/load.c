@@ -142,8 +142,11 @@ static enum wl_status load(const char *name, struct source *chain, struct wl_pro
             return wl_fail(err, WL_ERR_FILE, "%s:%d: extends: %s", source->path,
                            source->layer.lines[WL_PROFILE_EXTENDS], err->text);
     }
-    while (status == WL_OK && count-- > 0)
+    while (status == WL_OK && count-- > 0) {
         status = wl_layer_apply(&chain[count].layer, chain[count].path, profile, err);
+        profile->own_enter |=
+            chain[count].text == NULL && chain[count].layer.lines[WL_PROFILE_ENTER] != 0;
+    }
     return status;
 }
 

@@ -239,6 +239,20 @@ TEST(a_prompt_never_gets_enter)
     }
 }
 
+TEST(nor_does_it_from_a_profile_that_sets_options)
+{
+    static const char *const profiles[] = {"vim", "kak"};
+    for (size_t i = 0; i < WL_COUNT(profiles); i++) {
+        struct result result =
+            run_shell("wirelag run --exec 'bash --norc' --profile %s --trace --output set-%zu.csv; "
+                      "grep -c '^tx' set-%zu.csv && ! grep '^tx.*x0[ad]' set-%zu.csv",
+                      profiles[i], i, i, i);
+        assert_contains(result.err, "may be at a prompt");
+        assert_int_equal(result.status, 0);
+        result_free(&result);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -249,6 +263,7 @@ int main(void)
         cmocka_unit_test(editing_leaves_source_code_as_it_was),
         cmocka_unit_test(editors_and_shells_need_no_profile),
         cmocka_unit_test(a_prompt_never_gets_enter),
+        cmocka_unit_test(nor_does_it_from_a_profile_that_sets_options),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

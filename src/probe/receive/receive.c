@@ -68,6 +68,8 @@ static void draw(struct wl_receiver *receiver, const struct wl_span *span)
         if (token.kind == WL_TOKEN_NONE)
             continue;
         receiver->noise_bytes += token.kind == WL_TOKEN_NOISE ? 1 : 0;
+        receiver->full_screen |=
+            token.kind == WL_TOKEN_MOVE && token.at.row > 0 && span->bytes[i] == 'H';
         wl_chunk_list_token(list, signature_of(receiver, token), place_of(receiver, token));
         receiver->watch.saw(receiver->watch.context, token, span->time_ns);
     }

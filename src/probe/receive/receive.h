@@ -35,6 +35,7 @@ struct wl_receiver {
     uint64_t editor_bytes; /* so far; `noise_bytes` are among them */
     uint64_t noise_bytes;
     struct wl_byte_counts counts;
+    bool full_screen; /* the cursor has been placed below the first row, as no prompt does */
     uint64_t answers;
     uint64_t early_answers; /* that came faster than the baud rate allows */
     bool unpaced;           /* so many did that the rate no longer counts */

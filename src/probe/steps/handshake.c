@@ -316,6 +316,23 @@ static struct wl_step first_letter(struct wl_handshake *shake, const struct wl_c
     return cx->goal == WL_GOAL_STOP ? attempt_failed(shake, cx) : send_letter(shake, cx);
 }
 
+static struct wl_step send_enter(struct wl_handshake *shake, const struct wl_context *cx)
+{
+    /* A prompt may come up between Escape and `i`. */
+    if (shake->enter.step < shake->enter.keys.step_count &&
+        wl_screen_cursor(cx->receiver->screen).column != shake->origin.at.column + 1)
+        note_origin(shake, cx);
+    if (cx->profile->own_enter || cx->receiver->full_screen || !wl_enter_is_next(&shake->enter))
+        return wl_send_keys(&shake->enter, cx);
+    const int64_t end_ns = shake->enter.resume_ns + wl_patience_ns(cx);
+    if (wl_now(cx) < end_ns)
+        return WL_WAIT(end_ns);
+    return cx->receiver->intake.total_bytes == shake->attempt_bytes
+               ? attempt_failed(shake, cx)
+               : WL_FAILED("this profile presses Enter, but the board draws no full screen and may "
+                           "be at a prompt; leave --profile out");
+}
+
 /* Lets an editor that is starting finish its first paint. */
 static struct wl_step settle(struct wl_handshake *shake, const struct wl_context *cx)
 {
@@ -380,12 +397,8 @@ struct wl_step wl_handshake(struct wl_handshake *shake, const struct wl_context 
                          "double echo: every key shows twice, so both the editor and a driver "
                          "or terminal server echo it; turn one of them off");
     default:
-        /* A prompt may come up between Escape and `i`. */
-        if (shake->enter.step < shake->enter.keys.step_count &&
-            wl_screen_cursor(cx->receiver->screen).column != shake->origin.at.column + 1)
-            note_origin(shake, cx);
-        step = shake->state == WL_SHAKE_ENTER ? wl_send_keys(&shake->enter, cx)
-                                              : wl_erase(&shake->eraser, cx);
+        step =
+            shake->state == WL_SHAKE_ENTER ? send_enter(shake, cx) : wl_erase(&shake->eraser, cx);
         return step.kind == WL_STEP_DONE ? first_letter(shake, cx) : step;
     }
 }

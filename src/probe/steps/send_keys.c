@@ -1,5 +1,7 @@
 #include "steps/send_keys.h"
 
+#include <string.h>
+
 #include "steps/wait.h"
 
 #define LONE_ESCAPE "<Wait 150ms>"
@@ -22,6 +24,15 @@ struct wl_step wl_send_keys(struct wl_send_keys *sender, const struct wl_context
     sender->step++;
     sender->sent = wl_timer_start(cx->channel);
     return WL_AGAIN;
+}
+
+bool wl_enter_is_next(const struct wl_send_keys *sender)
+{
+    const struct wl_keys *keys = &sender->keys;
+    if (sender->step >= keys->step_count)
+        return false;
+    const size_t start = sender->step > 0 ? keys->steps[sender->step - 1].end : 0;
+    return memchr(keys->bytes + start, '\r', keys->steps[sender->step].end - start) != NULL;
 }
 
 size_t wl_keys_cut_last_step(struct wl_keys *keys, const uint8_t **last)

@@ -14,6 +14,9 @@ struct wl_send_keys {
 
 struct wl_step wl_send_keys(struct wl_send_keys *sender, const struct wl_context *cx);
 
+/* Whether the step that goes next has a carriage return. */
+bool wl_enter_is_next(const struct wl_send_keys *sender);
+
 /* Splits off the bytes of the last step, which are written together. Returns how many they are. */
 size_t wl_keys_cut_last_step(struct wl_keys *keys, const uint8_t **last);
 
