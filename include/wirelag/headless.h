@@ -56,7 +56,7 @@ struct wl_rerun;
 
 /* Gives `args` the file's settings wherever the command line is silent. The file never picks the
  * target, a profile file or a command to run. Fails with WL_ERR_FILE or WL_ERR_USAGE. */
-enum wl_status wl_rerun_load(const char *path, struct wl_args *args, struct wl_rerun **rerun,
+enum wl_status wl_rerun_load(const char *path, struct wl_args *args, struct wl_rerun **loaded,
                              struct wl_error *err);
 
 /* Sends its blocks in turn, with the knobs as they stood for each. */

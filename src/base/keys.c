@@ -131,8 +131,8 @@ enum wl_status wl_keys_parse(const char *text, struct wl_keys *keys, struct wl_e
 void wl_keys_follow_cursor_mode(uint8_t *bytes, size_t len)
 {
     for (size_t i = 1; i + 1 < len; i++)
-        if (bytes[i - 1] == '\033' && (bytes[i] == '[' || bytes[i] == 'O') &&
-            memchr("ABCDHF", bytes[i + 1], 6) != NULL)
+        if (bytes[i - 1] == '\033' && (bytes[i] == '[' || bytes[i] == 'O') && bytes[i + 1] != 0 &&
+            strchr("ABCDHF", bytes[i + 1]) != NULL)
             bytes[i] = WL_KEYS_CURSOR_MODE;
 }
 

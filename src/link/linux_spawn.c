@@ -29,8 +29,8 @@ int wl_pty_open(char path[WL_PTY_PATH_SIZE])
 
 /* Run by a first shell, with the variable to add and the command as its arguments. LINES and
  * COLUMNS describe wirelag's own terminal. */
-#define SET_ENVIRONMENT \
-    "unset LINES COLUMNS " WL_PASSWORD_VARIABLE "; export \"$1\"; exec /bin/sh -c \"$2\" sh"
+static const char set_environment[] =
+    "unset LINES COLUMNS " WL_PASSWORD_VARIABLE "; export \"$1\"; exec /bin/sh -c \"$2\" sh";
 
 int wl_spawn(const char *command, const char *variable, const char *terminal, int *output_fd,
              pid_t *pid)
@@ -63,7 +63,7 @@ int wl_spawn(const char *command, const char *variable, const char *terminal, in
     const union {
         const char *words[7];
         char *argv[7];
-    } shell = {{"sh", "-c", SET_ENVIRONMENT, "sh", variable, command, NULL}};
+    } shell = {{"sh", "-c", set_environment, "sh", variable, command, NULL}};
     const int error =
         arranged ? posix_spawn(pid, "/bin/sh", &files, &attributes, shell.argv, environ) : ENOMEM;
     posix_spawn_file_actions_destroy(&files);

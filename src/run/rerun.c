@@ -109,7 +109,7 @@ enum wl_status wl_rerun_load(const char *path, struct wl_args *args, struct wl_r
     rerun->count = wl_recording_kind_count(rerun->recording, WL_EVENT_SAMPLE);
     for (size_t i = 0; i < rerun->count; i++)
         rerun->typed_count += sample_at(rerun, i).sample.workload == WL_WORKLOAD_KEYS;
-    if (rerun->count == rerun->typed_count)
+    if (rerun->count <= rerun->typed_count)
         return wl_fail(err, WL_ERR_FILE, "%s has no keys to send again%s", path,
                        rerun->count > 0 ? " but typed ones, which only --keys sends" : "");
     rerun->cues = calloc(rerun->count, sizeof *rerun->cues);

@@ -82,7 +82,8 @@ void assert_refusal(struct result result, int status, const char *part)
     assert_int_equal(result.status, status);
     assert_string_equal(result.out, "");
     const char *cause = result.err;
-    while (strncmp(cause, "wirelag: last ", 14) == 0)
+    static const char busy[] = "wirelag: warning: this machine was busy";
+    while (strncmp(cause, "wirelag: last ", 14) == 0 || strncmp(cause, busy, strlen(busy)) == 0)
         cause = strchr(cause, '\n') + 1;
     assert_ptr_equal(strchr(cause, '\n'), cause + strlen(cause) - 1);
     result_free(&result);
