@@ -160,6 +160,7 @@ static void put_ticks(FILE *out, const struct axis *axis, int middle)
 static void put_bars(FILE *out, const struct wl_group *group, const struct axis *axis, size_t half,
                      int middle)
 {
+    const int pitch = PLOT_WIDTH / (int)axis->bins;
     double edges_ns[BINS_MAX + 1];
     for (size_t i = 0; i <= axis->bins; i++) {
         const double share = (double)i / (double)axis->bins;
@@ -172,7 +173,6 @@ static void put_bars(FILE *out, const struct wl_group *group, const struct axis 
     double tallest = 1;
     for (size_t i = 0; i < axis->bins; i++)
         tallest = fmax(tallest, (double)counts[i]);
-    const int pitch = PLOT_WIDTH / (int)axis->bins;
     fprintf(out, "<path fill=\"%s\" d=\"", halves[half].colour);
     for (size_t i = 0; i < axis->bins; i++) {
         const double height = fmax(2, BAR_HEIGHT * (double)counts[i] / tallest);
