@@ -24,6 +24,11 @@ bool wl_is_cut_off(const struct wl_model *model);
 #define WL_META_LIMIT_PASSED "limit_passed_hz"
 #define WL_META_LIMIT_FAILED "limit_failed_hz"
 
+/* Makes the text, Markdown and JSON reports predict the times at other settings, such as
+ * "fps=120,baud=921600". Fails with WL_ERR_USAGE if they are bad, or no segment supports that. */
+enum wl_status wl_report_what_if(struct wl_model *model, const char *settings,
+                                 struct wl_error *err);
+
 /* The readable summary. Its histograms are plain ASCII unless LC_CTYPE is UTF-8. */
 enum wl_status wl_report_text(FILE *out, const struct wl_model *model, struct wl_error *err);
 

@@ -4,6 +4,7 @@
 #define WIRELAG_SUMMARY_H
 
 #include "wirelag/counts.h"
+#include "wirelag/phrase.h"
 
 #define WL_TIME_TEXT_SIZE 32
 #define WL_SENTENCE_SIZE 256
@@ -16,6 +17,7 @@ struct wl_quantile {
     bool bounded;
     double low_ns;
     double high_ns;
+    double shift_ns; /* to where it would be, had the keys covered a frame quite evenly */
 };
 
 /* With a count of 0 the figure is absent, and no other member means anything. */
@@ -48,7 +50,31 @@ struct wl_moments {
 void wl_moments_add(struct wl_moments *moments, int64_t value, uint64_t seq);
 struct wl_stats wl_moments_stats(const struct wl_moments *moments); /* without percentiles */
 
-/* The cap that RTTs imply when they spread evenly over a band one frame wide. */
+enum wl_pacing_kind {
+    WL_PACING_UNKNOWN,
+    WL_PACING_NONE,
+    WL_PACING_TICK,     /* frames are on a free-running timer */
+    WL_PACING_SLEEP,    /* the loop looks, draws if need be, and sleeps */
+    WL_PACING_THROTTLE, /* it draws at once, unless the last frame began too recently */
+};
+
+struct wl_pacing {
+    enum wl_pacing_kind kind;
+    double period_ns; /* and its 95% interval; with none, only `high_ns`: what it is shown to be
+                         under */
+    double low_ns;
+    double high_ns;
+    double wait_ns;  /* of the median key */
+    bool by_adapter; /* it is unknown because what showed may be a USB adapter's timer */
+};
+
+/* Whether every key waits for a share of the period. */
+static inline bool wl_pacing_has_phase(const struct wl_pacing *pacing)
+{
+    return pacing->kind == WL_PACING_TICK || pacing->kind == WL_PACING_SLEEP;
+}
+
+/* The cap: from the pacing, or else from RTTs that spread evenly over a band one frame wide. */
 struct wl_frame_rate {
     bool found;
     double fps; /* the estimate, and its 95% interval */
@@ -65,6 +91,9 @@ struct wl_split {
     double wire_out_ns;
     double board_ns;
     double wire_back_ns;
+    bool knows_wait; /* these two add up to `board_ns` */
+    double frame_wait_ns;
+    double work_ns;
 };
 
 struct wl_slow_key {
@@ -90,9 +119,12 @@ struct wl_summary {
     struct wl_quantile bytes; /* the same with its interval; its `ns` are bytes */
     int64_t budget_ns;        /* or WL_NO_TIME */
     struct wl_slow_keys slow;
+    struct wl_pacing pacing;
     struct wl_frame_rate frame_rate;
     struct wl_split split;
     bool exact; /* if not, percentiles are within 0.1% and their intervals that much wider */
+    bool
+        watched; /* set it on a copy: verdicts with it then hold however often they are looked at */
 };
 
 struct wl_unit {
@@ -108,13 +140,19 @@ const char *wl_time_text(double ns, char out[WL_TIME_TEXT_SIZE]);
 /* "looks like a 30 fps cap (29.1 to 31.0)". Empty unless found. Returns `out`. */
 const char *wl_frame_rate_text(const struct wl_frame_rate *rate, char out[WL_SENTENCE_SIZE]);
 
+const char *wl_pacing_name(enum wl_pacing_kind kind); /* "tick", "sleep" and so on */
+
+/* Sentences of under 78 columns, or empty: how frames are paced, and what a throttle costs. */
+struct wl_phrase wl_pacing_text(const struct wl_pacing *pacing);
+struct wl_phrase wl_throttle_text(const struct wl_pacing *pacing);
+
 /* Whether there is a budget, and a settle time to hold against it. */
 bool wl_summary_knows_slow(const struct wl_summary *summary);
 
 /* "8 of 200 keys took over 50 ms to settle, with about 1,500 bytes each". Empty if none did. */
 const char *wl_slow_text(const struct wl_summary *summary, char out[WL_SENTENCE_SIZE]);
 
-/* A sentence on whether the link or the firmware is the limit. Empty unless found. */
+/* A sentence on whether the link, waiting for a frame or work is the limit. Empty unless found. */
 const char *wl_split_text(const struct wl_split *split, char out[WL_SENTENCE_SIZE]);
 
 #endif

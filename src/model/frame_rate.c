@@ -1,9 +1,11 @@
-/* Reads a frame-rate cap off the RTTs. A key that lands at a random point of a frame waits an even
- * share of it, so under a cap the RTTs fill a band one frame wide, flat and with sharp edges. */
+/* The frame-rate cap. A loop whose frames are too uneven to show a clock still makes each key wait
+ * an even share of one, so its RTTs fill a band one frame wide, flat and with sharp edges. */
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
-#include "tally.h"
+#include "order.h"
+#include "pacing.h"
 
 #define FEWEST_SAMPLES 50
 #define SLOWEST_FPS 2.0
@@ -102,16 +104,25 @@ static double usual_cap(double low_fps, double high_fps)
     return found;
 }
 
-struct wl_frame_rate wl_frame_rate_infer(const int64_t *rtts_ns, size_t count,
-                                         double latency_timer_ns)
+struct wl_frame_rate wl_frame_rate_of(const struct wl_pacing *pacing, const struct wl_group *group,
+                                      const struct wl_picks *picks)
 {
     const struct wl_frame_rate none = {0};
-    if (count < FEWEST_SAMPLES)
+    if (pacing->period_ns > 0) {
+        const double fps = WL_S / pacing->period_ns;
+        return (struct wl_frame_rate){true, fps, WL_S / pacing->high_ns, WL_S / pacing->low_ns,
+                                      usual_cap(fps * (1 - BLUR), fps * (1 + BLUR))};
+    }
+    const size_t count = picks->count;
+    if (count < FEWEST_SAMPLES || pacing->by_adapter ||
+        (group->workload != WL_WORKLOAD_TYPING && group->workload != WL_WORKLOAD_ERASE))
         return none;
+    int64_t rtts_ns[WL_LATTICE_MAX];
+    wl_sort(memcpy(rtts_ns, picks->figures_ns[WL_FIGURE_RTT], count * sizeof *rtts_ns), count);
     const struct band band = fit_without_outliers(rtts_ns, count);
     if (band.count < count - count / 10 || band.width_ns < (double)WL_S / FASTEST_FPS ||
-        band.width_ns > (double)WL_S / SLOWEST_FPS || latency_timer_ns > 0.3 * band.width_ns ||
-        !is_even(&band) || !is_flat(&band))
+        band.width_ns > (double)WL_S / SLOWEST_FPS ||
+        group->shared->latency_timer_ns > 0.3 * band.width_ns || !is_even(&band) || !is_flat(&band))
         return none;
 
     /* The share of the band that lies between the two order statistics has a beta distribution. */
@@ -126,7 +137,9 @@ struct wl_frame_rate wl_frame_rate_infer(const int64_t *rtts_ns, size_t count,
 
 const char *wl_frame_rate_text(const struct wl_frame_rate *rate, char out[WL_SENTENCE_SIZE])
 {
-    const int decimals = rate->fps < 95 ? 1 : 0;
+    const int decimals = rate->high_fps - rate->low_fps < 0.2                   ? 2
+                         : rate->high_fps - rate->low_fps < 2 || rate->fps < 95 ? 1
+                                                                                : 0;
     if (!rate->found)
         out[0] = '\0';
     else if (rate->round_fps != 0)

@@ -79,10 +79,15 @@ static inline size_t wl_group_window_start(const struct wl_group *group, size_t 
     return last == WL_WHOLE || last >= group->members.count ? 0 : group->members.count - last;
 }
 
+/* Where the store has that member. */
+static inline uint32_t wl_group_index(const struct wl_group *group, size_t index)
+{
+    return *(const uint32_t *)wl_chunks_at(&group->members, sizeof(uint32_t), index);
+}
+
 static inline struct wl_record wl_group_member(const struct wl_group *group, size_t index)
 {
-    const uint32_t *member = wl_chunks_at(&group->members, sizeof *member, index);
-    return wl_store_at(&group->shared->store, *member);
+    return wl_store_at(&group->shared->store, wl_group_index(group, index));
 }
 
 static inline int64_t wl_group_value(const struct wl_group *group, size_t index,

@@ -4,12 +4,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "group.h"
 #include "order.h"
-#include "wirelag/phrase.h"
+#include "pacing.h"
 
 enum { MEDIAN, P95, P99, QUANTILE_COUNT, RANKS_EACH = 4 };
-enum { FRAME_RATE_SAMPLES = 1024 }; /* more would not narrow the estimate */
 
 static const double fractions[QUANTILE_COUNT] = {0.5, 0.95, 0.99};
 
@@ -110,27 +108,6 @@ static void add_percentiles(const struct wl_group *group, size_t start,
     }
 }
 
-/* Only keys sent at random times, one to a response, land evenly across a frame. */
-static struct wl_frame_rate frame_rate_of(const struct wl_group *group, size_t start,
-                                          const struct wl_tally *tally)
-{
-    if ((group->workload != WL_WORKLOAD_TYPING && group->workload != WL_WORKLOAD_ERASE) ||
-        tally->scheduled > 0)
-        return (struct wl_frame_rate){0};
-    /* A stride that only doubles keeps the same samples from one frame to the next. */
-    size_t stride = 1;
-    while (group->members.count - start > stride * FRAME_RATE_SAMPLES)
-        stride *= 2;
-    int64_t rtts_ns[FRAME_RATE_SAMPLES];
-    size_t count = 0;
-    for (size_t i = start; i < group->members.count; i += stride) {
-        rtts_ns[count] = wl_group_value(group, i, WL_SERIES_RTT);
-        count += rtts_ns[count] != WL_NO_TIME;
-    }
-    wl_sort(rtts_ns, count);
-    return wl_frame_rate_infer(rtts_ns, count, group->shared->latency_timer_ns);
-}
-
 static void summarise(const struct wl_group *group, size_t start, bool exact,
                       struct wl_summary *summary)
 {
@@ -155,7 +132,11 @@ static void summarise(const struct wl_group *group, size_t start, bool exact,
     add_percentiles(group, start, &tally, scratch, summary);
     summary->exact = scratch != NULL;
     free(scratch);
-    summary->frame_rate = frame_rate_of(group, start, &tally);
+    struct wl_picks picks;
+    wl_pick_keys(group, start, summary, &picks);
+    summary->pacing = wl_pacing_of(group, start, &picks);
+    summary->frame_rate = wl_frame_rate_of(&summary->pacing, group, &picks);
+    wl_narrow_by_phase(&picks, summary);
     summary->split = wl_split_of(&tally, group->workload, group->shared->paces_itself, summary);
 }
 

@@ -139,13 +139,20 @@ struct wl_split wl_split_of(const struct wl_tally *tally, enum wl_workload workl
     if (wire_ns > total_ns * (1 + CLOCK_TOLERANCE) || (wire_ns > total_ns / 2 && !paced))
         return none;
     const double scale = fmin(1, total_ns / wire_ns);
+    /* The median key waited half a period, give or take how unevenly the keys fell. */
+    const double board_ns = fmax(0, total_ns - wire_ns);
+    const double wait_ns =
+        fmin(fmax(summary->pacing.wait_ns - settle->median.shift_ns, 0), board_ns);
     return (struct wl_split){
         .found = true,
         .link_is_limit = wire_ns > total_ns / 2,
         .slow = tally->counts.slow > 0,
         .wire_out_ns = out_ns * scale,
-        .board_ns = fmax(0, total_ns - wire_ns),
+        .board_ns = board_ns,
         .wire_back_ns = (wire_ns - out_ns) * scale,
+        .knows_wait = summary->pacing.kind != WL_PACING_UNKNOWN,
+        .frame_wait_ns = wait_ns,
+        .work_ns = board_ns - wait_ns,
     };
 }
 
@@ -155,10 +162,19 @@ const char *wl_split_text(const struct wl_split *split, char out[WL_SENTENCE_SIZ
     if (!split->found)
         return out;
     const double wire_ns = split->wire_out_ns + split->wire_back_ns;
-    const double wire_percent = 100 * wire_ns / (wire_ns + split->board_ns);
+    const double percent_ns = (wire_ns + split->board_ns) / 100;
+    const double wire_percent = wire_ns / percent_ns;
     if (split->link_is_limit)
         snprintf(out, WL_SENTENCE_SIZE, "The link is the limit (%.0f%% of the time)%s.",
                  wire_percent, split->slow ? ": try fewer bytes or a faster line" : "");
+    else if (split->frame_wait_ns > split->work_ns)
+        snprintf(out, WL_SENTENCE_SIZE,
+                 "Waiting for a frame is the limit (%.0f%% of the time): raise the cap.",
+                 split->frame_wait_ns / percent_ns);
+    else if (split->frame_wait_ns > percent_ns)
+        snprintf(out, WL_SENTENCE_SIZE,
+                 "The firmware's work is the limit (%.0f%% of the time), more than its cap.",
+                 split->work_ns / percent_ns);
     else
         snprintf(out, WL_SENTENCE_SIZE,
                  "The firmware is the limit (%.0f%% of the time), not the link.",

@@ -59,9 +59,4 @@ void wl_tally_summarise(const struct wl_tally *tally, enum wl_workload workload,
 struct wl_split wl_split_of(const struct wl_tally *tally, enum wl_workload workload,
                             bool known_paced, const struct wl_summary *summary);
 
-/* From RTTs in rising order. An adapter's latency timer spreads them evenly too, so the result is
- * "not found" where that could be a fair part of the band. */
-struct wl_frame_rate wl_frame_rate_infer(const int64_t *rtts_ns, size_t count,
-                                         double latency_timer_ns);
-
 #endif

@@ -8,6 +8,7 @@
 #include "order.h"
 
 #define Z_95 1.959964
+#define WATCH_SCALE 20 /* samples; a watched interval is at its best at some ten times as many */
 #define MORE_SAMPLES_MAX 1e6
 /* The figures mostly move together. A later one leads only if it moved this many times as far. */
 #define LEAD_RATIO 1.5
@@ -18,6 +19,8 @@ struct side {
     double low;
     double high;
     uint64_t samples;
+    bool watched;
+    double shift; /* from `value` to the estimate that the interval is about */
 };
 
 /* Up to two significant digits, which is all that such a forecast is good for. */
@@ -29,18 +32,29 @@ static uint64_t forecast(double samples)
     return (uint64_t)(ceil(fmax(samples, 1) / step) * step);
 }
 
+/* How much wider an interval must be to hold at every count at once: Robbins's normal mixture. */
+static double watching_factor(double samples)
+{
+    const double ratio = 1 + samples / WATCH_SCALE;
+    return sqrt((1 + WATCH_SCALE / samples) * log(ratio / (0.05 * 0.05))) / Z_95;
+}
+
 static struct wl_verdict combine(struct side baseline, struct side candidate)
 {
     const double difference = candidate.value - baseline.value;
-    const double down = hypot(candidate.value - candidate.low, baseline.high - baseline.value);
-    const double up = hypot(candidate.high - candidate.value, baseline.value - baseline.low);
+    const double samples = fmin((double)baseline.samples, (double)candidate.samples);
+    const double factor = baseline.watched || candidate.watched ? watching_factor(samples) : 1;
+    const double before = baseline.value + baseline.shift;
+    const double after = candidate.value + candidate.shift;
+    const double down = factor * hypot(after - candidate.low, baseline.high - before);
+    const double up = factor * hypot(candidate.high - after, before - baseline.low);
     struct wl_verdict verdict = {
         .call = WL_CALL_NOT_SHOWN,
         .baseline = baseline.value,
         .candidate = candidate.value,
         .difference = difference,
-        .low = difference - down,
-        .high = difference + up,
+        .low = fmin(after - before - down, difference),
+        .high = fmax(after - before + up, difference),
     };
     if (verdict.high < 0) {
         verdict.call = WL_CALL_BETTER;
@@ -49,10 +63,16 @@ static struct wl_verdict combine(struct side baseline, struct side candidate)
     } else if (difference != 0) {
         /* The arm that reaches over zero shrinks with the square root of the count. */
         const double ratio = (difference > 0 ? down : up) / difference;
-        const double samples = fmin((double)baseline.samples, (double)candidate.samples);
         verdict.more_samples = forecast(fmax(samples * (ratio * ratio - 1), samples / 10));
     }
     return verdict;
+}
+
+static struct side side_of(const struct wl_summary *summary, const struct wl_quantile *quantile,
+                           uint64_t samples)
+{
+    return (struct side){quantile->ns, quantile->low_ns, quantile->high_ns,
+                         samples,      summary->watched, quantile->shift_ns};
 }
 
 static double shortfall(const struct wl_stats *stats, double fraction)
@@ -73,8 +93,7 @@ static struct wl_verdict latency(const struct wl_summary *baseline,
     const struct wl_quantile *a = median ? &before->median : &before->p95;
     const struct wl_quantile *b = median ? &after->median : &after->p95;
     if (a->bounded && b->bounded)
-        return combine((struct side){a->ns, a->low_ns, a->high_ns, before->count},
-                       (struct side){b->ns, b->low_ns, b->high_ns, after->count});
+        return combine(side_of(baseline, a, before->count), side_of(candidate, b, after->count));
     const double fraction = median ? 0.5 : 0.95;
     return (struct wl_verdict){
         .call = WL_CALL_TOO_FEW,
@@ -103,8 +122,8 @@ static struct side share_of(const struct wl_summary *summary, uint64_t count)
     const double pull = Z_95 * Z_95 / trials;
     const double centre = (share + pull / 2) / (1 + pull);
     const double arm = Z_95 * sqrt((share * (1 - share) + pull / 4) / trials) / (1 + pull);
-    return (struct side){100 * share, 100 * (centre - arm), 100 * (centre + arm),
-                         summary->counts.sent};
+    return (struct side){100 * share,          100 * (centre - arm), 100 * (centre + arm),
+                         summary->counts.sent, summary->watched,     0};
 }
 
 /* What the host did to a key is not the build's doing. */
@@ -152,8 +171,8 @@ static struct wl_verdict bytes(const struct wl_summary *baseline,
                                    .baseline = a->ns,
                                    .candidate = b->ns,
                                    .difference = b->ns - a->ns};
-    return combine((struct side){a->ns, a->low_ns, a->high_ns, baseline->counts.sent},
-                   (struct side){b->ns, b->low_ns, b->high_ns, candidate->counts.sent});
+    return combine(side_of(baseline, a, baseline->counts.sent),
+                   side_of(candidate, b, candidate->counts.sent));
 }
 
 struct wl_verdict wl_verdict_at(const struct wl_summary *baseline,

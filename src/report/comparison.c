@@ -1,6 +1,7 @@
 /* A comparison as text, Markdown or JSON. */
 #include <inttypes.h>
 
+#include "causes.h"
 #include "json_values.h"
 #include "wirelag/compare.h"
 #include "words.h"
@@ -115,6 +116,7 @@ static void put_pairs(FILE *out, const struct style *style, const struct wl_comp
             forecasts |= has_a_row(pair, &verdict) && put_verdict(out, style, pair, &verdict);
         }
         put_left_out(out, style, pair);
+        wl_each_stage_change(out, pair, style->put_note);
     }
     if (forecasts)
         style->put_note(out, more_note);
@@ -202,7 +204,7 @@ static json_t *pair_json(const struct wl_pair *pair)
         if (has_a_row(pair, &verdict))
             object = wl_json_with(object, keys[i], verdict_json(&verdict));
     }
-    return object;
+    return wl_json_with_stage_changes(object, pair, verdict_json);
 }
 
 json_t *wl_comparison_json(const struct wl_comparison *comparison)

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "json_values.h"
+#include "prediction.h"
 #include "wirelag/text.h"
 #include "words.h"
 
@@ -41,16 +42,34 @@ static json_t *slow_keys_json(const struct wl_summary *summary)
     return json_pack("{so so}", "count", wl_json_count(summary->counts.slow), "keys", keys);
 }
 
+static json_t *split_json(const struct wl_split *split)
+{
+    json_t *parts =
+        json_pack("{so so so ss}", "wire_out_us", wl_json_us(split->wire_out_ns), "board_us",
+                  wl_json_us(split->board_ns), "wire_back_us", wl_json_us(split->wire_back_ns),
+                  "limit", split->link_is_limit ? "link" : "firmware");
+    if (!split->knows_wait)
+        return parts;
+    parts = wl_json_with(parts, "frame_wait_us", wl_json_us(split->frame_wait_ns));
+    return wl_json_with(parts, "work_us", wl_json_us(split->work_ns));
+}
+
+static json_t *pacing_json(const struct wl_pacing *pacing)
+{
+    if (pacing->kind == WL_PACING_NONE)
+        return json_pack("{ss}", "kind", wl_pacing_name(pacing->kind));
+    return json_pack("{ss so so so}", "kind", wl_pacing_name(pacing->kind), "period_us",
+                     wl_json_us(pacing->period_ns), "low_us", wl_json_us(pacing->low_ns), "high_us",
+                     wl_json_us(pacing->high_ns));
+}
+
 static json_t *with_diagnosis(json_t *entry, const struct wl_summary *summary)
 {
-    const struct wl_split *split = &summary->split;
     const struct wl_frame_rate *rate = &summary->frame_rate;
-    if (split->found)
-        entry = wl_json_with(
-            entry, "split",
-            json_pack("{so so so ss}", "wire_out_us", wl_json_us(split->wire_out_ns), "board_us",
-                      wl_json_us(split->board_ns), "wire_back_us", wl_json_us(split->wire_back_ns),
-                      "limit", split->link_is_limit ? "link" : "firmware"));
+    if (summary->split.found)
+        entry = wl_json_with(entry, "split", split_json(&summary->split));
+    if (summary->pacing.kind != WL_PACING_UNKNOWN)
+        entry = wl_json_with(entry, "pacing", pacing_json(&summary->pacing));
     if (!rate->found)
         return entry;
     json_t *frame_rate =
@@ -89,7 +108,8 @@ static json_t *group_json(const struct wl_model *model, const struct wl_group *g
     if (typical != SIZE_MAX)
         entry = wl_json_with(entry, "typical_seq",
                              wl_json_count(wl_model_sample(model, typical).sample.seq));
-    return wl_json_with_causes(with_diagnosis(entry, summary), &causes);
+    entry = wl_json_with_prediction(with_diagnosis(entry, summary), model, group);
+    return wl_json_with_causes(entry, &causes);
 }
 
 static json_t *warnings_json(const struct wl_model *model)

@@ -1,5 +1,6 @@
 /* The evidence page: what was measured, how, what came out, and what does not follow from it. */
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 #include "wirelag/text.h"
@@ -81,9 +82,9 @@ static void put_timings(FILE *out, const struct wl_model *model)
             const struct wl_stats *stats = &wl_group_summary(group, WL_WHOLE)->figures[figure];
             if (stats->count == 0)
                 continue;
-            const struct wl_phrase interval =
-                wl_phrase("%s to %s", wl_time_phrase(stats->median.low_ns).text,
-                          wl_time_phrase(stats->median.high_ns).text);
+            const struct wl_phrase interval = wl_phrase(
+                "%s to %s", wl_time_phrase(fmin(stats->median.low_ns, stats->median.ns)).text,
+                wl_time_phrase(fmax(stats->median.high_ns, stats->median.ns)).text);
             start_row(out, group);
             fprintf(out, " %s | %s | %s | %s | %s |\n", wl_figure_name(figure),
                     wl_time_phrase(stats->median.ns).text,
@@ -102,7 +103,7 @@ static void put_findings(FILE *out, const struct wl_model *model)
         fputs("### ", out);
         put_paragraph(out, wl_group_title(group).text);
         put_item(out, wl_phrase("%s.", wl_traffic_phrase(summary).text).text);
-        wl_each_finding(out, model, summary, put_item);
+        wl_each_finding(out, model, group, put_item);
         wl_each_cause(out, model, group, put_item);
         fputc('\n', out);
     }

@@ -189,7 +189,7 @@ static void put_group(FILE *out, const struct wl_model *model, const struct wl_g
         put_bars(out, group);
         fputc('\n', out);
     }
-    wl_each_finding(out, model, summary, put_finding);
+    wl_each_finding(out, model, group, put_finding);
     wl_each_cause(out, model, group, put_finding);
 }
 

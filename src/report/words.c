@@ -6,6 +6,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "prediction.h"
 #include "wirelag/text.h"
 
 #define LINE_COLUMNS 80
@@ -283,9 +284,10 @@ static void each_slow_key(FILE *out, const struct wl_summary *summary, wl_senten
     put(out, list.text);
 }
 
-void wl_each_finding(FILE *out, const struct wl_model *model, const struct wl_summary *summary,
+void wl_each_finding(FILE *out, const struct wl_model *model, const struct wl_group *group,
                      wl_sentence_fn *put)
 {
+    const struct wl_summary *summary = wl_group_summary(group, WL_WHOLE);
     const struct wl_counts *counts = &summary->counts;
     if (counts->sent == 0 && counts->idle == 0)
         put(out, wl_phrase("Nothing was measured after %" PRIu64 " warm-up key%s.", counts->warmup,
@@ -296,10 +298,20 @@ void wl_each_finding(FILE *out, const struct wl_model *model, const struct wl_su
     char text[WL_SENTENCE_SIZE];
     if (summary->split.found) {
         put(out, wl_phrase("Median settle: %s.", split_phrase(&summary->split).text).text);
+        if (summary->split.frame_wait_ns > 0)
+            put(out, wl_phrase("On the board: %s waiting for a frame, and %s of work.",
+                               wl_time_phrase(summary->split.frame_wait_ns).text,
+                               wl_time_phrase(summary->split.work_ns).text)
+                         .text);
         put(out, wl_split_text(&summary->split, text));
     }
-    if (summary->frame_rate.found)
+    if (summary->pacing.kind != WL_PACING_UNKNOWN)
+        put(out, wl_pacing_text(&summary->pacing).text);
+    else if (summary->frame_rate.found)
         put(out, wl_phrase("RTTs spread evenly over a band: %s.",
                            wl_frame_rate_text(&summary->frame_rate, text))
                      .text);
+    if (summary->pacing.kind == WL_PACING_THROTTLE)
+        put(out, wl_throttle_text(&summary->pacing).text);
+    wl_each_prediction(out, model, group, put);
 }

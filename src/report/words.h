@@ -43,7 +43,7 @@ void wl_each_incident(FILE *out, const struct wl_model *model, wl_sentence_fn *p
 
 /* Likewise for one group: slow keys, statuses other than ok, counters, the split and the frame
  * rate. */
-void wl_each_finding(FILE *out, const struct wl_model *model, const struct wl_summary *summary,
+void wl_each_finding(FILE *out, const struct wl_model *model, const struct wl_group *group,
                      wl_sentence_fn *put);
 void wl_each_cause(FILE *out, const struct wl_model *model, const struct wl_group *group,
                    wl_sentence_fn *put);

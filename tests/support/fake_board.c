@@ -62,10 +62,23 @@ void fake_board_reboot(struct fake_board *board, int64_t now_ns)
 static int64_t response_start_ns(struct fake_board *board, int64_t now_ns)
 {
     const struct fake_habits *habits = &board->habits;
-    int64_t start_ns = wl_max_ns(now_ns + habits->byte_ns, board->busy_until_ns);
+    int64_t start_ns = wl_max_ns(now_ns + habits->byte_ns + habits->think_ns, board->busy_until_ns);
     if (habits->frame_ns > 0)
         start_ns = (start_ns / habits->frame_ns + 1) * habits->frame_ns;
-    start_ns = wl_max_ns(start_ns, board->last_response_ns + habits->throttle_ns);
+    if (habits->sleep_ns > 0 && start_ns <= board->last_frame_ns)
+        return board->last_response_ns;
+    if (habits->sleep_ns > 0) {
+        const int64_t slept_ns = wl_max_ns(start_ns - board->last_response_ns - habits->last_ns, 0);
+        start_ns = board->last_response_ns + habits->last_ns +
+                   (slept_ns / habits->sleep_ns + 1) * habits->sleep_ns;
+    }
+    start_ns = wl_max_ns(start_ns, board->last_frame_ns + habits->throttle_ns);
+    board->last_frame_ns = start_ns;
+    if (habits->jitter_ns > 0)
+        start_ns += (int64_t)wl_rng_below(&board->rng, (uint64_t)habits->jitter_ns);
+    if (habits->stall_ns > 0 && wl_rng_unit(&board->rng) < habits->stall_share)
+        start_ns += habits->stall_ns;
+    start_ns = wl_max_ns(start_ns, board->last_response_ns);
     board->last_response_ns = start_ns;
     return start_ns;
 }

@@ -27,7 +27,12 @@ struct fake_habits {
     int64_t last_ns;
     int64_t frame_ns;    /* responses wait for this tick */
     int64_t throttle_ns; /* or keep this far apart */
-    const char *text;    /* in the buffer, after the cursor */
+    int64_t sleep_ns;    /* or for a loop that sleeps this long after each look or response */
+    int64_t think_ns;    /* before that wait */
+    int64_t jitter_ns;   /* after it, up to this much work at random */
+    int64_t stall_ns;    /* and this much more for `stall_share` of the responses */
+    double stall_share;
+    const char *text; /* in the buffer, after the cursor */
 
     const char *chatter[2]; /* printed in turn, with %d a count */
     int64_t chatter_ns;
@@ -72,6 +77,7 @@ struct fake_board {
     unsigned bytes;
     int64_t busy_until_ns; /* frozen: keys wait, and are not lost */
     int64_t last_response_ns;
+    int64_t last_frame_ns; /* when work on it began */
     int64_t chatter_due_ns;
     unsigned chatter_count;
 

@@ -38,12 +38,13 @@ static void sum_phases(struct wl_frame_lock *lock)
 
 void wl_frame_lock_add(struct wl_frame_lock *lock, const struct wl_key *key, int64_t first_ns)
 {
-    const int64_t before_ns = lock->first_ns;
+    const int64_t before_ns = lock->interrupted ? 0 : lock->first_ns;
+    lock->interrupted = false;
     lock->first_ns = first_ns;
     if (key->role == WL_KEY_SETUP || key->scheduled || first_ns < key->sent_ns)
         return;
     const size_t at = lock->count++ % WL_LOCK_KEYS;
-    lock->intervals_ns[at] = first_ns - before_ns; /* the first counts as a pause */
+    lock->intervals_ns[at] = first_ns - before_ns; /* from 0, it counts as a pause */
     lock->rtts_ns[at] = first_ns - key->sent_ns;
     lock->is_sample[at] = key->role == WL_KEY_SAMPLE;
     if (lock->count < WL_LOCK_KEYS || lock->count % SEARCH_EVERY == 0)

@@ -14,6 +14,7 @@ enum { WL_LOCK_KEYS = 32, WL_LOCK_HARMONICS = 64 };
 struct wl_frame_lock {
     struct wl_lattice lattice;
     int64_t first_ns; /* of the latest response, or 0 */
+    bool interrupted; /* by erasing since then, whose frames shift a sleep */
     int64_t intervals_ns[WL_LOCK_KEYS];
     int64_t rtts_ns[WL_LOCK_KEYS];
     bool is_sample[WL_LOCK_KEYS];

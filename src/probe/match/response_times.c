@@ -52,6 +52,7 @@ void wl_response_times_add_erases(struct wl_response_times *times, int64_t since
 {
     struct wl_erase_frames *frames = &times->erasing;
     const int64_t wait_ns = wl_max_ns(began_ns - since_ns, 0);
+    times->frames.interrupted = true;
     if (frames->count++ == 0) {
         *frames = (struct wl_erase_frames){1, began_ns, began_ns, wait_ns, erases, WL_NEVER};
         return;

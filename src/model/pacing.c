@@ -1,0 +1,271 @@
+/* Tells a timer from a sleep from a throttle from none. Each needs evidence of its own. */
+#include "pacing.h"
+
+#include <math.h>
+
+#include "order.h"
+
+#define CHANCE_OF_A_FALSE_CLOCK 1e-4
+#define STANDARD_ERRORS 2.3 /* for 95%, with the noise itself only estimated */
+#define HOST_CLOCK_ERROR 20e-6
+#define USUAL_LATENCY_TIMER_NS 16e6
+#define HELD_NS 750e3        /* a wait this much longer than others is no jitter */
+#define UNEVEN_WORK_NS 100e3 /* from one key to the next, as along a line */
+#define INTERRUPTION_NS (20 * WL_MS)
+#define HELD_KEY_HZ 30
+
+enum { FEWEST_KEYS = 12, FAR_KEYS = 12, KEYS_SEARCHED = 1024 };
+
+struct series {
+    size_t count;
+    int64_t ns[WL_LATTICE_MAX];
+};
+
+struct evidence {
+    struct series rtts;
+    struct series intervals; /* to each of those keys' first byte, from that of the key before */
+    struct series pauses;    /* from that byte to the key */
+    struct series far;       /* like `intervals`, but from FAR_KEYS before */
+    struct series redraws;   /* from frame to frame in erasing; and where the later was held back */
+    struct series held;
+};
+
+static void add(struct series *series, int64_t ns)
+{
+    series->ns[series->count++] = ns;
+}
+
+static double quantile(const struct series *series, double fraction)
+{
+    return wl_quantile_of(series->ns, series->count, fraction);
+}
+
+static double spread(const struct series *series, double fraction)
+{
+    return wl_spread_of(series->ns, series->count, fraction);
+}
+
+void wl_pick_keys(const struct wl_group *group, size_t start, const struct wl_summary *summary,
+                  struct wl_picks *picks)
+{
+    const struct wl_stats *rtt = &summary->figures[WL_FIGURE_RTT];
+    picks->count = 0;
+    /* A stride that only doubles keeps the same keys from one look to the next. The offset within
+     * it keeps them out of step with anything that recurs. */
+    size_t stride = 1;
+    while (group->members.count - start > stride * WL_LATTICE_MAX)
+        stride *= 2;
+    for (size_t i = start; i < group->members.count && rtt->independent == rtt->count;
+         i += stride) {
+        const size_t member = i + (size_t)(i * UINT64_C(0x9e3779b97f4a7c15) >> 32) % stride;
+        if (member >= group->members.count)
+            break;
+        const struct wl_sample key = wl_group_member(group, member).sample;
+        if (key.from_due) {
+            picks->count = 0;
+            return;
+        }
+        for (enum wl_figure figure = 0; figure < WL_FIGURE_COUNT; figure++)
+            picks->figures_ns[figure][picks->count] = wl_series_value(&key, (enum wl_series)figure);
+        picks->indexes[picks->count] = wl_group_index(group, member);
+        picks->count += picks->figures_ns[WL_FIGURE_RTT][picks->count] != WL_NO_TIME;
+    }
+}
+
+/* When the response began to the key so many before that one, in the same segment; or WL_NO_TIME.
+ */
+static int64_t began_ns(const struct wl_group *group, size_t index, size_t back)
+{
+    if (index < back)
+        return WL_NO_TIME;
+    const struct wl_record key = wl_store_at(&group->shared->store, index - back);
+    const bool known = key.segment == group->segment && key.sample.rtt_ns != WL_NO_TIME &&
+                       !key.sample.from_due && key.sample.rtt_ns < INT64_MAX / 4 &&
+                       key.time_ns >= 0 && key.time_ns < INT64_MAX / 4;
+    return known ? key.time_ns + key.sample.rtt_ns : WL_NO_TIME;
+}
+
+static void gather_keys(const struct wl_group *group, const struct wl_picks *picks,
+                        bool interrupted_too, struct evidence *seen)
+{
+    seen->rtts.count = seen->intervals.count = seen->pauses.count = seen->far.count = 0;
+    for (size_t i = 0; i < picks->count; i++) {
+        const int64_t rtt_ns = picks->figures_ns[WL_FIGURE_RTT][i];
+        const int64_t first_ns = began_ns(group, picks->indexes[i], 0);
+        const int64_t before_ns = began_ns(group, picks->indexes[i], 1);
+        const int64_t far_ns = began_ns(group, picks->indexes[i], FAR_KEYS);
+        if (before_ns == WL_NO_TIME || first_ns <= before_ns)
+            continue;
+        /* Erasing, which a key's span leaves out, has frames of its own that shift a sleep. */
+        const int64_t span_ns =
+            wl_store_at(&group->shared->store, picks->indexes[i]).sample.span_ns;
+        if (!interrupted_too && span_ns != WL_NO_TIME &&
+            first_ns - before_ns - INTERRUPTION_NS > span_ns)
+            continue;
+        add(&seen->rtts, rtt_ns);
+        add(&seen->intervals, first_ns - before_ns);
+        add(&seen->pauses, first_ns - rtt_ns - before_ns);
+        if (far_ns != WL_NO_TIME)
+            add(&seen->far, first_ns - far_ns);
+    }
+}
+
+static void gather_erasings(const struct wl_group *group, size_t start, struct evidence *seen)
+{
+    for (size_t i = group->members.count;
+         i-- > start && i + KEYS_SEARCHED >= group->members.count;) {
+        const struct wl_sample key = wl_group_member(group, i).sample;
+        if (key.redraw_us > 0)
+            add(&seen->redraws, key.redraw_us * WL_US);
+        if (key.redraw_us > 0 &&
+            (double)(key.held_us * WL_US) > fmax(HELD_NS, 100.0 * key.redraw_us))
+            add(&seen->held, key.redraw_us * WL_US);
+    }
+}
+
+static struct wl_pacing paced(enum wl_pacing_kind kind, double period_ns, double error_ns)
+{
+    const double arm_ns = STANDARD_ERRORS * error_ns + HOST_CLOCK_ERROR * period_ns;
+    return (struct wl_pacing){kind, period_ns, period_ns - arm_ns, period_ns + arm_ns,
+                              .wait_ns = 0};
+}
+
+/* An adapter's timer releases the last byte of a response as well as the first, so a response
+ * arrives whole or in parts a period apart. Whole ones alone may be native USB instead. */
+static bool is_an_adapter(const struct wl_shared *shared, const struct wl_picks *picks,
+                          double period_ns)
+{
+    size_t whole = 0, parted = 0;
+    for (size_t i = 0; i < picks->count; i++) {
+        const double length_ns = (double)picks->figures_ns[WL_FIGURE_SETTLE][i] -
+                                 (double)picks->figures_ns[WL_FIGURE_RTT][i];
+        if (fabs(remainder(length_ns, period_ns)) < period_ns / 16)
+            ++*(length_ns < period_ns / 2 ? &whole : &parted);
+    }
+    const bool suspect = !shared->paces_itself && shared->latency_timer_ns == 0 &&
+                         fabs(period_ns / USUAL_LATENCY_TIMER_NS - 1) < 0.02;
+    return shared->latency_timer_ns > 0.3 * period_ns ||
+           (whole + parted > picks->count * 4 / 5 &&
+            (suspect || (whole > 0 && parted > picks->count / 50)));
+}
+
+/* A timer keeps its phase over many keys. Under a sleep, each frame moves it. */
+static struct wl_pacing clock_of(const struct evidence *seen, struct wl_lattice lattice)
+{
+    const struct wl_pacing sleep =
+        paced(WL_PACING_SLEEP, lattice.period_ns, lattice.period_error_ns);
+    if (fabs(remainder(lattice.shift_ns, lattice.period_ns)) >
+        4 * lattice.shift_error_ns + UNEVEN_WORK_NS)
+        return sleep;
+    if (seen->far.count < FEWEST_KEYS / 2)
+        return (struct wl_pacing){0};
+    const struct wl_lattice near =
+        wl_lattice_fit(lattice, seen->intervals.ns, seen->intervals.count, false);
+    const struct wl_lattice far = wl_lattice_fit(near, seen->far.ns, seen->far.count, false);
+    const double wander =
+        far.period_ns > 0 ? far.noise_ns / (lattice.noise_ns + UNEVEN_WORK_NS / 2) : INFINITY;
+    if (wander < 2)
+        return paced(WL_PACING_TICK, far.period_ns, far.period_error_ns);
+    return wander > 3 && seen->far.count >= 2 * FAR_KEYS ? sleep : (struct wl_pacing){0};
+}
+
+/* Frames that were held back come at one interval, and other keys do not wait. A session with no
+ * record of erasing can still show a throttle, if it is slow enough to have held samples back. */
+static struct wl_pacing throttle_of(struct evidence *seen)
+{
+    const struct wl_pacing unknown = {0};
+    if (seen->redraws.count == 0) {
+        const double prompt_ns = quantile(&seen->rtts, 0.1);
+        for (size_t i = 0; i < seen->rtts.count; i++)
+            if ((double)seen->rtts.ns[i] > prompt_ns + 2 * HELD_NS)
+                add(&seen->held, seen->intervals.ns[i]);
+    }
+    const size_t count = seen->held.count;
+    if (count < (seen->redraws.count > 0 ? 2 : 6) || count < seen->redraws.count * 2 / 3)
+        return unknown;
+    const double period_ns = quantile(&seen->held, 0.5);
+    const double noise_ns = spread(&seen->held, 0.25);
+    struct series prompt = {0};
+    for (size_t i = 0; i < seen->rtts.count; i++)
+        if ((double)seen->pauses.ns[i] > period_ns)
+            add(&prompt, seen->rtts.ns[i]);
+    if (period_ns < WL_SHORTEST_PERIOD_NS || noise_ns > fmin(period_ns / 10, HELD_NS) ||
+        prompt.count < FEWEST_KEYS || quantile(&seen->intervals, 0.05) < 0.95 * period_ns ||
+        spread(&prompt, 0.25) > period_ns / 6 ||
+        spread(&seen->pauses, 0.25) < fmin(period_ns / 4, 2 * HELD_NS))
+        return unknown;
+    /* A frame's first byte is late by some jitter, which few erasings do not show. */
+    struct wl_pacing pacing =
+        paced(WL_PACING_THROTTLE, period_ns, fmax(noise_ns, HELD_NS / 5) / sqrt((double)count));
+    pacing.wait_ns = fmax(0, quantile(&seen->rtts, 0.5) - quantile(&prompt, 0.5));
+    return pacing;
+}
+
+struct wl_pacing wl_pacing_of(const struct wl_group *group, size_t start,
+                              const struct wl_picks *picks)
+{
+    const struct wl_pacing unknown = {0};
+    if (picks->count < FEWEST_KEYS)
+        return unknown;
+    struct evidence seen = {0};
+    gather_keys(group, picks, false, &seen);
+    if (seen.rtts.count < picks->count / 2)
+        gather_keys(group, picks, true, &seen);
+    gather_erasings(group, start, &seen);
+    if (seen.rtts.count < FEWEST_KEYS)
+        return unknown;
+    const struct wl_lattice lattice =
+        wl_lattice_find(seen.intervals.ns, seen.rtts.ns, seen.rtts.count, CHANCE_OF_A_FALSE_CLOCK);
+    const double band_ns = spread(&seen.rtts, 0.1);
+    if (lattice.period_ns > 0) {
+        /* Half the true period fits as well, but leaves the RTTs far wider than itself. */
+        const bool by_adapter = is_an_adapter(group->shared, picks, lattice.period_ns);
+        if (band_ns > 1.3 * lattice.period_ns || by_adapter)
+            return (struct wl_pacing){.by_adapter = by_adapter};
+        struct wl_pacing pacing = clock_of(&seen, lattice);
+        pacing.wait_ns = pacing.period_ns / 2;
+        return pacing;
+    }
+    /* Keys at any phase were answered alike, and erases were not held back either. */
+    if (band_ns < WL_SHORTEST_PERIOD_NS / 2 && spread(&seen.pauses, 0.25) > WL_SHORTEST_PERIOD_NS &&
+        seen.redraws.count >= 2 && seen.held.count <= seen.redraws.count / 4)
+        return (struct wl_pacing){WL_PACING_NONE, .high_ns = quantile(&seen.redraws, 0.5)};
+    return throttle_of(&seen);
+}
+
+const char *wl_pacing_name(enum wl_pacing_kind kind)
+{
+    static const char *const names[] = {"unknown", "none", "tick", "sleep", "throttle"};
+    return names[kind];
+}
+
+struct wl_phrase wl_pacing_text(const struct wl_pacing *pacing)
+{
+    static const char *const ways[] = {[WL_PACING_TICK] = "Frames are on a timer, every",
+                                       [WL_PACING_SLEEP] = "The firmware's loop sleeps for",
+                                       [WL_PACING_THROTTLE] = "Frames are throttled to one in"};
+    char time[WL_TIME_TEXT_SIZE];
+    if (pacing->kind == WL_PACING_UNKNOWN)
+        return (struct wl_phrase){""};
+    if (pacing->kind == WL_PACING_NONE)
+        return wl_phrase("No frame cap: keys are drawn at once, in frames as little as %s apart.",
+                         wl_time_text(pacing->high_ns, time));
+    const double arm_ms = (pacing->high_ns - pacing->period_ns) / WL_MS;
+    const int decimals = (int)fmin(3, fmax(1, ceil(-log10(arm_ms))));
+    const double step_ms = pow(10, -decimals);
+    return wl_phrase("%s %.*f ms (+/-%.*f): %.*f fps.", ways[pacing->kind], decimals,
+                     pacing->period_ns / WL_MS, decimals, ceil(arm_ms / step_ms) * step_ms,
+                     decimals > 2 ? 2 : 1, WL_S / pacing->period_ns);
+}
+
+struct wl_phrase wl_throttle_text(const struct wl_pacing *pacing)
+{
+    char time[WL_TIME_TEXT_SIZE];
+    if (pacing->kind != WL_PACING_THROTTLE)
+        return (struct wl_phrase){""};
+    const double hz = WL_S / pacing->period_ns;
+    return wl_phrase("Over %.0f keys a second, %s, a key waits up to %s.", hz,
+                     hz < 1.1 * HELD_KEY_HZ ? "as when one is held down"
+                                            : "as in a burst or a paste",
+                     wl_time_text(pacing->period_ns, time));
+}
