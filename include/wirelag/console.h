@@ -22,10 +22,12 @@ struct wl_console_source {
 
 struct wl_console;
 
-/* Checks the options, the timeslot budget's too, and loads the theme. Leaves the terminal alone. */
-enum wl_status wl_console_new(const struct wl_args *args, bool quit_unasked,
-                              struct wl_console **console, struct wl_error *err);
-void wl_console_free(struct wl_console *console);
+typedef enum wl_status wl_console_fn(struct wl_console *console, struct wl_args *args,
+                                     struct wl_error *err);
+
+/* Checks the options and loads the theme, then lends `use` a console. Leaves the terminal alone. */
+enum wl_status wl_with_console(struct wl_args *args, bool quit_unasked, wl_console_fn *use,
+                               struct wl_error *err);
 
 struct wl_ui *wl_console_ui(struct wl_console *console);
 
@@ -40,12 +42,9 @@ enum wl_status wl_console_print_summary(const struct wl_args *args, const struct
 
 /* Measures the target that `args` names until the user quits, and then prints the summary. With a
  * NULL console, it measures one block instead. */
-enum wl_status wl_live_run(struct wl_console *console, const struct wl_args *args,
-                           struct wl_error *err);
+wl_console_fn wl_live_run;
 
-/* Offers the serial ports and the simulated board, and sets the choice in `args`. `*chosen` is
- * false if the user quit instead. */
-enum wl_status wl_choose_target(struct wl_console *console, struct wl_args *args, bool *chosen,
-                                struct wl_error *err);
+/* Offers the serial ports and the simulated board, and does the same on the one that is chosen. */
+wl_console_fn wl_live_choose;
 
 #endif

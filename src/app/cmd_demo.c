@@ -7,21 +7,20 @@
 /* Long enough for the board's profiler run to finish. */
 #define SAMPLES_WITHOUT_TERMINAL "70"
 
-static enum wl_status run(struct wl_args *args, struct wl_error *err)
+static enum wl_status watch(struct wl_console *console, struct wl_args *args, struct wl_error *err)
 {
     const bool terminal = wl_terminal_present();
-    struct wl_console *console = NULL;
     enum wl_status status = wl_args_set(args, "sim", "yes", err);
     if (status == WL_OK && !wl_arg_given(args, "sim-set"))
         status = wl_args_set(args, "sim-set", "stages=on", err);
     if (status == WL_OK && !terminal)
         status = wl_args_set(args, "samples", SAMPLES_WITHOUT_TERMINAL, err);
-    if (status == WL_OK)
-        status = wl_console_new(args, true, &console, err);
-    if (status == WL_OK)
-        status = wl_live_run(terminal ? console : NULL, args, err);
-    wl_console_free(console);
-    return status;
+    return status == WL_OK ? wl_live_run(terminal ? console : NULL, args, err) : status;
+}
+
+static enum wl_status run(struct wl_args *args, struct wl_error *err)
+{
+    return wl_with_console(args, true, watch, err);
 }
 
 const struct wl_command wl_cmd_demo = {

@@ -4,21 +4,19 @@
 #include "wirelag/options.h"
 #include "wirelag/run.h"
 
+static enum wl_status watch(struct wl_console *console, struct wl_args *args, struct wl_error *err)
+{
+    if (!wl_terminal_at_hand())
+        return wl_fail(err, WL_ERR_USAGE,
+                       "live needs a terminal to draw on; 'wirelag run' measures without one");
+    const bool has_target = wl_arg_given(args, "port") || wl_arg_given(args, "exec") ||
+                            wl_arg_given(args, "tcp") || wl_arg_flag(args, "sim");
+    return (has_target ? wl_live_run : wl_live_choose)(console, args, err);
+}
+
 static enum wl_status run(struct wl_args *args, struct wl_error *err)
 {
-    struct wl_console *console = NULL;
-    enum wl_status status = wl_console_new(args, false, &console, err);
-    if (status == WL_OK && !wl_terminal_at_hand())
-        status = wl_fail(err, WL_ERR_USAGE,
-                         "live needs a terminal to draw on; 'wirelag run' measures without one");
-    bool has_target = wl_arg_given(args, "port") || wl_arg_given(args, "exec") ||
-                      wl_arg_given(args, "tcp") || wl_arg_flag(args, "sim");
-    if (status == WL_OK && !has_target)
-        status = wl_choose_target(console, args, &has_target, err);
-    if (status == WL_OK && has_target)
-        status = wl_live_run(console, args, err);
-    wl_console_free(console);
-    return status;
+    return wl_with_console(args, false, watch, err);
 }
 
 const struct wl_command wl_cmd_live = {

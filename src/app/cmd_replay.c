@@ -45,8 +45,7 @@ static void act(void *context, const struct wl_ui_action *action)
         wl_ui_say(replay->ui, WL_ROLE_TEXT, "%s", refusal);
 }
 
-static enum wl_status play(struct wl_console *console, const struct wl_args *args,
-                           struct wl_error *err)
+static enum wl_status play(struct wl_console *console, struct wl_args *args, struct wl_error *err)
 {
     const char *path = wl_arg_operand(args, 0);
     const char *slash = strrchr(path, '/');
@@ -68,12 +67,7 @@ static enum wl_status play(struct wl_console *console, const struct wl_args *arg
 
 static enum wl_status run(struct wl_args *args, struct wl_error *err)
 {
-    struct wl_console *console = NULL;
-    enum wl_status status = wl_console_new(args, true, &console, err);
-    if (status == WL_OK)
-        status = play(console, args, err);
-    wl_console_free(console);
-    return status;
+    return wl_with_console(args, true, play, err);
 }
 
 const struct wl_command wl_cmd_replay = {

@@ -49,8 +49,8 @@ static enum wl_status ask(struct wl_console *console, const struct wl_ports *por
     return status;
 }
 
-enum wl_status wl_choose_target(struct wl_console *console, struct wl_args *args, bool *chosen,
-                                struct wl_error *err)
+enum wl_status wl_live_choose(struct wl_console *console, struct wl_args *args,
+                              struct wl_error *err)
 {
     struct wl_ports ports;
     if (wl_ports_list(&ports, err) != WL_OK)
@@ -60,13 +60,12 @@ enum wl_status wl_choose_target(struct wl_console *console, struct wl_args *args
                   "No serial port was found. Plug the board in, or use --port, --tcp or --exec.");
     struct choice choice = {0};
     enum wl_status status = ask(console, &ports, &choice, err);
-    *chosen = status == WL_OK && choice.made;
-    if (*chosen && choice.index < ports.count) {
+    if (choice.made && choice.index < ports.count) {
         const struct wl_port *port = &ports.items[choice.index];
         status = wl_args_set(args, "port", *port->by_id != '\0' ? port->by_id : port->path, err);
-    } else if (*chosen) {
+    } else if (choice.made) {
         status = wl_args_set(args, "sim", "yes", err);
     }
     wl_ports_free(&ports);
-    return status;
+    return choice.made && status == WL_OK ? wl_live_run(console, args, err) : status;
 }

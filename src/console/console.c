@@ -48,45 +48,34 @@ struct wl_console {
     int64_t key_ns;
 };
 
-enum wl_status wl_console_new(const struct wl_args *args, bool quit_unasked,
-                              struct wl_console **console, struct wl_error *err)
+enum wl_status wl_with_console(struct wl_args *args, bool quit_unasked, wl_console_fn *use,
+                               struct wl_error *err)
 {
     struct wl_ui_setup setup = {.last = wl_arg_count(args, "last"), .quit_unasked = quit_unasked};
-    struct wl_theme theme;
     const char *name = wl_arg_given(args, "theme") ? wl_arg_text(args, "theme") : "default";
-    enum wl_status status = wl_spark_budget_from_args(args, &setup.budget, err);
-    if (status == WL_OK)
-        status = wl_theme_load(name, &theme, err);
-    if (status != WL_OK)
-        return status;
-    struct wl_console *made = calloc(1, sizeof *made);
-    if (made == NULL || (made->ui = wl_ui_new(&setup)) == NULL) {
-        free(made);
-        return wl_fail(err, WL_ERR_FILE, "out of memory");
-    }
     /* By the convention, asking for a theme outranks NO_COLOR. */
     const char *no_colour = getenv("NO_COLOR");
-    made->colour = no_colour == NULL || *no_colour == '\0' || wl_arg_given(args, "theme");
-    made->canvas.ascii = wl_arg_flag(args, "ascii");
-    made->frame_ns = (int64_t)((double)WL_S / wl_arg_number(args, "ui-fps"));
-    made->frame_rate_given = wl_arg_given(args, "ui-fps");
-    made->canvas.theme = theme;
+    struct wl_console console = {
+        .canvas.ascii = wl_arg_flag(args, "ascii"),
+        .colour = no_colour == NULL || *no_colour == '\0' || wl_arg_given(args, "theme"),
+        .frame_ns = (int64_t)((double)WL_S / wl_arg_number(args, "ui-fps")),
+        .frame_rate_given = wl_arg_given(args, "ui-fps"),
+    };
     char each[256];
-    while (wl_theme_name_at(made->next_theme, each, sizeof each) && strcmp(each, name) != 0)
-        made->next_theme++;
-    made->theme_file = wl_theme_name_at(made->next_theme++, each, sizeof each) ? NULL : name;
-    made->next_theme = made->theme_file != NULL ? 0 : made->next_theme;
-    *console = made;
-    return WL_OK;
-}
-
-void wl_console_free(struct wl_console *console)
-{
-    if (console == NULL)
-        return;
-    wl_canvas_release(&console->canvas);
-    wl_ui_free(console->ui);
-    free(console);
+    for (size_t i = 0; wl_theme_name_at(i, each, sizeof each); i++)
+        console.next_theme = strcmp(each, name) == 0 ? i + 1 : console.next_theme;
+    console.theme_file = console.next_theme == 0 ? name : NULL;
+    enum wl_status status = wl_spark_budget_from_args(args, &setup.budget, err);
+    if (status == WL_OK)
+        status = wl_theme_load(name, &console.canvas.theme, err);
+    if (status != WL_OK)
+        return status;
+    if ((console.ui = wl_ui_new(&setup)) == NULL)
+        return wl_fail(err, WL_ERR_FILE, "out of memory");
+    status = use(&console, args, err);
+    wl_canvas_release(&console.canvas);
+    wl_ui_free(console.ui);
+    return status;
 }
 
 struct wl_ui *wl_console_ui(struct wl_console *console)

@@ -13,8 +13,13 @@
 #include "wirelag/telemetry.h"
 #include "wirelag/text.h"
 
+#define PUMP_NS (20 * WL_MS)
+#define HOLD_WAIT_NS (3 * WL_S)
+
 struct live {
     struct wl_run *run;
+    const struct wl_run_status *status; /* these two are the run's */
+    const struct wl_profile *profile;
     struct wl_ui *ui;
     struct wl_screen *screen;
     /* The run's model stays whole, for the summary. This one gets the samples only from the first
@@ -54,20 +59,19 @@ static bool knob_is_moving(const struct live *live)
     bool moving = live->turning != NULL;
     for (size_t i = 0; i < WL_PROFILE_MAX_KNOBS; i++)
         moving |= live->wanted[i] != NULL;
-    return moving && wl_run_status(live->run)->phase != WL_PHASE_STOPPED;
+    return moving && live->status->phase != WL_PHASE_STOPPED;
 }
 
 static void turn_wanted_knob(struct live *live)
 {
-    const struct wl_profile *profile = wl_run_profile(live->run);
-    if (wl_run_status(live->run)->phase == WL_PHASE_KNOB)
+    if (live->status->phase == WL_PHASE_KNOB)
         return;
     live->turning = NULL;
-    for (size_t i = 0; i < profile->knob_count; i++) {
+    for (size_t i = 0; i < live->profile->knob_count; i++) {
         struct wl_error err;
         if (live->wanted[i] == NULL)
             continue;
-        if (wl_run_turn(live->run, &profile->knobs[i], live->wanted[i], true, &err) == WL_OK)
+        if (wl_run_turn(live->run, &live->profile->knobs[i], live->wanted[i], true, &err) == WL_OK)
             live->turning = live->wanted[i];
         else
             wl_ui_say(live->ui, WL_ROLE_BAD, "%s", err.text);
@@ -83,22 +87,11 @@ static void measure(struct live *live, const struct wl_block *block)
         wl_ui_say(live->ui, WL_ROLE_BAD, "%s", err.text);
 }
 
-static void toggle_pause(struct live *live)
-{
-    const struct wl_run_status *status = wl_run_status(live->run);
-    const struct wl_block block = status->block;
-    if (status->phase == WL_PHASE_READY && !status->busy)
-        measure(live, &block);
-    else if (status->phase != WL_PHASE_RELEASED && status->phase != WL_PHASE_LINK_DOWN)
-        wl_run_pause(live->run,
-                     status->phase != WL_PHASE_PAUSED && status->phase != WL_PHASE_NO_EDITOR);
-}
-
 static void pass_through(struct live *live, bool on)
 {
     send_typed(live);
     if (on)
-        live->paused_before_typing = wl_run_status(live->run)->phase == WL_PHASE_PAUSED;
+        live->paused_before_typing = live->status->phase == WL_PHASE_PAUSED;
     if (!on && live->paused_before_typing)
         wl_run_pause(live->run, true);
     else
@@ -109,34 +102,31 @@ static void save(struct live *live, const struct wl_ui_action *action)
 {
     char path[WL_PATH_SIZE + WL_UI_TEXT_SIZE];
     wl_path_expand(action->text, path, sizeof path);
-    if (wl_same_file(path, live->log_path)) {
-        wl_ui_ask_file_again(live->ui, "That is the file of --log-file; choose another name.");
-        return;
-    }
-    struct wl_error err;
-    switch (wl_recorder_save_as(wl_run_recorder(live->run), path, action->overwrite, &err)) {
-    case WL_SAVE_DONE:
-        wl_ui_say(live->ui, WL_ROLE_GOOD, "%s to %s; %s.",
-                  wl_recorder_status(wl_run_recorder(live->run))->saving ? "Saving" : "Saved", path,
-                  wl_run_status(live->run)->holds_typed_keys ? "it holds " WL_TYPED_KEYS
-                                                             : "recording goes on there");
-        live->quit_when_saved = action->then_quit;
-        break;
-    case WL_SAVE_EXISTS:
+    struct wl_error err = {"That is the file of --log-file; choose another name."};
+    struct wl_recorder *recorder = wl_run_recorder(live->run);
+    const enum wl_save_result result =
+        wl_same_file(path, live->log_path)
+            ? WL_SAVE_FAILED
+            : wl_recorder_save_as(recorder, path, action->overwrite, &err);
+    live->quit_when_saved = result == WL_SAVE_DONE && action->then_quit;
+    if (result == WL_SAVE_EXISTS)
         wl_ui_ask_overwrite(live->ui);
-        break;
-    case WL_SAVE_FAILED:
+    else if (result == WL_SAVE_FAILED)
         wl_ui_ask_file_again(live->ui, err.text);
-        break;
-    }
+    else
+        wl_ui_say(live->ui, WL_ROLE_GOOD, "%s to %s; %s.",
+                  wl_recorder_status(recorder)->saving ? "Saving" : "Saved", path,
+                  live->status->holds_typed_keys ? "it holds " WL_TYPED_KEYS
+                                                 : "recording goes on there");
 }
 
 static void act(void *context, const struct wl_ui_action *action)
 {
     struct live *live = context;
-    struct wl_block block = wl_run_status(live->run)->block;
+    struct wl_block block = live->status->block;
+    const enum wl_phase phase = live->status->phase;
     const bool needs_board = action->verb != WL_DO_SAVE && action->verb != WL_DO_CLEAR;
-    if (needs_board && wl_run_status(live->run)->phase == WL_PHASE_STOPPED)
+    if (needs_board && phase == WL_PHASE_STOPPED)
         return;
     const bool needs_port =
         action->verb == WL_DO_PAUSE || action->verb == WL_DO_RELEASE || action->verb == WL_DO_RESET;
@@ -146,11 +136,13 @@ static void act(void *context, const struct wl_ui_action *action)
     }
     switch (action->verb) {
     case WL_DO_PAUSE:
-        toggle_pause(live);
+        if (phase == WL_PHASE_READY && !live->status->busy)
+            measure(live, &block);
+        else if (phase != WL_PHASE_RELEASED && phase != WL_PHASE_LINK_DOWN)
+            wl_run_pause(live->run, phase != WL_PHASE_PAUSED && phase != WL_PHASE_NO_EDITOR);
         break;
     case WL_DO_TURN:
-        live->wanted[action->index] =
-            wl_run_profile(live->run)->knobs[action->index].values[action->amount];
+        live->wanted[action->index] = live->profile->knobs[action->index].values[action->amount];
         /* A step away and back during a long flash must not flash the same again. */
         if (live->wanted[action->index] == live->turning)
             live->wanted[action->index] = NULL;
@@ -180,7 +172,7 @@ static void act(void *context, const struct wl_ui_action *action)
         live->typed[live->typed_len++] = (uint8_t)action->amount;
         break;
     case WL_DO_RELEASE:
-        wl_run_release(live->run, wl_run_status(live->run)->phase != WL_PHASE_RELEASED);
+        wl_run_release(live->run, phase != WL_PHASE_RELEASED);
         break;
     case WL_DO_RESET:
         wl_run_reset_board(live->run);
@@ -200,7 +192,7 @@ static const char *unless_empty(const char *text)
 
 static void describe_profile(struct live *live, struct wl_ui_state *state)
 {
-    const struct wl_profile *profile = wl_run_profile(live->run);
+    const struct wl_profile *profile = live->profile;
     for (size_t i = 0; i < profile->knob_count; i++) {
         const struct wl_knob *knob = &profile->knobs[i];
         struct wl_ui_knob *shown = &live->knobs[i];
@@ -248,7 +240,7 @@ static void describe(void *context, struct wl_ui_state *state)
         [WL_PHASE_STOPPED] = WL_UI_STOPPED,
     };
     struct live *live = context;
-    const struct wl_run_status *status = wl_run_status(live->run);
+    const struct wl_run_status *status = live->status;
     state->model = live->cleared ? live->since_clear : wl_run_model(live->run);
     state->phase = knob_is_moving(live) ? WL_UI_TURNING : phases[status->phase];
     if (state->phase == WL_UI_DONE && status->busy)
@@ -259,7 +251,7 @@ static void describe(void *context, struct wl_ui_state *state)
     state->target = status->target + said;
     state->simulated = status->simulated;
     state->resettable = status->simulated || live->on_port;
-    state->no_insert_mode = !wl_run_profile(live->run)->screen;
+    state->no_insert_mode = !live->profile->screen;
     state->clock_ns = live->clock_ns;
     state->problem = unless_empty(status->problem);
     state->dropped_events = status->dropped_events;
@@ -267,9 +259,6 @@ static void describe(void *context, struct wl_ui_state *state)
     describe_profile(live, state);
     describe_outputs(live, state);
 }
-
-#define PUMP_NS (20 * WL_MS)
-#define HOLD_WAIT_NS (3 * WL_S)
 
 static void tap(void *context, const struct wl_event *event)
 {
@@ -284,7 +273,7 @@ static void tap(void *context, const struct wl_event *event)
 
 static void follow_status(struct live *live)
 {
-    const struct wl_run_status *status = wl_run_status(live->run);
+    const struct wl_run_status *status = live->status;
     const enum wl_phase phase = status->phase;
     const bool active = phase == WL_PHASE_MEASURING || phase == WL_PHASE_HANDSHAKE ||
                         phase == WL_PHASE_KNOB || phase == WL_PHASE_PASSTHROUGH;
@@ -336,12 +325,12 @@ static void pump_once(struct live *live)
 static bool hold(void *context, bool held)
 {
     struct live *live = context;
-    const struct wl_run_status *status = wl_run_status(live->run);
     const int64_t deadline_ns = wl_now_ns() + HOLD_WAIT_NS;
-    if (held && status->phase != WL_PHASE_MEASURING && status->phase != WL_PHASE_HANDSHAKE)
+    if (held && live->status->phase != WL_PHASE_MEASURING &&
+        live->status->phase != WL_PHASE_HANDSHAKE)
         return false;
     wl_run_pause(live->run, held);
-    while (held && status->phase != WL_PHASE_PAUSED && wl_now_ns() < deadline_ns &&
+    while (held && live->status->phase != WL_PHASE_PAUSED && wl_now_ns() < deadline_ns &&
            wl_signals_count() == 0)
         pump_once(live);
     return true;
@@ -357,16 +346,16 @@ static enum wl_status watch(struct live *live, struct wl_console *console, struc
         const struct wl_console_source source = {live, advance, describe, act, hold};
         return wl_console_run(console, &source, err);
     }
-    const struct wl_run_status *run = wl_run_status(live->run);
     do
         pump_once(live);
-    while (run->busy && run->phase != WL_PHASE_STOPPED && wl_signals_count() == 0);
+    while (live->status->busy && live->status->phase != WL_PHASE_STOPPED &&
+           wl_signals_count() == 0);
     return WL_OK;
 }
 
 static enum wl_status finish(struct live *live, const struct wl_args *args, struct wl_error *err)
 {
-    const bool cut_short = wl_signals_count() > 0 && wl_run_status(live->run)->busy;
+    const bool cut_short = wl_signals_count() > 0 && live->status->busy;
     const enum wl_status stopped = wl_run_stop(live->run, !cut_short, err);
     const struct wl_model *model = wl_run_model(live->run);
     const bool has_results =
@@ -374,9 +363,8 @@ static enum wl_status finish(struct live *live, const struct wl_args *args, stru
     const bool unanswered = !has_results && !live->answered && stopped == WL_OK;
     if (unanswered && live->failure.text[0] != '\0')
         return wl_fail(err, WL_ERR_LINK, "%s", live->failure.text);
-    if (unanswered && !wl_run_status(live->run)->simulated && wl_run_profile(live->run)->screen)
-        return wl_fail(err, WL_ERR_LINK, "no editor had answered on %s yet",
-                       wl_run_status(live->run)->target);
+    if (unanswered && !live->status->simulated && live->profile->screen)
+        return wl_fail(err, WL_ERR_LINK, "no editor had answered on %s yet", live->status->target);
     if (!has_results && stopped != WL_OK)
         return stopped;
     struct wl_error second;
@@ -385,8 +373,7 @@ static enum wl_status finish(struct live *live, const struct wl_args *args, stru
     return stopped != WL_OK ? stopped : printed;
 }
 
-enum wl_status wl_live_run(struct wl_console *console, const struct wl_args *args,
-                           struct wl_error *err)
+enum wl_status wl_live_run(struct wl_console *console, struct wl_args *args, struct wl_error *err)
 {
     struct live live = {.ui = console != NULL ? wl_console_ui(console) : NULL,
                         .screen = wl_board_screen_new(wl_arg_text(args, "size")),
@@ -405,6 +392,8 @@ enum wl_status wl_live_run(struct wl_console *console, const struct wl_args *arg
     else
         wl_error_set(err, "out of memory");
     if (status == WL_OK) {
+        live.status = wl_run_status(live.run);
+        live.profile = wl_run_profile(live.run);
         status = watch(&live, console, err);
         if (status == WL_OK)
             status = finish(&live, args, err);

@@ -17,17 +17,10 @@ static const struct {
     [WL_DIALOG_OVERWRITE] = {"That file exists. Overwrite it?",
                              {{"y", "overwrite"}, {"n", "another name"}, {"Esc", "cancel"}}},
     [WL_DIALOG_QUIT] = {"Quit now?", {{"y", "quit anyway"}, {"n", "stay"}}},
-#define MENU_HINTS(escape)                      \
-    {                                           \
-        {"↑/↓", "select"}, {"Enter", "choose"}, \
-        {                                       \
-            "Esc", escape                       \
-        }                                       \
-    }
-    [WL_DIALOG_KNOB] = {"the knob that + and - step", MENU_HINTS("cancel")},
-    [WL_DIALOG_VALUE] = {"set the knob to", MENU_HINTS("cancel")},
-    [WL_DIALOG_WORKLOAD] = {"workload", MENU_HINTS("cancel")},
-    [WL_DIALOG_TARGET] = {"wirelag types into the device that you choose", MENU_HINTS("quit")},
+    [WL_DIALOG_KNOB] = {"the knob that + and - step", {{"Esc", "cancel"}}},
+    [WL_DIALOG_VALUE] = {"set the knob to", {{"Esc", "cancel"}}},
+    [WL_DIALOG_WORKLOAD] = {"workload", {{"Esc", "cancel"}}},
+    [WL_DIALOG_TARGET] = {"wirelag types into the device that you choose", {{"Esc", "quit"}}},
 };
 
 struct item {
@@ -298,7 +291,10 @@ void wl_draw_dialog_line(const struct wl_scene *scene, struct wl_area line)
         wl_write_hint(&pen, "s", "save first");
     } else if (dialog == WL_DIALOG_QUIT || dialog == WL_DIALOG_OVERWRITE) {
         wl_write(&pen, WL_ROLE_WARNING, " %s ", dialogs[dialog].prompt);
-    } else if (dialog >= WL_DIALOG_LABEL && dialog <= WL_DIALOG_PAYLOAD) {
+    } else if (dialog >= WL_DIALOG_KNOB) {
+        wl_write_hint(&pen, "↑/↓", "select");
+        wl_write_hint(&pen, "Enter", "choose");
+    } else if (dialog != WL_DIALOG_HELP) {
         write_field(&pen, scene->ui);
     }
     for (size_t i = 0; i < 3 && dialogs[dialog].hints[i][0] != NULL; i++)

@@ -3,7 +3,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <uchar.h>
 #include <wchar.h>
 
 #define NOTICE_WIDTH 60
@@ -33,28 +32,25 @@ void wl_canvas_release(struct wl_canvas *canvas)
 
 /* Views are written in Unicode; this is the one place that knows their ASCII form. */
 static const struct {
-    const char32_t *codes;
+    const wchar_t *codes;
     char stand_in;
 } stand_ins[] = {
-    {U"─–·", '-'}, {U"│", '|'},   {U"╭╮╰╯┌┐└┘├┤┬┴┼", '+'},
-    {U"▁▂", '_'},  {U"▃▄▅", 'o'}, {U"▆▇█■", '#'},
-    {U"░", ':'},   {U"▒━", '='},  {U"▓", '%'},
-    {U"µ", 'u'},   {U"×", 'x'},   {U"…", '~'},
-    {U"●", '*'},   {U"○", 'o'},   {U"◆", '@'},
-    {U"▲↑", '^'},  {U"▼↓", 'v'},  {U"←«", '<'},
-    {U"→»▸", '>'},
+    {L"─–·", '-'}, {L"│", '|'},   {L"╭╮╰╯┌┐└┘├┤┬┴┼", '+'},
+    {L"▁▂", '_'},  {L"▃▄▅", 'o'}, {L"▆▇█■", '#'},
+    {L"░", ':'},   {L"▒━", '='},  {L"▓", '%'},
+    {L"µ", 'u'},   {L"×", 'x'},   {L"…", '~'},
+    {L"●", '*'},   {L"○", 'o'},   {L"◆", '@'},
+    {L"▲↑", '^'},  {L"▼↓", 'v'},  {L"←«", '<'},
+    {L"→»▸", '>'},
 };
 
 static uint32_t stand_in(uint32_t code)
 {
     if (code >= 0x2800 && code <= 0x28ff) /* braille */
         return '.';
-    for (size_t i = 0; i < WL_COUNT(stand_ins); i++) {
-        for (const char32_t *each = stand_ins[i].codes; *each != 0; each++) {
-            if (*each == code)
-                return (uint32_t)stand_ins[i].stand_in;
-        }
-    }
+    for (size_t i = 0; i < WL_COUNT(stand_ins) && code != 0; i++)
+        if (wcschr(stand_ins[i].codes, (wchar_t)code) != NULL)
+            return (uint32_t)stand_ins[i].stand_in;
     return '?';
 }
 

@@ -8,21 +8,16 @@
 #define WORKLOAD_WIDTH 12
 #define LISTED_MAX 256
 
-/* Names one of the WL_VERDICTS at the start of the pen's line, and gives it. */
-static struct wl_verdict start_row(struct wl_pen *pen, const struct wl_group *baseline,
-                                   const struct wl_group *group, int row, const char *percent_sign)
+static const char *label_of(const struct wl_group *group)
 {
-    const struct wl_verdict verdict = wl_verdict_at(wl_group_summary(baseline, WL_WHOLE),
-                                                    wl_group_summary(group, WL_WHOLE), (size_t)row);
-    const bool is_time = wl_verdict_is_time(&verdict);
-    pen->x = 1;
-    wl_write_left(pen, 8, is_time ? wl_figure_role((enum wl_figure)verdict.subject) : WL_ROLE_TEXT,
-                  wl_subject_name(verdict.subject));
-    wl_write_left(pen, 3, WL_ROLE_FAINT,
-                  !is_time && verdict.subject != WL_SUBJECT_BYTES ? percent_sign
-                  : verdict.statistic == WL_STATISTIC_MEDIAN      ? "p50"
-                                                                  : "p95");
-    return verdict;
+    return wl_label_or_none(wl_group_label(group));
+}
+
+/* The user may stop at any frame, so the verdicts must hold under repeated looks. */
+static struct wl_summary watched(const struct wl_group *group)
+{
+    struct wl_summary summary = *wl_group_summary(group, WL_WHOLE);
+    return summary;
 }
 
 /* The difference, its interval if there is room, and the call in as many words as fit. */
@@ -50,20 +45,6 @@ static void write_brief_verdict(struct wl_pen *pen, const struct wl_verdict *ver
              fits || verdict->call != WL_CALL_NOT_SHOWN ? wl_verdict_name(verdict) : "unclear");
 }
 
-/* Each of them so, for the segment on show. */
-static void draw_brief_verdicts(const struct wl_scene *scene, struct wl_area area,
-                                struct wl_unit unit)
-{
-    struct wl_pen pen = {area, 1, 1};
-    wl_write(&pen, WL_ROLE_FAINT, "%s against %s", wl_label_words(scene->label, 18).text,
-             wl_label_or_none(wl_group_label(scene->baseline)));
-    for (int row = 0; row < WL_VERDICTS; row++) {
-        pen.y++;
-        const struct wl_verdict verdict = start_row(&pen, scene->baseline, scene->group, row, "%");
-        write_brief_verdict(&pen, &verdict, unit);
-    }
-}
-
 static void write_verdict(struct wl_pen *pen, const struct wl_verdict *verdict, struct wl_unit unit)
 {
     const uint64_t more = verdict->call != WL_CALL_NO_DATA ? verdict->more_samples : 0;
@@ -85,22 +66,38 @@ static void write_verdict(struct wl_pen *pen, const struct wl_verdict *verdict, 
                  more < 10000 ? "" : "k");
 }
 
+/* Each of the WL_VERDICTS, on the lines after the pen's. */
+static void write_verdicts(struct wl_pen pen, const struct wl_group *baseline,
+                           const struct wl_group *group, struct wl_unit unit, bool brief)
+{
+    const struct wl_summary after = watched(group);
+    for (size_t row = 0; row < WL_VERDICTS; row++) {
+        const struct wl_verdict verdict =
+            wl_verdict_at(wl_group_summary(baseline, WL_WHOLE), &after, row);
+        const bool is_time = wl_verdict_is_time(&verdict);
+        pen = (struct wl_pen){pen.area, 1, pen.y + 1};
+        wl_write_left(&pen, 8, is_time ? wl_figure_role(verdict.subject) : WL_ROLE_TEXT,
+                      wl_subject_name(verdict.subject));
+        wl_write_left(&pen, 3, WL_ROLE_FAINT,
+                      !is_time && verdict.subject != WL_SUBJECT_BYTES ? "%"
+                      : verdict.statistic == WL_STATISTIC_MEDIAN      ? "p50"
+                                                                      : "p95");
+        (brief ? write_brief_verdict : write_verdict)(&pen, &verdict, unit);
+    }
+}
+
 /* A panel with both sides' figures. */
 static void draw_verdicts(const struct wl_group *baseline, const struct wl_group *group,
                           struct wl_area area, struct wl_unit unit)
 {
     struct wl_panel panel = wl_panel(area, wl_label_words(wl_group_label(group), 32).text);
-    wl_write(&panel.top, WL_ROLE_TEXT, "against %s ", wl_label_or_none(wl_group_label(baseline)));
+    wl_write(&panel.top, WL_ROLE_TEXT, "against %s ", label_of(baseline));
     wl_edge_note(&panel.bottom, WL_ROLE_FAINT, "+N: about so many more keys would decide");
     struct wl_pen pen = {panel.inside, 1, 0};
     wl_write_left(&pen, 11, WL_ROLE_FAINT, unit.name);
     wl_write(&pen, WL_ROLE_FAINT, "%7s%7s%8s%16s  verdict", "base", "this", "change",
              "95% interval");
-    for (int row = 0; row < WL_VERDICTS; row++) {
-        pen.y++;
-        const struct wl_verdict verdict = start_row(&pen, baseline, group, row, "");
-        write_verdict(&pen, &verdict, unit);
-    }
+    write_verdicts(pen, baseline, group, unit, false);
 }
 
 /* The rows of a list that are on the screen. */
@@ -138,8 +135,7 @@ static struct listing survey(const struct wl_scene *scene, const struct wl_panel
     wl_scroll_marks(panel->frame, before > 0, false);
     for (int i = 0; i < list.shown; i++)
         list.label_width =
-            wl_max(list.label_width,
-                   wl_text_width(panel->inside, wl_label_or_none(wl_group_label(list.groups[i]))));
+            wl_max(list.label_width, wl_text_width(panel->inside, label_of(list.groups[i])));
     return list;
 }
 
@@ -185,12 +181,12 @@ static void write_against_baseline(struct wl_pen *pen, const struct wl_scene *sc
         return;
     }
     const struct wl_summary *before = wl_group_summary(baseline, WL_WHOLE);
-    const struct wl_summary *after = wl_group_summary(group, WL_WHOLE);
-    const struct wl_verdict loss = wl_verdict_loss(before, after);
-    const struct wl_outlook outlook = wl_outlook_of(before, after);
+    const struct wl_summary after = watched(group);
+    const struct wl_verdict loss = wl_verdict_loss(before, &after);
+    const struct wl_outlook outlook = wl_outlook_of(before, &after);
     const struct wl_verdict *lead = &outlook.lead;
     const struct wl_verdict headed =
-        wl_verdict_latency(before, after, heading, WL_STATISTIC_MEDIAN);
+        wl_verdict_latency(before, &after, heading, WL_STATISTIC_MEDIAN);
     const int room = pen->area.width - pen->x;
     if (loss.call == WL_CALL_WORSE) {
         wl_write(pen, WL_ROLE_BAD, "  %s lost", wl_percent_words(loss.candidate).text);
@@ -213,9 +209,9 @@ void wl_draw_segments_panel(const struct wl_scene *scene, struct wl_area area)
 {
     struct wl_panel panel = wl_panel(area, "segments");
     const struct wl_unit unit = unit_of(scene);
-    const struct wl_verdict lead = wl_outlook_of(wl_group_summary(scene->baseline, WL_WHOLE),
-                                                 wl_group_summary(scene->group, WL_WHOLE))
-                                       .lead;
+    const struct wl_summary after = watched(scene->group);
+    const struct wl_verdict lead =
+        wl_outlook_of(wl_group_summary(scene->baseline, WL_WHOLE), &after).lead;
     enum wl_figure figure =
         wl_verdict_is_time(&lead) ? (enum wl_figure)lead.subject : WL_FIGURE_RTT;
     figure = scene->kinds.count > 0 && !wl_verdict_is_shown(&lead) ? WL_FIGURE_SETTLE : figure;
@@ -223,8 +219,12 @@ void wl_draw_segments_panel(const struct wl_scene *scene, struct wl_area area)
                  wl_phrase("%s p50 and change, %s", wl_figure_name(figure), unit.name).text);
     wl_edge_note(&panel.bottom, WL_ROLE_TEXT,
                  scene->kinds.count > 0 ? wl_workload_name(scene->workload) : "");
-    if (panel.inside.height >= WL_VERDICTS + 4 && scene->baseline != NULL)
-        draw_brief_verdicts(scene, wl_area_take_bottom(&panel.inside, WL_VERDICTS + 2), unit);
+    if (panel.inside.height >= WL_VERDICTS + 4 && scene->baseline != NULL) {
+        struct wl_pen pen = {wl_area_take_bottom(&panel.inside, WL_VERDICTS + 2), 1, 1};
+        wl_write(&pen, WL_ROLE_FAINT, "%s against %s", wl_label_words(scene->label, 18).text,
+                 label_of(scene->baseline));
+        write_verdicts(pen, scene->baseline, scene->group, unit, true);
+    }
 
     const struct listing list = survey(scene, &panel, scene->group, false);
     const int label_width = wl_clamp(list.label_width, 7, panel.inside.width - 21);
@@ -233,7 +233,7 @@ void wl_draw_segments_panel(const struct wl_scene *scene, struct wl_area area)
         const struct wl_group *group = list.groups[pen.y];
         wl_write(&pen, WL_ROLE_ACCENT, group == scene->group ? "▸" : " ");
         wl_write_left(&pen, label_width, group == scene->group ? WL_ROLE_TITLE : WL_ROLE_TEXT,
-                      wl_label_or_none(wl_group_label(group)));
+                      label_of(group));
         write_quantile(&pen, 6, &wl_group_summary(group, WL_WHOLE)->figures[figure],
                        WL_STATISTIC_MEDIAN, unit);
         write_against_baseline(&pen, scene, group, unit, figure);
@@ -262,7 +262,7 @@ static void write_row(struct wl_pen *pen, const struct listing *list, const stru
     const struct wl_summary *summary = wl_group_summary(group, WL_WHOLE);
     const uint64_t lost = summary->counts.status[WL_OUTCOME_LOST];
     wl_write_left(pen, list->label_width + 1, group != NULL ? WL_ROLE_TEXT : WL_ROLE_FAINT,
-                  group != NULL ? wl_label_or_none(wl_group_label(group)) : "segment");
+                  group != NULL ? label_of(group) : "segment");
     if (list->mixed)
         wl_write_left(pen, WORKLOAD_WIDTH, WL_ROLE_FAINT,
                       group != NULL ? wl_workload_name(wl_group_workload(group)) : "workload");
@@ -302,11 +302,10 @@ void wl_draw_segments(const struct wl_scene *scene, struct wl_area area)
         draw_verdicts(baseline, cursor, wl_area_take_bottom(&area, WL_VERDICTS + 3), unit);
     struct wl_panel panel = wl_panel(area, "segments");
     wl_edge_note(&panel.top, WL_ROLE_FAINT, unit.name);
-    wl_edge_note(&panel.bottom, WL_ROLE_FAINT,
-                 baseline == cursor
-                     ? "This is the baseline: select another segment for its verdicts"
-                 : baseline == NULL ? "The baseline lacks this workload: b makes this the baseline"
-                                    : "");
+    if (baseline == cursor || baseline == NULL)
+        wl_edge_note(&panel.bottom, WL_ROLE_FAINT,
+                     baseline != NULL ? "the baseline: select another for its verdicts"
+                                      : "the baseline lacks this workload");
 
     struct wl_pen pen = {wl_area_take_top(&panel.inside, 1), 1, 0};
     struct listing list = survey(scene, &panel, cursor, true);

@@ -12,7 +12,7 @@
 struct column {
     bool is_mark; /* the start of a segment, with no keys of its own */
     size_t segment;
-    int64_t rtt_ns; /* the worst of its keys, or WL_NO_TIME */
+    int64_t rtt_ns; /* the worst of its keys, or 0 */
     int64_t settle_ns;
     bool lost;
     bool doubtful;
@@ -43,15 +43,14 @@ static void gather(const struct wl_model *model, int width, struct strip *strip)
     while (index > 0 && strip->count < width) {
         struct column *column = &strip->columns[strip->count++];
         struct wl_record record = wl_model_sample(model, index - 1);
-        *column = (struct column){false, record.segment, WL_NO_TIME, WL_NO_TIME, false, false};
+        *column = (struct column){.segment = record.segment};
         do {
             add_key(column, &record.sample);
             if (--index > 0)
                 record = wl_model_sample(model, index - 1);
         } while (index % strip->keys_a_column != 0 && record.segment == column->segment);
         if (record.segment != column->segment && strip->count < width)
-            strip->columns[strip->count++] =
-                (struct column){true, column->segment, WL_NO_TIME, WL_NO_TIME, false, false};
+            strip->columns[strip->count++] = (struct column){true, .segment = column->segment};
     }
 }
 

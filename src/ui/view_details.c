@@ -152,7 +152,8 @@ static void write_slow_keys(const struct wl_summary *summary, struct wl_pen *pen
     struct grid grid = start_grid(pen, (int)summary->slow.listed, SLOW_KEY_WIDTH);
     for (const struct wl_slow_key *key = summary->slow.slowest;
          grid.filled < (int)summary->slow.listed; key++)
-        add_cell(&grid, wl_phrase("#%" PRIu64, key->seq).text, WL_ROLE_SETTLE,
+        add_cell(&grid, wl_phrase("%15s", wl_phrase("#%" PRIu64, key->seq).text).text,
+                 WL_ROLE_SETTLE,
                  wl_phrase("%s%13s", wl_time_words((double)key->settle_ns).text,
                            wl_count_words(key->bytes, "byte").text)
                      .text);

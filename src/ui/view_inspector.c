@@ -5,14 +5,13 @@
 #define SCREEN_COLUMNS 80
 #define STEPS_MIN_COLUMNS 40
 
-/* The classes that a cell can have differ without colour too, and show on a blank one. */
+/* The classes that a cell can have differ without colour too. */
 static const struct {
     enum wl_role role;
     unsigned attributes;
 } looks[WL_USE_NONE] = {
-    {WL_ROLE_GOOD, WL_REVERSE},  {WL_ROLE_WARNING, WL_UNDERLINE | WL_BOLD},
-    {WL_ROLE_BAD, WL_UNDERLINE}, {WL_ROLE_RTT, 0},
-    {WL_ROLE_VISIBLE, 0},        {WL_ROLE_FAINT, 0},
+    {WL_ROLE_GOOD, WL_REVERSE}, {WL_ROLE_WARNING, WL_BOLD}, {WL_ROLE_BAD, WL_UNDERLINE},
+    {WL_ROLE_RTT, 0},           {WL_ROLE_VISIBLE, 0},       {WL_ROLE_FAINT, 0},
 };
 
 void wl_inspect(const struct wl_scene *scene, int choice)

@@ -122,7 +122,7 @@ STAGED(the_cause_of_a_slow_key_and_its_inspector)
     stage_type(stage, "\x1b\r");
     check(stage, "inspector", 80, 24);
     assert_int_equal(style_at(stage, "\ntitle").attributes & WL_REVERSE, WL_REVERSE);
-    assert_int_equal(style_at(stage, "\nthe quick").attributes & WL_UNDERLINE, WL_UNDERLINE);
+    assert_int_equal(style_at(stage, "\nthe quick").attributes, WL_BOLD);
     check(stage, "inspector", 130, 40);
 
     /* The chosen key stays while slower ones come. */
