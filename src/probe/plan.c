@@ -111,7 +111,7 @@ static struct wl_step shake_hands(struct wl_plan *plan)
     cx->inserted = shake->proved;
     if (shake->resumed)
         plan->doubted = NULL;
-    if (plan->doubted != NULL && (step.kind != WL_STEP_WAIT || shake->attempts > 1))
+    if (plan->doubted != NULL && (step.kind != WL_STEP_WAIT || shake->attempts > 2))
         tell_reset(plan, plan->doubted);
     if (step.kind != WL_STEP_DONE || !shake->proved)
         return step;

@@ -179,6 +179,18 @@ TEST(editing_leaves_source_code_as_it_was)
     try_editors((struct trial){"edit", text, 2, false});
 }
 
+/* Under this terminal type Vim reads a cursor key as Escape and some commands. */
+TEST(an_editor_that_lacks_the_cursor_keys_keeps_its_text)
+{
+    struct result result = run_shell(
+        "yes 'Some Text' | head -n 100 >keyless.txt && HOME=$PWD wirelag run --profile vim "
+        "--exec 'TERM=ansi-mini vim.tiny -n keyless.txt' --workload page --timeout 500ms");
+    assert_contains(result.err, "skipped page: ");
+    assert_null(strstr(result.err, "not as wirelag found it"));
+    assert_int_equal(result.status, 3);
+    result_free(&result);
+}
+
 /* With no profile, each is measured in its real buffer, and its screen is as before. */
 TEST(editors_and_shells_need_no_profile)
 {
@@ -261,6 +273,7 @@ int main(void)
         cmocka_unit_test(ignored_keys_insert_nothing),
         cmocka_unit_test(resuming_goes_on_at_the_same_place),
         cmocka_unit_test(editing_leaves_source_code_as_it_was),
+        cmocka_unit_test(an_editor_that_lacks_the_cursor_keys_keeps_its_text),
         cmocka_unit_test(editors_and_shells_need_no_profile),
         cmocka_unit_test(a_prompt_never_gets_enter),
         cmocka_unit_test(nor_does_it_from_a_profile_that_sets_options),

@@ -334,7 +334,9 @@ static struct wl_step check_text(struct edit *edit, const struct wl_context *cx)
 #define SHORT_LINE \
     "open a file with a line of text in its first rows that is shorter than the screen is wide"
 #define FULL_SCREEN "open a file that fills the screen, in an editor that has arrow keys"
-#define LONG_FILE "open a file of three screens or more, with lines that differ"
+#define LONG_FILE                                                                            \
+    "open a file of three screens or more, with lines that differ, in an editor that knows " \
+    "xterm's arrow keys"
 
 /* The survey only learns whether the arrow keys walk through rows of text. */
 static const struct visit survey = {WL_WORKLOAD_EDIT, ARROWS, "", {walk_out, walk_back}};
@@ -427,7 +429,9 @@ static const char *obstacle(const struct edit *edit, const struct wl_context *cx
     for (unsigned key = 0; key < WL_EDIT_KEY_COUNT; key++)
         if ((visit->needs >> key & 1U) != 0 && cx->profile->keys[key].len == 0)
             return "the profile has no keys for it";
-    return NULL;
+    /* An editor that does not know a key may run its bytes as commands, and ~ changes text in vi.
+     */
+    return visit->kind == WL_WORKLOAD_PAGE && !edit->rows_walk ? LONG_FILE : NULL;
 }
 
 static struct wl_step begin_visit(struct edit *edit, const struct wl_context *cx,
