@@ -10,7 +10,8 @@ enum {
     INSERT_BYTES = 5,      /* ESC [ 12 @ */
     ERASE_BYTES = 3,       /* ESC [ K */
     STYLE_BYTES = 12,      /* to set one that the response did not */
-    REBASES_MAX = 8,       /* each walks the screen; what is written after more counts as new */
+    GAP_BYTES = 6,         /* cheaper to write over than to jump */
+    REBASES_MAX = 4,       /* each walks the screen; what is written after more counts as new */
     PROOF_CELLS = 4,       /* fewer than this in another place may be there by chance */
     CARET_CELLS = 2,       /* that a painted caret restyles as it moves */
     UNKNOWN_CODE = 0xf8ff, /* a character, so that it goes wherever the terminal moves its cell */
@@ -161,9 +162,8 @@ static void rewrite_row(const struct wl_classifier *classifier, struct rewrite *
         if (written && old == classifier->before ? is_same(&now[at], &old[at])
                                                  : is_like(&now[at], &old[at]))
             continue;
-        /* To write over a blank or two is shorter than to jump them. */
-        while (rewrite->cursor >= start && rewrite->cursor < at && at - rewrite->cursor <= 6 &&
-               classifier->writers[rewrite->cursor] != 0)
+        while (rewrite->cursor >= start && rewrite->cursor < at &&
+               at - rewrite->cursor <= GAP_BYTES && classifier->writers[rewrite->cursor] != 0)
             rewrite->bytes += (int)wl_cell_utf8(now[rewrite->cursor++].code, (char[4]){0});
         move_to(rewrite, at, classifier->columns);
         if (at >= text_end) {
@@ -362,13 +362,17 @@ void wl_classify(struct wl_classifier *classifier, struct wl_byte *bytes, size_t
         (uint16_t)MIN(MAX(spare, 0), shifts ? sample->shifted_bytes : sample->same_bytes);
 }
 
-/* A step is one token, or characters of one class. */
+/* A step is one token, or characters of one class. A few that were left the same do not part it. */
 static size_t step_end(const struct wl_byte *bytes, size_t from, size_t len)
 {
     size_t to = from;
-    for (size_t i = from; i < len && bytes[i].use == bytes[from].use; i++) {
+    for (size_t i = from; i < len; i++) {
+        const bool alike = bytes[i].use == bytes[from].use;
+        if (!alike && (bytes[i].use != WL_USE_SAME || bytes[from].use > WL_USE_SAME || to == from ||
+                       i >= to + GAP_BYTES))
+            break;
         if (bytes[i].token == WL_TOKEN_GLYPH)
-            to = i + 1;
+            to = alike ? i + 1 : to;
         else if (bytes[i].token != WL_TOKEN_NONE)
             return to > from ? to : i + 1;
     }

@@ -89,7 +89,7 @@ TEST(the_version_2_file_still_reads)
 {
     expect("wirelag report --json " VERSION_2 KINDS, 0, EIGHT("2") " keys=3 break=2.", "");
     expect("wirelag report --json --workload edit " VERSION_2 KINDS, 0, EIGHT("2") ".", "");
-    expect("wirelag report --json --workload page " VERSION_2, 0, "\"median\": 7800.986", "");
+    expect("wirelag report --json --workload page " VERSION_2, 0, "\"median\": 8043.2135", "");
 }
 
 int main(void)

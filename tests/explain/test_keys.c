@@ -124,6 +124,15 @@ TEST(one_key_in_full)
     desk_free(desk);
 }
 
+TEST(blanks_that_stay_do_not_break_up_a_line_of_text)
+{
+    struct desk *desk = desk_new(true);
+    assert_int_equal(desk_key(desk, "one two  three        four").same_bytes, 11);
+    assert_contains(desk_describe(desk, WL_KEY_STEPS, 60), "]  \"one two  three\"\n");
+    assert_contains(desk_describe(desk, WL_KEY_STEPS, 60), "[s:same    ]  \"        \"\n");
+    desk_free(desk);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -132,6 +141,7 @@ int main(void)
         cmocka_unit_test(a_board_that_keeps_slowing_does_not_fill_the_session),
         cmocka_unit_test(stages_and_what_they_leave_unexplained),
         cmocka_unit_test(one_key_in_full),
+        cmocka_unit_test(blanks_that_stay_do_not_break_up_a_line_of_text),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
