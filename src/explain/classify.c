@@ -41,6 +41,16 @@ static bool is_like(const struct wl_cell *a, const struct wl_cell *b)
     return is_same(a, b) || (is_blank(a) && is_blank(b) && a->code != b->code);
 }
 
+/* Where the row that begins at `start` has only blanks of one look left. */
+static int text_end(const struct wl_cell *cells, int start, int columns)
+{
+    int end = start + columns;
+    while (end > start && is_blank(&cells[end - 1]) &&
+           is_like(&cells[end - 1], &cells[start + columns - 1]))
+        end--;
+    return end;
+}
+
 /* Stops counting once it is past `most`. */
 static int differences(const struct wl_cell *a, const struct wl_cell *b, int count, int most)
 {
@@ -152,10 +162,7 @@ static void rewrite_row(const struct wl_classifier *classifier, struct rewrite *
                         const struct wl_cell *now, const struct wl_cell *old, int start)
 {
     const int end = start + classifier->columns;
-    int text_end = end;
-    while (text_end > start && is_blank(&now[text_end - 1]) &&
-           is_like(&now[text_end - 1], &now[end - 1]))
-        text_end--;
+    const int blank_from = text_end(now, start, classifier->columns);
     for (int at = start; at < end; at++) {
         /* A cell that was never seen drawn may have needed the blank that it got. */
         const bool written = classifier->writers[at] != 0;
@@ -166,7 +173,7 @@ static void rewrite_row(const struct wl_classifier *classifier, struct rewrite *
                at - rewrite->cursor <= GAP_BYTES && classifier->writers[rewrite->cursor] != 0)
             rewrite->bytes += (int)wl_cell_utf8(now[rewrite->cursor++].code, (char[4]){0});
         move_to(rewrite, at, classifier->columns);
-        if (at >= text_end) {
+        if (at >= blank_from) {
             rewrite->bytes += ERASE_BYTES;
             return;
         }
@@ -181,16 +188,14 @@ static void rewrite_row(const struct wl_classifier *classifier, struct rewrite *
 static void judge_row(struct wl_classifier *classifier, struct wl_byte *bytes,
                       const struct wl_cell *now, int start, struct shift moved)
 {
-    int text_end = classifier->columns;
-    while (text_end > 0 && is_blank(&now[start + text_end - 1]))
-        text_end--;
+    const int end = text_end(now, start, classifier->columns);
     for (int column = 0; column < classifier->columns; column++) {
         const int at = start + column;
         if (classifier->writers[at] == 0 || !bytes[classifier->writers[at] - 1].own)
             continue;
         struct wl_byte *writer = &bytes[classifier->writers[at] - 1];
         enum wl_use use = is_same(&now[at], &classifier->before[at]) ? WL_USE_SAME : WL_USE_NEW;
-        if (column >= moved.from && column < moved.to && (use == WL_USE_NEW || column < text_end) &&
+        if (column >= moved.from && column < moved.to && (use == WL_USE_NEW || at < end) &&
             is_like(&now[at], &classifier->shifted[at]))
             use = WL_USE_SHIFTED;
         writer->use = use < writer->use ? (uint8_t)use : writer->use;

@@ -4,15 +4,13 @@
 #include <libtsm.h>
 #include <limits.h>
 #include <locale.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <wchar.h>
 
 #include "lexer.h"
-#include "wirelag/error.h"
-#include "wirelag/text.h"
+#include "wirelag/phrase.h"
 
 enum { CELL_WIDTH_PX = 8, CELL_HEIGHT_PX = 16 }; /* made up, for boards that ask */
 enum { MODE_SYNCHRONIZED = 2026, MODE_SIZE_REPORTS = 2048 };
@@ -47,15 +45,9 @@ static void keep_answer(struct tsm_vte *vte, const char *bytes, size_t len, void
     screen->answer_len += len;
 }
 
-static void answer(struct wl_screen *screen, const char *format, ...) WL_PRINTF(2, 3);
-static void answer(struct wl_screen *screen, const char *format, ...)
+static void answer(struct wl_screen *screen, struct wl_phrase phrase)
 {
-    char text[48];
-    va_list args;
-    va_start(args, format);
-    vsnprintf(text, sizeof text, format, args);
-    va_end(args);
-    keep_answer(screen->vte, text, strlen(text), screen);
+    keep_answer(screen->vte, phrase.text, strlen(phrase.text), screen);
 }
 
 bool wl_screen_parse_size(const char *text, uint16_t *columns, uint16_t *rows)
@@ -261,8 +253,9 @@ static void set_private_modes(struct wl_screen *screen, const char *list, bool o
         if (mode == MODE_SIZE_REPORTS)
             screen->reports_size = on;
         if (mode == MODE_SIZE_REPORTS && on)
-            answer(screen, "\033[48;%d;%d;%d;%dt", screen->rows, screen->columns,
-                   screen->rows * CELL_HEIGHT_PX, screen->columns * CELL_WIDTH_PX);
+            answer(screen,
+                   wl_phrase("\033[48;%d;%d;%d;%dt", screen->rows, screen->columns,
+                             screen->rows * CELL_HEIGHT_PX, screen->columns * CELL_WIDTH_PX));
     }
 }
 
@@ -283,7 +276,7 @@ static void report_mode(struct wl_screen *screen, unsigned long mode)
     };
     for (size_t i = 0; i < WL_COUNT(modes); i++)
         if (modes[i].mode == mode)
-            answer(screen, "\033[?%lu;%d$y", mode, modes[i].on ? 1 : 2);
+            answer(screen, wl_phrase("\033[?%lu;%d$y", mode, modes[i].on ? 1 : 2));
 }
 
 /* False if libtsm can have the sequence as it is. */
@@ -303,7 +296,6 @@ static bool translate_csi(struct wl_screen *screen, char final)
 
     const unsigned long given = strtoul(parameters, NULL, 10);
     const unsigned count = given == 0 ? 1 : given > 999 ? 999 : (unsigned)given;
-    char text[24];
     switch (final) {
     case 's':
     case 'u':
@@ -311,12 +303,10 @@ static bool translate_csi(struct wl_screen *screen, char final)
         return true;
     case 'E':
     case 'F':
-        snprintf(text, sizeof text, "\033[%u%c\r", count, final == 'E' ? 'B' : 'A');
-        send_text(screen, text);
+        send_text(screen, wl_phrase("\033[%u%c\r", count, final == 'E' ? 'B' : 'A').text);
         return true;
     case '`':
-        snprintf(text, sizeof text, "\033[%uG", count);
-        send_text(screen, text);
+        send_text(screen, wl_phrase("\033[%uG", count).text);
         return true;
     case 'b':
         for (unsigned i = 0; i < count; i++)
@@ -327,10 +317,10 @@ static bool translate_csi(struct wl_screen *screen, char final)
         return false;
     case 't':
         if (given == 18)
-            answer(screen, "\033[8;%d;%dt", screen->rows, screen->columns);
+            answer(screen, wl_phrase("\033[8;%d;%dt", screen->rows, screen->columns));
         if (given == 14)
-            answer(screen, "\033[4;%d;%dt", screen->rows * CELL_HEIGHT_PX,
-                   screen->columns * CELL_WIDTH_PX);
+            answer(screen, wl_phrase("\033[4;%d;%dt", screen->rows * CELL_HEIGHT_PX,
+                                     screen->columns * CELL_WIDTH_PX));
         return true;
     default:
         return false;

@@ -167,25 +167,20 @@ static enum wl_status run_pass(struct pass *pass, struct wl_error *err)
     return status;
 }
 
-/* Starts again from the first byte, for a file whose rows turned out to be sorted. */
-static enum wl_status rewind_pass(struct pass *pass, const char *path, struct wl_error *err)
-{
-    pass->reader->restart(pass->reader->sink.context);
-    pass->warned_through = pass->rows.line;
-    pass->repeats = 0;
-    pass->previous = (struct wl_sample){0};
-    wl_decoder_close(pass->decoder);
-    return wl_decoder_open(path, &pass->decoder, err);
-}
-
-/* Streams the rows if they can be read again from `path`, and otherwise loads them first. */
+/* Streams the rows if they can be read again from `path`, as they must be if they turn out to have
+ * been sorted. Otherwise it loads them first. */
 static enum wl_status read_rows(struct pass *pass, const char *path, struct wl_error *err)
 {
     if (path != NULL) {
         const enum wl_status status = run_pass(pass, err);
         if (!pass->disordered)
             return status;
-        if (rewind_pass(pass, path, err) != WL_OK)
+        pass->reader->restart(pass->reader->sink.context);
+        pass->warned_through = pass->rows.line;
+        pass->repeats = 0;
+        pass->previous = (struct wl_sample){0};
+        wl_decoder_close(pass->decoder);
+        if (wl_decoder_open(path, &pass->decoder, err) != WL_OK)
             return WL_ERR_FILE;
     }
     pass->recording = wl_recording_new();

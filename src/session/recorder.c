@@ -13,7 +13,7 @@
 #include "columns.h"
 #include "journal.h"
 #include "wirelag/file.h"
-#include "wirelag/text.h"
+#include "wirelag/phrase.h"
 
 #define DEFAULT_MEMORY_BYTES ((size_t)64 << 20)
 #define SAVE_WAIT_NS (250 * WL_MS)
@@ -148,12 +148,11 @@ static bool append(struct wl_recorder *recorder, const struct wl_event *event)
 /* So that whoever reads the file learns of the hole in it. */
 static void report_drops(struct wl_recorder *recorder)
 {
-    char sentence[128];
-    snprintf(sentence, sizeof sentence,
-             "%" PRIu64 " rows are missing from this session: no disk would take them",
-             recorder->status.dropped_rows);
+    const struct wl_phrase sentence =
+        wl_phrase("%" PRIu64 " rows are missing from this session: no disk would take them",
+                  recorder->status.dropped_rows);
     const struct wl_event event =
-        wl_event_text(WL_EVENT_WARNING, recorder->last_time_ns, "recording", sentence);
+        wl_event_text(WL_EVENT_WARNING, recorder->last_time_ns, "recording", sentence.text);
     if (append(recorder, &event))
         recorder->unreported_drops = 0;
 }
@@ -255,9 +254,8 @@ enum wl_status wl_recorder_open(const struct wl_recorder_setup *setup,
         wl_journal_new(setup->memory_bytes > 0 ? setup->memory_bytes : DEFAULT_MEMORY_BYTES,
                        setup->keep, setup->keep ? open_spool() : -1);
 
-    char version[16];
-    snprintf(version, sizeof version, "%d", WL_SESSION_FORMAT);
-    const struct wl_event format = wl_event_text(WL_EVENT_META, 0, "format", version);
+    const struct wl_phrase version = wl_phrase("%d", WL_SESSION_FORMAT);
+    const struct wl_event format = wl_event_text(WL_EVENT_META, 0, "format", version.text);
     if (made->journal == NULL ||
         !wl_journal_append(made->journal, NULL, made->row, wl_session_format_header(made->row)) ||
         !append(made, &format)) {

@@ -2,10 +2,9 @@
 #include "rows.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 
-#include "wirelag/text.h"
+#include "wirelag/phrase.h"
 
 #define TIME_MAX_NS (100 * WL_DURATION_MAX_NS)
 #define COUNT_MAX INT64_C(999999999999999)
@@ -28,17 +27,15 @@ void wl_rows_start(struct rows *rows, const char *name, const struct wl_session_
     rows->notation.mark = delimiter == ';' ? ',' : '.';
 }
 
-/* Each topic is warned of once, and not of a line that an earlier pass over the file has covered.
- */
+/* Each topic is warned of once, and not of a line that an earlier pass has covered. */
 static void warn(struct rows *rows, enum topic topic, const char *after_line)
 {
-    struct wl_error warning;
     const bool known = rows->warned & 1U << topic;
     rows->warned |= 1U << topic;
-    if (known || rows->line <= rows->quiet_through || rows->reader->warn == NULL)
-        return;
-    wl_error_set(&warning, "%s: line %" PRIu64 "%s", rows->name, rows->line, after_line);
-    rows->reader->warn(rows->reader->sink.context, warning.text);
+    if (!known && rows->line > rows->quiet_through && rows->reader->warn != NULL)
+        rows->reader->warn(
+            rows->reader->sink.context,
+            wl_phrase("%s: line %" PRIu64 "%s", rows->name, rows->line, after_line).text);
 }
 
 /* Always false, so that a reader of one cell can return it. */
@@ -352,11 +349,10 @@ static bool is_torn(const struct rows *rows)
     const struct table_row *row = rows->row;
     if (!row->unended || row->count < rows->width)
         return row->unended;
-    char next[24];
     const struct cell number = cell_of(rows, COLUMN_ROW);
-    snprintf(next, sizeof next, "%" PRId64, rows->place.major + 1);
+    const struct wl_phrase next = wl_phrase("%" PRId64, rows->place.major + 1);
     return ends_with_row_number(rows) && rows->place.major == (int64_t)rows->event_count &&
-           number.len < strlen(next) && memcmp(number.text, next, number.len) == 0;
+           number.len < strlen(next.text) && memcmp(number.text, next.text, number.len) == 0;
 }
 
 static enum wl_status check_width(const struct rows *rows, struct wl_error *err)

@@ -4,7 +4,6 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #include "wirelag/text.h"
 #include "wirelag/worker.h"
@@ -61,27 +60,21 @@ static void note_result(struct wl_outbox *outbox, bool worked, const struct wl_e
         wl_text_copy(outbox->status.error, sizeof outbox->status.error, err->text);
 }
 
-static bool connect_sink(struct wl_outbox *outbox)
+/* These return whether the connection stands. `call` may be NULL. */
+static bool tend(struct wl_outbox *outbox, wl_sink_call *call)
 {
     struct wl_error err = {""};
     pthread_mutex_unlock(&outbox->lock);
-    bool worked = outbox->ops->connect == NULL || outbox->ops->connect(outbox->sink, outbox, &err);
+    const bool worked = call == NULL || call(outbox->sink, outbox, &err);
     pthread_mutex_lock(&outbox->lock);
     note_result(outbox, worked, &err);
     return worked;
 }
 
-/* These two return whether the connection still stands. */
 static bool idle(struct wl_outbox *outbox)
 {
-    if (wait_for_change(outbox, wl_now_ns() + KEEP_ALIVE_NS) || outbox->ops->keep_alive == NULL)
-        return true;
-    struct wl_error err = {""};
-    pthread_mutex_unlock(&outbox->lock);
-    bool worked = outbox->ops->keep_alive(outbox->sink, &err);
-    pthread_mutex_lock(&outbox->lock);
-    note_result(outbox, worked, &err);
-    return worked;
+    return wait_for_change(outbox, wl_now_ns() + KEEP_ALIVE_NS) ||
+           outbox->ops->keep_alive == NULL || tend(outbox, outbox->ops->keep_alive);
 }
 
 static bool send_one(struct wl_outbox *outbox)
@@ -119,7 +112,7 @@ static void serve(struct wl_outbox *outbox)
     while (goes_on(outbox)) {
         bool last_attempt = outbox->stage == CLOSING;
         uint64_t sent_before = outbox->status.sent;
-        for (bool up = connect_sink(outbox); up && goes_on(outbox);)
+        for (bool up = tend(outbox, outbox->ops->connect); up && goes_on(outbox);)
             up = has_work(outbox) ? send_one(outbox) : idle(outbox);
         if (last_attempt)
             return;

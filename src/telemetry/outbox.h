@@ -16,10 +16,12 @@ enum wl_delivery {
     WL_DISCONNECTED,  /* connect again, then send it again */
 };
 
+typedef bool wl_sink_call(void *sink, struct wl_outbox *outbox, struct wl_error *err);
+
 /* All run on the outbox's thread, and set `err` when they fail. */
 struct wl_sink_ops {
-    bool (*connect)(void *sink, struct wl_outbox *outbox, struct wl_error *err); /* may be NULL */
-    bool (*keep_alive)(void *sink, struct wl_error *err); /* twice a second; may be NULL */
+    wl_sink_call *connect;    /* may be NULL */
+    wl_sink_call *keep_alive; /* twice a second; may be NULL */
     enum wl_delivery (*send)(void *sink, struct wl_outbox *outbox, const char *text,
                              struct wl_error *err);
     void (*destroy)(void *sink);

@@ -65,14 +65,7 @@ static double percentile_ns(const struct wl_spread *spread, double fraction)
 }
 
 /* Other people's dashboards depend on the names and the shape of what follows. */
-static const struct {
-    const char *prefix;
-    const char *min;
-} figure_names[WL_FIGURE_COUNT] = {
-    [WL_FIGURE_RTT] = {"RoundTrip", "TimeMin"}, /* the Testbench's own irregular name */
-    [WL_FIGURE_VISIBLE] = {"Visible", "Min"},
-    [WL_FIGURE_SETTLE] = {"Settle", "Min"},
-};
+static const char *const prefixes[WL_FIGURE_COUNT] = {"RoundTrip", "Visible", "Settle"};
 
 /* These follow jansson: 0 is success. */
 static int set_time(json_t *stats, const char *prefix, const char *suffix, double ns)
@@ -93,8 +86,9 @@ static int set_range(json_t *stats, const char *prefix, const char *min,
 
 static int set_figure(json_t *stats, enum wl_figure figure, const struct wl_spread *spread)
 {
-    const char *prefix = figure_names[figure].prefix;
-    if (set_range(stats, prefix, figure_names[figure].min, &spread->moments))
+    const char *prefix = prefixes[figure];
+    /* RoundTripTimeMin is the Testbench's own irregular name. */
+    if (set_range(stats, prefix, figure == WL_FIGURE_RTT ? "TimeMin" : "Min", &spread->moments))
         return -1;
     return spread->moments.count > 0 && !spread->incomplete &&
            (set_time(stats, prefix, "P50", percentile_ns(spread, 0.50)) ||
@@ -171,40 +165,32 @@ char *wl_message_json(const struct wl_message *message)
     return text;
 }
 
-static bool print_pair(FILE *out, const char *key, const json_t *value)
+char *wl_message_line(const struct wl_message *message)
 {
-    return fprintf(out, " %s=", key) > 0 && json_dumpf(value, out, DUMP_FLAGS) == 0;
-}
-
-static bool print_line(FILE *out, const struct wl_message *message)
-{
-    time_t seconds = (time_t)(message->unix_ns / WL_S);
+    const time_t seconds = (time_t)(message->unix_ns / WL_S);
     struct tm utc;
     char date[32] = "";
     if (gmtime_r(&seconds, &utc) != NULL)
         strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%S", &utc);
-    fprintf(out, "%s.%03dZ", date, (int)(message->unix_ns % WL_S / WL_MS));
-
-    json_t *name = json_string(message->measurement), *stats = build_stats(message), *value;
-    bool ok = name != NULL && stats != NULL && print_pair(out, "MeasurementName", name);
-    const char *key;
-    json_object_foreach(stats, key, value) ok = ok && print_pair(out, key, value);
-    json_decref(name);
-    json_decref(stats);
-    return ok && fputc('\n', out) != EOF;
-}
-
-char *wl_message_line(const struct wl_message *message)
-{
+    json_t *pairs = json_pack("{ss}", "MeasurementName", message->measurement);
     char *text = NULL;
     size_t len = 0;
-    FILE *out = open_memstream(&text, &len);
-    if (out == NULL)
-        return NULL;
-    bool ok = print_line(out, message);
-    if (fclose(out) != 0 || !ok) {
-        free(text);
-        return NULL;
+    FILE *out = json_object_update_new(pairs, build_stats(message)) == 0
+                    ? open_memstream(&text, &len)
+                    : NULL;
+    if (out != NULL) {
+        fprintf(out, "%s.%03dZ", date, (int)(message->unix_ns % WL_S / WL_MS));
+        for (void *at = json_object_iter(pairs); at != NULL;
+             at = json_object_iter_next(pairs, at)) {
+            fprintf(out, " %s=", json_object_iter_key(at));
+            json_dumpf(json_object_iter_value(at), out, DUMP_FLAGS);
+        }
+        fputc('\n', out);
+        fclose(out);
     }
-    return text;
+    json_decref(pairs);
+    if (len > 0 && text[len - 1] == '\n')
+        return text;
+    free(text);
+    return NULL;
 }

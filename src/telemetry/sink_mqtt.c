@@ -136,8 +136,9 @@ static bool mqtt_connect(void *sink, struct wl_outbox *outbox, struct wl_error *
     return false;
 }
 
-static bool mqtt_keep_alive(void *sink, struct wl_error *err)
+static bool mqtt_keep_alive(void *sink, struct wl_outbox *outbox, struct wl_error *err)
 {
+    (void)outbox;
     struct mqtt_sink *mqtt = sink;
     return succeeded(mqtt, mosquitto_loop(mqtt->client, 0, 1), err);
 }
@@ -147,7 +148,7 @@ static enum wl_delivery mqtt_send(void *sink, struct wl_outbox *outbox, const ch
 {
     struct mqtt_sink *mqtt = sink;
     /* At QoS 0 a write to a broker that has gone would pass for a delivery. */
-    if (!mqtt_keep_alive(mqtt, err))
+    if (!mqtt_keep_alive(mqtt, outbox, err))
         return WL_DISCONNECTED;
     mqtt->answered = false;
     int code = mosquitto_publish(mqtt->client, NULL, mqtt->texts[TOPIC], (int)strlen(text), text,

@@ -166,21 +166,6 @@ void wl_telemetry_free(struct wl_telemetry *telemetry)
     free(telemetry);
 }
 
-static enum wl_status open_sinks(struct wl_outbox **outboxes,
-                                 const struct wl_telemetry_config *config, struct wl_error *err)
-{
-    enum wl_status status = WL_OK;
-    if (config->mqtt.host != NULL)
-        status = wl_mqtt_sink_open(&config->mqtt, &outboxes[WL_TELEMETRY_MQTT], err);
-    if (status == WL_OK && config->udp_host != NULL)
-        status =
-            wl_udp_sink_open(config->udp_host, config->udp_port, &outboxes[WL_TELEMETRY_UDP], err);
-    /* Last, so that no other failure leaves a file behind. */
-    if (status == WL_OK && config->log_path != NULL)
-        status = wl_file_sink_open(config->log_path, &outboxes[WL_TELEMETRY_FILE], err);
-    return status;
-}
-
 enum wl_status wl_telemetry_open(const struct wl_telemetry_config *config,
                                  struct wl_telemetry **telemetry, struct wl_error *err)
 {
@@ -199,7 +184,16 @@ enum wl_status wl_telemetry_open(const struct wl_telemetry_config *config,
     self->budget_ns = config->budget_ns;
     self->unix_ns = wl_unix_ns();
     memcpy(self->measurement, name, sizeof name);
-    enum wl_status status = open_sinks(self->outboxes, config, err);
+    struct wl_outbox **outboxes = self->outboxes;
+    enum wl_status status = WL_OK;
+    if (config->mqtt.host != NULL)
+        status = wl_mqtt_sink_open(&config->mqtt, &outboxes[WL_TELEMETRY_MQTT], err);
+    if (status == WL_OK && config->udp_host != NULL)
+        status =
+            wl_udp_sink_open(config->udp_host, config->udp_port, &outboxes[WL_TELEMETRY_UDP], err);
+    /* Last, so that no other failure leaves a file behind. */
+    if (status == WL_OK && config->log_path != NULL)
+        status = wl_file_sink_open(config->log_path, &outboxes[WL_TELEMETRY_FILE], err);
     if (status == WL_OK)
         *telemetry = self;
     else
