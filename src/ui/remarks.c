@@ -1,9 +1,9 @@
-/* What the console says in sentences: its doubts, and its diagnosis. Neither goes over the samples.
- */
+/* What the console says in sentences: its doubts, and its diagnosis. */
 #include <inttypes.h>
 
 #include "view.h"
 #include "wirelag/causes.h"
+#include "wirelag/predict.h"
 
 #define REMARK(role, ...) add(remarks, role, wl_phrase(__VA_ARGS__).text)
 #define TIME(ns) wl_time_words((double)(ns)).text
@@ -94,6 +94,23 @@ static void say_why_slow(const struct wl_model *model, const struct wl_summary *
                TIME(key->settle_ns - rtt_ns));
 }
 
+static void predict_next_value(const struct wl_scene *scene, struct wl_remarks *remarks)
+{
+    const struct wl_ui_knob *knob = wl_chosen_knob(scene);
+    const size_t next = wl_knob_value_index(knob) + 1;
+    if (next >= knob->value_count || scene->ui->pinned.set)
+        return;
+    const struct wl_phrase setting = wl_phrase("%s=%s", knob->name, knob->values[next]);
+    struct wl_what_if what_if;
+    if (wl_what_if_parse(setting.text, &what_if, &(struct wl_error){""}) != WL_OK)
+        return;
+    const struct wl_prediction prediction = wl_group_predict(scene->worst, what_if);
+    if (prediction.refusal == NULL && prediction.figures[WL_FIGURE_SETTLE].median_ns > 0)
+        REMARK(WL_ROLE_ACCENT, "Predicted for %s: a median rtt of %s, and settle of %s.",
+               setting.text, TIME(prediction.figures[WL_FIGURE_RTT].median_ns),
+               TIME(prediction.figures[WL_FIGURE_SETTLE].median_ns));
+}
+
 void wl_find_diagnosis(const struct wl_scene *scene, struct wl_remarks *remarks)
 {
     const struct wl_summary summary =
@@ -107,7 +124,9 @@ void wl_find_diagnosis(const struct wl_scene *scene, struct wl_remarks *remarks)
     say_why_slow(scene->model, &summary, remarks);
     if (summary.counts.slow == 0 || mostly_slow(&summary))
         add(remarks, WL_ROLE_TEXT, wl_split_text(&summary.split, sentence));
-    add(remarks, WL_ROLE_TEXT, wl_frame_rate_text(&summary.frame_rate, sentence));
+    predict_next_value(scene, remarks);
+    add(remarks, WL_ROLE_TEXT, wl_pacing_text(&summary.pacing).text);
+    add(remarks, WL_ROLE_TEXT, wl_throttle_text(&summary.pacing).text);
     if (remarks->count > 0 && scene->workload == WL_WORKLOAD_TYPING &&
         scene->state->replay == NULL && !scene->state->no_insert_mode)
         add(remarks, WL_ROLE_FAINT,

@@ -17,6 +17,7 @@ static const char *label_of(const struct wl_group *group)
 static struct wl_summary watched(const struct wl_group *group)
 {
     struct wl_summary summary = *wl_group_summary(group, WL_WHOLE);
+    summary.watched = true;
     return summary;
 }
 

@@ -83,20 +83,24 @@ static void write_split(const struct wl_split *split, struct wl_pen *pen)
         enum wl_role role;
         uint32_t glyph;
     } parts[] = {{"wire out", split->wire_out_ns, WL_ROLE_FAINT, U'░'},
-                 {"board", split->board_ns, WL_ROLE_ACCENT, U'█'},
+                 {"wait", split->knows_wait ? split->frame_wait_ns : 0, WL_ROLE_WARNING, U'▓'},
+                 {split->knows_wait ? "work" : "board",
+                  split->knows_wait ? split->work_ns : split->board_ns, WL_ROLE_ACCENT, U'█'},
                  {"wire back", split->wire_back_ns, WL_ROLE_FAINT, U'▒'}};
     const double total_ns = fmax(split->wire_out_ns + split->board_ns + split->wire_back_ns, 1);
     const struct wl_area bar = wl_area_part(pen->area, 1, pen->y, pen->area.width - 2, 1);
     double before_ns = 0;
     *pen = (struct wl_pen){pen->area, 1, pen->y + 1};
-    for (size_t i = 0; i < WL_COUNT(parts); i++) {
+    for (size_t i = 0; i < WL_COUNT(parts); i += i == 0 && !split->knows_wait ? 2 : 1) {
         const int x = (int)lround(fmin(fmax(before_ns / total_ns, 0), 1) * bar.width);
         wl_fill(wl_area_part(bar, x, 0, bar.width, 1), parts[i].role, parts[i].glyph);
         before_ns += parts[i].ns;
         wl_put(pen->area, pen->x++, pen->y, parts[i].role, parts[i].glyph);
         wl_write(pen, WL_ROLE_FAINT, " %s ", parts[i].name);
-        wl_write(pen, WL_ROLE_TEXT, "%s  ", wl_time_words(parts[i].ns).text);
+        wl_write(pen, WL_ROLE_TEXT, "%s  ", wl_number(parts[i].ns, wl_column_unit(total_ns)).text);
     }
+    pen->x--;
+    wl_write(pen, WL_ROLE_FAINT, "%s", wl_column_unit(total_ns).name);
     wl_new_line(pen);
 }
 

@@ -3,7 +3,7 @@
 #include "wirelag/inspect.h"
 
 #define SCREEN_COLUMNS 80
-#define STEPS_MIN_COLUMNS 40
+#define STEPS_MIN_COLUMNS 48
 
 /* The classes that a cell can have differ without colour too. */
 static const struct {

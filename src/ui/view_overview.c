@@ -101,7 +101,10 @@ void wl_draw_overview(const struct wl_scene *scene, struct wl_area area)
         scene->kinds.count > 0 && area.width >= KINDS_MIN_COLUMNS ? (int)scene->kinds.count + 3 : 0;
     const bool roomy = area.canvas->width >= ROOMY_COLUMNS && area.canvas->height >= ROOMY_ROWS &&
                        (kinds_rows == 0 || (area.width >= 120 && area.height >= kinds_rows + 23));
-    const int diagnosis_rows = wl_min(area.canvas->height / 8 + (kinds_rows > 0), 5);
+    /* At 24 rows it has a fourth until a message needs that. */
+    const int spare = area.height - (kinds_rows > 0 ? 0 : HISTOGRAM_MIN_ROWS + STRIP_MIN_ROWS + 1);
+    const int diagnosis_rows =
+        wl_clamp(wl_min(spare, 4), wl_min(area.canvas->height / 8, 5), area.height / 4);
     if (scene->summary.counts.sent > 0 || kinds_rows > 0 || scene->state->problem == NULL)
         draw_diagnosis(scene, wl_area_take_bottom(&area, diagnosis_rows));
     (roomy ? draw_roomy : draw_compact)(scene, area, kinds_rows);

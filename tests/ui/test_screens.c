@@ -50,13 +50,14 @@ STAGED(slow_keys_and_figures_that_disagree)
 {
     stage_event(stage, WL_EVENT_META, "budget", "50ms");
     stage_mark(stage, "before");
-    stage_keys(stage, 40, 10, 12, 2);
+    stage_keys(stage, 80, 10, 12, 2);
     stage_mark(stage, "rare");
-    for (int i = 0; i < 8; i++) {
+    for (int i = 0; i < 16; i++) {
         stage_keys(stage, 4, 10, 12, 2);
         stage_keys(stage, 1, 10, 12, 120);
     }
     check(stage, "slow-keys", 80, 24);
+    assert_contains(stage->text, "slow +20.0% slower");
     stage_mark(stage, "full");
     stage->next.bytes = 2000;
     stage_keys(stage, 40, 5, 7, 175);
@@ -135,6 +136,32 @@ STAGED(the_cause_of_a_slow_key_and_its_inspector)
     assert_contains(stage_draw(stage, 80, 24), "slow key 3");
 }
 
+STAGED(a_frame_clock_and_the_next_cap)
+{
+    const int64_t frame_ns = WL_S / 30;
+    stage_event(stage, WL_EVENT_META, "budget", "50ms");
+    stage_mark(stage, "fps=30");
+    stage->knobs[0].value = "30";
+    for (int64_t i = 1; i <= 100; i++) {
+        const int64_t sent_ns = i * 120 * WL_MS + (int64_t)wl_rng_below(&stage->rng, 40 * WL_MS);
+        struct wl_event key = wl_event_text(WL_EVENT_SAMPLE, sent_ns, "", "a");
+        key.segment = stage->label;
+        key.sample = stage->next;
+        key.sample.seq = (uint64_t)i;
+        key.sample.rtt_ns = frame_ns - sent_ns % frame_ns + 2 * WL_MS;
+        key.sample.visible_ns = key.sample.settle_ns = key.sample.rtt_ns + WL_MS;
+        wl_model_add(stage->model, &key);
+    }
+    check(stage, "pacing", 80, 24);
+    assert_contains(stage_draw(stage, 110, 34), "▓ wait ");
+    assert_contains(stage->text, "█ work ");
+    stage->knobs[0].value = "120";
+    assert_lacks(stage_draw(stage, 80, 24), "Predicted");
+    stage->knobs[1].value = "off";
+    stage_type(stage, "k2");
+    assert_lacks(stage_draw(stage, 80, 24), "Predicted");
+}
+
 STAGED(a_failed_handshake)
 {
     stage->state.phase = WL_UI_NO_EDITOR;
@@ -166,6 +193,7 @@ int main(void)
         staged_test(slow_keys_and_figures_that_disagree),
         staged_test(the_kinds_of_key),
         staged_test(the_cause_of_a_slow_key_and_its_inspector),
+        staged_test(a_frame_clock_and_the_next_cap),
         staged_test(a_failed_handshake),
         staged_test(a_paused_replay_with_a_trace),
     };

@@ -79,7 +79,7 @@ STAGED(the_baseline_is_picked_and_an_old_segment_shown)
     stage_session(stage);
     stage_type(stage, "2b1");
     assert_contains(stage_draw(stage, 80, 24), "fps=60   7.69  baseline");
-    assert_contains(stage->text, "+9.58 [+6.3,+12]  slower");
+    assert_contains(stage->text, "+9.58 [+4.5,+13]  slower");
     stage_type(stage, "2");
     stage_key(stage, WL_KEY_UP);
     stage_key(stage, WL_KEY_ENTER);
@@ -100,6 +100,26 @@ STAGED(a_segment_that_loses_keys_is_not_just_faster)
     }
     assert_contains(stage_draw(stage, 80, 24), "25% lost");
     assert_lacks(stage->text, "faster");
+}
+
+STAGED(equal_segments_stay_undecided_under_repeated_looks)
+{
+    int called = 0;
+    stage_type(stage, "1");
+    for (int run = 0; run < 40; run++) {
+        bool spoke = false;
+        wl_model_reset(stage->model);
+        stage_mark(stage, "a");
+        stage_keys(stage, 150, 1, 30, 1);
+        stage_mark(stage, "b");
+        for (int look = 0; look < 50; look++) {
+            stage_keys(stage, 3, 1, 30, 1);
+            spoke |= strstr(stage_draw(stage, 80, 24), "faster") != NULL ||
+                     strstr(stage->text, "slower") != NULL;
+        }
+        called += spoke;
+    }
+    assert_in_range(called, 0, 2);
 }
 
 STAGED(a_figure_with_no_data_is_never_a_zero)
@@ -315,6 +335,7 @@ int main(void)
         staged_test(the_window_shows_only_the_latest_keys),
         staged_test(the_baseline_is_picked_and_an_old_segment_shown),
         staged_test(a_segment_that_loses_keys_is_not_just_faster),
+        staged_test(equal_segments_stay_undecided_under_repeated_looks),
         staged_test(a_figure_with_no_data_is_never_a_zero),
         staged_test(a_cut_label_never_reads_as_another_value),
         staged_test(an_empty_plot_has_no_scale_and_says_why),
