@@ -35,7 +35,7 @@ enum wl_status wl_regression_parse(const char *text, struct wl_regression_gate *
                                    struct wl_error *err);
 
 /* Adds a finding for each test of each pair, and a note for each incomplete session. */
-void wl_regression_apply(const struct wl_regression_gate *gate, const struct wl_trend *trend,
-                         struct wl_findings *findings);
+void wl_regression_apply(const struct wl_regression_gate *gate,
+                         const struct wl_comparison *comparison, struct wl_findings *findings);
 
 #endif

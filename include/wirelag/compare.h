@@ -24,7 +24,9 @@ struct wl_pair {
 
 /* It borrows from the sources. */
 struct wl_comparison {
-    bool across_files;
+    const struct wl_source *sources; /* no two share the memory of their `path` */
+    size_t source_count;
+    bool against_previous;
     bool simulated; /* any of them */
     size_t pair_count;
     struct wl_pair *pairs;
@@ -35,11 +37,12 @@ struct wl_comparison {
 /* Only like workloads are paired. One source: each segment against the baseline, which is the first
  * unless `baseline_label` names one. Several: each later source against the first, label by label
  * where they share a label and none is named, and otherwise against the first source's baseline.
+ * With `against_previous`, the source before each takes the place of the first.
  * Fails with WL_ERR_USAGE for an unknown label, or WL_ERR_FILE when out of memory. There may be no
  * pairs. Free the comparison even after a failure. */
 enum wl_status wl_comparison_make(const struct wl_source *sources, size_t source_count,
-                                  const char *baseline_label, struct wl_comparison *comparison,
-                                  struct wl_error *err);
+                                  const char *baseline_label, bool against_previous,
+                                  struct wl_comparison *comparison, struct wl_error *err);
 void wl_comparison_free(struct wl_comparison *comparison);
 
 /* One of the WL_VERDICTS. Both sides' slow keys are counted by the baseline's budget. */
@@ -49,11 +52,8 @@ struct wl_verdict wl_pair_verdict(const struct wl_pair *pair, size_t index);
 const char *wl_pair_title(const struct wl_comparison *comparison, const struct wl_pair *pair,
                           char *out, size_t size);
 
-/* The text leaves the warnings to the caller; the other two include them. */
-enum wl_status wl_comparison_text(FILE *out, const struct wl_comparison *comparison,
-                                  struct wl_error *err);
-enum wl_status wl_comparison_markdown(FILE *out, const struct wl_comparison *comparison,
-                                      struct wl_error *err);
+/* A table for each pair. wl_comparison_write adds the notes that hold for all. */
+void wl_comparison_tables(FILE *out, const struct wl_comparison *comparison, bool markdown);
 json_t *wl_comparison_json(const struct wl_comparison *comparison); /* NULL when out of memory */
 
 #endif

@@ -7,7 +7,7 @@
 
 enum wl_status wl_report_html(FILE *out, const struct wl_model *model,
                               const struct wl_findings *findings, struct wl_error *err);
-enum wl_status wl_trend_html(FILE *out, const struct wl_trend *trend,
-                             const struct wl_findings *findings, struct wl_error *err);
+enum wl_status wl_comparison_html(FILE *out, const struct wl_comparison *comparison,
+                                  const struct wl_findings *findings, struct wl_error *err);
 
 #endif

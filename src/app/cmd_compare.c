@@ -39,25 +39,25 @@ static bool asks_for(const struct wl_args *args, const char *flag)
     return wl_arg_flag(args, flag) && wl_arg_typed(args, flag);
 }
 
-static enum wl_status print(const struct wl_args *args, const struct wl_trend *trend,
+static enum wl_status print(const struct wl_args *args, const struct wl_comparison *comparison,
                             struct wl_error *err)
 {
     if (wl_output_is_printed(args, "html"))
         return WL_OK;
     if (wl_arg_flag(args, "json") && !asks_for(args, "markdown"))
-        return wl_report_write_json(stdout, wl_comparison_json(&trend->comparison), err);
-    return wl_trend_write(stdout, trend, wl_arg_flag(args, "markdown"), err);
+        return wl_report_write_json(stdout, wl_comparison_json(comparison), err);
+    return wl_comparison_write(stdout, comparison, wl_arg_flag(args, "markdown"), err);
 }
 
 struct page {
-    const struct wl_trend *trend;
+    const struct wl_comparison *comparison;
     const struct wl_findings *findings;
 };
 
 static enum wl_status write_html(FILE *out, const void *context, struct wl_error *err)
 {
     const struct page *page = context;
-    return wl_trend_html(out, page->trend, page->findings, err);
+    return wl_comparison_html(out, page->comparison, page->findings, err);
 }
 
 static enum wl_status require_pairs(const struct wl_source *sources, size_t count,
@@ -86,21 +86,22 @@ static enum wl_status compare(const struct wl_args *args, const struct wl_source
                               size_t count, const struct wl_regression_gate *gate,
                               struct wl_findings *findings, struct wl_error *err)
 {
-    struct wl_trend trend = {sources, count,
-                             .against_previous = wl_arg_choice(args, "against") == PREVIOUS};
-    const struct wl_comparison *comparison = &trend.comparison;
-    enum wl_status status = wl_trend_compare(&trend, wl_arg_text(args, "baseline"), err);
+    struct wl_comparison comparison;
+    enum wl_status status =
+        wl_comparison_make(sources, count, wl_arg_text(args, "baseline"),
+                           wl_arg_choice(args, "against") == PREVIOUS, &comparison, err);
     if (status == WL_OK && gate->text == NULL)
-        status = require_pairs(sources, count, comparison, err);
-    for (size_t i = 0; status == WL_OK && i < comparison->warning_count; i++)
-        wl_say("warning: %s", comparison->warnings[i].text);
+        status = require_pairs(sources, count, &comparison, err);
+    for (size_t i = 0; status == WL_OK && i < comparison.warning_count; i++)
+        wl_say("warning: %s", comparison.warnings[i].text);
     if (status == WL_OK && gate->text != NULL)
-        wl_regression_apply(gate, &trend, findings);
+        wl_regression_apply(gate, &comparison, findings);
     if (status == WL_OK)
-        status = wl_output_write(args, "html", write_html, &(struct page){&trend, findings}, err);
+        status =
+            wl_output_write(args, "html", write_html, &(struct page){&comparison, findings}, err);
     if (status == WL_OK)
-        status = print(args, &trend, err);
-    wl_comparison_free(&trend.comparison);
+        status = print(args, &comparison, err);
+    wl_comparison_free(&comparison);
     return status;
 }
 

@@ -103,15 +103,14 @@ static void add(struct wl_findings *findings, const struct wl_regression_gate *g
                         wl_phrase("%s in %s", test, title), text.text);
 }
 
-void wl_regression_apply(const struct wl_regression_gate *gate, const struct wl_trend *trend,
-                         struct wl_findings *findings)
+void wl_regression_apply(const struct wl_regression_gate *gate,
+                         const struct wl_comparison *comparison, struct wl_findings *findings)
 {
     static const enum wl_outcome outcomes[] = {WL_OUTCOME_LOST, WL_OUTCOME_WRONG,
                                                WL_OUTCOME_OVERLAPPED, WL_OUTCOME_UNSETTLED,
                                                WL_OUTCOME_UNKNOWN};
-    const struct wl_comparison *comparison = &trend->comparison;
-    for (const struct wl_source *source = trend->sources; source < trend->sources + trend->count;
-         source++)
+    for (const struct wl_source *source = comparison->sources;
+         source < comparison->sources + comparison->source_count; source++)
         if (wl_is_cut_off(source->model))
             wl_findings_add(findings, WL_RESULT_SKIPPED,
                             wl_phrase("%.400s is complete", source->path),

@@ -3,36 +3,11 @@
 
 #include "causes.h"
 #include "json_values.h"
+#include "markup.h"
 #include "wirelag/compare.h"
-#include "words.h"
 
-static const char simulated_note[] =
-    "Figures from the simulated board come from a model, not from hardware.";
 static const char more_note[] = "\"~N more\" is about how many more samples on each side would "
                                 "decide a difference of that size.";
-
-struct style {
-    const char *heading_start;
-    const char *heading_end;
-    const char *rule;
-    const char *separator; /* between cells, and at both ends if `fenced` */
-    bool fenced;
-    void (*put_text)(FILE *out, const char *text);
-    wl_sentence_fn *put_note;
-};
-
-enum { COLUMNS = 6 };
-
-static void put_cells(FILE *out, const struct style *style, const char *const cells[COLUMNS])
-{
-    static const int widths[COLUMNS] = {-14, 8, 9, 9, 17, 0};
-    fputs(style->fenced ? "| " : "", out);
-    for (size_t i = 0; i < COLUMNS; i++)
-        fprintf(out, "%s%s%*s", i > 0 ? style->separator : "",
-                i + 1 == COLUMNS && !style->fenced ? " " : "", style->fenced ? 0 : widths[i],
-                cells[i]);
-    fputs(style->fenced ? " |\n" : "\n", out);
-}
 
 static const struct wl_summary *summary_of(const struct wl_side *side)
 {
@@ -61,11 +36,11 @@ static struct wl_phrase row_name(const struct wl_pair *pair, const struct wl_ver
 }
 
 /* True if the row forecasts more samples. */
-static bool put_verdict(FILE *out, const struct style *style, const struct wl_pair *pair,
+static bool put_verdict(FILE *out, const struct wl_table *table, const struct wl_pair *pair,
                         const struct wl_verdict *verdict)
 {
     const bool has_data = verdict->call != WL_CALL_NO_DATA;
-    const struct wl_phrase phrases[COLUMNS] = {
+    const struct wl_phrase cells[] = {
         row_name(pair, verdict),
         has_data ? wl_value_phrase(verdict, verdict->baseline) : wl_phrase("-"),
         has_data ? wl_value_phrase(verdict, verdict->candidate) : wl_phrase("-"),
@@ -73,15 +48,12 @@ static bool put_verdict(FILE *out, const struct style *style, const struct wl_pa
         wl_interval_phrase(verdict),
         wl_call_phrase(verdict),
     };
-    const char *cells[COLUMNS];
-    for (size_t i = 0; i < COLUMNS; i++)
-        cells[i] = phrases[i].text;
-    put_cells(out, style, cells);
+    wl_put_row(out, table, cells, false);
     return verdict->more_samples > 0;
 }
 
 /* Keys that are neither lost nor in the figures would otherwise not show at all. */
-static void put_left_out(FILE *out, const struct style *style, const struct wl_pair *pair)
+static void put_left_out(FILE *out, bool markdown, const struct wl_pair *pair)
 {
     static const enum wl_outcome outcomes[] = {WL_OUTCOME_WRONG, WL_OUTCOME_OVERLAPPED,
                                                WL_OUTCOME_UNSETTLED, WL_OUTCOME_UNKNOWN};
@@ -89,71 +61,41 @@ static void put_left_out(FILE *out, const struct style *style, const struct wl_p
         const uint64_t before = summary_of(&pair->baseline)->counts.status[outcomes[i]];
         const uint64_t after = summary_of(&pair->candidate)->counts.status[outcomes[i]];
         if (before > 0 || after > 0)
-            style->put_note(out, wl_phrase("Keys marked %s: %" PRIu64 " in the baseline, %" PRIu64
-                                           " in the candidate.",
-                                           wl_outcome_name(outcomes[i]), before, after)
-                                     .text);
+            wl_put_sentence(out, markdown,
+                            wl_phrase("Keys marked %s: %" PRIu64 " in the baseline, %" PRIu64
+                                      " in the candidate.",
+                                      wl_outcome_name(outcomes[i]), before, after)
+                                .text);
     }
 }
 
-static void put_pairs(FILE *out, const struct style *style, const struct wl_comparison *comparison)
+void wl_comparison_tables(FILE *out, const struct wl_comparison *comparison, bool markdown)
 {
-    static const char *const headings[COLUMNS] = {"figure", "baseline",     "candidate",
-                                                  "change", "95% interval", "verdict"};
+    static const struct wl_column columns[] = {{"figure", -14},      {"baseline", 8},
+                                               {"candidate", 9},     {"change", 9},
+                                               {"95% interval", 17}, {"verdict", -1}};
+    const struct wl_table table = {columns, WL_COUNT(columns), markdown, .margin = ""};
     bool forecasts = false;
     for (size_t i = 0; i < comparison->pair_count; i++) {
         const struct wl_pair *pair = &comparison->pairs[i];
         char title[WL_PHRASE_SIZE];
-        fprintf(out, "%s%s", i > 0 ? "\n" : "", style->heading_start);
-        style->put_text(out, wl_pair_title(comparison, pair, title, sizeof title));
-        fprintf(out, ": %" PRIu64 " and %" PRIu64 " keys%s",
-                summary_of(&pair->candidate)->counts.sent, summary_of(&pair->baseline)->counts.sent,
-                style->heading_end);
-        put_cells(out, style, headings);
-        fputs(style->rule, out);
+        fputs(i > 0 ? "\n" : "", out);
+        wl_put_title(out, markdown,
+                     wl_phrase("%s: %" PRIu64 " and %" PRIu64 " keys",
+                               wl_pair_title(comparison, pair, title, sizeof title - 64),
+                               summary_of(&pair->candidate)->counts.sent,
+                               summary_of(&pair->baseline)->counts.sent)
+                         .text);
+        wl_put_headings(out, &table);
         for (size_t index = 0; index < WL_VERDICTS; index++) {
             const struct wl_verdict verdict = wl_pair_verdict(pair, index);
-            forecasts |= has_a_row(pair, &verdict) && put_verdict(out, style, pair, &verdict);
+            forecasts |= has_a_row(pair, &verdict) && put_verdict(out, &table, pair, &verdict);
         }
-        put_left_out(out, style, pair);
-        wl_each_stage_change(out, pair, style->put_note);
+        put_left_out(out, markdown, pair);
+        wl_each_stage_change(out, pair, markdown ? wl_put_markdown_note : wl_put_note);
     }
     if (forecasts)
-        style->put_note(out, more_note);
-    if (comparison->simulated)
-        style->put_note(out, simulated_note);
-}
-
-static void put_plain(FILE *out, const char *text)
-{
-    fputs(wl_for_terminal(text).text, out);
-}
-
-enum wl_status wl_comparison_text(FILE *out, const struct wl_comparison *comparison,
-                                  struct wl_error *err)
-{
-    static const struct style plain = {"", "\n\n", "", " ", false, put_plain, wl_put_note};
-    put_pairs(out, &plain, comparison);
-    return wl_finish_output(out, err);
-}
-
-static void put_markdown_note(FILE *out, const char *sentence)
-{
-    fputc('\n', out);
-    wl_put_markdown(out, sentence);
-    fputc('\n', out);
-}
-
-enum wl_status wl_comparison_markdown(FILE *out, const struct wl_comparison *comparison,
-                                      struct wl_error *err)
-{
-    static const struct style markdown = {
-        "### ",          "\n\n",           "|---|--:|--:|--:|--:|---|\n", " | ", true,
-        wl_put_markdown, put_markdown_note};
-    put_pairs(out, &markdown, comparison);
-    for (size_t i = 0; i < comparison->warning_count; i++)
-        put_markdown_note(out, wl_phrase("Warning: %s.", comparison->warnings[i].text).text);
-    return wl_finish_output(out, err);
+        wl_put_sentence(out, markdown, more_note);
 }
 
 static json_t *verdict_json(const struct wl_verdict *verdict)

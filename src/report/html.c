@@ -215,9 +215,9 @@ static enum wl_status put_session(FILE *out, struct draft *draft, const struct w
 {
     struct wl_comparison comparison;
     enum wl_status status =
-        wl_comparison_make(&(struct wl_source){"", model}, 1, NULL, &comparison, err);
+        wl_comparison_make(&(struct wl_source){"", model}, 1, NULL, false, &comparison, err);
     if (status == WL_OK && verdicts && comparison.pair_count > 0)
-        status = wl_comparison_markdown(draft->file, &comparison, err);
+        status = wl_comparison_write(draft->file, &comparison, true, err);
     wl_comparison_free(&comparison);
     if (status != WL_OK)
         return status;
@@ -266,31 +266,31 @@ enum wl_status wl_report_html(FILE *out, const struct wl_model *model,
     return finish(out, &draft, put_session(out, &draft, model, true, err), err);
 }
 
-enum wl_status wl_trend_html(FILE *out, const struct wl_trend *trend,
-                             const struct wl_findings *findings, struct wl_error *err)
+enum wl_status wl_comparison_html(FILE *out, const struct wl_comparison *comparison,
+                                  const struct wl_findings *findings, struct wl_error *err)
 {
     struct draft draft = {0};
     if ((draft.file = open_memstream(&draft.text, &draft.len)) == NULL)
         return wl_fail(err, WL_ERR_FILE, "out of memory for the page");
     fputs(head, out);
-    for (size_t i = 0; i < trend->count; i++)
-        if (wl_is_cut_off(trend->sources[i].model))
+    for (size_t i = 0; i < comparison->source_count; i++)
+        if (wl_is_cut_off(comparison->sources[i].model))
             put_caveat(out,
                        wl_phrase("%.400s is incomplete: its run was cut off, or is still going on.",
-                                 trend->sources[i].path)
+                                 comparison->sources[i].path)
                            .text);
     put_findings(out, findings);
-    enum wl_status status = wl_trend_write(draft.file, trend, true, err);
+    enum wl_status status = wl_comparison_write(draft.file, comparison, true, err);
     show(out, &draft, "Verdicts", put_markdown);
-    const size_t last = trend->count - 1;
+    const size_t last = comparison->source_count - 1;
     if (last > 0) {
         fputs("<h2>The last build and its baseline</h2>\n<figure>", out);
-        wl_svg_pairs(out, &trend->comparison, trend->sources[last].path);
+        wl_svg_pairs(out, comparison, comparison->sources[last].path);
         fputs("</figure>\n", out);
     }
-    const size_t shown[] = {last, trend->against_previous && last > 0 ? last - 1 : 0};
+    const size_t shown[] = {last, comparison->against_previous && last > 0 ? last - 1 : 0};
     for (size_t i = 0; status == WL_OK && i < (last > 0 ? 2 : 1); i++) {
-        const struct wl_source *source = &trend->sources[shown[i]];
+        const struct wl_source *source = &comparison->sources[shown[i]];
         fputs("<details><summary>All about ", out);
         wl_put_xml(out, source->path);
         fputs(", and how it was measured</summary>\n", out);

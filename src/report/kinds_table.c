@@ -56,7 +56,7 @@ void wl_put_kinds_as(FILE *out, const struct wl_model *model, bool markdown)
             {"bytes", 6},
             {"slow", 5},
             {"not ok", -1}};
-        const struct wl_table table = {columns, WL_COUNT(columns), markdown};
+        const struct wl_table table = {columns, WL_COUNT(columns), markdown, "  "};
         wl_put_headings(out, &table);
         for (size_t i = 0; i < kinds.count; i++)
             put_kind(out, &table, kinds.groups[i]);

@@ -22,24 +22,24 @@ void wl_put_xml(FILE *out, const char *text)
 
 void wl_put_title(FILE *out, bool markdown, const char *text)
 {
-    if (!markdown) {
-        wl_put_indented(out, 0, text);
-        return;
-    }
-    fputs("### ", out);
+    fputs(markdown ? "### " : "", out);
+    if (markdown)
+        wl_put_markdown(out, text);
+    else
+        fputs(wl_for_terminal(text).text, out);
+    fputc('\n', out);
+}
+
+void wl_put_markdown_note(FILE *out, const char *text)
+{
+    fputc('\n', out);
     wl_put_markdown(out, text);
     fputc('\n', out);
 }
 
 void wl_put_sentence(FILE *out, bool markdown, const char *text)
 {
-    if (!markdown) {
-        wl_put_note(out, text);
-        return;
-    }
-    fputc('\n', out);
-    wl_put_markdown(out, text);
-    fputc('\n', out);
+    (markdown ? wl_put_markdown_note : wl_put_note)(out, text);
 }
 
 static void put_cell(FILE *out, const struct wl_table *table, size_t index, const char *text)
@@ -62,7 +62,7 @@ static void put_cell(FILE *out, const struct wl_table *table, size_t index, cons
 
 void wl_put_headings(FILE *out, const struct wl_table *table)
 {
-    fputs(table->markdown ? "\n| " : "\n  ", out);
+    fprintf(out, "\n%s", table->markdown ? "| " : table->margin);
     for (size_t i = 0; i < table->count; i++)
         put_cell(out, table, i, table->columns[i].heading);
     for (size_t i = 0; table->markdown && i < table->count; i++)
@@ -76,7 +76,7 @@ void wl_put_row(FILE *out, const struct wl_table *table, const struct wl_phrase 
     if (table->markdown)
         fputs(marked ? "| " WL_MARKED_ROW : "| ", out);
     else
-        fputs(marked ? "> " : "  ", out);
+        fputs(marked ? "> " : table->margin, out);
     for (size_t i = 0; i < table->count; i++)
         put_cell(out, table, i, cells[i].text);
 }

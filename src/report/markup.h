@@ -11,6 +11,7 @@ void wl_put_xml_character(FILE *out, uint32_t code);
 /* Foreign text, either for a terminal or as Markdown. A blank line comes before a sentence. */
 void wl_put_title(FILE *out, bool markdown, const char *text);
 void wl_put_sentence(FILE *out, bool markdown, const char *text);
+void wl_put_markdown_note(FILE *out, const char *text);
 
 struct wl_column {
     const char *heading; /* NULL leaves the column out */
@@ -21,6 +22,7 @@ struct wl_table {
     const struct wl_column *columns;
     size_t count;
     bool markdown;
+    const char *margin; /* before each row of plain text; a mark takes its place */
 };
 
 #define WL_MARKED_ROW "\\> " /* how its first cell starts in Markdown */

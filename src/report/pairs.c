@@ -137,26 +137,29 @@ static size_t group_count(const struct wl_model *model)
 }
 
 enum wl_status wl_comparison_make(const struct wl_source *sources, size_t source_count,
-                                  const char *baseline_label, struct wl_comparison *comparison,
-                                  struct wl_error *err)
+                                  const char *baseline_label, bool against_previous,
+                                  struct wl_comparison *comparison, struct wl_error *err)
 {
-    *comparison = (struct wl_comparison){.across_files = source_count > 1};
-    if (baseline_label != NULL &&
-        wl_model_require_segment(sources->model, sources->path, baseline_label, err) != WL_OK)
-        return WL_ERR_USAGE;
+    *comparison =
+        (struct wl_comparison){sources, source_count, .against_previous = against_previous};
     size_t room = 1;
     for (size_t i = 0; i < source_count; i++) {
+        const struct wl_source *before = &sources[against_previous && i > 0 ? i - 1 : 0];
+        if (baseline_label != NULL &&
+            wl_model_require_segment(before->model, before->path, baseline_label, err) != WL_OK)
+            return WL_ERR_USAGE;
         if (wl_model_refine(sources[i].model, err) != WL_OK)
             return WL_ERR_FILE;
-        room += group_count(sources[i].model) + group_count(sources->model);
+        room += group_count(sources[i].model) + group_count(before->model);
         comparison->simulated |= wl_model_is_simulated(sources[i].model);
     }
     comparison->pairs = calloc(room, sizeof *comparison->pairs);
     if (comparison->pairs == NULL)
         return wl_fail(err, WL_ERR_FILE, "out of memory for the comparison");
-    for (size_t i = comparison->across_files; i < source_count; i++) {
-        compare_settings(comparison, sources, &sources[i]);
-        pair_sources(comparison, sources, &sources[i], baseline_label);
+    for (size_t i = source_count > 1; i < source_count; i++) {
+        const struct wl_source *before = &sources[against_previous && i > 0 ? i - 1 : 0];
+        compare_settings(comparison, before, &sources[i]);
+        pair_sources(comparison, before, &sources[i], baseline_label);
     }
     return WL_OK;
 }
@@ -196,8 +199,8 @@ const char *wl_pair_title(const struct wl_comparison *comparison, const struct w
 {
     out[0] = '\0';
     wl_text_append(out, size, "%s against %s, %s",
-                   side_name(&pair->candidate, comparison->across_files).text,
-                   side_name(&pair->baseline, comparison->across_files).text,
+                   side_name(&pair->candidate, comparison->source_count > 1).text,
+                   side_name(&pair->baseline, comparison->source_count > 1).text,
                    wl_workload_name(wl_group_workload(pair->baseline.group)));
     return out;
 }

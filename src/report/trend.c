@@ -25,42 +25,6 @@ struct series {
     enum wl_figure late;  /* settle, or the other where there is none */
 };
 
-static enum wl_status append(struct wl_comparison *all, const struct wl_comparison *more,
-                             struct wl_error *err)
-{
-    struct wl_pair *pairs =
-        reallocarray(all->pairs, all->pair_count + more->pair_count + 1, sizeof *pairs);
-    if (pairs == NULL)
-        return wl_fail(err, WL_ERR_FILE, "out of memory for the comparison");
-    memcpy(pairs + all->pair_count, more->pairs, more->pair_count * sizeof *pairs);
-    all->pairs = pairs;
-    all->pair_count += more->pair_count;
-    all->simulated |= more->simulated;
-    for (size_t i = 0; i < more->warning_count; i++) {
-        const bool full = all->warning_count == WL_COMPARISON_WARNINGS_MAX;
-        all->warning_count += !full;
-        wl_error_set(&all->warnings[all->warning_count - 1], "%s",
-                     full ? "there are more warnings than these" : more->warnings[i].text);
-    }
-    return WL_OK;
-}
-
-enum wl_status wl_trend_compare(struct wl_trend *trend, const char *baseline_label,
-                                struct wl_error *err)
-{
-    const size_t at_once = trend->against_previous && trend->count > 2 ? 2 : trend->count;
-    enum wl_status status =
-        wl_comparison_make(trend->sources, at_once, baseline_label, &trend->comparison, err);
-    for (size_t i = at_once; status == WL_OK && i < trend->count; i++) {
-        struct wl_comparison step;
-        status = wl_comparison_make(&trend->sources[i - 1], 2, baseline_label, &step, err);
-        if (status == WL_OK)
-            status = append(&trend->comparison, &step, err);
-        wl_comparison_free(&step);
-    }
-    return status;
-}
-
 static const struct wl_summary *summary_of(const struct build *build)
 {
     return wl_group_summary(build->side.group, WL_WHOLE);
@@ -78,23 +42,23 @@ static struct wl_verdict between(const struct build *before, const struct build 
 }
 
 /* The length of the folder that all the files are in. */
-static size_t shared_folder_len(const struct wl_trend *trend)
+static size_t shared_folder_len(const struct wl_comparison *comparison)
 {
-    const char *first = trend->sources->path;
+    const char *first = comparison->sources->path;
     size_t len = strlen(first);
-    for (size_t i = 0; i < trend->count; i++)
+    for (size_t i = 0; i < comparison->source_count; i++)
         while (len > 0 &&
-               (first[len - 1] != '/' || strncmp(first, trend->sources[i].path, len) != 0))
+               (first[len - 1] != '/' || strncmp(first, comparison->sources[i].path, len) != 0))
             len--;
     return len;
 }
 
 /* Only a label that differs from the series' is part of the name. */
-static void add_build(struct series *series, const struct wl_trend *trend, size_t folder_len,
-                      struct wl_side side, const struct wl_pair *pair)
+static void add_build(struct series *series, const struct wl_comparison *comparison,
+                      size_t folder_len, struct wl_side side, const struct wl_pair *pair)
 {
     struct build *build = &series->builds[series->count++];
-    const struct wl_source *source = trend->sources;
+    const struct wl_source *source = comparison->sources;
     while (source->path != side.path)
         source++;
     const char *commit = wl_model_meta(source->model, WL_META_COMMIT);
@@ -108,17 +72,18 @@ static void add_build(struct series *series, const struct wl_trend *trend, size_
 }
 
 /* Takes the pair at `from`, and the later ones that descend from its baseline. */
-static void gather(struct series *series, const struct wl_trend *trend, size_t from, bool *taken)
+static void gather(struct series *series, const struct wl_comparison *comparison, size_t from,
+                   bool *taken)
 {
-    const struct wl_pair *pairs = trend->comparison.pairs;
-    const size_t folder_len = shared_folder_len(trend);
+    const struct wl_pair *pairs = comparison->pairs;
+    const size_t folder_len = shared_folder_len(comparison);
     series->count = 0;
-    add_build(series, trend, folder_len, pairs[from].baseline, NULL);
-    for (size_t i = from; i < trend->comparison.pair_count && series->count < WL_BUILDS_MAX; i++) {
+    add_build(series, comparison, folder_len, pairs[from].baseline, NULL);
+    for (size_t i = from; i < comparison->pair_count && series->count < WL_BUILDS_MAX; i++) {
         for (size_t k = 0; k < series->count && !taken[i]; k++) {
             taken[i] = series->builds[k].side.group == pairs[i].baseline.group;
             if (taken[i])
-                add_build(series, trend, folder_len, pairs[i].candidate, &pairs[i]);
+                add_build(series, comparison, folder_len, pairs[i].candidate, &pairs[i]);
         }
     }
     const struct wl_stats *figures = summary_of(series->builds)->figures;
@@ -226,7 +191,7 @@ static void put_rows(FILE *out, const struct series *series, bool markdown)
         {"change", 9},
         {"trend", -BAR_COLUMNS},
         {"verdict", -1}};
-    const struct wl_table table = {columns, WL_COUNT(columns), markdown};
+    const struct wl_table table = {columns, WL_COUNT(columns), markdown, "  "};
     wl_put_headings(out, &table);
     for (const struct build *build = series->builds; build < series->builds + series->count;
          build++) {
@@ -247,21 +212,32 @@ static void put_rows(FILE *out, const struct series *series, bool markdown)
     }
 }
 
-static void put_series(FILE *out, const struct wl_trend *trend, struct series *series,
+static void put_series(FILE *out, const struct wl_comparison *comparison, struct series *series,
                        bool markdown)
 {
-    const bool judged = find_steps(series, median_of(series->late));
-    if (series->early != series->late)
-        find_steps(series, median_of(series->early));
-    find_steps(series, LOST);
-    find_steps(series, SLOW);
+    /* Under --baseline a file can have several rows, and a step between those is not a build's. */
+    bool one_row_a_file = true;
+    for (size_t i = 1; i < series->count; i++)
+        one_row_a_file &= series->builds[i].side.path != series->builds[i - 1].side.path;
+    const bool judged = one_row_a_file && find_steps(series, median_of(series->late));
+    if (one_row_a_file) {
+        if (series->early != series->late)
+            find_steps(series, median_of(series->early));
+        find_steps(series, LOST);
+        find_steps(series, SLOW);
+    }
     wl_put_title(out, markdown,
                  wl_phrase("%s: medians, and the change in %s against the %s build",
                            wl_group_title(series->builds->side.group).text,
                            wl_figure_name(series->late),
-                           trend->against_previous ? "previous" : "first")
+                           comparison->against_previous ? "previous" : "first")
                      .text);
     put_rows(out, series, markdown);
+    if (!one_row_a_file) {
+        wl_put_sentence(out, markdown,
+                        "To find the build at which things changed, pick one --segment.");
+        return;
+    }
     bool any = false;
     for (const struct build *build = series->builds; build < series->builds + series->count;
          build++) {
@@ -287,12 +263,9 @@ static void put_series(FILE *out, const struct wl_trend *trend, struct series *s
                                : "There are too few samples to tell where things changed.");
 }
 
-enum wl_status wl_trend_write(FILE *out, const struct wl_trend *trend, bool markdown,
-                              struct wl_error *err)
+/* False when out of memory. */
+static bool put_trend(FILE *out, const struct wl_comparison *comparison, bool markdown)
 {
-    const struct wl_comparison *comparison = &trend->comparison;
-    if (trend->count < 3)
-        return (markdown ? wl_comparison_markdown : wl_comparison_text)(out, comparison, err);
     struct series *series = malloc(sizeof *series);
     bool *taken = calloc(comparison->pair_count + 1, sizeof *taken);
     const bool has_memory = series != NULL && taken != NULL;
@@ -300,17 +273,25 @@ enum wl_status wl_trend_write(FILE *out, const struct wl_trend *trend, bool mark
         if (taken[i])
             continue;
         fputs(i > 0 ? "\n" : "", out);
-        gather(series, trend, i, taken);
-        put_series(out, trend, series, markdown);
+        gather(series, comparison, i, taken);
+        put_series(out, comparison, series, markdown);
     }
     free(series);
     free(taken);
+    return has_memory;
+}
+
+enum wl_status wl_comparison_write(FILE *out, const struct wl_comparison *comparison, bool markdown,
+                                   struct wl_error *err)
+{
+    if (comparison->source_count < 3)
+        wl_comparison_tables(out, comparison, markdown);
+    else if (!put_trend(out, comparison, markdown))
+        return wl_fail(err, WL_ERR_FILE, "out of memory for the trend");
     if (comparison->simulated)
         wl_put_sentence(out, markdown,
                         "Figures from the simulated board come from a model, not from hardware.");
     for (size_t i = 0; markdown && i < comparison->warning_count; i++)
         wl_put_sentence(out, true, wl_phrase("Warning: %s.", comparison->warnings[i].text).text);
-    if (!has_memory)
-        return wl_fail(err, WL_ERR_FILE, "out of memory for the trend");
     return wl_finish_output(out, err);
 }

@@ -93,7 +93,7 @@ TEST(different_settings_are_warned_of_in_every_form)
     expect("fast.csv close.csv", 0, "no difference shown (~", warning);
     expect("fast.csv close.csv --json", 0, warning, warning);
     expect("fast.csv close.csv --markdown", 0, warning, warning);
-    expect("fast.csv close.csv --markdown", 0, "| - | too few samples (~22 more) |", warning);
+    expect("fast.csv close.csv --markdown", 0, "| - | too few samples (\\~22 more) |", warning);
 }
 
 TEST(the_json_gives_each_verdict)

@@ -61,6 +61,8 @@ TEST(each_build_has_a_row_and_the_change_is_pointed_to)
     expect("a.csv b.csv a.csv", 0, "No one build stands out.\n", "");
     expect("a.csv 1.csv 2.csv --against previous", 0,
            "but the last is slower than the first (+1.00 ms).", "");
+    expect("a.csv $(cat a.csv f.csv | sed 104d > both.csv; echo both.csv) b.csv --baseline x", 0,
+           "pick one --segment", "");
     expect("a.csv b.csv c.csv -S 3", 0, "too few samples to tell where", "");
 }
 

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "support/unit.h"
-#include "wirelag/compare.h"
+#include "wirelag/html.h"
 #include "wirelag/printf_rows.h"
 #include "wirelag/rng.h"
 
@@ -174,9 +174,10 @@ static enum wl_status as_comparisons(FILE *out, const struct wl_model *model, st
 {
     const struct wl_source source = {"a.csv", model};
     struct wl_comparison comparison;
-    assert_int_equal(wl_comparison_make(&source, 1, NULL, &comparison, err), WL_OK);
-    assert_int_equal(wl_comparison_text(out, &comparison, err), WL_OK);
-    assert_int_equal(wl_comparison_markdown(out, &comparison, err), WL_OK);
+    assert_int_equal(wl_comparison_make(&source, 1, NULL, false, &comparison, err), WL_OK);
+    assert_int_equal(wl_comparison_write(out, &comparison, false, err), WL_OK);
+    assert_int_equal(wl_comparison_write(out, &comparison, true, err), WL_OK);
+    assert_int_equal(wl_comparison_html(out, &comparison, &(struct wl_findings){0}, err), WL_OK);
     const enum wl_status status = wl_report_write_json(out, wl_comparison_json(&comparison), err);
     wl_comparison_free(&comparison);
     return status;
@@ -201,6 +202,37 @@ TEST(any_session_gives_plain_text_and_real_numbers)
         }
     }
     wl_model_free(model);
+}
+
+TEST(any_builds_give_a_trend_with_real_numbers)
+{
+    static const char *const paths[] = {"a.csv", "b.csv", "c.csv", "d.csv", "e.csv", "f.csv"};
+    struct wl_model *models[WL_COUNT(paths)];
+    struct wl_source sources[WL_COUNT(paths)];
+    struct wl_rng rng = {18};
+    struct wl_error err;
+    for (size_t i = 0; i < WL_COUNT(paths); i++)
+        sources[i] = (struct wl_source){paths[i], models[i] = wl_model_new()};
+    for (size_t trial = 0; trial < 60; trial++) {
+        struct wl_comparison comparison;
+        char *text = NULL;
+        size_t len = 0;
+        FILE *out = open_memstream(&text, &len);
+        draw_session(models[trial % WL_COUNT(paths)], &rng);
+        assert_int_equal(
+            wl_comparison_make(sources, 3 + trial % 4, NULL, trial % 3 == 0, &comparison, &err),
+            WL_OK);
+        assert_int_equal(wl_comparison_write(out, &comparison, false, &err), WL_OK);
+        assert_int_equal(wl_comparison_html(out, &comparison, &(struct wl_findings){0}, &err),
+                         WL_OK);
+        fclose(out);
+        if (strstr(text, "nan") || strstr(text, "inf"))
+            fail_msg("%s", text);
+        free(text);
+        wl_comparison_free(&comparison);
+    }
+    for (size_t i = 0; i < WL_COUNT(paths); i++)
+        wl_model_free(models[i]);
 }
 
 TEST(any_format_is_refused_or_prints)
@@ -234,6 +266,7 @@ int main(void)
         cmocka_unit_test(kinds_of_key_share_one_table_with_the_worst_first),
         cmocka_unit_test(the_ranking_puts_the_best_first_and_the_lossy_last),
         cmocka_unit_test(any_session_gives_plain_text_and_real_numbers),
+        cmocka_unit_test(any_builds_give_a_trend_with_real_numbers),
         cmocka_unit_test(any_format_is_refused_or_prints),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
