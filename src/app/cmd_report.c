@@ -15,6 +15,10 @@ static const struct wl_option options[] = {
     {"markdown", 0, WL_OPTION_FLAG, .help = "print an evidence page"},
     {"key", 0, WL_OPTION_COUNT, "SEQ", .help = "print one key in full: its time, bytes and screen",
      .min = 1, .max = 1e15, .command_line_only = true},
+    {"what-if", 0, WL_OPTION_TEXT, "SETTINGS",
+     .help =
+         "predict the times at another frame-rate cap or baud rate, such as fps=120,baud=921600",
+     .command_line_only = true},
     {"svg", 0, WL_OPTION_PATH, "FILE",
      .help = "also draw the histograms into FILE; with -, print only that",
      .command_line_only = true},
@@ -134,6 +138,10 @@ static enum wl_status read_request(const struct wl_args *args, struct request *r
     if ((request->rows.format != NULL && wl_row_format_check(&request->rows, err) != WL_OK) ||
         choose_form(args, request, err) != WL_OK)
         return WL_ERR_USAGE;
+    if (wl_arg_text(args, "what-if") != NULL && (request->form == SCRIPT || request->form == KEY))
+        return wl_fail(
+            err, WL_ERR_USAGE,
+            "a prediction is part of the summary; --what-if does not go with --key, -m or -f");
     return wl_checks_validate(args, err);
 }
 
@@ -172,6 +180,8 @@ static enum wl_status run_report(struct wl_args *args, struct wl_error *err)
     if (status == WL_OK && wl_model_meta(model, WL_META_SELECTION) != NULL &&
         wl_arg_nth(args, "check", 0) == NULL)
         status = wl_selection_require_samples(model, request.path, err);
+    if (status == WL_OK && wl_arg_text(args, "what-if") != NULL)
+        status = wl_report_what_if(model, wl_arg_text(args, "what-if"), err);
     if (status == WL_OK)
         wl_checks_apply(args, model, true, &findings);
     for (size_t i = 0; status == WL_OK && i < WL_COUNT(files); i++)

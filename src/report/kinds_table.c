@@ -3,6 +3,7 @@
 
 #include "causes.h"
 #include "markup.h"
+#include "prediction.h"
 #include "wirelag/kinds.h"
 
 bool wl_is_in_a_table(const struct wl_model *model, const struct wl_group *group)
@@ -33,6 +34,29 @@ static void put_kind(FILE *out, const struct wl_table *table, const struct wl_gr
     wl_put_row(out, table, cells, false);
 }
 
+static void put_item(FILE *out, const char *sentence)
+{
+    wl_put_indented(out, 2, sentence);
+}
+
+/* The frame clock is the board's, so the first kind that shows it speaks for all. */
+static void put_diagnosis(FILE *out, const struct wl_model *model, const struct wl_kinds *kinds)
+{
+    for (size_t i = 0; i < kinds->count; i++) {
+        const struct wl_pacing *pacing = &wl_group_summary(kinds->groups[i], WL_WHOLE)->pacing;
+        if (pacing->kind != WL_PACING_UNKNOWN && pacing->kind != WL_PACING_NONE) {
+            wl_put_note(out, wl_pacing_text(pacing).text);
+            break;
+        }
+    }
+    wl_put_kind_causes(out, model, kinds);
+    for (size_t i = 0; wl_model_meta(model, "what_if") != NULL && i < kinds->count; i++) {
+        fprintf(out, "%s%s:\n", i == 0 ? "\n" : "",
+                wl_workload_name(wl_group_workload(kinds->groups[i])));
+        wl_each_prediction(out, model, kinds->groups[i], put_item);
+    }
+}
+
 void wl_put_kinds_as(FILE *out, const struct wl_model *model, bool markdown)
 {
     for (size_t segment = 0; segment < wl_model_segment_count(model); segment++) {
@@ -61,8 +85,8 @@ void wl_put_kinds_as(FILE *out, const struct wl_model *model, bool markdown)
         for (size_t i = 0; i < kinds.count; i++)
             put_kind(out, &table, kinds.groups[i]);
         wl_put_sentence(out, markdown, wl_worst_kind_phrase(&kinds).text);
-        if (!markdown) /* the evidence page has every kind's causes */
-            wl_put_kind_causes(out, model, &kinds);
+        if (!markdown) /* the evidence page has these for every kind */
+            put_diagnosis(out, model, &kinds);
     }
 }
 

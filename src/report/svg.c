@@ -348,12 +348,15 @@ static void put_marks(FILE *out, const struct wl_model *model)
     int lost_x = 0;
     for (size_t i = 0; i < count; i++) {
         const struct wl_record key = wl_model_sample(model, i);
+        /* Each join takes out the line break before it, so the two are one stretch. */
+        const bool joins = key.sample.workload == WL_WORKLOAD_JOIN && last != NULL &&
+                           last == wl_model_group(model, key.segment, WL_WORKLOAD_ENTER);
         const struct wl_group *group = wl_model_group(model, key.segment, key.sample.workload);
         const int x = TIMELINE_LEFT + DOT * (int)(i * DOTS_ACROSS / count);
         if (key.sample.outcome == WL_OUTCOME_LOST && x > lost_x)
             fprintf(out, "<path d=\"M%d %dv8\" stroke=\"#cf222e\" stroke-width=\"2\"/>\n",
                     (lost_x = x) + 1, TIMELINE_TOP - 12);
-        if (group == last || !is_on_timeline(&key.sample))
+        if (group == last || joins || !is_on_timeline(&key.sample))
             continue;
         last = group;
         if (x > line_x)
@@ -363,6 +366,9 @@ static void put_marks(FILE *out, const struct wl_model *model)
         wl_text_copy(name, sizeof name,
                      wl_model_segment_count(model) > 1 ? wl_group_title(group).text
                                                        : wl_workload_name(key.sample.workload));
+        if (key.sample.workload == WL_WORKLOAD_ENTER &&
+            wl_model_group(model, key.segment, WL_WORKLOAD_JOIN) != NULL)
+            wl_text_append(name, sizeof name, " and join");
         const int end_x = x + CHARACTER_WIDTH * (int)strlen(name);
         if (x >= free_x && end_x <= WIDTH) {
             put_small(out, x, TIMELINE_TOP - 18, "start", name);

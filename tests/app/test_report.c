@@ -239,6 +239,23 @@ TEST(a_trace_is_written_like_any_other_file)
            "--html and --perfetto name the same");
 }
 
+TEST(a_prediction_is_added_to_the_summary_and_checks_ignore_it)
+{
+    expect("awk 'BEGIN { print \"rtt_us,settle_us,bytes,sent_bytes,baud,frame_bits\";"
+           "for (i = 0; i < 100; i++) print 3000 + i \",\" 102000 + i \",100,1,10000,10\" }' > "
+           "paced.csv",
+           0, "", "");
+    expect_json("paced.csv --what-if baud=100000 --check 'settle.min>100ms'",
+                "round(s[0][\"prediction\"][\"settle_us\"][\"median\"] / 1000)", "11\n");
+    expect("wirelag report paced.csv --what-if baud=100000 --html - | grep -c 'Predicted'", 0,
+           "1\n", "");
+    expect("sed '1s/$/,workload/; 2,51s/$/,enter/; 52,$s/$/,page/' paced.csv | wirelag report - "
+           "--what-if baud=100000 | grep -c Predicted",
+           0, "2\n", "");
+    expect("wirelag report paced.csv --what-if colour=red", 2, "", "give fps=N");
+    expect("wirelag report paced.csv --what-if baud=100000 -m", 2, "", "does not go with");
+}
+
 TEST(the_evidence_page_has_its_sections)
 {
     expect("wirelag report s.csv --markdown | grep '^## \\|^| a | typing | [1r]\\|^    '", 0,
@@ -292,6 +309,7 @@ int main(void)
         cmocka_unit_test(a_picture_replaces_nothing_unasked),
         cmocka_unit_test(one_key_is_printed_in_full),
         cmocka_unit_test(a_trace_is_written_like_any_other_file),
+        cmocka_unit_test(a_prediction_is_added_to_the_summary_and_checks_ignore_it),
         cmocka_unit_test(the_evidence_page_has_its_sections),
         cmocka_unit_test(a_label_stays_text_in_every_form),
         cmocka_unit_test(checks_set_the_exit_status),
