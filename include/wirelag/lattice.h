@@ -15,6 +15,7 @@ struct wl_lattice {
     double period_ns; /* 0 if there is none */
     double shift_ns;
     double noise_ns;        /* the deviation of an interval from the lattice, strays apart */
+    double strays;          /* their share of the intervals */
     double period_error_ns; /* these two are standard errors */
     double shift_error_ns;
 };

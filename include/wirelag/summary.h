@@ -51,7 +51,7 @@ void wl_moments_add(struct wl_moments *moments, int64_t value, uint64_t seq);
 struct wl_stats wl_moments_stats(const struct wl_moments *moments); /* without percentiles */
 
 enum wl_pacing_kind {
-    WL_PACING_UNKNOWN,
+    WL_PACING_UNKNOWN, /* with a period: a timer or a sleep, which cannot be told apart yet */
     WL_PACING_NONE,
     WL_PACING_TICK,     /* frames are on a free-running timer */
     WL_PACING_SLEEP,    /* the loop looks, draws if need be, and sleeps */
@@ -64,23 +64,28 @@ struct wl_pacing {
                          under */
     double low_ns;
     double high_ns;
-    double wait_ns;  /* of the median key */
-    bool by_adapter; /* it is unknown because what showed may be a USB adapter's timer */
+    double wait_ns; /* of the median key */
+    double strays;  /* the share of responses that were off the clock, as uneven work makes them */
 };
 
 /* Whether every key waits for a share of the period. */
 static inline bool wl_pacing_has_phase(const struct wl_pacing *pacing)
 {
-    return pacing->kind == WL_PACING_TICK || pacing->kind == WL_PACING_SLEEP;
+    return pacing->period_ns > 0 && pacing->kind != WL_PACING_THROTTLE;
 }
 
-/* The cap: from the pacing, or else from RTTs that spread evenly over a band one frame wide. */
+static inline bool wl_pacing_is_known(const struct wl_pacing *pacing)
+{
+    return pacing->period_ns > 0 || pacing->kind == WL_PACING_NONE;
+}
+
+/* The period as a cap. */
 struct wl_frame_rate {
     bool found;
     double fps; /* the estimate, and its 95% interval */
     double low_fps;
     double high_fps;
-    double round_fps; /* the one usual cap that fits, such as 30; 0 if none or several do */
+    double round_fps; /* the usual cap that it is close to, such as 30; or 0 */
 };
 
 /* Where the median settle time goes. The parts add up to it. */
@@ -136,9 +141,6 @@ struct wl_unit wl_unit_for(double ns);
 
 /* Three significant digits and a unit, in ASCII: "412 us", "17.4 ms", "2.00 s". Returns `out`. */
 const char *wl_time_text(double ns, char out[WL_TIME_TEXT_SIZE]);
-
-/* "looks like a 30 fps cap (29.1 to 31.0)". Empty unless found. Returns `out`. */
-const char *wl_frame_rate_text(const struct wl_frame_rate *rate, char out[WL_SENTENCE_SIZE]);
 
 const char *wl_pacing_name(enum wl_pacing_kind kind); /* "tick", "sleep" and so on */
 

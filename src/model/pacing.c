@@ -12,6 +12,7 @@
 #define HELD_NS 750e3        /* a wait this much longer than others is no jitter */
 #define UNEVEN_WORK_NS 100e3 /* from one key to the next, as along a line */
 #define INTERRUPTION_NS (20 * WL_MS)
+#define STRAYS_MAX 0.33
 #define HELD_KEY_HZ 30
 
 enum { FEWEST_KEYS = 12, FAR_KEYS = 12, KEYS_SEARCHED = 1024 };
@@ -152,21 +153,22 @@ static bool is_an_adapter(const struct wl_shared *shared, const struct wl_picks 
 /* A timer keeps its phase over many keys. Under a sleep, each frame moves it. */
 static struct wl_pacing clock_of(const struct evidence *seen, struct wl_lattice lattice)
 {
-    const struct wl_pacing sleep =
-        paced(WL_PACING_SLEEP, lattice.period_ns, lattice.period_error_ns);
-    if (fabs(remainder(lattice.shift_ns, lattice.period_ns)) >
-        4 * lattice.shift_error_ns + UNEVEN_WORK_NS)
-        return sleep;
-    if (seen->far.count < FEWEST_KEYS / 2)
-        return (struct wl_pacing){0};
-    const struct wl_lattice near =
-        wl_lattice_fit(lattice, seen->intervals.ns, seen->intervals.count, false);
-    const struct wl_lattice far = wl_lattice_fit(near, seen->far.ns, seen->far.count, false);
-    const double wander =
-        far.period_ns > 0 ? far.noise_ns / (lattice.noise_ns + UNEVEN_WORK_NS / 2) : INFINITY;
-    if (wander < 2)
-        return paced(WL_PACING_TICK, far.period_ns, far.period_error_ns);
-    return wander > 3 && seen->far.count >= 2 * FAR_KEYS ? sleep : (struct wl_pacing){0};
+    const double shift_ns = fabs(remainder(lattice.shift_ns, lattice.period_ns));
+    enum wl_pacing_kind kind = shift_ns > 4 * lattice.shift_error_ns + UNEVEN_WORK_NS
+                                   ? WL_PACING_SLEEP
+                                   : WL_PACING_UNKNOWN;
+    if (kind == WL_PACING_UNKNOWN && seen->far.count >= FAR_KEYS / 2) {
+        const struct wl_lattice near =
+            wl_lattice_fit(lattice, seen->intervals.ns, seen->intervals.count, false);
+        const struct wl_lattice far = wl_lattice_fit(near, seen->far.ns, seen->far.count, false);
+        const double wander =
+            far.period_ns > 0 ? far.noise_ns / (lattice.noise_ns + UNEVEN_WORK_NS / 2) : INFINITY;
+        if (wander < 1.5)
+            return paced(WL_PACING_TICK, far.period_ns, far.period_error_ns);
+        if (wander > 2 && seen->far.count >= 2 * FAR_KEYS)
+            kind = WL_PACING_SLEEP;
+    }
+    return paced(kind, lattice.period_ns, lattice.period_error_ns);
 }
 
 /* Frames that were held back come at one interval, and other keys do not wait. A session with no
@@ -219,11 +221,12 @@ struct wl_pacing wl_pacing_of(const struct wl_group *group, size_t start,
     const double band_ns = spread(&seen.rtts, 0.1);
     if (lattice.period_ns > 0) {
         /* Half the true period fits as well, but leaves the RTTs far wider than itself. */
-        const bool by_adapter = is_an_adapter(group->shared, picks, lattice.period_ns);
-        if (band_ns > 1.3 * lattice.period_ns || by_adapter)
-            return (struct wl_pacing){.by_adapter = by_adapter};
+        if (band_ns > 1.3 * lattice.period_ns || lattice.strays > STRAYS_MAX ||
+            is_an_adapter(group->shared, picks, lattice.period_ns))
+            return unknown;
         struct wl_pacing pacing = clock_of(&seen, lattice);
         pacing.wait_ns = pacing.period_ns / 2;
+        pacing.strays = lattice.strays;
         return pacing;
     }
     /* Keys at any phase were answered alike, and erases were not held back either. */
@@ -231,6 +234,20 @@ struct wl_pacing wl_pacing_of(const struct wl_group *group, size_t start,
         seen.redraws.count >= 2 && seen.held.count <= seen.redraws.count / 4)
         return (struct wl_pacing){WL_PACING_NONE, .high_ns = quantile(&seen.redraws, 0.5)};
     return throttle_of(&seen);
+}
+
+struct wl_frame_rate wl_frame_rate_of(const struct wl_pacing *pacing)
+{
+    static const double usual[] = {2,  4,  5,  8,  10, 12,  15,  20,  24,  25, 30,
+                                   40, 50, 60, 75, 90, 100, 120, 144, 200, 240};
+    if (pacing->period_ns == 0)
+        return (struct wl_frame_rate){0};
+    struct wl_frame_rate rate = {true, WL_S / pacing->period_ns, WL_S / pacing->high_ns,
+                                 WL_S / pacing->low_ns, 0};
+    for (size_t i = 0; i < WL_COUNT(usual); i++)
+        if (fabs(rate.fps / usual[i] - 1) < 0.015) /* takes in a sleep of 33 ms */
+            rate.round_fps = usual[i];
+    return rate;
 }
 
 const char *wl_pacing_name(enum wl_pacing_kind kind)
@@ -243,9 +260,10 @@ struct wl_phrase wl_pacing_text(const struct wl_pacing *pacing)
 {
     static const char *const ways[] = {[WL_PACING_TICK] = "Frames are on a timer, every",
                                        [WL_PACING_SLEEP] = "The firmware's loop sleeps for",
+                                       [WL_PACING_UNKNOWN] = "Keys wait for a timer or a sleep of",
                                        [WL_PACING_THROTTLE] = "Frames are throttled to one in"};
     char time[WL_TIME_TEXT_SIZE];
-    if (pacing->kind == WL_PACING_UNKNOWN)
+    if (!wl_pacing_is_known(pacing))
         return (struct wl_phrase){""};
     if (pacing->kind == WL_PACING_NONE)
         return wl_phrase("No frame cap: keys are drawn at once, in frames as little as %s apart.",

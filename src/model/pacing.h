@@ -24,8 +24,6 @@ struct wl_pacing wl_pacing_of(const struct wl_group *group, size_t start,
  * that is narrower. */
 void wl_narrow_by_phase(const struct wl_picks *picks, struct wl_summary *summary);
 
-/* From the pacing, or else from the shape of the RTTs. */
-struct wl_frame_rate wl_frame_rate_of(const struct wl_pacing *pacing, const struct wl_group *group,
-                                      const struct wl_picks *picks);
+struct wl_frame_rate wl_frame_rate_of(const struct wl_pacing *pacing);
 
 #endif

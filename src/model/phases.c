@@ -8,11 +8,10 @@
 #include "pacing.h"
 
 #define Z_95 1.959964
-/* In keys squared. Two changes of side come of the band's shape, and stand for less chance than
- * others, though for some: a rare stall may not have been seen yet. Any more are so few that they
- * may well understate it. */
-#define LEAST_VARIANCE 0.5
-#define MARGIN 1.6
+#define LEAST_VARIANCE 0.4 /* keys squared, for a rare stall that has not been seen yet */
+#define MARGIN 3.5         /* changes of side are so few that they may well understate it */
+#define TAIL_MARGIN \
+    1.4 /* a stall at any phase falls beyond a p95, but only half of them move a median */
 
 enum { FEWEST_KEYS = 12 };
 
@@ -57,16 +56,22 @@ static void trace(struct key *keys, size_t count, struct point *curve)
         arcs[i] = keys[i].before + keys[i].after;
     qsort(keys, count, sizeof *keys, by_time);
     const double unit = 1 / (double)(count * count);
-    double share = 0, variance = 0;
+    double share = 0, sum = 0;
+    int changes = 0;
     for (size_t i = 0; i < count; i++) {
         const size_t place = keys[i].place;
         const size_t neighbours[] = {(place + 1) % count, (place + count - 1) % count};
         below[place] = true;
-        for (size_t side = 0; side < 2; side++)
-            variance +=
-                (below[neighbours[side]] ? -1 : 1) * arcs[place] * arcs[neighbours[side]] / 2;
+        for (size_t side = 0; side < 2; side++) {
+            const int change = below[neighbours[side]] ? -1 : 1;
+            changes += change;
+            sum += change * (pow(arcs[place], 2) + pow(arcs[neighbours[side]], 2)) / 4;
+        }
+        /* Two changes come of the band's shape, and only their place within an arc is chance. */
+        const double variance =
+            changes > 0 ? fmax(sum, 0) / changes * (1.0 / 3 + MARGIN * (changes - 2)) : 0;
         curve[i] = (struct point){keys[i].ns, share + keys[i].before,
-                                  sqrt(LEAST_VARIANCE * unit + MARGIN * fmax(variance - unit, 0))};
+                                  sqrt(variance + LEAST_VARIANCE * unit)};
         share += arcs[place];
     }
 }
@@ -96,8 +101,9 @@ static void narrow(struct wl_quantile *quantile, const struct point *curve, size
 {
     /* A wrong period stretches the band about its middle. */
     const double stretch_ns = (fraction - 0.5) * (pacing->high_ns - pacing->period_ns);
-    const double low_ns = crossing_ns(curve, count, fraction, Z_95) - stretch_ns;
-    const double high_ns = crossing_ns(curve, count, fraction, -Z_95) + stretch_ns;
+    const double errors = Z_95 * (fraction > 0.5 ? TAIL_MARGIN : 1);
+    const double low_ns = crossing_ns(curve, count, fraction, errors) - stretch_ns;
+    const double high_ns = crossing_ns(curve, count, fraction, -errors) + stretch_ns;
     if (quantile->bounded && high_ns - low_ns < quantile->high_ns - quantile->low_ns)
         *quantile = (struct wl_quantile){quantile->ns, true, low_ns, high_ns,
                                          crossing_ns(curve, count, fraction, 0) - quantile->ns};

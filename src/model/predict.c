@@ -9,6 +9,7 @@
 #include "wirelag/line.h"
 
 #define DOUBT_MAX 0.1 /* of the predicted median */
+#define STRAYS_MAX 0.12
 #define GOLDEN_RATIO 0.6180339887498949
 
 static bool parse_setting(char *name, struct wl_what_if *what_if)
@@ -53,10 +54,12 @@ static const char *refusal_of(const struct wl_summary *summary, size_t keys,
         return "it takes keys that are sent and answered one at a time";
     if (what_if.baud != 0 && !summary->split.found)
         return "the session does not show what time the wire takes";
-    if (kind == WL_PACING_UNKNOWN && (what_if.fps != 0 || keys < 50))
+    if (!wl_pacing_is_known(&summary->pacing) && (what_if.fps != 0 || keys < 50))
         return "it is not known how the firmware paces its frames";
     if (kind == WL_PACING_NONE && isfinite(what_if.fps) && what_if.fps != 0)
         return "the firmware has no cap, and the times would depend on the kind that it got";
+    if (summary->pacing.strays > STRAYS_MAX && what_if.fps > WL_S / summary->pacing.period_ns)
+        return "the board's work is uneven, and the waits for a frame hide by how much";
     /* The probe's own pause is at least its quiet window. */
     if (kind == WL_PACING_THROTTLE && what_if.fps != 0 &&
         (what_if.fps < 25 || summary->pacing.period_ns > 41e6))
@@ -74,7 +77,7 @@ static double doubt_about_work_ns(const struct wl_summary *summary, const struct
     for (size_t i = 0; i < picks->count; i++)
         if ((double)picks->figures_ns[WL_FIGURE_RTT][i] < top_ns + summary->pacing.period_ns)
             rtts_ns[i] = picks->figures_ns[WL_FIGURE_RTT][i];
-    return fmax((median->high_ns - median->low_ns) / 5,
+    return fmax((median->high_ns - median->low_ns) / 3.5,
                 (wl_quantile_of(rtts_ns, picks->count, 0.997) - top_ns) / 2);
 }
 

@@ -150,7 +150,7 @@ struct wl_split wl_split_of(const struct wl_tally *tally, enum wl_workload workl
         .wire_out_ns = out_ns * scale,
         .board_ns = board_ns,
         .wire_back_ns = (wire_ns - out_ns) * scale,
-        .knows_wait = summary->pacing.kind != WL_PACING_UNKNOWN,
+        .knows_wait = wl_pacing_is_known(&summary->pacing),
         .frame_wait_ns = wait_ns,
         .work_ns = board_ns - wait_ns,
     };

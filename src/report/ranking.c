@@ -7,6 +7,8 @@
 #include "wirelag/kinds.h"
 #include "words.h"
 
+enum { LABEL_AND_VERDICT_COLUMNS = 34 }; /* what the figures leave of 80 */
+
 struct entry {
     size_t segment;
     const struct wl_summary *summary;
@@ -103,38 +105,42 @@ static void put_table(FILE *out, const struct wl_model *model, const struct entr
         label_columns = columns > label_columns ? columns : label_columns;
     }
     fprintf(out, "     %-*s %5s %5s %8s %8s %8s  %s\n", label_columns, "segment", "keys", "lost",
-            "median", "p95", wl_figure_name(beside), "against the best (95% interval)");
+            "median", "p95", wl_figure_name(beside), "against the best (95%)");
     for (size_t i = 0; i < count; i++) {
         const struct wl_summary *summary = entries[i].summary;
         const struct wl_stats *stats = &summary->figures[figure];
         const struct wl_stats *other = &summary->figures[beside];
         fprintf(out, "%3zu  ", i + 1);
         wl_put_padded(out, label_of(model, &entries[i]).text, label_columns);
-        fprintf(out, " %5" PRIu64 " %5" PRIu64 " %8s %8s %8s  %s", summary->counts.sent,
+        fprintf(out, " %5" PRIu64 " %5" PRIu64 " %8s %8s %8s", summary->counts.sent,
                 summary->counts.status[WL_OUTCOME_LOST], cell(stats, stats->median.ns).text,
-                cell(stats, stats->p95.ns).text, cell(other, other->median.ns).text,
-                against_best(entries, &entries[i], figure).text);
+                cell(stats, stats->p95.ns).text, cell(other, other->median.ns).text);
+        struct wl_phrase rest = against_best(entries, &entries[i], figure);
         if (summary->counts.slow > 0)
-            fprintf(out, "; %" PRIu64 " slow", summary->counts.slow);
+            wl_text_append(rest.text, sizeof rest.text, "; %" PRIu64 " slow", summary->counts.slow);
         for (enum wl_outcome outcome = WL_OUTCOME_WRONG; outcome <= WL_OUTCOME_UNKNOWN; outcome++) {
             if (summary->counts.status[outcome] > 0)
-                fprintf(out, "; %" PRIu64 " %s", summary->counts.status[outcome],
-                        wl_outcome_name(outcome));
+                wl_text_append(rest.text, sizeof rest.text, "; %" PRIu64 " %s",
+                               summary->counts.status[outcome], wl_outcome_name(outcome));
         }
-        fputc('\n', out);
+        const bool fits = label_columns + (int)strlen(rest.text) <= LABEL_AND_VERDICT_COLUMNS;
+        fputs(fits ? "" : "\n", out);
+        wl_put_indented(out, fits ? 2 : 7, rest.text);
     }
 }
 
-static void put_frame_rates(FILE *out, const struct wl_model *model, const struct entry *entries,
-                            size_t count)
+static void put_pacings(FILE *out, const struct wl_model *model, const struct entry *entries,
+                        size_t count)
 {
     const char *gap = "\n";
     for (size_t i = 0; i < count; i++) {
-        char hint[WL_SENTENCE_SIZE];
-        if (!entries[i].summary->frame_rate.found)
+        if (!wl_pacing_is_known(&entries[i].summary->pacing))
             continue;
-        fprintf(out, "%s     %s %s\n", gap, label_of(model, &entries[i]).text,
-                wl_frame_rate_text(&entries[i].summary->frame_rate, hint));
+        fputs(gap, out);
+        wl_put_indented(out, 5,
+                        wl_phrase("%s: %s", label_of(model, &entries[i]).text,
+                                  wl_pacing_text(&entries[i].summary->pacing).text)
+                            .text);
         gap = "";
     }
 }
@@ -166,7 +172,7 @@ static void rank_workload(FILE *out, const struct wl_model *model, enum wl_workl
             wl_figure_name(figure),
             any_missed ? "; settings with lost or wrong keys come last" : "");
     put_table(out, model, entries, count, figure);
-    put_frame_rates(out, model, entries, count);
+    put_pacings(out, model, entries, count);
 }
 
 /* The kind of key whose median settle time differs most by segment. */

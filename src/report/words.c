@@ -305,12 +305,8 @@ void wl_each_finding(FILE *out, const struct wl_model *model, const struct wl_gr
                          .text);
         put(out, wl_split_text(&summary->split, text));
     }
-    if (summary->pacing.kind != WL_PACING_UNKNOWN)
+    if (wl_pacing_is_known(&summary->pacing))
         put(out, wl_pacing_text(&summary->pacing).text);
-    else if (summary->frame_rate.found)
-        put(out, wl_phrase("RTTs spread evenly over a band: %s.",
-                           wl_frame_rate_text(&summary->frame_rate, text))
-                     .text);
     if (summary->pacing.kind == WL_PACING_THROTTLE)
         put(out, wl_throttle_text(&summary->pacing).text);
     wl_each_prediction(out, model, group, put);

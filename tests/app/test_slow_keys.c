@@ -93,7 +93,7 @@ TEST(a_comparison_has_rows_for_them_and_the_gate_fails)
 TEST(a_replay_ends_on_a_ranking_by_the_figure_that_moved)
 {
     expect("(cat always; tail -n +2 even) | awk -F, -v OFS=, 'NR > 2 { $2 = NR } 1' > both && "
-           "wirelag replay both | tail -n 5",
+           "wirelag replay both | tail -n 6",
            0, "typing, ranked by median settle time:");
     expect("wirelag replay both | tail -n 1", 0,
            "slower: +122 ms (+122 to +122 ms); but rtt -400 us; 200 slow");

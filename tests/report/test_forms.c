@@ -54,19 +54,15 @@ TEST(the_ranking_puts_the_best_first_and_the_lossy_last)
     assert_string_equal(
         text,
         "typing, ranked by median visible time; settings with lost or wrong keys come last:\n\n"
-        "     segment  keys  lost   median      p95   settle  against the best (95% interval)\n"
+        "     segment  keys  lost   median      p95   settle  against the best (95%)\n"
         "  1  fps=60    100     0  9.25 ms  16.7 ms  10.3 ms  best\n"
-        "  2  fps=50    100     0  10.9 ms  19.8 ms  11.9 ms  no difference shown (~180 more)\n"
-        "  3  fps=30    100     0  17.5 ms  32.3 ms  18.5 ms  slower: +8.25 ms (+4.34 to +12.2 "
-        "ms)\n"
-        "  4  fps=240   100    20  3.10 ms  4.92 ms  4.10 ms  faster: -6.15 ms (-7.96 to -4.33 "
-        "ms); "
-        "more lost\n"
+        "  2  fps=50    100     0  10.9 ms  19.8 ms  11.9 ms\n"
+        "       no difference shown (~180 more)\n"
+        "  3  fps=30    100     0  17.5 ms  32.3 ms  18.5 ms\n"
+        "       slower: +8.25 ms (+4.34 to +12.2 ms)\n"
+        "  4  fps=240   100    20  3.10 ms  4.92 ms  4.10 ms\n"
+        "       faster: -6.15 ms (-7.96 to -4.33 ms); more lost\n"
         "  5  dead      100   100        -        -        -  no data\n\n"
-        "     fps=60 looks like a 60 fps cap (54.3 to 64.5)\n"
-        "     fps=50 looks like a 50 fps cap (45.2 to 53.8)\n"
-        "     fps=30 looks like a 30 fps cap (27.1 to 32.3)\n"
-        "     fps=240 looks like a 240 fps cap (216 to 262)\n\n"
         "Not tried: Enter, scrolling and paging. --workload edit times those.\n\n"
         "The board is simulated: these figures come from a model, not from hardware.\n");
     free(text);

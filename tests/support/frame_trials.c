@@ -258,7 +258,7 @@ double frame_prediction_error(struct paced_board from, const char *what_if, stru
     double worst = -1;
     const struct wl_summary *measured =
         prediction.refusal != NULL ? NULL
-                                   : wl_group_summary(frame_trial(model, to, 200, ~seed), WL_WHOLE);
+                                   : wl_group_summary(frame_trial(model, to, 600, ~seed), WL_WHOLE);
     for (enum wl_figure figure = 0; measured != NULL && figure < WL_FIGURE_COUNT; figure++) {
         worst = fmax(worst, 100 * fabs(prediction.figures[figure].median_ns /
                                            measured->figures[figure].median.ns -

@@ -1,0 +1,139 @@
+/* The frame clock from the probe to the verdict, in a few of the trials that the benchmark has many
+ * of. */
+#include "support/unit.h"
+
+#include <math.h>
+
+#include "support/frame_trials.h"
+
+#define TICK(rate) .kind = WL_PACING_TICK, .fps = (rate), .jitter_ns = 500 * WL_US
+#define SLEEP(rate) .kind = WL_PACING_SLEEP, .fps = (rate), .jitter_ns = 500 * WL_US
+#define NONE .kind = WL_PACING_NONE, .jitter_ns = 500 * WL_US
+
+static struct wl_summary summary_of(struct paced_board board, size_t keys)
+{
+    struct wl_model *model = wl_model_new();
+    const struct wl_summary summary =
+        *wl_group_summary(frame_trial(model, board, keys, 1), WL_WHOLE);
+    wl_model_free(model);
+    return summary;
+}
+
+TEST(each_kind_is_told_with_its_period_and_the_median_is_close)
+{
+    static const double caps[] = {10, 60, 240};
+    for (enum wl_pacing_kind kind = WL_PACING_TICK; kind <= WL_PACING_THROTTLE; kind++) {
+        for (size_t i = 0; i < WL_COUNT(caps); i++) {
+            const struct frame_accuracy got = frame_accuracy(
+                (struct paced_board){kind, caps[i], .jitter_ns = 500 * WL_US}, 100, 10);
+            assert_true(got.kind_right > 89 && got.kind_wrong == 0 && got.period_covered > 89);
+            assert_true(got.period_worst < (kind == WL_PACING_TICK ? 0.1 : 2));
+            /* At random phases it would be 5. */
+            assert_true(kind == WL_PACING_THROTTLE || got.median_rms < (caps[i] < 100 ? 1.5 : 3));
+        }
+    }
+}
+
+TEST(the_simulated_boards_pacing_is_told_and_its_time_divided)
+{
+    static const struct {
+        const char *settings;
+        const char *sentence;
+        double wait_ms;
+    } cases[] = {
+        {"think=3ms", "Frames are on a timer, every 33.333 ms (+/-0.001): 30.00 fps.", 16.7},
+        {"think=3ms pacing=sleep fps=50 stages=on", "The firmware's loop sleeps for 20.0", 10},
+        {"think=3ms pacing=throttle fps=15", "Frames are throttled to one in 66.7 ms", 0},
+        {"think=3ms fps=off", "No frame cap: keys are drawn at once", 0},
+        {"think=3ms fps=off coalesce=off stages=on", "No frame cap", 0},
+    };
+    for (size_t i = 0; i < WL_COUNT(cases); i++) {
+        const struct wl_summary summary =
+            summary_of((struct paced_board){.sim = cases[i].settings}, 100);
+        char text[WL_SENTENCE_SIZE];
+        assert_contains(wl_pacing_text(&summary.pacing).text, cases[i].sentence);
+        assert_true(summary.split.knows_wait && fabs(summary.split.work_ns - 3e6) < 0.3e6);
+        assert_true(fabs(summary.split.frame_wait_ns / 1e6 - cases[i].wait_ms) < 0.7);
+        assert_int_equal(strstr(wl_split_text(&summary.split, text), "Waiting for a frame") != NULL,
+                         cases[i].wait_ms > 0);
+        assert_int_equal(strstr(wl_throttle_text(&summary.pacing).text,
+                                "held down, a key waits up to 66.7 ms") != NULL,
+                         i == 2);
+    }
+}
+
+TEST(no_cap_is_claimed_without_a_clock)
+{
+    static const struct paced_board boards[] = {
+        {NONE},
+        {NONE, .stall_ns = 8 * WL_MS, .stall_share = 0.4},
+        {.kind = WL_PACING_NONE, .jitter_ns = 20 * WL_MS},
+    };
+    for (size_t i = 0; i < WL_COUNT(boards); i++) {
+        const struct frame_accuracy got = frame_accuracy(boards[i], 100, 20);
+        assert_true(got.cap_claimed == 0 && got.kind_wrong == 0 && got.median_covered > 84);
+    }
+}
+
+TEST(keys_in_step_with_the_board_show_nothing)
+{
+    assert_false(wl_pacing_is_known((struct wl_pacing[]){
+        summary_of((struct paced_board){TICK(30), .fixed_pauses = true}, 100).pacing}));
+}
+
+TEST(keys_at_random_with_no_record_of_erasing_show_what_they_can)
+{
+    assert_int_equal(summary_of((struct paced_board){TICK(30), .at_random = true}, 40).pacing.kind,
+                     WL_PACING_TICK);
+    assert_int_equal(summary_of((struct paced_board){NONE, .at_random = true}, 100).pacing.kind,
+                     WL_PACING_UNKNOWN);
+}
+
+TEST(small_changes_are_decided_and_equal_boards_are_not)
+{
+    const struct paced_board tick = {TICK(30)};
+    const struct paced_board stalling = {SLEEP(30), .stall_ns = 77 * WL_MS, .stall_share = 0.03};
+    assert_true(frame_calls(tick, (struct paced_board){TICK(30), .extra_ns = 2 * WL_MS}, 100, 0, 20)
+                    .slower > 89);
+    assert_true(
+        frame_calls((struct paced_board){SLEEP(50)}, (struct paced_board){SLEEP(60)}, 60, 0, 20)
+            .faster > 89);
+    const struct frame_calls once = frame_calls(stalling, stalling, 100, 0, 20);
+    const struct frame_calls watched = frame_calls(tick, tick, 200, 10, 20);
+    assert_true(once.slower + once.faster < 11 && watched.slower + watched.faster < 11);
+}
+
+TEST(predictions_are_close_or_refused)
+{
+    const struct paced_board none = {NONE};
+    const struct paced_board uneven = {TICK(30), .stall_ns = 8 * WL_MS, .stall_share = 0.15};
+    const double errors[] = {
+        frame_prediction_error((struct paced_board){SLEEP(30)}, "fps=60",
+                               (struct paced_board){SLEEP(60)}, 1),
+        frame_prediction_error((struct paced_board){.sim = "fps=30"}, "fps=120,baud=921600",
+                               (struct paced_board){.sim = "fps=120 baud=921600"}, 1),
+        frame_prediction_error((struct paced_board){.sim = "think=9ms"}, "cap=off",
+                               (struct paced_board){.sim = "fps=off think=9ms"}, 1),
+    };
+    for (size_t i = 0; i < WL_COUNT(errors); i++)
+        assert_true(errors[i] >= 0 && errors[i] < 10);
+    assert_true(frame_prediction_error((struct paced_board){TICK(10)}, "fps=240", none, 1) < 0);
+    assert_true(frame_prediction_error(uneven, "fps=120", none, 1) < 0);
+    assert_true(frame_prediction_error(none, "fps=60", none, 1) < 0);
+    assert_true(frame_prediction_error((struct paced_board){.sim = "pacing=throttle"}, "fps=10",
+                                       none, 1) < 0);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_kind_is_told_with_its_period_and_the_median_is_close),
+        cmocka_unit_test(the_simulated_boards_pacing_is_told_and_its_time_divided),
+        cmocka_unit_test(no_cap_is_claimed_without_a_clock),
+        cmocka_unit_test(keys_in_step_with_the_board_show_nothing),
+        cmocka_unit_test(keys_at_random_with_no_record_of_erasing_show_what_they_can),
+        cmocka_unit_test(small_changes_are_decided_and_equal_boards_are_not),
+        cmocka_unit_test(predictions_are_close_or_refused),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
