@@ -339,7 +339,9 @@ void wl_classify(struct wl_classifier *classifier, struct wl_byte *bytes, size_t
     rebase(classifier, NULL);
     for (size_t i = 0, start = 0; i < len; i++) {
         const int was = cursor_cell(classifier);
+        const bool held = wl_screen_held(classifier->screen);
         const struct wl_token token = wl_screen_step(classifier->screen, bytes[i].value);
+        bytes[i].shows = held && !wl_screen_held(classifier->screen);
         bytes[i].token = (uint8_t)token.kind;
         if (token.kind == WL_TOKEN_NONE)
             continue;

@@ -11,6 +11,7 @@ struct wl_byte {
     int64_t time_ns;
     uint8_t value;
     bool own;       /* it is part of the response, and did not only come during it */
+    bool shows;     /* it ends synchronized output, so that the held picture appears */
     uint8_t string; /* 1 + the slot of a stage string that followed it, or 0 */
     uint8_t token;  /* the enum wl_token_kind that it completes */
     uint8_t use;    /* enum wl_use */

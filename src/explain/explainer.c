@@ -183,8 +183,9 @@ static bool is_worth_keeping(struct wl_explainer *self, const struct wl_sample *
     return typical || slow;
 }
 
-/* A time says only in which read the key showed. There, a typed letter shows with its own byte, an
- * erase with the first change, and any other key with the last change or else the last movement. */
+/* A time says only in which read the key showed. There, a held picture shows as it is let go, a
+ * typed letter with its own byte, an erase with the first change, and any other key with the last
+ * change or else the last movement. */
 static uint16_t count_early(const struct wl_byte *bytes, size_t len, const struct wl_event *event)
 {
     const struct wl_sample *sample = &event->sample;
@@ -198,7 +199,9 @@ static uint16_t count_early(const struct wl_byte *bytes, size_t len, const struc
             continue;
         const bool is_letter = typed && at->token == WL_TOKEN_GLYPH &&
                                at->value == (uint8_t)event->value[event->value_len - 1];
-        const int rank = at->use < WL_USE_SAME ? 2 + is_letter : at->use == WL_USE_MOVEMENT;
+        const int rank = at->shows               ? 4
+                         : at->use < WL_USE_SAME ? 2 + is_letter
+                                                 : at->use == WL_USE_MOVEMENT;
         if (rank > best || (rank == best && !typed)) {
             best = rank;
             early = own;

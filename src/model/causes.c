@@ -163,7 +163,7 @@ static struct wl_causes causes_of(struct keys keys)
             causes.stages[at->id] = stage_stats(&keys, at->id, values);
         }
     }
-    if (causes.stage_count > 0)
+    if (values != NULL && causes.stage_count > 0)
         causes.unexplained = stage_stats(&keys, WL_STAGE_NAMES, values);
     free(values);
     return causes;

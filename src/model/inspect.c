@@ -151,7 +151,7 @@ struct bar {
 static void paint(void *context, const struct wl_interval *interval)
 {
     struct bar *bar = context;
-    char letter = interval->kind == WL_INTERVAL_STEP ? WL_USE_LETTERS[interval->use] : '-';
+    char letter = (char)(interval->kind == WL_INTERVAL_STEP ? WL_USE_LETTERS[interval->use] : '-');
     if (interval->kind == WL_INTERVAL_KEY) {
         letter = '.';
         bar->origin_ns = interval->from_ns;

@@ -25,11 +25,11 @@ bool wl_shared_add_response(struct wl_shared *shared, const struct wl_event *eve
     struct response *last = count > 0 ? response_at(shared, count - 1) : NULL;
     /* Rows that follow each other with one number are pieces of one response. */
     if (last == NULL || last->seq != seq || last->time_ns != event->time_ns) {
-        if (last != NULL && !last->kept)
-            free(last->text);
-        else if ((last = wl_chunks_append(&shared->responses, sizeof *last)) == NULL)
+        const bool reuses = last != NULL && !last->kept;
+        if (!reuses && (last = wl_chunks_append(&shared->responses, sizeof *last)) == NULL)
             return false;
-        *last = (struct response){seq, event->time_ns, event->kind == WL_EVENT_RESPONSE, 0, NULL};
+        *last = (struct response){seq, event->time_ns, event->kind == WL_EVENT_RESPONSE, 0,
+                                  reuses ? last->text : NULL};
     }
     char *text = realloc(last->text, last->len + event->value_len + 1);
     if (text == NULL)

@@ -135,6 +135,7 @@ TEST(what_comes_before_the_key_shows_is_counted_within_one_read)
     struct desk *desk = desk_new(true);
     assert_int_equal(desk_key(desk, "\033[24Hcolumn 2\033[Hx\033[?25h").early_bytes, 16);
     assert_int_equal(desk_key(desk, "x\033[24Hcolumn 3\033[1;3H").early_bytes, 0);
+    assert_int_equal(desk_key(desk, "\033[?2026hx\033[?2026l\033[H").early_bytes, 16);
     desk->workload = WL_WORKLOAD_ENTER;
     assert_int_equal(desk_key(desk, "\r\nabc\033[K\033[H").early_bytes, 4);
     assert_int_equal(desk_key(desk, "\033[?25l\033[B\033[?25h").early_bytes, 8);
@@ -149,7 +150,7 @@ TEST(any_output_adds_up_and_is_described_as_text)
         "\033[M",   "\033M",    "\033[7m",   "\033[m",    "\033[4h",     "\033[4l",
         "\033[?7l", "\033[99b", "\033[999X", "\033[3;9r", "漢",          "\xff",
         "\033",     "\033[",    "\033]",     "\a",        "\b",          "\t",
-        "\036",     "\033c",    "\u202e",    "\xc2\x9b",  "\033[?7h",    "\033[?6h"};
+        "\036",     "\033c",    "\u0301",    "\xc2\x9b",  "\033[?7h",    "\033[?6h"};
     struct wl_rng rng = {1};
     struct desk *desk = desk_new(true);
     for (int round = 0; round < 1500; round++) {

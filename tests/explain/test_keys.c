@@ -133,6 +133,35 @@ TEST(blanks_that_stay_do_not_break_up_a_line_of_text)
     desk_free(desk);
 }
 
+/* As from a file that was edited: anything may be in its place, and only text may come out. */
+TEST(a_damaged_response_is_described_harmlessly)
+{
+    static const char whole[] =
+        "\036o900 \033[?25l\036m1000 \033[2;3H\036n1100 x\036Uab\036Nx\n\036S漢\n";
+    struct wl_rng rng = {1};
+    struct desk *desk = desk_new(true);
+    size_t described = 0;
+    for (uint64_t seq = 1; seq <= 2000; seq++) {
+        char text[sizeof whole];
+        memcpy(text, whole, sizeof text);
+        text[wl_rng_below(&rng, sizeof text - 1)] = (char)wl_rng_next(&rng);
+        const struct wl_phrase name = wl_phrase("%d", (int)seq);
+        struct wl_event key = wl_event_text(WL_EVENT_SAMPLE, 0, "", "x");
+        key.sample = (struct wl_sample){.seq = seq, .settle_ns = 2 * WL_MS, .bytes = 13};
+        const struct wl_event response = wl_event_text(WL_EVENT_RESPONSE, 0, name.text, text);
+        wl_model_add(desk->model, &key);
+        wl_model_add(desk->model, &response);
+        described += *desk_describe(desk, WL_KEY_SCREEN, 80) != '\0';
+        for (enum wl_key_part part = 0; part <= WL_KEY_SCREEN; part++)
+            for (const char *at = desk_describe(desk, part, 80); *at != '\0';) {
+                const uint32_t code = wl_next_character(&at);
+                assert_true(code == '\n' || !wl_steers_terminal(code));
+            }
+    }
+    assert_in_range(described, 500, 1900);
+    desk_free(desk);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -141,6 +170,7 @@ int main(void)
         cmocka_unit_test(a_board_that_keeps_slowing_does_not_fill_the_session),
         cmocka_unit_test(stages_and_what_they_leave_unexplained),
         cmocka_unit_test(one_key_in_full),
+        cmocka_unit_test(a_damaged_response_is_described_harmlessly),
         cmocka_unit_test(blanks_that_stay_do_not_break_up_a_line_of_text),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -4,6 +4,7 @@
 #include "events.h"
 #include "support/process.h"
 #include "support/unit.h"
+#include "wirelag/causes.h"
 #include "wirelag/rng.h"
 #include "wirelag/text.h"
 
@@ -190,10 +191,41 @@ TEST(a_table_with_no_times_plays_at_a_steady_pace)
     wl_recording_free(recording);
 }
 
+static void add_to_model(void *model, const struct wl_event *event)
+{
+    wl_model_add(model, event);
+}
+
+TEST(a_long_response_is_saved_in_pieces_and_read_back_whole)
+{
+    static char response[30000] = "\036n5 ";
+    struct wl_event key = sample_event(1);
+    char *end = response + strlen(response);
+    for (key.sample.bytes = 0; key.sample.bytes < 25000; key.sample.bytes += 7)
+        end = stpcpy(end, "漢 =\"1");
+    key.name = "edit=340;paint=800";
+    const struct wl_event kept = wl_event_text(WL_EVENT_RESPONSE, key.time_ns, "1", response);
+    const struct wl_recorder_setup setup = {.path = scratch_path("response.csv")};
+    struct wl_recorder *recorder = NULL;
+    struct wl_error err;
+    require(wl_recorder_open(&setup, &recorder, &err) == WL_OK);
+    wl_recorder_event(recorder, &key);
+    wl_recorder_event(recorder, &kept);
+    wl_recorder_free(recorder);
+
+    struct wl_model *model = wl_model_new();
+    const struct wl_session_reader reader = {.sink = {add_to_model, model}};
+    assert_int_equal(wl_session_read(setup.path, &reader, &err), WL_OK);
+    assert_string_equal(wl_model_response(model, 0), response);
+    assert_int_equal(wl_model_stages(model, 0).items[1].us, 800);
+    wl_model_free(model);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_session_reads_back_exactly_even_when_shuffled),
+        cmocka_unit_test(a_long_response_is_saved_in_pieces_and_read_back_whole),
         cmocka_unit_test(a_cut_anywhere_loses_only_the_torn_row),
         cmocka_unit_test(a_recording_finds_events_by_index_and_by_time),
         cmocka_unit_test(a_table_with_no_times_plays_at_a_steady_pace),
