@@ -15,7 +15,8 @@ struct wl_lattice {
     double period_ns; /* 0 if there is none */
     double shift_ns;
     double noise_ns;        /* the deviation of an interval from the lattice, strays apart */
-    double strays;          /* their share of the intervals */
+    double core_ns;         /* the same, judged by the closest third alone */
+    double strays;          /* the share of the intervals that are far off */
     double period_error_ns; /* these two are standard errors */
     double shift_error_ns;
 };

@@ -64,8 +64,8 @@ struct wl_pacing {
                          under */
     double low_ns;
     double high_ns;
-    double wait_ns; /* of the median key */
-    double strays;  /* the share of responses that were off the clock, as uneven work makes them */
+    double wait_ns;    /* of the median key */
+    double unevenness; /* of the work: about the share of keys that it moves past others */
 };
 
 /* Whether every key waits for a share of the period. */

@@ -64,13 +64,14 @@ static struct wl_lattice fit_once(struct wl_lattice near, const int64_t *interva
             llabs(llround(remainder((double)intervals_ns[i] - near.shift_ns, near.period_ns)));
     const double noise_ns = 1.48 * wl_quantile_of(misses_ns, count, 0.5);
     const double pause_ns = PAUSE_RATIO * wl_quantile_of(intervals_ns, count, 0.5);
-    double tried = 0, n = 0, x = 0, xx = 0, y = 0, xy = 0, yy = 0;
+    double tried = 0, strays = 0, n = 0, x = 0, xx = 0, y = 0, xy = 0, yy = 0;
     for (size_t i = 0; i < count; i++) {
         const double frames = round(((double)intervals_ns[i] - near.shift_ns) / near.period_ns);
         const double miss_ns = (double)intervals_ns[i] - near.shift_ns - frames * near.period_ns;
         if ((double)intervals_ns[i] > pause_ns)
             continue;
         tried++;
+        strays += fabs(miss_ns) > fmax(3 * noise_ns, near.period_ns / 10);
         if (fabs(miss_ns) > 3 * noise_ns + near.period_ns / 200)
             continue;
         n++;
@@ -89,7 +90,8 @@ static struct wl_lattice fit_once(struct wl_lattice near, const int64_t *interva
         .period_ns = near.period_ns + slope_ns,
         .shift_ns = shifts ? near.shift_ns + y / n - slope_ns * mean : 0,
         .noise_ns = fmax(noise_ns, sqrt(yy / (n - 2))),
-        .strays = 1 - n / tried,
+        .core_ns = 2.32 * wl_quantile_of(misses_ns, count, 1.0 / 3),
+        .strays = strays / tried,
     };
     fit.period_error_ns = fit.noise_ns / sqrt(leverage);
     fit.shift_error_ns = fit.period_error_ns * sqrt(xx / n);

@@ -15,7 +15,7 @@
 #define STRAYS_MAX 0.33
 #define HELD_KEY_HZ 30
 
-enum { FEWEST_KEYS = 12, FAR_KEYS = 12, KEYS_SEARCHED = 1024 };
+enum { FEWEST_KEYS = 12, FAR_KEYS = 12, FEWEST_FAR = 30, KEYS_SEARCHED = 1024 };
 
 struct series {
     size_t count;
@@ -150,25 +150,32 @@ static bool is_an_adapter(const struct wl_shared *shared, const struct wl_picks 
             (suspect || (whole > 0 && parted > picks->count / 50)));
 }
 
+/* How many times further the responses stray from a timer over many keys than from one to the next.
+ * On a busy host so many are late that only their core is a steady measure. */
+static double wander_of(struct wl_lattice far, struct wl_lattice next)
+{
+    return far.period_ns == 0 ? INFINITY
+                              : fmin(far.noise_ns / (next.noise_ns + UNEVEN_WORK_NS / 2),
+                                     far.core_ns / (next.core_ns + UNEVEN_WORK_NS / 2));
+}
+
 /* A timer keeps its phase over many keys. Under a sleep, each frame moves it. */
 static struct wl_pacing clock_of(const struct evidence *seen, struct wl_lattice lattice)
 {
-    const double shift_ns = fabs(remainder(lattice.shift_ns, lattice.period_ns));
-    enum wl_pacing_kind kind = shift_ns > 4 * lattice.shift_error_ns + UNEVEN_WORK_NS
-                                   ? WL_PACING_SLEEP
-                                   : WL_PACING_UNKNOWN;
-    if (kind == WL_PACING_UNKNOWN && seen->far.count >= FAR_KEYS / 2) {
+    const bool shifts = fabs(remainder(lattice.shift_ns, lattice.period_ns)) >
+                        5 * lattice.shift_error_ns + UNEVEN_WORK_NS;
+    bool sleeps = shifts;
+    if (seen->far.count >= FEWEST_FAR) {
         const struct wl_lattice near =
             wl_lattice_fit(lattice, seen->intervals.ns, seen->intervals.count, false);
         const struct wl_lattice far = wl_lattice_fit(near, seen->far.ns, seen->far.count, false);
-        const double wander =
-            far.period_ns > 0 ? far.noise_ns / (lattice.noise_ns + UNEVEN_WORK_NS / 2) : INFINITY;
-        if (wander < 1.5)
+        const double wander = wander_of(far, lattice);
+        if (wander < 1.5 && !shifts)
             return paced(WL_PACING_TICK, far.period_ns, far.period_error_ns);
-        if (wander > 2 && seen->far.count >= 2 * FAR_KEYS)
-            kind = WL_PACING_SLEEP;
+        sleeps = wander > (shifts ? 1.2 : 2);
     }
-    return paced(kind, lattice.period_ns, lattice.period_error_ns);
+    return paced(sleeps ? WL_PACING_SLEEP : WL_PACING_UNKNOWN, lattice.period_ns,
+                 lattice.period_error_ns);
 }
 
 /* Frames that were held back come at one interval, and other keys do not wait. A session with no
@@ -218,20 +225,20 @@ struct wl_pacing wl_pacing_of(const struct wl_group *group, size_t start,
         return unknown;
     const struct wl_lattice lattice =
         wl_lattice_find(seen.intervals.ns, seen.rtts.ns, seen.rtts.count, CHANCE_OF_A_FALSE_CLOCK);
-    const double band_ns = spread(&seen.rtts, 0.1);
     if (lattice.period_ns > 0) {
         /* Half the true period fits as well, but leaves the RTTs far wider than itself. */
-        if (band_ns > 1.3 * lattice.period_ns || lattice.strays > STRAYS_MAX ||
+        if (spread(&seen.rtts, 0.1) > 1.3 * lattice.period_ns || lattice.strays > STRAYS_MAX ||
             is_an_adapter(group->shared, picks, lattice.period_ns))
             return unknown;
         struct wl_pacing pacing = clock_of(&seen, lattice);
         pacing.wait_ns = pacing.period_ns / 2;
-        pacing.strays = lattice.strays;
+        pacing.unevenness = lattice.strays + lattice.noise_ns / lattice.period_ns;
         return pacing;
     }
     /* Keys at any phase were answered alike, and erases were not held back either. */
-    if (band_ns < WL_SHORTEST_PERIOD_NS / 2 && spread(&seen.pauses, 0.25) > WL_SHORTEST_PERIOD_NS &&
-        seen.redraws.count >= 2 && seen.held.count <= seen.redraws.count / 4)
+    if (spread(&seen.rtts, 0.25) < WL_SHORTEST_PERIOD_NS / 3 &&
+        spread(&seen.pauses, 0.25) > WL_SHORTEST_PERIOD_NS && seen.redraws.count >= 2 &&
+        seen.held.count <= seen.redraws.count / 3)
         return (struct wl_pacing){WL_PACING_NONE, .high_ns = quantile(&seen.redraws, 0.5)};
     return throttle_of(&seen);
 }

@@ -9,7 +9,7 @@
 
 #define Z_95 1.959964
 #define LEAST_VARIANCE 0.4 /* keys squared, for a rare stall that has not been seen yet */
-#define MARGIN 3.5         /* changes of side are so few that they may well understate it */
+#define MARGIN 3           /* changes of side are so few that they may well understate it */
 #define TAIL_MARGIN \
     1.4 /* a stall at any phase falls beyond a p95, but only half of them move a median */
 
@@ -42,7 +42,7 @@ static int by_time(const void *a, const void *b)
     return x->ns != y->ns ? (x->ns > y->ns) - (x->ns < y->ns) : by_phase(a, b);
 }
 
-static void trace(struct key *keys, size_t count, struct point *curve)
+static void trace(struct key *keys, size_t count, double unevenness, struct point *curve)
 {
     double arcs[WL_LATTICE_MAX];
     bool below[WL_LATTICE_MAX] = {0};
@@ -55,7 +55,8 @@ static void trace(struct key *keys, size_t count, struct point *curve)
     for (size_t i = 0; i < count; i++)
         arcs[i] = keys[i].before + keys[i].after;
     qsort(keys, count, sizeof *keys, by_time);
-    const double unit = 1 / (double)(count * count);
+    const double least =
+        (LEAST_VARIANCE + (double)count * unevenness / 5) / (double)(count * count);
     double share = 0, sum = 0;
     int changes = 0;
     for (size_t i = 0; i < count; i++) {
@@ -70,8 +71,7 @@ static void trace(struct key *keys, size_t count, struct point *curve)
         /* Two changes come of the band's shape, and only their place within an arc is chance. */
         const double variance =
             changes > 0 ? fmax(sum, 0) / changes * (1.0 / 3 + MARGIN * (changes - 2)) : 0;
-        curve[i] = (struct point){keys[i].ns, share + keys[i].before,
-                                  sqrt(variance + LEAST_VARIANCE * unit)};
+        curve[i] = (struct point){keys[i].ns, share + keys[i].before, sqrt(variance + least)};
         share += arcs[place];
     }
 }
@@ -125,7 +125,7 @@ void wl_narrow_by_phase(const struct wl_picks *picks, struct wl_summary *summary
         }
         if (count < FEWEST_KEYS)
             continue;
-        trace(keys, count, curve);
+        trace(keys, count, pacing->unevenness, curve);
         narrow(&summary->figures[figure].median, curve, count, 0.5, pacing);
         narrow(&summary->figures[figure].p95, curve, count, 0.95, pacing);
     }

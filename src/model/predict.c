@@ -9,7 +9,7 @@
 #include "wirelag/line.h"
 
 #define DOUBT_MAX 0.1 /* of the predicted median */
-#define STRAYS_MAX 0.12
+#define UNEVENNESS_MAX 0.14
 #define GOLDEN_RATIO 0.6180339887498949
 
 static bool parse_setting(char *name, struct wl_what_if *what_if)
@@ -58,7 +58,8 @@ static const char *refusal_of(const struct wl_summary *summary, size_t keys,
         return "it is not known how the firmware paces its frames";
     if (kind == WL_PACING_NONE && isfinite(what_if.fps) && what_if.fps != 0)
         return "the firmware has no cap, and the times would depend on the kind that it got";
-    if (summary->pacing.strays > STRAYS_MAX && what_if.fps > WL_S / summary->pacing.period_ns)
+    if (summary->pacing.unevenness > UNEVENNESS_MAX &&
+        what_if.fps > WL_S / summary->pacing.period_ns)
         return "the board's work is uneven, and the waits for a frame hide by how much";
     /* The probe's own pause is at least its quiet window. */
     if (kind == WL_PACING_THROTTLE && what_if.fps != 0 &&

@@ -12,6 +12,8 @@
 #define SLEEP(rate) .kind = WL_PACING_SLEEP, .fps = (rate), JITTER
 #define NONE .kind = WL_PACING_NONE, JITTER
 #define STALLS .stall_ns = 77 * WL_MS, .stall_share = 0.03
+#define BUSY_HOST \
+    .jitter_ns = 100 * WL_US, .stall_ns = 1500 * WL_US, .stall_share = 0.25, .stalls_vary = true
 #define TWO_PEAKS .stall_ns = 8 * WL_MS, .stall_share = 0.4
 
 static const double caps[] = {10, 30, 60, 120, 240};
@@ -30,6 +32,9 @@ static const struct {
     {"sleep, 3% stalls", {SLEEP(30), STALLS}},
     {"timer, two peaks", {TICK(30), TWO_PEAKS}},
     {"timer, 15% slower", {TICK(30), .stall_ns = 8 * WL_MS, .stall_share = 0.15}},
+    {"timer, busy host", {WL_PACING_TICK, 50, BUSY_HOST}},
+    {"sleep, busy host", {WL_PACING_SLEEP, 50, BUSY_HOST}},
+    {"no clock, busy host", {WL_PACING_NONE, BUSY_HOST}},
     {"no clock", {NONE}},
     {"no clock, 3% stalls", {NONE, STALLS}},
     {"no clock, two peaks", {NONE, TWO_PEAKS}},

@@ -83,7 +83,7 @@ TEST(keys_in_step_with_the_board_show_nothing)
 
 TEST(keys_at_random_with_no_record_of_erasing_show_what_they_can)
 {
-    assert_int_equal(summary_of((struct paced_board){TICK(30), .at_random = true}, 40).pacing.kind,
+    assert_int_equal(summary_of((struct paced_board){TICK(30), .at_random = true}, 60).pacing.kind,
                      WL_PACING_TICK);
     assert_int_equal(summary_of((struct paced_board){NONE, .at_random = true}, 100).pacing.kind,
                      WL_PACING_UNKNOWN);

@@ -77,7 +77,9 @@ static int64_t response_start_ns(struct fake_board *board, int64_t now_ns)
     if (habits->jitter_ns > 0)
         start_ns += (int64_t)wl_rng_below(&board->rng, (uint64_t)habits->jitter_ns);
     if (habits->stall_ns > 0 && wl_rng_unit(&board->rng) < habits->stall_share)
-        start_ns += habits->stall_ns;
+        start_ns += habits->stalls_vary
+                        ? (int64_t)wl_rng_below(&board->rng, 2 * (uint64_t)habits->stall_ns)
+                        : habits->stall_ns;
     start_ns = wl_max_ns(start_ns, board->last_response_ns);
     board->last_response_ns = start_ns;
     return start_ns;

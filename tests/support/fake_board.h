@@ -32,6 +32,7 @@ struct fake_habits {
     int64_t jitter_ns;   /* after it, up to this much work at random */
     int64_t stall_ns;    /* and this much more for `stall_share` of the responses */
     double stall_share;
+    bool stalls_vary; /* from nothing to twice that */
     const char *text; /* in the buffer, after the cursor */
 
     const char *chatter[2]; /* printed in turn, with %d a count */

@@ -82,7 +82,8 @@ static struct wl_line start_board(struct paced_board board, uint64_t seed)
                                           .think_ns = THINK_NS,
                                           .jitter_ns = board.jitter_ns,
                                           .stall_ns = board.stall_ns,
-                                          .stall_share = board.stall_share},
+                                          .stall_share = board.stall_share,
+                                          .stalls_vary = board.stalls_vary},
                      rig.now_ns);
     rig.fake.rng.state = seed * 7919;
     return WL_LINE_8N1(921600);
@@ -168,11 +169,15 @@ static void find_truth(struct paced_board board, double truth_ns[2])
     static int64_t rtts_ns[TRUTH_DRAWS];
     struct wl_rng rng = {1};
     const bool waits = board.kind == WL_PACING_TICK || board.kind == WL_PACING_SLEEP;
-    for (size_t i = 0; i < TRUTH_DRAWS; i++)
+    for (size_t i = 0; i < TRUTH_DRAWS; i++) {
+        const int64_t stall_ns = board.stalls_vary
+                                     ? (int64_t)wl_rng_below(&rng, 2 * (uint64_t)board.stall_ns)
+                                     : board.stall_ns;
         rtts_ns[i] = 2 * BYTE_NS + THINK_NS + PAINT_NS + board.extra_ns +
                      (int64_t)wl_rng_below(&rng, (uint64_t)board.jitter_ns) +
-                     (wl_rng_unit(&rng) < board.stall_share ? board.stall_ns : 0) +
+                     (wl_rng_unit(&rng) < board.stall_share ? stall_ns : 0) +
                      (waits ? llround(WL_S / board.fps * ((double)i + 0.5) / TRUTH_DRAWS) : 0);
+    }
     const size_t ranks[] = {TRUTH_DRAWS / 2, TRUTH_DRAWS / 20 * 19};
     wl_select(rtts_ns, TRUTH_DRAWS, ranks, 2);
     truth_ns[0] = (double)rtts_ns[ranks[0]];

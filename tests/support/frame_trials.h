@@ -13,7 +13,8 @@ struct paced_board {
     int64_t extra_ns; /* of work for every key */
     int64_t stall_ns; /* and for some */
     double stall_share;
-    const char *sim; /* if set, the simulated board with such settings as "fps=60 baud=9600" */
+    bool stalls_vary; /* from nothing to twice that */
+    const char *sim;  /* if set, the simulated board with such settings as "fps=60 baud=9600" */
     bool fast;
     bool fixed_pauses;
     bool at_random; /* keys are not aimed, and nothing is noted of erasing, as in format 1 */
