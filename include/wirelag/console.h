@@ -36,6 +36,10 @@ struct wl_ui *wl_console_ui(struct wl_console *console);
 enum wl_status wl_console_run(struct wl_console *console, const struct wl_console_source *source,
                               struct wl_error *err);
 
+/* A source's copy of the board's screen. Unless `size` is COLUMNSxROWS, it is 80x24. */
+struct wl_screen *wl_board_screen_new(const char *size); /* NULL when out of memory */
+void wl_board_screen_add(struct wl_screen *screen, const struct wl_event *event);
+
 /* On stdout, as text or JSON. */
 enum wl_status wl_console_print_summary(const struct wl_args *args, const struct wl_model *model,
                                         struct wl_error *err);

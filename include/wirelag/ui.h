@@ -150,9 +150,8 @@ void wl_ui_say(struct wl_ui *ui, enum wl_role role, const char *format, ...) WL_
 /* Takes it away, unless it tells of a failure. */
 void wl_ui_hush(struct wl_ui *ui);
 
-/* Answers to WL_DO_SAVE: the file exists, so ask; or it failed, so offer the name again. */
-void wl_ui_ask_overwrite(struct wl_ui *ui);
-void wl_ui_ask_file_again(struct wl_ui *ui, const char *cause);
+/* Answers WL_DO_SAVE by offering the name again; or, with no cause, by asking to overwrite. */
+void wl_ui_save_refused(struct wl_ui *ui, const char *cause);
 
 /* Shows only a list of targets until one is chosen. The items must last until then. */
 void wl_ui_choose(struct wl_ui *ui, const struct wl_phrase *items, size_t count);

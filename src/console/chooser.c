@@ -7,8 +7,7 @@
 
 struct choice {
     struct wl_model *model; /* empty */
-    bool made;
-    size_t index;
+    size_t index;           /* SIZE_MAX until one is chosen */
 };
 
 static void describe(void *context, struct wl_ui_state *state)
@@ -18,9 +17,7 @@ static void describe(void *context, struct wl_ui_state *state)
 
 static void act(void *context, const struct wl_ui_action *action)
 {
-    struct choice *choice = context;
-    choice->made = action->verb == WL_DO_CHOOSE;
-    choice->index = action->index;
+    ((struct choice *)context)->index = action->index;
 }
 
 static enum wl_status ask(struct wl_console *console, const struct wl_ports *ports,
@@ -58,14 +55,14 @@ enum wl_status wl_live_choose(struct wl_console *console, struct wl_args *args,
     else if (ports.count == 0)
         wl_ui_say(wl_console_ui(console), WL_ROLE_BAD,
                   "No serial port was found. Plug the board in, or use --port, --tcp or --exec.");
-    struct choice choice = {0};
+    struct choice choice = {.index = SIZE_MAX};
     enum wl_status status = ask(console, &ports, &choice, err);
-    if (choice.made && choice.index < ports.count) {
+    if (choice.index < ports.count) {
         const struct wl_port *port = &ports.items[choice.index];
         status = wl_args_set(args, "port", *port->by_id != '\0' ? port->by_id : port->path, err);
-    } else if (choice.made) {
+    } else if (choice.index == ports.count) {
         status = wl_args_set(args, "sim", "yes", err);
     }
     wl_ports_free(&ports);
-    return choice.made && status == WL_OK ? wl_live_run(console, args, err) : status;
+    return choice.index != SIZE_MAX && status == WL_OK ? wl_live_run(console, args, err) : status;
 }

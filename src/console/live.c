@@ -3,7 +3,6 @@
 #include <string.h>
 #include <time.h>
 
-#include "board_screen.h"
 #include "wirelag/console.h"
 #include "wirelag/file.h"
 #include "wirelag/ini.h"
@@ -109,10 +108,8 @@ static void save(struct live *live, const struct wl_ui_action *action)
             ? WL_SAVE_FAILED
             : wl_recorder_save_as(recorder, path, action->overwrite, &err);
     live->quit_when_saved = result == WL_SAVE_DONE && action->then_quit;
-    if (result == WL_SAVE_EXISTS)
-        wl_ui_ask_overwrite(live->ui);
-    else if (result == WL_SAVE_FAILED)
-        wl_ui_ask_file_again(live->ui, err.text);
+    if (result != WL_SAVE_DONE)
+        wl_ui_save_refused(live->ui, result == WL_SAVE_FAILED ? err.text : NULL);
     else
         wl_ui_say(live->ui, WL_ROLE_GOOD, "%s to %s; %s.",
                   wl_recorder_status(recorder)->saving ? "Saving" : "Saved", path,

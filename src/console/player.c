@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "board_screen.h"
+#include "wirelag/console.h"
 
 #define SEEK_STEPS 20
 #define REST_NS (100 * WL_MS)

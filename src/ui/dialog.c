@@ -151,16 +151,11 @@ void wl_dialog_open(const struct wl_scene *scene, enum wl_dialog dialog)
         ui->menu_at--;
 }
 
-void wl_ui_ask_overwrite(struct wl_ui *ui)
+void wl_ui_save_refused(struct wl_ui *ui, const char *cause)
 {
-    ui->dialog = WL_DIALOG_OVERWRITE;
-}
-
-void wl_ui_ask_file_again(struct wl_ui *ui, const char *cause)
-{
-    ui->dialog = WL_DIALOG_FILE;
+    ui->dialog = cause != NULL ? WL_DIALOG_FILE : WL_DIALOG_OVERWRITE;
     ui->typed_is_offer = true;
-    wl_ui_say(ui, WL_ROLE_BAD, "%s", cause);
+    wl_ui_say(ui, WL_ROLE_BAD, "%s", cause != NULL ? cause : "");
 }
 
 static void take_payload(struct wl_ui *ui)

@@ -18,14 +18,10 @@ struct wl_unit wl_summary_unit(const struct wl_summary *summary)
     return wl_column_unit(typical->count > 0 ? typical->median.ns : (double)WL_MS);
 }
 
-static int decimals_for(double value)
-{
-    return fabs(value) >= 99.95 ? 0 : fabs(value) >= 9.995 ? 1 : 2;
-}
-
 struct wl_phrase wl_number(double ns, struct wl_unit unit)
 {
-    return wl_phrase("%.*f", decimals_for(ns / unit.ns), ns / unit.ns);
+    const double value = ns / unit.ns;
+    return wl_phrase("%.*f", fabs(value) >= 99.95 ? 0 : fabs(value) >= 9.995 ? 1 : 2, value);
 }
 
 struct wl_phrase wl_time_words(double ns)
@@ -60,21 +56,6 @@ struct wl_phrase wl_micros_words(double us, int decimals)
     return isnan(us) ? wl_phrase("–") : wl_phrase("%.*f", decimals, us);
 }
 
-struct wl_phrase wl_value_words(const struct wl_verdict *verdict, double value, struct wl_unit unit)
-{
-    if (verdict->subject == WL_SUBJECT_BYTES)
-        return wl_phrase("%.0f", value);
-    return wl_verdict_is_time(verdict) ? wl_number(value, unit) : wl_percent_words(value);
-}
-
-struct wl_phrase wl_change_words(const struct wl_verdict *verdict, double value,
-                                 struct wl_unit unit)
-{
-    if (!wl_verdict_is_time(verdict))
-        return wl_phrase("%+.*f", verdict->subject != WL_SUBJECT_BYTES, value);
-    return wl_phrase("%+.*f", decimals_for(value / unit.ns), value / unit.ns);
-}
-
 struct wl_phrase wl_label_words(const char *label, size_t characters)
 {
     const char *text = wl_label_or_none(label);
@@ -88,13 +69,6 @@ struct wl_phrase wl_label_words(const char *label, size_t characters)
 }
 
 const char *const wl_figure_headings[WL_FIGURE_COUNT] = {"RTT", "VISIBLE", "SETTLE"};
-
-enum wl_role wl_verdict_role(const struct wl_verdict *verdict)
-{
-    if (verdict->call == WL_CALL_BETTER)
-        return WL_ROLE_GOOD;
-    return verdict->call == WL_CALL_WORSE ? WL_ROLE_BAD : WL_ROLE_FAINT;
-}
 
 enum wl_role wl_outcome_role(enum wl_outcome outcome)
 {

@@ -20,18 +20,11 @@ struct wl_phrase wl_count_words(uint64_t count, const char *noun); /* "1 key", "
 /* A profiler time; a dash for NAN. */
 struct wl_phrase wl_micros_words(double us, int decimals);
 
-/* One side of a verdict; and a change: "-8.40" for a latency, "+2.0" for percentage points. */
-struct wl_phrase wl_value_words(const struct wl_verdict *verdict, double value,
-                                struct wl_unit unit);
-struct wl_phrase wl_change_words(const struct wl_verdict *verdict, double value,
-                                 struct wl_unit unit);
-
 /* A label in at most so many characters, the last being an ellipsis if it was longer. */
 struct wl_phrase wl_label_words(const char *label, size_t characters);
 
 extern const char *const wl_figure_headings[WL_FIGURE_COUNT];
 #define wl_figure_role(figure) ((enum wl_role)(WL_ROLE_RTT + (figure)))
-enum wl_role wl_verdict_role(const struct wl_verdict *verdict);
 enum wl_role wl_outcome_role(enum wl_outcome outcome);
 
 #endif

@@ -21,6 +21,31 @@ static struct wl_summary watched(const struct wl_group *group)
     return summary;
 }
 
+static enum wl_role role_of(const struct wl_verdict *verdict)
+{
+    return verdict->call == WL_CALL_BETTER  ? WL_ROLE_GOOD
+           : verdict->call == WL_CALL_WORSE ? WL_ROLE_BAD
+                                            : WL_ROLE_FAINT;
+}
+
+/* One side of a verdict. */
+static struct wl_phrase value_words(const struct wl_verdict *verdict, double value,
+                                    struct wl_unit unit)
+{
+    if (verdict->subject == WL_SUBJECT_BYTES)
+        return wl_phrase("%.0f", value);
+    return wl_verdict_is_time(verdict) ? wl_number(value, unit) : wl_percent_words(value);
+}
+
+/* "-8.40" for a latency, "+2.0" for percentage points. */
+static struct wl_phrase change_words(const struct wl_verdict *verdict, double value,
+                                     struct wl_unit unit)
+{
+    if (!wl_verdict_is_time(verdict))
+        return wl_phrase("%+.*f", verdict->subject != WL_SUBJECT_BYTES, value);
+    return wl_phrase("%s%s", signbit(value) ? "" : "+", wl_number(value, unit).text);
+}
+
 /* The difference, its interval if there is room, and the call in as many words as fit. */
 static void write_brief_verdict(struct wl_pen *pen, const struct wl_verdict *verdict,
                                 struct wl_unit unit)
@@ -29,7 +54,7 @@ static void write_brief_verdict(struct wl_pen *pen, const struct wl_verdict *ver
         wl_write(pen, WL_ROLE_FAINT, "  %s", wl_verdict_name(verdict));
         return;
     }
-    wl_write_flush(pen, 6, WL_ROLE_TEXT, wl_change_words(verdict, verdict->difference, unit).text);
+    wl_write_flush(pen, 6, WL_ROLE_TEXT, change_words(verdict, verdict->difference, unit).text);
     const double scale = wl_verdict_is_time(verdict) ? unit.ns : 1;
     const double low = verdict->low / scale;
     const double high = verdict->high / scale;
@@ -42,7 +67,7 @@ static void write_brief_verdict(struct wl_pen *pen, const struct wl_verdict *ver
     pen->x++;
     const bool fits =
         pen->x + wl_text_width(pen->area, wl_verdict_name(verdict)) <= pen->area.width;
-    wl_write(pen, wl_verdict_role(verdict), "%s",
+    wl_write(pen, role_of(verdict), "%s",
              fits || verdict->call != WL_CALL_NOT_SHOWN ? wl_verdict_name(verdict) : "unclear");
 }
 
@@ -50,18 +75,17 @@ static void write_verdict(struct wl_pen *pen, const struct wl_verdict *verdict, 
 {
     const uint64_t more = verdict->call != WL_CALL_NO_DATA ? verdict->more_samples : 0;
     if (verdict->call != WL_CALL_NO_DATA) {
-        wl_write_flush(pen, 7, WL_ROLE_TEXT, wl_value_words(verdict, verdict->baseline, unit).text);
-        wl_write_flush(pen, 7, WL_ROLE_TEXT,
-                       wl_value_words(verdict, verdict->candidate, unit).text);
+        wl_write_flush(pen, 7, WL_ROLE_TEXT, value_words(verdict, verdict->baseline, unit).text);
+        wl_write_flush(pen, 7, WL_ROLE_TEXT, value_words(verdict, verdict->candidate, unit).text);
         wl_write_flush(pen, 8, WL_ROLE_TITLE,
-                       wl_change_words(verdict, verdict->difference, unit).text);
+                       change_words(verdict, verdict->difference, unit).text);
     }
     if (verdict->call > WL_CALL_TOO_FEW)
         wl_write_right(pen, 16, WL_ROLE_FAINT, "%s to %s",
-                       wl_change_words(verdict, verdict->low, unit).text,
-                       wl_change_words(verdict, verdict->high, unit).text);
+                       change_words(verdict, verdict->low, unit).text,
+                       change_words(verdict, verdict->high, unit).text);
     pen->x = wl_max(pen->x + 2, 52);
-    wl_write(pen, wl_verdict_role(verdict), "%s", wl_verdict_name(verdict));
+    wl_write(pen, role_of(verdict), "%s", wl_verdict_name(verdict));
     if (more > 0)
         wl_write(pen, WL_ROLE_FAINT, " +%" PRIu64 "%s", more < 10000 ? more : more / 1000,
                  more < 10000 ? "" : "k");
@@ -167,7 +191,7 @@ static struct wl_phrase move_words(const struct wl_verdict *verdict, struct wl_u
     return wl_phrase("%s %s%s",
                      brief && is_time ? short_names[verdict->subject]
                                       : wl_subject_name(verdict->subject),
-                     wl_change_words(verdict, verdict->difference, unit).text, is_time ? "" : "%");
+                     change_words(verdict, verdict->difference, unit).text, is_time ? "" : "%");
 }
 
 /* Says what moved, by name unless it is the figure in the `heading`. Lost keys are in no latency
@@ -192,14 +216,13 @@ static void write_against_baseline(struct wl_pen *pen, const struct wl_scene *sc
     if (loss.call == WL_CALL_WORSE) {
         wl_write(pen, WL_ROLE_BAD, "  %s lost", wl_percent_words(loss.candidate).text);
     } else if (wl_verdict_is_shown(&outlook.against)) {
-        wl_write(pen, wl_verdict_role(lead), " %s", move_words(lead, unit, room < 31).text);
+        wl_write(pen, role_of(lead), " %s", move_words(lead, unit, room < 31).text);
         wl_write(pen, WL_ROLE_WARNING, " but ");
-        wl_write(pen, wl_verdict_role(&outlook.against), "%s",
+        wl_write(pen, role_of(&outlook.against), "%s",
                  move_words(&outlook.against, unit, room < 31).text);
     } else if (wl_verdict_is_shown(lead) && lead->subject != headed.subject) {
         wl_write(pen, WL_ROLE_TEXT, "  %s ", move_words(lead, unit, room < 21).text);
-        wl_write(pen, wl_verdict_role(lead), "%s",
-                 lead->call == WL_CALL_WORSE ? "slower" : "faster");
+        wl_write(pen, role_of(lead), "%s", lead->call == WL_CALL_WORSE ? "slower" : "faster");
     } else {
         write_brief_verdict(pen, &headed, unit);
     }

@@ -119,10 +119,10 @@ size_t wl_knob_value_index(const struct wl_ui_knob *knob);
 bool wl_scene_axis(const struct wl_scene *scene, struct wl_axis *axis);
 
 /* What casts doubt on the figures or needs the user's attention, the gravest first. */
-void wl_find_alerts(const struct wl_scene *scene, struct wl_remarks *alerts);
+void wl_find_alerts(const struct wl_scene *scene, struct wl_remarks *remarks);
 
 /* How it feels, what is slow and why, and then what to try. */
-void wl_find_diagnosis(const struct wl_scene *scene, struct wl_remarks *diagnosis);
+void wl_find_diagnosis(const struct wl_scene *scene, struct wl_remarks *remarks);
 
 typedef void wl_draw_fn(const struct wl_scene *scene, struct wl_area area);
 

@@ -10,8 +10,8 @@
 #define CURVES_MIN_ROWS 12
 #define TABLE_WIDTH (LABEL_WIDTH + WL_SPARK_SERIES_COUNT * (TIME_WIDTH + CHANGE_WIDTH) + 3)
 
-static void write_constants(struct wl_pen *pen, const struct wl_spark_run *run,
-                            const struct wl_spark_run *before)
+static void write_formulas(struct wl_pen *pen, const struct wl_spark_run *run,
+                           const struct wl_spark_run *before, const struct wl_spark_budget *budget)
 {
     wl_new_line(pen);
     wl_write_left(pen, 14, WL_ROLE_TITLE, " constants");
@@ -31,11 +31,6 @@ static void write_constants(struct wl_pen *pen, const struct wl_spark_run *run,
             wl_write(pen, WL_ROLE_WARNING, "  ! they disagree");
         wl_new_line(pen);
     }
-}
-
-static void write_budget(struct wl_pen *pen, const struct wl_spark_run *run,
-                         const struct wl_spark_budget *budget)
-{
     wl_new_line(pen);
     wl_write_left(pen, 14, WL_ROLE_TITLE, " budget, µs");
     wl_write(pen, WL_ROLE_FAINT, "%8s%8s%16s   with a %u B MAC header", "TX", "RX", "RX-TX",
@@ -118,7 +113,6 @@ void wl_draw_profiler(const struct wl_scene *scene, struct wl_area area)
     pen.y += folded && scroll->offset > 0 ? 1 : 0;
     write_notes(&pen, run, &ui->setup.budget);
     wl_write_spark_rows(&pen, run, before, LABEL_WIDTH, TIME_WIDTH, CHANGE_WIDTH);
-    write_constants(&pen, run, before);
-    write_budget(&pen, run, &ui->setup.budget);
+    write_formulas(&pen, run, before, &ui->setup.budget);
     wl_scroll_end(scroll, &pen, table);
 }

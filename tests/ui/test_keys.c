@@ -58,14 +58,14 @@ STAGED(saving_offers_a_name_and_asks_before_overwriting)
     assert_string_equal(action.text, "mine.csv");
     assert_false(action.overwrite || action.then_quit);
 
-    wl_ui_ask_overwrite(stage->ui);
+    wl_ui_save_refused(stage->ui, NULL);
     assert_int_equal(stage_type(stage, "\r x").verb, WL_DO_NOTHING);
     assert_contains(stage_draw(stage, 80, 24), "Overwrite it?");
     action = stage_type(stage, "y");
     assert_true(action.verb == WL_DO_SAVE && action.overwrite);
     assert_string_equal(action.text, "mine.csv");
 
-    wl_ui_ask_file_again(stage->ui, "cannot write mine.csv: No space left on device");
+    wl_ui_save_refused(stage->ui, "cannot write mine.csv: No space left on device");
     assert_contains(stage_draw(stage, 80, 24), "No space left");
     assert_false(stage_type(stage, "other.csv\r").overwrite);
 }
