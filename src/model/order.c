@@ -94,10 +94,10 @@ static bool is_wanted(struct span span, const size_t *ranks, size_t rank_count)
         if (ranks[i] >= span.from && ranks[i] < span.to)
             return true;
     }
-    return ranks == NULL;
+    return false;
 }
 
-/* A quicksort that leaves alone any part with no wanted rank. With no list, all are wanted. */
+/* A quicksort that leaves alone any part with no wanted rank. */
 void wl_select(int64_t *values, size_t count, const size_t *ranks, size_t rank_count)
 {
     struct wl_rng rng = {count};
@@ -122,11 +122,6 @@ void wl_select(int64_t *values, size_t count, const size_t *ranks, size_t rank_c
         pending[depth++] = halves[first_is_smaller];
         pending[depth++] = halves[!first_is_smaller];
     }
-}
-
-void wl_sort(int64_t *values, size_t count)
-{
-    wl_select(values, count, NULL, 0);
 }
 
 double wl_quantile_of(const int64_t *values, size_t count, double fraction)

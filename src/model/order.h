@@ -25,8 +25,6 @@ uint64_t wl_ranks_needed(double fraction);
 /* Rearranges `values` so that each of `ranks` holds what it would if they were sorted. */
 void wl_select(int64_t *values, size_t count, const size_t *ranks, size_t rank_count);
 
-void wl_sort(int64_t *values, size_t count);
-
 /* For 1 to WL_LATTICE_MAX values, which stay as they are: a percentile, and how far apart those at
  * `fraction` from either end are. */
 double wl_quantile_of(const int64_t *values, size_t count, double fraction);

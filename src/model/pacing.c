@@ -159,20 +159,21 @@ static double wander_of(struct wl_lattice far, struct wl_lattice next)
                                      far.core_ns / (next.core_ns + UNEVEN_WORK_NS / 2));
 }
 
-/* A timer keeps its phase over many keys. Under a sleep, each frame moves it. */
+/* A timer keeps its phase over many keys. Under a sleep, each frame shifts it. The better a
+ * shift is shown (from 0 to 1), the less wandering has to confirm it. */
 static struct wl_pacing clock_of(const struct evidence *seen, struct wl_lattice lattice)
 {
-    const bool shifts = fabs(remainder(lattice.shift_ns, lattice.period_ns)) >
-                        5 * lattice.shift_error_ns + UNEVEN_WORK_NS;
-    bool sleeps = shifts;
+    const double shift_ns = fabs(remainder(lattice.shift_ns, lattice.period_ns)) - UNEVEN_WORK_NS;
+    const double shown = fmin(fmax(shift_ns, 0) / (5 * lattice.shift_error_ns + 1), 1);
+    bool sleeps = shown == 1;
     if (seen->far.count >= FEWEST_FAR) {
         const struct wl_lattice near =
             wl_lattice_fit(lattice, seen->intervals.ns, seen->intervals.count, false);
         const struct wl_lattice far = wl_lattice_fit(near, seen->far.ns, seen->far.count, false);
         const double wander = wander_of(far, lattice);
-        if (wander < 1.5 && !shifts)
+        if (wander < 1.5 && shown < 0.7)
             return paced(WL_PACING_TICK, far.period_ns, far.period_error_ns);
-        sleeps = wander > (shifts ? 1.2 : 2);
+        sleeps = wander > 2 - 0.8 * shown;
     }
     return paced(sleeps ? WL_PACING_SLEEP : WL_PACING_UNKNOWN, lattice.period_ns,
                  lattice.period_error_ns);
@@ -273,7 +274,7 @@ struct wl_phrase wl_pacing_text(const struct wl_pacing *pacing)
     if (!wl_pacing_is_known(pacing))
         return (struct wl_phrase){""};
     if (pacing->kind == WL_PACING_NONE)
-        return wl_phrase("No frame cap: keys are drawn at once, in frames as little as %s apart.",
+        return wl_phrase("No frame cap shows: frames come at once, and as little as %s apart.",
                          wl_time_text(pacing->high_ns, time));
     const double arm_ms = (pacing->high_ns - pacing->period_ns) / WL_MS;
     const int decimals = (int)fmin(3, fmax(1, ceil(-log10(arm_ms))));

@@ -78,7 +78,7 @@ static double doubt_about_work_ns(const struct wl_summary *summary, const struct
     for (size_t i = 0; i < picks->count; i++)
         if ((double)picks->figures_ns[WL_FIGURE_RTT][i] < top_ns + summary->pacing.period_ns)
             rtts_ns[i] = picks->figures_ns[WL_FIGURE_RTT][i];
-    return fmax((median->high_ns - median->low_ns) / 3.5,
+    return fmax((median->high_ns - median->low_ns) / 3.3,
                 (wl_quantile_of(rtts_ns, picks->count, 0.997) - top_ns) / 2);
 }
 
