@@ -19,7 +19,7 @@ static int spark_rows(const struct wl_scene *scene)
     return SPARK_ROWS + (scene->ui->setup.budget.slot_ns > 0 ? 2 : 0);
 }
 
-/* Its rows are fixed, so that the panels keep still. After the first, a sentence shows whole or not
+/* Its rows are fixed, so that the panels keep still. Sentences after the second show whole or not
  * at all; the details view has them all. */
 static void draw_diagnosis(const struct wl_scene *scene, struct wl_area area)
 {
