@@ -79,6 +79,7 @@ enum wl_probe_command_kind {
     WL_COMMAND_RELEASE, /* done when the link has let go of the device */
     WL_COMMAND_RESET,
     WL_COMMAND_STOP,
+    WL_COMMAND_NONE, /* what the probe follows at first, and once a knob is set */
 };
 
 struct wl_probe_command {

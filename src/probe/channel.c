@@ -53,14 +53,6 @@ void wl_channel_discard(struct wl_channel *channel)
     channel->outbox_len = 0;
 }
 
-enum wl_status wl_channel_set_baud(struct wl_channel *channel, uint32_t baud, struct wl_error *err)
-{
-    const enum wl_status status = channel->io.set_baud(channel->io.context, baud, err);
-    if (status == WL_OK)
-        channel->line.baud = baud;
-    return status;
-}
-
 void wl_emit(struct wl_channel *channel, struct wl_event event)
 {
     event.time_ns -= channel->config->start_ns;

@@ -36,8 +36,6 @@ void wl_channel_flush(struct wl_channel *channel);
 void wl_channel_finish_flush(struct wl_channel *channel);
 void wl_channel_discard(struct wl_channel *channel);
 
-enum wl_status wl_channel_set_baud(struct wl_channel *channel, uint32_t baud, struct wl_error *err);
-
 /* The event's time is on the probe's clock. */
 void wl_emit(struct wl_channel *channel, struct wl_event event);
 void wl_emit_bytes(struct wl_channel *channel, enum wl_event_kind kind, const uint8_t *bytes,

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "steps/wait.h"
-
 #define FIRST_PATIENCE_NS (3 * WL_S)
 #define KNOB_PATIENCE_NS (10 * WL_S)
 
@@ -13,6 +11,7 @@ static struct wl_step go(struct wl_plan *plan, enum wl_plan_state state)
 {
     plan->state = state;
     plan->since = wl_timer_start(plan->cx.channel);
+    plan->eraser = (struct wl_eraser){0};
     return WL_AGAIN;
 }
 
@@ -24,7 +23,7 @@ static void finish_command(struct wl_plan *plan, uint32_t id, bool badly)
 
 static void stop(struct wl_plan *plan)
 {
-    plan->cx.goal = WL_GOAL_STOP;
+    plan->cx.goal = WL_COMMAND_STOP;
     plan->cx.stop_ns = wl_now(&plan->cx);
 }
 
@@ -34,7 +33,7 @@ static void give_up(struct wl_plan *plan, const char *why)
     wl_judge_all(cx->judge, WL_OUTCOME_UNKNOWN);
     wl_emit_link(cx->channel, WL_LINK_EVENT_FAILED, "%s", why);
     plan->no_editor = true;
-    if (!cx->config->outlives_failure && cx->goal != WL_GOAL_STOP) {
+    if (!cx->config->outlives_failure && cx->goal != WL_COMMAND_STOP) {
         plan->status.gave_up = true;
         stop(plan);
     }
@@ -51,11 +50,11 @@ static void lose_editor(struct wl_plan *plan, const char *why)
     struct wl_context *cx = &plan->cx;
     cx->inserted = false;
     wl_pending_abandon(cx->pending);
-    if (cx->goal == WL_GOAL_MEASURE && wl_handshake_may_resume(&plan->handshake, cx))
+    if (cx->goal == WL_COMMAND_MEASURE && wl_handshake_may_resume(&plan->handshake, cx))
         plan->doubted = why;
-    else if (cx->goal == WL_GOAL_MEASURE)
+    else if (cx->goal == WL_COMMAND_MEASURE)
         tell_reset(plan, why);
-    else if (cx->pending->typed.len > 0 && wl_typed_find(&cx->pending->typed))
+    else if (cx->typed->len > 0 && wl_typed_find(cx->typed))
         wl_emit_warning(cx->channel, "leftover",
                         "%s, so typed letters may remain in the editor's buffer", why);
 }
@@ -68,8 +67,8 @@ static void finish_knob(struct wl_plan *plan, const char *failure)
         wl_emit_link(plan->cx.channel, WL_LINK_EVENT_KNOB, "%s", failure);
     }
     finish_command(plan, plan->knob.command.id, failure != NULL);
-    if (plan->cx.goal == WL_GOAL_KNOB)
-        plan->cx.goal = WL_GOAL_REST;
+    if (plan->cx.goal == WL_COMMAND_KNOB)
+        plan->cx.goal = WL_COMMAND_NONE;
 }
 
 static struct wl_step rest(struct wl_plan *plan, enum wl_phase phase)
@@ -82,7 +81,7 @@ static struct wl_step rest(struct wl_plan *plan, enum wl_phase phase)
 static int64_t handshake_patience_ns(const struct wl_plan *plan)
 {
     const int64_t reconnect_ns = plan->cx.config->reconnect_ns;
-    const bool for_knob = plan->cx.goal == WL_GOAL_KNOB;
+    const bool for_knob = plan->cx.goal == WL_COMMAND_KNOB;
     if (for_knob && plan->knob.command.keys.len == 0)
         return reconnect_ns == WL_NEVER ? KNOB_PATIENCE_NS : reconnect_ns;
     return for_knob || !plan->handshake.ever_proved ? FIRST_PATIENCE_NS : reconnect_ns;
@@ -94,7 +93,7 @@ static struct wl_step start_handshake(struct wl_plan *plan)
     if (plan->seen_count != cx->judge->seen_count)
         plan->fruitless = 0;
     plan->seen_count = cx->judge->seen_count;
-    if (cx->goal == WL_GOAL_MEASURE && plan->fruitless++ >= FRUITLESS_MAX)
+    if (cx->goal == WL_COMMAND_MEASURE && plan->fruitless++ >= FRUITLESS_MAX)
         return WL_FAILED("the editor keeps leaving insert mode before a key can be measured; try "
                          "another --profile or --workload");
     wl_handshake_start(&plan->handshake, cx, handshake_patience_ns(plan));
@@ -104,10 +103,8 @@ static struct wl_step start_handshake(struct wl_plan *plan)
 static struct wl_step shake_hands(struct wl_plan *plan)
 {
     struct wl_context *cx = &plan->cx;
-    const struct wl_typed_text *typed = &cx->pending->typed;
     const struct wl_step step = wl_handshake(&plan->handshake, cx);
     const struct wl_handshake *shake = &plan->handshake;
-    plan->entered = (plan->entered || shake->entered) && !shake->modeless;
     cx->inserted = shake->proved;
     if (shake->resumed)
         plan->doubted = NULL;
@@ -120,7 +117,7 @@ static struct wl_step shake_hands(struct wl_plan *plan)
     if (cx->profile->screen)
         wl_emit_link(cx->channel, WL_LINK_EVENT_HANDSHAKE, "%s, typing at row %d, column %d",
                      shake->modeless ? "letters show as they are" : "in insert mode",
-                     typed->at.row + 1, typed->at.column + 1);
+                     cx->typed->at.row + 1, cx->typed->at.column + 1);
     return watched ? WL_DONE : go(plan, WL_PLAN_WATCH);
 }
 
@@ -128,7 +125,7 @@ static struct wl_step watch(const struct wl_plan *plan)
 {
     const struct wl_context *cx = &plan->cx;
     const int64_t end_ns = wl_started_ns(cx->channel, plan->since) + cx->config->watch_ns;
-    return wl_now(cx) < end_ns && cx->goal != WL_GOAL_STOP ? WL_LISTEN(end_ns) : WL_DONE;
+    return wl_now(cx) < end_ns && cx->goal != WL_COMMAND_STOP ? WL_LISTEN(end_ns) : WL_DONE;
 }
 
 static void begin_block(struct wl_plan *plan)
@@ -147,10 +144,24 @@ static void begin_block(struct wl_plan *plan)
     wl_emit(cx->channel, mark);
 }
 
+static struct wl_step start_workload(struct wl_plan *plan)
+{
+    const struct wl_block *block = &plan->progress.block;
+    const struct wl_workload_ops *ops = wl_workload_ops(block->workload);
+    if (plan->cx.judge->workload != block->workload)
+        wl_judge_begin(plan->cx.judge, block->label, block->workload);
+    /* Recorded keys may leave the editor in any mode, and they and actions may change the text. */
+    plan->handshake.entered &= block->workload != WL_WORKLOAD_KEYS;
+    if (block->workload >= WL_WORKLOAD_KEYS)
+        plan->handshake.found = (struct wl_found){0};
+    memset(plan->workload_state, 0, ops->state_size);
+    return go(plan, ops->unmarked && plan->cx.typed->len > 0 ? WL_PLAN_UNMARK : WL_PLAN_WORKLOAD);
+}
+
 static struct wl_step run_workload(struct wl_plan *plan)
 {
     const struct wl_workload_ops *ops = wl_workload_ops(plan->progress.block.workload);
-    const struct wl_step step = ops->run(plan->workload_state, &plan->progress, &plan->cx);
+    const struct wl_step step = ops->run(plan->workload_state, &plan->cx);
     if (step.kind == WL_STEP_DONE && !wl_interrupted(&plan->cx)) {
         plan->has_block = false;
         finish_command(plan, plan->block_id, false);
@@ -162,20 +173,18 @@ static struct wl_step run_workload(struct wl_plan *plan)
 static struct wl_step tidy(struct wl_plan *plan)
 {
     struct wl_context *cx = &plan->cx;
-    if (cx->goal == WL_GOAL_KNOB && plan->knob.state != WL_TURN_START) {
+    if (cx->goal == WL_COMMAND_KNOB && plan->knob.state != WL_TURN_START) {
         if (!cx->inserted)
             return start_handshake(plan);
         finish_knob(plan, plan->knob.refused ? "the board refused the value" : NULL);
         return WL_AGAIN;
     }
     wl_judge_all(cx->judge, WL_OUTCOME_UNKNOWN);
-    if (cx->inserted && cx->pending->typed.len > 0) {
-        plan->eraser = (struct wl_eraser){0};
+    if (cx->inserted && cx->typed->len > 0)
         return go(plan, WL_PLAN_ERASE);
-    }
-    const bool entered = plan->entered;
-    plan->entered = cx->inserted = false;
-    if (cx->goal == WL_GOAL_PASSTHROUGH) {
+    const bool entered = plan->handshake.entered;
+    plan->handshake.entered = cx->inserted = false;
+    if (cx->goal == WL_COMMAND_PASSTHROUGH) {
         plan->handshake.found = (struct wl_found){0};
         plan->status.phase = WL_PHASE_PASSTHROUGH;
         return WL_LISTEN(WL_NEVER);
@@ -184,10 +193,8 @@ static struct wl_step tidy(struct wl_plan *plan)
         plan->leave = (struct wl_send_keys){.keys = cx->profile->leave};
         return go(plan, WL_PLAN_LEAVE);
     }
-    const struct wl_step compared = wl_found_compare(&plan->handshake.found, cx);
-    if (compared.kind != WL_STEP_DONE)
-        return compared;
-    if (cx->goal == WL_GOAL_KNOB)
+    WL_AWAIT(wl_found_compare(&plan->handshake.found, cx));
+    if (cx->goal == WL_COMMAND_KNOB)
         return go(plan, WL_PLAN_KNOB);
     wl_channel_let_go(cx->channel);
     return WL_AGAIN;
@@ -195,9 +202,9 @@ static struct wl_step tidy(struct wl_plan *plan)
 
 static struct wl_step without_link(struct wl_plan *plan)
 {
-    if (plan->cx.goal == WL_GOAL_STOP)
+    if (plan->cx.goal == WL_COMMAND_STOP)
         return go(plan, WL_PLAN_STOPPED);
-    if (plan->cx.goal != WL_GOAL_RELEASE)
+    if (plan->cx.goal != WL_COMMAND_RELEASE)
         return rest(plan, WL_PHASE_LINK_DOWN);
     finish_command(plan, plan->release_id, false);
     return rest(plan, WL_PHASE_RELEASED);
@@ -206,36 +213,29 @@ static struct wl_step without_link(struct wl_plan *plan)
 static struct wl_step choose(struct wl_plan *plan)
 {
     const struct wl_context *cx = &plan->cx;
-    const enum wl_goal goal = cx->goal;
+    const enum wl_probe_command_kind goal = cx->goal;
     if (!cx->channel->up)
         return without_link(plan);
-    if (goal == WL_GOAL_KNOB || goal == WL_GOAL_STOP)
-        plan->status.phase = goal == WL_GOAL_KNOB ? WL_PHASE_KNOB : WL_PHASE_STOPPING;
-    if (goal != WL_GOAL_MEASURE && goal != WL_GOAL_REST && goal != WL_GOAL_PAUSE)
+    if (goal == WL_COMMAND_KNOB || goal == WL_COMMAND_STOP)
+        plan->status.phase = goal == WL_COMMAND_KNOB ? WL_PHASE_KNOB : WL_PHASE_STOPPING;
+    if (goal != WL_COMMAND_MEASURE && goal != WL_COMMAND_NONE && goal != WL_COMMAND_PAUSE)
         return tidy(plan);
 
     if (cx->has_next_block)
         begin_block(plan);
     if (plan->no_editor)
         return rest(plan, WL_PHASE_NO_EDITOR);
-    if (goal != WL_GOAL_MEASURE || !plan->has_block) {
+    if (goal != WL_COMMAND_MEASURE || !plan->has_block) {
         if (cx->judge->needs_quiet)
             return go(plan, WL_PLAN_QUIET);
-        return rest(plan, goal == WL_GOAL_PAUSE ? WL_PHASE_PAUSED : WL_PHASE_READY);
+        return rest(plan, goal == WL_COMMAND_PAUSE ? WL_PHASE_PAUSED : WL_PHASE_READY);
     }
-    const bool has_marker = cx->inserted && (cx->pending->typed.len > 0 || !cx->profile->screen);
+    const bool has_marker = cx->inserted && (cx->typed->len > 0 || !cx->profile->screen);
     const bool as_found = plan->progress.block.as_found;
     plan->status.phase = has_marker || as_found ? WL_PHASE_MEASURING : WL_PHASE_HANDSHAKE;
     if (!has_marker && !as_found)
         return start_handshake(plan);
-    if (cx->judge->workload != plan->progress.block.workload)
-        wl_judge_begin(cx->judge, plan->progress.block.label, plan->progress.block.workload);
-    /* Recorded keys may leave the editor in any mode, and they and actions may change the text. */
-    plan->entered &= plan->progress.block.workload != WL_WORKLOAD_KEYS;
-    if (plan->progress.block.workload >= WL_WORKLOAD_KEYS)
-        plan->handshake.found = (struct wl_found){0};
-    memset(plan->workload_state, 0, wl_workload_ops(plan->progress.block.workload)->state_size);
-    return go(plan, WL_PLAN_WORKLOAD);
+    return start_workload(plan);
 }
 
 static struct wl_step run_state(struct wl_plan *plan)
@@ -247,6 +247,10 @@ static struct wl_step run_state(struct wl_plan *plan)
         return shake_hands(plan);
     case WL_PLAN_WATCH:
         return watch(plan);
+    case WL_PLAN_UNMARK:
+        WL_AWAIT(wl_erase(&plan->eraser, &plan->cx));
+        plan->progress.unmark_ns = wl_now(&plan->cx) - wl_started_ns(plan->cx.channel, plan->since);
+        return go(plan, WL_PLAN_WORKLOAD);
     case WL_PLAN_WORKLOAD:
         return run_workload(plan);
     case WL_PLAN_QUIET:
@@ -258,7 +262,7 @@ static struct wl_step run_state(struct wl_plan *plan)
     case WL_PLAN_KNOB:
         return wl_turn_knob(&plan->knob, &plan->cx);
     case WL_PLAN_OWN_KEY:
-        return plan->cx.goal == WL_GOAL_PASSTHROUGH ? wl_own_keys_await(&plan->cx) : WL_DONE;
+        return plan->cx.goal == WL_COMMAND_PASSTHROUGH ? wl_own_keys_await(&plan->cx) : WL_DONE;
     default:
         return rest(plan, WL_PHASE_STOPPED);
     }
@@ -273,7 +277,7 @@ struct wl_step wl_plan_run(struct wl_plan *plan)
         if (step.kind == WL_STEP_EDITOR_LOST)
             lose_editor(plan, step.why);
         else if (step.kind == WL_STEP_FAILED &&
-                 (plan->state == WL_PLAN_KNOB || plan->cx.goal == WL_GOAL_KNOB))
+                 (plan->state == WL_PLAN_KNOB || plan->cx.goal == WL_COMMAND_KNOB))
             finish_knob(plan, step.why);
         else if (step.kind == WL_STEP_FAILED)
             give_up(plan, step.why);
@@ -288,7 +292,7 @@ void wl_plan_start_over(struct wl_plan *plan)
     if (plan->state == WL_PLAN_WORKLOAD && plan->progress.owes_undo)
         wl_emit_warning(plan->cx.channel, "leftover",
                         "the link broke in the middle of an edit, so typed text may remain");
-    plan->cx.inserted = plan->entered = plan->no_editor = false;
+    plan->cx.inserted = plan->handshake.entered = plan->no_editor = false;
     plan->handshake.found = (struct wl_found){0};
     if (plan->state != WL_PLAN_STOPPED)
         go(plan, WL_PLAN_CHOOSE);
@@ -296,33 +300,15 @@ void wl_plan_start_over(struct wl_plan *plan)
 
 static void set_goal(struct wl_plan *plan, const struct wl_probe_command *command)
 {
-    struct wl_context *cx = &plan->cx;
-    switch (command->kind) {
-    case WL_COMMAND_MEASURE:
+    plan->cx.goal = command->kind == WL_COMMAND_RESUME ? WL_COMMAND_MEASURE : command->kind;
+    if (command->kind == WL_COMMAND_MEASURE) {
         plan->next_block = *command;
-        cx->has_next_block = true;
-        cx->goal = WL_GOAL_MEASURE;
-        break;
-    case WL_COMMAND_KNOB:
-        plan->knob = (struct wl_knob_turn){.command = *command};
-        cx->goal = WL_GOAL_KNOB;
-        break;
-    case WL_COMMAND_RELEASE:
-        plan->release_id = command->id;
-        cx->goal = WL_GOAL_RELEASE;
-        break;
-    case WL_COMMAND_RESUME:
-        cx->goal = WL_GOAL_MEASURE;
-        break;
-    case WL_COMMAND_PAUSE:
-        cx->goal = WL_GOAL_PAUSE;
-        break;
-    case WL_COMMAND_PASSTHROUGH:
-        cx->goal = WL_GOAL_PASSTHROUGH;
-        break;
-    default:
-        return;
+        plan->cx.has_next_block = true;
     }
+    if (command->kind == WL_COMMAND_KNOB)
+        plan->knob = (struct wl_knob_turn){.command = *command};
+    if (command->kind == WL_COMMAND_RELEASE)
+        plan->release_id = command->id;
     plan->no_editor = false;
     plan->fruitless = 0;
 }
@@ -341,7 +327,7 @@ static void pass_key(struct wl_plan *plan, const struct wl_keys *keys)
 bool wl_plan_take(struct wl_plan *plan, const struct wl_probe_command *command)
 {
     const struct wl_context *cx = &plan->cx;
-    if (cx->goal == WL_GOAL_STOP)
+    if (cx->goal == WL_COMMAND_STOP)
         return true;
     if (command->kind == WL_COMMAND_STOP) {
         plan->status.phase = WL_PHASE_STOPPING;
@@ -352,12 +338,13 @@ bool wl_plan_take(struct wl_plan *plan, const struct wl_probe_command *command)
         const bool passing = plan->status.phase == WL_PHASE_PASSTHROUGH;
         if (passing)
             pass_key(plan, &command->keys);
-        return passing || cx->goal != WL_GOAL_PASSTHROUGH || !cx->channel->up;
+        return passing || cx->goal != WL_COMMAND_PASSTHROUGH || !cx->channel->up;
     }
-    if (cx->goal == WL_GOAL_KNOB && cx->channel->up)
+    if (cx->goal == WL_COMMAND_KNOB && cx->channel->up)
         return false;
-    if (cx->goal == WL_GOAL_KNOB)
+    if (cx->goal == WL_COMMAND_KNOB)
         finish_knob(plan, "the board did not come back");
-    set_goal(plan, command);
+    if (command->kind != WL_COMMAND_RESET)
+        set_goal(plan, command);
     return true;
 }

@@ -10,7 +10,8 @@
 enum wl_plan_state {
     WL_PLAN_CHOOSE,
     WL_PLAN_HANDSHAKE,
-    WL_PLAN_WATCH, /* listens to the idle board before the first key */
+    WL_PLAN_WATCH,  /* listens to the idle board before the first key */
+    WL_PLAN_UNMARK, /* erases the marker for a workload that wants the text as it was */
     WL_PLAN_WORKLOAD,
     WL_PLAN_QUIET,
     WL_PLAN_ERASE,
@@ -20,13 +21,12 @@ enum wl_plan_state {
     WL_PLAN_STOPPED,
 };
 
-/* Starts with `cx`, `workload_state` and the handshake's buffer set. */
+/* Starts with only `cx` and `workload_state` set. */
 struct wl_plan {
     struct wl_context cx;
     enum wl_plan_state state;
     struct wl_timer since;
     struct wl_probe_status status;
-    bool entered;        /* the editor has been sent into insert mode, and not out again */
     const char *doubted; /* why the editor may be lost, until a handshake has told */
     bool no_editor;
     bool watched;

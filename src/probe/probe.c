@@ -31,21 +31,17 @@ struct wl_probe *wl_probe_new(const struct wl_probe_config *config, struct wl_pr
     probe->judge = (struct wl_judge){channel, &probe->pending, .times.config = config,
                                      .advice.channel = channel};
     probe->send_times = (struct wl_send_times){&probe->judge.times, {config->seed}};
-    plan->cx = (struct wl_context){config,
-                                   config->profile,
-                                   channel,
-                                   &probe->receiver,
-                                   &probe->pending,
-                                   &probe->judge,
-                                   &probe->send_times,
-                                   .erasing = &probe->erasing};
+    plan->cx =
+        (struct wl_context){config,           config->profile,         channel,
+                            &probe->receiver, &probe->receiver.intake, screen,
+                            &probe->pending,  &probe->pending.typed,   &probe->pending.changes,
+                            &probe->judge,    &probe->send_times,      &probe->erasing,
+                            &plan->progress,  .goal = WL_COMMAND_NONE};
     plan->workload_state = calloc(1, wl_workload_state_size_max());
-    plan->handshake.before = calloc((size_t)config->columns * config->rows, sizeof(uint32_t));
     probe->pending.changes = (struct wl_changes){
         .screen = screen,
         .cells = calloc((size_t)config->columns * config->rows, sizeof(struct wl_cell_history))};
-    if (screen != NULL && probe->pending.changes.cells != NULL && plan->workload_state != NULL &&
-        plan->handshake.before != NULL)
+    if (screen != NULL && probe->pending.changes.cells != NULL && plan->workload_state != NULL)
         return probe;
     wl_probe_free(probe);
     return NULL;
@@ -58,7 +54,6 @@ void wl_probe_free(struct wl_probe *probe)
     wl_screen_free(probe->receiver.screen);
     free(probe->pending.changes.cells);
     free(probe->plan.workload_state);
-    free(probe->plan.handshake.before);
     free(probe);
 }
 

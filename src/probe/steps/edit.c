@@ -1,10 +1,10 @@
 /* The workloads of real editing, on the text that is open. A visit takes some samples of one kind
  * and leaves the text as it was. It is a list of stages: each is called whenever no key is in
  * flight, and either starts a press or is done. */
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "steps/erase.h"
 #include "steps/insertion.h"
 #include "wirelag/text.h"
 
@@ -22,24 +22,22 @@ typedef struct wl_step stage_fn(struct edit *edit, const struct wl_context *cx);
 
 struct visit {
     enum wl_workload kind;
-    unsigned needs;      /* a bit for each enum wl_edit_key */
-    const char *in_vain; /* why it may have found nothing to time */
-    stage_fn *stages[6];
+    unsigned needs;          /* a bit for each enum wl_edit_key */
+    const char *in_vain;     /* why it may have found nothing to time */
+    stage_fn *const *stages; /* NULL ends them */
 };
 
 struct edit {
-    struct wl_eraser eraser;
     struct wl_press press;
     struct wl_insertion insertion;
     struct wl_picture origin;
     struct wl_picture now;
-    bool started;
     bool text_below; /* the caret, as there never is at a prompt */
     bool rows_walk;  /* an arrow key has moved the caret to another row and changed no text */
     const char *skipped[WL_WORKLOAD_COUNT]; /* why */
 
     const struct visit *visit;
-    size_t stage;
+    stage_fn *const *stage;   /* NULL once the visit is skipped */
     unsigned presses;         /* in this stage */
     uint64_t counted;         /* samples and warm-up keys before the visit */
     enum wl_edit_key pressed; /* WL_EDIT_KEY_COUNT for the insertion's keys */
@@ -54,7 +52,7 @@ struct edit {
 
 static uint64_t wanted(const struct edit *edit, const struct wl_context *cx, enum wl_workload kind)
 {
-    const struct wl_progress *progress = edit->press.progress;
+    const struct wl_progress *progress = cx->progress;
     const struct wl_block *block = &progress->block;
     const uint64_t quota = block->samples > 0 ? block->samples : (progress->rounds + 1) * RUN_KEYS;
     if ((block->workload != WL_WORKLOAD_EDIT && block->workload != kind) || wl_interrupted(cx) ||
@@ -67,16 +65,20 @@ static struct wl_step press_key(struct edit *edit, const struct wl_context *cx,
                                 enum wl_edit_key key, bool timed)
 {
     edit->pressed = key;
-    wl_press_start(&edit->press, cx, &cx->profile->keys[key], &wl_expect_text_change, timed);
-    return WL_AGAIN;
+    return wl_press_start(&edit->press, cx, &cx->profile->keys[key], &wl_expect_text_change, timed);
 }
 
 /* Ends the visit, which has changed nothing yet. */
 static struct wl_step skip(struct edit *edit, const char *why)
 {
     edit->skipped[edit->visit->kind] = why;
-    edit->stage = WL_COUNT(edit->visit->stages);
+    edit->stage = NULL;
     return WL_AGAIN;
+}
+
+static struct wl_step press_arrow(struct edit *edit, const struct wl_context *cx, bool up)
+{
+    return press_key(edit, cx, up ? WL_EDIT_KEY_UP : WL_EDIT_KEY_DOWN, false);
 }
 
 static struct wl_step step_along(struct edit *edit, const struct wl_context *cx, bool up)
@@ -121,7 +123,7 @@ static struct wl_step walk_out(struct edit *edit, const struct wl_context *cx)
 static struct wl_step walk_back(struct edit *edit, const struct wl_context *cx)
 {
     edit->moves -= edit->presses > 0 && edit->press.took_effect ? 1 : 0;
-    if (at_end(edit) || edit->moves == 0 || cx->goal == WL_GOAL_STOP)
+    if (at_end(edit) || edit->moves == 0 || cx->goal == WL_COMMAND_STOP)
         return WL_DONE;
     return step_along(edit, cx, !edit->upward);
 }
@@ -133,8 +135,7 @@ static struct wl_step prove_alive(struct edit *edit, const struct wl_context *cx
         return WL_DONE;
     if (edit->presses == 4)
         return wl_press_give_up(&edit->press, cx);
-    const bool up = edit->upward == (edit->presses % 2 == 1);
-    return press_key(edit, cx, up ? WL_EDIT_KEY_UP : WL_EDIT_KEY_DOWN, false);
+    return press_arrow(edit, cx, edit->upward == (edit->presses % 2 == 1));
 }
 
 /* Brings the caret back to the line where it was found. Pages do not always return it there. */
@@ -154,9 +155,9 @@ static struct wl_step go_home(struct edit *edit, const struct wl_context *cx)
             distance = y - row;
     }
     if (at_end(edit) || distance == 0 || !edit->rows_walk || edit->presses > 3U * edit->now.rows ||
-        cx->goal == WL_GOAL_STOP)
+        cx->goal == WL_COMMAND_STOP)
         return WL_DONE;
-    return press_key(edit, cx, distance < 0 ? WL_EDIT_KEY_UP : WL_EDIT_KEY_DOWN, false);
+    return press_arrow(edit, cx, distance < 0);
 }
 
 /* Letters that fit on a row before the editor scrolls or wraps it. */
@@ -182,9 +183,7 @@ static struct wl_step find_line(struct edit *edit, const struct wl_context *cx)
     }
     if (at_end(edit) || distance == now->rows || edit->presses > now->rows)
         return skip(edit, edit->visit->in_vain);
-    return distance == 0
-               ? WL_DONE
-               : press_key(edit, cx, distance < 0 ? WL_EDIT_KEY_UP : WL_EDIT_KEY_DOWN, false);
+    return distance == 0 ? WL_DONE : press_arrow(edit, cx, distance < 0);
 }
 
 static struct wl_step go_to_end(struct edit *edit, const struct wl_context *cx)
@@ -225,12 +224,10 @@ static size_t inserted(struct edit *edit)
 static struct wl_step type(struct edit *edit, const struct wl_context *cx, size_t count, bool timed)
 {
     inserted(edit);
-    edit->press.progress->owes_undo = true;
-    if (wl_insertion_stuck(&edit->insertion, &edit->press))
+    cx->progress->owes_undo = true;
+    if (wl_insertion_stuck(&edit->insertion))
         return WL_DONE;
-    wl_insert_letters(&edit->insertion, &edit->press, cx, edit->press.misses > 0 ? 1 : count,
-                      timed);
-    return WL_AGAIN;
+    return wl_insert_letters(&edit->insertion, cx, edit->press.misses > 0 ? 1 : count, timed);
 }
 
 static struct wl_step type_letters(struct edit *edit, const struct wl_context *cx)
@@ -270,17 +267,14 @@ static struct wl_step break_and_join(struct edit *edit, const struct wl_context 
     struct wl_insertion *insertion = &edit->insertion;
     const bool joins = wanted(edit, cx, WL_WORKLOAD_JOIN) > 0;
     const bool enters = wanted(edit, cx, WL_WORKLOAD_ENTER) > 0;
-    if ((!enters && !joins) || edit->presses > 4 * RUN_KEYS ||
-        wl_insertion_stuck(insertion, &edit->press))
+    if ((!enters && !joins) || edit->presses > 4 * RUN_KEYS || wl_insertion_stuck(insertion))
         return WL_DONE;
     if (inserted(edit) == 0)
         return type(edit, cx, 1, false);
     if (insertion->len > 1 || edit->press.misses > 0)
-        wl_insertion_erase(insertion, &edit->press, cx,
-                           joins && edit->now.caret.row > insertion->base.caret.row);
-    else
-        wl_insert_line_break(insertion, &edit->press, cx, enters);
-    return WL_AGAIN;
+        return wl_insertion_erase(insertion, cx,
+                                  joins && edit->now.caret.row > insertion->base.caret.row);
+    return wl_insert_line_break(insertion, cx, enters);
 }
 
 /* Says what is left in the text. */
@@ -288,9 +282,8 @@ static const char *leftover(struct edit *edit, const struct wl_context *cx, cons
                             uint16_t row)
 {
     char text[WL_ROW_TEXT_SIZE];
-    edit->why[0] = '\0';
-    wl_text_append(edit->why, sizeof edit->why, "%s: row %d now reads \"%s\"", cause, row + 1,
-                   wl_row_text(cx->receiver->screen, row, text));
+    snprintf(edit->why, sizeof edit->why, "%s: row %d now reads \"%s\"", cause, row + 1,
+             wl_row_text(cx->screen, row, text));
     return edit->why;
 }
 
@@ -299,10 +292,8 @@ static struct wl_step take_back(struct edit *edit, const struct wl_context *cx)
     struct wl_insertion *insertion = &edit->insertion;
     if (inserted(edit) == 0 && edit->press.misses == 0)
         return WL_DONE;
-    if (!wl_insertion_stuck(insertion, &edit->press)) {
-        wl_insertion_erase(insertion, &edit->press, cx, false);
-        return WL_AGAIN;
-    }
+    if (!wl_insertion_stuck(insertion))
+        return wl_insertion_erase(insertion, cx, false);
     if (edit->press.misses < 2)
         return WL_FAILED(
             leftover(edit, cx, "the editor does not erase what was typed", edit->now.caret.row));
@@ -334,43 +325,35 @@ static struct wl_step check_text(struct edit *edit, const struct wl_context *cx)
 #define SHORT_LINE \
     "open a file with a line of text in its first rows that is shorter than the screen is wide"
 #define FULL_SCREEN "open a file that fills the screen, in an editor that has arrow keys"
+#define SEVERAL_LINES "open a file of several lines, in an editor that has arrow keys"
 #define LONG_FILE                                                                            \
     "open a file of three screens or more, with lines that differ, in an editor that knows " \
     "xterm's arrow keys"
 
+static stage_fn *const out_and_back[] = {walk_out, walk_back, NULL};
+static stage_fn *const homeward[] = {prove_alive, go_home, NULL};
+static stage_fn *const walk[] = {walk_out, walk_back, prove_alive, NULL};
+static stage_fn *const at_line_end[] = {find_line, go_to_end,  type_letters,
+                                        take_back, check_text, NULL};
+static stage_fn *const in_mid_line[] = {find_line, go_to_end,  go_to_middle, type_letters,
+                                        take_back, check_text, NULL};
+static stage_fn *const past_edge[] = {find_line, go_to_end,  fill_line, type_letters,
+                                      take_back, check_text, NULL};
+static stage_fn *const line_breaks[] = {require_full_screen, find_line,  go_to_end, break_and_join,
+                                        take_back,           check_text, NULL};
+
 /* The survey only learns whether the arrow keys walk through rows of text. */
-static const struct visit survey = {WL_WORKLOAD_EDIT, ARROWS, "", {walk_out, walk_back}};
-static const struct visit return_trip = {WL_WORKLOAD_EDIT, ARROWS, "", {prove_alive, go_home}};
+static const struct visit survey = {WL_WORKLOAD_EDIT, ARROWS, "", out_and_back};
+static const struct visit return_trip = {WL_WORKLOAD_EDIT, ARROWS, "", homeward};
 static const struct visit visits[] = {
-    {WL_WORKLOAD_LINE_END,
-     0,
-     SHORT_LINE,
-     {find_line, go_to_end, type_letters, take_back, check_text}},
-    {WL_WORKLOAD_LINE_MIDDLE,
-     NEEDS(LEFT),
-     SHORT_LINE,
-     {find_line, go_to_end, go_to_middle, type_letters, take_back, check_text}},
-    {WL_WORKLOAD_LONG_LINE,
-     NEEDS(HOME),
-     SHORT_LINE,
-     {find_line, go_to_end, fill_line, type_letters, take_back, check_text}},
-    {WL_WORKLOAD_ENTER,
-     NEEDS(NEWLINE),
-     FULL_SCREEN,
-     {require_full_screen, find_line, go_to_end, break_and_join, take_back, check_text}},
-    {WL_WORKLOAD_JOIN,
-     NEEDS(NEWLINE),
-     FULL_SCREEN,
-     {require_full_screen, find_line, go_to_end, break_and_join, take_back, check_text}},
-    {WL_WORKLOAD_CURSOR,
-     ARROWS,
-     "open a file of several lines, in an editor that has arrow keys",
-     {walk_out, walk_back, prove_alive}},
-    {WL_WORKLOAD_SCROLL, ARROWS, LONG_FILE, {walk_out, walk_back, prove_alive}},
-    {WL_WORKLOAD_PAGE,
-     NEEDS(PAGE_UP) | NEEDS(PAGE_DOWN),
-     LONG_FILE,
-     {walk_out, walk_back, prove_alive}},
+    {WL_WORKLOAD_LINE_END, 0, SHORT_LINE, at_line_end},
+    {WL_WORKLOAD_LINE_MIDDLE, NEEDS(LEFT), SHORT_LINE, in_mid_line},
+    {WL_WORKLOAD_LONG_LINE, NEEDS(HOME), SHORT_LINE, past_edge},
+    {WL_WORKLOAD_ENTER, NEEDS(NEWLINE), FULL_SCREEN, line_breaks},
+    {WL_WORKLOAD_JOIN, NEEDS(NEWLINE), FULL_SCREEN, line_breaks},
+    {WL_WORKLOAD_CURSOR, ARROWS, SEVERAL_LINES, walk},
+    {WL_WORKLOAD_SCROLL, ARROWS, LONG_FILE, walk},
+    {WL_WORKLOAD_PAGE, NEEDS(PAGE_UP) | NEEDS(PAGE_DOWN), LONG_FILE, walk},
 };
 
 /* What the key that has just been pressed did. One without effect is what it was meant to be. */
@@ -403,7 +386,7 @@ static struct wl_step finish_press(struct edit *edit, const struct wl_context *c
     edit->rows_walk |= edit->was == WL_WORKLOAD_CURSOR && press->took_effect;
     const bool counts = edit->was == edit->visit->kind || edit->was == WL_WORKLOAD_JOIN;
     wl_press_judge(&edit->press, cx, counts ? edit->was : WL_WORKLOAD_COUNT);
-    wl_insertion_update(&edit->insertion, press, cx);
+    wl_insertion_update(&edit->insertion, cx);
     edit->now = press->after;
     edit->presses++;
     uint16_t row = 0;
@@ -442,11 +425,12 @@ static struct wl_step begin_visit(struct edit *edit, const struct wl_context *cx
         edit->reach = 0;
     }
     edit->visit = visit;
-    edit->stage = edit->presses = 0;
-    edit->counted = edit->press.progress->sent + edit->press.progress->warmed;
-    edit->press.progress->owes_undo = false;
-    edit->insertion = (struct wl_insertion){0};
-    edit->now = wl_picture_now(&cx->pending->changes);
+    edit->stage = visit->stages;
+    edit->presses = 0;
+    edit->counted = cx->progress->sent + cx->progress->warmed;
+    cx->progress->owes_undo = false;
+    edit->insertion = (struct wl_insertion){.press = &edit->press};
+    edit->now = wl_picture_now(cx->changes);
     const char *why = obstacle(edit, cx, visit);
     return why != NULL ? skip(edit, why) : WL_AGAIN;
 }
@@ -468,10 +452,9 @@ static const char *tell_skipped(struct edit *edit, const struct wl_context *cx)
         }
         if (why == NULL)
             continue;
-        edit->why[0] = '\0';
-        wl_text_append(edit->why, sizeof edit->why, "skipped %s: %s", names, why);
+        snprintf(edit->why, sizeof edit->why, "skipped %s: %s", names, why);
         told = edit->why;
-        if (edit->press.progress->sent > 0)
+        if (cx->progress->sent > 0)
             wl_emit_warning(cx->channel, wl_workload_name(visits[i].kind), "%s", told);
     }
     return told;
@@ -479,7 +462,7 @@ static const char *tell_skipped(struct edit *edit, const struct wl_context *cx)
 
 static struct wl_step next_visit(struct edit *edit, const struct wl_context *cx)
 {
-    struct wl_progress *progress = edit->press.progress;
+    struct wl_progress *progress = cx->progress;
     const struct visit *last = edit->visit;
     const char *skipped = last == &return_trip ? tell_skipped(edit, cx) : NULL;
     if (last == &return_trip) {
@@ -506,37 +489,25 @@ static struct wl_step next_visit(struct edit *edit, const struct wl_context *cx)
     return skipped != NULL ? WL_FAILED(skipped) : begin_visit(edit, cx, &return_trip);
 }
 
-static struct wl_step start(struct edit *edit, const struct wl_context *cx)
-{
-    const struct wl_step step = wl_erase(&edit->eraser, cx);
-    if (step.kind != WL_STEP_DONE)
-        return step;
-    wl_judge_went_quiet(cx->judge);
-    edit->started = true;
-    edit->origin = wl_picture_now(&cx->pending->changes);
-    for (int y = edit->origin.caret.row + 1; y < edit->origin.rows; y++)
-        edit->text_below |= edit->origin.lens[y] > 0;
-    return begin_visit(edit, cx, &survey);
-}
-
-static struct wl_step run(void *state, struct wl_progress *progress, const struct wl_context *cx)
+static struct wl_step run(void *state, const struct wl_context *cx)
 {
     struct edit *edit = state;
-    edit->press.progress = progress;
-    if (!edit->started)
-        return start(edit, cx);
-    if (edit->press.state != WL_PRESS_IDLE) {
-        const struct wl_step step = wl_press(&edit->press, cx);
-        return step.kind == WL_STEP_DONE ? finish_press(edit, cx) : step;
+    if (edit->visit == NULL) {
+        edit->origin = wl_picture_now(cx->changes);
+        for (int y = edit->origin.caret.row + 1; y < edit->origin.rows; y++)
+            edit->text_below |= edit->origin.lens[y] > 0;
+        return begin_visit(edit, cx, &survey);
     }
-    if (edit->stage >= WL_COUNT(edit->visit->stages) || edit->visit->stages[edit->stage] == NULL)
+    if (edit->press.state != WL_PRESS_IDLE) {
+        WL_AWAIT(wl_press(&edit->press, cx));
+        return finish_press(edit, cx);
+    }
+    if (edit->stage == NULL || *edit->stage == NULL)
         return next_visit(edit, cx);
-    const struct wl_step step = edit->visit->stages[edit->stage](edit, cx);
-    if (step.kind != WL_STEP_DONE)
-        return step;
+    WL_AWAIT((*edit->stage)(edit, cx));
     edit->stage++;
     edit->presses = 0;
     return WL_AGAIN;
 }
 
-const struct wl_workload_ops wl_edit_workload = {.run = run, .state_size = sizeof(struct edit)};
+const struct wl_workload_ops wl_edit_workload = {run, sizeof(struct edit), .unmarked = true};

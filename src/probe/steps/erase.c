@@ -1,13 +1,11 @@
 #include "steps/erase.h"
 
 #include "steps/letters.h"
-#include "steps/wait.h"
-
 #define STALL_NS (100 * WL_MS) /* a wait this far beyond twice the usual is the board's stall */
 
 enum { BATCH_MAX = 4, MISSES_MAX = 4 };
 
-/* Less than the marker would be found anywhere. */
+/* Text shorter than the marker is not followed: it could match anywhere on the screen. */
 static void follow_text(const struct wl_eraser *eraser, struct wl_typed_text *typed)
 {
     if (eraser->expected_len >= WL_MARKER_LEN)
@@ -16,7 +14,7 @@ static void follow_text(const struct wl_eraser *eraser, struct wl_typed_text *ty
 
 static struct wl_step send_batch(struct wl_eraser *eraser, const struct wl_context *cx)
 {
-    struct wl_typed_text *typed = &cx->pending->typed;
+    struct wl_typed_text *typed = cx->typed;
     const struct wl_keys *erase = &cx->profile->erase;
     const size_t left = typed->len - eraser->target_len;
     eraser->sent = eraser->progress = wl_timer_start(cx->channel);
@@ -58,9 +56,9 @@ static void note_wait(struct wl_eraser *eraser, const struct wl_context *cx)
 static struct wl_step send_fence(struct wl_eraser *eraser, const struct wl_context *cx)
 {
     const uint8_t letter = wl_letters_spare(cx, eraser->fence_count);
-    const size_t most = cx->goal == WL_GOAL_STOP ? 2 : WL_COUNT(eraser->fences);
+    const size_t most = cx->goal == WL_COMMAND_STOP ? 2 : WL_COUNT(eraser->fences);
     if (eraser->fence_count >= most || letter == 0 ||
-        eraser->fence_count >= wl_typed_room(&cx->pending->typed))
+        eraser->fence_count >= wl_typed_room(cx->typed))
         return WL_EDITOR_LOST("neither erases nor letters had any effect");
     eraser->fences[eraser->fence_count++] = letter;
     wl_send(cx->channel, &letter, 1);
@@ -88,7 +86,7 @@ static bool take_fences_at(const struct wl_eraser *eraser, struct wl_typed_text 
 
 static struct wl_step await_fence(struct wl_eraser *eraser, const struct wl_context *cx)
 {
-    struct wl_typed_text *typed = &cx->pending->typed;
+    struct wl_typed_text *typed = cx->typed;
     const bool looked = wl_receiver_just_looked(cx->receiver);
     if (looked)
         follow_text(eraser, typed);
@@ -102,37 +100,36 @@ static struct wl_step await_fence(struct wl_eraser *eraser, const struct wl_cont
         note_length(eraser, typed->len);
         if (++eraser->misses < MISSES_MAX)
             return send_batch(eraser, cx);
-        if (cx->erasing->ever_worked || cx->goal != WL_GOAL_MEASURE)
+        if (cx->erasing->ever_worked || cx->goal != WL_COMMAND_MEASURE)
             return WL_EDITOR_LOST("erasing had no effect");
         return WL_FAILED("the editor shows letters but does not erase them; set `erase` in a "
                          "profile, or use --profile raw for a device that only echoes");
     }
-    const int64_t timeout_ns = wl_started_ns(cx->channel, eraser->sent) + wl_patience_ns(cx);
-    return wl_now(cx) < timeout_ns ? WL_WAIT(timeout_ns) : send_fence(eraser, cx);
+    WL_AWAIT(wl_until(cx, wl_deadline_ns(cx, eraser->sent)));
+    return send_fence(eraser, cx);
 }
 
 static struct wl_step await_erases(struct wl_eraser *eraser, const struct wl_context *cx)
 {
-    struct wl_typed_text *typed = &cx->pending->typed;
-    const int64_t timeout_ns = wl_started_ns(cx->channel, eraser->progress) + wl_patience_ns(cx);
+    struct wl_typed_text *typed = cx->typed;
+    const int64_t timeout_ns = wl_deadline_ns(cx, eraser->progress);
     if (wl_now(cx) < timeout_ns && !wl_receiver_just_looked(cx->receiver) &&
-        wl_intake_due_ns(&cx->receiver->intake) != WL_NEVER)
+        wl_intake_due_ns(cx->intake) != WL_NEVER)
         return WL_WAIT(timeout_ns);
 
     follow_text(eraser, typed);
     const size_t shown_len = wl_typed_shown_len(typed);
-    const int64_t quiet_ns = wl_quiet_at_ns(cx->receiver, wl_started_ns(cx->channel, eraser->sent),
-                                            cx->config->quiet_ns);
     /* Less than expected may be a repaint in progress, so it only counts once the line is quiet. */
     const bool overshot = shown_len < eraser->expected_len;
-    if (overshot && wl_now(cx) < wl_min_ns(quiet_ns, timeout_ns))
-        return WL_WAIT(wl_min_ns(quiet_ns, timeout_ns));
+    if (overshot)
+        WL_AWAIT(wl_until_silent(cx, wl_started_ns(cx->channel, eraser->sent), cx->config->quiet_ns,
+                                 timeout_ns));
     const bool plausible = !overshot || (typed->has_unexpected && shown_len >= typed->marker_len);
     if (shown_len < typed->len && plausible) {
         note_wait(eraser, cx);
         wl_response_times_add_erases(&cx->judge->times,
                                      wl_started_ns(cx->channel, eraser->progress),
-                                     cx->receiver->intake.burst_ns, typed->len - shown_len);
+                                     cx->intake->burst_ns, typed->len - shown_len);
         typed->len = shown_len;
         eraser->progress = wl_timer_start(cx->channel);
         note_length(eraser, shown_len);
@@ -148,8 +145,7 @@ static struct wl_step await_erases(struct wl_eraser *eraser, const struct wl_con
         eraser->target_len = 0;
         return send_batch(eraser, cx);
     }
-    if (wl_now(cx) < timeout_ns)
-        return WL_WAIT(timeout_ns);
+    WL_AWAIT(wl_until(cx, timeout_ns));
     eraser->fence_count = 0;
     return overshot ? WL_TEXT_LOST : send_fence(eraser, cx);
 }
@@ -157,12 +153,12 @@ static struct wl_step await_erases(struct wl_eraser *eraser, const struct wl_con
 static struct wl_step start(struct wl_eraser *eraser, const struct wl_context *cx)
 {
     wl_judge_receive(cx->judge, false, true);
-    eraser->least_len = cx->pending->typed.len;
-    if (wl_typed_find(&cx->pending->typed) ||
+    eraser->least_len = cx->typed->len;
+    if (wl_typed_find(cx->typed) ||
         wl_now(cx) < wl_quiet_at_ns(cx->receiver, 0, cx->config->quiet_ns))
         return send_batch(eraser, cx);
-    const int64_t back_ns = wl_quiet_at_ns(cx->receiver, 0, WL_REPAINT_PAUSE_NS);
-    return wl_now(cx) < back_ns ? WL_WAIT(back_ns) : WL_TEXT_LOST;
+    WL_AWAIT(wl_until_silent(cx, 0, WL_REPAINT_PAUSE_NS, WL_NEVER));
+    return WL_TEXT_LOST;
 }
 
 struct wl_step wl_erase(struct wl_eraser *eraser, const struct wl_context *cx)
@@ -175,7 +171,7 @@ struct wl_step wl_erase(struct wl_eraser *eraser, const struct wl_context *cx)
     case WL_ERASER_FENCING:
         return await_fence(eraser, cx);
     default:
-        if (cx->erasing->only_moves_cursor && cx->goal == WL_GOAL_MEASURE)
+        if (cx->erasing->only_moves_cursor && cx->goal == WL_COMMAND_MEASURE)
             return WL_FAILED("erased letters stay on this editor's screen, so new ones cannot be "
                              "seen to arrive; use --profile nvi, or vim for Vim");
         return wl_wait_quiet(cx, eraser->sent);

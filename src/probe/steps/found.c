@@ -8,18 +8,18 @@ void wl_found_before_keys(struct wl_found *found, const struct wl_context *cx, b
     if (found->state == WL_FOUND_MARKED || found->entered)
         return;
     found->state = WL_FOUND_UNTOUCHED;
-    found->untouched = wl_picture_now(&cx->pending->changes);
+    found->untouched = wl_picture_now(cx->changes);
     found->entered = enters;
 }
 
 void wl_found_marker_typed(struct wl_found *found, const struct wl_context *cx)
 {
-    const struct wl_position at = cx->pending->typed.at;
+    const struct wl_position at = cx->typed->at;
     const struct wl_picture *untouched = &found->untouched;
     if (found->state != WL_FOUND_UNTOUCHED)
         return;
     found->state = WL_FOUND_MARKED;
-    found->marked = wl_picture_take(cx->receiver->screen, at);
+    found->marked = wl_picture_take(cx->screen, at);
     found->text_ns = cx->receiver->text_ns;
     /* On an editor that was running already, a blank row is one that it has not drawn for us. */
     found->knows_row = found->entered ? untouched->lens[at.row] > 0 || cx->config->speaks_first
@@ -39,7 +39,7 @@ static bool typed_row_differs(const struct wl_found *found, const struct wl_pict
                               uint16_t row, const struct wl_context *cx)
 {
     const struct wl_picture *untouched = &found->untouched;
-    if (wl_typed_suggests_at(&cx->pending->typed, 0) && now->left_hash == untouched->left_hash)
+    if (wl_typed_suggests_at(cx->typed, 0) && now->left_hash == untouched->left_hash)
         return false;
     return found->knows_row && now->hashes[row] != untouched->hashes[found->marked.caret.row] &&
            now->hashes[row] != untouched->hashes[untouched->caret.row];
@@ -66,11 +66,11 @@ static int other_row(const struct wl_found *found, const struct wl_picture *now,
 
 struct wl_step wl_found_compare(struct wl_found *found, const struct wl_context *cx)
 {
-    const struct wl_picture now = wl_picture_now(&cx->pending->changes);
+    const struct wl_picture now = wl_picture_now(cx->changes);
     int row = -1;
     if (found->state == WL_FOUND_MARKED) {
         /* Leaving insert mode may take the cursor off the text, as to a command line. */
-        const uint16_t typed_row = cx->pending->typed.at.row;
+        const uint16_t typed_row = cx->typed->at.row;
         const bool differs = typed_row_differs(found, &now, typed_row, cx) &&
                              typed_row_differs(found, &now, now.caret.row, cx);
         row = differs ? typed_row
@@ -83,7 +83,7 @@ struct wl_step wl_found_compare(struct wl_found *found, const struct wl_context 
         wl_emit_warning(cx->channel, "changed",
                         "the screen is not as wirelag found it, so the text may have changed: row "
                         "%d now reads \"%s\"",
-                        row + 1, wl_row_text(cx->receiver->screen, (uint16_t)row, text));
+                        row + 1, wl_row_text(cx->screen, (uint16_t)row, text));
     *found = (struct wl_found){0};
     return WL_DONE;
 }

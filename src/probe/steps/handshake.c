@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "steps/wait.h"
-
 /* Editors go on starting up for 100 ms after they first paint. */
 #define START_QUIET_NS (120 * WL_MS)
 #define FIRST_WORD_NS WL_S
@@ -12,7 +10,7 @@ enum { ATTEMPTS_MIN = 3, RESENDS_MAX = 2, PAINT_BYTES = 200, ROOM_MIN = 9 };
 
 static bool wanted(const struct wl_context *cx)
 {
-    return cx->goal == WL_GOAL_MEASURE || cx->goal == WL_GOAL_KNOB;
+    return cx->goal == WL_COMMAND_MEASURE || cx->goal == WL_COMMAND_KNOB;
 }
 
 /* Letters do no harm in any mode, and `enter` may where there are none. A board that printed or
@@ -22,20 +20,19 @@ static bool goes_plain(const struct wl_handshake *shake, const struct wl_context
     if (!cx->profile->detect || shake->ever_proved)
         return shake->modeless;
     const bool starting = cx->receiver->text_ns > shake->attempt_ns ||
-                          cx->receiver->intake.total_bytes > shake->attempt_bytes + PAINT_BYTES;
+                          cx->intake->total_bytes > shake->attempt_bytes + PAINT_BYTES;
     return shake->attempts == 0 || (starting && shake->plain_attempts < 2);
 }
 
 static void note_origin(struct wl_handshake *shake, const struct wl_context *cx)
 {
-    shake->origin =
-        (struct wl_typed_text){cx->receiver->screen, .at = wl_screen_cursor(cx->receiver->screen)};
+    shake->origin = (struct wl_typed_text){cx->screen, .at = wl_screen_cursor(cx->screen)};
     wl_typed_note_tail(&shake->origin);
 }
 
 static struct wl_step enter_insert_mode(struct wl_handshake *shake, const struct wl_context *cx)
 {
-    const uint64_t total_bytes = cx->receiver->intake.total_bytes;
+    const uint64_t total_bytes = cx->intake->total_bytes;
     shake->plain = goes_plain(shake, cx);
     shake->plain_attempts = shake->plain ? shake->plain_attempts + 1 : 0;
     shake->entered |= !shake->plain;
@@ -51,7 +48,7 @@ static struct wl_step enter_insert_mode(struct wl_handshake *shake, const struct
      * editor which was reset draws over unseen. */
     const bool drew = total_bytes != shake->diagnosis.total_bytes;
     if (shake->old.len > 0 && (!shake->old_shown || (shake->attempts >= 2 && drew)))
-        wl_screen_feed(cx->receiver->screen, (const uint8_t *)"\033[2J", 4);
+        wl_screen_feed(cx->screen, (const uint8_t *)"\033[2J", 4);
     /* Going back in at the same place lets the letters from before be erased. */
     if (shake->attempts == 0 && shake->old_shown && cx->profile->leave.len > 0 && !shake->plain)
         wl_keys_out_and_in(cx->profile, &shake->enter.keys);
@@ -74,8 +71,7 @@ static size_t times_shown(const struct wl_typed_text *from, size_t len, uint32_t
 /* Whether this attempt's letters stand before the cursor twice over. */
 static bool echoed_twice(const struct wl_handshake *shake, const struct wl_context *cx)
 {
-    struct wl_typed_text from = {cx->receiver->screen,
-                                 .at = wl_screen_cursor(cx->receiver->screen)};
+    struct wl_typed_text from = {cx->screen, .at = wl_screen_cursor(cx->screen)};
     const size_t len = 2 * strlen(shake->sent);
     if (len < 2 * WL_MARKER_LEN || from.at.column < len || shake->old.len > 0 ||
         from.at.row != shake->origin.at.row || from.at.column < shake->origin.at.column + len)
@@ -98,14 +94,14 @@ static struct wl_step undo_echo(struct wl_handshake *shake, const struct wl_cont
     shake->enter = (struct wl_send_keys){0};
     for (size_t i = strlen(shake->sent); i > 0; i--)
         wl_keys_add(&shake->enter.keys, cx->profile->erase.bytes, cx->profile->erase.len, &err);
-    cx->pending->typed.len = 0;
+    cx->typed->len = 0;
     shake->state = WL_SHAKE_UNDO_ECHO;
     return WL_AGAIN;
 }
 
 static struct wl_step attempt_failed(struct wl_handshake *shake, const struct wl_context *cx)
 {
-    struct wl_typed_text *typed = &cx->pending->typed;
+    struct wl_typed_text *typed = cx->typed;
     if (echoed_twice(shake, cx))
         return undo_echo(shake, cx);
     /* One letter may have been found by chance. More are for the next attempt to erase. */
@@ -117,12 +113,11 @@ static struct wl_step attempt_failed(struct wl_handshake *shake, const struct wl
     *typed = shake->old;
     if (!wanted(cx))
         return WL_DONE;
-    const bool mid_run = shake->ever_proved && cx->goal != WL_GOAL_KNOB;
+    const bool mid_run = shake->ever_proved && cx->goal != WL_COMMAND_KNOB;
     if (wl_now(cx) < shake->give_up_ns || (shake->attempts < ATTEMPTS_MIN && !mid_run))
         return enter_insert_mode(shake, cx);
     /* The board has sent nothing since the pending keys, so they were never answered. */
-    if (cx->goal != WL_GOAL_KNOB &&
-        cx->receiver->intake.total_bytes == shake->diagnosis.total_bytes)
+    if (cx->goal != WL_COMMAND_KNOB && cx->intake->total_bytes == shake->diagnosis.total_bytes)
         wl_judge_all(cx->judge, WL_OUTCOME_LOST);
     return WL_FAILED(wl_diagnose(&shake->diagnosis, cx));
 }
@@ -131,6 +126,7 @@ static struct wl_step succeed(struct wl_handshake *shake, const struct wl_contex
 {
     shake->proved = shake->ever_proved = true;
     shake->modeless = shake->plain;
+    shake->entered &= !shake->modeless;
     wl_judge_forget_noise(cx->judge);
     return WL_DONE;
 }
@@ -172,7 +168,7 @@ static struct wl_step erase_marker(struct wl_handshake *shake)
 
 static struct wl_step check_room(struct wl_handshake *shake, const struct wl_context *cx)
 {
-    shake->crowded = wl_typed_room(&cx->pending->typed) < ROOM_MIN;
+    shake->crowded = wl_typed_room(cx->typed) < ROOM_MIN;
     if (shake->crowded && !shake->homed && cx->profile->keys[WL_EDIT_KEY_HOME].len > 0)
         return erase_marker(shake);
     wl_found_marker_typed(&shake->found, cx);
@@ -185,7 +181,7 @@ static struct wl_step check_room(struct wl_handshake *shake, const struct wl_con
 
 static struct wl_step marker_typed(struct wl_handshake *shake, const struct wl_context *cx)
 {
-    struct wl_typed_text *typed = &cx->pending->typed;
+    struct wl_typed_text *typed = cx->typed;
     if (echoed_twice(shake, cx))
         return undo_echo(shake, cx);
     wl_typed_find(typed);
@@ -193,7 +189,7 @@ static struct wl_step marker_typed(struct wl_handshake *shake, const struct wl_c
         find_strays(shake, typed->at);
     wl_typed_note_tail(typed);
     wl_changes_learn_caret(
-        &cx->pending->changes,
+        cx->changes,
         (struct wl_position){(uint16_t)(typed->at.column + typed->len), typed->at.row});
     typed->marker_len = typed->len;
 
@@ -226,11 +222,9 @@ static struct wl_step marker_typed(struct wl_handshake *shake, const struct wl_c
 static struct wl_step send_letter(struct wl_handshake *shake, const struct wl_context *cx)
 {
     static const char letters[WL_MARKER_LEN][2] = {{'w', 'w'}, {'h', 'l'}, {'l', 'h'}};
-    const struct wl_typed_text *typed = &cx->pending->typed;
+    const struct wl_typed_text *typed = cx->typed;
     wl_judge_receive(cx->judge, false, true);
-    const struct wl_cell *cells = wl_screen_cells(typed->screen);
-    for (size_t i = 0; i < (size_t)cx->config->columns * cx->config->rows; i++)
-        shake->before[i] = cells[i].code;
+    wl_changes_start(cx->changes);
     /* A letter that is there already could not be seen to arrive. */
     const bool taken = wl_typed_cell(typed, typed->len) == (uint8_t)letters[typed->len][0];
     shake->letter = (uint8_t)letters[typed->len][taken ? 1 : 0];
@@ -249,8 +243,9 @@ static struct wl_step send_letter(struct wl_handshake *shake, const struct wl_co
 /* Looks for the marker so far, ending in a cell that has changed or that the cursor has stepped
  * over. Of several, it takes the one where the marker already was, or else the one at the cursor.
  */
-static bool find_marker(const struct wl_handshake *shake, struct wl_typed_text *typed)
+static bool find_marker(const struct wl_handshake *shake, const struct wl_context *cx)
 {
+    struct wl_typed_text *typed = cx->typed;
     const uint16_t columns = wl_screen_columns(typed->screen);
     const struct wl_position cursor = wl_screen_cursor(typed->screen);
     const struct wl_position was = typed->at;
@@ -262,8 +257,9 @@ static bool find_marker(const struct wl_handshake *shake, struct wl_typed_text *
             const bool at_cursor = y == cursor.row && x + typed->len + 1 == cursor.column;
             const bool stepped_over =
                 at_cursor && y == shake->cursor.row && x + typed->len == shake->cursor.column;
-            if ((shake->before[(size_t)y * columns + x + typed->len] == shake->letter &&
-                 !stepped_over) ||
+            const uint32_t was_there =
+                (uint32_t)cx->changes->cells[(size_t)y * columns + x + typed->len].before;
+            if ((was_there == shake->letter && !stepped_over) ||
                 !wl_screen_shows(typed->screen, at, typed->text, typed->len + 1))
                 continue;
             const int score = 1 + (typed->len > 0 && x == was.column && y == was.row ? 2 : 0) +
@@ -278,10 +274,9 @@ static bool find_marker(const struct wl_handshake *shake, struct wl_typed_text *
 
 static struct wl_step await_letter(struct wl_handshake *shake, const struct wl_context *cx)
 {
-    struct wl_typed_text *typed = &cx->pending->typed;
+    struct wl_typed_text *typed = cx->typed;
     const int64_t sent_ns = wl_started_ns(cx->channel, shake->since);
-    if (wl_receiver_just_looked(cx->receiver) && wl_now(cx) > sent_ns &&
-        find_marker(shake, typed)) {
+    if (wl_receiver_just_looked(cx->receiver) && wl_now(cx) > sent_ns && find_marker(shake, cx)) {
         shake->resends = 0;
         if (++typed->len < WL_MARKER_LEN)
             return send_letter(shake, cx);
@@ -289,16 +284,15 @@ static struct wl_step await_letter(struct wl_handshake *shake, const struct wl_c
         shake->state = WL_SHAKE_QUIET;
         return WL_AGAIN;
     }
-    if (wl_now(cx) < sent_ns + wl_patience_ns(cx))
-        return WL_WAIT(sent_ns + wl_patience_ns(cx));
-    if (typed->len > 0 && shake->resends++ < RESENDS_MAX && cx->goal != WL_GOAL_STOP)
+    WL_AWAIT(wl_until(cx, wl_deadline_ns(cx, shake->since)));
+    if (typed->len > 0 && shake->resends++ < RESENDS_MAX && cx->goal != WL_COMMAND_STOP)
         return send_letter(shake, cx);
     return attempt_failed(shake, cx);
 }
 
 static struct wl_step first_letter(struct wl_handshake *shake, const struct wl_context *cx)
 {
-    const struct wl_position cursor = wl_caret(&cx->pending->changes);
+    const struct wl_position cursor = wl_caret(cx->changes);
     /* A cursor in the last row may only be parked there. */
     shake->crowded |=
         cursor.row + 1 < cx->config->rows &&
@@ -309,25 +303,23 @@ static struct wl_step first_letter(struct wl_handshake *shake, const struct wl_c
         shake->state = WL_SHAKE_ENTER;
         return WL_AGAIN;
     }
-    cx->pending->typed.len = 0;
-    cx->pending->typed.has_unexpected = false;
+    cx->typed->len = 0;
+    cx->typed->has_unexpected = false;
     shake->resends = 0;
     memset(shake->sent, 0, sizeof shake->sent);
-    return cx->goal == WL_GOAL_STOP ? attempt_failed(shake, cx) : send_letter(shake, cx);
+    return cx->goal == WL_COMMAND_STOP ? attempt_failed(shake, cx) : send_letter(shake, cx);
 }
 
 static struct wl_step send_enter(struct wl_handshake *shake, const struct wl_context *cx)
 {
     /* A prompt may come up between Escape and `i`. */
     if (shake->enter.step < shake->enter.keys.step_count &&
-        wl_screen_cursor(cx->receiver->screen).column != shake->origin.at.column + 1)
+        wl_screen_cursor(cx->screen).column != shake->origin.at.column + 1)
         note_origin(shake, cx);
     if (cx->profile->own_enter || cx->receiver->full_screen || !wl_enter_is_next(&shake->enter))
         return wl_send_keys(&shake->enter, cx);
-    const int64_t end_ns = shake->enter.resume_ns + wl_patience_ns(cx);
-    if (wl_now(cx) < end_ns)
-        return WL_WAIT(end_ns);
-    return cx->receiver->intake.total_bytes == shake->attempt_bytes
+    WL_AWAIT(wl_until(cx, shake->enter.resume_ns + wl_patience_ns(cx)));
+    return cx->intake->total_bytes == shake->attempt_bytes
                ? attempt_failed(shake, cx)
                : WL_FAILED("this profile presses Enter, but the board draws no full screen and may "
                            "be at a prompt; leave --profile out");
@@ -338,21 +330,18 @@ static struct wl_step settle(struct wl_handshake *shake, const struct wl_context
 {
     if (!wanted(cx))
         return WL_DONE;
-    const uint64_t total_bytes = cx->receiver->intake.total_bytes;
+    const uint64_t total_bytes = cx->intake->total_bytes;
     const bool starting = cx->config->speaks_first && cx->profile->screen && total_bytes == 0;
     const int64_t quiet_ns = starting ? FIRST_WORD_NS : shake->ever_proved ? 0 : START_QUIET_NS;
     const int64_t start_ns = wl_started_ns(cx->channel, shake->since);
-    const int64_t end_ns = wl_min_ns(wl_quiet_at_ns(cx->receiver, start_ns, quiet_ns),
-                                     start_ns + FIRST_WORD_NS + START_QUIET_NS);
-    if (wl_now(cx) < end_ns)
-        return WL_WAIT(end_ns);
+    WL_AWAIT(wl_until_silent(cx, start_ns, quiet_ns, start_ns + FIRST_WORD_NS + START_QUIET_NS));
     if (!cx->profile->screen)
         return succeed(shake, cx);
     shake->diagnosis.total_bytes = total_bytes;
-    shake->old = cx->pending->typed;
+    shake->old = *cx->typed;
     if (!wl_typed_find(&shake->old) && wl_typed_shown_len(&shake->old) > 0)
         shake->old.len = wl_typed_shown_len(&shake->old);
-    shake->old_shown = cx->pending->typed.len > 0 && wl_typed_find(&shake->old);
+    shake->old_shown = cx->typed->len > 0 && wl_typed_find(&shake->old);
     return enter_insert_mode(shake, cx);
 }
 
@@ -360,7 +349,7 @@ bool wl_handshake_may_resume(const struct wl_handshake *shake, const struct wl_c
 {
     const bool has_modes = cx->profile->leave.len > 0 && !shake->modeless;
     return cx->judge->silent_streak > 0 && !wl_judge_heard_boot_noise(cx->judge) &&
-           !(has_modes && cx->judge->silence_answered) && wl_typed_find(&cx->pending->typed);
+           !(has_modes && cx->judge->silence_answered) && wl_typed_find(cx->typed);
 }
 
 void wl_handshake_start(struct wl_handshake *shake, const struct wl_context *cx,
@@ -368,7 +357,7 @@ void wl_handshake_start(struct wl_handshake *shake, const struct wl_context *cx,
 {
     shake->state = WL_SHAKE_SETTLE;
     shake->since = wl_timer_start(cx->channel);
-    shake->proved = shake->entered = shake->crowded = shake->homed = shake->resumed = false;
+    shake->proved = shake->crowded = shake->homed = shake->resumed = false;
     shake->attempts = shake->plain_attempts = 0;
     shake->silent = wl_handshake_may_resume(shake, cx);
     shake->diagnosis = (struct wl_diagnosis){0};
@@ -380,25 +369,21 @@ void wl_handshake_start(struct wl_handshake *shake, const struct wl_context *cx,
 
 struct wl_step wl_handshake(struct wl_handshake *shake, const struct wl_context *cx)
 {
-    struct wl_step step;
     switch (shake->state) {
     case WL_SHAKE_SETTLE:
         return settle(shake, cx);
     case WL_SHAKE_LETTER:
         return await_letter(shake, cx);
     case WL_SHAKE_QUIET:
-        step = wl_wait_quiet(cx, shake->since);
-        return step.kind == WL_STEP_DONE ? marker_typed(shake, cx) : step;
+        WL_AWAIT(wl_wait_quiet(cx, shake->since));
+        return marker_typed(shake, cx);
     case WL_SHAKE_UNDO_ECHO:
-        step = wl_send_keys(&shake->enter, cx);
-        return step.kind != WL_STEP_DONE
-                   ? step
-                   : WL_FAILED(
-                         "double echo: every key shows twice, so both the editor and a driver "
+        WL_AWAIT(wl_send_keys(&shake->enter, cx));
+        return WL_FAILED("double echo: every key shows twice, so both the editor and a driver "
                          "or terminal server echo it; turn one of them off");
     default:
-        step =
-            shake->state == WL_SHAKE_ENTER ? send_enter(shake, cx) : wl_erase(&shake->eraser, cx);
-        return step.kind == WL_STEP_DONE ? first_letter(shake, cx) : step;
+        WL_AWAIT(shake->state == WL_SHAKE_ENTER ? send_enter(shake, cx)
+                                                : wl_erase(&shake->eraser, cx));
+        return first_letter(shake, cx);
     }
 }

@@ -8,9 +8,8 @@
 #include "steps/found.h"
 #include "steps/send_keys.h"
 
-/* Starts with only `before` set, and is used for every handshake of a run. */
+/* Starts zeroed, and is used for every handshake of a run. */
 struct wl_handshake {
-    uint32_t *before; /* room for the screen's characters before a marker letter */
     enum {
         WL_SHAKE_SETTLE,
         WL_SHAKE_ENTER,
@@ -26,7 +25,7 @@ struct wl_handshake {
     bool ever_proved;
     bool modeless; /* the profile leaves it open, and letters have shown without its `enter` */
     bool plain;    /* this attempt leaves `enter` out */
-    bool entered;  /* one has sent it */
+    bool entered;  /* `enter` has been sent, and `leave` is owed; whoever sends that clears this */
     bool crowded;  /* the cursor is too near the right edge */
     bool homed;    /* and has been sent Home */
     unsigned attempts;

@@ -1,5 +1,4 @@
 /* The idle workload: a sample is a stretch of listening. */
-#include "steps/wait.h"
 #include "steps/workload.h"
 
 #define SPAN_NS (100 * WL_MS)
@@ -11,25 +10,23 @@ struct idle {
     uint64_t start_bytes;
 };
 
-static struct wl_step run(void *state, struct wl_progress *progress, const struct wl_context *cx)
+static struct wl_step run(void *state, const struct wl_context *cx)
 {
     struct idle *idle = state;
-    const uint64_t total_bytes = cx->receiver->intake.total_bytes;
-    if (wl_interrupted(cx) || wl_samples_left(progress) == 0)
+    const uint64_t total_bytes = cx->intake->total_bytes;
+    if (wl_interrupted(cx) || wl_samples_left(cx->progress) == 0)
         return WL_DONE;
     if (!idle->started)
         *idle =
             (struct idle){true, !cx->judge->needs_quiet, wl_timer_start(cx->channel), total_bytes};
     const int64_t start_ns = wl_started_ns(cx->channel, idle->since);
     if (!idle->listening) {
-        const struct wl_step step = wl_wait_quiet(cx, idle->since);
-        if (step.kind != WL_STEP_DONE)
-            return step;
+        WL_AWAIT(wl_wait_quiet(cx, idle->since));
     } else if (wl_now(cx) < start_ns + SPAN_NS) {
         return WL_LISTEN(start_ns + SPAN_NS);
     } else {
         wl_judge_idle(cx->judge, start_ns, (uint32_t)(total_bytes - idle->start_bytes));
-        progress->sent++;
+        cx->progress->sent++;
     }
     idle->started = false;
     return WL_AGAIN;

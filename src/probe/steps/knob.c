@@ -44,9 +44,11 @@ static void wipe_refusals(const char *refusal, struct wl_screen *screen)
 
 static bool set_baud(const struct wl_context *cx, uint32_t baud, struct wl_error *err)
 {
-    const bool moved = wl_channel_set_baud(cx->channel, baud, err) == WL_OK;
+    if (cx->channel->io.set_baud(cx->channel->io.context, baud, err) != WL_OK)
+        return false;
+    cx->channel->line.baud = baud;
     wl_receiver_follow_line(cx->receiver);
-    return moved;
+    return true;
 }
 
 void wl_knob_turn_back(const struct wl_knob_turn *turn, const struct wl_context *cx)
@@ -62,7 +64,7 @@ static struct wl_step start(struct wl_knob_turn *turn, const struct wl_context *
     const uint32_t baud = cx->channel->line.baud;
     turn->state = WL_TURN_SENDING;
     turn->sender.keys = command->keys;
-    wipe_refusals(command->refusal, cx->receiver->screen);
+    wipe_refusals(command->refusal, cx->screen);
     /* Once the board has moved, it is too late to find that the host cannot follow. */
     if (command->baud != 0 && command->keys.len > 0 && baud != 0 &&
         !(set_baud(cx, command->baud, &turn->err) && set_baud(cx, baud, &turn->err)))
@@ -74,16 +76,14 @@ static struct wl_step start(struct wl_knob_turn *turn, const struct wl_context *
 static struct wl_step await_answer(struct wl_knob_turn *turn, const struct wl_context *cx)
 {
     const struct wl_probe_command *command = &turn->command;
-    struct wl_screen *screen = cx->receiver->screen;
     const bool matters = command->baud != 0 || (command->refusal != NULL && *command->refusal != 0);
-    const int64_t end_ns = wl_min_ns(
-        wl_quiet_at_ns(cx->receiver, cx->channel->queued_ns, FRAME_PAUSE_NS),
-        wl_started_ns(cx->channel, turn->sent) + (cx->judge->never_quiet ? WL_S : ANSWER_MAX_NS));
-    if (matters && command->keys.len > 0 && wl_now(cx) < end_ns && cx->goal == WL_GOAL_KNOB)
-        return WL_WAIT(end_ns);
+    const int64_t limit_ns = cx->judge->never_quiet ? WL_S : ANSWER_MAX_NS;
+    if (matters && command->keys.len > 0 && cx->goal == WL_COMMAND_KNOB)
+        WL_AWAIT(wl_until_silent(cx, cx->channel->queued_ns, FRAME_PAUSE_NS,
+                                 wl_started_ns(cx->channel, turn->sent) + limit_ns));
 
     struct wl_position at;
-    turn->refused = command->keys.len > 0 && find_refusal(command->refusal, screen, &at) > 0;
+    turn->refused = command->keys.len > 0 && find_refusal(command->refusal, cx->screen, &at) > 0;
     if (command->baud == 0 || turn->refused)
         return WL_DONE;
     turn->old_baud = cx->channel->line.baud;
@@ -99,9 +99,7 @@ struct wl_step wl_turn_knob(struct wl_knob_turn *turn, const struct wl_context *
     if (turn->state == WL_TURN_START)
         return start(turn, cx);
     if (turn->state == WL_TURN_SENDING) {
-        const struct wl_step step = wl_send_keys(&turn->sender, cx);
-        if (step.kind != WL_STEP_DONE)
-            return step;
+        WL_AWAIT(wl_send_keys(&turn->sender, cx));
         turn->sent = wl_timer_start(cx->channel);
         turn->state = WL_TURN_ANSWER;
     }

@@ -69,7 +69,7 @@ uint8_t wl_letters_next(struct wl_letters *letters, const struct wl_context *cx,
         if (own && !letters->told)
             wl_emit_warning(cx->channel, "stimulus",
                             "'%c' of --stimulus was left out: it could not be told from %s", letter,
-                            letter == cx->pending->typed.tail[0]
+                            letter == cx->typed->tail[0]
                                 ? "the same letter behind the cursor"
                                 : "the same letter, sent just before and not yet seen");
         letters->told |= own;

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "steps/erase.h"
-#include "steps/wait.h"
 #include "steps/workload.h"
 
 /* Closes the key before, if it is pending. Returns whether its response is over. */
@@ -12,9 +10,9 @@ static bool close_early(const struct wl_context *cx)
     if (cx->pending->count == 0)
         return true;
     const int64_t silence_ns =
-        2 * wl_max_ns(cx->receiver->intake.burst_gap_ns, cx->judge->times.longest_pause_ns);
+        2 * wl_max_ns(cx->intake->burst_gap_ns, cx->judge->times.longest_pause_ns);
     const bool over =
-        wl_last_key(cx->pending)->seen && wl_now(cx) >= cx->receiver->intake.last_ns + silence_ns;
+        wl_last_key(cx->pending)->seen && wl_now(cx) >= cx->intake->last_ns + silence_ns;
     if (over)
         wl_judge_close(cx->judge, true);
     else
@@ -30,7 +28,7 @@ static bool caught_up(const struct wl_context *cx)
     const int64_t sent_ns = cx->pending->last_sent_ns;
     const int64_t silence_ns = times->count > 0 ? WL_LONGEST_FRAME_NS + wl_slowest_settle_ns(times)
                                                 : cx->config->timeout_ns / 2;
-    return wl_now(cx) >= wl_max_ns(sent_ns, cx->receiver->intake.last_ns) + silence_ns ||
+    return wl_now(cx) >= wl_max_ns(sent_ns, cx->intake->last_ns) + silence_ns ||
            wl_now(cx) >= sent_ns + cx->config->timeout_ns;
 }
 
@@ -55,31 +53,23 @@ void wl_own_keys_send(struct wl_own_keys *own, const struct wl_context *cx, cons
 
 struct wl_step wl_own_keys_await(const struct wl_context *cx)
 {
-    if (cx->pending->count == 0)
-        return WL_DONE;
     struct wl_key last;
-    return wl_wait_keys(cx, &last);
+    return cx->pending->count == 0 ? WL_DONE : wl_wait_keys(cx, &last);
 }
 
 struct player {
     struct wl_own_keys own;
-    struct wl_eraser eraser;
-    bool started;
-    int64_t last_ns; /* when the key before was due */
+    int64_t last_ns; /* when the key before was due; 0 at the start */
 };
 
 /* The `keys` workload plays the block's cues. */
-static struct wl_step run(void *state, struct wl_progress *progress, const struct wl_context *cx)
+static struct wl_step run(void *state, const struct wl_context *cx)
 {
     struct player *player = state;
-    if (!player->started) {
-        const struct wl_step step =
-            cx->pending->typed.len > 0 ? wl_erase(&player->eraser, cx) : WL_DONE;
-        if (step.kind != WL_STEP_DONE)
-            return step;
+    struct wl_progress *progress = cx->progress;
+    if (player->last_ns == 0) {
         wl_judge_went_quiet(cx->judge);
         wl_judge_start_span(cx->judge, 0);
-        player->started = true;
         player->last_ns = wl_now(cx);
     }
     const struct wl_step step = wl_own_keys_await(cx);
@@ -99,5 +89,5 @@ static struct wl_step run(void *state, struct wl_progress *progress, const struc
     return WL_AGAIN;
 }
 
-const struct wl_workload_ops wl_keys_workload = {
-    .run = run, .state_size = sizeof(struct player), .works_without_screen = true};
+const struct wl_workload_ops wl_keys_workload = {run, sizeof(struct player), .unmarked = true,
+                                                 .works_without_screen = true};

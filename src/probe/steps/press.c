@@ -1,9 +1,8 @@
 #include "steps/press.h"
 
-#include "steps/wait.h"
-
-void wl_press_start(struct wl_press *press, const struct wl_context *cx, const struct wl_keys *keys,
-                    const struct wl_expectation *expects, bool timed)
+struct wl_step wl_press_start(struct wl_press *press, const struct wl_context *cx,
+                              const struct wl_keys *keys, const struct wl_expectation *expects,
+                              bool timed)
 {
     int64_t due_ns = wl_now(cx);
     press->timed = timed && press->misses == 0;
@@ -18,25 +17,22 @@ void wl_press_start(struct wl_press *press, const struct wl_context *cx, const s
     press->key =
         (struct wl_key){expects, &press->keys, .sent_bytes = (uint32_t)keys->len, .due_ns = due_ns};
     press->state = WL_PRESS_PAUSE;
+    return WL_AGAIN;
 }
 
 static struct wl_step await(struct wl_press *press, const struct wl_context *cx)
 {
     const struct wl_key *key = wl_last_key(cx->pending);
     const bool was_seen = key->seen;
-    /* The next key depends on the whole screen, so even a response past the timeout is waited for.
-     */
-    int64_t end_ns = wl_started_ns(cx->channel, cx->pending->opened) + wl_patience_ns(cx);
-    if (was_seen)
-        end_ns = wl_min_ns(wl_quiet_at_ns(cx->receiver, 0, cx->judge->quiet_ns),
-                           end_ns + wl_patience_ns(cx));
-    if (wl_now(cx) < end_ns)
-        return WL_WAIT(end_ns);
+    /* The next key depends on the whole screen, so even a late response is waited for. */
+    const int64_t end_ns = wl_deadline_ns(cx, cx->pending->opened);
+    WL_AWAIT(was_seen ? wl_until_silent(cx, 0, cx->judge->quiet_ns, end_ns + wl_patience_ns(cx))
+                      : wl_until(cx, end_ns));
     wl_judge_receive(cx->judge, false, true);
     if (key->seen && !was_seen)
         return WL_AGAIN;
-    press->before = cx->pending->changes.before;
-    press->after = wl_picture_now(&cx->pending->changes);
+    press->before = cx->changes->before;
+    press->after = wl_picture_now(cx->changes);
     press->took_effect = key->seen;
     press->misses = key->seen ? 0 : press->misses + 1;
     press->state = WL_PRESS_IDLE;
@@ -56,9 +52,9 @@ struct wl_step wl_press(struct wl_press *press, const struct wl_context *cx)
     return WL_AGAIN;
 }
 
-static void count(struct wl_press *press, const struct wl_context *cx, struct wl_key *key)
+static void count(const struct wl_context *cx, struct wl_key *key)
 {
-    struct wl_progress *progress = press->progress;
+    struct wl_progress *progress = cx->progress;
     if (progress->warmed < cx->config->warmup) {
         key->role = WL_KEY_WARMUP;
         progress->warmed++;
@@ -72,7 +68,7 @@ static void release_held(struct wl_press *press, const struct wl_context *cx,
                          enum wl_outcome outcome)
 {
     if (press->holds_key) {
-        count(press, cx, &press->held);
+        count(cx, &press->held);
         wl_judge_untimed(cx->judge, &press->held, outcome);
     }
     press->holds_key = false;
@@ -97,18 +93,17 @@ void wl_press_judge(struct wl_press *press, const struct wl_context *cx, enum wl
     }
     press->in_step = sample && key->seen;
     if (press->in_step) {
-        /* Each kind of key has responses of its own, and the last kind's would make them suspect.
-         */
+        /* Compared with the responses to another kind of key, this one's would look suspect. */
         const enum wl_workload family = workload == WL_WORKLOAD_JOIN ? WL_WORKLOAD_ENTER : workload;
         if (family != press->family)
             wl_judge_forget_responses(cx->judge);
         press->family = family;
         key->overdue = key->visible_ns > timeout_ns && !cx->pending->spoiled;
-        count(press, cx, key);
+        count(cx, key);
     } else {
         key->role = WL_KEY_SETUP;
     }
-    wl_judge_close(cx->judge, cx->receiver->intake.last_ns <= timeout_ns);
+    wl_judge_close(cx->judge, cx->intake->last_ns <= timeout_ns);
     wl_judge_went_quiet(cx->judge);
 }
 

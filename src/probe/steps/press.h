@@ -8,9 +8,8 @@
 
 #include "steps/workload.h"
 
-/* Starts with only `progress` set, and is used for every key of a workload. */
+/* Starts zeroed, and is used for every key of a workload. */
 struct wl_press {
-    struct wl_progress *progress;
     enum { WL_PRESS_IDLE, WL_PRESS_PAUSE, WL_PRESS_AWAIT } state;
     struct wl_keys keys;
     struct wl_key key;
@@ -24,15 +23,16 @@ struct wl_press {
     bool took_effect;
     unsigned misses; /* presses in a row without effect */
 
-    bool holds_key;
+    bool holds_key; /* a sample without effect, which is emitted once the next press has told */
     struct wl_key held;
     struct wl_keys held_keys;
     enum wl_outcome held_outcome;
 };
 
 /* Only the bytes of `keys` count, not its waits. */
-void wl_press_start(struct wl_press *press, const struct wl_context *cx, const struct wl_keys *keys,
-                    const struct wl_expectation *expects, bool timed);
+struct wl_step wl_press_start(struct wl_press *press, const struct wl_context *cx,
+                              const struct wl_keys *keys, const struct wl_expectation *expects,
+                              bool timed);
 struct wl_step wl_press(struct wl_press *press, const struct wl_context *cx);
 
 /* The key was one of this workload's, or with WL_WORKLOAD_COUNT no sample at all. */

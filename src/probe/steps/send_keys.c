@@ -2,19 +2,21 @@
 
 #include <string.h>
 
-#include "steps/wait.h"
-
 #define LONE_ESCAPE "<Wait 150ms>"
+
+static size_t step_start(const struct wl_keys *keys, size_t step)
+{
+    return step > 0 ? keys->steps[step - 1].end : 0;
+}
 
 struct wl_step wl_send_keys(struct wl_send_keys *sender, const struct wl_context *cx)
 {
     const struct wl_keys *keys = &sender->keys;
-    if (wl_now(cx) < sender->resume_ns)
-        return WL_WAIT(sender->resume_ns);
+    WL_AWAIT(wl_until(cx, sender->resume_ns));
     if (sender->step > keys->step_count)
         return wl_wait_quiet(cx, sender->sent);
     if (sender->step < keys->step_count) {
-        const size_t start = sender->step > 0 ? keys->steps[sender->step - 1].end : 0;
+        const size_t start = step_start(keys, sender->step);
         const struct wl_keys_step step = keys->steps[sender->step];
         if (step.end > start)
             wl_send(cx->channel, keys->bytes + start, step.end - start);
@@ -31,21 +33,17 @@ bool wl_enter_is_next(const struct wl_send_keys *sender)
     const struct wl_keys *keys = &sender->keys;
     if (sender->step >= keys->step_count)
         return false;
-    const size_t start = sender->step > 0 ? keys->steps[sender->step - 1].end : 0;
+    const size_t start = step_start(keys, sender->step);
     return memchr(keys->bytes + start, '\r', keys->steps[sender->step].end - start) != NULL;
 }
 
-size_t wl_keys_cut_last_step(struct wl_keys *keys, const uint8_t **last)
+struct wl_keys wl_keys_cut_last_step(struct wl_keys *keys)
 {
-    *last = keys->bytes;
-    if (keys->step_count == 0)
-        return 0;
-    keys->step_count--;
-    const size_t start = keys->step_count > 0 ? keys->steps[keys->step_count - 1].end : 0;
-    const size_t len = keys->len - start;
+    const size_t start = keys->step_count > 0 ? step_start(keys, --keys->step_count) : 0;
+    struct wl_keys last = {.len = keys->len - start};
+    memcpy(last.bytes, keys->bytes + start, last.len);
     keys->len = start;
-    *last += start;
-    return len;
+    return last;
 }
 
 void wl_keys_out_and_in(const struct wl_profile *profile, struct wl_keys *keys)
@@ -54,12 +52,11 @@ void wl_keys_out_and_in(const struct wl_profile *profile, struct wl_keys *keys)
     *keys = profile->leave;
     if (keys->step_count > 0 && keys->steps[keys->step_count - 1].wait_ns == 0)
         wl_keys_add_text(keys, LONE_ESCAPE, &err);
-    size_t start = 0;
     for (size_t i = 0; i < profile->resume.step_count; i++) {
+        const size_t start = step_start(&profile->resume, i);
         const struct wl_keys_step step = profile->resume.steps[i];
         if (wl_keys_add(keys, profile->resume.bytes + start, step.end - start, &err) == WL_OK &&
             keys->step_count > 0)
             keys->steps[keys->step_count - 1].wait_ns += step.wait_ns;
-        start = step.end;
     }
 }

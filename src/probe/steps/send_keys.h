@@ -17,8 +17,8 @@ struct wl_step wl_send_keys(struct wl_send_keys *sender, const struct wl_context
 /* Whether the step that goes next has a carriage return. */
 bool wl_enter_is_next(const struct wl_send_keys *sender);
 
-/* Splits off the bytes of the last step, which are written together. Returns how many they are. */
-size_t wl_keys_cut_last_step(struct wl_keys *keys, const uint8_t **last);
+/* Splits off the bytes of the last step, which are written together. */
+struct wl_keys wl_keys_cut_last_step(struct wl_keys *keys);
 
 /* `leave`, a pause that makes Escape stand alone, and `resume`. */
 void wl_keys_out_and_in(const struct wl_profile *profile, struct wl_keys *keys);

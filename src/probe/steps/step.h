@@ -29,14 +29,25 @@ struct wl_step {
 #define WL_TEXT_LOST WL_EDITOR_LOST("what was typed has left the screen, as after a reset")
 #define WL_FAILED(text) ((struct wl_step){.kind = WL_STEP_FAILED, .why = (text)})
 
-enum wl_goal {
-    WL_GOAL_REST,
-    WL_GOAL_MEASURE,
-    WL_GOAL_PAUSE,
-    WL_GOAL_KNOB,
-    WL_GOAL_PASSTHROUGH,
-    WL_GOAL_RELEASE,
-    WL_GOAL_STOP,
+/* Runs an embedded step, and returns its result from the calling function until it is done. */
+#define WL_AWAIT(step)                        \
+    do {                                      \
+        const struct wl_step result = (step); \
+        if (result.kind != WL_STEP_DONE)      \
+            return result;                    \
+    } while (0)
+
+#define WL_REPAINT_PAUSE_NS (250 * WL_MS) /* typed text may be off the screen for this long */
+
+/* How far a block has got. It outlasts pauses and handshakes, which a workload's state does not. */
+struct wl_progress {
+    struct wl_block block;
+    uint64_t sent;                     /* samples */
+    uint64_t warmed;                   /* warm-up keys */
+    uint64_t taken[WL_WORKLOAD_COUNT]; /* samples of each kind, where a block has several */
+    uint64_t rounds;
+    int64_t unmark_ns; /* how long it took to erase the marker, for a workload that has that done */
+    bool owes_undo; /* the running workload has changed the text in a way that only it can undo */
 };
 
 /* What erasing has shown about this editor. */
@@ -52,12 +63,17 @@ struct wl_context {
     const struct wl_profile *profile;
     struct wl_channel *channel;
     struct wl_receiver *receiver;
+    struct wl_intake *intake;
+    struct wl_screen *screen;
     struct wl_pending *pending;
+    struct wl_typed_text *typed;
+    struct wl_changes *changes;
     struct wl_judge *judge;
     struct wl_send_times *send_times;
     struct wl_erase_record *erasing;
+    struct wl_progress *progress;
 
-    enum wl_goal goal;
+    enum wl_probe_command_kind goal; /* the command that is being followed */
     bool has_next_block;
     bool inserted;   /* the editor has proved to be in insert mode */
     int64_t stop_ns; /* when stopping was asked for */
@@ -71,7 +87,24 @@ static inline int64_t wl_now(const struct wl_context *cx)
 /* Whether the running workload should put things right and return. */
 static inline bool wl_interrupted(const struct wl_context *cx)
 {
-    return cx->goal != WL_GOAL_MEASURE || cx->has_next_block;
+    return cx->goal != WL_COMMAND_MEASURE || cx->has_next_block;
 }
+
+/* How long the answer to a setup key is waited for, and when a wait of that length is over. */
+int64_t wl_patience_ns(const struct wl_context *cx);
+int64_t wl_deadline_ns(const struct wl_context *cx, struct wl_timer start);
+
+/* Done at `end_ns`. */
+struct wl_step wl_until(const struct wl_context *cx, int64_t end_ns);
+
+/* Done once the line has been silent for `quiet_ns` after `since_ns`, or else at `limit_ns`. */
+struct wl_step wl_until_silent(const struct wl_context *cx, int64_t since_ns, int64_t quiet_ns,
+                               int64_t limit_ns);
+
+/* Done once the line has been quiet since `start`, or patience runs out. */
+struct wl_step wl_wait_quiet(const struct wl_context *cx, struct wl_timer start);
+
+/* Done once the pending keys have been judged or left overdue. Then `last` is the last of them. */
+struct wl_step wl_wait_keys(const struct wl_context *cx, struct wl_key *last);
 
 #endif

@@ -5,7 +5,6 @@
 #include "steps/letters.h"
 #include "steps/schedule.h"
 #include "steps/send_keys.h"
-#include "steps/wait.h"
 #include "steps/workload.h"
 
 #define LATE_ANSWER_NS WL_S
@@ -26,13 +25,14 @@ struct style {
 struct typist {
     enum { PLAN, ERASE, QUIET, LEAD_IN, LATE_QUIET, PAUSE, AWAIT, LATE_ANSWER } state;
     const struct style *style;
-    struct wl_progress *progress;
     double rate_hz;
     struct wl_timer since;
     struct wl_letters letters;
     struct wl_schedule schedule;
     struct wl_eraser eraser;
-    struct wl_send_keys lead_in;
+    struct wl_keys before_pause; /* the lead-in without its last step */
+    struct wl_keys prefix;       /* that step, or the keys that are sent instead of a letter */
+    struct wl_send_keys sender;
     bool filling; /* the erase workload is typing its letters */
     bool in_step; /* the last thing sent was a timed key, so the next is drawn from its time */
     int64_t due_ns;
@@ -46,21 +46,21 @@ static bool erases(const struct typist *typist)
     return typist->style->expects == &wl_expect_erase;
 }
 
-static bool warming_up(const struct typist *typist, const struct wl_context *cx)
+static bool warming_up(const struct wl_context *cx)
 {
-    return typist->progress->warmed < cx->config->warmup;
+    return cx->progress->warmed < cx->config->warmup;
 }
 
 /* Warm-up keys always go one at a time, which is also how a response's signature is learnt. */
 static bool scheduled(const struct typist *typist, const struct wl_context *cx)
 {
-    return typist->rate_hz > 0 && !warming_up(typist, cx);
+    return typist->rate_hz > 0 && !warming_up(cx);
 }
 
 static size_t keys_at_once(const struct typist *typist, const struct wl_context *cx)
 {
-    const uint64_t count = warming_up(typist, cx) ? 1 : typist->style->keys_at_once;
-    const uint64_t left = wl_samples_left(typist->progress);
+    const uint64_t count = warming_up(cx) ? 1 : typist->style->keys_at_once;
+    const uint64_t left = wl_samples_left(cx->progress);
     return (size_t)(count < left ? count : left);
 }
 
@@ -75,7 +75,7 @@ static size_t run_len(const struct typist *typist, const struct wl_context *cx)
 
 static size_t letters_typed(const struct wl_context *cx)
 {
-    return cx->pending->typed.len - cx->pending->typed.marker_len;
+    return cx->typed->len - cx->typed->marker_len;
 }
 
 static struct wl_cue next_cue(const struct wl_progress *progress)
@@ -93,30 +93,17 @@ static const struct wl_keys *other_keys(const struct typist *typist, const struc
                                 : NULL;
 }
 
-/* Returns what is written in front of the letter, and leaves what goes before that in `keys`. */
-static size_t lead_in(const struct typist *typist, const struct wl_context *cx,
-                      struct wl_keys *keys, const uint8_t **bytes)
-{
-    const struct wl_keys *other = other_keys(typist, cx);
-    *keys = other != NULL ? *other : (struct wl_keys){0};
-    if (typist->style->lead_in != NULL)
-        typist->style->lead_in(cx->profile, keys);
-    return wl_keys_cut_last_step(keys, bytes);
-}
-
 static void send_keys(struct typist *typist, const struct wl_context *cx)
 {
-    struct wl_progress *progress = typist->progress;
-    struct wl_keys keys;
-    const uint8_t *lead = NULL;
+    struct wl_progress *progress = cx->progress;
     uint8_t bytes[WL_KEYS_MAX_BYTES + PASTE_KEYS];
-    size_t len = lead_in(typist, cx, &keys, &lead);
-    memcpy(bytes, lead, len);
+    size_t len = typist->prefix.len;
+    memcpy(bytes, typist->prefix.bytes, len);
     for (size_t count = keys_at_once(typist, cx); count > 0; count--) {
         struct wl_key key = {
             .expects = cx->profile->screen ? typist->style->expects : &wl_expect_answer,
             .keys = other_keys(typist, cx),
-            .role = warming_up(typist, cx) ? WL_KEY_WARMUP : WL_KEY_SAMPLE,
+            .role = warming_up(cx) ? WL_KEY_WARMUP : WL_KEY_SAMPLE,
             .scheduled = scheduled(typist, cx),
             .due_ns = typist->due_ns,
         };
@@ -139,7 +126,7 @@ static void send_keys(struct typist *typist, const struct wl_context *cx)
 static int64_t keep_schedule(struct typist *typist, const struct wl_context *cx)
 {
     while (typist->schedule.running && typist->schedule.suspended_ns == 0 && !wl_interrupted(cx) &&
-           wl_samples_left(typist->progress) > 0) {
+           wl_samples_left(cx->progress) > 0) {
         if (wl_now(cx) < typist->due_ns)
             return typist->due_ns;
         const bool run_over = wl_last_key(cx->pending)->seen &&
@@ -162,13 +149,14 @@ static struct wl_step go(struct typist *typist, const struct wl_context *cx, uns
 /* With no screen to tell whose answer it is, a late one has to be waited out. */
 static struct wl_step await_late_answer(const struct typist *typist, const struct wl_context *cx)
 {
-    const struct wl_receiver *receiver = cx->receiver;
     const int64_t start_ns = wl_started_ns(cx->channel, typist->since);
-    int64_t end_ns = start_ns + wl_max_ns(cx->config->timeout_ns, LATE_ANSWER_NS);
-    if (receiver->intake.last_ns > start_ns &&
-        !wl_background_disturbed(&receiver->background, wl_now(cx)))
-        end_ns = wl_min_ns(end_ns, wl_quiet_at_ns(receiver, 0, cx->config->quiet_ns));
-    return wl_now(cx) < end_ns && cx->goal != WL_GOAL_STOP ? WL_WAIT(end_ns) : WL_DONE;
+    const int64_t end_ns = start_ns + wl_max_ns(cx->config->timeout_ns, LATE_ANSWER_NS);
+    if (cx->goal == WL_COMMAND_STOP)
+        return WL_DONE;
+    if (cx->intake->last_ns > start_ns &&
+        !wl_background_disturbed(&cx->receiver->background, wl_now(cx)))
+        return wl_until_silent(cx, 0, cx->config->quiet_ns, end_ns);
+    return wl_until(cx, end_ns);
 }
 
 static struct wl_step await_keys(struct typist *typist, const struct wl_context *cx)
@@ -205,16 +193,15 @@ static struct wl_step send_setup_letter(struct typist *typist, const struct wl_c
 /* Typed text that is off the screen may be in the middle of a repaint. */
 static struct wl_step await_text(struct typist *typist, const struct wl_context *cx)
 {
-    if (!cx->profile->screen || wl_typed_find(&cx->pending->typed)) {
+    if (!cx->profile->screen || wl_typed_find(cx->typed)) {
         typist->missing_since_ns = 0;
         return WL_DONE;
     }
     if (typist->missing_since_ns == 0)
         typist->missing_since_ns = wl_now(cx);
-    const int64_t end_ns = wl_min_ns(
-        wl_quiet_at_ns(cx->receiver, 0, wl_max_ns(cx->config->quiet_ns, WL_REPAINT_PAUSE_NS)),
-        typist->missing_since_ns + wl_patience_ns(cx));
-    return wl_now(cx) < end_ns ? WL_WAIT(end_ns) : WL_TEXT_LOST;
+    WL_AWAIT(wl_until_silent(cx, 0, wl_max_ns(cx->config->quiet_ns, WL_REPAINT_PAUSE_NS),
+                             typist->missing_since_ns + wl_patience_ns(cx)));
+    return WL_TEXT_LOST;
 }
 
 static struct wl_step pause_and_send(struct typist *typist, const struct wl_context *cx)
@@ -225,8 +212,8 @@ static struct wl_step pause_and_send(struct typist *typist, const struct wl_cont
     if (wl_now(cx) < typist->due_ns)
         return (struct wl_step){.until_ns = typist->due_ns, .listening = listening};
 
-    /* The key goes even into other output. That keeps step with the board's frame clock, and so
-     * would keys that made way for it. */
+    /* The key is sent even while other output arrives. That output is in step with the board's
+     * frame clock, so keys that waited for its end would be too. */
     wl_judge_receive_before_key(cx->judge, listening);
     if (cx->pending->count > 0 && wl_last_key(cx->pending)->seen) {
         /* A late answer has begun, and the rest of it must not fall to the next key. */
@@ -246,7 +233,7 @@ static struct wl_step pause_and_send(struct typist *typist, const struct wl_cont
 
 static struct wl_step start_pause(struct typist *typist, const struct wl_context *cx)
 {
-    const struct wl_progress *progress = typist->progress;
+    const struct wl_progress *progress = cx->progress;
     const int64_t cued_ns = next_cue(progress).interval_ns;
     const int64_t sent_ns = progress->warmed + progress->sent > 0 ? cx->pending->last_sent_ns : 0;
     const int64_t now_ns = wl_now(cx);
@@ -268,7 +255,7 @@ static struct wl_step start_pause(struct typist *typist, const struct wl_context
 static bool needs_erasing(const struct typist *typist, const struct wl_context *cx)
 {
     const size_t count = keys_at_once(typist, cx);
-    const bool unexpected = cx->pending->typed.has_unexpected;
+    const bool unexpected = cx->typed->has_unexpected;
     if (cx->pending->count > 0)
         return false;
     if (erases(typist))
@@ -306,16 +293,16 @@ static struct wl_step plan(struct typist *typist, const struct wl_context *cx)
     const bool overdue = cx->pending->count > 0;
     if (overdue && wl_judge_heard_boot_noise(cx->judge))
         return WL_EDITOR_LOST("a key went unanswered amid noise, as in a reset");
-    if (cx->judge->silent_streak >= SILENT_STREAK_MAX - (cx->goal == WL_GOAL_STOP ? 1 : 0))
+    if (cx->judge->silent_streak >= SILENT_STREAK_MAX - (cx->goal == WL_COMMAND_STOP ? 1 : 0))
         return explain_silence(cx);
-    if (wl_interrupted(cx) || (!warming_up(typist, cx) && wl_samples_left(typist->progress) == 0))
+    if (wl_interrupted(cx) || (!warming_up(cx) && wl_samples_left(cx->progress) == 0))
         return overdue ? send_setup_letter(typist, cx) : WL_DONE;
 
     if (!overdue && (letters_typed(cx) == 0 || erases(typist)))
         typist->letters.next = 0;
     if (cx->profile->screen && needs_erasing(typist, cx)) {
         wl_schedule_suspend(&typist->schedule, wl_now(cx));
-        typist->eraser = (struct wl_eraser){.target_len = cx->pending->typed.marker_len};
+        typist->eraser = (struct wl_eraser){.target_len = cx->typed->marker_len};
         typist->in_step = false;
         return go(typist, cx, ERASE);
     }
@@ -323,42 +310,32 @@ static struct wl_step plan(struct typist *typist, const struct wl_context *cx)
         return send_setup_letter(typist, cx);
     if (cx->judge->needs_quiet)
         return go(typist, cx, QUIET);
-
-    const uint8_t *lead = NULL;
-    typist->lead_in = (struct wl_send_keys){0};
-    lead_in(typist, cx, &typist->lead_in.keys, &lead);
-    if (typist->lead_in.keys.step_count == 0)
+    if (typist->before_pause.step_count == 0)
         return start_pause(typist, cx);
+    typist->sender = (struct wl_send_keys){.keys = typist->before_pause};
     typist->in_step = false;
     return go(typist, cx, LEAD_IN);
 }
 
-/* Runs the embedded step of the state that it is in. */
-static struct wl_step run_embedded(struct typist *typist, const struct wl_context *cx)
+static void start(struct typist *typist, const struct wl_context *cx)
 {
-    const struct wl_step step = typist->state == ERASE         ? wl_erase(&typist->eraser, cx)
-                                : typist->state == LEAD_IN     ? wl_send_keys(&typist->lead_in, cx)
-                                : typist->state == LATE_ANSWER ? await_late_answer(typist, cx)
-                                                               : wl_wait_quiet(cx, typist->since);
-    if (step.kind != WL_STEP_DONE)
-        return step;
-    if (typist->state == ERASE)
-        wl_schedule_charge(&typist->schedule, typist->eraser.stall_ns);
-    const bool ready = typist->state == LEAD_IN || typist->state == LATE_QUIET;
-    return ready ? start_pause(typist, cx) : go(typist, cx, PLAN);
+    const struct wl_block *block = &cx->progress->block;
+    const struct style *style = typist->style = wl_workload_ops(block->workload)->settings;
+    typist->began_ns = wl_now(cx);
+    typist->rate_hz = block->rate_hz > 0 ? block->rate_hz : style->rate_hz;
+    typist->letters.beyond_safe = style->keys_at_once == PASTE_KEYS;
+    if (style->lead_in != NULL)
+        style->lead_in(cx->profile, &typist->before_pause);
+    else if (other_keys(typist, cx) != NULL)
+        typist->before_pause = *other_keys(typist, cx);
+    typist->prefix = wl_keys_cut_last_step(&typist->before_pause);
 }
 
-static struct wl_step run(void *state, struct wl_progress *progress, const struct wl_context *cx)
+static struct wl_step run(void *state, const struct wl_context *cx)
 {
     struct typist *typist = state;
-    if (typist->style == NULL) {
-        typist->style = wl_workload_ops(progress->block.workload)->settings;
-        typist->progress = progress;
-        typist->began_ns = wl_now(cx);
-        typist->rate_hz =
-            progress->block.rate_hz > 0 ? progress->block.rate_hz : typist->style->rate_hz;
-        typist->letters.beyond_safe = typist->style->keys_at_once == PASTE_KEYS;
-    }
+    if (typist->style == NULL)
+        start(typist, cx);
     /* Keys that fell due while this process could not run are not the board's fault. */
     typist->schedule.running &= typist->stalled_ns == cx->channel->stalled_ns;
     typist->stalled_ns = cx->channel->stalled_ns;
@@ -369,8 +346,19 @@ static struct wl_step run(void *state, struct wl_progress *progress, const struc
         return pause_and_send(typist, cx);
     case AWAIT:
         return await_keys(typist, cx);
+    case ERASE:
+        WL_AWAIT(wl_erase(&typist->eraser, cx));
+        wl_schedule_charge(&typist->schedule, typist->eraser.stall_ns);
+        return go(typist, cx, PLAN);
+    case LATE_ANSWER:
+        WL_AWAIT(await_late_answer(typist, cx));
+        return go(typist, cx, PLAN);
+    case LEAD_IN:
+        WL_AWAIT(wl_send_keys(&typist->sender, cx));
+        return start_pause(typist, cx);
     default:
-        return run_embedded(typist, cx);
+        WL_AWAIT(wl_wait_quiet(cx, typist->since));
+        return typist->state == LATE_QUIET ? start_pause(typist, cx) : go(typist, cx, PLAN);
     }
 }
 

@@ -1,24 +1,36 @@
-#include "steps/wait.h"
+#include "steps/step.h"
 
 #define PATIENCE_MIN_NS (500 * WL_MS)
 
 int64_t wl_patience_ns(const struct wl_context *cx)
 {
-    if (cx->goal == WL_GOAL_STOP)
+    if (cx->goal == WL_COMMAND_STOP)
         return PATIENCE_MIN_NS + 2 * wl_typical_settle_ns(&cx->judge->times);
     return wl_max_ns(cx->config->timeout_ns, PATIENCE_MIN_NS);
 }
 
+int64_t wl_deadline_ns(const struct wl_context *cx, struct wl_timer start)
+{
+    return wl_started_ns(cx->channel, start) + wl_patience_ns(cx);
+}
+
+struct wl_step wl_until(const struct wl_context *cx, int64_t end_ns)
+{
+    return wl_now(cx) < end_ns ? WL_WAIT(end_ns) : WL_DONE;
+}
+
+struct wl_step wl_until_silent(const struct wl_context *cx, int64_t since_ns, int64_t quiet_ns,
+                               int64_t limit_ns)
+{
+    return wl_until(cx, wl_min_ns(wl_quiet_at_ns(cx->receiver, since_ns, quiet_ns), limit_ns));
+}
+
 struct wl_step wl_wait_quiet(const struct wl_context *cx, struct wl_timer start)
 {
-    const int64_t start_ns = wl_started_ns(cx->channel, start);
-    const int64_t quiet_ns = cx->inserted && cx->goal == WL_GOAL_MEASURE
-                                 ? wl_judge_quiet_window_ns(cx->judge)
-                                 : cx->config->quiet_ns;
-    const int64_t end_ns =
-        wl_min_ns(wl_quiet_at_ns(cx->receiver, start_ns, quiet_ns), start_ns + wl_patience_ns(cx));
-    if (wl_now(cx) < end_ns)
-        return WL_WAIT(end_ns);
+    const bool measuring = cx->inserted && cx->goal == WL_COMMAND_MEASURE;
+    const int64_t quiet_ns = measuring ? wl_judge_quiet_window_ns(cx->judge) : cx->config->quiet_ns;
+    WL_AWAIT(wl_until_silent(cx, wl_started_ns(cx->channel, start), quiet_ns,
+                             wl_deadline_ns(cx, start)));
     wl_judge_went_quiet(cx->judge);
     return WL_DONE;
 }
@@ -36,7 +48,8 @@ static int64_t timeout_ns(const struct wl_context *cx)
             since_ns = wl_max_ns(since_ns, pending->keys[i].visible_ns);
     const int64_t end_ns =
         since_ns + (last->role == WL_KEY_SETUP ? wl_patience_ns(cx) : cx->config->timeout_ns);
-    return cx->goal == WL_GOAL_STOP ? wl_min_ns(end_ns, cx->stop_ns + wl_patience_ns(cx)) : end_ns;
+    return cx->goal == WL_COMMAND_STOP ? wl_min_ns(end_ns, cx->stop_ns + wl_patience_ns(cx))
+                                       : end_ns;
 }
 
 struct wl_step wl_wait_keys(const struct wl_context *cx, struct wl_key *last)
@@ -46,11 +59,10 @@ struct wl_step wl_wait_keys(const struct wl_context *cx, struct wl_key *last)
     bool settled = true;
     if (!key->seen || key->role != WL_KEY_SETUP) {
         int64_t end_ns = timeout_ns(cx);
-        settled = cx->receiver->intake.last_ns <= end_ns;
+        settled = cx->intake->last_ns <= end_ns;
         if (settled && key->seen)
             end_ns = wl_quiet_at_ns(cx->receiver, 0, cx->judge->quiet_ns);
-        if (wl_now(cx) < end_ns)
-            return WL_WAIT(end_ns);
+        WL_AWAIT(wl_until(cx, end_ns));
     }
     wl_judge_receive(cx->judge, false, true);
     if (key->seen && !was_seen)
