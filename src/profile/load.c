@@ -6,6 +6,8 @@
 #include <sys/stat.h>
 
 #include "layer.h"
+#include "wirelag/decode.h"
+#include "wirelag/ini.h"
 #include "wirelag/text.h"
 
 extern const struct wl_embedded wl_builtin_profiles[];
@@ -15,8 +17,11 @@ static const char root_name[] = "modal";
 /* One profile in the chain of those that extend each other. */
 struct source {
     char path[WL_PATH_SIZE]; /* the name, for a built-in one */
-    const char *text;        /* NULL for a file */
-    struct wl_layer layer;
+    bool builtin;
+    const char *text;
+    char *contents; /* of a file, which is read only once since it may be a pipe */
+    char extends[WL_INI_MAX_LINE + 1];
+    int extends_line;
 };
 
 const char *wl_profile_builtin_name(size_t index)
@@ -61,7 +66,8 @@ static bool resolve(const char *path, const char *child, char out[WL_PATH_SIZE])
 static bool use_builtin(const char *name, struct source *source)
 {
     source->text = wl_embedded_text(wl_builtin_profiles, name);
-    return source->text != NULL && wl_text_copy(source->path, sizeof source->path, name);
+    source->builtin = source->text != NULL;
+    return source->builtin && wl_text_copy(source->path, sizeof source->path, name);
 }
 
 static enum wl_status refuse_name(const char *name, struct wl_error *err)
@@ -107,12 +113,12 @@ static enum wl_status locate_parent(struct source *chain, size_t index, struct w
 {
     const struct source *child = &chain[index];
     struct source *parent = &chain[index + 1];
-    const char *name = child->layer.extends;
-    if ((name[0] == '\0' || child->text != NULL) && use_builtin(name[0] ? name : root_name, parent))
+    const char *name = child->extends;
+    if ((name[0] == '\0' || child->builtin) && use_builtin(name[0] ? name : root_name, parent))
         return WL_OK;
     if (locate(name, child->path, parent, err) != WL_OK)
         return WL_ERR_FILE;
-    if (parent->text != NULL)
+    if (parent->builtin)
         return WL_OK;
     if (!is_file(parent->path))
         return wl_fail(err, WL_ERR_FILE, "there is no file %.300s", parent->path);
@@ -125,6 +131,32 @@ static enum wl_status locate_parent(struct source *chain, size_t index, struct w
     return WL_OK;
 }
 
+static enum wl_status note_extends(void *context, const struct wl_ini_entry *entry,
+                                   struct wl_error *err)
+{
+    struct source *source = context;
+    (void)err;
+    if (strcmp(entry->section, "profile") == 0 && strcmp(entry->key, "extends") == 0) {
+        wl_text_copy(source->extends, sizeof source->extends, entry->value);
+        source->extends_line = entry->line;
+    }
+    return WL_OK;
+}
+
+static enum wl_status read_file(struct source *source, struct wl_error *err)
+{
+    struct wl_decoder *decoder = NULL;
+    size_t len = 0;
+    enum wl_status status = wl_decoder_open(source->path, &decoder, err);
+    if (status == WL_OK)
+        status = wl_decoder_read(decoder, WL_INI_MAX_BYTES + 1, &source->contents, &len, err);
+    wl_decoder_close(decoder);
+    source->text = source->contents;
+    if (status == WL_OK && strlen(source->text) < len)
+        return wl_fail(err, WL_ERR_FILE, WL_NOT_TEXT, source->path);
+    return status;
+}
+
 static enum wl_status load(const char *name, struct source *chain, struct wl_profile *profile,
                            struct wl_error *err)
 {
@@ -132,21 +164,18 @@ static enum wl_status load(const char *name, struct source *chain, struct wl_pro
     size_t count = 0;
     while (status == WL_OK) {
         struct source *source = &chain[count++];
-        status =
-            source->text != NULL
-                ? wl_ini_parse_text(source->path, source->text, wl_layer_take, &source->layer, err)
-                : wl_ini_parse_file(source->path, wl_layer_take, &source->layer, err);
-        if (status != WL_OK || (source->text != NULL && strcmp(source->path, root_name) == 0))
+        if ((!source->builtin && read_file(source, err) != WL_OK) ||
+            wl_ini_parse_text(source->path, source->text, note_extends, source, err) != WL_OK)
+            return WL_ERR_FILE;
+        if (source->builtin && strcmp(source->path, root_name) == 0)
             break;
         if (locate_parent(chain, count - 1, err) != WL_OK)
             return wl_fail(err, WL_ERR_FILE, "%s:%d: extends: %s", source->path,
-                           source->layer.lines[WL_PROFILE_EXTENDS], err->text);
+                           source->extends_line, err->text);
     }
-    while (status == WL_OK && count-- > 0) {
-        status = wl_layer_apply(&chain[count].layer, chain[count].path, profile, err);
-        profile->own_enter |=
-            chain[count].text == NULL && chain[count].layer.lines[WL_PROFILE_ENTER] != 0;
-    }
+    while (status == WL_OK && count-- > 0)
+        status = wl_layer_apply(chain[count].path, chain[count].text, !chain[count].builtin,
+                                profile, err);
     return status;
 }
 
@@ -163,6 +192,8 @@ enum wl_status wl_profile_load(const char *name_or_path, struct wl_profile *prof
     memset(profile, 0, sizeof *profile);
     wl_text_copy(profile->name, sizeof profile->name, name_or_path);
     const enum wl_status status = load(name_or_path, chain, profile, err);
+    for (size_t i = 0; i < capacity; i++)
+        free(chain[i].contents);
     free(chain);
     return status;
 }
