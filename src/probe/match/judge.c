@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "receive/response.h"
 #include "wirelag/text.h"
 
 #define STREAM_NS (250 * WL_MS) /* output that has gone on for longer may never end */
@@ -268,14 +267,13 @@ static struct verdict timed(struct wl_judge *judge, const struct wl_key *key, st
     struct verdict verdict = untimed(judge, merged ? WL_OUTCOME_MERGED : WL_OUTCOME_OK, "");
     struct wl_sample *sample = &verdict.sample;
     /* Frames that cannot be parted may have begun before the key was sent. */
-    if (!doubtful && response->first_ns >= key->sent_ns &&
-        !wl_response_lacks_start(response, list, background))
+    if (!doubtful && response->first_ns >= key->sent_ns && !response->lacks_start)
         sample->rtt_ns = response->first_ns - origin_ns;
     if (visible_ns != WL_NO_TIME && !(unsettled && key->expects->visible_ns != NULL))
         sample->visible_ns = visible_ns - origin_ns;
     if (unsettled)
         sample->outcome = WL_OUTCOME_UNSETTLED;
-    else if (last_response || !wl_response_lacks_end(response, list, background))
+    else if (last_response || !response->lacks_end)
         sample->settle_ns = response->last_ns - origin_ns;
     sample->bytes = merged || doubtful ? 0 : response->bytes;
     wl_receiver_tell_parts(judge->pending->receiver, response->from, response->to);

@@ -6,7 +6,6 @@
 #include "match/changes.h"
 #include "match/typed_text.h"
 #include "receive/receive.h"
-#include "receive/response.h"
 
 enum { WL_PENDING_MAX = 80 };
 

@@ -5,12 +5,13 @@
 #include "wirelag/clock.h"
 
 #define LATELY_NS (30 * WL_S)
-#define ONE_OCCASION_NS \
-    (40 * WL_MS) /* unsolicited drawings closer together than this are one drawing */
+#define ONE_OCCASION_NS (40 * WL_MS) /* unsolicited drawings this close together count as one */
 #define OUTSIDE_MEMORY_NS (120 * WL_S)
 #define UNLIKELY 1e-4
+#define CROWDED 0.25 /* unsolicited drawings expected during a response */
 
 enum { RESPONSE_MEMORY = 128, EVIDENCE_RESPONSES = 3, PLAIN_ONE_IN = 16 };
+enum { SIGNATURES_TO_JUDGE_BY = 3, SIGNATURES_IN_A_CROWD = 12 };
 
 /* Never 0. All log lines share one id, and so do all profiler lines. */
 static uint32_t id_of(const struct wl_chunk *chunk)
@@ -87,13 +88,7 @@ const struct wl_pattern *wl_background_saw_outside(struct wl_background *backgro
     return pattern;
 }
 
-void wl_background_saw_inside(struct wl_background *background, const struct wl_chunk *chunk)
-{
-    sight(background, chunk)->inside++;
-}
-
-void wl_background_saw_response(struct wl_background *background, int64_t duration_ns,
-                                uint64_t places)
+static void count_response(struct wl_background *background, int64_t duration_ns, uint64_t places)
 {
     background->places[background->places_count++ % WL_SIGNATURES] = places;
     background->inside_ns += duration_ns;
@@ -103,12 +98,6 @@ void wl_background_saw_response(struct wl_background *background, int64_t durati
     background->inside_ns /= 2;
     for (size_t i = 0; i < WL_PATTERNS; i++)
         background->patterns[i].inside /= 2;
-}
-
-void wl_background_saw_signature(struct wl_background *background, uint32_t signature, bool whole)
-{
-    background->whole[background->signature_count % WL_SIGNATURES] = whole;
-    background->signatures[background->signature_count++ % WL_SIGNATURES] = signature;
 }
 
 /* A pattern belongs to the response if it comes with nearly every key and far more often than its
@@ -134,7 +123,8 @@ enum wl_chunk_role wl_background_role(const struct wl_background *background,
                : WL_CHUNK_UNKNOWN;
 }
 
-bool wl_background_know_roles(const struct wl_background *background)
+/* False for the first few responses, when a part of them may still pass for background. */
+static bool knows_roles(const struct wl_background *background)
 {
     return background->responses >= EVIDENCE_RESPONSES;
 }
@@ -151,7 +141,8 @@ bool wl_background_comes_unasked(const struct wl_background *background,
     return pattern != NULL && lately(pattern->outside_ns, chunk->last_ns);
 }
 
-double wl_background_unsolicited_in(const struct wl_background *background, int64_t duration_ns)
+/* How many unsolicited drawings to expect in that time. */
+static double unsolicited_in(const struct wl_background *background, int64_t duration_ns)
 {
     uint32_t sightings = 0;
     for (size_t i = 0; i < WL_PATTERNS; i++)
@@ -171,38 +162,39 @@ bool wl_background_disturbed(const struct wl_background *background, int64_t now
     return lately(background->unsolicited_ns[0], now_ns);
 }
 
-static size_t signatures_kept(const struct wl_background *background)
+/* How many of the latest `count` are still remembered. */
+static size_t kept(size_t count)
 {
-    return background->signature_count < WL_SIGNATURES ? background->signature_count
-                                                       : WL_SIGNATURES;
+    return count < WL_SIGNATURES ? count : WL_SIGNATURES;
 }
 
 static size_t times_seen(const struct wl_background *background, uint32_t signature,
                          bool only_whole)
 {
     size_t count = 0;
-    for (size_t i = 0; i < signatures_kept(background); i++)
-        count +=
-            background->signatures[i] == signature && (background->whole[i] || !only_whole) ? 1 : 0;
+    for (size_t i = 0; i < kept(background->signature_count); i++)
+        count += background->signatures[i] == signature && (background->whole[i] || !only_whole);
     return count;
 }
 
 bool wl_background_usual(const struct wl_background *background, uint32_t signature)
 {
     const size_t count = times_seen(background, signature, false);
-    return count > 0 && count * 5 >= signatures_kept(background) * 2;
+    return count > 0 && count * 5 >= kept(background->signature_count) * 2;
 }
 
-bool wl_background_regular(const struct wl_background *background)
+/* False where responses are so varied that an unusual signature says nothing. */
+static bool is_regular(const struct wl_background *background)
 {
-    for (size_t i = 0; i < signatures_kept(background); i++)
+    for (size_t i = 0; i < kept(background->signature_count); i++)
         if (times_seen(background, background->signatures[i], false) * 4 >=
-            signatures_kept(background))
+            kept(background->signature_count))
             return true;
     return false;
 }
 
-bool wl_background_fits_in(const struct wl_background *background, uint64_t places, int64_t now_ns)
+/* Whether recent background could be inside a response that wrote in these places. */
+static bool could_hide_in(const struct wl_background *background, uint64_t places, int64_t now_ns)
 {
     for (const struct wl_pattern *pattern = background->patterns;
          pattern < background->patterns + WL_PATTERNS; pattern++)
@@ -212,7 +204,8 @@ bool wl_background_fits_in(const struct wl_background *background, uint64_t plac
     return false;
 }
 
-bool wl_background_stuck_to(const struct wl_background *background, uint32_t signature)
+/* True if the signature is that of an earlier response plus that of some known background. */
+static bool has_background_stuck_on(const struct wl_background *background, uint32_t signature)
 {
     for (size_t i = 0; i < WL_PATTERNS; i++) {
         const struct wl_pattern *pattern = &background->patterns[i];
@@ -225,15 +218,15 @@ bool wl_background_stuck_to(const struct wl_background *background, uint32_t sig
 
 static bool some_responses_avoid(const struct wl_background *background, uint64_t places)
 {
-    const size_t kept =
-        background->places_count < WL_SIGNATURES ? background->places_count : WL_SIGNATURES;
     size_t plain = 0;
-    for (size_t i = 0; i < kept; i++)
-        plain += (background->places[i] & places) == 0 ? 1 : 0;
-    return plain > 0 && plain * PLAIN_ONE_IN >= kept;
+    for (size_t i = 0; i < kept(background->places_count); i++)
+        plain += (background->places[i] & places) == 0;
+    return plain > 0 && plain * PLAIN_ONE_IN >= kept(background->places_count);
 }
 
-bool wl_background_shares_frame(const struct wl_background *background, uint64_t places)
+/* Whether a response that wrote in these places has a clock or the like in its own frame: it wrote
+ * where unprompted output does, and other responses do without that. */
+static bool shares_frame(const struct wl_background *background, uint64_t places)
 {
     for (size_t i = 0; i < WL_PATTERNS; i++) {
         const struct wl_pattern *pattern = &background->patterns[i];
@@ -242,4 +235,170 @@ bool wl_background_shares_frame(const struct wl_background *background, uint64_t
             return true;
     }
     return false;
+}
+
+bool wl_response_has(const struct wl_background *background, const struct wl_chunk *chunk)
+{
+    return chunk->draws_key || wl_background_role(background, chunk) != WL_CHUNK_BACKGROUND;
+}
+
+/* After another key's chunk, only as many chunks lead up to this one as usually do. Before the
+ * first key's, everything since it was sent does. */
+static size_t first_chunk(const struct wl_chunk_list *list, const struct wl_background *background,
+                          size_t key_chunk, int64_t sent_ns)
+{
+    size_t floor = key_chunk;
+    while (floor > 0 && !list->chunks[floor - 1].draws_key)
+        floor--;
+    size_t from = key_chunk;
+    size_t lead = 0;
+    while (from > floor && list->chunks[from - 1].first_ns >= sent_ns &&
+           (floor == 0 || lead < background->layout.lead_chunks)) {
+        from--;
+        lead += wl_response_has(background, &list->chunks[from]) ? 1 : 0;
+    }
+    return from;
+}
+
+static size_t end_chunk(const struct wl_chunk_list *list, const struct wl_background *background,
+                        size_t key_chunk, int64_t quiet_ns)
+{
+    size_t limit = key_chunk + 1;
+    while (limit < list->count && !list->chunks[limit].draws_key)
+        limit++;
+    if (limit < list->count)
+        limit = first_chunk(list, background, limit, 0);
+    int64_t last_ns = list->chunks[key_chunk].last_ns;
+    size_t to = key_chunk + 1;
+    for (; to < limit && list->chunks[to].first_ns <= last_ns + quiet_ns; to++)
+        if (wl_response_has(background, &list->chunks[to]))
+            last_ns = list->chunks[to].last_ns;
+    return to;
+}
+
+/* The parts, other than the one that draws the key, that may not belong. */
+struct extras {
+    size_t count; /* that nothing is known about */
+    uint32_t signature;
+    bool lookalike; /* one has a usual signature, which also comes unsolicited or twice */
+};
+
+static bool repeats_earlier(const struct wl_chunk_list *list, size_t from, size_t at)
+{
+    const uint32_t signature = list->chunks[at].signature;
+    while (from < at && (signature == 0 || list->chunks[from].signature != signature))
+        from++;
+    return from < at;
+}
+
+static bool is_suspect(const struct wl_response *response, const struct wl_background *background,
+                       struct extras extras)
+{
+    const bool chatty = wl_background_chatty(background, response->last_ns);
+    const bool among_chatter = extras.count > 0 && chatty;
+    const bool doubled = extras.lookalike && wl_background_disturbed(background, response->last_ns);
+    if (has_background_stuck_on(background, response->signature) ||
+        shares_frame(background, response->places))
+        return true;
+    /* Where many responses carry background, it takes longer to see one that does not. */
+    if (background->signature_count < SIGNATURES_IN_A_CROWD &&
+        background->responses < 2 * SIGNATURES_IN_A_CROWD &&
+        unsolicited_in(background, response->last_ns - response->first_ns) > CROWDED)
+        return true;
+    if (background->signature_count < SIGNATURES_TO_JUDGE_BY)
+        return among_chatter || doubled;
+    /* Bare text has no signature to give it away. */
+    if (wl_background_usual(background, response->signature))
+        return among_chatter && extras.signature == 0;
+
+    /* An editor's responses vary, so an unusual one is suspect only with a second reason. */
+    const bool usual_without_extras =
+        wl_background_usual(background, response->signature - extras.signature);
+    return among_chatter || doubled || usual_without_extras ||
+           (chatty && is_regular(background) &&
+            could_hide_in(background, response->places, response->last_ns));
+}
+
+struct wl_response wl_response_around(const struct wl_chunk_list *list,
+                                      const struct wl_background *background, size_t key_chunk,
+                                      int64_t sent_ns, int64_t quiet_ns)
+{
+    struct wl_response response = {
+        .from = first_chunk(list, background, key_chunk, sent_ns),
+        .to = end_chunk(list, background, key_chunk, quiet_ns),
+        .key_chunk = key_chunk,
+    };
+    struct extras extras = {0};
+    bool after_part = false;
+    for (size_t i = response.from; i < response.to; i++) {
+        const struct wl_chunk *chunk = &list->chunks[i];
+        const bool held_up = chunk->queued && !after_part;
+        after_part = wl_response_has(background, chunk);
+        if (!after_part) {
+            response.trimmed |= chunk->source == WL_FROM_EDITOR;
+            continue;
+        }
+        if (response.bytes == 0)
+            response.first_ns = chunk->first_ns;
+        else
+            response.longest_pause_ns =
+                wl_max_ns(response.longest_pause_ns, chunk->first_ns - response.last_ns);
+        response.last_ns = chunk->last_ns;
+        response.bytes += chunk->bytes;
+        response.signature += chunk->signature;
+        response.places |= chunk->places;
+        response.layout.lead_chunks += i < key_chunk ? 1 : 0;
+        response.layout.tail_chunks += i > key_chunk ? 1 : 0;
+        response.doubtful |= held_up;
+        /* An empty frame that comes unasked, as helix's does, looks like the end of every frame. */
+        const bool ends_frame = chunk->queued && !held_up && chunk->glyphs == 0 &&
+                                wl_background_role(background, chunk) == WL_CHUNK_RESPONSE;
+        extras.lookalike |=
+            i != key_chunk && ((wl_background_comes_unasked(background, chunk) && !ends_frame) ||
+                               repeats_earlier(list, response.from, i));
+        if (i != key_chunk && wl_background_role(background, chunk) == WL_CHUNK_UNKNOWN) {
+            extras.count++;
+            extras.signature += chunk->signature;
+        }
+    }
+    response.doubtful |=
+        response.to == WL_CHUNKS_MAX && wl_background_chatty(background, response.last_ns);
+    response.doubtful |=
+        (response.trimmed && !knows_roles(background)) || is_suspect(&response, background, extras);
+    const struct wl_layout usual = background->layout;
+    const bool unparted = list->several_keys &&
+                          (usual.lead_chunks > 0 ? list->lead_opening : list->frame_opening) == 0;
+    response.lacks_start = unparted && response.layout.lead_chunks < usual.lead_chunks;
+    response.lacks_end = unparted && response.layout.tail_chunks < usual.tail_chunks;
+    return response;
+}
+
+void wl_response_learn(const struct wl_response *response, struct wl_chunk_list *list,
+                       struct wl_background *background, int64_t watched_ns, bool alone)
+{
+    const bool maybe_cut = response->trimmed && !knows_roles(background);
+    for (size_t i = response->from; i < response->to; i++)
+        if (i != response->key_chunk)
+            sight(background, &list->chunks[i])->inside++;
+    count_response(background, watched_ns, response->places);
+    if (!alone || maybe_cut || shares_frame(background, response->places))
+        return;
+    background->whole[background->signature_count % WL_SIGNATURES] = !response->trimmed;
+    background->signatures[background->signature_count++ % WL_SIGNATURES] = response->signature;
+    if (!wl_background_usual(background, response->signature))
+        return;
+    const struct wl_chunk *key_chunk = &list->chunks[response->key_chunk];
+    background->bare_echo = response->bytes == 1;
+    /* A busy host can cut a response anywhere, so its layout has to be seen twice running. */
+    const struct wl_layout layout = response->layout;
+    if (layout.lead_chunks == background->last_layout.lead_chunks &&
+        layout.tail_chunks == background->last_layout.tail_chunks) {
+        const bool unique_lead =
+            layout.lead_chunks > 0 && response->from == 0 && list->first_token_count == 1;
+        background->layout = layout;
+        list->frame_opening = key_chunk->opening_count == 1 ? key_chunk->opening : 0;
+        if (!response->trimmed)
+            list->lead_opening = unique_lead ? list->chunks[0].opening : 0;
+    }
+    background->last_layout = layout;
 }

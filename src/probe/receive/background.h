@@ -1,5 +1,6 @@
-/* Learns which output is background: it counts each signature while no key is pending and among
- * responses, and remembers the usual signature of a whole response. */
+/* Tells a key's response from background. It counts each signature while no key is pending and
+ * among responses, and remembers the usual signature of a whole response. From those it picks a
+ * response out of the chunks, and says whether that can be trusted. */
 #ifndef WIRELAG_PROBE_BACKGROUND_H
 #define WIRELAG_PROBE_BACKGROUND_H
 
@@ -49,6 +50,23 @@ struct wl_background {
     bool bare_echo; /* the usual response is the letter and nothing else */
 };
 
+struct wl_response {
+    size_t from; /* the chunks that it spans, background among them */
+    size_t to;
+    size_t key_chunk;
+    int64_t first_ns;
+    int64_t last_ns;
+    int64_t longest_pause_ns;
+    uint32_t bytes;
+    uint32_t signature;
+    uint64_t places;
+    struct wl_layout layout;
+    bool trimmed;     /* some of the editor's output was left out as background */
+    bool doubtful;    /* it could not be told apart from other output */
+    bool lacks_start; /* among several keys' responses, that may have gone to a neighbour */
+    bool lacks_end;
+};
+
 /* Forgets responses, which a knob or a workload changes, and keeps the background. */
 void wl_background_forget_responses(struct wl_background *background);
 
@@ -59,23 +77,13 @@ void wl_background_listened(struct wl_background *background, int64_t duration_n
 const struct wl_pattern *wl_background_saw_outside(struct wl_background *background,
                                                    struct wl_chunk_list *list,
                                                    const struct wl_chunk *chunk, bool unprompted);
-void wl_background_saw_inside(struct wl_background *background, const struct wl_chunk *chunk);
-void wl_background_saw_response(struct wl_background *background, int64_t duration_ns,
-                                uint64_t places);
-void wl_background_saw_signature(struct wl_background *background, uint32_t signature, bool whole);
 
 enum wl_chunk_role wl_background_role(const struct wl_background *background,
                                       const struct wl_chunk *chunk);
 
-/* False for the first few responses, when a part of them may still pass for background. */
-bool wl_background_know_roles(const struct wl_background *background);
-
 /* True if output with this signature recently arrived while no key was pending. */
 bool wl_background_comes_unasked(const struct wl_background *background,
                                  const struct wl_chunk *chunk);
-
-/* How many unsolicited drawings to expect in that time. */
-double wl_background_unsolicited_in(const struct wl_background *background, int64_t duration_ns);
 
 /* Whether unsolicited output has come twice in the last 30 s, and whether it has come once. */
 bool wl_background_chatty(const struct wl_background *background, int64_t now_ns);
@@ -84,17 +92,17 @@ bool wl_background_disturbed(const struct wl_background *background, int64_t now
 /* Whether two in five of the latest responses had this signature. */
 bool wl_background_usual(const struct wl_background *background, uint32_t signature);
 
-/* False where responses are so varied that an unusual signature says nothing. */
-bool wl_background_regular(const struct wl_background *background);
+/* Whether a chunk in a response's span belongs to it. */
+bool wl_response_has(const struct wl_background *background, const struct wl_chunk *chunk);
 
-/* Whether recent background could be inside a response that wrote in these places. */
-bool wl_background_fits_in(const struct wl_background *background, uint64_t places, int64_t now_ns);
+/* Builds the response around the chunk that drew a key which was sent at `sent_ns`. */
+struct wl_response wl_response_around(const struct wl_chunk_list *list,
+                                      const struct wl_background *background, size_t key_chunk,
+                                      int64_t sent_ns, int64_t quiet_ns);
 
-/* True if the signature is that of an earlier response plus that of some known background. */
-bool wl_background_stuck_to(const struct wl_background *background, uint32_t signature);
-
-/* Whether a response that wrote in these places has a clock or the like in its own frame: it wrote
- * where unprompted output does, and other responses do without that. */
-bool wl_background_shares_frame(const struct wl_background *background, uint64_t places);
+/* Teaches the background what a response looks like. `alone`: it answered a single key, and the
+ * line went quiet after it. */
+void wl_response_learn(const struct wl_response *response, struct wl_chunk_list *list,
+                       struct wl_background *background, int64_t watched_ns, bool alone);
 
 #endif

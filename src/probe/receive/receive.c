@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "receive/response.h"
 #include "wirelag/rng.h"
 #include "wirelag/text.h"
 
