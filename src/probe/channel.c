@@ -4,19 +4,6 @@
 #include <stdio.h>
 #include <string.h>
 
-void wl_channel_connect(struct wl_channel *channel, const struct wl_link_info *info)
-{
-    channel->up = true;
-    channel->line = info->line;
-    channel->has_wire = info->has_wire;
-    channel->latency_timer_ms = info->latency_timer_ms;
-}
-
-void wl_channel_let_go(struct wl_channel *channel)
-{
-    channel->up = false;
-}
-
 void wl_send(struct wl_channel *channel, const uint8_t *bytes, size_t len)
 {
     /* A board that has left this much unread will not miss more. */
@@ -48,11 +35,6 @@ void wl_channel_finish_flush(struct wl_channel *channel)
     channel->taken_len = 0;
 }
 
-void wl_channel_discard(struct wl_channel *channel)
-{
-    channel->outbox_len = 0;
-}
-
 void wl_emit(struct wl_channel *channel, struct wl_event event)
 {
     event.time_ns -= channel->config->start_ns;
@@ -62,12 +44,9 @@ void wl_emit(struct wl_channel *channel, struct wl_event event)
 void wl_emit_bytes(struct wl_channel *channel, enum wl_event_kind kind, const uint8_t *bytes,
                    size_t len, int64_t time_ns)
 {
-    if (!channel->config->report_bytes || len == 0)
-        return;
-    struct wl_event event = wl_event_text(kind, time_ns, "", "");
-    event.value = (const char *)bytes;
-    event.value_len = len;
-    wl_emit(channel, event);
+    if (channel->config->report_bytes && len > 0)
+        wl_emit(channel,
+                (struct wl_event){kind, time_ns, "", "", (const char *)bytes, .value_len = len});
 }
 
 void wl_emit_message(struct wl_channel *channel, enum wl_event_kind kind, const char *name,

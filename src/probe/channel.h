@@ -9,10 +9,8 @@
 struct wl_channel {
     const struct wl_probe_config *config;
     struct wl_probe_io io;
-    struct wl_line line;
-    int latency_timer_ms;
+    struct wl_link_info link;
     bool up;
-    bool has_wire;
     bool application_keys; /* the cursor-key mode that the board has set */
     int64_t now_ns;        /* the time of the latest call into the probe */
     int64_t stalled_ns;    /* how long this process has been kept from running, in all */
@@ -25,16 +23,12 @@ struct wl_channel {
     size_t taken_len; /* how much of the outbox the last write took */
 };
 
-void wl_channel_connect(struct wl_channel *channel, const struct wl_link_info *info);
-void wl_channel_let_go(struct wl_channel *channel);
-
 /* Queues bytes for the next flush. */
 void wl_send(struct wl_channel *channel, const uint8_t *bytes, size_t len);
 void wl_channel_flush(struct wl_channel *channel);
 
-/* Reports and forgets what the flush wrote. It is apart so that it cannot delay a quick answer. */
+/* Reports and forgets what the flush wrote. Doing so in the flush would delay a quick answer. */
 void wl_channel_finish_flush(struct wl_channel *channel);
-void wl_channel_discard(struct wl_channel *channel);
 
 /* The event's time is on the probe's clock. */
 void wl_emit(struct wl_channel *channel, struct wl_event event);

@@ -1,19 +1,10 @@
 #include "match/advice.h"
 
-#include "wirelag/phrase.h"
-
 enum { FOLLOWER_EVIDENCE = 6, LONG_PAUSE_PERCENT = 70 };
 
 static long long better_quiet_ms(int64_t pause_ns)
 {
     return (2 * pause_ns / (10 * WL_MS) + 1) * 10;
-}
-
-void wl_advice_new_block(struct wl_advice *advice)
-{
-    *advice = (struct wl_advice){.channel = advice->channel,
-                                 .told_chatty = advice->told_chatty,
-                                 .host_delays = advice->host_delays};
 }
 
 void wl_advise_on_response(struct wl_advice *advice, int64_t end_ns, int64_t longest_pause_ns)
@@ -50,24 +41,4 @@ void wl_advise_on_follower(struct wl_advice *advice, int64_t delay_ns)
         "more output comes about %.0f ms after responses, too late to count in settle; if it is "
         "part of them and no pop-up, use --quiet %lldms",
         (double)delay_ns / (double)WL_MS, better_quiet_ms(delay_ns));
-}
-
-void wl_advise_on_chatter(struct wl_advice *advice)
-{
-    if (!advice->told_chatty)
-        wl_emit_warning(
-            advice->channel, "unprompted",
-            "the board also draws when no key asks it to; that output is kept out of the "
-            "figures, and keys that collide with it count as overlapped");
-    advice->told_chatty = true;
-}
-
-void wl_advise_on_host_delay(struct wl_advice *advice)
-{
-    advice->host_delays++;
-    wl_emit_warning(advice->channel, "host",
-                    "this machine delayed %llu key%s, counted as unknown: wirelag was kept from "
-                    "running for %lld ms or more",
-                    (unsigned long long)advice->host_delays, wl_plural(advice->host_delays),
-                    (long long)(WL_STALL_MIN_NS / WL_MS));
 }

@@ -1,4 +1,4 @@
-/* Warns of what would distort the figures, from responses and from the output between them. */
+/* Warns when --quiet looks too short, from the pauses in responses and the output after them. */
 #ifndef WIRELAG_PROBE_ADVICE_H
 #define WIRELAG_PROBE_ADVICE_H
 
@@ -14,16 +14,11 @@ struct wl_advice {
     unsigned followers; /* responses with more output just past the quiet window */
     bool followed;      /* the last response is one of them */
     bool told_follower;
-    bool told_chatty;
-    uint64_t host_delays;
 };
 
-void wl_advice_new_block(struct wl_advice *advice);
 void wl_advise_on_response(struct wl_advice *advice, int64_t end_ns, int64_t longest_pause_ns);
 
 /* More output came this long after the last response. */
 void wl_advise_on_follower(struct wl_advice *advice, int64_t delay_ns);
-void wl_advise_on_chatter(struct wl_advice *advice);
-void wl_advise_on_host_delay(struct wl_advice *advice);
 
 #endif

@@ -21,13 +21,11 @@ static uint32_t paper_of(const struct wl_cell *cell)
 
 void wl_changes_learn_caret(struct wl_changes *changes, struct wl_position at)
 {
-    const uint16_t columns = wl_screen_columns(changes->screen);
     const struct wl_position cursor = wl_screen_cursor(changes->screen);
     changes->paints_caret = false;
-    if (at.column == 0 || at.column >= columns || cursor.row == at.row)
+    if (at.column == 0 || at.column >= wl_screen_columns(changes->screen) || cursor.row == at.row)
         return;
-    const struct wl_cell *cell =
-        wl_screen_cells(changes->screen) + (size_t)at.row * columns + at.column;
+    const struct wl_cell *cell = wl_row_cells(changes->screen, at.row) + at.column;
     changes->paints_caret = paper_of(cell) != paper_of(cell - 1);
     changes->caret_style = paper_of(cell);
 }

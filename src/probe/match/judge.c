@@ -2,18 +2,12 @@
 
 #include <string.h>
 
+#include "wirelag/phrase.h"
 #include "wirelag/text.h"
 
 #define STREAM_NS (250 * WL_MS) /* output that has gone on for longer may never end */
 
 enum { FOLLOWER_QUIETS = 4, BOOT_NOISE_BYTES = 3 };
-
-static const char host[] = "host";
-
-struct verdict {
-    struct wl_sample sample;
-    const char *fault; /* of a wrong key, or why it is unknown */
-};
 
 /* The state of one pass over the closing keys. */
 struct pass {
@@ -27,13 +21,13 @@ void wl_judge_begin(struct wl_judge *judge, const char *label, enum wl_workload 
 {
     wl_text_copy(judge->label, sizeof judge->label, label);
     judge->workload = workload;
-    wl_advice_new_block(&judge->advice);
+    judge->advice = (struct wl_advice){.channel = judge->channel};
     wl_judge_forget_responses(judge);
 }
 
 void wl_judge_forget_responses(struct wl_judge *judge)
 {
-    wl_background_forget_responses(&judge->pending->receiver->background);
+    wl_background_forget_responses(&judge->receiver->background);
     wl_response_times_forget(&judge->times);
 }
 
@@ -45,7 +39,7 @@ void wl_judge_start_span(struct wl_judge *judge, int64_t delay_ns)
 
 static void learn_unsolicited(struct wl_judge *judge, const struct wl_chunk *chunk)
 {
-    struct wl_receiver *receiver = judge->pending->receiver;
+    struct wl_receiver *receiver = judge->receiver;
     const int64_t quiet_ns = judge->channel->config->quiet_ns;
     const int64_t delay_ns = chunk->first_ns - judge->advice.response_end_ns;
     const bool follows = delay_ns < FOLLOWER_QUIETS * quiet_ns;
@@ -64,8 +58,13 @@ static void learn_unsolicited(struct wl_judge *judge, const struct wl_chunk *chu
                 (double)delay_ns / (double)WL_MS);
         wl_advise_on_follower(&judge->advice, delay_ns);
     }
-    if (pattern->outside > 2 && wl_background_chatty(&receiver->background, chunk->last_ns))
-        wl_advise_on_chatter(&judge->advice);
+    if (judge->told_chatty || pattern->outside <= 2 ||
+        !wl_background_chatty(&receiver->background, chunk->last_ns))
+        return;
+    judge->told_chatty = true;
+    wl_emit_warning(judge->channel, "unprompted",
+                    "the board also draws when no key asks it to; that output is kept out of the "
+                    "figures, and keys that collide with it count as overlapped");
 }
 
 static void saw_token(void *context, struct wl_token token, int64_t time_ns)
@@ -99,7 +98,7 @@ void wl_judge_receive(struct wl_judge *judge, bool listening, bool afresh)
 
 void wl_judge_receive_before_key(struct wl_judge *judge, bool listening)
 {
-    const struct wl_chunk_list *list = &judge->pending->receiver->list;
+    const struct wl_chunk_list *list = &judge->receiver->list;
     wl_judge_receive(judge, listening, false);
     if (list->count > 0 && judge->channel->now_ns - list->chunks[0].first_ns > STREAM_NS)
         wl_judge_receive(judge, listening, true);
@@ -113,7 +112,7 @@ void wl_judge_went_quiet(struct wl_judge *judge)
 
 int64_t wl_judge_quiet_window_ns(const struct wl_judge *judge)
 {
-    return wl_quiet_window_ns(&judge->times, 2 * judge->pending->receiver->intake.burst_gap_ns);
+    return wl_quiet_window_ns(&judge->times, 2 * judge->receiver->intake.burst_gap_ns);
 }
 
 void wl_judge_expect(struct wl_judge *judge, struct wl_key key)
@@ -124,12 +123,11 @@ void wl_judge_expect(struct wl_judge *judge, struct wl_key key)
     wl_pending_add(judge->pending, key);
 }
 
-static struct verdict untimed(const struct wl_judge *judge, enum wl_outcome outcome,
-                              const char *fault)
+static struct wl_sample untimed(const struct wl_judge *judge, enum wl_outcome outcome)
 {
-    const struct wl_line *line = &judge->channel->line;
-    const uint32_t baud = judge->pending->receiver->unpaced ? 0 : line->baud;
-    const struct wl_sample sample = {
+    const struct wl_line *line = &judge->channel->link.line;
+    const uint32_t baud = judge->receiver->unpaced ? 0 : line->baud;
+    return (struct wl_sample){
         .rtt_ns = WL_NO_TIME,
         .visible_ns = WL_NO_TIME,
         .settle_ns = WL_NO_TIME,
@@ -139,48 +137,43 @@ static struct verdict untimed(const struct wl_judge *judge, enum wl_outcome outc
         .workload = judge->workload,
         .cells_changed = UINT16_MAX,
     };
-    return (struct verdict){sample, fault};
 }
 
-static void emit_sample(struct wl_judge *judge, const struct verdict *verdict, int64_t time_ns,
-                        const char *stimulus)
+static void emit_sample(struct wl_judge *judge, struct wl_sample sample, int64_t time_ns,
+                        const char *fault, const char *stimulus)
 {
-    const bool wrong = verdict->sample.outcome == WL_OUTCOME_WRONG;
-    const bool by_host = verdict->sample.outcome == WL_OUTCOME_UNKNOWN && verdict->fault == host;
-    struct wl_event event =
-        wl_event_text(WL_EVENT_SAMPLE, time_ns, wrong || by_host ? verdict->fault : "", stimulus);
+    struct wl_event event = wl_event_text(WL_EVENT_SAMPLE, time_ns, fault, stimulus);
     event.segment = judge->label;
-    event.sample = verdict->sample;
+    event.sample = sample;
     event.sample.seq = ++judge->seq;
     wl_emit(judge->channel, event);
-    if (by_host)
-        wl_advise_on_host_delay(&judge->advice);
 }
 
 void wl_judge_idle(struct wl_judge *judge, int64_t start_ns, uint32_t bytes)
 {
-    struct verdict verdict = untimed(judge, WL_OUTCOME_OK, "");
-    verdict.sample.bytes = bytes;
-    verdict.sample.span_ns = judge->channel->now_ns - start_ns;
-    emit_sample(judge, &verdict, start_ns, "");
+    struct wl_sample sample = untimed(judge, WL_OUTCOME_OK);
+    sample.bytes = bytes;
+    sample.span_ns = judge->channel->now_ns - start_ns;
+    emit_sample(judge, sample, start_ns, "", "");
 }
 
-static void emit_key(struct wl_judge *judge, const struct wl_key *key, struct verdict verdict)
+/* `fault` says what is wrong with a wrong key, or why a key is unknown; it may be empty. */
+static void emit_key(struct wl_judge *judge, const struct wl_key *key, struct wl_sample sample,
+                     const char *fault)
 {
     if (key->role == WL_KEY_SETUP)
         return;
-    struct wl_sample *sample = &verdict.sample;
     if (key->role == WL_KEY_WARMUP)
-        sample->outcome = WL_OUTCOME_WARMUP;
-    sample->lag_ns = wl_max_ns(key->sent_ns - key->due_ns, 0);
-    sample->span_ns = key->span_ns;
-    sample->sent_bytes = key->sent_bytes;
-    sample->from_due = key->scheduled;
-    sample->workload = key->workload;
-    wl_response_times_tell(&judge->times, sample);
+        sample.outcome = WL_OUTCOME_WARMUP;
+    sample.lag_ns = wl_max_ns(key->sent_ns - key->due_ns, 0);
+    sample.span_ns = key->span_ns;
+    sample.sent_bytes = key->sent_bytes;
+    sample.from_due = key->scheduled;
+    sample.workload = key->workload;
+    wl_response_times_tell(&judge->times, &sample);
     if (judge->channel->config->profile->screen) {
-        sample->cursor_row = (uint8_t)(key->caret.row + 1);
-        sample->cursor_column = (uint16_t)(key->caret.column + 1);
+        sample.cursor_row = (uint8_t)(key->caret.row + 1);
+        sample.cursor_column = (uint16_t)(key->caret.column + 1);
     }
 
     char stimulus[WL_KEYS_TEXT_SIZE];
@@ -188,12 +181,12 @@ static void emit_key(struct wl_judge *judge, const struct wl_key *key, struct ve
         wl_keys_format(&key->letter, 1, stimulus, sizeof stimulus);
     else
         wl_keys_format(key->keys->bytes, key->keys->len, stimulus, sizeof stimulus);
-    emit_sample(judge, &verdict, key->sent_ns, stimulus);
+    emit_sample(judge, sample, key->sent_ns, key->role == WL_KEY_WARMUP ? "" : fault, stimulus);
 }
 
 void wl_judge_untimed(struct wl_judge *judge, const struct wl_key *key, enum wl_outcome outcome)
 {
-    emit_key(judge, key, untimed(judge, outcome, "payload"));
+    emit_key(judge, key, untimed(judge, outcome), outcome == WL_OUTCOME_WRONG ? "payload" : "");
 }
 
 void wl_judge_all(struct wl_judge *judge, enum wl_outcome outcome)
@@ -235,15 +228,14 @@ static void learn_response(struct wl_judge *judge, const struct wl_key *key,
             "ordinary pace; a few samples before that are too slow");
 }
 
-static struct verdict timed(struct wl_judge *judge, const struct wl_key *key, struct pass *pass)
+/* The sample is unknown only if this process stalled at a moment that matters. */
+static struct wl_sample timed(struct wl_judge *judge, const struct wl_key *key, struct pass *pass)
 {
     const struct wl_key *last = wl_last_key(judge->pending);
-    const struct wl_chunk_list *list = &judge->pending->receiver->list;
-    const struct wl_background *background = &judge->pending->receiver->background;
     const bool merged = pass->has_response && pass->response.key_chunk == key->chunk;
     if (!merged)
-        pass->response =
-            wl_response_around(list, background, key->chunk, key->sent_ns, judge->quiet_ns);
+        pass->response = wl_response_around(&judge->receiver->list, &judge->receiver->background,
+                                            key->chunk, key->sent_ns, judge->quiet_ns);
     pass->has_response = true;
     const struct wl_response *response = &pass->response;
     const int64_t origin_ns = key->scheduled ? key->due_ns : key->sent_ns;
@@ -253,7 +245,7 @@ static struct verdict timed(struct wl_judge *judge, const struct wl_key *key, st
     if (wl_stalls_touch(&judge->channel->stalls,
                         &(struct wl_stamps){origin_ns, key->sent_ns, response->first_ns, visible_ns,
                                             response->last_ns, judge->quiet_ns}))
-        return untimed(judge, WL_OUTCOME_UNKNOWN, host);
+        return untimed(judge, WL_OUTCOME_UNKNOWN);
     const bool last_response = response->key_chunk == last->chunk;
     const bool unsettled = !pass->settled && last_response;
     const bool joined = !key->scheduled && response->first_ns < key->sent_ns;
@@ -262,36 +254,42 @@ static struct verdict timed(struct wl_judge *judge, const struct wl_key *key, st
     if (!merged || key == last)
         learn_response(judge, key, pass);
     if (doubtful && !unsettled)
-        return untimed(judge, WL_OUTCOME_OVERLAPPED, "");
+        return untimed(judge, WL_OUTCOME_OVERLAPPED);
 
-    struct verdict verdict = untimed(judge, merged ? WL_OUTCOME_MERGED : WL_OUTCOME_OK, "");
-    struct wl_sample *sample = &verdict.sample;
+    struct wl_sample sample = untimed(judge, merged ? WL_OUTCOME_MERGED : WL_OUTCOME_OK);
     /* Frames that cannot be parted may have begun before the key was sent. */
     if (!doubtful && response->first_ns >= key->sent_ns && !response->lacks_start)
-        sample->rtt_ns = response->first_ns - origin_ns;
+        sample.rtt_ns = response->first_ns - origin_ns;
     if (visible_ns != WL_NO_TIME && !(unsettled && key->expects->visible_ns != NULL))
-        sample->visible_ns = visible_ns - origin_ns;
+        sample.visible_ns = visible_ns - origin_ns;
     if (unsettled)
-        sample->outcome = WL_OUTCOME_UNSETTLED;
+        sample.outcome = WL_OUTCOME_UNSETTLED;
     else if (last_response || !response->lacks_end)
-        sample->settle_ns = response->last_ns - origin_ns;
-    sample->bytes = merged || doubtful ? 0 : response->bytes;
-    wl_receiver_tell_parts(judge->pending->receiver, response->from, response->to);
+        sample.settle_ns = response->last_ns - origin_ns;
+    sample.bytes = merged || doubtful ? 0 : response->bytes;
+    wl_receiver_tell_parts(judge->receiver, response->from, response->to);
     if (judge->pending->count == 1 && !response->trimmed && !unsettled &&
         key->expects != &wl_expect_answer) {
         struct wl_changes *changes = &judge->pending->changes;
         wl_changes_compare(changes);
-        sample->cells_changed = (uint16_t)wl_changed_cells(changes, 0, changes->before.rows);
+        sample.cells_changed = (uint16_t)wl_changed_cells(changes, 0, changes->before.rows);
     }
-    return verdict;
+    return sample;
 }
 
-static bool letter_seen_at(const struct wl_pending *pending, size_t offset)
+static void emit_timed(struct wl_judge *judge, const struct wl_key *key, struct pass *pass)
 {
-    for (const struct wl_key *key = pending->keys; key < pending->keys + pending->count; key++)
-        if (key->seen && key->letter != 0 && key->offset == offset)
-            return true;
-    return false;
+    const struct wl_sample sample = timed(judge, key, pass);
+    const bool by_host = sample.outcome == WL_OUTCOME_UNKNOWN && key->role == WL_KEY_SAMPLE;
+    emit_key(judge, key, sample, by_host ? "host" : "");
+    judge->host_delays += by_host;
+    if (by_host)
+        wl_emit_warning(
+            judge->channel, "host",
+            "this machine delayed %llu key%s, counted as unknown: wirelag was kept from "
+            "running for %lld ms or more",
+            (unsigned long long)judge->host_delays, wl_plural(judge->host_delays),
+            (long long)(WL_STALL_MIN_NS / WL_MS));
 }
 
 /* What stands between the letters so far and this key: NULL for nothing, or the kind of fault. */
@@ -300,8 +298,10 @@ static const char *fault_before(const struct wl_pending *pending, const struct w
 {
     if (key->letter == 0 || key->offset == expected_offset)
         return NULL;
-    for (size_t offset = expected_offset; offset < key->offset; offset++)
-        if (letter_seen_at(pending, offset))
+    for (const struct wl_key *other = pending->keys; other < pending->keys + pending->count;
+         other++)
+        if (other->seen && other->letter != 0 && other->offset >= expected_offset &&
+            other->offset < key->offset)
             return "order";
     return key->offset < expected_offset ? "order" : "payload";
 }
@@ -320,13 +320,13 @@ static void judge_stretch(struct wl_judge *judge, size_t from, size_t at, const 
     }
     const struct wl_key *key = &pending->keys[at];
     if (key->overdue)
-        emit_key(judge, key, untimed(judge, WL_OUTCOME_LOST, ""));
+        wl_judge_untimed(judge, key, WL_OUTCOME_LOST);
     else if (fault != NULL && !(unexpected && from < at))
-        emit_key(judge, key, untimed(judge, WL_OUTCOME_WRONG, fault));
+        emit_key(judge, key, untimed(judge, WL_OUTCOME_WRONG), fault);
     else if (key->untold || key->role == WL_KEY_SETUP)
-        emit_key(judge, key, untimed(judge, WL_OUTCOME_UNKNOWN, ""));
+        wl_judge_untimed(judge, key, WL_OUTCOME_UNKNOWN);
     else
-        emit_key(judge, key, timed(judge, key, pass));
+        emit_timed(judge, key, pass);
     pending->typed.has_unexpected |= unexpected;
 }
 
@@ -337,15 +337,15 @@ static void take_stock(struct wl_judge *judge)
     struct wl_receiver *receiver = pending->receiver;
     struct wl_chunk *chunks = receiver->list.chunks;
     const int64_t span_ns = judge->channel->now_ns - wl_started_ns(judge->channel, judge->span);
-    /* Where a response is more than the letter, the rest of it would have been left over. */
     bool answered = false;
     for (size_t i = 0; i < receiver->list.count; i++) {
         chunks[i].draws_key = false;
         answered |= wl_background_role(&receiver->background, &chunks[i]) != WL_CHUNK_BACKGROUND;
     }
     judge->silence_answered = answered || (judge->silence_answered && judge->silent_streak > 0);
+    /* A log line cannot have swallowed more than the letter, so the rest of the response shows. */
     const bool eaten =
-        wl_demux_take_doubt(&receiver->demux) && (answered || receiver->background.bare_echo);
+        receiver->demux.may_have_eaten_letter && (answered || receiver->background.bare_echo);
     for (size_t i = pending->overdue_count; i < pending->count; i++) {
         struct wl_key *key = &pending->keys[i];
         key->span_ns = wl_max_ns(span_ns, 0) / (int64_t)(pending->count - pending->overdue_count);
@@ -392,8 +392,8 @@ void wl_judge_close(struct wl_judge *judge, bool settled)
     wl_pending_accept_fresh(pending, typed_len);
     if (decided > 0) {
         judge->seen_count++;
-        judge->noise_is_usual = pending->receiver->noise_bytes > judge->noise_bytes;
-        wl_judge_forget_noise(judge);
+        judge->noise_is_usual = pending->receiver->counts.noise > judge->noise_bytes;
+        judge->noise_bytes = judge->receiver->counts.noise;
     }
     judge->silent_streak = decided == pending->count ? 0
                            : decided > 0             ? 1
@@ -403,11 +403,6 @@ void wl_judge_close(struct wl_judge *judge, bool settled)
 
 bool wl_judge_heard_boot_noise(const struct wl_judge *judge)
 {
-    return judge->pending->receiver->noise_bytes >= judge->noise_bytes + BOOT_NOISE_BYTES &&
+    return judge->receiver->counts.noise >= judge->noise_bytes + BOOT_NOISE_BYTES &&
            !judge->noise_is_usual;
-}
-
-void wl_judge_forget_noise(struct wl_judge *judge)
-{
-    judge->noise_bytes = judge->pending->receiver->noise_bytes;
 }

@@ -1,6 +1,5 @@
 /* Gives pending keys their status and figures, and emits them as samples, in order. A key that has
- * not appeared stays behind, overdue, until a later one shows whether the editor still took text.
- */
+ * not appeared stays, overdue, until a later one shows whether the editor still took text. */
 #ifndef WIRELAG_PROBE_JUDGE_H
 #define WIRELAG_PROBE_JUDGE_H
 
@@ -10,12 +9,15 @@
 
 struct wl_judge {
     struct wl_channel *channel;
+    struct wl_receiver *receiver;
     struct wl_pending *pending;
     struct wl_response_times times;
     struct wl_advice advice;
     char label[WL_LABEL_SIZE];
     enum wl_workload workload;
     uint64_t seq;
+    uint64_t host_delays;
+    bool told_chatty;
     struct wl_timer span; /* since when the next sample's share of the run's time counts */
     int64_t quiet_ns;     /* the silence that ends the pending keys' response */
 
@@ -23,7 +25,7 @@ struct wl_judge {
     uint64_t seen_count;    /* times that a key has been seen */
     unsigned silent_streak; /* times in a row that the last pending key did not appear */
     bool silence_answered;  /* the editor drew something else for one of those keys */
-    uint64_t noise_bytes;   /* the receiver's count when a key was last seen */
+    uint64_t noise_bytes;   /* the receiver's count when a key or marker was last seen */
     bool noise_is_usual;    /* that key came with some */
     bool needs_quiet;       /* a setup key's output may not be over */
     bool never_quiet;       /* the last sample was unsettled */
@@ -65,6 +67,5 @@ void wl_judge_idle(struct wl_judge *judge, int64_t start_ns, uint32_t bytes);
 
 /* Whether noise has come since a key was last seen, as it does while a board boots. */
 bool wl_judge_heard_boot_noise(const struct wl_judge *judge);
-void wl_judge_forget_noise(struct wl_judge *judge);
 
 #endif

@@ -31,7 +31,7 @@ void wl_pending_add(struct wl_pending *pending, struct wl_key key)
         pending->open = true;
         pending->spoiled = false;
         pending->opened = wl_timer_start(receiver->channel);
-        wl_demux_take_doubt(&receiver->demux);
+        receiver->demux.may_have_eaten_letter = false;
         wl_changes_start(&pending->changes);
         if (pending->typed.len > 0)
             wl_pending_learn_suggestion(pending, pending->typed.len);
@@ -53,11 +53,6 @@ void wl_pending_stamp(struct wl_pending *pending)
         if (key->role != WL_KEY_SETUP)
             pending->last_sent_ns = key->sent_ns;
     }
-}
-
-void wl_pending_abandon(struct wl_pending *pending)
-{
-    pending->abandoned = pending->count > 0;
 }
 
 void wl_pending_mark_seen(struct wl_pending *pending, struct wl_key *key, size_t chunk,

@@ -97,8 +97,6 @@ void wl_pending_add(struct wl_pending *pending, struct wl_key key);
 /* Gives the newest keys the time of the channel's last write. */
 void wl_pending_stamp(struct wl_pending *pending);
 
-void wl_pending_abandon(struct wl_pending *pending);
-
 void wl_pending_mark_seen(struct wl_pending *pending, struct wl_key *key, size_t chunk,
                           int64_t time_ns);
 

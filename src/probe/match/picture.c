@@ -2,14 +2,14 @@
 
 enum { BOTTOM_ROWS = 3, ROWS_FOR_BARS = 8 };
 
-static const struct wl_cell *row_cells(struct wl_screen *screen, uint16_t row)
+const struct wl_cell *wl_row_cells(struct wl_screen *screen, uint16_t row)
 {
     return wl_screen_cells(screen) + (size_t)row * wl_screen_columns(screen);
 }
 
 static uint16_t row_len(struct wl_screen *screen, uint16_t row)
 {
-    const struct wl_cell *cells = row_cells(screen, row);
+    const struct wl_cell *cells = wl_row_cells(screen, row);
     uint16_t len = wl_screen_columns(screen);
     /* A mark that stands alone in the last column is a border or a scroll bar. */
     if (cells[len - 2].code == ' ')
@@ -21,7 +21,7 @@ static uint16_t row_len(struct wl_screen *screen, uint16_t row)
 
 uint32_t wl_row_hash(struct wl_screen *screen, uint16_t row, uint16_t len)
 {
-    const struct wl_cell *cells = row_cells(screen, row);
+    const struct wl_cell *cells = wl_row_cells(screen, row);
     uint32_t hash = 0;
     for (uint16_t x = 0; x < len; x++)
         hash = (hash ^ cells[x].code) * UINT32_C(16777619) + 1;
@@ -30,7 +30,7 @@ uint32_t wl_row_hash(struct wl_screen *screen, uint16_t row, uint16_t len)
 
 const char *wl_row_text(struct wl_screen *screen, uint16_t row, char out[static WL_ROW_TEXT_SIZE])
 {
-    const struct wl_cell *cells = row_cells(screen, row);
+    const struct wl_cell *cells = wl_row_cells(screen, row);
     const size_t whole = row_len(screen, row);
     size_t len = 0;
     for (; len < whole && len < WL_ROW_TEXT_SIZE - 1; len++)

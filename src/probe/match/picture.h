@@ -15,6 +15,8 @@ struct wl_picture {
     uint32_t left_hash; /* of the caret's row, up to the caret */
 };
 
+const struct wl_cell *wl_row_cells(struct wl_screen *screen, uint16_t row);
+
 struct wl_picture wl_picture_take(struct wl_screen *screen, struct wl_position caret);
 
 /* Of the first `len` cells of a row. */

@@ -10,16 +10,14 @@ void wl_typed_append(struct wl_typed_text *typed, const uint32_t *text, size_t l
 
 uint32_t wl_typed_cell(const struct wl_typed_text *typed, size_t offset)
 {
-    const size_t columns = wl_screen_columns(typed->screen);
+    const struct wl_cell *cells = wl_row_cells(typed->screen, typed->at.row);
     const size_t column = typed->at.column + offset;
-    return column < columns ? wl_screen_cells(typed->screen)[typed->at.row * columns + column].code
-                            : ' ';
+    return column < wl_screen_columns(typed->screen) ? cells[column].code : ' ';
 }
 
 uint32_t wl_typed_style(const struct wl_typed_text *typed, size_t offset)
 {
-    const size_t row_start = (size_t)typed->at.row * wl_screen_columns(typed->screen);
-    return wl_screen_cells(typed->screen)[row_start + typed->at.column + offset].style;
+    return wl_row_cells(typed->screen, typed->at.row)[typed->at.column + offset].style;
 }
 
 bool wl_typed_suggests_at(const struct wl_typed_text *typed, size_t offset)
@@ -69,10 +67,9 @@ size_t wl_typed_shown_len(const struct wl_typed_text *typed)
 bool wl_screen_shows(struct wl_screen *screen, struct wl_position at, const uint32_t *text,
                      size_t len)
 {
-    const size_t columns = wl_screen_columns(screen);
-    if (at.column + len > columns)
+    if (at.column + len > wl_screen_columns(screen))
         return false;
-    const struct wl_cell *cells = wl_screen_cells(screen) + at.row * columns + at.column;
+    const struct wl_cell *cells = wl_row_cells(screen, at.row) + at.column;
     for (size_t i = 0; i < len; i++)
         if (cells[i].code != text[i])
             return false;

@@ -16,8 +16,7 @@ bool wl_chunk_list_add_cutout(struct wl_chunk_list *list, const struct wl_chunk 
     for (size_t i = 0; i < WL_CUTOUTS; i++)
         if (list->cutouts[i].signature == chunk->signature)
             return false;
-    /* The first few stay: each new one makes the background forget the responses that it has seen.
-     */
+    /* None is ever replaced, since each new one makes the background forget its responses. */
     if (list->cutout_count == WL_CUTOUTS)
         return false;
     list->cutouts[list->cutout_count++] = *chunk;

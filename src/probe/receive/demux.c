@@ -40,12 +40,6 @@ static size_t unit_len(const uint8_t *bytes, size_t len)
     return bytes[0] == ESC ? wl_escape_len((const char *)bytes, len) : 1;
 }
 
-static bool starts_profiler_line(const uint8_t *bytes, size_t len)
-{
-    size_t line_len = 0;
-    return wl_spark_match(bytes, len, &line_len) == WL_SPARK_LINE;
-}
-
 static struct run scan_run(const uint8_t *bytes, size_t len, bool burst_ends)
 {
     struct run run = {.bytes = bytes, .at_end = burst_ends};
@@ -58,8 +52,9 @@ static struct run scan_run(const uint8_t *bytes, size_t len, bool burst_ends)
         /* A sequence that is still arriving may yet turn out to be a colour. */
         text |= byte == ESC && !burst_ends && run.len + step == len &&
                 (step <= 2 || bytes[len - 1] < '@');
+        size_t line_len = 0;
         if (!text || (run.len > 0 && is_break(byte) &&
-                      starts_profiler_line(bytes + run.len, len - run.len))) {
+                      wl_spark_match(bytes + run.len, len - run.len, &line_len) == WL_SPARK_LINE)) {
             run.at_end = text;
             break;
         }
@@ -174,9 +169,8 @@ static bool logs_after_wipe(const struct wl_demux *demux, const struct run *run)
 {
     const uint8_t *first_break = memchr(run->bytes, '\n', run->len);
     const size_t first_len = (size_t)(first_break - run->bytes);
-    if (!demux->wiped || first_len < GLUED_LINE_GLYPHS ||
-        (demux->marker[0] != '\0' &&
-         memmem(run->bytes, run->lines_len, demux->marker, strlen(demux->marker)) != NULL))
+    const size_t marked = marked_len(demux, run);
+    if (!demux->wiped || first_len < GLUED_LINE_GLYPHS || (marked > 0 && marked < run->lines_len))
         return false;
     return known_start(demux, run->bytes, run->len) ||
            (!demux->text_awaited && !is_awaited(demux, first_break[-1]) &&
@@ -251,13 +245,6 @@ void wl_demux_await(struct wl_demux *demux, const char *letters, const char *mar
         demux->awaited[(uint8_t)*letters] = true;
     if (marker != NULL)
         wl_text_copy(demux->marker, sizeof demux->marker, marker);
-}
-
-bool wl_demux_take_doubt(struct wl_demux *demux)
-{
-    const bool doubt = demux->may_have_eaten_letter;
-    demux->may_have_eaten_letter = false;
-    return doubt;
 }
 
 bool wl_demux_continues_line(const struct wl_demux *demux, uint8_t byte)

@@ -16,9 +16,9 @@ struct wl_demux {
     char marker[4];    /* a line that holds it is the editor's; may be empty */
     bool awaited[128]; /* letters that have been typed and not yet seen */
 
-    bool may_have_eaten_letter;
-    bool after_text;        /* the last byte sorted was not the editor's */
-    bool leftward;          /* this burst has done nothing but move the cursor back and erase */
+    bool may_have_eaten_letter; /* a log line began or ended with one; its reader clears this */
+    bool after_text;            /* the last byte sorted was not the editor's */
+    bool leftward;              /* this burst has done nothing but move the cursor back and erase */
     bool wiped;             /* and it has erased, as a shell does to its prompt before a log line */
     uint32_t log_starts[8]; /* how recent log lines began */
     size_t log_start_count;
@@ -36,9 +36,6 @@ struct wl_burst {
 /* Says which letters are on their way, so that their echo is not taken for part of a log line.
  * `marker` is the text that they will complete, or NULL to leave it as it is. */
 void wl_demux_await(struct wl_demux *demux, const char *letters, const char *marker);
-
-/* Whether a log line began or ended with an awaited letter since the last call. */
-bool wl_demux_take_doubt(struct wl_demux *demux);
 
 /* Gives each byte an enum wl_byte_source, and returns how many it has decided. */
 size_t wl_demux_sort(struct wl_demux *demux, struct wl_burst burst, uint8_t *sources);

@@ -48,25 +48,24 @@ static uint64_t place_of(const struct wl_receiver *receiver, struct wl_token tok
 
 static void tell(struct wl_receiver *receiver, struct wl_drawn drawn, const char *text, size_t len)
 {
-    const struct wl_event event = {WL_EVENT_DRAWN, receiver->drawn_ns, "", "", text, len,
-                                   .drawn = drawn};
     if (receiver->channel->config->report_drawn)
-        wl_emit(receiver->channel, event);
+        wl_emit(receiver->channel, (struct wl_event){WL_EVENT_DRAWN, receiver->drawn_ns, "", "",
+                                                     text, len, .drawn = drawn});
 }
 
 static void draw(struct wl_receiver *receiver, const struct wl_span *span)
 {
     struct wl_chunk_list *list = &receiver->list;
     receiver->drawn_ns = span->time_ns;
-    tell(receiver, (struct wl_drawn){WL_DRAWN_BYTES, receiver->editor_bytes, 0},
+    tell(receiver, (struct wl_drawn){WL_DRAWN_BYTES, receiver->counts.editor, 0},
          (const char *)span->bytes, span->len);
-    receiver->editor_bytes += span->len;
+    receiver->counts.editor += span->len;
     for (size_t i = 0; i < span->len; i++) {
         wl_chunk_list_bytes(list, 1, span->time_ns, !wl_screen_mid_sequence(receiver->screen));
         const struct wl_token token = wl_screen_step(receiver->screen, span->bytes[i]);
         if (token.kind == WL_TOKEN_NONE)
             continue;
-        receiver->noise_bytes += token.kind == WL_TOKEN_NOISE ? 1 : 0;
+        receiver->counts.noise += token.kind == WL_TOKEN_NOISE ? 1 : 0;
         receiver->full_screen |=
             token.kind == WL_TOKEN_MOVE && token.at.row > 0 && span->bytes[i] == 'H';
         wl_chunk_list_token(list, signature_of(receiver, token), place_of(receiver, token));
@@ -126,7 +125,7 @@ static void take_span(void *context, const struct wl_span *span)
 static void take_stages(void *context, const char *text)
 {
     struct wl_receiver *receiver = context;
-    tell(receiver, (struct wl_drawn){WL_DRAWN_STAGES, receiver->editor_bytes, 0}, text,
+    tell(receiver, (struct wl_drawn){WL_DRAWN_STAGES, receiver->counts.editor, 0}, text,
          strlen(text));
 }
 
@@ -157,7 +156,7 @@ void wl_receive(struct wl_receiver *receiver, struct wl_token_watch watch)
 
 void wl_receiver_mend(struct wl_receiver *receiver, enum wl_drawn_kind how)
 {
-    tell(receiver, (struct wl_drawn){how, receiver->editor_bytes, 0}, "", 0);
+    tell(receiver, (struct wl_drawn){how, receiver->counts.editor, 0}, "", 0);
     if (how == WL_DRAWN_CLEAR)
         wl_screen_clear(receiver->screen);
     else
@@ -167,7 +166,7 @@ void wl_receiver_mend(struct wl_receiver *receiver, enum wl_drawn_kind how)
 void wl_receiver_tell_parts(struct wl_receiver *receiver, size_t from, size_t to)
 {
     const struct wl_chunk *chunks = receiver->list.chunks;
-    uint64_t at = receiver->editor_bytes;
+    uint64_t at = receiver->counts.editor;
     for (size_t i = from; i < receiver->list.count; i++)
         at -= chunks[i].source == WL_FROM_EDITOR ? chunks[i].bytes : 0;
     for (size_t i = from; i < to; i++) {
@@ -181,10 +180,9 @@ void wl_receiver_tell_parts(struct wl_receiver *receiver, size_t from, size_t to
 
 void wl_receiver_follow_line(struct wl_receiver *receiver)
 {
-    const struct wl_channel *channel = receiver->channel;
-    struct wl_line line = channel->line;
+    struct wl_line line = receiver->channel->link.line;
     line.baud = receiver->unpaced ? 0 : line.baud;
-    wl_intake_set_line(&receiver->intake, &line, channel->latency_timer_ms);
+    wl_intake_set_line(&receiver->intake, &line, receiver->channel->link.latency_timer_ms);
 }
 
 /* No adapter, network or stall can make an answer early. Only other output that is taken for part
@@ -205,7 +203,7 @@ void wl_receiver_check_pace(struct wl_receiver *receiver, uint32_t bytes, int64_
                     "answers come faster than %u baud allows (%u bytes in %.1f ms), as over native "
                     "USB or from an emulator, so the rate means nothing here and there are no wire "
                     "figures",
-                    channel->line.baud, bytes, (double)took_ns / (double)WL_MS);
+                    channel->link.line.baud, bytes, (double)took_ns / (double)WL_MS);
 }
 
 bool wl_receiver_paused(const struct wl_receiver *receiver)

@@ -16,12 +16,14 @@ struct wl_token_watch {
     void *context;
 };
 
-/* What would show a parity bit. */
+/* Of all the bytes so far. The last three would show a parity bit. */
 struct wl_byte_counts {
     uint64_t total;
-    uint64_t high; /* with the top bit set */
-    uint64_t odd;  /* with an odd number of bits set */
-    uint64_t text; /* that are text or a terminal's controls, without their top bit */
+    uint64_t editor;
+    uint64_t noise; /* among the editor's */
+    uint64_t high;  /* with the top bit set */
+    uint64_t odd;   /* with an odd number of bits set */
+    uint64_t text;  /* that are text or a terminal's controls, without their top bit */
 };
 
 struct wl_receiver {
@@ -32,8 +34,6 @@ struct wl_receiver {
     struct wl_stage_cutter stages;
     struct wl_chunk_list list;
     struct wl_background background;
-    uint64_t editor_bytes; /* so far; `noise_bytes` are among them */
-    uint64_t noise_bytes;
     struct wl_byte_counts counts;
     bool full_screen; /* the cursor has been placed below the first row, as no prompt does */
     uint64_t answers;

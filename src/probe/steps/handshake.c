@@ -1,5 +1,6 @@
 #include "steps/handshake.h"
 
+#include <stdio.h>
 #include <string.h>
 
 /* Editors go on starting up for 100 ms after they first paint. */
@@ -7,14 +8,15 @@
 #define FIRST_WORD_NS WL_S
 
 enum { ATTEMPTS_MIN = 3, RESENDS_MAX = 2, PAINT_BYTES = 200, ROOM_MIN = 9 };
+enum { NOISE_PERCENT = 15, PARITY_MIN_BYTES = 3 };
 
 static bool wanted(const struct wl_context *cx)
 {
     return cx->goal == WL_COMMAND_MEASURE || cx->goal == WL_COMMAND_KNOB;
 }
 
-/* Letters do no harm in any mode, and `enter` may where there are none. A board that printed or
- * painted during the last attempt may have been starting, and gets letters once more. */
+/* Whether to leave `enter` out, which could do harm in an editor without modes. A board that
+ * printed or painted during the last attempt may have been starting, and gets a second try. */
 static bool goes_plain(const struct wl_handshake *shake, const struct wl_context *cx)
 {
     if (!cx->profile->detect || shake->ever_proved)
@@ -41,12 +43,12 @@ static struct wl_step enter_insert_mode(struct wl_handshake *shake, const struct
         shake->enter.keys = cx->profile->enter;
     else if (shake->ever_proved && shake->attempts > 0)
         shake->enter.keys = cx->profile->ignored; /* a board that dozes loses what wakes it */
-    wl_channel_discard(cx->channel);
+    cx->channel->outbox_len = 0;
     wl_receiver_mend(cx->receiver, shake->attempts > 0 ? WL_DRAWN_RECOVER_ALL : WL_DRAWN_RECOVER);
     wl_found_before_keys(&shake->found, cx, shake->enter.keys.len > 0);
     /* What is on the screen may no longer be the editor's: boot noise, or an old marker that an
      * editor which was reset draws over unseen. */
-    const bool drew = total_bytes != shake->diagnosis.total_bytes;
+    const bool drew = total_bytes != shake->settled_bytes;
     if (shake->old.len > 0 && (!shake->old_shown || (shake->attempts >= 2 && drew)))
         wl_screen_feed(cx->screen, (const uint8_t *)"\033[2J", 4);
     /* Going back in at the same place lets the letters from before be erased. */
@@ -60,14 +62,6 @@ static struct wl_step enter_insert_mode(struct wl_handshake *shake, const struct
     return WL_AGAIN;
 }
 
-static size_t times_shown(const struct wl_typed_text *from, size_t len, uint32_t letter)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < len; i++)
-        count += wl_typed_cell(from, i) == letter;
-    return count;
-}
-
 /* Whether this attempt's letters stand before the cursor twice over. */
 static bool echoed_twice(const struct wl_handshake *shake, const struct wl_context *cx)
 {
@@ -78,10 +72,11 @@ static bool echoed_twice(const struct wl_handshake *shake, const struct wl_conte
         return false;
     from.at.column = (uint16_t)(from.at.column - len);
     for (const char *letter = shake->sent; *letter != '\0'; letter++) {
-        size_t sent = 0;
-        for (const char *other = shake->sent; *other != '\0'; other++)
-            sent += *other == *letter;
-        if (times_shown(&from, len, (uint8_t)*letter) != 2 * sent)
+        int surplus = 0; /* on the screen, over twice those sent */
+        for (size_t i = 0; i < len; i++)
+            surplus +=
+                (wl_typed_cell(&from, i) == (uint8_t)*letter) - (shake->sent[i / 2] == *letter);
+        if (surplus != 0)
             return false;
     }
     return true;
@@ -99,13 +94,58 @@ static struct wl_step undo_echo(struct wl_handshake *shake, const struct wl_cont
     return WL_AGAIN;
 }
 
+/* Text whose top bit evens out every byte, or is always set, has seven data bits. */
+static const char *seven_bit_framing(struct wl_byte_counts from, struct wl_byte_counts to)
+{
+    const uint64_t total = to.total - from.total;
+    const uint64_t high = to.high - from.high;
+    const uint64_t odd = to.odd - from.odd;
+    if (high < PARITY_MIN_BYTES || (to.text - from.text) * 10 < total * 9)
+        return NULL;
+    return odd == 0 ? "7E1" : odd == total ? "7O1" : high == total ? "7N2" : NULL;
+}
+
+/* Says why it has failed, from what came back meanwhile. */
+static const char *diagnose(struct wl_handshake *shake, const struct wl_context *cx)
+{
+    const struct wl_byte_counts *counts = &cx->receiver->counts;
+    const uint64_t editor_bytes = counts->editor - shake->counts.editor;
+    const char *framing = seven_bit_framing(shake->counts, *counts);
+    if (framing != NULL)
+        snprintf(shake->why, sizeof shake->why,
+                 "parity: the board sends text with a parity or stop bit in the top bit; try "
+                 "--framing %s",
+                 framing);
+    else if ((counts->noise - shake->counts.noise) * 100 > editor_bytes * NOISE_PERCENT)
+        return "noise: what the board sends is not text, so the baud rate is probably wrong; try "
+               "another --baud";
+    else if (cx->intake->total_bytes == shake->settled_bytes)
+        snprintf(shake->why, sizeof shake->why,
+                 "silence: %s; check that it is running its editor%s",
+                 shake->settled_bytes == 0 ? "the board sent nothing"
+                                           : "the board has sent output, but answers no key",
+                 cx->channel->link.has_wire ? ", the wiring and the flow control" : "");
+    else if (shake->letters_shown)
+        return "typed keys show too late or out of place, and some may remain in the buffer; try a "
+               "longer --timeout, or another --profile";
+    else if (editor_bytes == 0)
+        return "the board prints text but no editor answers, and keys never show; for a profiler "
+               "use 'wirelag spark --port', else try another --profile";
+    else
+        snprintf(shake->why, sizeof shake->why,
+                 "the board answers, but typed keys never show on its screen; try another "
+                 "--profile than '%.60s' (--help lists them; raw is for no editor)",
+                 cx->profile->name);
+    return shake->why;
+}
+
 static struct wl_step attempt_failed(struct wl_handshake *shake, const struct wl_context *cx)
 {
     struct wl_typed_text *typed = cx->typed;
     if (echoed_twice(shake, cx))
         return undo_echo(shake, cx);
     /* One letter may have been found by chance. More are for the next attempt to erase. */
-    shake->diagnosis.letters_shown |= typed->len > 0;
+    shake->letters_shown |= typed->len > 0;
     if (typed->len > 1 && !shake->old_shown) {
         shake->old = *typed;
         shake->old_shown = true;
@@ -117,9 +157,9 @@ static struct wl_step attempt_failed(struct wl_handshake *shake, const struct wl
     if (wl_now(cx) < shake->give_up_ns || (shake->attempts < ATTEMPTS_MIN && !mid_run))
         return enter_insert_mode(shake, cx);
     /* The board has sent nothing since the pending keys, so they were never answered. */
-    if (cx->goal != WL_COMMAND_KNOB && cx->intake->total_bytes == shake->diagnosis.total_bytes)
+    if (cx->goal != WL_COMMAND_KNOB && cx->intake->total_bytes == shake->settled_bytes)
         wl_judge_all(cx->judge, WL_OUTCOME_LOST);
-    return WL_FAILED(wl_diagnose(&shake->diagnosis, cx));
+    return WL_FAILED(diagnose(shake, cx));
 }
 
 static struct wl_step succeed(struct wl_handshake *shake, const struct wl_context *cx)
@@ -127,7 +167,7 @@ static struct wl_step succeed(struct wl_handshake *shake, const struct wl_contex
     shake->proved = shake->ever_proved = true;
     shake->modeless = shake->plain;
     shake->entered &= !shake->modeless;
-    wl_judge_forget_noise(cx->judge);
+    cx->judge->noise_bytes = cx->receiver->counts.noise;
     return WL_DONE;
 }
 
@@ -196,8 +236,7 @@ static struct wl_step marker_typed(struct wl_handshake *shake, const struct wl_c
     const size_t leftover = leftover_len(&shake->old, typed->at);
     shake->resumed |= shake->silent && shake->old_shown && leftover == shake->old.len;
     wl_judge_all(cx->judge, shake->resumed ? WL_OUTCOME_LOST : WL_OUTCOME_UNKNOWN);
-    /* An earlier attempt's first letter may have arrived after all, or the `i` with a new prompt.
-     */
+    /* An earlier attempt's `w` may have arrived after all, or the `i` with a new prompt. */
     const uint32_t left = typed->at.column > 0 ? wl_typed_cell(typed, (size_t)-1) : 0;
     const bool typed_i = cx->profile->detect && !shake->plain && left == 'i' &&
                          typed->at.column > shake->origin.at.column + 1;
@@ -241,13 +280,12 @@ static struct wl_step send_letter(struct wl_handshake *shake, const struct wl_co
 }
 
 /* Looks for the marker so far, ending in a cell that has changed or that the cursor has stepped
- * over. Of several, it takes the one where the marker already was, or else the one at the cursor.
- */
+ * over. Of several, it prefers the one where the marker already was, then the one at the cursor. */
 static bool find_marker(const struct wl_handshake *shake, const struct wl_context *cx)
 {
     struct wl_typed_text *typed = cx->typed;
-    const uint16_t columns = wl_screen_columns(typed->screen);
-    const struct wl_position cursor = wl_screen_cursor(typed->screen);
+    const uint16_t columns = cx->config->columns;
+    const struct wl_position cursor = wl_screen_cursor(cx->screen);
     const struct wl_position was = typed->at;
     int best = 0;
     typed->text[typed->len] = shake->letter;
@@ -337,7 +375,7 @@ static struct wl_step settle(struct wl_handshake *shake, const struct wl_context
     WL_AWAIT(wl_until_silent(cx, start_ns, quiet_ns, start_ns + FIRST_WORD_NS + START_QUIET_NS));
     if (!cx->profile->screen)
         return succeed(shake, cx);
-    shake->diagnosis.total_bytes = total_bytes;
+    shake->settled_bytes = total_bytes;
     shake->old = *cx->typed;
     if (!wl_typed_find(&shake->old) && wl_typed_shown_len(&shake->old) > 0)
         shake->old.len = wl_typed_shown_len(&shake->old);
@@ -355,16 +393,12 @@ bool wl_handshake_may_resume(const struct wl_handshake *shake, const struct wl_c
 void wl_handshake_start(struct wl_handshake *shake, const struct wl_context *cx,
                         int64_t patience_ns)
 {
-    shake->state = WL_SHAKE_SETTLE;
-    shake->since = wl_timer_start(cx->channel);
-    shake->proved = shake->crowded = shake->homed = shake->resumed = false;
-    shake->attempts = shake->plain_attempts = 0;
+    *shake = (struct wl_handshake){shake->ever_proved, shake->modeless, shake->entered,
+                                   shake->found, .since = wl_timer_start(cx->channel)};
     shake->silent = wl_handshake_may_resume(shake, cx);
-    shake->diagnosis = (struct wl_diagnosis){0};
-    if (shake->ever_proved)
-        shake->diagnosis = (struct wl_diagnosis){cx->receiver->counts, cx->receiver->editor_bytes,
-                                                 .noise_bytes = cx->receiver->noise_bytes};
     shake->give_up_ns = patience_ns == WL_NEVER ? WL_NEVER : wl_now(cx) + patience_ns;
+    if (shake->ever_proved)
+        shake->counts = cx->receiver->counts;
 }
 
 struct wl_step wl_handshake(struct wl_handshake *shake, const struct wl_context *cx)

@@ -3,47 +3,54 @@
 #ifndef WIRELAG_PROBE_HANDSHAKE_H
 #define WIRELAG_PROBE_HANDSHAKE_H
 
-#include "steps/diagnosis.h"
 #include "steps/erase.h"
 #include "steps/found.h"
 #include "steps/send_keys.h"
 
 /* Starts zeroed, and is used for every handshake of a run. */
 struct wl_handshake {
+    /* These four last from one handshake to the next. */
+    bool ever_proved;
+    bool modeless; /* the profile leaves it open, and letters have shown without its `enter` */
+    bool entered;  /* `enter` has been sent; whoever sends `leave` clears this */
+    struct wl_found found;
+
     enum {
         WL_SHAKE_SETTLE,
         WL_SHAKE_ENTER,
         WL_SHAKE_LETTER,
         WL_SHAKE_QUIET,
         WL_SHAKE_ERASE,
-        WL_SHAKE_UNDO_ECHO,
+        WL_SHAKE_UNDO_ECHO
     } state;
     struct wl_timer since;
     struct wl_send_keys enter;
     struct wl_eraser eraser;
-    bool proved; /* when it is done; false if it was no longer wanted */
-    bool ever_proved;
-    bool modeless; /* the profile leaves it open, and letters have shown without its `enter` */
-    bool plain;    /* this attempt leaves `enter` out */
-    bool entered;  /* `enter` has been sent, and `leave` is owed; whoever sends that clears this */
-    bool crowded;  /* the cursor is too near the right edge */
-    bool homed;    /* and has been sent Home */
-    unsigned attempts;
-    unsigned plain_attempts; /* in a row */
-    unsigned resends;
     int64_t give_up_ns;
-    uint8_t letter;
-    struct wl_position cursor;   /* when it was sent */
-    struct wl_typed_text origin; /* the cursor when this attempt began, and the cells from there */
-    char sent[WL_MARKER_LEN * 3 + 1]; /* this attempt's letters */
-    int64_t attempt_ns;
-    uint64_t attempt_bytes;   /* the intake's total then */
+    bool proved;              /* when it is done; false if it was no longer wanted */
+    bool crowded;             /* the cursor is too near the right edge */
+    bool homed;               /* and has been sent Home */
+    bool silent;              /* the pending keys got no answer at all, and no noise came */
+    bool resumed;             /* and the editor proved to have kept all that was typed */
     struct wl_typed_text old; /* what was typed before things went wrong */
     bool old_shown;
-    bool silent;  /* the pending keys got no answer at all, and no noise came */
-    bool resumed; /* and the editor proved to have kept all that was typed */
-    struct wl_diagnosis diagnosis;
-    struct wl_found found;
+
+    unsigned attempts;
+    unsigned plain_attempts; /* in a row */
+    bool plain;              /* this attempt leaves `enter` out */
+    int64_t attempt_ns;
+    uint64_t attempt_bytes;           /* the intake's total then */
+    struct wl_typed_text origin;      /* the cursor then, and the cells from there */
+    char sent[WL_MARKER_LEN * 3 + 1]; /* this attempt's letters */
+    uint8_t letter;                   /* the last of them */
+    struct wl_position cursor;        /* when that was sent */
+    unsigned resends;
+
+    /* To say why it has failed. */
+    struct wl_byte_counts counts; /* when it began; zero for the first, so that all output counts */
+    uint64_t settled_bytes;       /* the intake's total when its first key was sent */
+    bool letters_shown;
+    char why[320];
 };
 
 /* Whether keys have stopped showing with no sign of a restart or of a fall out of insert mode. If

@@ -46,7 +46,7 @@ static bool set_baud(const struct wl_context *cx, uint32_t baud, struct wl_error
 {
     if (cx->channel->io.set_baud(cx->channel->io.context, baud, err) != WL_OK)
         return false;
-    cx->channel->line.baud = baud;
+    cx->channel->link.line.baud = baud;
     wl_receiver_follow_line(cx->receiver);
     return true;
 }
@@ -61,7 +61,7 @@ void wl_knob_turn_back(const struct wl_knob_turn *turn, const struct wl_context 
 static struct wl_step start(struct wl_knob_turn *turn, const struct wl_context *cx)
 {
     const struct wl_probe_command *command = &turn->command;
-    const uint32_t baud = cx->channel->line.baud;
+    const uint32_t baud = cx->channel->link.line.baud;
     turn->state = WL_TURN_SENDING;
     turn->sender.keys = command->keys;
     wipe_refusals(command->refusal, cx->screen);
@@ -86,7 +86,7 @@ static struct wl_step await_answer(struct wl_knob_turn *turn, const struct wl_co
     turn->refused = command->keys.len > 0 && find_refusal(command->refusal, cx->screen, &at) > 0;
     if (command->baud == 0 || turn->refused)
         return WL_DONE;
-    turn->old_baud = cx->channel->line.baud;
+    turn->old_baud = cx->channel->link.line.baud;
     if (!set_baud(cx, command->baud, &turn->err))
         return WL_FAILED(turn->err.text);
     /* What the board sent at its new rate arrived as noise. */

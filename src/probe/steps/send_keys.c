@@ -21,7 +21,7 @@ struct wl_step wl_send_keys(struct wl_send_keys *sender, const struct wl_context
         if (step.end > start)
             wl_send(cx->channel, keys->bytes + start, step.end - start);
         sender->resume_ns =
-            wl_now(cx) + wl_line_time_ns(&cx->channel->line, step.end - start) + step.wait_ns;
+            wl_now(cx) + wl_line_time_ns(&cx->channel->link.line, step.end - start) + step.wait_ns;
     }
     sender->step++;
     sender->sent = wl_timer_start(cx->channel);
