@@ -248,7 +248,8 @@ static struct wl_step tidy(struct wl_probe *probe)
         probe->leave = (struct wl_send_keys){.keys = cx->profile->leave};
         return go(probe, LEAVE);
     }
-    WL_AWAIT(wl_found_compare(&probe->handshake.found, cx));
+    WL_AWAIT(
+        wl_found_compare(&probe->handshake.found, cx, wl_started_ns(cx->channel, probe->since)));
     if (cx->goal == WL_COMMAND_KNOB)
         return go(probe, KNOB);
     cx->channel->up = false;

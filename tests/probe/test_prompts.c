@@ -10,6 +10,7 @@
 struct prompt {
     int64_t log_ns;    /* between log lines, for which it wipes its prompt */
     int64_t redraw_ns; /* from a log line to the new prompt */
+    int64_t ask_ns;    /* between queries for the cursor's position */
     int64_t doze_ns;   /* of idleness, after which it loses the byte that wakes it */
     int64_t boot_ns;   /* it is deaf until then */
     bool suggests;     /* the longest text so far, in grey after the cursor */
@@ -81,6 +82,8 @@ static void take_key(struct prompt *prompt, uint8_t byte, int64_t now_ns)
 static void write_prompt(void *context, const uint8_t *bytes, size_t len, int64_t now_ns)
 {
     struct prompt *prompt = context;
+    if (prompt->ask_ns > 0 && bytes[len - 1] == 'R')
+        return;
     for (size_t i = 0; i < len; i++) {
         const uint8_t byte = prompt->smears && len > 3 && i >= 2 ? bytes[len - 1] : bytes[i];
         prompt->changed += byte != bytes[i];
@@ -91,7 +94,10 @@ static void write_prompt(void *context, const uint8_t *bytes, size_t len, int64_
 static size_t read_prompt(void *context, int64_t now_ns, uint8_t *bytes, size_t size)
 {
     struct prompt *prompt = context;
-    if (now_ns >= prompt->next_log_ns) {
+    if (now_ns >= prompt->next_log_ns && prompt->ask_ns > 0) {
+        print(prompt, now_ns, "\033[6n");
+        prompt->next_log_ns += prompt->ask_ns;
+    } else if (now_ns >= prompt->next_log_ns) {
         char text[200] = "";
         wl_text_append(text, sizeof text, "\033[%zuD\033[J\033[0m[%06d] <inf> sensor: ready\r\n",
                        2 + strlen(prompt->text), (int)(now_ns / WL_MS % 1000000));
@@ -185,6 +191,32 @@ TEST(what_the_wrong_profile_leaves_is_named)
     measure(trial, WL_WORKLOAD_TYPING, 3);
     assert_contains(trial->told, "changed: the screen is not as wirelag found it");
     assert_contains(trial->told, "row 1 now reads \"> ?i?\"");
+    trial_free(trial);
+}
+
+TEST(a_board_that_keeps_asking_for_the_cursor_cannot_hold_up_a_stop)
+{
+    struct prompt prompt = {.escape_types = true, .ask_ns = 700 * WL_MS};
+    struct trial *trial = start("modal", &prompt);
+    trial_type(trial, 3);
+    prompt.next_log_ns = trial->now_ns + prompt.ask_ns;
+    assert_in_range(trial_stop(trial), 0, 3 * WL_S);
+    assert_contains(trial->told, "changed: the screen is not as wirelag found it");
+    trial_free(trial);
+}
+
+TEST(a_prompt_that_pushes_the_marker_to_the_edge_brings_a_new_handshake)
+{
+    struct prompt prompt = {0};
+    struct trial *trial = start("auto", &prompt);
+    trial_start(trial, (struct wl_block){.samples = 10});
+    trial_run_for(trial, 700 * WL_MS);
+    assert_string_equal(prompt.text, "whl");
+    print(&prompt, trial->now_ns, "\r\033[K\033[73C> whl");
+    trial_finish(trial);
+    assert_contains(trial->told, "reset: the typed text has moved to the right edge");
+    assert_contains(trial->told, "leftover:");
+    assert_int_equal(trial->outcomes[WL_OUTCOME_OK], 10);
     trial_free(trial);
 }
 
@@ -318,6 +350,8 @@ int main(void)
         cmocka_unit_test(a_prompt_gets_no_escape_and_a_modal_editor_does),
         cmocka_unit_test(a_prompt_that_comes_up_in_the_handshake_is_left_empty),
         cmocka_unit_test(what_the_wrong_profile_leaves_is_named),
+        cmocka_unit_test(a_board_that_keeps_asking_for_the_cursor_cannot_hold_up_a_stop),
+        cmocka_unit_test(a_prompt_that_pushes_the_marker_to_the_edge_brings_a_new_handshake),
         cmocka_unit_test(a_prompt_that_is_redrawn_round_log_lines_has_not_restarted),
         cmocka_unit_test(a_suggestion_is_not_typed_text),
         cmocka_unit_test(a_line_feed_in_a_drawing_starts_no_log_line),

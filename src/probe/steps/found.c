@@ -64,7 +64,8 @@ static int other_row(const struct wl_found *found, const struct wl_picture *now,
     return -1;
 }
 
-struct wl_step wl_found_compare(struct wl_found *found, const struct wl_context *cx)
+struct wl_step wl_found_compare(struct wl_found *found, const struct wl_context *cx,
+                                int64_t left_ns)
 {
     const struct wl_picture now = wl_picture_now(cx->changes);
     int row = -1;
@@ -76,14 +77,15 @@ struct wl_step wl_found_compare(struct wl_found *found, const struct wl_context 
         row = differs ? typed_row
                       : other_row(found, &now, now.caret.row - found->marked.caret.row, cx);
     }
-    if (row >= 0 && wl_now(cx) < cx->channel->queued_ns + ESCAPE_NS)
-        return WL_WAIT(cx->channel->queued_ns + ESCAPE_NS);
     char text[WL_ROW_TEXT_SIZE];
-    if (row >= 0)
+    if (row >= 0) {
+        /* Answers to the board's queries are queued too, and may never stop. */
+        WL_AWAIT(wl_until(cx, wl_min_ns(cx->channel->queued_ns, left_ns) + ESCAPE_NS));
         wl_emit_warning(cx->channel, "changed",
                         "the screen is not as wirelag found it, so the text may have changed: row "
                         "%d now reads \"%s\"",
                         row + 1, wl_row_text(cx->screen, (uint16_t)row, text));
+    }
     *found = (struct wl_found){0};
     return WL_DONE;
 }

@@ -18,7 +18,8 @@ struct wl_found {
 void wl_found_before_keys(struct wl_found *found, const struct wl_context *cx, bool enters);
 void wl_found_marker_typed(struct wl_found *found, const struct wl_context *cx);
 
-/* Warns of the first row that differs, and forgets the screen. */
-struct wl_step wl_found_compare(struct wl_found *found, const struct wl_context *cx);
+/* Warns of the first row that differs, and forgets the screen. No key was sent after `left_ns`. */
+struct wl_step wl_found_compare(struct wl_found *found, const struct wl_context *cx,
+                                int64_t left_ns);
 
 #endif

@@ -226,7 +226,9 @@ static struct wl_step pause_and_send(struct typist *typist, const struct wl_cont
     if (step.kind != WL_STEP_DONE)
         return step;
     if (cx->profile->screen && wl_letters_left(&typist->letters, cx) == 0)
-        return go(typist, cx, PLAN);
+        return letters_typed(cx) > 0 || cx->pending->count > 0
+                   ? go(typist, cx, PLAN)
+                   : WL_EDITOR_LOST("the typed text has moved to the right edge");
     send_keys(typist, cx);
     return go(typist, cx, AWAIT);
 }
