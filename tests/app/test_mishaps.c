@@ -60,7 +60,7 @@ TEST(a_stopped_terminal_holds_up_neither_saving_nor_telemetry_nor_a_signal)
         const struct process run = process_start("TERM=xterm exec wirelag %s" QUICK
                                                  " -o held.csv --log-file held.log <>%s >&0 2>&0",
                                                  commands[i], terminal.pty.path);
-        wait_for_rows("held.csv", ",typing,", 20);
+        wait_for_rows("held.csv", ",typing,", 21); /* with a meta row and a warm-up key */
         wait_for_rows("held.log", "typing", 2);
         assert_status(process_finish(&run, SIGTERM), 4); /* the summary could not be printed */
         struct termios modes;
