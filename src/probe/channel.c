@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#define LONG_STALL_NS (50 * WL_MS) /* timeouts and schedules stand still for one this long */
+
 void wl_send(struct wl_channel *channel, const uint8_t *bytes, size_t len)
 {
     /* A board that has left this much unread will not miss more. */
@@ -58,4 +60,37 @@ void wl_emit_message(struct wl_channel *channel, enum wl_event_kind kind, const 
     vsnprintf(text, sizeof text, format, args);
     va_end(args);
     wl_emit(channel, wl_event_text(kind, channel->now_ns, name, text));
+}
+
+void wl_channel_stalled(struct wl_channel *channel, struct wl_stall stall)
+{
+    struct wl_stalls *stalls = &channel->stalls;
+    const int64_t known_ns = stalls->latest[(stalls->count - 1) % WL_STALLS_KEPT].to_ns;
+    const int64_t new_ns = stall.to_ns - wl_max_ns(stall.from_ns, known_ns);
+    struct wl_stall *slot = &stalls->latest[stalls->count++ % WL_STALLS_KEPT];
+    stalls->forgotten_ns = slot->to_ns;
+    *slot = stall;
+    if (new_ns > wl_min_ns(LONG_STALL_NS, channel->config->timeout_ns / 8))
+        channel->stalled_ns += new_ns;
+}
+
+static bool touches(const struct wl_stall *stall, const struct wl_stamps *key)
+{
+    if (stall->to_ns < key->origin_ns + WL_STALL_MIN_NS)
+        return false;
+    if (stall->from_ns <= key->origin_ns && key->sent_ns >= key->origin_ns + WL_STALL_MIN_NS)
+        return true;
+    if (stall->held_line && stall->from_ns <= key->last_ns + key->quiet_ns)
+        return true;
+    return stall->read_late &&
+           (stall->to_ns == key->first_ns || stall->to_ns == key->visible_ns ||
+            (stall->to_ns >= key->last_ns && stall->from_ns <= key->last_ns + key->quiet_ns));
+}
+
+bool wl_stalls_touch(const struct wl_stalls *stalls, const struct wl_stamps *key)
+{
+    for (size_t i = 0; i < WL_STALLS_KEPT; i++)
+        if (touches(&stalls->latest[i], key))
+            return true;
+    return stalls->forgotten_ns > key->origin_ns;
 }

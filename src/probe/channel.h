@@ -1,10 +1,18 @@
-/* The probe's two ways out: bytes to the editor, and events to whoever runs it. It calls nothing
- * else in the probe, so every other part may call it. */
+/* The probe's two ways out: bytes to the editor, and events to whoever runs it; and its
+ * time, with the stalls in it. It calls nothing else in the probe, so every part may call it. */
 #ifndef WIRELAG_PROBE_CHANNEL_H
 #define WIRELAG_PROBE_CHANNEL_H
 
-#include "stalls.h"
 #include "wirelag/probe.h"
+
+enum { WL_STALLS_KEPT = 64 };
+
+/* The latest spells in which this process did not run. */
+struct wl_stalls {
+    struct wl_stall latest[WL_STALLS_KEPT];
+    uint64_t count;
+    int64_t forgotten_ns; /* the end of the latest that there was no room for */
+};
 
 struct wl_channel {
     const struct wl_probe_config *config;
@@ -40,6 +48,23 @@ void wl_emit_message(struct wl_channel *channel, enum wl_event_kind kind, const 
 #define wl_emit_warning(channel, ...) wl_emit_message(channel, WL_EVENT_WARNING, __VA_ARGS__)
 #define wl_emit_link(channel, what, ...) \
     wl_emit_message(channel, WL_EVENT_LINK, wl_link_event_name(what), __VA_ARGS__)
+
+void wl_channel_stalled(struct wl_channel *channel, struct wl_stall stall);
+
+/* The moments that a key's figures come from. */
+struct wl_stamps {
+    int64_t origin_ns; /* when it was due, if it is timed from then; else when it was sent */
+    int64_t sent_ns;
+    int64_t first_ns;
+    int64_t visible_ns;
+    int64_t last_ns;
+    int64_t quiet_ns; /* how long after the last byte another would have counted */
+};
+
+/* Whether a figure may be wrong by WL_STALL_MIN_NS or more. A stall that only hides the middle of a
+ * response, or in which nothing came, changes no figure. Such keys are kept, or slow ones would be
+ * left out more often than fast ones. */
+bool wl_stalls_touch(const struct wl_stalls *stalls, const struct wl_stamps *key);
 
 /* The start of a wait. Time in which this process was kept from running does not count. */
 struct wl_timer {

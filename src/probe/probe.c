@@ -9,7 +9,6 @@
 #include "steps/workload.h"
 
 #define OUTBOX_RETRY_NS (5 * WL_MS)
-#define LONG_STALL_NS (50 * WL_MS) /* timeouts and schedules stand still for one this long */
 #define FIRST_PATIENCE_NS (3 * WL_S)
 #define KNOB_PATIENCE_NS (10 * WL_S)
 
@@ -167,18 +166,17 @@ static struct wl_step shake_hands(struct wl_probe *probe)
         tell_reset(probe, probe->doubted);
     if (step.kind != WL_STEP_DONE || !shake->proved)
         return step;
-    const bool watched = probe->watched;
-    probe->watched = true;
     if (cx->profile->screen)
         wl_emit_link(cx->channel, WL_LINK_EVENT_HANDSHAKE, "%s, typing at row %d, column %d",
                      shake->modeless ? "letters show as they are" : "in insert mode",
                      cx->typed->at.row + 1, cx->typed->at.column + 1);
-    return watched ? WL_DONE : go(probe, WATCH);
+    return probe->watched ? WL_DONE : go(probe, WATCH);
 }
 
-static struct wl_step watch(const struct wl_probe *probe)
+static struct wl_step watch(struct wl_probe *probe)
 {
     const struct wl_context *cx = &probe->cx;
+    probe->watched = true;
     const int64_t end_ns = wl_started_ns(cx->channel, probe->since) + cx->config->watch_ns;
     return wl_now(cx) < end_ns && cx->goal != WL_COMMAND_STOP ? WL_LISTEN(end_ns) : WL_DONE;
 }
@@ -194,9 +192,8 @@ static void begin_block(struct wl_probe *probe)
     probe->has_block = true;
     cx->has_next_block = false;
 
-    struct wl_event mark = wl_event_text(WL_EVENT_MARK, wl_now(cx), "", "");
-    mark.segment = block->label;
-    wl_emit(cx->channel, mark);
+    wl_emit(cx->channel,
+            (struct wl_event){WL_EVENT_MARK, wl_now(cx), block->label, "", .value = ""});
 }
 
 static struct wl_step start_workload(struct wl_probe *probe)
@@ -289,9 +286,7 @@ static struct wl_step choose(struct wl_probe *probe)
     const bool has_marker = cx->inserted && (cx->typed->len > 0 || !cx->profile->screen);
     const bool as_found = probe->progress.block.as_found;
     probe->status.phase = has_marker || as_found ? WL_PHASE_MEASURING : WL_PHASE_HANDSHAKE;
-    if (!has_marker && !as_found)
-        return start_handshake(probe);
-    return start_workload(probe);
+    return has_marker || as_found ? start_workload(probe) : start_handshake(probe);
 }
 
 static struct wl_step run_state(struct wl_probe *probe)
@@ -319,7 +314,9 @@ static struct wl_step run_state(struct wl_probe *probe)
     case KNOB:
         return wl_turn_knob(&probe->knob, &probe->cx);
     case OWN_KEY:
-        return probe->cx.goal == WL_COMMAND_PASSTHROUGH ? wl_own_keys_await(&probe->cx) : WL_DONE;
+        return probe->cx.goal == WL_COMMAND_PASSTHROUGH
+                   ? wl_wait_keys(&probe->cx, &(struct wl_key){0})
+                   : WL_DONE;
     default:
         return rest(probe, WL_PHASE_STOPPED);
     }
@@ -342,21 +339,6 @@ static struct wl_step run_steps(struct wl_probe *probe)
         if (step.kind != WL_STEP_WAIT)
             go(probe, CHOOSE);
     }
-}
-
-static void set_goal(struct wl_probe *probe, const struct wl_probe_command *command)
-{
-    probe->cx.goal = command->kind == WL_COMMAND_RESUME ? WL_COMMAND_MEASURE : command->kind;
-    if (command->kind == WL_COMMAND_MEASURE) {
-        probe->next_block = *command;
-        probe->cx.has_next_block = true;
-    }
-    if (command->kind == WL_COMMAND_KNOB)
-        probe->knob = (struct wl_knob_turn){.command = *command};
-    if (command->kind == WL_COMMAND_RELEASE)
-        probe->release_id = command->id;
-    probe->no_editor = false;
-    probe->fruitless = 0;
 }
 
 static void pass_key(struct wl_probe *probe, const struct wl_keys *keys)
@@ -391,8 +373,20 @@ bool wl_probe_take(struct wl_probe *probe, const struct wl_probe_command *comman
         return false;
     if (cx->goal == WL_COMMAND_KNOB)
         finish_knob(probe, "the board did not come back");
-    if (command->kind != WL_COMMAND_RESET)
-        set_goal(probe, command);
+    if (command->kind == WL_COMMAND_RESET)
+        return true;
+
+    probe->cx.goal = command->kind == WL_COMMAND_RESUME ? WL_COMMAND_MEASURE : command->kind;
+    if (command->kind == WL_COMMAND_MEASURE) {
+        probe->next_block = *command;
+        probe->cx.has_next_block = true;
+    }
+    if (command->kind == WL_COMMAND_KNOB)
+        probe->knob = (struct wl_knob_turn){.command = *command};
+    if (command->kind == WL_COMMAND_RELEASE)
+        probe->release_id = command->id;
+    probe->no_editor = false;
+    probe->fruitless = 0;
     return true;
 }
 
@@ -404,7 +398,8 @@ struct wl_probe *wl_probe_new(const struct wl_probe_config *config, struct wl_pr
     struct wl_channel *channel = &probe->channel;
     struct wl_screen *screen = wl_screen_new(config->columns, config->rows);
     *channel = (struct wl_channel){.config = config, .io = io};
-    probe->receiver = (struct wl_receiver){.channel = channel, .screen = screen};
+    probe->receiver =
+        (struct wl_receiver){channel, screen, wl_pending_saw, .watcher = &probe->pending};
     probe->pending = (struct wl_pending){.receiver = &probe->receiver, .typed.screen = screen};
     probe->judge = (struct wl_judge){channel, &probe->receiver, &probe->pending,
                                      .times.config = config, .advice.channel = channel};
@@ -485,10 +480,8 @@ void wl_probe_link_down(struct wl_probe *probe, int64_t now_ns)
 
 void wl_probe_stalled(struct wl_probe *probe, struct wl_stall stall)
 {
-    const int64_t duration_ns = wl_stalls_add(&probe->channel.stalls, stall);
+    wl_channel_stalled(&probe->channel, stall);
     probe->pending.spoiled |= probe->pending.open;
-    if (duration_ns > wl_min_ns(LONG_STALL_NS, probe->channel.config->timeout_ns / 8))
-        probe->channel.stalled_ns += duration_ns;
 }
 
 void wl_probe_input(struct wl_probe *probe, const uint8_t *bytes, size_t len, int64_t now_ns)

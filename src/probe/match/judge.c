@@ -67,14 +67,6 @@ static void learn_unsolicited(struct wl_judge *judge, const struct wl_chunk *chu
                     "figures, and keys that collide with it count as overlapped");
 }
 
-static void saw_token(void *context, struct wl_token token, int64_t time_ns)
-{
-    struct wl_pending *pending = context;
-    if (pending->count > 0 && wl_last_key(pending)->expects->token != NULL)
-        wl_last_key(pending)->expects->token(pending, token, time_ns);
-    wl_pending_follow_hold(pending, time_ns);
-}
-
 void wl_judge_receive(struct wl_judge *judge, bool listening, bool afresh)
 {
     struct wl_pending *pending = judge->pending;
@@ -83,7 +75,7 @@ void wl_judge_receive(struct wl_judge *judge, bool listening, bool afresh)
     typed_end.column = (uint16_t)(typed_end.column + pending->typed.len + pending->count + 1);
     if (pending->receiver->demux.text_awaited)
         typed_end = (struct wl_position){UINT16_MAX, pending->keys[0].caret.row};
-    wl_receive(pending->receiver, (struct wl_token_watch){typed_end, saw_token, pending});
+    wl_receive(pending->receiver, typed_end);
     if (pending->count > 0 && !pending->abandoned)
         pending->keys[0].expects->look(pending);
     if (pending->open ||

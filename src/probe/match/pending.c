@@ -70,8 +70,11 @@ void wl_pending_mark_seen(struct wl_pending *pending, struct wl_key *key, size_t
         pending->keys[i].ambiguous = true;
 }
 
-void wl_pending_follow_hold(struct wl_pending *pending, int64_t time_ns)
+void wl_pending_saw(void *context, struct wl_token token, int64_t time_ns)
 {
+    struct wl_pending *pending = context;
+    if (pending->count > 0 && wl_last_key(pending)->expects->token != NULL)
+        wl_last_key(pending)->expects->token(pending, token, time_ns);
     const bool was_held = pending->held;
     pending->held = wl_screen_held(pending->receiver->screen);
     if (!was_held || pending->held)

@@ -100,8 +100,8 @@ void wl_pending_stamp(struct wl_pending *pending);
 void wl_pending_mark_seen(struct wl_pending *pending, struct wl_key *key, size_t chunk,
                           int64_t time_ns);
 
-/* Call after each token. What a synchronized frame drew becomes visible when the frame ends. */
-void wl_pending_follow_hold(struct wl_pending *pending, int64_t time_ns);
+/* The receiver's `saw`. What a synchronized frame drew becomes visible when the frame ends. */
+void wl_pending_saw(void *context, struct wl_token token, int64_t time_ns);
 
 /* Notes a suggestion that starts at this offset. Its letters' times will not count. */
 void wl_pending_learn_suggestion(struct wl_pending *pending, size_t offset);

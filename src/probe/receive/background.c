@@ -276,13 +276,6 @@ static size_t end_chunk(const struct wl_chunk_list *list, const struct wl_backgr
     return to;
 }
 
-/* The parts, other than the one that draws the key, that may not belong. */
-struct extras {
-    size_t count; /* that nothing is known about */
-    uint32_t signature;
-    bool lookalike; /* one has a usual signature, which also comes unsolicited or twice */
-};
-
 static bool repeats_earlier(const struct wl_chunk_list *list, size_t from, size_t at)
 {
     const uint32_t signature = list->chunks[at].signature;
@@ -291,12 +284,12 @@ static bool repeats_earlier(const struct wl_chunk_list *list, size_t from, size_
     return from < at;
 }
 
-static bool is_suspect(const struct wl_response *response, const struct wl_background *background,
-                       struct extras extras)
+static bool is_suspect(const struct wl_response *response, const struct wl_background *background)
 {
     const bool chatty = wl_background_chatty(background, response->last_ns);
-    const bool among_chatter = extras.count > 0 && chatty;
-    const bool doubled = extras.lookalike && wl_background_disturbed(background, response->last_ns);
+    const bool among_chatter = response->has_extras && chatty;
+    const bool doubled =
+        response->has_lookalike && wl_background_disturbed(background, response->last_ns);
     if (has_background_stuck_on(background, response->signature) ||
         shares_frame(background, response->places))
         return true;
@@ -309,11 +302,11 @@ static bool is_suspect(const struct wl_response *response, const struct wl_backg
         return among_chatter || doubled;
     /* Bare text has no signature to give it away. */
     if (wl_background_usual(background, response->signature))
-        return among_chatter && extras.signature == 0;
+        return among_chatter && response->extras_signature == 0;
 
     /* An editor's responses vary, so an unusual one is suspect only with a second reason. */
     const bool usual_without_extras =
-        wl_background_usual(background, response->signature - extras.signature);
+        wl_background_usual(background, response->signature - response->extras_signature);
     return among_chatter || doubled || usual_without_extras ||
            (chatty && is_regular(background) &&
             could_hide_in(background, response->places, response->last_ns));
@@ -328,7 +321,6 @@ struct wl_response wl_response_around(const struct wl_chunk_list *list,
         .to = end_chunk(list, background, key_chunk, quiet_ns),
         .key_chunk = key_chunk,
     };
-    struct extras extras = {0};
     bool after_part = false;
     for (size_t i = response.from; i < response.to; i++) {
         const struct wl_chunk *chunk = &list->chunks[i];
@@ -353,18 +345,18 @@ struct wl_response wl_response_around(const struct wl_chunk_list *list,
         /* An empty frame that comes unasked, as helix's does, looks like the end of every frame. */
         const bool ends_frame = chunk->queued && !held_up && chunk->glyphs == 0 &&
                                 wl_background_role(background, chunk) == WL_CHUNK_RESPONSE;
-        extras.lookalike |=
+        response.has_lookalike |=
             i != key_chunk && ((wl_background_comes_unasked(background, chunk) && !ends_frame) ||
                                repeats_earlier(list, response.from, i));
         if (i != key_chunk && wl_background_role(background, chunk) == WL_CHUNK_UNKNOWN) {
-            extras.count++;
-            extras.signature += chunk->signature;
+            response.has_extras = true;
+            response.extras_signature += chunk->signature;
         }
     }
     response.doubtful |=
         response.to == WL_CHUNKS_MAX && wl_background_chatty(background, response.last_ns);
     response.doubtful |=
-        (response.trimmed && !knows_roles(background)) || is_suspect(&response, background, extras);
+        (response.trimmed && !knows_roles(background)) || is_suspect(&response, background);
     const struct wl_layout usual = background->layout;
     const bool unparted = list->several_keys &&
                           (usual.lead_chunks > 0 ? list->lead_opening : list->frame_opening) == 0;

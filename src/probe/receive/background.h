@@ -61,9 +61,12 @@ struct wl_response {
     uint32_t signature;
     uint64_t places;
     struct wl_layout layout;
-    bool trimmed;     /* some of the editor's output was left out as background */
-    bool doubtful;    /* it could not be told apart from other output */
-    bool lacks_start; /* among several keys' responses, that may have gone to a neighbour */
+    bool has_extras; /* chunks, other than the key's, that nothing is known about */
+    uint32_t extras_signature;
+    bool has_lookalike; /* one with a usual signature, which also comes unsolicited or twice */
+    bool trimmed;       /* some of the editor's output was left out as background */
+    bool doubtful;      /* it could not be told apart from other output */
+    bool lacks_start;   /* among several keys' responses, that may have gone to a neighbour */
     bool lacks_end;
 };
 

@@ -230,12 +230,15 @@ static size_t sort_run(struct wl_demux *demux, const struct run *run, enum wl_by
 }
 
 /* Whether a run that reaches the end of the bytes may be the first part of a line of text. */
-static bool worth_holding(const struct wl_burst *burst, const struct run *run)
+static bool worth_holding(const struct wl_demux *demux, const struct wl_burst *burst,
+                          const struct run *run)
 {
     if (!burst->may_hold || run->len > HOLD_MAX_BYTES)
         return false;
-    return !burst->ends ||
-           (burst->may_go_on && run->at_start && run->last_glyphs >= GLUED_LINE_GLYPHS);
+    const uint8_t *next = burst->next;
+    const bool may_go_on =
+        next == NULL || (*next != ESC && *next != '\b' && !is_awaited(demux, *next));
+    return !burst->ends || (may_go_on && run->at_start && run->last_glyphs >= GLUED_LINE_GLYPHS);
 }
 
 void wl_demux_await(struct wl_demux *demux, const char *letters, const char *marker)
@@ -245,11 +248,6 @@ void wl_demux_await(struct wl_demux *demux, const char *letters, const char *mar
         demux->awaited[(uint8_t)*letters] = true;
     if (marker != NULL)
         wl_text_copy(demux->marker, sizeof demux->marker, marker);
-}
-
-bool wl_demux_continues_line(const struct wl_demux *demux, uint8_t byte)
-{
-    return byte != ESC && byte != '\b' && !is_awaited(demux, byte);
 }
 
 size_t wl_demux_sort(struct wl_demux *demux, struct wl_burst burst, uint8_t *sources)
@@ -270,7 +268,7 @@ size_t wl_demux_sort(struct wl_demux *demux, struct wl_burst burst, uint8_t *sou
         if (match != WL_SPARK_LINE) {
             struct run run = scan_run(bytes, left, burst.ends);
             run.at_start = at_start;
-            if (run.len == left && worth_holding(&burst, &run))
+            if (run.len == left && worth_holding(demux, &burst, &run))
                 break;
             source = WL_FROM_EDITOR;
             len = run.len > 0 ? sort_run(demux, &run, &source) : unit_len(bytes, left);

@@ -27,10 +27,10 @@ struct wl_demux {
 struct wl_burst {
     const uint8_t *bytes;
     size_t len;
-    bool starts;    /* the line was silent before it */
-    bool ends;      /* and after it */
-    bool may_go_on; /* what follows it, if anything has yet, could be more of a line of text */
-    bool may_hold;  /* an unfinished line can be left for when more has come */
+    bool starts;         /* the line was silent before it */
+    bool ends;           /* and after it */
+    const uint8_t *next; /* the first byte of the burst after it, or NULL while there is none */
+    bool may_hold;       /* an unfinished line can be left for when more has come */
 };
 
 /* Says which letters are on their way, so that their echo is not taken for part of a log line.
@@ -39,8 +39,5 @@ void wl_demux_await(struct wl_demux *demux, const char *letters, const char *mar
 
 /* Gives each byte an enum wl_byte_source, and returns how many it has decided. */
 size_t wl_demux_sort(struct wl_demux *demux, struct wl_burst burst, uint8_t *sources);
-
-/* Whether a burst that begins with this byte may be the rest of a line, and not the editor's. */
-bool wl_demux_continues_line(const struct wl_demux *demux, uint8_t byte);
 
 #endif

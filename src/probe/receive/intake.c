@@ -36,12 +36,10 @@ void wl_intake_add(struct wl_intake *intake, const uint8_t *bytes, size_t len, i
     if (intake->read_count == 0)
         intake->looked_ns = time_ns - 1;
     memcpy(intake->bytes + at, bytes, len);
-    intake->reads[intake->read_count++] = (struct wl_read){
-        .time_ns = time_ns,
-        .end = (uint16_t)(at + len),
-        .starts_burst = silence_ns >= intake->burst_gap_ns || unpaced,
-    };
-    if (intake->reads[intake->read_count - 1].starts_burst)
+    const bool starts_burst = silence_ns >= intake->burst_gap_ns || unpaced;
+    intake->reads[intake->read_count++] =
+        (struct wl_read){time_ns, (uint16_t)(at + len), starts_burst};
+    if (starts_burst)
         intake->burst_ns = time_ns;
     intake->last_ns = time_ns;
     intake->total_bytes += len;
@@ -77,8 +75,7 @@ static size_t sort_bursts(struct wl_intake *intake, struct wl_demux *demux, int6
             .len = intake->reads[i].end - sorted,
             .starts = starts,
             .ends = !last || now_ns >= intake->last_ns + intake->burst_gap_ns,
-            .may_go_on =
-                last || wl_demux_continues_line(demux, intake->bytes[intake->reads[i].end]),
+            .next = last ? NULL : &intake->bytes[intake->reads[i].end],
             .may_hold = !last || !(all || now_ns >= hold_until_ns(intake)),
         };
         const size_t len = wl_demux_sort(demux, burst, intake->sources + sorted);

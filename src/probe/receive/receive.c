@@ -25,14 +25,13 @@ static uint32_t scramble(uint32_t value)
  * so there they count, but numbers do not. */
 static uint32_t signature_of(const struct wl_receiver *receiver, struct wl_token token)
 {
-    const struct wl_position typed_end = receiver->watch.typed_end;
     if (token.kind == WL_TOKEN_GLYPH) {
         const bool counts = !has_screen(receiver) && (token.code < '0' || token.code > '9');
         return counts && token.code != ' ' ? scramble(token.code) : 0;
     }
     if (token.kind != WL_TOKEN_MOVE)
         return scramble(token.code);
-    if (token.at.row == typed_end.row && token.at.column <= typed_end.column)
+    if (token.at.row == receiver->typed_end.row && token.at.column <= receiver->typed_end.column)
         return scramble(UINT32_MAX);
     return scramble(UINT32_C(1) << 24 | (uint32_t)token.at.row << 8 |
                     token.at.column / COLUMNS_ALIKE);
@@ -41,7 +40,7 @@ static uint32_t signature_of(const struct wl_receiver *receiver, struct wl_token
 static uint64_t place_of(const struct wl_receiver *receiver, struct wl_token token)
 {
     if (token.kind != WL_TOKEN_GLYPH || !has_screen(receiver) ||
-        token.at.row == receiver->watch.typed_end.row)
+        token.at.row == receiver->typed_end.row)
         return 0;
     return UINT64_C(1) << (token.at.row * PLACES_A_ROW + token.at.column / COLUMNS_ALIKE) % 64;
 }
@@ -69,7 +68,7 @@ static void draw(struct wl_receiver *receiver, const struct wl_span *span)
         receiver->full_screen |=
             token.kind == WL_TOKEN_MOVE && token.at.row > 0 && span->bytes[i] == 'H';
         wl_chunk_list_token(list, signature_of(receiver, token), place_of(receiver, token));
-        receiver->watch.saw(receiver->watch.context, token, span->time_ns);
+        receiver->saw(receiver->watcher, token, span->time_ns);
     }
 }
 
@@ -136,10 +135,10 @@ static void cut_stages(void *context, const struct wl_span *span)
                   (struct wl_stage_sink){take_span, take_stages, receiver});
 }
 
-void wl_receive(struct wl_receiver *receiver, struct wl_token_watch watch)
+void wl_receive(struct wl_receiver *receiver, struct wl_position typed_end)
 {
     struct wl_channel *channel = receiver->channel;
-    receiver->watch = watch;
+    receiver->typed_end = typed_end;
     receiver->demux.finds_logs = has_screen(receiver);
     wl_intake_drain(&receiver->intake, &receiver->demux, channel->now_ns, cut_stages, receiver);
     if (wl_receiver_paused(receiver)) {

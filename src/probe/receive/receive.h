@@ -9,13 +9,6 @@
 #include "wirelag/screen.h"
 #include "wirelag/spark.h"
 
-/* Where keys are being typed, and who is told of each token that reaches the screen. */
-struct wl_token_watch {
-    struct wl_position typed_end; /* moves up to here on its row all have one signature */
-    void (*saw)(void *context, struct wl_token token, int64_t time_ns);
-    void *context;
-};
-
 /* Of all the bytes so far. The last three would show a parity bit. */
 struct wl_byte_counts {
     uint64_t total;
@@ -29,6 +22,8 @@ struct wl_byte_counts {
 struct wl_receiver {
     struct wl_channel *channel;
     struct wl_screen *screen;
+    void (*saw)(void *watcher, struct wl_token token, int64_t time_ns); /* for each that is drawn */
+    void *watcher;
     struct wl_intake intake;
     struct wl_demux demux;
     struct wl_stage_cutter stages;
@@ -40,7 +35,7 @@ struct wl_receiver {
     uint64_t early_answers; /* that came faster than the baud rate allows */
     bool unpaced;           /* so many did that the rate no longer counts */
 
-    struct wl_token_watch watch;
+    struct wl_position typed_end; /* moves up to here on its row all have one signature */
     struct wl_spark_splitter splitter;
     enum wl_byte_source text_source;
     int64_t drawn_ns;
@@ -49,7 +44,7 @@ struct wl_receiver {
 };
 
 /* Looks at the bytes that the intake holds, and answers the terminal queries among them. */
-void wl_receive(struct wl_receiver *receiver, struct wl_token_watch watch);
+void wl_receive(struct wl_receiver *receiver, struct wl_position typed_end);
 
 /* The only way to recover or clear the screen, since the explainer has to do the same. */
 void wl_receiver_mend(struct wl_receiver *receiver, enum wl_drawn_kind how);

@@ -2,7 +2,6 @@
 #include <stdio.h>
 
 #include "steps/press.h"
-#include "steps/send_keys.h"
 
 struct action {
     enum { START, SETUP, LEAD_IN, PRESS, UNDO, TEARDOWN } state;

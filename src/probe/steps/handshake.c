@@ -266,13 +266,11 @@ static struct wl_step send_letter(struct wl_handshake *shake, const struct wl_co
     wl_changes_start(cx->changes);
     /* A letter that is there already could not be seen to arrive. */
     const bool taken = wl_typed_cell(typed, typed->len) == (uint8_t)letters[typed->len][0];
-    shake->letter = (uint8_t)letters[typed->len][taken ? 1 : 0];
-    char marker[WL_MARKER_LEN + 1] = "";
-    for (size_t i = 0; i <= typed->len; i++)
-        marker[i] = (char)(i < typed->len ? typed->text[i] : shake->letter);
-    wl_demux_await(&cx->receiver->demux, marker + typed->len, typed->len > 0 ? marker : "");
-    wl_send(cx->channel, &shake->letter, 1);
-    shake->sent[strlen(shake->sent)] = (char)shake->letter;
+    char *letter = &shake->marker[typed->len];
+    *letter = shake->sent[strlen(shake->sent)] = letters[typed->len][taken ? 1 : 0];
+    letter[1] = '\0';
+    wl_demux_await(&cx->receiver->demux, letter, typed->len > 0 ? shake->marker : "");
+    wl_send(cx->channel, (const uint8_t *)letter, 1);
     shake->cursor = wl_screen_cursor(typed->screen);
     shake->since = wl_timer_start(cx->channel);
     shake->state = WL_SHAKE_LETTER;
@@ -288,7 +286,7 @@ static bool find_marker(const struct wl_handshake *shake, const struct wl_contex
     const struct wl_position cursor = wl_screen_cursor(cx->screen);
     const struct wl_position was = typed->at;
     int best = 0;
-    typed->text[typed->len] = shake->letter;
+    const uint32_t letter = typed->text[typed->len] = (uint8_t)shake->marker[typed->len];
     for (uint16_t y = 0; y < wl_screen_rows(typed->screen); y++) {
         for (uint16_t x = 0; x + typed->len < columns; x++) {
             const struct wl_position at = {x, y};
@@ -297,7 +295,7 @@ static bool find_marker(const struct wl_handshake *shake, const struct wl_contex
                 at_cursor && y == shake->cursor.row && x + typed->len == shake->cursor.column;
             const uint32_t was_there =
                 (uint32_t)cx->changes->cells[(size_t)y * columns + x + typed->len].before;
-            if ((was_there == shake->letter && !stepped_over) ||
+            if ((was_there == letter && !stepped_over) ||
                 !wl_screen_shows(typed->screen, at, typed->text, typed->len + 1))
                 continue;
             const int score = 1 + (typed->len > 0 && x == was.column && y == was.row ? 2 : 0) +

@@ -5,7 +5,6 @@
 
 #include "steps/erase.h"
 #include "steps/found.h"
-#include "steps/send_keys.h"
 
 /* Starts zeroed, and is used for every handshake of a run. */
 struct wl_handshake {
@@ -42,7 +41,7 @@ struct wl_handshake {
     uint64_t attempt_bytes;           /* the intake's total then */
     struct wl_typed_text origin;      /* the cursor then, and the cells from there */
     char sent[WL_MARKER_LEN * 3 + 1]; /* this attempt's letters */
-    uint8_t letter;                   /* the last of them */
+    char marker[WL_MARKER_LEN + 1];   /* those that have shown, and the last one sent */
     struct wl_position cursor;        /* when that was sent */
     unsigned resends;
 

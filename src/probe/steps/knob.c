@@ -58,20 +58,6 @@ void wl_knob_turn_back(const struct wl_knob_turn *turn, const struct wl_context 
         set_baud(cx, turn->old_baud, &err);
 }
 
-static struct wl_step start(struct wl_knob_turn *turn, const struct wl_context *cx)
-{
-    const struct wl_probe_command *command = &turn->command;
-    const uint32_t baud = cx->channel->link.line.baud;
-    turn->state = WL_TURN_SENDING;
-    turn->sender.keys = command->keys;
-    wipe_refusals(command->refusal, cx->screen);
-    /* Once the board has moved, it is too late to find that the host cannot follow. */
-    if (command->baud != 0 && command->keys.len > 0 && baud != 0 &&
-        !(set_baud(cx, command->baud, &turn->err) && set_baud(cx, baud, &turn->err)))
-        return WL_FAILED(turn->err.text);
-    return WL_AGAIN;
-}
-
 /* A board that draws a frame for each key of a command pauses for longer than a response does. */
 static struct wl_step await_answer(struct wl_knob_turn *turn, const struct wl_context *cx)
 {
@@ -96,8 +82,17 @@ static struct wl_step await_answer(struct wl_knob_turn *turn, const struct wl_co
 
 struct wl_step wl_turn_knob(struct wl_knob_turn *turn, const struct wl_context *cx)
 {
-    if (turn->state == WL_TURN_START)
-        return start(turn, cx);
+    const struct wl_probe_command *command = &turn->command;
+    const uint32_t baud = cx->channel->link.line.baud;
+    if (turn->state == WL_TURN_START) {
+        turn->state = WL_TURN_SENDING;
+        turn->sender.keys = command->keys;
+        wipe_refusals(command->refusal, cx->screen);
+        /* Once the board has moved, it is too late to find that the host cannot follow. */
+        if (command->baud != 0 && command->keys.len > 0 && baud != 0 &&
+            !(set_baud(cx, command->baud, &turn->err) && set_baud(cx, baud, &turn->err)))
+            return WL_FAILED(turn->err.text);
+    }
     if (turn->state == WL_TURN_SENDING) {
         WL_AWAIT(wl_send_keys(&turn->sender, cx));
         turn->sent = wl_timer_start(cx->channel);

@@ -3,7 +3,7 @@
 #ifndef WIRELAG_PROBE_KNOB_H
 #define WIRELAG_PROBE_KNOB_H
 
-#include "steps/send_keys.h"
+#include "steps/step.h"
 
 /* Starts with only `command` set. */
 struct wl_knob_turn {

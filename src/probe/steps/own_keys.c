@@ -51,12 +51,6 @@ void wl_own_keys_send(struct wl_own_keys *own, const struct wl_context *cx, cons
     wl_send(cx->channel, bytes, len);
 }
 
-struct wl_step wl_own_keys_await(const struct wl_context *cx)
-{
-    struct wl_key last;
-    return cx->pending->count == 0 ? WL_DONE : wl_wait_keys(cx, &last);
-}
-
 struct player {
     struct wl_own_keys own;
     int64_t last_ns; /* when the key before was due; 0 at the start */
@@ -72,7 +66,7 @@ static struct wl_step run(void *state, const struct wl_context *cx)
         wl_judge_start_span(cx->judge, 0);
         player->last_ns = wl_now(cx);
     }
-    const struct wl_step step = wl_own_keys_await(cx);
+    const struct wl_step step = wl_wait_keys(cx, &(struct wl_key){0});
     if (wl_interrupted(cx) || progress->sent >= progress->block.cue_count ||
         wl_samples_left(progress) == 0)
         return step;

@@ -15,7 +15,4 @@ struct wl_own_keys {
 void wl_own_keys_send(struct wl_own_keys *own, const struct wl_context *cx, const uint8_t *bytes,
                       size_t len, int64_t due_ns);
 
-/* Done while no key is pending. */
-struct wl_step wl_own_keys_await(const struct wl_context *cx);
-
 #endif

@@ -107,4 +107,23 @@ struct wl_step wl_wait_quiet(const struct wl_context *cx, struct wl_timer start)
 /* Done once the pending keys have been judged or left overdue. Then `last` is the last of them. */
 struct wl_step wl_wait_keys(const struct wl_context *cx, struct wl_key *last);
 
+/* Sends keys with their waits, then waits for a quiet line. Starts with only `keys` set. */
+struct wl_send_keys {
+    struct wl_keys keys;
+    size_t step;
+    int64_t resume_ns;
+    struct wl_timer sent;
+};
+
+struct wl_step wl_send_keys(struct wl_send_keys *sender, const struct wl_context *cx);
+
+/* Whether the step that goes next has a carriage return. */
+bool wl_enter_is_next(const struct wl_send_keys *sender);
+
+/* Splits off the bytes of the last step, which are written together. */
+struct wl_keys wl_keys_cut_last_step(struct wl_keys *keys);
+
+/* `leave`, a pause that makes Escape stand alone, and `resume`. */
+void wl_keys_out_and_in(const struct wl_profile *profile, struct wl_keys *keys);
+
 #endif

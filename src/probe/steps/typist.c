@@ -4,7 +4,6 @@
 #include "steps/erase.h"
 #include "steps/letters.h"
 #include "steps/schedule.h"
-#include "steps/send_keys.h"
 #include "steps/workload.h"
 
 #define LATE_ANSWER_NS WL_S

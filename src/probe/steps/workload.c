@@ -22,18 +22,6 @@ bool wl_workload_takes_rate(enum wl_workload workload)
     return wl_workload_ops(workload)->takes_rate;
 }
 
-static enum wl_status check_letters(const struct wl_keys *stimulus, struct wl_error *err)
-{
-    bool letters = stimulus->step_count <= 1;
-    for (size_t i = 0; i < stimulus->len; i++)
-        letters = letters && stimulus->bytes[i] > ' ' && stimulus->bytes[i] < 0x7f;
-    if (!letters)
-        return wl_fail(err, WL_ERR_USAGE,
-                       "with an editor, --stimulus gives the letters to type, as printable ASCII; "
-                       "for other keys use --profile raw");
-    return WL_OK;
-}
-
 enum wl_status wl_probe_check(const struct wl_probe_config *config, const struct wl_block *block,
                               struct wl_error *err)
 {
@@ -58,5 +46,12 @@ enum wl_status wl_probe_check(const struct wl_probe_config *config, const struct
         return wl_fail(err, WL_ERR_USAGE,
                        "the %s workload needs %s keys, and profile '%s' has none", name, lacking,
                        profile->name);
-    return profile->screen ? check_letters(&config->stimulus, err) : WL_OK;
+    bool letters = config->stimulus.step_count <= 1;
+    for (size_t i = 0; i < config->stimulus.len; i++)
+        letters = letters && config->stimulus.bytes[i] > ' ' && config->stimulus.bytes[i] < 0x7f;
+    if (profile->screen && !letters)
+        return wl_fail(err, WL_ERR_USAGE,
+                       "with an editor, --stimulus gives the letters to type, as printable ASCII; "
+                       "for other keys use --profile raw");
+    return WL_OK;
 }
