@@ -20,8 +20,9 @@ struct wl_findings {
     bool out_of_memory; /* some are missing */
 };
 
+/* The format gives the reason. */
 void wl_findings_add(struct wl_findings *findings, enum wl_result result, struct wl_phrase name,
-                     const char *reason);
+                     const char *format, ...) WL_PRINTF(4, 5);
 
 /* `suite` is a word, such as the command's name. Fails with WL_ERR_FILE. */
 enum wl_status wl_findings_junit(FILE *out, const struct wl_findings *findings, const char *suite,

@@ -3,6 +3,7 @@
 #define WIRELAG_OUTPUTS_H
 
 #include "wirelag/cli.h"
+#include "wirelag/file.h"
 
 /* Call it before any work. Refuses an output that is also an input or another output, that exists
  * without --force, or that cannot be made. Fails with WL_ERR_FILE. */
@@ -11,11 +12,19 @@ enum wl_status wl_outputs_validate(const struct wl_args *args, struct wl_error *
 /* Whether the option names standard output, with "-". */
 bool wl_output_is_printed(const struct wl_args *args, const char *option);
 
-typedef enum wl_status wl_writer_fn(FILE *out, const void *subject, struct wl_error *err);
+struct wl_output {
+    FILE *file;
+    const char *path;
+    struct wl_replacement replacement; /* of a file; a pipe or a device is written to */
+};
 
-/* Writes to what the option names, if it was given. A file is replaced whole or not at all; a pipe
- * or a device is written to. */
-enum wl_status wl_output_write(const struct wl_args *args, const char *option, wl_writer_fn *write,
-                               const void *subject, struct wl_error *err);
+/* True if what the option names is now open. False if it was not given, if `status` is a failure
+ * already, or if it has become one. */
+bool wl_output_open(struct wl_output *output, const struct wl_args *args, const char *option,
+                    enum wl_status *status, struct wl_error *err);
+
+/* `status` and `err` say how the writing went. A file is replaced whole or not at all. */
+enum wl_status wl_output_close(struct wl_output *output, enum wl_status status,
+                               struct wl_error *err);
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef WIRELAG_PHRASE_H
 #define WIRELAG_PHRASE_H
 
+#include <stdarg.h>
 #include <stdio.h>
 
 #include "wirelag/text.h"
@@ -14,6 +15,8 @@ struct wl_phrase {
 };
 
 struct wl_phrase wl_phrase(const char *format, ...) WL_PRINTF(1, 2);
+struct wl_phrase wl_vphrase(const char *format, va_list args) WL_PRINTF(1, 0);
+void wl_phrase_add(struct wl_phrase *phrase, const char *format, ...) WL_PRINTF(2, 3);
 
 /* Adds an item to the end, after the separator unless it is the first. */
 void wl_list_add(struct wl_phrase *list, const char *separator, const char *item);

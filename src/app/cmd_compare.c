@@ -49,17 +49,6 @@ static enum wl_status print(const struct wl_args *args, const struct wl_comparis
     return wl_comparison_write(stdout, comparison, wl_arg_flag(args, "markdown"), err);
 }
 
-struct page {
-    const struct wl_comparison *comparison;
-    const struct wl_findings *findings;
-};
-
-static enum wl_status write_html(FILE *out, const void *context, struct wl_error *err)
-{
-    const struct page *page = context;
-    return wl_comparison_html(out, page->comparison, page->findings, err);
-}
-
 static enum wl_status require_pairs(const struct wl_source *sources, size_t count,
                                     const struct wl_comparison *comparison, struct wl_error *err)
 {
@@ -96,9 +85,10 @@ static enum wl_status compare(const struct wl_args *args, const struct wl_source
         wl_say("warning: %s", comparison.warnings[i].text);
     if (status == WL_OK && gate->text != NULL)
         wl_regression_apply(gate, &comparison, findings);
-    if (status == WL_OK)
+    struct wl_output out;
+    if (wl_output_open(&out, args, "html", &status, err))
         status =
-            wl_output_write(args, "html", write_html, &(struct page){&comparison, findings}, err);
+            wl_output_close(&out, wl_comparison_html(out.file, &comparison, findings, err), err);
     if (status == WL_OK)
         status = print(args, &comparison, err);
     wl_comparison_free(&comparison);

@@ -44,34 +44,6 @@ static const struct wl_option options[] = {
 
 static const struct wl_option_group report_options = {"Output", options};
 
-struct subject {
-    const struct wl_model *model;
-    const struct wl_findings *findings;
-};
-
-static enum wl_status write_svg(FILE *out, const void *context, struct wl_error *err)
-{
-    const struct subject *subject = context;
-    return wl_report_svg(out, subject->model, err);
-}
-
-static enum wl_status write_html(FILE *out, const void *context, struct wl_error *err)
-{
-    const struct subject *subject = context;
-    return wl_report_html(out, subject->model, subject->findings, err);
-}
-
-static enum wl_status write_perfetto(FILE *out, const void *context, struct wl_error *err)
-{
-    const struct subject *subject = context;
-    return wl_report_perfetto(out, subject->model, err);
-}
-
-static const struct {
-    const char *option;
-    wl_writer_fn *write;
-} files[] = {{"svg", write_svg}, {"html", write_html}, {"perfetto", write_perfetto}};
-
 enum form { TEXT, JSON, MARKDOWN, SCRIPT, KEY, ONLY_A_FILE };
 
 struct request {
@@ -89,14 +61,11 @@ static enum wl_status choose_form(const struct wl_args *args, struct request *re
     static const char *const flags[] = {
         [JSON] = "json", [MARKDOWN] = "markdown", [SCRIPT] = "summary"};
     enum form configured = TEXT;
-    int typed = request->key > 0;
-    request->form = request->key > 0 ? KEY : TEXT;
-    for (size_t i = 0; i < WL_COUNT(files); i++) {
-        if (wl_output_is_printed(args, files[i].option)) {
-            request->form = ONLY_A_FILE;
-            typed++;
-        }
-    }
+    const int files_printed = wl_output_is_printed(args, "svg") +
+                              wl_output_is_printed(args, "html") +
+                              wl_output_is_printed(args, "perfetto");
+    int typed = files_printed + (request->key > 0);
+    request->form = files_printed > 0 ? ONLY_A_FILE : KEY;
     for (enum form form = JSON; form <= SCRIPT; form++) {
         const bool on = wl_arg_flag(args, flags[form]);
         const bool on_command_line = on && wl_arg_typed(args, flags[form]);
@@ -184,9 +153,13 @@ static enum wl_status run_report(struct wl_args *args, struct wl_error *err)
         status = wl_report_what_if(model, wl_arg_text(args, "what-if"), err);
     if (status == WL_OK)
         wl_checks_apply(args, model, true, &findings);
-    for (size_t i = 0; status == WL_OK && i < WL_COUNT(files); i++)
-        status = wl_output_write(args, files[i].option, files[i].write,
-                                 &(struct subject){model, &findings}, err);
+    struct wl_output out;
+    if (wl_output_open(&out, args, "svg", &status, err))
+        status = wl_output_close(&out, wl_report_svg(out.file, model, err), err);
+    if (wl_output_open(&out, args, "html", &status, err))
+        status = wl_output_close(&out, wl_report_html(out.file, model, &findings, err), err);
+    if (wl_output_open(&out, args, "perfetto", &status, err))
+        status = wl_output_close(&out, wl_report_perfetto(out.file, model, err), err);
     if (status == WL_OK)
         status = print(&request, model, err);
     wl_model_free(model);

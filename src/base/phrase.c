@@ -5,14 +5,28 @@
 #include <string.h>
 #include <wchar.h>
 
-struct wl_phrase wl_phrase(const char *format, ...)
+struct wl_phrase wl_vphrase(const char *format, va_list args)
 {
     struct wl_phrase phrase;
+    vsnprintf(phrase.text, sizeof phrase.text, format, args);
+    return phrase;
+}
+
+struct wl_phrase wl_phrase(const char *format, ...)
+{
     va_list args;
     va_start(args, format);
-    vsnprintf(phrase.text, sizeof phrase.text, format, args);
+    const struct wl_phrase phrase = wl_vphrase(format, args);
     va_end(args);
     return phrase;
+}
+
+void wl_phrase_add(struct wl_phrase *phrase, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    wl_text_append(phrase->text, sizeof phrase->text, "%s", wl_vphrase(format, args).text);
+    va_end(args);
 }
 
 void wl_list_add(struct wl_phrase *list, const char *separator, const char *item)

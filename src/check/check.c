@@ -76,7 +76,8 @@ static void check_group(const struct wl_model *model, const struct wl_group *gro
     double value = 0;
     const bool has_data = wl_check_figure(check, wl_group_summary(group, WL_WHOLE), &value);
     if (has_data && wl_check_passes(check, value)) {
-        wl_findings_add(findings, WL_RESULT_PASSED, name, partial_note(group, text, check).text);
+        wl_findings_add(findings, WL_RESULT_PASSED, name, "%s",
+                        partial_note(group, text, check).text);
         return;
     }
     const struct wl_phrase found =
@@ -84,9 +85,8 @@ static void check_group(const struct wl_model *model, const struct wl_group *gro
         : check->subject == WL_CHECK_LATENCY
             ? wl_phrase("is %.9g ms", value / (double)WL_MS)
             : wl_phrase(check->in_percent ? "is %.6g%%" : "is %.12g", value);
-    wl_findings_add(
-        findings, WL_RESULT_FAILED, name,
-        wl_phrase("check '%s' failed: %s %s %s", text, check->name, found.text, place.text).text);
+    wl_findings_add(findings, WL_RESULT_FAILED, name, "check '%s' failed: %s %s %s", text,
+                    check->name, found.text, place.text);
 }
 
 static void check_complete(const struct wl_model *model, struct wl_findings *findings)
@@ -97,7 +97,7 @@ static void check_complete(const struct wl_model *model, struct wl_findings *fin
             ? "check 'complete' failed: the session does not say whether its run finished"
             : "";
     wl_findings_add(findings, *reason != '\0' ? WL_RESULT_FAILED : WL_RESULT_PASSED,
-                    wl_phrase("complete"), reason);
+                    wl_phrase("complete"), "%s", reason);
 }
 
 void wl_checks_apply(const struct wl_args *args, const struct wl_model *model, bool is_saved,
@@ -122,46 +122,36 @@ void wl_checks_apply(const struct wl_args *args, const struct wl_model *model, b
             if (applies_to(&check, group))
                 check_group(model, group, text, &check, findings);
         if (findings->count == before)
-            wl_findings_add(
-                findings, WL_RESULT_FAILED, wl_phrase("%s", text),
-                wl_phrase("check '%s' failed: no data, as no key was measured", text).text);
+            wl_findings_add(findings, WL_RESULT_FAILED, wl_phrase("%s", text),
+                            "check '%s' failed: no data, as no key was measured", text);
     }
     /* Scripts may check a soak while it runs, so this fails nothing unless it is asked to. */
     if (wl_is_cut_off(model) && !asks_complete && is_saved)
         wl_findings_add(findings, WL_RESULT_SKIPPED, wl_phrase("complete"),
-                        wl_phrase("the checks saw only the %" PRIu64
-                                  " keys of an incomplete session; "
-                                  "add --check complete to make that a failure",
-                                  wl_model_counts(model)->sent)
-                            .text);
-}
-
-struct suite {
-    const char *name;
-    const struct wl_findings *findings;
-};
-
-static enum wl_status write_junit(FILE *out, const void *subject, struct wl_error *err)
-{
-    const struct suite *suite = subject;
-    return wl_findings_junit(out, suite->findings, suite->name, err);
+                        "the checks saw only the %" PRIu64 " keys of an incomplete session; "
+                        "add --check complete to make that a failure",
+                        wl_model_counts(model)->sent);
 }
 
 enum wl_status wl_checks_conclude(const struct wl_args *args, struct wl_findings *findings,
                                   enum wl_status status, struct wl_error *err)
 {
-    const struct suite suite = {wl_args_command(args)->name, findings};
+    const char *suite = wl_args_command(args)->name;
     if (status == WL_OK && findings->out_of_memory)
         status = wl_fail(err, WL_ERR_FILE, "out of memory for the checks");
     /* A job that broke down must not leave a file in which everything passed. */
     if (status != WL_OK)
-        wl_findings_add(findings, WL_RESULT_ERROR, wl_phrase("wirelag %s", suite.name), err->text);
+        wl_findings_add(findings, WL_RESULT_ERROR, wl_phrase("wirelag %s", suite), "%s", err->text);
+    struct wl_output out;
     struct wl_error cause;
-    const bool written = wl_output_write(args, "junit", write_junit, &suite, &cause) == WL_OK;
-    if (!written && status != WL_OK)
+    enum wl_status written = WL_OK;
+    if (wl_output_open(&out, args, "junit", &written, &cause))
+        written =
+            wl_output_close(&out, wl_findings_junit(out.file, findings, suite, &cause), &cause);
+    if (written != WL_OK && status != WL_OK)
         wl_say("%s", cause.text);
-    else if (!written)
-        status = wl_fail(err, WL_ERR_FILE, "%s", cause.text);
+    else if (written != WL_OK)
+        status = wl_fail(err, written, "%s", cause.text);
 
     for (size_t i = 0; i < findings->count; i++)
         if (findings->items[i].result < WL_RESULT_FAILED &&

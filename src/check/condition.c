@@ -2,17 +2,19 @@
 #include "condition.h"
 
 #include <ctype.h>
-#include <stdio.h>
 #include <string.h>
 
-#include "wirelag/text.h"
+#include "wirelag/phrase.h"
 
 enum { TEXT_MAX = 96 };
 
 #define STATISTICS ".min, .median, .p95, .p99, .max, .mean or .stddev"
 
-static const char *const statistics[] = {"min", "median", "p50",  "p95",
-                                         "p99", "max",    "mean", "stddev"};
+#define TIMES_OF(f) \
+    f ".min", f ".median", f ".p50", f ".p95", f ".p99", f ".max", f ".mean", f ".stddev"
+
+static const char *const times[] = {TIMES_OF("rtt"), TIMES_OF("visible"), TIMES_OF("settle")};
+enum { TIMES_EACH = WL_COUNT(times) / WL_FIGURE_COUNT };
 
 static const struct {
     const char *name;
@@ -31,48 +33,23 @@ static const struct {
     {"wire_percent", WL_CHECK_WIRE},
 };
 
-static const struct {
-    const char *sign;
-    bool less;
-    bool equal;
-    bool more;
-} relations[] = {
-    {"<", true, false, false}, {"<=", true, true, false},  {">", false, false, true},
-    {">=", false, true, true}, {"==", false, true, false}, {"=", false, true, false},
-    {"!=", true, false, true},
-};
-
-/* Goes through every name there is, and keeps the nearest in case none is the one typed. */
-struct search {
-    const char *typed;
-    struct wl_suggestion suggestion;
-    char nearest[32];
-};
-
-static bool is_named(struct search *search, const char *name)
+/* Keeps the nearest name, in case none is the one typed. */
+static bool is_named(struct wl_suggestion *search, const char *name)
 {
-    const size_t distance = search->suggestion.distance;
-    const bool had_one = search->suggestion.best != NULL;
-    wl_suggest(&search->suggestion, name);
-    if (search->suggestion.best != NULL && (!had_one || search->suggestion.distance < distance)) {
-        wl_text_copy(search->nearest, sizeof search->nearest, name);
-        search->suggestion.best = search->nearest;
-    }
+    wl_suggest(search, name);
     return strcmp(search->typed, name) == 0;
 }
 
-static bool find_subject(struct search *search, struct wl_check *check)
+static bool find_subject(struct wl_suggestion *search, struct wl_check *check)
 {
-    check->subject = WL_CHECK_LATENCY;
-    for (check->figure = 0; check->figure < WL_FIGURE_COUNT; check->figure++) {
-        for (check->statistic = 0; check->statistic < WL_COUNT(statistics); check->statistic++) {
-            snprintf(check->name, sizeof check->name, "%s.%s", wl_figure_name(check->figure),
-                     statistics[check->statistic]);
-            if (is_named(search, check->name))
-                return true;
-        }
-    }
     wl_text_copy(check->name, sizeof check->name, search->typed);
+    check->subject = WL_CHECK_LATENCY;
+    for (size_t i = 0; i < WL_COUNT(times); i++) {
+        check->figure = (enum wl_figure)(i / TIMES_EACH);
+        check->statistic = i % TIMES_EACH;
+        if (is_named(search, times[i]))
+            return true;
+    }
     check->subject = WL_CHECK_STATUS;
     for (check->outcome = 0; check->outcome < WL_OUTCOME_WARMUP; check->outcome++) {
         if (is_named(search, wl_outcome_name(check->outcome)))
@@ -88,7 +65,7 @@ static bool find_subject(struct search *search, struct wl_check *check)
 
 static enum wl_status parse_subject(const char *name, struct wl_check *check, struct wl_error *err)
 {
-    struct search search = {.typed = name, .suggestion = {.typed = name}};
+    struct wl_suggestion search = {.typed = name};
     if (find_subject(&search, check))
         return WL_OK;
     /* The nearest spelling of rtt or rtt.p90 is another statistic, and would be a laxer check. */
@@ -99,9 +76,9 @@ static enum wl_status parse_subject(const char *name, struct wl_check *check, st
                            "there is no figure '%s'; follow %s with " STATISTICS ", as in %s.p95",
                            name, stem, stem);
     }
-    if (search.nearest[0] != '\0')
+    if (search.best != NULL)
         return wl_fail(err, WL_ERR_USAGE, "there is no figure '%s'; did you mean %s?", name,
-                       search.nearest);
+                       search.best);
     return wl_fail(err, WL_ERR_USAGE,
                    "there is no figure '%s'; use rtt, visible or settle with " STATISTICS
                    ", or a status such as lost, or sent, slow, outliers, "
@@ -148,17 +125,15 @@ static enum wl_status parse(const char *text, struct wl_check *check, struct wl_
         return WL_OK;
     char *sign = copy + strcspn(copy, "<>=!");
     const size_t sign_len = strspn(sign, "<>=!");
-    size_t i = 0;
-    while (i < WL_COUNT(relations) && (strlen(relations[i].sign) != sign_len ||
-                                       strncmp(sign, relations[i].sign, sign_len) != 0))
-        i++;
-    if (i == WL_COUNT(relations) || sign == copy || sign[sign_len] == '\0')
+    const struct wl_phrase relation = wl_phrase(" %.*s ", (int)sign_len, sign);
+    if (strstr(" < <= > >= == = != ", relation.text) == NULL || sign == copy ||
+        sign[sign_len] == '\0')
         return wl_fail(err, WL_ERR_USAGE,
                        "it needs a figure, one of < <= > >= == != and a limit, in quotes for the "
                        "shell: 'rtt.p95<20ms'");
-    *check = (struct wl_check){.allows_less = relations[i].less,
-                               .allows_equal = relations[i].equal,
-                               .allows_more = relations[i].more};
+    check->allows_less = *sign == '<' || *sign == '!';
+    check->allows_more = *sign == '>' || *sign == '!';
+    check->allows_equal = *sign != '!' && sign[sign_len - 1] == '=';
     *sign = '\0';
     const enum wl_status status = parse_subject(copy, check, err);
     return status != WL_OK ? status : parse_limit(sign + sign_len, check, err);
@@ -172,34 +147,12 @@ enum wl_status wl_check_parse(const char *text, struct wl_check *check, struct w
     return WL_OK;
 }
 
-static uint64_t count_of(const struct wl_check *check, const struct wl_counts *counts)
-{
-    switch (check->subject) {
-    case WL_CHECK_STATUS:
-        return counts->status[check->outcome];
-    case WL_CHECK_RECEIVED:
-        return counts->received;
-    case WL_CHECK_LEFT_OUT:
-        return wl_counts_left_out(counts);
-    case WL_CHECK_OUTLIERS:
-        return counts->outliers;
-    case WL_CHECK_SLOW:
-        return counts->slow;
-    case WL_CHECK_ORDER_ERRORS:
-        return counts->order_errors;
-    case WL_CHECK_PAYLOAD_ERRORS:
-        return counts->payload_errors;
-    default:
-        return counts->sent;
-    }
-}
-
 bool wl_check_figure(const struct wl_check *check, const struct wl_summary *summary, double *value)
 {
     const struct wl_counts *counts = &summary->counts;
     if (check->subject == WL_CHECK_LATENCY) {
         const struct wl_stats *stats = &summary->figures[check->figure];
-        const double values_ns[WL_COUNT(statistics)] = {
+        const double values_ns[TIMES_EACH] = {
             (double)stats->min_ns, stats->median.ns,      stats->median.ns, stats->p95.ns,
             stats->p99_ns,         (double)stats->max_ns, stats->mean_ns,   stats->stddev_ns};
         *value = values_ns[check->statistic];
@@ -217,7 +170,17 @@ bool wl_check_figure(const struct wl_check *check, const struct wl_summary *summ
         (check->subject == WL_CHECK_OUTLIERS &&
          (summary->budget_ns == WL_NO_TIME || summary->figures[WL_FIGURE_RTT].count == 0)))
         return false;
-    *value = (double)count_of(check, counts);
+    const uint64_t keys[] = {
+        [WL_CHECK_STATUS] = counts->status[check->outcome],
+        [WL_CHECK_SENT] = counts->sent,
+        [WL_CHECK_RECEIVED] = counts->received,
+        [WL_CHECK_LEFT_OUT] = wl_counts_left_out(counts),
+        [WL_CHECK_OUTLIERS] = counts->outliers,
+        [WL_CHECK_SLOW] = counts->slow,
+        [WL_CHECK_ORDER_ERRORS] = counts->order_errors,
+        [WL_CHECK_PAYLOAD_ERRORS] = counts->payload_errors,
+    };
+    *value = (double)keys[check->subject];
     if (check->in_percent)
         *value = 100 * *value / (double)counts->sent;
     return true;

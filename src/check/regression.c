@@ -38,16 +38,6 @@ static enum finding judge_share(const struct wl_pair *pair, enum wl_outcome outc
                                            : FINE;
 }
 
-/* A p95 of few samples has no upper bound, but its lower one may already clear the baseline's. */
-static bool tail_is_clearly_worse(const struct wl_pair *pair, size_t figure)
-{
-    const struct wl_stats *before =
-        &wl_group_summary(pair->baseline.group, WL_WHOLE)->figures[figure];
-    const struct wl_stats *after =
-        &wl_group_summary(pair->candidate.group, WL_WHOLE)->figures[figure];
-    return before->p95.bounded && after->p95.low_ns > before->p95.high_ns;
-}
-
 static enum finding judge(const struct wl_regression_gate *gate, const struct wl_pair *pair,
                           const struct wl_verdict *verdict, struct wl_error *reason)
 {
@@ -61,11 +51,13 @@ static enum finding judge(const struct wl_regression_gate *gate, const struct wl
         return NOT_TESTED;
     const enum wl_figure figure = (enum wl_figure)verdict->subject;
     const bool is_median = verdict->statistic == WL_STATISTIC_MEDIAN;
-    const bool in_baseline =
-        wl_group_summary(pair->baseline.group, WL_WHOLE)->figures[figure].count > 0;
+    const struct wl_stats *before =
+        &wl_group_summary(pair->baseline.group, WL_WHOLE)->figures[figure];
+    const struct wl_stats *after =
+        &wl_group_summary(pair->candidate.group, WL_WHOLE)->figures[figure];
     if (verdict->call == WL_CALL_NO_DATA) {
         wl_error_set(reason, "%s has no data", name);
-        return is_median && (in_baseline || figure == WL_FIGURE_RTT) ? FAILED : NOT_TESTED;
+        return is_median && (before->count > 0 || figure == WL_FIGURE_RTT) ? FAILED : NOT_TESTED;
     }
     if (verdict->call == WL_CALL_TOO_FEW && is_median) {
         wl_error_set(reason, "%s.median has too few samples to judge", name);
@@ -73,16 +65,17 @@ static enum finding judge(const struct wl_regression_gate *gate, const struct wl
     }
     if (verdict->difference <= verdict->baseline * gate->percent / 100 + (double)gate->slack_ns)
         return FINE;
-    char before[WL_TIME_TEXT_SIZE];
-    char after[WL_TIME_TEXT_SIZE];
+    char from[WL_TIME_TEXT_SIZE];
+    char to[WL_TIME_TEXT_SIZE];
     wl_error_set(reason, "%s.%s rose from %s to %s", name, wl_statistic_name(verdict->statistic),
-                 wl_time_text(verdict->baseline, before), wl_time_text(verdict->candidate, after));
+                 wl_time_text(verdict->baseline, from), wl_time_text(verdict->candidate, to));
     if (verdict->baseline > 0)
         wl_text_append(reason->text, sizeof reason->text, " (+%.1f%%)",
                        100 * verdict->difference / verdict->baseline);
-    const bool shown = verdict->call == WL_CALL_TOO_FEW ? tail_is_clearly_worse(pair, figure)
-                                                        : verdict->call == WL_CALL_WORSE;
-    if (shown)
+    /* A p95 of few samples has no upper bound, but its lower one may already clear the baseline's.
+     */
+    const bool clears = before->p95.bounded && after->p95.low_ns > before->p95.high_ns;
+    if (verdict->call == WL_CALL_WORSE || (verdict->call == WL_CALL_TOO_FEW && clears))
         return FAILED;
     const bool heavier_tail =
         !is_median && wl_tail_is_heavier(pair->baseline.group, pair->candidate.group, figure,
@@ -93,14 +86,15 @@ static enum finding judge(const struct wl_regression_gate *gate, const struct wl
 static void add(struct wl_findings *findings, const struct wl_regression_gate *gate,
                 enum finding finding, const char *test, const char *title, const char *reason)
 {
-    struct wl_phrase text = {""};
+    const struct wl_phrase name = wl_phrase("%s in %s", test, title);
     if (finding == FAILED)
-        text = wl_phrase("--fail-if-slower %s: %s in %s", gate->text, reason, title);
-    if (finding == DOUBTFUL)
-        text = wl_phrase("%s in %s, but it takes more samples to tell from chance", reason, title);
-    if (finding != NOT_TESTED)
-        wl_findings_add(findings, finding == FAILED ? WL_RESULT_FAILED : WL_RESULT_PASSED,
-                        wl_phrase("%s in %s", test, title), text.text);
+        wl_findings_add(findings, WL_RESULT_FAILED, name, "--fail-if-slower %s: %s in %s",
+                        gate->text, reason, title);
+    else if (finding == DOUBTFUL)
+        wl_findings_add(findings, WL_RESULT_PASSED, name,
+                        "%s in %s, but it takes more samples to tell from chance", reason, title);
+    else if (finding == FINE)
+        wl_findings_add(findings, WL_RESULT_PASSED, name, "%s", "");
 }
 
 void wl_regression_apply(const struct wl_regression_gate *gate,
@@ -114,13 +108,12 @@ void wl_regression_apply(const struct wl_regression_gate *gate,
         if (wl_is_cut_off(source->model))
             wl_findings_add(findings, WL_RESULT_SKIPPED,
                             wl_phrase("%.400s is complete", source->path),
-                            wl_phrase("the gate saw only part of a run in %.300s; 'wirelag report "
-                                      "FILE --check complete' fails on that",
-                                      source->path)
-                                .text);
+                            "the gate saw only part of a run in %.300s; "
+                            "'wirelag report FILE --check complete' fails on that",
+                            source->path);
     if (comparison->pair_count == 0)
         wl_findings_add(findings, WL_RESULT_FAILED, wl_phrase("data to compare"),
-                        wl_phrase("--fail-if-slower %s: no data to compare", gate->text).text);
+                        "--fail-if-slower %s: no data to compare", gate->text);
     for (size_t i = 0; i < comparison->pair_count; i++) {
         const struct wl_pair *pair = &comparison->pairs[i];
         struct wl_error reason = {""};

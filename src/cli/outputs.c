@@ -6,8 +6,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "wirelag/file.h"
-
 /* The options that name a file. The first so many are the outputs that are written here. */
 static const char *const files[] = {"svg",      "html",       "perfetto", "junit", "output",
                                     "log-file", "input-file", "like",     "keys",  "profile"};
@@ -85,30 +83,33 @@ enum wl_status wl_outputs_validate(const struct wl_args *args, struct wl_error *
     return WL_OK;
 }
 
-enum wl_status wl_output_write(const struct wl_args *args, const char *option, wl_writer_fn *write,
-                               const void *subject, struct wl_error *err)
+bool wl_output_open(struct wl_output *output, const struct wl_args *args, const char *option,
+                    enum wl_status *status, struct wl_error *err)
 {
     const char *path = wl_arg_text(args, option);
-    if (path == NULL)
-        return WL_OK;
+    *output = (struct wl_output){.file = stdout, .path = path};
+    if (*status != WL_OK || path == NULL)
+        return false;
     if (wl_output_is_printed(args, option))
-        return write(stdout, subject, err);
-    struct wl_replacement replacement = {0};
-    const bool is_file = !is_special(path);
-    const int fd =
-        is_file ? wl_replacement_open(&replacement, path) : open(path, O_WRONLY | O_NOCTTY);
-    FILE *out = fd >= 0 ? fdopen(fd, "w") : NULL;
-    if (out == NULL) {
-        wl_replacement_discard(&replacement);
-        return wl_fail(err, WL_ERR_FILE, "cannot write %s: %s", path, strerror(errno));
-    }
-    struct wl_error cause;
-    enum wl_status status = write(out, subject, &cause);
-    if (status == WL_OK && is_file && (fsync(fd) != 0 || !wl_replacement_commit(&replacement)))
-        status = wl_fail(&cause, WL_ERR_FILE, "%s", strerror(errno));
-    fclose(out);
-    wl_replacement_discard(&replacement);
-    if (status != WL_OK)
-        wl_error_set(err, "%s: %s", path, cause.text);
-    return status;
+        return true;
+    const int fd = is_special(path) ? open(path, O_WRONLY | O_NOCTTY)
+                                    : wl_replacement_open(&output->replacement, path);
+    if (fd >= 0 && (output->file = fdopen(fd, "w")) != NULL)
+        return true;
+    *status = wl_fail(err, WL_ERR_FILE, "cannot write %s: %s", path, strerror(errno));
+    wl_replacement_discard(&output->replacement);
+    return false;
+}
+
+enum wl_status wl_output_close(struct wl_output *output, enum wl_status status,
+                               struct wl_error *err)
+{
+    if (output->file == stdout)
+        return status;
+    if (status == WL_OK && output->replacement.draft[0] != '\0' &&
+        (fsync(fileno(output->file)) != 0 || !wl_replacement_commit(&output->replacement)))
+        status = wl_fail(err, WL_ERR_FILE, "%s", strerror(errno));
+    fclose(output->file);
+    wl_replacement_discard(&output->replacement);
+    return status == WL_OK ? WL_OK : wl_fail(err, status, "%s: %s", output->path, err->text);
 }

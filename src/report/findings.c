@@ -5,7 +5,7 @@
 #include "markup.h"
 
 void wl_findings_add(struct wl_findings *findings, enum wl_result result, struct wl_phrase name,
-                     const char *reason)
+                     const char *format, ...)
 {
     struct wl_finding *items = reallocarray(findings->items, findings->count + 1, sizeof *items);
     findings->out_of_memory |= items == NULL;
@@ -14,7 +14,10 @@ void wl_findings_add(struct wl_findings *findings, enum wl_result result, struct
     findings->items = items;
     findings->counts[result]++;
     items[findings->count] = (struct wl_finding){.result = result, .name = name};
-    wl_error_set(&items[findings->count++].reason, "%s", reason);
+    va_list args;
+    va_start(args, format);
+    wl_error_set(&items[findings->count++].reason, "%s", wl_vphrase(format, args).text);
+    va_end(args);
 }
 
 /* GitLab shows an element's content as the reason, and Jenkins its message. */

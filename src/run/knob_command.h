@@ -1,9 +1,10 @@
-/* The host command of a knob, such as a rebuild and flash, run without waiting for it. */
+/* Commands on the host: a knob's, such as a rebuild and flash, which is not waited for; and git. */
 #ifndef WIRELAG_RUN_KNOB_COMMAND_H
 #define WIRELAG_RUN_KNOB_COMMAND_H
 
 #include <sys/types.h>
 
+#include "wirelag/phrase.h"
 #include "wirelag/spark.h"
 
 struct wl_knob_command {
@@ -25,5 +26,9 @@ bool wl_knob_command_poll(struct wl_knob_command *command, enum wl_status *statu
 
 /* Interrupts it, and kills it two seconds later. */
 void wl_knob_command_end(struct wl_knob_command *command);
+
+/* The commit of the git checkout that the current folder is in, such as "3f2a1c9" or
+ * "3f2a1c9-dirty". Empty outside one, without git, or if git takes over three seconds. */
+struct wl_phrase wl_checkout_commit(void);
 
 #endif

@@ -8,7 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "commit.h"
 #include "knob_command.h"
 #include "knob_values.h"
 #include "spark_port.h"
