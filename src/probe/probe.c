@@ -6,7 +6,6 @@
 #include "steps/handshake.h"
 #include "steps/knob.h"
 #include "steps/own_keys.h"
-#include "steps/workload.h"
 
 #define OUTBOX_RETRY_NS (5 * WL_MS)
 #define FIRST_PATIENCE_NS (3 * WL_S)
@@ -44,8 +43,6 @@ struct wl_probe {
     const char *doubted; /* why the editor may be lost, until a handshake has told */
     bool no_editor;
     bool watched;
-    unsigned fruitless; /* handshakes since a key was last seen */
-    uint64_t seen_count;
 
     bool has_block;
     uint32_t block_id;
@@ -144,10 +141,7 @@ static int64_t handshake_patience_ns(const struct wl_probe *probe)
 static struct wl_step start_handshake(struct wl_probe *probe)
 {
     const struct wl_context *cx = &probe->cx;
-    if (probe->seen_count != cx->judge->seen_count)
-        probe->fruitless = 0;
-    probe->seen_count = cx->judge->seen_count;
-    if (cx->goal == WL_COMMAND_MEASURE && probe->fruitless++ >= FRUITLESS_MAX)
+    if (cx->goal == WL_COMMAND_MEASURE && probe->judge.fruitless++ >= FRUITLESS_MAX)
         return WL_FAILED("the editor keeps leaving insert mode before a key can be measured; try "
                          "another --profile or --workload");
     wl_handshake_start(&probe->handshake, cx, handshake_patience_ns(probe));
@@ -386,7 +380,7 @@ bool wl_probe_take(struct wl_probe *probe, const struct wl_probe_command *comman
     if (command->kind == WL_COMMAND_RELEASE)
         probe->release_id = command->id;
     probe->no_editor = false;
-    probe->fruitless = 0;
+    probe->judge.fruitless = 0;
     return true;
 }
 
@@ -401,8 +395,8 @@ struct wl_probe *wl_probe_new(const struct wl_probe_config *config, struct wl_pr
     probe->receiver =
         (struct wl_receiver){channel, screen, wl_pending_saw, .watcher = &probe->pending};
     probe->pending = (struct wl_pending){.receiver = &probe->receiver, .typed.screen = screen};
-    probe->judge = (struct wl_judge){channel, &probe->receiver, &probe->pending,
-                                     .times.config = config, .advice.channel = channel};
+    probe->judge =
+        (struct wl_judge){channel, &probe->receiver, &probe->pending, .times.config = config};
     probe->send_times = (struct wl_send_times){&probe->judge.times, {config->seed}};
     probe->cx =
         (struct wl_context){config,           config->profile,         channel,
@@ -411,10 +405,10 @@ struct wl_probe *wl_probe_new(const struct wl_probe_config *config, struct wl_pr
                             &probe->judge,    &probe->send_times,      &probe->erasing,
                             &probe->progress, .goal = WL_COMMAND_NONE};
     probe->workload_state = calloc(1, wl_workload_state_size_max());
-    probe->pending.changes = (struct wl_changes){
-        .screen = screen,
-        .cells = calloc((size_t)config->columns * config->rows, sizeof(struct wl_cell_history))};
-    if (screen != NULL && probe->pending.changes.cells != NULL && probe->workload_state != NULL)
+    const size_t count = (size_t)config->columns * config->rows;
+    struct wl_cell_history *cells = calloc(count, sizeof *cells);
+    probe->pending.changes = (struct wl_changes){screen, cells, .cell_count = count};
+    if (screen != NULL && cells != NULL && probe->workload_state != NULL)
         return probe;
     wl_probe_free(probe);
     return NULL;

@@ -43,14 +43,12 @@ static inline void stage_trial_found(void *context, const char *text)
 static inline void stage_trial_run(struct stage_trial *trial, const void *bytes, size_t len,
                                    size_t step)
 {
-    struct wl_stage_cutter cutter = {0};
+    struct wl_stage_cutter cutter = {.sink = {stage_trial_deliver, stage_trial_found, trial}};
     *trial = (struct stage_trial){0};
     for (size_t at = 0; at < len; at += step)
-        wl_cut_stages(&cutter,
-                      &(struct wl_span){(const uint8_t *)bytes + at,
-                                        step < len - at ? step : len - at,
-                                        .source = WL_FROM_EDITOR},
-                      (struct wl_stage_sink){stage_trial_deliver, stage_trial_found, trial});
+        wl_cut_stages(&cutter, &(struct wl_span){(const uint8_t *)bytes + at,
+                                                 step < len - at ? step : len - at,
+                                                 .source = WL_FROM_EDITOR});
 }
 
 #endif

@@ -7,7 +7,7 @@
 
 #define STREAM_NS (250 * WL_MS) /* output that has gone on for longer may never end */
 
-enum { FOLLOWER_QUIETS = 4, BOOT_NOISE_BYTES = 3 };
+enum { FOLLOWER_QUIETS = 4, FOLLOWER_EVIDENCE = 6, LONG_PAUSE_PERCENT = 70, BOOT_NOISE_BYTES = 3 };
 
 /* The state of one pass over the closing keys. */
 struct pass {
@@ -21,7 +21,7 @@ void wl_judge_begin(struct wl_judge *judge, const char *label, enum wl_workload 
 {
     wl_text_copy(judge->label, sizeof judge->label, label);
     judge->workload = workload;
-    judge->advice = (struct wl_advice){.channel = judge->channel};
+    judge->advice = (struct wl_advice){0};
     wl_judge_forget_responses(judge);
 }
 
@@ -35,6 +35,50 @@ void wl_judge_start_span(struct wl_judge *judge, int64_t delay_ns)
 {
     judge->span = wl_timer_start(judge->channel);
     judge->span.running_ns += delay_ns;
+}
+
+static long long better_quiet_ms(int64_t pause_ns)
+{
+    return (2 * pause_ns / (10 * WL_MS) + 1) * 10;
+}
+
+static void advise_on_response(struct wl_judge *judge, int64_t end_ns, int64_t longest_pause_ns)
+{
+    struct wl_advice *advice = &judge->advice;
+    advice->response_end_ns = end_ns;
+    advice->followed = false;
+    advice->responses++;
+    if (longest_pause_ns * 100 < judge->channel->config->quiet_ns * LONG_PAUSE_PERCENT)
+        return;
+    const bool longer =
+        better_quiet_ms(longest_pause_ns) > better_quiet_ms(advice->longest_pause_ns);
+    advice->longest_pause_ns = wl_max_ns(advice->longest_pause_ns, longest_pause_ns);
+    /* Once may be the host's doing. */
+    if (++advice->long_pauses == 2 || (advice->long_pauses > 2 && longer))
+        wl_emit_warning(
+            judge->channel, "quiet",
+            "responses pause for up to %.0f ms, and %g ms of silence ends one, so settle times "
+            "may be cut short; use --quiet %lldms",
+            (double)advice->longest_pause_ns / (double)WL_MS,
+            (double)judge->channel->config->quiet_ns / (double)WL_MS,
+            better_quiet_ms(advice->longest_pause_ns));
+}
+
+/* More output came this long after the last response. */
+static void advise_on_follower(struct wl_judge *judge, int64_t delay_ns)
+{
+    struct wl_advice *advice = &judge->advice;
+    advice->followers += advice->followed ? 0 : 1;
+    advice->followed = true;
+    if (advice->told_follower || advice->followers < FOLLOWER_EVIDENCE ||
+        advice->followers * 4 < advice->responses)
+        return;
+    advice->told_follower = true;
+    wl_emit_warning(
+        judge->channel, "follower",
+        "more output comes about %.0f ms after responses, too late to count in settle; if it is "
+        "part of them and no pop-up, use --quiet %lldms",
+        (double)delay_ns / (double)WL_MS, better_quiet_ms(delay_ns));
 }
 
 static void learn_unsolicited(struct wl_judge *judge, const struct wl_chunk *chunk)
@@ -56,7 +100,7 @@ static void learn_unsolicited(struct wl_judge *judge, const struct wl_chunk *chu
                 "--fast ended a response that went on after %.1f ms, so a settle time was cut "
                 "short; it now waits longer",
                 (double)delay_ns / (double)WL_MS);
-        wl_advise_on_follower(&judge->advice, delay_ns);
+        advise_on_follower(judge, delay_ns);
     }
     if (judge->told_chatty || pattern->outside <= 2 ||
         !wl_background_chatty(&receiver->background, chunk->last_ns))
@@ -207,8 +251,7 @@ static void learn_response(struct wl_judge *judge, const struct wl_key *key,
     if (response->first_ns >= key->sent_ns)
         wl_receiver_check_pace(pending->receiver, response->bytes,
                                response->last_ns - key->sent_ns);
-    wl_advise_on_response(&judge->advice, response->last_ns,
-                          alone ? response->longest_pause_ns : 0);
+    advise_on_response(judge, response->last_ns, alone ? response->longest_pause_ns : 0);
     if (key != wl_last_key(pending) || (key->scheduled && !alone))
         return;
     wl_frame_lock_add(&judge->times.frames, key, response->first_ns);
@@ -383,7 +426,8 @@ void wl_judge_close(struct wl_judge *judge, bool settled)
     }
     wl_pending_accept_fresh(pending, typed_len);
     if (decided > 0) {
-        judge->seen_count++;
+        judge->ever_seen = true;
+        judge->fruitless = 0;
         judge->noise_is_usual = pending->receiver->counts.noise > judge->noise_bytes;
         judge->noise_bytes = judge->receiver->counts.noise;
     }

@@ -3,9 +3,19 @@
 #ifndef WIRELAG_PROBE_JUDGE_H
 #define WIRELAG_PROBE_JUDGE_H
 
-#include "match/advice.h"
 #include "match/pending.h"
 #include "match/response_times.h"
+
+/* The evidence in this block that --quiet is too short. */
+struct wl_advice {
+    int64_t response_end_ns;
+    int64_t longest_pause_ns;
+    unsigned long_pauses;
+    unsigned responses;
+    unsigned followers; /* responses with more output just past the quiet window */
+    bool followed;      /* the last response is one of them */
+    bool told_follower;
+};
 
 struct wl_judge {
     struct wl_channel *channel;
@@ -22,7 +32,8 @@ struct wl_judge {
     int64_t quiet_ns;     /* the silence that ends the pending keys' response */
 
     /* What the steps go by. */
-    uint64_t seen_count;    /* times that a key has been seen */
+    bool ever_seen;         /* a key has been */
+    unsigned fruitless;     /* handshakes since then; the planner counts them */
     unsigned silent_streak; /* times in a row that the last pending key did not appear */
     bool silence_answered;  /* the editor drew something else for one of those keys */
     uint64_t noise_bytes;   /* the receiver's count when a key or marker was last seen */

@@ -3,7 +3,7 @@
 #ifndef WIRELAG_PROBE_TYPED_TEXT_H
 #define WIRELAG_PROBE_TYPED_TEXT_H
 
-#include "match/picture.h"
+#include "match/changes.h"
 
 enum { WL_MARKER_LEN = 3, WL_TAIL_CELLS = 8, WL_EDGE_COLUMNS = 3 };
 

@@ -10,11 +10,6 @@
 
 enum { COLUMNS_ALIKE = 8, PLACES_A_ROW = 11, EARLY_ANSWERS_MIN = 3 };
 
-static bool has_screen(const struct wl_receiver *receiver)
-{
-    return receiver->channel->config->profile->screen;
-}
-
 static uint32_t scramble(uint32_t value)
 {
     struct wl_rng rng = {value};
@@ -26,7 +21,7 @@ static uint32_t scramble(uint32_t value)
 static uint32_t signature_of(const struct wl_receiver *receiver, struct wl_token token)
 {
     if (token.kind == WL_TOKEN_GLYPH) {
-        const bool counts = !has_screen(receiver) && (token.code < '0' || token.code > '9');
+        const bool counts = !receiver->has_screen && (token.code < '0' || token.code > '9');
         return counts && token.code != ' ' ? scramble(token.code) : 0;
     }
     if (token.kind != WL_TOKEN_MOVE)
@@ -39,7 +34,7 @@ static uint32_t signature_of(const struct wl_receiver *receiver, struct wl_token
 
 static uint64_t place_of(const struct wl_receiver *receiver, struct wl_token token)
 {
-    if (token.kind != WL_TOKEN_GLYPH || !has_screen(receiver) ||
+    if (token.kind != WL_TOKEN_GLYPH || !receiver->has_screen ||
         token.at.row == receiver->typed_end.row)
         return 0;
     return UINT64_C(1) << (token.at.row * PLACES_A_ROW + token.at.column / COLUMNS_ALIKE) % 64;
@@ -128,21 +123,16 @@ static void take_stages(void *context, const char *text)
          strlen(text));
 }
 
-static void cut_stages(void *context, const struct wl_span *span)
-{
-    struct wl_receiver *receiver = context;
-    wl_cut_stages(&receiver->stages, span,
-                  (struct wl_stage_sink){take_span, take_stages, receiver});
-}
-
 void wl_receive(struct wl_receiver *receiver, struct wl_position typed_end)
 {
     struct wl_channel *channel = receiver->channel;
     receiver->typed_end = typed_end;
-    receiver->demux.finds_logs = has_screen(receiver);
-    wl_intake_drain(&receiver->intake, &receiver->demux, channel->now_ns, cut_stages, receiver);
+    receiver->demux.finds_logs = receiver->has_screen = channel->config->profile->screen;
+    receiver->stages.sink = (struct wl_stage_sink){take_span, take_stages, receiver};
+    wl_intake_drain(&receiver->intake, &receiver->demux, channel->now_ns, wl_cut_stages,
+                    &receiver->stages);
     if (wl_receiver_paused(receiver)) {
-        cut_stages(receiver, NULL);
+        wl_cut_stages(&receiver->stages, NULL);
         wl_spark_split_flush(&receiver->splitter, emit_line, receiver);
     }
 

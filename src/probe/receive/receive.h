@@ -30,6 +30,7 @@ struct wl_receiver {
     struct wl_chunk_list list;
     struct wl_background background;
     struct wl_byte_counts counts;
+    bool has_screen;  /* as the profile says */
     bool full_screen; /* the cursor has been placed below the first row, as no prompt does */
     uint64_t answers;
     uint64_t early_answers; /* that came faster than the baud rate allows */

@@ -6,8 +6,15 @@
 
 #define WL_STAGES_OPENING "\033_wirelag;"
 
-/* Starts zeroed. */
+struct wl_stage_sink {
+    wl_span_fn *deliver;
+    void (*found)(void *context, const char *text); /* empty if the string was cut or too long */
+    void *context;
+};
+
+/* Starts with only `sink` set. */
 struct wl_stage_cutter {
+    struct wl_stage_sink sink;
     struct wl_span held[sizeof WL_STAGES_OPENING]; /* a byte each, of what may be an opening */
     size_t held_count;
     bool in_string;
@@ -18,15 +25,8 @@ struct wl_stage_cutter {
     char text[WL_STAGE_TEXT_MAX + 1];
 };
 
-struct wl_stage_sink {
-    wl_span_fn *deliver;
-    void (*found)(void *context, const char *text); /* empty if the string was cut or too long */
-    void *context;
-};
-
 /* Delivers the span without any stage string. What may begin one is held until that is known, and
- * keeps its times. A NULL span says that the line has paused. */
-void wl_cut_stages(struct wl_stage_cutter *cutter, const struct wl_span *span,
-                   struct wl_stage_sink sink);
+ * keeps its times. A NULL span says that the line has paused. `context` is the cutter. */
+void wl_cut_stages(void *context, const struct wl_span *span);
 
 #endif

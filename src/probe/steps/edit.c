@@ -227,7 +227,7 @@ static struct wl_step type(struct edit *edit, const struct wl_context *cx, size_
     cx->progress->owes_undo = true;
     if (wl_insertion_stuck(&edit->insertion))
         return WL_DONE;
-    return wl_insert_letters(&edit->insertion, cx, edit->press.misses > 0 ? 1 : count, timed);
+    return wl_insert_letters(&edit->insertion, edit->press.misses > 0 ? 1 : count, timed);
 }
 
 static struct wl_step type_letters(struct edit *edit, const struct wl_context *cx)
@@ -272,9 +272,9 @@ static struct wl_step break_and_join(struct edit *edit, const struct wl_context 
     if (inserted(edit) == 0)
         return type(edit, cx, 1, false);
     if (insertion->len > 1 || edit->press.misses > 0)
-        return wl_insertion_erase(insertion, cx,
+        return wl_insertion_erase(insertion,
                                   joins && edit->now.caret.row > insertion->base.caret.row);
-    return wl_insert_line_break(insertion, cx, enters);
+    return wl_insert_line_break(insertion, enters);
 }
 
 /* Says what is left in the text. */
@@ -293,7 +293,7 @@ static struct wl_step take_back(struct edit *edit, const struct wl_context *cx)
     if (inserted(edit) == 0 && edit->press.misses == 0)
         return WL_DONE;
     if (!wl_insertion_stuck(insertion))
-        return wl_insertion_erase(insertion, cx, false);
+        return wl_insertion_erase(insertion, false);
     if (edit->press.misses < 2)
         return WL_FAILED(
             leftover(edit, cx, "the editor does not erase what was typed", edit->now.caret.row));
@@ -386,7 +386,7 @@ static struct wl_step finish_press(struct edit *edit, const struct wl_context *c
     edit->rows_walk |= edit->was == WL_WORKLOAD_CURSOR && press->took_effect;
     const bool counts = edit->was == edit->visit->kind || edit->was == WL_WORKLOAD_JOIN;
     wl_press_judge(&edit->press, cx, counts ? edit->was : WL_WORKLOAD_COUNT);
-    wl_insertion_update(&edit->insertion, cx);
+    wl_insertion_update(&edit->insertion);
     edit->now = press->after;
     edit->presses++;
     uint16_t row = 0;
@@ -429,7 +429,7 @@ static struct wl_step begin_visit(struct edit *edit, const struct wl_context *cx
     edit->presses = 0;
     edit->counted = cx->progress->sent + cx->progress->warmed;
     cx->progress->owes_undo = false;
-    edit->insertion = (struct wl_insertion){.press = &edit->press};
+    edit->insertion = (struct wl_insertion){cx, .press = &edit->press};
     edit->now = wl_picture_now(cx->changes);
     const char *why = obstacle(edit, cx, visit);
     return why != NULL ? skip(edit, why) : WL_AGAIN;

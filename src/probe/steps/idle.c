@@ -1,11 +1,10 @@
 /* The idle workload: a sample is a stretch of listening. */
-#include "steps/workload.h"
+#include "steps/step.h"
 
 #define SPAN_NS (100 * WL_MS)
 
 struct idle {
     bool started;
-    bool listening;
     struct wl_timer since;
     uint64_t start_bytes;
 };
@@ -17,10 +16,9 @@ static struct wl_step run(void *state, const struct wl_context *cx)
     if (wl_interrupted(cx) || wl_samples_left(cx->progress) == 0)
         return WL_DONE;
     if (!idle->started)
-        *idle =
-            (struct idle){true, !cx->judge->needs_quiet, wl_timer_start(cx->channel), total_bytes};
+        *idle = (struct idle){true, wl_timer_start(cx->channel), total_bytes};
     const int64_t start_ns = wl_started_ns(cx->channel, idle->since);
-    if (!idle->listening) {
+    if (cx->judge->needs_quiet) {
         WL_AWAIT(wl_wait_quiet(cx, idle->since));
     } else if (wl_now(cx) < start_ns + SPAN_NS) {
         return WL_LISTEN(start_ns + SPAN_NS);

@@ -6,8 +6,9 @@
 
 #include "steps/press.h"
 
-/* Starts with only `press` set. Set `base` to the screen before anything is typed. */
+/* Starts with only the first two set. `base` must be the screen before anything is typed. */
 struct wl_insertion {
+    const struct wl_context *cx;
     struct wl_press *press;
     struct wl_picture base;
     size_t len;       /* characters, with line breaks */
@@ -20,13 +21,10 @@ struct wl_insertion {
 };
 
 /* Each starts a press. Call wl_insertion_update when it is done. */
-struct wl_step wl_insert_letters(struct wl_insertion *insertion, const struct wl_context *cx,
-                                 size_t count, bool timed);
-struct wl_step wl_insert_line_break(struct wl_insertion *insertion, const struct wl_context *cx,
-                                    bool timed);
-struct wl_step wl_insertion_erase(struct wl_insertion *insertion, const struct wl_context *cx,
-                                  bool timed);
-void wl_insertion_update(struct wl_insertion *insertion, const struct wl_context *cx);
+struct wl_step wl_insert_letters(struct wl_insertion *insertion, size_t count, bool timed);
+struct wl_step wl_insert_line_break(struct wl_insertion *insertion, bool timed);
+struct wl_step wl_insertion_erase(struct wl_insertion *insertion, bool timed);
+void wl_insertion_update(struct wl_insertion *insertion);
 
 /* Whether neither erasing nor typing gets any further. */
 bool wl_insertion_stuck(const struct wl_insertion *insertion);

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "steps/workload.h"
-
 /* Closes the key before, if it is pending. Returns whether its response is over. */
 static bool close_early(const struct wl_context *cx)
 {

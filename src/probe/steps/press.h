@@ -6,7 +6,7 @@
 #ifndef WIRELAG_PROBE_PRESS_H
 #define WIRELAG_PROBE_PRESS_H
 
-#include "steps/workload.h"
+#include "steps/step.h"
 
 /* Starts zeroed, and is used for every key of a workload. */
 struct wl_press {

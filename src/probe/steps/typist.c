@@ -4,7 +4,6 @@
 #include "steps/erase.h"
 #include "steps/letters.h"
 #include "steps/schedule.h"
-#include "steps/workload.h"
 
 #define LATE_ANSWER_NS WL_S
 #define NO_ANSWER_NS (5 * WL_S)
@@ -168,7 +167,7 @@ static struct wl_step await_keys(struct typist *typist, const struct wl_context 
         return WL_WAIT(wl_min_ns(step.until_ns, due_ns));
     if (last.seen && last.letter != 0)
         wl_schedule_caught_up(&typist->schedule, cx, &last);
-    if (!cx->profile->screen && cx->judge->seen_count == 0 && cx->judge->seq > 1 &&
+    if (!cx->profile->screen && !cx->judge->ever_seen && cx->judge->seq > 1 &&
         wl_now(cx) > typist->began_ns + NO_ANSWER_NS)
         return WL_FAILED("silence: no key has been answered; check that the board answers this "
                          "--stimulus, and within --timeout");

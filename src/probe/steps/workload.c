@@ -1,4 +1,4 @@
-#include "steps/workload.h"
+#include "steps/step.h"
 
 #define OPS_OF(id, name, ops, note) &(ops),
 
