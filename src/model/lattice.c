@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "order.h"
+#include "wirelag/error.h"
 
 #define LONGEST_PERIOD_NS 550e6
 #define STEPS_A_PEAK 12
@@ -55,8 +56,9 @@ static struct wl_lattice search(const int64_t *intervals_ns, size_t count, doubl
     return (struct wl_lattice){period_ns, .shift_ns = carg(best) / (2 * M_PI) * period_ns};
 }
 
+/* Leaves out the intervals that miss by more than the noise and a `slack` of the period. */
 static struct wl_lattice fit_once(struct wl_lattice near, const int64_t *intervals_ns, size_t count,
-                                  bool shifts)
+                                  bool shifts, double slack)
 {
     int64_t misses_ns[WL_LATTICE_MAX] = {0};
     for (size_t i = 0; i < count; i++)
@@ -72,7 +74,7 @@ static struct wl_lattice fit_once(struct wl_lattice near, const int64_t *interva
             continue;
         tried++;
         strays += fabs(miss_ns) > fmax(3 * noise_ns, near.period_ns / 10);
-        if (fabs(miss_ns) > 3 * noise_ns + near.period_ns / 200)
+        if (fabs(miss_ns) > 3 * noise_ns + slack * near.period_ns)
             continue;
         n++;
         x += frames;
@@ -102,8 +104,11 @@ struct wl_lattice wl_lattice_fit(struct wl_lattice near, const int64_t *interval
                                  bool shifts)
 {
     near.shift_ns = shifts ? near.shift_ns : 0;
-    for (int round = 0; round < 3 && near.period_ns > 0; round++)
-        near = fit_once(near, intervals_ns, count, shifts);
+    /* Where most intervals are equally long, a rough period misses only the others, which alone
+     * can put it right. So the slack starts wide. */
+    static const double slacks[] = {0.2, 0.06, 0.02, 0.005};
+    for (size_t i = 0; i < WL_COUNT(slacks) && near.period_ns > 0; i++)
+        near = fit_once(near, intervals_ns, count, shifts, slacks[i]);
     return near.noise_ns < near.period_ns / 7 ? near : (struct wl_lattice){0};
 }
 
@@ -131,7 +136,7 @@ struct wl_lattice wl_lattice_find(const int64_t *intervals_ns, const int64_t *rt
     if (longest_ns <= shortest_ns)
         return none;
     const double pause_ns = PAUSE_RATIO * wl_quantile_of(intervals_ns, count, 0.5);
-    int64_t latest_ns[SEARCHED];
+    int64_t latest_ns[SEARCHED] = {0};
     size_t latest = 0;
     for (size_t i = count; i-- > 0 && latest < SEARCHED;) {
         latest_ns[latest] = intervals_ns[i];

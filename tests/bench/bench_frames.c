@@ -7,7 +7,7 @@
 #include "support/frame_trials.h"
 #include "timings.h"
 
-#define JITTER .jitter_ns = 500 * WL_US
+#define JITTER .jitter_ns = (500 * WL_US)
 #define TICK(rate) .kind = WL_PACING_TICK, .fps = (rate), JITTER
 #define SLEEP(rate) .kind = WL_PACING_SLEEP, .fps = (rate), JITTER
 #define NONE .kind = WL_PACING_NONE, JITTER
@@ -16,7 +16,7 @@
     .jitter_ns = 100 * WL_US, .stall_ns = 1500 * WL_US, .stall_share = 0.25, .stalls_vary = true
 #define TWO_PEAKS .stall_ns = 8 * WL_MS, .stall_share = 0.4
 
-static const double caps[] = {10, 30, 60, 120, 240};
+static const double caps[] = {10, 12, 30, 60, 120, 240};
 
 static const struct {
     const char *name;

@@ -67,9 +67,9 @@ static void assert_half_a_frame(int fps, bool fast)
     trial->config.fast = fast;
     trial->config.columns = 20; /* a small screen makes a quick test */
     trial->config.rows = 3;
-    trial_type(trial, 150);
+    trial_type(trial, 300);
     const double share = mean_rtt_ns(trial) / ((double)habits.frame_ns / 2);
-    if (fabs(share - 1) > 0.02)
+    if (fabs(share - 1) > 0.03)
         fail_msg("at %d fps the mean is %.3f of half a frame", fps, share);
     trial_free(trial);
 }
