@@ -3,8 +3,8 @@
 #define WIRELAG_CHECK_H
 
 #include "wirelag/cli.h"
+#include "wirelag/compare.h"
 #include "wirelag/findings.h"
-#include "wirelag/trend.h"
 
 extern const struct wl_option_group wl_check_options;
 

@@ -5,6 +5,7 @@
 #include "wirelag/report.h"
 #include "wirelag/verdict.h"
 
+#define WL_BUILDS_MAX 1000
 #define WL_COMPARISON_WARNINGS_MAX 64
 
 struct wl_source {
@@ -48,12 +49,13 @@ void wl_comparison_free(struct wl_comparison *comparison);
 /* One of the WL_VERDICTS. Both sides' slow keys are counted by the baseline's budget. */
 struct wl_verdict wl_pair_verdict(const struct wl_pair *pair, size_t index);
 
-/* "b.csv (fps=60) against a.csv (fps=30), typing"; not yet safe to show. Returns `out`. */
-const char *wl_pair_title(const struct wl_comparison *comparison, const struct wl_pair *pair,
-                          char *out, size_t size);
+/* "b.csv (fps=60) against a.csv (fps=30), typing"; not yet safe to show. */
+struct wl_phrase wl_pair_title(const struct wl_comparison *comparison, const struct wl_pair *pair);
 
-/* A table for each pair. wl_comparison_write adds the notes that hold for all. */
-void wl_comparison_tables(FILE *out, const struct wl_comparison *comparison, bool markdown);
+/* A row for each build; or with fewer than three, a table for each pair. Only Markdown has the
+ * warnings. Fails with WL_ERR_FILE. */
+enum wl_status wl_comparison_write(FILE *out, const struct wl_comparison *comparison, bool markdown,
+                                   struct wl_error *err);
 json_t *wl_comparison_json(const struct wl_comparison *comparison); /* NULL when out of memory */
 
 #endif

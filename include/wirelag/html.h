@@ -2,8 +2,8 @@
 #ifndef WIRELAG_HTML_H
 #define WIRELAG_HTML_H
 
+#include "wirelag/compare.h"
 #include "wirelag/findings.h"
-#include "wirelag/trend.h"
 
 enum wl_status wl_report_html(FILE *out, const struct wl_model *model,
                               const struct wl_findings *findings, struct wl_error *err);

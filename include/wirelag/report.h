@@ -14,6 +14,9 @@
 /* A meta row that is "no" from the start of a run, and "yes" once it has ended as planned. */
 #define WL_META_COMPLETE "complete"
 
+/* A meta row: the commit of the checkout that the run was started in. */
+#define WL_META_COMMIT "commit"
+
 /* False also if the session does not say. */
 bool wl_is_cut_off(const struct wl_model *model);
 
@@ -51,5 +54,12 @@ enum wl_status wl_report_svg(FILE *out, const struct wl_model *model, struct wl_
 
 /* An evidence page. */
 enum wl_status wl_report_markdown(FILE *out, const struct wl_model *model, struct wl_error *err);
+
+/* What the console's inspector shows. Fails with WL_ERR_USAGE if no key has that number. */
+enum wl_status wl_report_key(FILE *out, const struct wl_model *model, uint64_t seq,
+                             struct wl_error *err);
+
+/* Every key, response and stage as trace-event JSON. */
+enum wl_status wl_report_perfetto(FILE *out, const struct wl_model *model, struct wl_error *err);
 
 #endif

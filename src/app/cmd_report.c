@@ -3,7 +3,6 @@
 #include "selection.h"
 #include "wirelag/check.h"
 #include "wirelag/html.h"
-#include "wirelag/inspect_report.h"
 #include "wirelag/outputs.h"
 #include "wirelag/printf_rows.h"
 #include "wirelag/report.h"

@@ -118,7 +118,7 @@ void wl_regression_apply(const struct wl_regression_gate *gate,
         const struct wl_pair *pair = &comparison->pairs[i];
         struct wl_error reason = {""};
         char title[400];
-        wl_pair_title(comparison, pair, title, sizeof title);
+        wl_text_copy(title, sizeof title, wl_pair_title(comparison, pair).text);
         for (size_t index = 0; index < WL_VERDICTS; index++) {
             const struct wl_verdict verdict = wl_pair_verdict(pair, index);
             const struct wl_phrase test =

@@ -1,13 +1,9 @@
-/* A comparison as text, Markdown or JSON. */
+/* A comparison as a document or as JSON. */
 #include <inttypes.h>
 
-#include "causes.h"
 #include "json_values.h"
-#include "markup.h"
-#include "wirelag/compare.h"
-
-static const char more_note[] = "\"~N more\" is about how many more samples on each side would "
-                                "decide a difference of that size.";
+#include "wirelag/causes.h"
+#include "words.h"
 
 static const struct wl_summary *summary_of(const struct wl_side *side)
 {
@@ -35,96 +31,145 @@ static struct wl_phrase row_name(const struct wl_pair *pair, const struct wl_ver
                      wl_statistic_name(verdict->statistic));
 }
 
-/* True if the row forecasts more samples. */
-static bool put_verdict(FILE *out, const struct wl_table *table, const struct wl_pair *pair,
-                        const struct wl_verdict *verdict)
+/* A stage is judged as a figure is, so it stands in the place of one. */
+static struct wl_verdict stage_verdict(const struct wl_stats *baseline,
+                                       const struct wl_stats *candidate,
+                                       enum wl_statistic statistic)
 {
-    const bool has_data = verdict->call != WL_CALL_NO_DATA;
-    const struct wl_phrase cells[] = {
-        row_name(pair, verdict),
-        has_data ? wl_value_phrase(verdict, verdict->baseline) : wl_phrase("-"),
-        has_data ? wl_value_phrase(verdict, verdict->candidate) : wl_phrase("-"),
-        has_data ? wl_change_phrase(verdict, verdict->difference) : wl_phrase("-"),
-        wl_interval_phrase(verdict),
-        wl_call_phrase(verdict),
-    };
-    wl_put_row(out, table, cells, false);
-    return verdict->more_samples > 0;
+    return wl_verdict_latency(&(struct wl_summary){.figures = {*baseline}},
+                              &(struct wl_summary){.figures = {*candidate}}, WL_FIGURE_RTT,
+                              statistic);
 }
 
-/* Keys that are neither lost nor in the figures would otherwise not show at all. */
-static void put_left_out(FILE *out, bool markdown, const struct wl_pair *pair)
+/* A sentence for each stage whose median is shown to have moved, and one for the rest. */
+static void put_stage_changes(struct wl_doc *doc, const struct wl_pair *pair)
 {
-    static const enum wl_outcome outcomes[] = {WL_OUTCOME_WRONG, WL_OUTCOME_OVERLAPPED,
-                                               WL_OUTCOME_UNSETTLED, WL_OUTCOME_UNKNOWN};
-    for (size_t i = 0; i < WL_COUNT(outcomes); i++) {
-        const uint64_t before = summary_of(&pair->baseline)->counts.status[outcomes[i]];
-        const uint64_t after = summary_of(&pair->candidate)->counts.status[outcomes[i]];
-        if (before > 0 || after > 0)
-            wl_put_sentence(out, markdown,
-                            wl_phrase("Keys marked %s: %" PRIu64 " in the baseline, %" PRIu64
-                                      " in the candidate.",
-                                      wl_outcome_name(outcomes[i]), before, after)
-                                .text);
+    const struct wl_causes before = wl_group_causes(pair->baseline.group);
+    const struct wl_causes after = wl_group_causes(pair->candidate.group);
+    struct wl_phrase rest = {""};
+    for (unsigned id = 0; id < WL_STAGE_NAMES && before.stage_count * after.stage_count > 0; id++) {
+        const struct wl_verdict verdict =
+            stage_verdict(&before.stages[id], &after.stages[id], WL_STATISTIC_MEDIAN);
+        if (wl_verdict_is_shown(&verdict))
+            wl_doc_put(doc, WL_DOC_PARAGRAPH,
+                       "Stage %s is %s: a median of %s against %s (95%% interval %s).",
+                       wl_stage_name(id), wl_verdict_name(&verdict),
+                       wl_time_phrase(verdict.candidate).text,
+                       wl_time_phrase(verdict.baseline).text, wl_interval_phrase(&verdict).text);
+        else if (before.stages[id].count + after.stages[id].count > 0)
+            wl_phrase_add(&rest, "%s%s%s", rest.text[0] != '\0' ? ", " : "", wl_stage_name(id),
+                          verdict.call == WL_CALL_NO_DATA   ? " (on one side only)"
+                          : verdict.call == WL_CALL_TOO_FEW ? " (too few samples)"
+                                                            : "");
     }
+    if (rest.text[0] != '\0')
+        wl_doc_put(doc, WL_DOC_PARAGRAPH, "Stages with no difference shown: %.600s.", rest.text);
 }
 
-void wl_comparison_tables(FILE *out, const struct wl_comparison *comparison, bool markdown)
+/* True if a row forecasts more samples. */
+static bool put_pair(struct wl_doc *doc, const struct wl_comparison *comparison,
+                     const struct wl_pair *pair)
 {
     static const struct wl_column columns[] = {{"figure", -14},      {"baseline", 8},
                                                {"candidate", 9},     {"change", 9},
                                                {"95% interval", 17}, {"verdict", -1}};
-    const struct wl_table table = {columns, WL_COUNT(columns), markdown, .margin = ""};
+    const struct wl_counts *before = &summary_of(&pair->baseline)->counts;
+    const struct wl_counts *after = &summary_of(&pair->candidate)->counts;
     bool forecasts = false;
-    for (size_t i = 0; i < comparison->pair_count; i++) {
-        const struct wl_pair *pair = &comparison->pairs[i];
-        char title[WL_PHRASE_SIZE];
-        fputs(i > 0 ? "\n" : "", out);
-        wl_put_title(out, markdown,
-                     wl_phrase("%s: %" PRIu64 " and %" PRIu64 " keys",
-                               wl_pair_title(comparison, pair, title, sizeof title - 64),
-                               summary_of(&pair->candidate)->counts.sent,
-                               summary_of(&pair->baseline)->counts.sent)
-                         .text);
-        wl_put_headings(out, &table);
-        for (size_t index = 0; index < WL_VERDICTS; index++) {
-            const struct wl_verdict verdict = wl_pair_verdict(pair, index);
-            forecasts |= has_a_row(pair, &verdict) && put_verdict(out, &table, pair, &verdict);
-        }
-        put_left_out(out, markdown, pair);
-        wl_each_stage_change(out, pair, markdown ? wl_put_markdown_note : wl_put_note);
+    wl_doc_put(doc, WL_DOC_TITLE, "%.575s: %" PRIu64 " and %" PRIu64 " keys",
+               wl_pair_title(comparison, pair).text, after->sent, before->sent);
+    wl_doc_table(doc, "", columns, WL_COUNT(columns));
+    for (size_t index = 0; index < WL_VERDICTS; index++) {
+        const struct wl_verdict verdict = wl_pair_verdict(pair, index);
+        const bool has_data = verdict.call != WL_CALL_NO_DATA;
+        if (!has_a_row(pair, &verdict))
+            continue;
+        wl_cell(doc, row_name(pair, &verdict).text);
+        wl_cell_if(doc, has_data, wl_value_phrase(&verdict, verdict.baseline));
+        wl_cell_if(doc, has_data, wl_value_phrase(&verdict, verdict.candidate));
+        wl_cell_if(doc, has_data, wl_change_phrase(&verdict, verdict.difference));
+        wl_cell(doc, wl_interval_phrase(&verdict).text);
+        wl_cell(doc, wl_call_phrase(&verdict).text);
+        forecasts |= verdict.more_samples > 0;
     }
-    if (forecasts)
-        wl_put_sentence(out, markdown, more_note);
+    /* Keys that are neither lost nor in the figures would otherwise not show at all. */
+    for (enum wl_outcome outcome = WL_OUTCOME_WRONG; outcome <= WL_OUTCOME_UNKNOWN; outcome++)
+        if (before->status[outcome] > 0 || after->status[outcome] > 0)
+            wl_doc_put(doc, WL_DOC_PARAGRAPH,
+                       "Keys marked %s: %" PRIu64 " in the baseline, %" PRIu64 " in the candidate.",
+                       wl_outcome_name(outcome), before->status[outcome], after->status[outcome]);
+    put_stage_changes(doc, pair);
+    return forecasts;
 }
 
-static json_t *verdict_json(const struct wl_verdict *verdict)
+enum wl_status wl_put_comparison(struct wl_doc *doc, const struct wl_comparison *comparison,
+                                 struct wl_error *err)
 {
-    json_t *(*number)(double) = wl_verdict_is_time(verdict) ? wl_json_us : wl_json_number;
-    json_t *object = json_pack("{ss}", "verdict", wl_verdict_name(verdict));
-    if (verdict->call == WL_CALL_NO_DATA)
-        return object;
-    object = wl_json_with(object, "baseline", number(verdict->baseline));
-    object = wl_json_with(object, "candidate", number(verdict->candidate));
-    object = wl_json_with(object, "difference", number(verdict->difference));
-    if (verdict->call != WL_CALL_TOO_FEW) {
-        object = wl_json_with(object, "low", number(verdict->low));
-        object = wl_json_with(object, "high", number(verdict->high));
-    }
-    if (verdict->more_samples > 0)
-        object =
-            wl_json_with(object, "more_samples", json_integer((json_int_t)verdict->more_samples));
-    return object;
+    const bool is_trend = comparison->source_count >= 3;
+    bool forecasts = false;
+    if (is_trend && wl_put_trend(doc, comparison, err) != WL_OK)
+        return WL_ERR_FILE;
+    for (size_t i = 0; !is_trend && i < comparison->pair_count; i++)
+        forecasts |= put_pair(doc, comparison, &comparison->pairs[i]);
+    if (forecasts)
+        wl_doc_text(doc, WL_DOC_PARAGRAPH,
+                    "\"~N more\" is about how many more samples on each side would decide a "
+                    "difference of that size.");
+    if (comparison->simulated)
+        wl_doc_text(doc, WL_DOC_PARAGRAPH,
+                    "Figures from the simulated board come from a model, not from hardware.");
+    for (size_t i = 0; doc->form != WL_FORM_TEXT && i < comparison->warning_count; i++)
+        wl_doc_put(doc, WL_DOC_PARAGRAPH, "Warning: %s.", comparison->warnings[i].text);
+    return WL_OK;
+}
+
+enum wl_status wl_comparison_write(FILE *out, const struct wl_comparison *comparison, bool markdown,
+                                   struct wl_error *err)
+{
+    struct wl_doc doc = {out, .form = markdown ? WL_FORM_MARKDOWN : WL_FORM_TEXT};
+    return wl_put_comparison(&doc, comparison, err) == WL_OK ? wl_finish_output(out, err)
+                                                             : WL_ERR_FILE;
+}
+
+static json_t *verdict_json(struct wl_verdict verdict)
+{
+    json_t *(*number)(double) = wl_verdict_is_time(&verdict) ? wl_json_us : wl_json_number;
+    const bool has_interval = verdict.call != WL_CALL_TOO_FEW;
+    if (verdict.call == WL_CALL_NO_DATA)
+        return json_pack("{ss}", "verdict", wl_verdict_name(&verdict));
+    return WL_OBJECT(
+        {"verdict", json_string(wl_verdict_name(&verdict))}, {"baseline", number(verdict.baseline)},
+        {"candidate", number(verdict.candidate)}, {"difference", number(verdict.difference)},
+        {"low", wl_json_if(has_interval, number(verdict.low))},
+        {"high", wl_json_if(has_interval, number(verdict.high))},
+        {"more_samples",
+         wl_json_if(verdict.more_samples > 0, wl_json_count(verdict.more_samples))});
 }
 
 static json_t *side_json(const struct wl_side *side)
 {
-    json_t *object = json_pack("{so}", "file", wl_json_text(side->path));
-    if (side->group != NULL)
-        object = wl_json_with(object, "label", wl_json_text(wl_group_label(side->group)));
     const struct wl_counts *counts = &summary_of(side)->counts;
-    object = wl_json_with(object, "sent", json_integer((json_int_t)counts->sent));
-    return wl_json_with(object, "status", wl_json_statuses(counts));
+    return WL_OBJECT(
+        {"file", wl_json_text(side->path)},
+        {"label", side->group != NULL ? wl_json_text(wl_group_label(side->group)) : json_null()},
+        {"sent", wl_json_count(counts->sent)}, {"status", wl_json_statuses(counts)});
+}
+
+static json_t *stages_json(const struct wl_pair *pair)
+{
+    const struct wl_causes before = wl_group_causes(pair->baseline.group);
+    const struct wl_causes after = wl_group_causes(pair->candidate.group);
+    json_t *stages = json_object();
+    for (unsigned id = 0; id < WL_STAGE_NAMES; id++) {
+        const struct wl_stats *a = &before.stages[id];
+        const struct wl_stats *b = &after.stages[id];
+        if (a->count + b->count > 0)
+            stages = wl_json_with(
+                stages, wl_stage_name(id),
+                WL_OBJECT({"median", verdict_json(stage_verdict(a, b, WL_STATISTIC_MEDIAN))},
+                          {"p95", verdict_json(stage_verdict(a, b, WL_STATISTIC_P95))}));
+    }
+    return wl_json_if(before.stage_count + after.stage_count > 0, stages);
 }
 
 static json_t *pair_json(const struct wl_pair *pair)
@@ -138,15 +183,15 @@ static json_t *pair_json(const struct wl_pair *pair)
         if (has_a_row(pair, &median))
             object = wl_json_with(
                 object, wl_phrase("%s_us", wl_subject_name(median.subject)).text,
-                json_pack("{so so}", "median", verdict_json(&median), "p95", verdict_json(&p95)));
+                json_pack("{so so}", "median", verdict_json(median), "p95", verdict_json(p95)));
     }
     static const char *const keys[] = {"lost_percent", "slow_percent", "median_bytes"};
     for (size_t i = 0; i < WL_COUNT(keys); i++) {
         const struct wl_verdict verdict = wl_pair_verdict(pair, WL_TIME_VERDICTS + i);
         if (has_a_row(pair, &verdict))
-            object = wl_json_with(object, keys[i], verdict_json(&verdict));
+            object = wl_json_with(object, keys[i], verdict_json(verdict));
     }
-    return wl_json_with_stage_changes(object, pair, verdict_json);
+    return wl_json_with(object, "stages_us", stages_json(pair));
 }
 
 json_t *wl_comparison_json(const struct wl_comparison *comparison)

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "markup.h"
+#include "doc.h"
 
 void wl_findings_add(struct wl_findings *findings, enum wl_result result, struct wl_phrase name,
                      const char *format, ...)

@@ -1,33 +1,20 @@
-/* The summary JSON. Where a value cannot be made, jansson's pack fails, and so does the whole. */
+/* The summary JSON. A figure with no data has no key. */
 #include <math.h>
 
 #include "json_values.h"
-#include "prediction.h"
-#include "wirelag/text.h"
+#include "wirelag/causes.h"
 #include "words.h"
 
 static json_t *stats_json(const struct wl_stats *stats)
 {
-    return json_pack("{so so so so so so so so so so}", "min", wl_json_us((double)stats->min_ns),
-                     "median", wl_json_us(stats->median.ns), "p95", wl_json_us(stats->p95.ns),
-                     "p99", wl_json_us(stats->p99_ns), "max", wl_json_us((double)stats->max_ns),
-                     "mean", wl_json_us(stats->mean_ns), "stddev", wl_json_us(stats->stddev_ns),
-                     "min_seq", wl_json_count(stats->min_seq), "max_seq",
-                     wl_json_count(stats->max_seq), "count", wl_json_count(stats->count));
-}
-
-static json_t *with_counts(json_t *entry, const struct wl_counts *counts, bool has_budget)
-{
-    entry = wl_json_with(entry, "sent", wl_json_count(counts->sent));
-    entry = wl_json_with(entry, "lost", wl_json_count(counts->status[WL_OUTCOME_LOST]));
-    entry = wl_json_with(entry, "status", wl_json_statuses(counts));
-    entry = wl_json_with(entry, "received", wl_json_count(counts->received));
-    entry = wl_json_with(entry, "warmup", wl_json_count(counts->warmup));
-    if (has_budget)
-        entry = wl_json_with(entry, "outliers", wl_json_count(counts->outliers));
-    entry = wl_json_with(entry, "order_errors", wl_json_count(counts->order_errors));
-    entry = wl_json_with(entry, "payload_errors", wl_json_count(counts->payload_errors));
-    return wl_json_with(entry, "total_bytes", wl_json_count(counts->bytes));
+    if (stats->count == 0)
+        return json_null();
+    return WL_OBJECT(
+        {"min", wl_json_us((double)stats->min_ns)}, {"median", wl_json_us(stats->median.ns)},
+        {"p95", wl_json_us(stats->p95.ns)}, {"p99", wl_json_us(stats->p99_ns)},
+        {"max", wl_json_us((double)stats->max_ns)}, {"mean", wl_json_us(stats->mean_ns)},
+        {"stddev", wl_json_us(stats->stddev_ns)}, {"min_seq", wl_json_count(stats->min_seq)},
+        {"max_seq", wl_json_count(stats->max_seq)}, {"count", wl_json_count(stats->count)});
 }
 
 static json_t *slow_keys_json(const struct wl_summary *summary)
@@ -44,14 +31,12 @@ static json_t *slow_keys_json(const struct wl_summary *summary)
 
 static json_t *split_json(const struct wl_split *split)
 {
-    json_t *parts =
-        json_pack("{so so so ss}", "wire_out_us", wl_json_us(split->wire_out_ns), "board_us",
-                  wl_json_us(split->board_ns), "wire_back_us", wl_json_us(split->wire_back_ns),
-                  "limit", split->link_is_limit ? "link" : "firmware");
-    if (!split->knows_wait)
-        return parts;
-    parts = wl_json_with(parts, "frame_wait_us", wl_json_us(split->frame_wait_ns));
-    return wl_json_with(parts, "work_us", wl_json_us(split->work_ns));
+    return WL_OBJECT(
+        {"wire_out_us", wl_json_us(split->wire_out_ns)}, {"board_us", wl_json_us(split->board_ns)},
+        {"wire_back_us", wl_json_us(split->wire_back_ns)},
+        {"limit", json_string(split->link_is_limit ? "link" : "firmware")},
+        {"frame_wait_us", wl_json_if(split->knows_wait, wl_json_us(split->frame_wait_ns))},
+        {"work_us", wl_json_if(split->knows_wait, wl_json_us(split->work_ns))});
 }
 
 static json_t *pacing_json(const struct wl_pacing *pacing)
@@ -63,53 +48,53 @@ static json_t *pacing_json(const struct wl_pacing *pacing)
                      wl_json_us(pacing->high_ns));
 }
 
-static json_t *with_diagnosis(json_t *entry, const struct wl_summary *summary)
+static json_t *frame_rate_json(const struct wl_frame_rate *rate)
 {
-    const struct wl_frame_rate *rate = &summary->frame_rate;
-    if (summary->split.found)
-        entry = wl_json_with(entry, "split", split_json(&summary->split));
-    if (summary->pacing.kind != WL_PACING_UNKNOWN)
-        entry = wl_json_with(entry, "pacing", pacing_json(&summary->pacing));
-    if (!rate->found)
-        return entry;
-    json_t *frame_rate =
-        json_pack("{so so so}", "fps", wl_json_number(rate->fps), "low",
-                  wl_json_number(rate->low_fps), "high", wl_json_number(rate->high_fps));
-    if (rate->round_fps != 0)
-        frame_rate = wl_json_with(frame_rate, "cap", wl_json_count((uint64_t)rate->round_fps));
-    return wl_json_with(entry, "frame_rate", frame_rate);
+    return WL_OBJECT(
+        {"fps", wl_json_number(rate->fps)}, {"low", wl_json_number(rate->low_fps)},
+        {"high", wl_json_number(rate->high_fps)},
+        {"cap", wl_json_if(rate->round_fps != 0, wl_json_count((uint64_t)rate->round_fps))});
 }
 
 static json_t *group_json(const struct wl_model *model, const struct wl_group *group)
 {
     const struct wl_summary *summary = wl_group_summary(group, WL_WHOLE);
-    json_t *entry = json_pack("{so ss}", "label", wl_json_text(wl_group_label(group)), "workload",
-                              wl_workload_name(wl_group_workload(group)));
-    entry = with_counts(entry, &summary->counts, wl_model_budget_ns(model) != WL_NO_TIME);
+    const struct wl_counts *counts = &summary->counts;
     const double bytes = summary->median_bytes;
-    if (summary->has_median_bytes)
-        entry =
-            wl_json_with(entry, "median_bytes",
-                         bytes == floor(bytes) ? wl_json_count((uint64_t)bytes) : json_real(bytes));
-    double wire_percent = 0;
-    if (wl_counts_wire_percent(&summary->counts, &wire_percent))
-        entry = wl_json_with(entry, "wire_percent", wl_json_number(wire_percent));
-    if (summary->counts.idle > 0 && summary->counts.span_ns > 0)
-        entry = wl_json_with(entry, "listened_us", wl_json_us(summary->counts.span_ns));
-    for (enum wl_figure figure = 0; figure < WL_FIGURE_COUNT; figure++) {
-        if (summary->figures[figure].count > 0)
-            entry = wl_json_with(entry, wl_phrase("%s_us", wl_figure_name(figure)).text,
-                                 stats_json(&summary->figures[figure]));
-    }
-    if (wl_summary_knows_slow(summary))
-        entry = wl_json_with(entry, "slow_keys", slow_keys_json(summary));
-    const struct wl_causes causes = wl_group_causes(group);
+    json_t *median_bytes =
+        bytes == floor(bytes) ? wl_json_count((uint64_t)bytes) : json_real(bytes);
     const size_t typical = wl_model_typical_key(model, group);
-    if (typical != SIZE_MAX)
-        entry = wl_json_with(entry, "typical_seq",
-                             wl_json_count(wl_model_sample(model, typical).sample.seq));
-    entry = wl_json_with_prediction(with_diagnosis(entry, summary), model, group);
-    return wl_json_with_causes(entry, &causes);
+    double wire_percent = 0;
+    const bool has_wire = wl_counts_wire_percent(counts, &wire_percent);
+    return WL_OBJECT(
+        {"label", wl_json_text(wl_group_label(group))},
+        {"workload", json_string(wl_workload_name(wl_group_workload(group)))},
+        {"sent", wl_json_count(counts->sent)},
+        {"lost", wl_json_count(counts->status[WL_OUTCOME_LOST])},
+        {"status", wl_json_statuses(counts)}, {"received", wl_json_count(counts->received)},
+        {"warmup", wl_json_count(counts->warmup)},
+        {"outliers",
+         wl_json_if(wl_model_budget_ns(model) != WL_NO_TIME, wl_json_count(counts->outliers))},
+        {"order_errors", wl_json_count(counts->order_errors)},
+        {"payload_errors", wl_json_count(counts->payload_errors)},
+        {"total_bytes", wl_json_count(counts->bytes)},
+        {"median_bytes", wl_json_if(summary->has_median_bytes, median_bytes)},
+        {"wire_percent", wl_json_if(has_wire, wl_json_number(wire_percent))},
+        {"listened_us",
+         wl_json_if(counts->idle > 0 && counts->span_ns > 0, wl_json_us(counts->span_ns))},
+        {"rtt_us", stats_json(&summary->figures[WL_FIGURE_RTT])},
+        {"visible_us", stats_json(&summary->figures[WL_FIGURE_VISIBLE])},
+        {"settle_us", stats_json(&summary->figures[WL_FIGURE_SETTLE])},
+        {"slow_keys", wl_json_if(wl_summary_knows_slow(summary), slow_keys_json(summary))},
+        {"typical_seq", typical != SIZE_MAX
+                            ? wl_json_count(wl_model_sample(model, typical).sample.seq)
+                            : json_null()},
+        {"split", wl_json_if(summary->split.found, split_json(&summary->split))},
+        {"pacing",
+         wl_json_if(summary->pacing.kind != WL_PACING_UNKNOWN, pacing_json(&summary->pacing))},
+        {"frame_rate",
+         wl_json_if(summary->frame_rate.found, frame_rate_json(&summary->frame_rate))},
+        {NULL, wl_prediction_json(model, group)}, {NULL, wl_causes_json(group)});
 }
 
 static json_t *warnings_json(const struct wl_model *model)
@@ -127,39 +112,35 @@ static json_t *warnings_json(const struct wl_model *model)
 
 static json_t *link_json(const struct wl_model *model)
 {
-    const struct wl_link_history *history = wl_model_link(model);
-    json_t *link =
-        json_pack("{sb so so so so}", "network", wl_is_over_network(model), "outages",
-                  wl_json_count(history->outages), "outage_us",
-                  wl_json_us((double)history->outage_ns), "resets", wl_json_count(history->resets),
-                  "failed_handshakes", wl_json_count(history->failures));
-    if (history->counters[0] != '\0')
-        link = wl_json_with(link, "counters", wl_json_text(history->counters));
-    if (history->overflow[0] != '\0')
-        link = wl_json_with(link, "overflow", wl_json_text(history->overflow));
-    return link;
+    const struct wl_link_history *link = wl_model_link(model);
+    return WL_OBJECT(
+        {"network", json_boolean(wl_is_over_network(model))},
+        {"outages", wl_json_count(link->outages)},
+        {"outage_us", wl_json_us((double)link->outage_ns)}, {"resets", wl_json_count(link->resets)},
+        {"failed_handshakes", wl_json_count(link->failures)},
+        {"counters", wl_json_if(link->counters[0] != '\0', wl_json_text(link->counters))},
+        {"overflow", wl_json_if(link->overflow[0] != '\0', wl_json_text(link->overflow))});
 }
 
-static json_t *with_rate(json_t *limit, const char *key, const char *text)
+static json_t *rate_json(const char *text)
 {
     double hz = 0;
-    return text != NULL && wl_parse_double(text, &hz) ? wl_json_with(limit, key, wl_json_number(hz))
-                                                      : limit;
+    return text != NULL && wl_parse_double(text, &hz) ? wl_json_number(hz) : json_null();
 }
 
-static json_t *with_limit(json_t *root, const struct wl_model *model)
+static json_t *limit_json(const struct wl_model *model)
 {
     const char *text = wl_model_meta(model, WL_META_LIMIT_COMPLETE);
+    const int64_t budget_ns = wl_model_budget_ns(model);
     if (text == NULL)
-        return root;
+        return json_null();
     bool complete = false;
     wl_parse_bool(text, &complete);
-    json_t *limit = json_pack("{sb}", "complete", complete);
-    if (wl_model_budget_ns(model) != WL_NO_TIME)
-        limit = wl_json_with(limit, "budget_us", wl_json_us((double)wl_model_budget_ns(model)));
-    limit = with_rate(limit, "keys_per_second", wl_model_meta(model, WL_META_LIMIT_PASSED));
-    limit = with_rate(limit, "fails_at", wl_model_meta(model, WL_META_LIMIT_FAILED));
-    return wl_json_with(root, "limit", limit);
+    return WL_OBJECT(
+        {"complete", json_boolean(complete)},
+        {"budget_us", wl_json_if(budget_ns != WL_NO_TIME, wl_json_us((double)budget_ns))},
+        {"keys_per_second", rate_json(wl_model_meta(model, WL_META_LIMIT_PASSED))},
+        {"fails_at", rate_json(wl_model_meta(model, WL_META_LIMIT_FAILED))});
 }
 
 json_t *wl_report_json(const struct wl_model *model)
@@ -170,12 +151,12 @@ json_t *wl_report_json(const struct wl_model *model)
     json_t *segments = json_array();
     for (const struct wl_group *group = NULL; (group = wl_model_next_group(model, group));)
         segments = wl_json_append(segments, group_json(model, group));
-    json_t *root =
-        json_pack("{so sb so so}", "segments", segments, "simulated", wl_model_is_simulated(model),
-                  "link", link_json(model), "warnings", warnings_json(model));
-    if (wl_model_meta(model, WL_META_COMPLETE) != NULL)
-        root = wl_json_with(root, "complete", json_boolean(!wl_is_cut_off(model)));
-    return with_limit(root, model);
+    const bool says_complete = wl_model_meta(model, WL_META_COMPLETE) != NULL;
+    return WL_OBJECT({"segments", segments},
+                     {"simulated", json_boolean(wl_model_is_simulated(model))},
+                     {"link", link_json(model)}, {"warnings", warnings_json(model)},
+                     {"complete", wl_json_if(says_complete, json_boolean(!wl_is_cut_off(model)))},
+                     {"limit", limit_json(model)});
 }
 
 enum wl_status wl_report_write_json(FILE *out, json_t *root, struct wl_error *err)

@@ -36,12 +36,28 @@ json_t *wl_json_us(double ns)
     return wl_json_number(ns / (double)WL_US);
 }
 
+json_t *wl_json_if(bool wanted, json_t *value)
+{
+    if (!wanted)
+        json_decref(value);
+    return wanted ? value : json_null();
+}
+
 json_t *wl_json_with(json_t *object, const char *key, json_t *value)
 {
-    if (json_object_set_new(object, key, value) == 0)
+    if (json_is_null(value) || (key != NULL ? json_object_set_new(object, key, value)
+                                            : json_object_update_new(object, value)) == 0)
         return object;
     json_decref(object);
     return NULL;
+}
+
+json_t *wl_json_object(const struct wl_member *members, size_t count)
+{
+    json_t *object = json_object();
+    for (size_t i = 0; i < count; i++)
+        object = wl_json_with(object, members[i].key, members[i].value);
+    return object;
 }
 
 json_t *wl_json_count(uint64_t count)
@@ -62,7 +78,7 @@ json_t *wl_json_statuses(const struct wl_counts *counts)
 
 json_t *wl_json_append(json_t *array, json_t *value)
 {
-    if (json_array_append_new(array, value) == 0)
+    if (json_is_null(value) || json_array_append_new(array, value) == 0)
         return array;
     json_decref(array);
     return NULL;

@@ -1,10 +1,11 @@
-/* Values for any JSON report. Each is NULL when out of memory. */
+/* Values for any JSON report. Each is NULL when out of memory, and so is whatever it is put in. One
+ * that is JSON's null is left out. */
 #ifndef WIRELAG_REPORT_JSON_VALUES_H
 #define WIRELAG_REPORT_JSON_VALUES_H
 
 #include <jansson.h>
 
-#include "wirelag/causes.h"
+#include "wirelag/model.h"
 
 /* Invalid UTF-8 becomes U+FFFD; numbers lose the noise of binary fractions. */
 json_t *wl_json_text(const char *text);
@@ -13,10 +14,26 @@ json_t *wl_json_count(uint64_t count);
 json_t *wl_json_us(double ns);
 json_t *wl_json_statuses(const struct wl_counts *counts); /* keys by status, where there are any */
 
-/* Both take their references, and give the container, or NULL if either was NULL or memory ran out.
- */
+json_t *wl_json_if(bool wanted, json_t *value); /* or else null */
+
+/* These take the references that they are given. With a NULL key, the value's own members are
+ * added. */
 json_t *wl_json_with(json_t *object, const char *key, json_t *value);
 json_t *wl_json_append(json_t *array, json_t *value);
-json_t *wl_json_with_causes(json_t *entry, const struct wl_causes *causes);
+
+struct wl_member {
+    const char *key;
+    json_t *value;
+};
+
+/* WL_OBJECT({"key", value}, ...) */
+#define WL_OBJECT(...)                                      \
+    wl_json_object((const struct wl_member[]){__VA_ARGS__}, \
+                   WL_COUNT(((const struct wl_member[]){__VA_ARGS__})))
+json_t *wl_json_object(const struct wl_member *members, size_t count);
+
+/* Members of a group's entry in the summary. */
+json_t *wl_causes_json(const struct wl_group *group);
+json_t *wl_prediction_json(const struct wl_model *model, const struct wl_group *group);
 
 #endif

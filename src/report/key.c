@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "wirelag/inspect.h"
-#include "wirelag/inspect_report.h"
 #include "words.h"
 
 enum { COLUMNS = 80 };
@@ -49,6 +48,6 @@ enum wl_status wl_report_key(FILE *out, const struct wl_model *model, uint64_t s
             fputs("\nThe screen afterwards (n=new h=shifted s=same):\n", out);
         wl_describe_key(model, index, page.part, (struct wl_key_pen){put_run, &page, COLUMNS});
     }
-    wl_each_caveat(out, model, wl_put_note);
+    wl_put_caveats(&(struct wl_doc){out, .last = WL_DOC_RAW}, model);
     return wl_finish_output(out, err);
 }

@@ -1,30 +1,15 @@
 /* The evidence page: what was measured, how, what came out, and what does not follow from it. */
-#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
-#include "wirelag/text.h"
 #include "words.h"
 
-static void put_paragraph(FILE *out, const char *sentence)
-{
-    wl_put_markdown(out, sentence);
-    fputs("\n\n", out);
-}
-
-static void put_item(FILE *out, const char *sentence)
-{
-    fputs("- ", out);
-    wl_put_markdown(out, sentence);
-    fputc('\n', out);
-}
-
-static void put_environment(FILE *out, const struct wl_model *model)
+void wl_put_environment(struct wl_doc *doc, const struct wl_model *model)
 {
     static const char *const shown_elsewhere[] = {"format", "command", "started_unix_ns",
                                                   WL_META_SELECTION};
-    fputs("## Environment\n\n", out);
-    size_t rows = 0;
+    static const struct wl_column columns[] = {{"Setting", -1}, {"Value", -1}};
+    wl_doc_text(doc, WL_DOC_SECTION, "Environment");
     const struct wl_note *note = NULL;
     for (size_t i = 0; (note = wl_model_meta_at(model, i)) != NULL; i++) {
         bool shown = note->value[0] != '\0';
@@ -32,51 +17,49 @@ static void put_environment(FILE *out, const struct wl_model *model)
             shown &= strcmp(note->name, shown_elsewhere[k]) != 0;
         if (!shown)
             continue;
-        fputs(rows++ == 0 ? "| Setting | Value |\n|---|---|\n| " : "| ", out);
-        wl_put_markdown(out, note->name);
-        fputs(" | ", out);
-        wl_put_markdown(out, note->value);
-        fputs(" |\n", out);
+        if (doc->last != WL_DOC_TABLE)
+            wl_doc_table(doc, "", columns, WL_COUNT(columns));
+        wl_cell(doc, note->name);
+        wl_cell(doc, note->value);
     }
-    fputs(rows == 0 ? "The session records no settings.\n\n" : "\n", out);
+    if (doc->last != WL_DOC_TABLE)
+        wl_doc_text(doc, WL_DOC_PARAGRAPH, "The session records no settings.");
 }
 
-static void start_row(FILE *out, const struct wl_group *group)
+static void put_counts(struct wl_doc *doc, const struct wl_model *model)
 {
-    fputs("| ", out);
-    wl_put_markdown(out, wl_label_or_none(wl_group_label(group)));
-    fprintf(out, " | %s |", wl_workload_name(wl_group_workload(group)));
-}
-
-static void put_counts(FILE *out, const struct wl_model *model)
-{
-    fputs("## Warm-up and counts\n\nWarm-up keys are in no figure.\n\n"
-          "| Segment | Workload | Warm-up | Sent | Timed | Lost | Median bytes | Wire |\n"
-          "|---|---|--:|--:|--:|--:|--:|--:|\n",
-          out);
+    static const struct wl_column columns[] = {
+        {"Segment", -1}, {"Workload", -1}, {"Warm-up", 1},      {"Sent", 1},
+        {"Timed", 1},    {"Lost", 1},      {"Median bytes", 1}, {"Wire", 1}};
+    wl_doc_text(doc, WL_DOC_SECTION, "Warm-up and counts");
+    wl_doc_text(doc, WL_DOC_PARAGRAPH, "Warm-up keys are in no figure.");
+    wl_doc_table(doc, "", columns, WL_COUNT(columns));
     for (const struct wl_group *group = NULL; (group = wl_model_next_group(model, group));) {
         const struct wl_summary *summary = wl_group_summary(group, WL_WHOLE);
-        const struct wl_counts *counts = &summary->counts;
         double wire_percent = 0;
-        const bool has_wire = wl_counts_wire_percent(counts, &wire_percent);
-        start_row(out, group);
-        fprintf(out, " %" PRIu64 " | %" PRIu64 " | %" PRIu64 " | %" PRIu64 " | %s | %s |\n",
-                counts->warmup, counts->sent, summary->figures[WL_FIGURE_RTT].count,
-                counts->status[WL_OUTCOME_LOST],
-                summary->has_median_bytes ? wl_phrase("%.10g", summary->median_bytes).text : "-",
-                has_wire ? wl_percent_phrase(wire_percent).text : "-");
+        const bool has_wire = wl_counts_wire_percent(&summary->counts, &wire_percent);
+        wl_cell(doc, wl_label_or_none(wl_group_label(group)));
+        wl_cell(doc, wl_workload_name(wl_group_workload(group)));
+        wl_count_cell(doc, summary->counts.warmup);
+        wl_count_cell(doc, summary->counts.sent);
+        wl_count_cell(doc, summary->figures[WL_FIGURE_RTT].count);
+        wl_count_cell(doc, summary->counts.status[WL_OUTCOME_LOST]);
+        wl_cell_if(doc, summary->has_median_bytes, wl_phrase("%.10g", summary->median_bytes));
+        wl_cell_if(doc, has_wire, wl_percent_phrase(wire_percent));
     }
 }
 
-static void put_timings(FILE *out, const struct wl_model *model)
+static void put_timings(struct wl_doc *doc, const struct wl_model *model)
 {
-    fputs("\n## Timings\n\n"
-          "From the write of a key to the first byte of the response (rtt), to the byte that shows "
-          "the key (visible), and to the last byte (settle). Keys on a schedule count from when "
-          "they were due.\n\n"
-          "| Segment | Workload | Figure | Median | Its 95% interval | p95 | Max |\n"
-          "|---|---|---|--:|--:|--:|--:|\n",
-          out);
+    static const struct wl_column columns[] = {
+        {"Segment", -1},         {"Workload", -1}, {"Figure", -1}, {"Median", 1},
+        {"Its 95% interval", 1}, {"p95", 1},       {"Max", 1}};
+    wl_doc_text(doc, WL_DOC_SECTION, "Timings");
+    wl_doc_text(doc, WL_DOC_PARAGRAPH,
+                "From the write of a key to the first byte of the response (rtt), to the byte "
+                "that shows the key (visible), and to the last byte (settle). Keys on a schedule "
+                "count from when they were due.");
+    wl_doc_table(doc, "", columns, WL_COUNT(columns));
     for (const struct wl_group *group = NULL; (group = wl_model_next_group(model, group));) {
         for (enum wl_figure figure = 0; figure < WL_FIGURE_COUNT; figure++) {
             const struct wl_stats *stats = &wl_group_summary(group, WL_WHOLE)->figures[figure];
@@ -85,85 +68,76 @@ static void put_timings(FILE *out, const struct wl_model *model)
             const struct wl_phrase interval = wl_phrase(
                 "%s to %s", wl_time_phrase(fmin(stats->median.low_ns, stats->median.ns)).text,
                 wl_time_phrase(fmax(stats->median.high_ns, stats->median.ns)).text);
-            start_row(out, group);
-            fprintf(out, " %s | %s | %s | %s | %s |\n", wl_figure_name(figure),
-                    wl_time_phrase(stats->median.ns).text,
-                    stats->median.bounded ? interval.text : "too few samples",
-                    wl_time_phrase(stats->p95.ns).text, wl_time_phrase((double)stats->max_ns).text);
+            wl_cell(doc, wl_label_or_none(wl_group_label(group)));
+            wl_cell(doc, wl_workload_name(wl_group_workload(group)));
+            wl_cell(doc, wl_figure_name(figure));
+            wl_cell(doc, wl_time_phrase(stats->median.ns).text);
+            wl_cell(doc, stats->median.bounded ? interval.text : "too few samples");
+            wl_cell(doc, wl_time_phrase(stats->p95.ns).text);
+            wl_cell(doc, wl_time_phrase((double)stats->max_ns).text);
         }
     }
 }
 
-static void put_findings(FILE *out, const struct wl_model *model)
+static void put_limits(struct wl_doc *doc, const struct wl_model *model)
 {
-    fputs("\n## Notes\n\n", out);
-    wl_each_incident(out, model, put_paragraph);
-    for (const struct wl_group *group = NULL; (group = wl_model_next_group(model, group));) {
-        const struct wl_summary *summary = wl_group_summary(group, WL_WHOLE);
-        fputs("### ", out);
-        put_paragraph(out, wl_group_title(group).text);
-        put_item(out, wl_phrase("%s.", wl_traffic_phrase(summary).text).text);
-        wl_each_finding(out, model, group, put_item);
-        wl_each_cause(out, model, group, put_item);
-        fputc('\n', out);
-    }
-}
-
-static void put_limits(FILE *out, const struct wl_model *model)
-{
-    fputs("## What these figures do not claim\n\n"
-          "- They are not finger-to-photon times. They start at the host's write and end at its "
-          "read, so the keyboard and the display are outside them, and the host's driver and any "
-          "adapter are inside.\n"
-          "- They are round trips. With no clock on the board, nothing here is a measured one-way "
-          "time; wire times are worked out from the baud rate.\n"
-          "- They are no bound on the worst case. A stall that is rare enough is in no sample.\n"
-          "- They hold for these workloads and settings. An interval covers chance within this "
-          "run, not drift between runs.\n",
-          out);
+    static const char *const limits[] = {
+        ("They are not finger-to-photon times. They start at the host's write and end at its read, "
+         "so the keyboard and the display are outside them, and the host's driver and any adapter "
+         "are inside."),
+        ("They are round trips. With no clock on the board, nothing here is a measured one-way "
+         "time; wire times are worked out from the baud rate."),
+        "They are no bound on the worst case. A stall that is rare enough is in no sample.",
+        ("They hold for these workloads and settings. An interval covers chance within this run, "
+         "not drift between runs."),
+    };
+    wl_doc_text(doc, WL_DOC_SECTION, "What these figures do not claim");
+    for (size_t i = 0; i < WL_COUNT(limits); i++)
+        wl_doc_text(doc, WL_DOC_ITEM, limits[i]);
     if (wl_model_is_simulated(model))
-        fputs("- They say nothing about any real board.\n", out);
+        wl_doc_text(doc, WL_DOC_ITEM, "They say nothing about any real board.");
 }
 
-/* An indented block of one printable line, which nothing in the command can break out of. */
-static void put_command(FILE *out, const char *command)
-{
-    fputs("    ", out);
-    while (*command != '\0') {
-        const char *character = command;
-        char safe[8];
-        wl_next_character(&command);
-        fputs(wl_text_printable(safe, sizeof safe, character, (size_t)(command - character)), out);
-    }
-    fputs("\n\n", out);
-}
-
-static void put_reproduction(FILE *out, const struct wl_model *model)
+static void put_reproduction(struct wl_doc *doc, const struct wl_model *model)
 {
     const char *command = wl_model_meta(model, "command");
-    fputs("\n## Repeating the run\n\n", out);
-    if (command != NULL && *command != '\0') {
-        fputs("The session records this command:\n\n", out);
-        put_command(out, command);
-    } else {
-        fputs("The session does not record its command. ", out);
+    const bool has_command = command != NULL && *command != '\0';
+    wl_doc_text(doc, WL_DOC_SECTION, "Repeating the run");
+    wl_doc_text(doc, WL_DOC_PARAGRAPH,
+                has_command ? "The session records this command:"
+                            : "The session does not record its command.");
+    if (has_command)
+        wl_doc_text(doc, WL_DOC_CODE, command);
+    fprintf(wl_doc_raw(doc),
+            doc->form == WL_FORM_HTML ? "<p>%s <code>%s</code>.</p>\n" : "%s `%s`.\n",
+            "To send the same keys with the same timing, give the session file to",
+            "wirelag run TARGET --like FILE");
+}
+
+void wl_put_evidence(struct wl_doc *doc, const struct wl_model *model)
+{
+    put_counts(doc, model);
+    put_timings(doc, model);
+    wl_doc_text(doc, WL_DOC_SECTION, "Notes");
+    wl_put_incidents(doc, model);
+    for (const struct wl_group *group = NULL; (group = wl_model_next_group(model, group));) {
+        wl_doc_text(doc, WL_DOC_TITLE, wl_group_title(group).text);
+        wl_doc_put(doc, WL_DOC_ITEM, "%s.",
+                   wl_traffic_phrase(wl_group_summary(group, WL_WHOLE)).text);
+        wl_put_findings(doc, model, group);
     }
-    fputs("To send the same keys with the same timing, give the session file to "
-          "`wirelag run TARGET --like FILE`.\n",
-          out);
+    put_limits(doc, model);
+    put_reproduction(doc, model);
 }
 
 enum wl_status wl_report_markdown(FILE *out, const struct wl_model *model, struct wl_error *err)
 {
     if (wl_model_refine(model, err) != WL_OK)
         return WL_ERR_FILE;
-    fputs("# Keystroke latency\n\n", out);
-    wl_each_caveat(out, model, put_paragraph);
-    put_environment(out, model);
-    put_counts(out, model);
-    put_timings(out, model);
-    put_findings(out, model);
-    put_limits(out, model);
-    put_reproduction(out, model);
+    struct wl_doc doc = {out, .form = WL_FORM_MARKDOWN};
+    fputs("# Keystroke latency\n", wl_doc_raw(&doc));
+    wl_put_caveats(&doc, model);
+    wl_put_environment(&doc, model);
+    wl_put_evidence(&doc, model);
     return wl_finish_output(out, err);
 }

@@ -2,8 +2,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "wirelag/compare.h"
-#include "wirelag/text.h"
 #include "words.h"
 
 /* Those that can move a figure. The seed, the count and the time of day are expected to differ. */
@@ -194,13 +192,10 @@ static struct wl_phrase side_name(const struct wl_side *side, bool with_path)
     return wl_phrase(*label != '\0' ? "%.160s (%.128s)" : "%.160s%s", side->path, label);
 }
 
-const char *wl_pair_title(const struct wl_comparison *comparison, const struct wl_pair *pair,
-                          char *out, size_t size)
+struct wl_phrase wl_pair_title(const struct wl_comparison *comparison, const struct wl_pair *pair)
 {
-    out[0] = '\0';
-    wl_text_append(out, size, "%s against %s, %s",
-                   side_name(&pair->candidate, comparison->source_count > 1).text,
-                   side_name(&pair->baseline, comparison->source_count > 1).text,
-                   wl_workload_name(wl_group_workload(pair->baseline.group)));
-    return out;
+    const bool with_paths = comparison->source_count > 1;
+    return wl_phrase("%s against %s, %s", side_name(&pair->candidate, with_paths).text,
+                     side_name(&pair->baseline, with_paths).text,
+                     wl_workload_name(wl_group_workload(pair->baseline.group)));
 }

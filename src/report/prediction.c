@@ -1,7 +1,7 @@
-#include "prediction.h"
-
+/* What wl_report_what_if asked for. Nothing is written if it was not called. */
 #include "json_values.h"
 #include "wirelag/predict.h"
+#include "words.h"
 
 #define META_WHAT_IF "what_if"
 
@@ -33,35 +33,34 @@ enum wl_status wl_report_what_if(struct wl_model *model, const char *settings, s
     return WL_OK;
 }
 
-void wl_each_prediction(FILE *out, const struct wl_model *model, const struct wl_group *group,
-                        wl_sentence_fn *put)
+void wl_put_prediction(struct wl_doc *doc, const struct wl_model *model,
+                       const struct wl_group *group)
 {
     struct wl_prediction prediction;
     if (!predict(model, group, &prediction))
         return;
     const char *settings = wl_model_meta(model, META_WHAT_IF);
     if (prediction.refusal != NULL) {
-        put(out, wl_phrase("No prediction for %s: %s.", settings, prediction.refusal).text);
+        wl_doc_put(doc, WL_DOC_ITEM, "No prediction for %s: %s.", settings, prediction.refusal);
         return;
     }
     struct wl_phrase sentence = wl_phrase("Predicted for %s, not measured", settings);
     for (enum wl_figure figure = 0; figure < WL_FIGURE_COUNT; figure++)
         if (prediction.figures[figure].median_ns > 0)
-            wl_text_append(sentence.text, sizeof sentence.text, "%s %s %s (p95 %s)",
-                           figure == 0 ? ": median" : ",", wl_figure_name(figure),
-                           wl_time_phrase(prediction.figures[figure].median_ns).text,
-                           wl_time_phrase(prediction.figures[figure].p95_ns).text);
-    put(out, wl_phrase("%s.", sentence.text).text);
+            wl_phrase_add(&sentence, "%s %s %s (p95 %s)", figure == 0 ? ": median" : ",",
+                          wl_figure_name(figure),
+                          wl_time_phrase(prediction.figures[figure].median_ns).text,
+                          wl_time_phrase(prediction.figures[figure].p95_ns).text);
+    wl_doc_put(doc, WL_DOC_ITEM, "%s.", sentence.text);
 }
 
-json_t *wl_json_with_prediction(json_t *entry, const struct wl_model *model,
-                                const struct wl_group *group)
+json_t *wl_prediction_json(const struct wl_model *model, const struct wl_group *group)
 {
     struct wl_prediction prediction;
     if (!predict(model, group, &prediction))
-        return entry;
+        return json_null();
     if (prediction.refusal != NULL)
-        return wl_json_with(entry, "prediction_refused", json_string(prediction.refusal));
+        return json_pack("{ss}", "prediction_refused", prediction.refusal);
     json_t *figures = json_object();
     for (enum wl_figure figure = 0; figure < WL_FIGURE_COUNT; figure++)
         if (prediction.figures[figure].median_ns > 0)
@@ -69,5 +68,5 @@ json_t *wl_json_with_prediction(json_t *entry, const struct wl_model *model,
                                    json_pack("{so so}", "median",
                                              wl_json_us(prediction.figures[figure].median_ns),
                                              "p95", wl_json_us(prediction.figures[figure].p95_ns)));
-    return wl_json_with(entry, "prediction", figures);
+    return json_pack("{so}", "prediction", figures);
 }

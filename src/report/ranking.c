@@ -2,18 +2,15 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
-#include "wirelag/kinds.h"
 #include "words.h"
-
-enum { LABEL_AND_VERDICT_COLUMNS = 34 }; /* what the figures leave of 80 */
 
 struct entry {
     size_t segment;
+    const char *label;
     const struct wl_summary *summary;
-    double missed_share; /* of the keys: lost or wrong */
-    double median_ns;    /* infinite without data */
+    bool missed;      /* some keys: they were lost or wrong */
+    double median_ns; /* infinite without data */
 };
 
 static int by_merit(const void *left, const void *right)
@@ -22,8 +19,8 @@ static int by_merit(const void *left, const void *right)
     const struct entry *b = right;
     if (isinf(a->median_ns) != isinf(b->median_ns))
         return isinf(a->median_ns) ? 1 : -1;
-    if ((a->missed_share > 0) != (b->missed_share > 0))
-        return a->missed_share > 0 ? 1 : -1;
+    if (a->missed != b->missed)
+        return a->missed ? 1 : -1;
     if (a->median_ns != b->median_ns)
         return a->median_ns < b->median_ns ? -1 : 1;
     return a->segment < b->segment ? -1 : 1;
@@ -49,15 +46,6 @@ static enum wl_figure figure_to_rank(const struct entry *entries, size_t count)
                                        : WL_FIGURE_RTT;
 }
 
-static void score(struct entry *entry, enum wl_figure figure)
-{
-    const struct wl_counts *counts = &entry->summary->counts;
-    const struct wl_stats *stats = &entry->summary->figures[figure];
-    const uint64_t missed = counts->status[WL_OUTCOME_LOST] + counts->status[WL_OUTCOME_WRONG];
-    entry->missed_share = missed > 0 ? (double)missed / (double)counts->sent : 0;
-    entry->median_ns = stats->count > 0 ? stats->median.ns : INFINITY;
-}
-
 static struct wl_phrase against_best(const struct entry *best, const struct entry *entry,
                                      enum wl_figure figure)
 {
@@ -69,79 +57,52 @@ static struct wl_phrase against_best(const struct entry *best, const struct entr
         return wl_phrase("best");
     struct wl_phrase phrase = wl_call_phrase(&verdict);
     if (wl_verdict_is_shown(&verdict))
-        wl_text_append(phrase.text, sizeof phrase.text, ": %s (%s)",
-                       wl_change_phrase(&verdict, verdict.difference).text,
-                       wl_interval_phrase(&verdict).text);
+        wl_phrase_add(&phrase, ": %s (%s)", wl_change_phrase(&verdict, verdict.difference).text,
+                      wl_interval_phrase(&verdict).text);
     const struct wl_outlook outlook = wl_outlook_of(best->summary, entry->summary);
     const struct wl_verdict *other =
         outlook.lead.call != verdict.call ? &outlook.lead : &outlook.against;
     if (wl_verdict_is_shown(other) && wl_verdict_is_time(other))
-        wl_text_append(phrase.text, sizeof phrase.text, "; but %s %s",
-                       wl_subject_name(other->subject),
-                       wl_change_phrase(other, other->difference).text);
+        wl_phrase_add(&phrase, "; but %s %s", wl_subject_name(other->subject),
+                      wl_change_phrase(other, other->difference).text);
     if (wl_verdict_loss(best->summary, entry->summary).call == WL_CALL_WORSE)
-        wl_text_append(phrase.text, sizeof phrase.text, "; more lost");
+        wl_phrase_add(&phrase, "; more lost");
     return phrase;
 }
 
-static struct wl_phrase cell(const struct wl_stats *stats, double ns)
-{
-    return stats->count > 0 ? wl_time_phrase(ns) : wl_phrase("-");
-}
-
-static struct wl_phrase label_of(const struct wl_model *model, const struct entry *entry)
-{
-    return wl_for_terminal(wl_label_or_none(wl_model_segment_label(model, entry->segment)));
-}
-
-static void put_table(FILE *out, const struct wl_model *model, const struct entry *entries,
-                      size_t count, enum wl_figure figure)
+static void put_table(struct wl_doc *doc, const struct entry *entries, size_t count,
+                      enum wl_figure figure)
 {
     const enum wl_figure beside = figure == WL_FIGURE_SETTLE ? WL_FIGURE_RTT : WL_FIGURE_SETTLE;
-    int label_columns = sizeof "segment" - 1;
+    struct wl_column columns[] = {{"", count > 99 ? 3 : 2},
+                                  {"segment", -1},
+                                  {"keys", 5},
+                                  {"lost", 5},
+                                  {"median", 8},
+                                  {"p95", 8},
+                                  {wl_figure_name(beside), 8},
+                                  {"against the best (95%)", 0}};
+    for (size_t i = 0; i < count; i++)
+        wl_column_fit(&columns[1], entries[i].label);
+    wl_doc_table(doc, "", columns, WL_COUNT(columns));
     for (size_t i = 0; i < count; i++) {
-        const struct wl_phrase label = label_of(model, &entries[i]);
-        const int columns = wl_columns(label.text, strlen(label.text), false);
-        label_columns = columns > label_columns ? columns : label_columns;
-    }
-    fprintf(out, "     %-*s %5s %5s %8s %8s %8s  %s\n", label_columns, "segment", "keys", "lost",
-            "median", "p95", wl_figure_name(beside), "against the best (95%)");
-    for (size_t i = 0; i < count; i++) {
-        const struct wl_summary *summary = entries[i].summary;
-        const struct wl_stats *stats = &summary->figures[figure];
-        const struct wl_stats *other = &summary->figures[beside];
-        fprintf(out, "%3zu  ", i + 1);
-        wl_put_padded(out, label_of(model, &entries[i]).text, label_columns);
-        fprintf(out, " %5" PRIu64 " %5" PRIu64 " %8s %8s %8s", summary->counts.sent,
-                summary->counts.status[WL_OUTCOME_LOST], cell(stats, stats->median.ns).text,
-                cell(stats, stats->p95.ns).text, cell(other, other->median.ns).text);
+        const struct wl_counts *counts = &entries[i].summary->counts;
+        const struct wl_stats *figures = entries[i].summary->figures;
+        wl_count_cell(doc, i + 1);
+        wl_cell(doc, entries[i].label);
+        wl_count_cell(doc, counts->sent);
+        wl_count_cell(doc, counts->status[WL_OUTCOME_LOST]);
+        wl_cell_if(doc, figures[figure].count > 0, wl_time_phrase(figures[figure].median.ns));
+        wl_cell_if(doc, figures[figure].count > 0, wl_time_phrase(figures[figure].p95.ns));
+        wl_cell_if(doc, figures[beside].count > 0, wl_time_phrase(figures[beside].median.ns));
         struct wl_phrase rest = against_best(entries, &entries[i], figure);
-        if (summary->counts.slow > 0)
-            wl_text_append(rest.text, sizeof rest.text, "; %" PRIu64 " slow", summary->counts.slow);
-        for (enum wl_outcome outcome = WL_OUTCOME_WRONG; outcome <= WL_OUTCOME_UNKNOWN; outcome++) {
-            if (summary->counts.status[outcome] > 0)
-                wl_text_append(rest.text, sizeof rest.text, "; %" PRIu64 " %s",
-                               summary->counts.status[outcome], wl_outcome_name(outcome));
-        }
-        const bool fits = label_columns + (int)strlen(rest.text) <= LABEL_AND_VERDICT_COLUMNS;
-        fputs(fits ? "" : "\n", out);
-        wl_put_indented(out, fits ? 2 : 7, rest.text);
-    }
-}
-
-static void put_pacings(FILE *out, const struct wl_model *model, const struct entry *entries,
-                        size_t count)
-{
-    const char *gap = "\n";
-    for (size_t i = 0; i < count; i++) {
-        if (!wl_pacing_is_known(&entries[i].summary->pacing))
-            continue;
-        fputs(gap, out);
-        wl_put_indented(out, 5,
-                        wl_phrase("%s: %s", label_of(model, &entries[i]).text,
-                                  wl_pacing_text(&entries[i].summary->pacing).text)
-                            .text);
-        gap = "";
+        if (counts->slow > 0)
+            wl_phrase_add(&rest, "; %" PRIu64 " slow", counts->slow);
+        for (enum wl_outcome outcome = WL_OUTCOME_WRONG; outcome <= WL_OUTCOME_UNKNOWN; outcome++)
+            if (counts->status[outcome] > 0)
+                wl_phrase_add(&rest, "; %" PRIu64 " %s", counts->status[outcome],
+                              wl_outcome_name(outcome));
+        wl_cell(doc, rest.text);
     }
 }
 
@@ -152,27 +113,33 @@ static size_t gather(const struct wl_model *model, enum wl_workload workload, st
     for (size_t segment = 0; segment < wl_model_segment_count(model); segment++) {
         const struct wl_group *group = wl_model_group(model, segment, workload);
         if (group != NULL)
-            entries[count++] =
-                (struct entry){.segment = segment, .summary = wl_group_summary(group, WL_WHOLE)};
+            entries[count++] = (struct entry){segment, wl_label_or_none(wl_group_label(group)),
+                                              .summary = wl_group_summary(group, WL_WHOLE)};
     }
     return count;
 }
 
-static void rank_workload(FILE *out, const struct wl_model *model, enum wl_workload workload,
-                          struct entry *entries, size_t count)
+static void rank_workload(struct wl_doc *doc, enum wl_workload workload, struct entry *entries,
+                          size_t count)
 {
     const enum wl_figure figure = figure_to_rank(entries, count);
     bool any_missed = false;
-    for (size_t i = 0; i < count; i++) {
-        score(&entries[i], figure);
-        any_missed |= entries[i].missed_share > 0;
+    for (struct entry *entry = entries; entry < entries + count; entry++) {
+        const uint64_t *status = entry->summary->counts.status;
+        const struct wl_stats *stats = &entry->summary->figures[figure];
+        entry->missed = status[WL_OUTCOME_LOST] + status[WL_OUTCOME_WRONG] > 0;
+        entry->median_ns = stats->count > 0 ? stats->median.ns : INFINITY;
+        any_missed |= entry->missed;
     }
     qsort(entries, count, sizeof *entries, by_merit);
-    fprintf(out, "%s, ranked by median %s time%s:\n\n", wl_workload_name(workload),
+    fprintf(doc->out, "%s, ranked by median %s time%s:\n", wl_workload_name(workload),
             wl_figure_name(figure),
             any_missed ? "; settings with lost or wrong keys come last" : "");
-    put_table(out, model, entries, count, figure);
-    put_pacings(out, model, entries, count);
+    put_table(doc, entries, count, figure);
+    for (const struct entry *entry = entries; entry < entries + count; entry++)
+        if (wl_pacing_is_known(&entry->summary->pacing))
+            wl_doc_put(doc, WL_DOC_ITEM, "%s: %s", entry->label,
+                       wl_pacing_text(&entry->summary->pacing).text);
 }
 
 /* The kind of key whose median settle time differs most by segment. */
@@ -197,14 +164,13 @@ static enum wl_workload most_changed_kind(const struct wl_model *model)
 
 /* Of each workload that is in at `least` so many segments. One kind stands for those in
  * tables. */
-static enum wl_status put_rankings(FILE *out, const struct wl_model *model, size_t least,
+static enum wl_status put_rankings(struct wl_doc *doc, const struct wl_model *model, size_t least,
                                    struct wl_error *err)
 {
     struct entry *entries = calloc(wl_model_segment_count(model) + 1, sizeof *entries);
     if (entries == NULL)
         return wl_fail(err, WL_ERR_FILE, "out of memory for the ranking");
     const enum wl_workload most_changed = most_changed_kind(model);
-    bool any = false;
     for (enum wl_workload workload = 0; workload < WL_WORKLOAD_COUNT; workload++) {
         const size_t count = gather(model, workload, entries);
         if (workload == WL_WORKLOAD_IDLE || count < least)
@@ -213,32 +179,33 @@ static enum wl_status put_rankings(FILE *out, const struct wl_model *model, size
             wl_is_in_a_table(model, wl_model_group(model, entries->segment, workload));
         if (in_a_table && workload != most_changed)
             continue;
-        fputs(any || least > 1 ? "\n" : "", out);
+        FILE *out = wl_doc_raw(doc);
         if (in_a_table && count > 1)
             fprintf(out, "The kind of key that differs most is %s.\n", wl_workload_name(workload));
-        rank_workload(out, model, workload, entries, count);
-        any = true;
+        rank_workload(doc, workload, entries, count);
     }
     free(entries);
-    if (!any && least == 1)
-        fputs("No keys to rank.\n", out);
     return WL_OK;
 }
 
 enum wl_status wl_report_closing(FILE *out, const struct wl_model *model, struct wl_error *err)
 {
-    if (wl_report_text(out, model, err) != WL_OK || put_rankings(out, model, 2, err) != WL_OK)
+    struct wl_doc doc = {out, .last = WL_DOC_RAW};
+    if (wl_report_text(out, model, err) != WL_OK || put_rankings(&doc, model, 2, err) != WL_OK)
         return WL_ERR_FILE;
     return wl_finish_output(out, err);
 }
 
 enum wl_status wl_report_ranking(FILE *out, const struct wl_model *model, struct wl_error *err)
 {
-    if (wl_model_refine(model, err) != WL_OK || put_rankings(out, model, 1, err) != WL_OK)
+    struct wl_doc doc = {out, .form = WL_FORM_TEXT};
+    if (wl_model_refine(model, err) != WL_OK || put_rankings(&doc, model, 1, err) != WL_OK)
         return WL_ERR_FILE;
-    wl_put_untried(out, model);
-    wl_each_caveat(out, model, wl_put_note);
-    wl_each_incident(out, model, wl_put_note);
-    wl_put_kinds(out, model);
+    if (doc.last == WL_DOC_NOTHING)
+        wl_doc_text(&doc, WL_DOC_PARAGRAPH, "No keys to rank.");
+    wl_put_untried(&doc, model);
+    wl_put_caveats(&doc, model);
+    wl_put_incidents(&doc, model);
+    wl_put_kinds(&doc, model);
     return wl_finish_output(out, err);
 }

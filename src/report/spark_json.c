@@ -4,27 +4,22 @@
 #include "json_values.h"
 #include "wirelag/spark_report.h"
 
-static json_t *with_real(json_t *object, const char *key, double value, int decimals)
+static json_t *real(double value, int decimals)
 {
     const double scale = pow(10, decimals);
-    if (isfinite(value))
-        object = wl_json_with(object, key, json_real(round(value * scale) / scale + 0.0));
-    return object;
+    return isfinite(value) ? json_real(round(value * scale) / scale + 0.0) : json_null();
 }
 
-static json_t *with_time(json_t *object, const struct wl_spark_run *run,
-                         enum wl_spark_series series, size_t row)
+static json_t *time_json(const struct wl_spark_run *run, enum wl_spark_series series, size_t row)
 {
     const struct wl_spark_time *time = &run->rows[row].times[series];
     const bool tx = wl_spark_series_is_tx(series);
-    object = with_real(object, tx ? "tx_us" : "rx_us", time->max_us, 3);
-    object = with_real(object, tx ? "tx_residual_us" : "rx_residual_us",
-                       wl_spark_residual_us(run, series, row), 3);
-    object = with_real(object, tx ? "tx_average_us" : "rx_average_us", time->average_us, 3);
-    object = with_real(object, tx ? "tx_min_us" : "rx_min_us", time->min_us, 3);
-    if (time->count > 0)
-        object = wl_json_with(object, tx ? "tx_count" : "rx_count", json_integer(time->count));
-    return object;
+    return WL_OBJECT(
+        {tx ? "tx_us" : "rx_us", real(time->max_us, 3)},
+        {tx ? "tx_residual_us" : "rx_residual_us", real(wl_spark_residual_us(run, series, row), 3)},
+        {tx ? "tx_average_us" : "rx_average_us", real(time->average_us, 3)},
+        {tx ? "tx_min_us" : "rx_min_us", real(time->min_us, 3)},
+        {tx ? "tx_count" : "rx_count", wl_json_if(time->count > 0, json_integer(time->count))});
 }
 
 static json_t *scenarios_json(const struct wl_spark_run *run)
@@ -39,17 +34,14 @@ static json_t *scenarios_json(const struct wl_spark_run *run)
                 damaged = wl_json_append(damaged, json_integer(run->rows[row].payload));
             if (isnan(run->rows[row].times[first].max_us))
                 continue;
-            json_t *object = json_pack("{si}", "payload", (int)run->rows[row].payload);
-            object = with_time(object, run, first, row);
-            if (first == WL_SPARK_3_TX)
-                object = with_time(object, run, WL_SPARK_3_RX, row);
-            rows = wl_json_append(rows, object);
+            json_t *rx = first == WL_SPARK_3_TX ? time_json(run, WL_SPARK_3_RX, row) : json_null();
+            rows = wl_json_append(rows, WL_OBJECT({"payload", json_integer(run->rows[row].payload)},
+                                                  {NULL, time_json(run, first, row)}, {NULL, rx}));
         }
-        if (rows == NULL || damaged == NULL || json_array_size(rows) + json_array_size(damaged) > 0)
-            scenarios = wl_json_append(
-                scenarios, json_pack("{sisOsO}", "id", id, "rows", rows, "damaged", damaged));
-        json_decref(rows);
-        json_decref(damaged);
+        const bool any = !rows || !damaged || json_array_size(rows) + json_array_size(damaged) > 0;
+        scenarios = wl_json_append(
+            scenarios, wl_json_if(any, WL_OBJECT({"id", json_integer(id)}, {"rows", rows},
+                                                 {"damaged", damaged})));
     }
     return scenarios;
 }
@@ -58,39 +50,31 @@ static json_t *constants_json(const double values[WL_SPARK_CONSTANT_COUNT])
 {
     json_t *object = json_object();
     for (enum wl_spark_constant i = 0; i < WL_SPARK_CONSTANT_COUNT; i++)
-        object = with_real(object, wl_spark_constant_info(i)->key, values[i],
-                           wl_spark_constant_info(i)->decimals);
+        object = wl_json_with(object, wl_spark_constant_info(i)->key,
+                              real(values[i], wl_spark_constant_info(i)->decimals));
     return object;
 }
 
-static json_t *with_links(json_t *object, const double us[WL_SPARK_LINK_COUNT])
+static json_t *links_json(const double us[WL_SPARK_LINK_COUNT])
 {
-    static const char *const keys[WL_SPARK_LINK_COUNT] = {"tx_us", "rx_us", "rx_tx_us"};
-    for (size_t link = 0; link < WL_SPARK_LINK_COUNT; link++)
-        object = with_real(object, keys[link], us[link], 3);
-    return object;
+    return WL_OBJECT({"tx_us", real(us[WL_SPARK_TX], 3)}, {"rx_us", real(us[WL_SPARK_RX], 3)},
+                     {"rx_tx_us", real(us[WL_SPARK_RX_TX], 3)});
 }
 
 static json_t *estimate_json(const struct wl_spark_run *run, const struct wl_spark_budget *budget)
 {
     const struct wl_spark_estimate estimate = wl_spark_estimate(run, budget);
-    json_t *object =
-        json_pack("{sisisisfsb}", "tx_bytes", (int)budget->tx_bytes, "rx_bytes",
-                  (int)budget->rx_bytes, "mac_header_bytes", (int)budget->mac_header_bytes,
-                  "margin_percent", budget->margin_percent, "extrapolated", estimate.extrapolated);
-    object = with_links(object, estimate.bare_us);
-    return wl_json_with(object, "with_margin", with_links(json_object(), estimate.with_margin_us));
+    return WL_OBJECT(
+        {"tx_bytes", json_integer(budget->tx_bytes)}, {"rx_bytes", json_integer(budget->rx_bytes)},
+        {"mac_header_bytes", json_integer(budget->mac_header_bytes)},
+        {"margin_percent", json_real(budget->margin_percent)},
+        {"extrapolated", json_boolean(estimate.extrapolated)}, {NULL, links_json(estimate.bare_us)},
+        {"with_margin", links_json(estimate.with_margin_us)});
 }
 
 static json_t *slot_json(const struct wl_spark_run *run, const struct wl_spark_budget *budget)
 {
     static const char *const keys[WL_SPARK_LINK_COUNT] = {"tx", "rx", "rx_tx"};
-    json_t *object = json_pack("{sfsssisf}", "slot_us", (double)budget->slot_ns / 1000, "counts",
-                               budget->air_ns > 0 ? "processing and air time" : "processing time",
-                               "mac_header_bytes", (int)budget->mac_header_bytes, "margin_percent",
-                               budget->margin_percent);
-    if (budget->air_ns > 0)
-        object = with_real(object, "air_time_us", (double)budget->air_ns / 1000, 3);
     json_t *fits = json_object();
     json_t *largest = json_object();
     for (enum wl_spark_link link = 0; link < WL_SPARK_LINK_COUNT; link++) {
@@ -100,8 +84,13 @@ static json_t *slot_json(const struct wl_spark_run *run, const struct wl_spark_b
         if (bytes >= 0)
             largest = wl_json_with(largest, keys[link], json_integer(bytes));
     }
-    object = wl_json_with(object, "fits", fits);
-    return wl_json_with(object, "max_payload", largest);
+    return WL_OBJECT(
+        {"slot_us", json_real((double)budget->slot_ns / 1000)},
+        {"counts", json_string(budget->air_ns > 0 ? "processing and air time" : "processing time")},
+        {"mac_header_bytes", json_integer(budget->mac_header_bytes)},
+        {"margin_percent", json_real(budget->margin_percent)},
+        {"air_time_us", wl_json_if(budget->air_ns > 0, real((double)budget->air_ns / 1000, 3))},
+        {"fits", fits}, {"max_payload", largest});
 }
 
 static json_t *entry_name_json(const struct wl_spark_entry *entry)
@@ -112,38 +101,28 @@ static json_t *entry_name_json(const struct wl_spark_entry *entry)
 static json_t *run_json(const struct wl_spark_entry *entry, const struct wl_spark_budget *budget)
 {
     const struct wl_spark_run *run = entry->run;
-    json_t *object = entry_name_json(entry);
-    object = wl_json_with(object, "complete", json_boolean(run->complete));
-    object = wl_json_with(object, "state", json_string(wl_spark_state_name(run->state)));
-    if (run->state == WL_SPARK_FAILED)
-        object = wl_json_with(object, "error_code", json_integer(run->error_code));
-    object = wl_json_with(object, "joined_late", json_boolean(run->joined_late));
-    object = wl_json_with(object, "dual_radio", json_boolean(run->dual_radio));
-    object = wl_json_with(object, "statistic", json_string("max"));
-    object = wl_json_with(object, "scenarios", scenarios_json(run));
-    object = wl_json_with(object, "constants", constants_json(run->constants));
-    object = wl_json_with(object, "printed", constants_json(run->printed));
-    object = wl_json_with(object, "derived", constants_json(run->derived));
-
     json_t *disagreements = json_array();
     for (enum wl_spark_constant i = 0; i < WL_SPARK_CONSTANT_COUNT; i++)
         if (run->disagrees[i])
             disagreements =
                 wl_json_append(disagreements, json_string(wl_spark_constant_info(i)->key));
-    object = wl_json_with(object, "disagreements", disagreements);
     json_t *warnings = json_array();
     for (size_t i = 0; i < run->note_count && i < WL_SPARK_NOTES; i++)
         warnings = wl_json_append(warnings, json_string(run->notes[i]));
     char shortfall[WL_SPARK_SHORTFALL_SIZE];
     if (wl_spark_budget_is_asked(budget) && wl_spark_shortfall(run, budget, shortfall))
         warnings = wl_json_append(warnings, json_string(shortfall));
-    object = wl_json_with(object, "warnings", warnings);
-
-    if (budget->has_payload)
-        object = wl_json_with(object, "estimate", estimate_json(run, budget));
-    if (budget->slot_ns > 0)
-        object = wl_json_with(object, "slot", slot_json(run, budget));
-    return object;
+    return WL_OBJECT(
+        {NULL, entry_name_json(entry)}, {"complete", json_boolean(run->complete)},
+        {"state", json_string(wl_spark_state_name(run->state))},
+        {"error_code", wl_json_if(run->state == WL_SPARK_FAILED, json_integer(run->error_code))},
+        {"joined_late", json_boolean(run->joined_late)},
+        {"dual_radio", json_boolean(run->dual_radio)}, {"statistic", json_string("max")},
+        {"scenarios", scenarios_json(run)}, {"constants", constants_json(run->constants)},
+        {"printed", constants_json(run->printed)}, {"derived", constants_json(run->derived)},
+        {"disagreements", disagreements}, {"warnings", warnings},
+        {"estimate", budget->has_payload ? estimate_json(run, budget) : json_null()},
+        {"slot", budget->slot_ns > 0 ? slot_json(run, budget) : json_null()});
 }
 
 static json_t *comparison_json(const struct wl_spark_report *report)
@@ -153,13 +132,12 @@ static json_t *comparison_json(const struct wl_spark_report *report)
     json_t *rows = json_array();
     for (size_t i = 0; i < comparison.count; i++) {
         const struct wl_spark_change *change = &comparison.changes[i];
-        json_t *row = json_pack(
-            "{sisssi}", "scenario", (int)wl_spark_series_scenario(change->series), "direction",
-            wl_spark_series_is_tx(change->series) ? "tx" : "rx", "payload", (int)change->payload);
-        row = with_real(row, "before_us", change->before_us, 3);
-        row = with_real(row, "after_us", change->after_us, 3);
-        row = with_real(row, "change_us", change->change_us, 3);
-        row = with_real(row, "change_percent", change->change_percent, 3);
+        json_t *row = WL_OBJECT(
+            {"scenario", json_integer(wl_spark_series_scenario(change->series))},
+            {"direction", json_string(wl_spark_series_is_tx(change->series) ? "tx" : "rx")},
+            {"payload", json_integer(change->payload)}, {"before_us", real(change->before_us, 3)},
+            {"after_us", real(change->after_us, 3)}, {"change_us", real(change->change_us, 3)},
+            {"change_percent", real(change->change_percent, 3)});
         rows = wl_json_append(rows, row);
     }
     return json_pack("{sososo}", "before", entry_name_json(report->before), "after",
@@ -171,8 +149,6 @@ json_t *wl_spark_json(const struct wl_spark_report *report)
     json_t *runs = json_array();
     for (size_t i = 0; i < report->count; i++)
         runs = wl_json_append(runs, run_json(&report->entries[i], &report->budget));
-    json_t *root = json_pack("{so}", "runs", runs);
-    if (report->before != NULL)
-        root = wl_json_with(root, "comparison", comparison_json(report));
-    return root;
+    return WL_OBJECT({"runs", runs}, {"comparison", report->before != NULL ? comparison_json(report)
+                                                                           : json_null()});
 }

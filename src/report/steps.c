@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "wirelag/trend.h"
+#include "wirelag/compare.h"
 
 #define LEAST_STEP 0.05
 #define FALSE_ALARMS 0.01 /* the share of level series in which a step may be found */

@@ -1,13 +1,11 @@
 /* The pictures. Histograms have a panel for each group, rtt above the line and settle below it, all
  * on one time axis. Each has a background of its own, so it reads the same on any page. */
-#include "svg.h"
-
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
-#include "markup.h"
 #include "wirelag/round.h"
+#include "words.h"
 
 enum {
     WIDTH = 860,
@@ -48,11 +46,24 @@ static const struct {
     int direction; /* of the bars, in the picture's downward y */
 } halves[] = {{WL_FIGURE_RTT, "#0072b2", -1}, {WL_FIGURE_SETTLE, "#c45500", 1}};
 
-static void put_escaped(FILE *out, const char *text, size_t most_characters)
+#define GREY " fill=\"#57606a\""
+#define BOLD " font-weight=\"bold\""
+#define SMALL " font-size=\"11\"" GREY
+#define AT_END " text-anchor=\"end\""
+
+static void put_text(FILE *out, double x, double y, const char *attributes, const char *text)
 {
-    for (size_t characters = 0; *text != '\0' && characters < most_characters; characters++)
-        wl_put_xml_character(out, wl_next_character(&text));
-    fputs(*text != '\0' ? "..." : "", out);
+    fprintf(out, "<text x=\"%.1f\" y=\"%.1f\"%s>", x, y, attributes);
+    wl_put_xml(out, text);
+    fputs("</text>\n", out);
+}
+
+static struct wl_phrase shortened(const char *text, size_t most_characters)
+{
+    const char *end = text;
+    for (size_t characters = 0; *end != '\0' && characters < most_characters; characters++)
+        wl_next_character(&end);
+    return wl_phrase("%.*s%s", (int)(end - text), text, *end != '\0' ? "..." : "");
 }
 
 static void add_panel(struct panels *panels, const struct wl_group *group, struct wl_phrase title)
@@ -139,21 +150,13 @@ static struct wl_phrase tick_phrase(double ns)
     return wl_phrase("%g %s", ns / unit.ns, ns == 0 ? "" : unit.name);
 }
 
-static void put_small(FILE *out, double x, double y, const char *anchor, const char *text)
-{
-    fprintf(out,
-            "<text x=\"%.1f\" y=\"%.1f\" text-anchor=\"%s\" font-size=\"11\" fill=\"#57606a\">", x,
-            y, anchor);
-    wl_put_xml(out, text);
-    fputs("</text>\n", out);
-}
-
 static void put_ticks(FILE *out, const struct axis *axis, int middle)
 {
     for (double ns = -1; (ns = tick_after(axis, ns)) <= axis->to_ns;) {
         fprintf(out, "<path d=\"M%.1f %dv%d\" stroke=\"#e3e6ea\"/>", x_of(axis, ns),
                 middle - BAR_HEIGHT - 2, 2 * BAR_HEIGHT + 6);
-        put_small(out, x_of(axis, ns), middle + BAR_HEIGHT + 17, "middle", tick_phrase(ns).text);
+        put_text(out, x_of(axis, ns), middle + BAR_HEIGHT + 17, SMALL " text-anchor=\"middle\"",
+                 tick_phrase(ns).text);
     }
 }
 
@@ -189,21 +192,18 @@ static void put_half(FILE *out, const struct wl_group *group, const struct axis 
     const struct wl_stats *stats = &wl_group_summary(group, WL_WHOLE)->figures[halves[half].figure];
     const int direction = halves[half].direction;
     const int top = direction < 0 ? middle - BAR_HEIGHT + 10 : middle + 16;
-    fprintf(out, "<text x=\"%d\" y=\"%d\" font-weight=\"bold\" fill=\"%s\">%s</text>\n", MARGIN,
-            top, halves[half].colour, wl_figure_name(halves[half].figure));
+    put_text(out, MARGIN, top, wl_phrase(BOLD " fill=\"%s\"", halves[half].colour).text,
+             wl_figure_name(halves[half].figure));
     if (stats->count == 0) {
-        fprintf(out, "<text x=\"%d\" y=\"%d\">no data</text>\n", MARGIN + 48, top);
+        put_text(out, MARGIN + 48, top, "", "no data");
         return;
     }
     put_bars(out, group, axis, half, middle);
     const char *const names[] = {"median", "p95", "max"};
     const double values_ns[] = {stats->median.ns, stats->p95.ns, (double)stats->max_ns};
     for (int i = 0; i < 3; i++) {
-        fprintf(out,
-                "<text x=\"%d\" y=\"%d\" fill=\"#57606a\">%s</text>"
-                "<text x=\"%d\" y=\"%d\" text-anchor=\"end\">%s</text>\n",
-                MARGIN + 48, top + 15 * i, names[i], PLOT_LEFT - 14, top + 15 * i,
-                wl_time_phrase(values_ns[i]).text);
+        put_text(out, MARGIN + 48, top + 15 * i, GREY, names[i]);
+        put_text(out, PLOT_LEFT - 14, top + 15 * i, AT_END, wl_time_phrase(values_ns[i]).text);
         if (i < 2)
             fprintf(out, "<path d=\"M%.1f %dv%d\" stroke=\"#1f2328\"%s/>\n",
                     x_of(axis, values_ns[i]), middle, direction * (BAR_HEIGHT + 3),
@@ -215,13 +215,10 @@ static void put_panel(FILE *out, const struct wl_group *group, const char *title
                       const struct axis *axis, int top)
 {
     const int middle = top + 32 + BAR_HEIGHT;
-    fprintf(out, "<text x=\"%d\" y=\"%d\" font-size=\"14\" font-weight=\"bold\">", MARGIN,
-            top + 18);
-    put_escaped(out, title, TITLE_CHARACTERS);
-    fprintf(out,
-            "</text>\n<text x=\"%d\" y=\"%d\" text-anchor=\"end\" fill=\"#57606a\">%s</text>\n",
-            PLOT_LEFT + PLOT_WIDTH, top + 18,
-            wl_traffic_phrase(wl_group_summary(group, WL_WHOLE)).text);
+    put_text(out, MARGIN, top + 18, BOLD " font-size=\"14\"",
+             shortened(title, TITLE_CHARACTERS).text);
+    put_text(out, PLOT_LEFT + PLOT_WIDTH, top + 18, AT_END GREY,
+             wl_traffic_phrase(wl_group_summary(group, WL_WHOLE)).text);
     put_ticks(out, axis, middle);
     for (size_t half = 0; half < WL_COUNT(halves); half++)
         put_half(out, group, axis, half, middle);
@@ -242,22 +239,14 @@ static void put_head(FILE *out, const struct wl_model *model)
 {
     const char *target = wl_model_meta(model, "target");
     const char *selection = wl_model_meta(model, WL_META_SELECTION);
-    fprintf(
-        out,
-        "<text x=\"%d\" y=\"32\" font-size=\"18\" font-weight=\"bold\">Keystroke latency%s</text>\n"
-        "<text x=\"%d\" y=\"51\" fill=\"#57606a\">",
-        MARGIN,
-        wl_model_is_simulated(model) ? " of a simulated board"
-        : wl_is_over_network(model)  ? ", network included"
-                                     : "",
-        MARGIN);
-    put_escaped(out,
-                wl_phrase("%s%s%s", selection != NULL ? selection : "",
-                          selection != NULL && target != NULL ? "; " : "",
-                          target != NULL ? target : "")
-                    .text,
-                110);
-    fputs("</text>\n", out);
+    struct wl_phrase what = wl_phrase("%s", selection != NULL ? selection : "");
+    if (target != NULL)
+        wl_list_add(&what, "; ", target);
+    put_text(out, MARGIN, 32, BOLD " font-size=\"18\"",
+             wl_model_is_simulated(model) ? "Keystroke latency of a simulated board"
+             : wl_is_over_network(model)  ? "Keystroke latency, network included"
+                                          : "Keystroke latency");
+    put_text(out, MARGIN, 51, GREY, shortened(what.text, 110).text);
 }
 
 /* With a `model`, under a head that says what was measured. */
@@ -276,9 +265,8 @@ static void put_histograms(FILE *out, const struct panels *panels, const struct 
         wl_phrase("Solid line: median. Dashed: p95. Each histogram is scaled to its tallest bar.%s",
                   axis.logarithmic ? " The time axis is logarithmic." : "");
     if (panels->wanted > PANELS_MAX)
-        wl_text_append(note.text, sizeof note.text, " Only the first %d of %zu are shown.",
-                       PANELS_MAX, panels->wanted);
-    put_small(out, MARGIN, foot, "start", panels->count > 0 ? note.text : "No keys.");
+        wl_phrase_add(&note, " Only the first %d of %zu are shown.", PANELS_MAX, panels->wanted);
+    put_text(out, MARGIN, foot, SMALL, panels->count > 0 ? note.text : "No keys.");
     fputs("</svg>\n", out);
 }
 
@@ -371,7 +359,7 @@ static void put_marks(FILE *out, const struct wl_model *model)
             wl_text_append(name, sizeof name, " and join");
         const int end_x = x + CHARACTER_WIDTH * (int)strlen(name);
         if (x >= free_x && end_x <= WIDTH) {
-            put_small(out, x, TIMELINE_TOP - 18, "start", name);
+            put_text(out, x, TIMELINE_TOP - 18, SMALL, name);
             free_x = end_x;
         }
     }
@@ -387,13 +375,13 @@ void wl_svg_timeline(FILE *out, const struct wl_model *model)
         const double y = TIMELINE_TOP + DOT * (DOTS_DOWN - 1) * (1 - share_of(&axis, ns));
         fprintf(out, "<path d=\"M%d %.1fh%d\" stroke=\"#e3e6ea\"/>", TIMELINE_LEFT, y,
                 DOT * DOTS_ACROSS);
-        put_small(out, TIMELINE_LEFT - 6, y + 4, "end", tick_phrase(ns).text);
+        put_text(out, TIMELINE_LEFT - 6, y + 4, SMALL AT_END, tick_phrase(ns).text);
     }
     put_marks(out, model);
     for (size_t half = 0; half < WL_COUNT(halves); half++)
         put_dots(out, model, &axis, half);
-    put_small(
-        out, MARGIN, foot, "start",
+    put_text(
+        out, MARGIN, foot, SMALL,
         wl_phrase("%" PRIu64
                   " keys in the order of sending. Blue: rtt. Orange: settle. Red, above: lost.%s",
                   wl_model_counts(model)->sent,

@@ -1,6 +1,4 @@
 /* The readable summary, with its histograms. */
-#include "wirelag/text.h"
-
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
@@ -105,20 +103,6 @@ static struct wl_phrase edge_phrase(const struct chart *chart, size_t row)
     return wl_phrase("%.*f %s", decimals, edge_ns / unit_ns, in_ms ? "ms" : "us");
 }
 
-/* Any count above zero gets a mark, however small beside the tallest. */
-static struct wl_phrase bar_phrase(uint64_t count, uint64_t tallest)
-{
-    static const char *const parts[] = {"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
-    const bool utf8 = wl_locale_is_utf8();
-    const double columns = BAR_COLUMNS * (double)count / (double)tallest;
-    const size_t eighths = (size_t)(utf8 ? ceil(8 * columns) : 8 * ceil(columns));
-    struct wl_phrase bar = {""};
-    for (size_t i = 0; i < eighths / 8; i++)
-        wl_text_append(bar.text, sizeof bar.text, "%s", utf8 ? "█" : "#");
-    wl_text_append(bar.text, sizeof bar.text, "%s", parts[eighths % 8]);
-    return bar;
-}
-
 /* Line 0 is the heading. */
 static struct wl_phrase line_of(const struct chart *chart, size_t line)
 {
@@ -131,8 +115,11 @@ static struct wl_phrase line_of(const struct chart *chart, size_t line)
     struct wl_phrase text = wl_phrase("%11s %c", edge_phrase(chart, line - 1).text,
                                       line <= chart->body_rows ? '|' : ':');
     if (count > 0)
-        wl_text_append(text.text, sizeof text.text, " %s %" PRIu64,
-                       bar_phrase(count, chart->tallest).text, count);
+        wl_phrase_add(
+            &text, " %s %" PRIu64,
+            wl_bar_phrase(BAR_COLUMNS * (double)count / (double)chart->tallest, wl_locale_is_utf8())
+                .text,
+            count);
     return text;
 }
 
@@ -141,93 +128,64 @@ static void put_bars(FILE *out, const struct wl_group *group)
     const struct chart left = chart_of(group, WL_FIGURE_RTT);
     const struct chart right = chart_of(group, WL_FIGURE_SETTLE);
     for (size_t line = 0; line <= left.rows || line <= right.rows; line++) {
-        const struct wl_phrase right_text = line_of(&right, line);
-        wl_put_padded(out, line_of(&left, line).text, *right_text.text ? CHART_COLUMNS : 0);
-        fprintf(out, "%s\n", right_text.text);
+        const struct wl_phrase texts[] = {line_of(&left, line), line_of(&right, line)};
+        const int spare = CHART_COLUMNS - wl_columns(texts[0].text, strlen(texts[0].text), false);
+        fprintf(out, "%s%*s%s\n", texts[0].text, *texts[1].text && spare > 0 ? spare : 0, "",
+                texts[1].text);
     }
 }
 
-static void put_paragraph(FILE *out, const char *sentence)
+static void put_group(struct wl_doc *doc, const struct wl_model *model,
+                      const struct wl_group *group)
 {
-    wl_put_indented(out, 0, sentence);
-}
-
-static void put_finding(FILE *out, const char *sentence)
-{
-    wl_put_indented(out, 2, sentence);
-}
-
-static bool put_table(FILE *out, const struct wl_summary *summary)
-{
-    bool any = false;
+    static const struct wl_column columns[] = {{"", -7},    {"min", 9},   {"median", 9},
+                                               {"p95", 9},  {"p99", 9},   {"max", 9},
+                                               {"mean", 9}, {"stddev", 9}};
+    const struct wl_summary *summary = wl_group_summary(group, WL_WHOLE);
+    wl_doc_put(doc, WL_DOC_TITLE, "%s: %s", wl_group_title(group).text,
+               wl_traffic_phrase(summary).text);
     for (enum wl_figure figure = 0; figure < WL_FIGURE_COUNT; figure++) {
         const struct wl_stats *stats = &summary->figures[figure];
         if (stats->count == 0)
             continue;
-        if (!any)
-            fprintf(out, "\n%9s %9s %9s %9s %9s %9s %9s %9s\n", "", "min", "median", "p95", "p99",
-                    "max", "mean", "stddev");
-        any = true;
+        if (doc->last != WL_DOC_TABLE)
+            wl_doc_table(doc, "  ", columns, WL_COUNT(columns));
         const double values_ns[] = {(double)stats->min_ns, stats->median.ns,      stats->p95.ns,
                                     stats->p99_ns,         (double)stats->max_ns, stats->mean_ns,
                                     stats->stddev_ns};
-        fprintf(out, "  %-7s", wl_figure_name(figure));
+        wl_cell(doc, wl_figure_name(figure));
         for (size_t i = 0; i < WL_COUNT(values_ns); i++)
-            fprintf(out, " %9s", wl_time_phrase(values_ns[i]).text);
-        fputc('\n', out);
+            wl_cell(doc, wl_time_phrase(values_ns[i]).text);
     }
-    return any;
-}
-
-static void put_group(FILE *out, const struct wl_model *model, const struct wl_group *group)
-{
-    const struct wl_summary *summary = wl_group_summary(group, WL_WHOLE);
-    fprintf(out, "%s: %s\n", wl_for_terminal(wl_group_title(group).text).text,
-            wl_traffic_phrase(summary).text);
-    if (put_table(out, summary)) {
-        fputc('\n', out);
-        put_bars(out, group);
-        fputc('\n', out);
-    }
-    wl_each_finding(out, model, group, put_finding);
-    wl_each_cause(out, model, group, put_finding);
-}
-
-static bool put_heading(FILE *out, const struct wl_model *model)
-{
-    const char *target = wl_model_meta(model, "target");
-    const char *profile = wl_model_meta(model, "profile");
-    const char *started = wl_model_meta(model, "started");
-    if (target != NULL)
-        put_paragraph(out, wl_phrase("Target: %.300s%s%.200s%s%.40s", target,
-                                     profile ? ", profile " : "", profile ? profile : "",
-                                     started ? ", " : "", started ? started : "")
-                               .text);
-    wl_each_caveat(out, model, put_paragraph);
-    return target != NULL || wl_model_is_simulated(model) ||
-           wl_model_meta(model, WL_META_SELECTION) != NULL;
+    if (doc->last == WL_DOC_TABLE)
+        put_bars(wl_doc_raw(doc), group);
+    wl_put_findings(doc, model, group);
 }
 
 enum wl_status wl_report_text(FILE *out, const struct wl_model *model, struct wl_error *err)
 {
     if (wl_model_refine(model, err) != WL_OK)
         return WL_ERR_FILE;
-    bool needs_gap = put_heading(out, model);
-    for (const struct wl_group *group = NULL; (group = wl_model_next_group(model, group));) {
-        if (wl_is_in_a_table(model, group))
-            continue;
-        fputs(needs_gap ? "\n" : "", out);
-        put_group(out, model, group);
-        needs_gap = true;
-    }
+    struct wl_doc doc = {out, .form = WL_FORM_TEXT};
+    const char *target = wl_model_meta(model, "target");
+    const char *profile = wl_model_meta(model, "profile");
+    const char *started = wl_model_meta(model, "started");
+    if (target != NULL)
+        wl_doc_put(&doc, WL_DOC_CAVEAT, "Target: %.300s%s%.200s%s%.40s", target,
+                   profile ? ", profile " : "", profile ? profile : "", started ? ", " : "",
+                   started ? started : "");
+    wl_put_caveats(&doc, model);
+    for (const struct wl_group *group = NULL; (group = wl_model_next_group(model, group));)
+        if (!wl_is_in_a_table(model, group))
+            put_group(&doc, model, group);
     if (wl_model_next_group(model, NULL) == NULL)
-        fputs("No samples.\n", out);
-    wl_put_untried(out, model);
-    wl_each_incident(out, model, wl_put_note);
+        wl_doc_text(&doc, WL_DOC_PARAGRAPH, "No samples.");
+    wl_put_untried(&doc, model);
+    wl_put_incidents(&doc, model);
     if (wl_spark_run_count(wl_model_spark(model)) > 0)
-        wl_put_note(out,
+        wl_doc_text(&doc, WL_DOC_PARAGRAPH,
                     "The board also printed SPARK profiler results; 'wirelag spark FILE' shows "
                     "them from a saved session.");
-    wl_put_kinds(out, model);
+    wl_put_kinds(&doc, model);
     return wl_finish_output(out, err);
 }

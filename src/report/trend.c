@@ -1,11 +1,10 @@
-#include "wirelag/trend.h"
-
+/* Sessions of successive builds: a row for each, and the builds at which things changed. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "markup.h"
 #include "steps.h"
+#include "words.h"
 
 enum { BAR_COLUMNS = 6, LOST = WL_TIME_VERDICTS, SLOW };
 
@@ -64,11 +63,10 @@ static void add_build(struct series *series, const struct wl_comparison *compari
     const char *commit = wl_model_meta(source->model, WL_META_COMMIT);
     *build = (struct build){side, pair, .name = wl_phrase("%.160s", side.path + folder_len)};
     if (commit != NULL)
-        wl_text_append(build->name.text, WL_PHRASE_SIZE, " %.48s", commit);
+        wl_phrase_add(&build->name, " %.48s", commit);
     if (side.group != NULL &&
         strcmp(wl_group_label(side.group), wl_group_label(series->builds->side.group)) != 0)
-        wl_text_append(build->name.text, WL_PHRASE_SIZE, " (%.128s)",
-                       wl_label_or_none(wl_group_label(side.group)));
+        wl_phrase_add(&build->name, " (%.128s)", wl_label_or_none(wl_group_label(side.group)));
 }
 
 /* Takes the pair at `from`, and the later ones that descend from its baseline. */
@@ -120,10 +118,9 @@ static bool find_steps(struct series *series, size_t index)
         struct build *build = &series->builds[levels[i].first];
         const struct wl_verdict step = between(build - 1, build, index);
         build->is_certain |= wl_verdict_is_shown(&step);
-        wl_text_append(build->step.text, WL_PHRASE_SIZE, "%s%s from %s to %s",
-                       build->step.text[0] != '\0' ? ", " : "", subject_phrase(&step).text,
-                       wl_value_phrase(&step, levels[i - 1].mean).text,
-                       wl_value_phrase(&step, levels[i].mean).text);
+        wl_phrase_add(&build->step, "%s%s from %s to %s", build->step.text[0] != '\0' ? ", " : "",
+                      subject_phrase(&step).text, wl_value_phrase(&step, levels[i - 1].mean).text,
+                      wl_value_phrase(&step, levels[i].mean).text);
     }
     return true;
 }
@@ -131,8 +128,6 @@ static bool find_steps(struct series *series, size_t index)
 /* The verdict on the median in the table, and whatever is shown that it would hide. */
 static struct wl_phrase verdict_phrase(const struct wl_pair *pair, const struct wl_verdict *lead)
 {
-    static const enum wl_outcome left_out[] = {WL_OUTCOME_WRONG, WL_OUTCOME_OVERLAPPED,
-                                               WL_OUTCOME_UNSETTLED, WL_OUTCOME_UNKNOWN};
     struct wl_phrase text = wl_phrase("%s", wl_verdict_name(lead));
     bool told[WL_CALL_WORSE + 1] = {false};
     told[lead->call] = true;
@@ -142,78 +137,52 @@ static struct wl_phrase verdict_phrase(const struct wl_pair *pair, const struct 
         if (!wl_verdict_is_shown(&other) || (is_time && told[other.call]))
             continue;
         told[other.call] = true;
-        wl_text_append(text.text, sizeof text.text, "; %s%s%s",
-                       is_time ? subject_phrase(&other).text : "", is_time ? " " : "",
-                       wl_verdict_name(&other));
+        wl_phrase_add(&text, "; %s%s%s", is_time ? subject_phrase(&other).text : "",
+                      is_time ? " " : "", wl_verdict_name(&other));
     }
-    for (size_t i = 0; i < WL_COUNT(left_out); i++)
+    for (enum wl_outcome outcome = WL_OUTCOME_WRONG; outcome <= WL_OUTCOME_UNKNOWN; outcome++)
         if (wl_verdict_share(wl_group_summary(pair->baseline.group, WL_WHOLE),
-                             wl_group_summary(pair->candidate.group, WL_WHOLE), left_out[i])
+                             wl_group_summary(pair->candidate.group, WL_WHOLE), outcome)
                 .call == WL_CALL_WORSE)
-            wl_text_append(text.text, sizeof text.text, "; more %s", wl_outcome_name(left_out[i]));
+            wl_phrase_add(&text, "; more %s", wl_outcome_name(outcome));
     return text;
 }
 
-static double median_ns(const struct build *build, enum wl_figure figure)
+static void put_rows(struct wl_doc *doc, const struct series *series)
 {
-    const struct wl_stats *stats = &summary_of(build)->figures[figure];
-    return stats->count > 0 ? stats->median.ns : NAN;
-}
-
-static struct wl_phrase time_cell(double ns)
-{
-    return isnan(ns) ? wl_phrase("-") : wl_time_phrase(ns);
-}
-
-static struct wl_phrase bar_cell(double share, bool utf8)
-{
-    static const char *const parts[] = {"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
-    const double columns = BAR_COLUMNS * fmin(1, fmax(0, share));
-    const size_t eighths = (size_t)(utf8 ? ceil(8 * columns) : 8 * ceil(columns));
-    return wl_phrase("%.*s%s", (int)(eighths / 8 * strlen(utf8 ? "█" : "#")),
-                     utf8 ? "██████" : "######", parts[eighths % 8]);
-}
-
-static void put_rows(FILE *out, const struct series *series, bool markdown)
-{
-    int name_columns = (int)strlen("build");
-    double most_ns = 1;
-    for (const struct build *build = series->builds; build < series->builds + series->count;
-         build++) {
-        const struct wl_phrase name = wl_for_terminal(build->name.text);
-        name_columns = (int)fmax(name_columns, wl_columns(name.text, strlen(name.text), false));
-        most_ns = fmax(most_ns, median_ns(build, series->late));
-    }
-    const struct wl_column columns[] = {
-        {"build", -name_columns},
+    struct wl_column columns[] = {
+        {"build", -1},
         {series->early != series->late ? wl_figure_name(series->early) : NULL, 8},
         {wl_figure_name(series->late), 8},
         {"change", 9},
         {"trend", -BAR_COLUMNS},
         {"verdict", -1}};
-    const struct wl_table table = {columns, WL_COUNT(columns), markdown, "  "};
-    wl_put_headings(out, &table);
-    for (const struct build *build = series->builds; build < series->builds + series->count;
-         build++) {
-        const double ns = median_ns(build, series->late);
-        struct wl_phrase cells[] = {build->name,
-                                    time_cell(median_ns(build, series->early)),
-                                    time_cell(ns),
-                                    {"-"},
-                                    bar_cell(ns / most_ns, markdown || wl_locale_is_utf8()),
-                                    {"baseline"}};
-        if (build->pair != NULL) {
-            const struct wl_verdict lead = wl_pair_verdict(build->pair, median_of(series->late));
-            cells[3] =
-                lead.call == WL_CALL_NO_DATA ? cells[3] : wl_change_phrase(&lead, lead.difference);
-            cells[5] = verdict_phrase(build->pair, &lead);
-        }
-        wl_put_row(out, &table, cells, build->step.text[0] != '\0');
+    const bool utf8 = doc->form != WL_FORM_TEXT || wl_locale_is_utf8();
+    double most_ns = 1;
+    for (size_t i = 0; i < series->count; i++) {
+        wl_column_fit(&columns[0], series->builds[i].name.text);
+        most_ns = fmax(most_ns, summary_of(&series->builds[i])->figures[series->late].median.ns);
+    }
+    wl_doc_table(doc, "  ", columns, WL_COUNT(columns));
+    for (size_t i = 0; i < series->count; i++) {
+        const struct build *build = &series->builds[i];
+        const struct wl_stats *early = &summary_of(build)->figures[series->early];
+        const struct wl_stats *late = &summary_of(build)->figures[series->late];
+        struct wl_verdict lead = {.call = WL_CALL_NO_DATA};
+        if (build->pair != NULL)
+            lead = wl_pair_verdict(build->pair, median_of(series->late));
+        doc->marked = build->step.text[0] != '\0';
+        wl_cell(doc, build->name.text);
+        wl_cell_if(doc, early->count > 0, wl_time_phrase(early->median.ns));
+        wl_cell_if(doc, late->count > 0, wl_time_phrase(late->median.ns));
+        wl_cell_if(doc, lead.call != WL_CALL_NO_DATA, wl_change_phrase(&lead, lead.difference));
+        wl_cell(doc, wl_bar_phrase(BAR_COLUMNS * fmax(0, late->median.ns / most_ns), utf8).text);
+        wl_cell(doc, build->pair != NULL ? verdict_phrase(build->pair, &lead).text : "baseline");
     }
 }
 
-static void put_series(FILE *out, const struct wl_comparison *comparison, struct series *series,
-                       bool markdown)
+static void put_series(struct wl_doc *doc, const struct wl_comparison *comparison,
+                       struct series *series)
 {
     /* Under --baseline a file can have several rows, and a step between those is not a build's. */
     bool one_row_a_file = true;
@@ -226,16 +195,13 @@ static void put_series(FILE *out, const struct wl_comparison *comparison, struct
         find_steps(series, LOST);
         find_steps(series, SLOW);
     }
-    wl_put_title(out, markdown,
-                 wl_phrase("%s: medians, and the change in %s against the %s build",
-                           wl_group_title(series->builds->side.group).text,
-                           wl_figure_name(series->late),
-                           comparison->against_previous ? "previous" : "first")
-                     .text);
-    put_rows(out, series, markdown);
+    wl_doc_put(doc, WL_DOC_TITLE, "%s: medians, and the change in %s against the %s build",
+               wl_group_title(series->builds->side.group).text, wl_figure_name(series->late),
+               comparison->against_previous ? "previous" : "first");
+    put_rows(doc, series);
     if (!one_row_a_file) {
-        wl_put_sentence(out, markdown,
-                        "To find the build at which things changed, pick one --segment.");
+        wl_doc_text(doc, WL_DOC_PARAGRAPH,
+                    "To find the build at which things changed, pick one --segment.");
         return;
     }
     bool any = false;
@@ -243,28 +209,23 @@ static void put_series(FILE *out, const struct wl_comparison *comparison, struct
          build++) {
         any |= build->step.text[0] != '\0';
         if (build->step.text[0] != '\0')
-            wl_put_sentence(out, markdown,
-                            wl_phrase("Changed at %s%s: %s.", build->is_certain ? "" : "or near ",
-                                      build->name.text, build->step.text)
-                                .text);
+            wl_doc_put(doc, WL_DOC_PARAGRAPH, "Changed at %s%s: %s.",
+                       build->is_certain ? "" : "or near ", build->name.text, build->step.text);
     }
     const struct wl_verdict overall =
         between(series->builds, &series->builds[series->count - 1], median_of(series->late));
     if (!any && wl_verdict_is_shown(&overall))
-        wl_put_sentence(
-            out, markdown,
-            wl_phrase("No one build stands out, but the last is %s than the first (%s).",
-                      wl_verdict_name(&overall),
-                      wl_change_phrase(&overall, overall.difference).text)
-                .text);
+        wl_doc_put(doc, WL_DOC_PARAGRAPH,
+                   "No one build stands out, but the last is %s than the first (%s).",
+                   wl_verdict_name(&overall), wl_change_phrase(&overall, overall.difference).text);
     else if (!any)
-        wl_put_sentence(out, markdown,
-                        judged ? "No one build stands out."
-                               : "There are too few samples to tell where things changed.");
+        wl_doc_text(doc, WL_DOC_PARAGRAPH,
+                    judged ? "No one build stands out."
+                           : "There are too few samples to tell where things changed.");
 }
 
-/* False when out of memory. */
-static bool put_trend(FILE *out, const struct wl_comparison *comparison, bool markdown)
+enum wl_status wl_put_trend(struct wl_doc *doc, const struct wl_comparison *comparison,
+                            struct wl_error *err)
 {
     struct series *series = malloc(sizeof *series);
     bool *taken = calloc(comparison->pair_count + 1, sizeof *taken);
@@ -272,26 +233,10 @@ static bool put_trend(FILE *out, const struct wl_comparison *comparison, bool ma
     for (size_t i = 0; has_memory && i < comparison->pair_count; i++) {
         if (taken[i])
             continue;
-        fputs(i > 0 ? "\n" : "", out);
         gather(series, comparison, i, taken);
-        put_series(out, comparison, series, markdown);
+        put_series(doc, comparison, series);
     }
     free(series);
     free(taken);
-    return has_memory;
-}
-
-enum wl_status wl_comparison_write(FILE *out, const struct wl_comparison *comparison, bool markdown,
-                                   struct wl_error *err)
-{
-    if (comparison->source_count < 3)
-        wl_comparison_tables(out, comparison, markdown);
-    else if (!put_trend(out, comparison, markdown))
-        return wl_fail(err, WL_ERR_FILE, "out of memory for the trend");
-    if (comparison->simulated)
-        wl_put_sentence(out, markdown,
-                        "Figures from the simulated board come from a model, not from hardware.");
-    for (size_t i = 0; markdown && i < comparison->warning_count; i++)
-        wl_put_sentence(out, true, wl_phrase("Warning: %s.", comparison->warnings[i].text).text);
-    return wl_finish_output(out, err);
+    return has_memory ? WL_OK : wl_fail(err, WL_ERR_FILE, "out of memory for the trend");
 }

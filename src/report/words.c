@@ -1,60 +1,9 @@
-/* Phrases and sentences about the figures, and text made safe for where it goes. */
+/* Phrases and sentences about the figures. */
 #include "words.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
-
-#include "prediction.h"
-#include "wirelag/text.h"
-
-#define LINE_COLUMNS 80
-
-struct wl_phrase wl_for_terminal(const char *text)
-{
-    struct wl_phrase phrase;
-    wl_text_printable(phrase.text, sizeof phrase.text, text, strlen(text));
-    if (wl_locale_is_utf8())
-        return phrase;
-    char *to = phrase.text;
-    for (const char *from = phrase.text; *from != '\0'; from++) {
-        if ((uint8_t)*from < 0x80)
-            *to++ = *from;
-        else if ((uint8_t)*from >= 0xc0)
-            *to++ = '?';
-    }
-    *to = '\0';
-    return phrase;
-}
-
-void wl_put_markdown(FILE *out, const char *text)
-{
-    char safe[WL_PHRASE_SIZE];
-    for (const char *at = wl_text_printable(safe, sizeof safe, text, strlen(text)); *at; at++) {
-        if (strchr("\\`*_[]<>|&#~$", *at) != NULL)
-            fputc('\\', out);
-        fputc(*at, out);
-    }
-}
-
-void wl_put_padded(FILE *out, const char *text, int columns)
-{
-    const int used = wl_columns(text, strlen(text), false);
-    fprintf(out, "%s%*s", text, used < columns ? columns - used : 0, "");
-}
-
-void wl_put_indented(FILE *out, int indent, const char *text)
-{
-    fprintf(out, "%*s", indent, "");
-    wl_put_wrapped(out, wl_for_terminal(text).text, indent, indent + 2, LINE_COLUMNS);
-}
-
-void wl_put_note(FILE *out, const char *sentence)
-{
-    fputc('\n', out);
-    wl_put_wrapped(out, wl_for_terminal(sentence).text, 0, 0, LINE_COLUMNS);
-}
 
 struct wl_phrase wl_group_title(const struct wl_group *group)
 {
@@ -86,22 +35,19 @@ struct wl_phrase wl_traffic_phrase(const struct wl_summary *summary)
         phrase =
             wl_phrase("%" PRIu64 " byte%s unprompted", counts->bytes, wl_plural(counts->bytes));
         if (counts->span_ns > 0)
-            wl_text_append(phrase.text, sizeof phrase.text, " in %s",
-                           wl_time_phrase(counts->span_ns).text);
+            wl_phrase_add(&phrase, " in %s", wl_time_phrase(counts->span_ns).text);
     } else {
         phrase = wl_phrase("%" PRIu64 " key%s, %" PRIu64 " lost", counts->sent,
                            wl_plural(counts->sent), counts->status[WL_OUTCOME_LOST]);
         if (wl_counts_left_out(counts) > 0)
-            wl_text_append(phrase.text, sizeof phrase.text, ", %" PRIu64 " left out",
-                           wl_counts_left_out(counts));
+            wl_phrase_add(&phrase, ", %" PRIu64 " left out", wl_counts_left_out(counts));
         if (summary->has_median_bytes)
-            wl_text_append(phrase.text, sizeof phrase.text, ", %.10g byte%s a response",
-                           summary->median_bytes, summary->median_bytes == 1 ? "" : "s");
+            wl_phrase_add(&phrase, ", %.10g byte%s a response", summary->median_bytes,
+                          summary->median_bytes == 1 ? "" : "s");
     }
     double wire_percent = 0;
     if (wl_counts_wire_percent(counts, &wire_percent))
-        wl_text_append(phrase.text, sizeof phrase.text, ", wire %s",
-                       wl_percent_phrase(wire_percent).text);
+        wl_phrase_add(&phrase, ", wire %s", wl_percent_phrase(wire_percent).text);
     return phrase;
 }
 
@@ -166,11 +112,14 @@ struct wl_phrase wl_call_phrase(const struct wl_verdict *verdict)
     return wl_phrase("%s (~%" PRIu64 " more)", wl_verdict_name(verdict), verdict->more_samples);
 }
 
-enum wl_status wl_finish_output(FILE *out, struct wl_error *err)
+struct wl_phrase wl_bar_phrase(double columns, bool utf8)
 {
-    if ((fflush(out) != 0 || ferror(out)) && errno != EPIPE)
-        return wl_fail(err, WL_ERR_FILE, "cannot write the report: %s", strerror(errno));
-    return WL_OK;
+    static const char *const parts[] = {"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
+    const size_t eighths = (size_t)(utf8 ? ceil(8 * columns) : 8 * ceil(columns));
+    struct wl_phrase bar = {""};
+    for (size_t i = 0; i < eighths / 8; i++)
+        wl_phrase_add(&bar, "%s", utf8 ? "█" : "#");
+    return wl_phrase("%s%s", bar.text, parts[eighths % 8]);
 }
 
 static const char *const meanings[WL_OUTCOME_COUNT] = {
@@ -195,119 +144,118 @@ bool wl_is_over_network(const struct wl_model *model)
     return target != NULL && strncmp(target, "tcp", 3) == 0;
 }
 
-void wl_each_caveat(FILE *out, const struct wl_model *model, wl_sentence_fn *put)
+void wl_put_caveats(struct wl_doc *doc, const struct wl_model *model)
 {
     const char *selection = wl_model_meta(model, WL_META_SELECTION);
     if (wl_model_is_simulated(model))
-        put(out, "The board is simulated: these figures come from a model, not from hardware.");
+        wl_doc_text(doc, WL_DOC_CAVEAT,
+                    "The board is simulated: these figures come from a model, not from hardware.");
     if (wl_is_over_network(model))
-        put(out, "The board was reached over TCP, so the network is in the figures.");
+        wl_doc_text(doc, WL_DOC_CAVEAT,
+                    "The board was reached over TCP, so the network is in the figures.");
     if (wl_is_cut_off(model))
-        put(out, "The session is incomplete: its run was cut off, or is still going on.");
+        wl_doc_text(doc, WL_DOC_CAVEAT,
+                    "The session is incomplete: its run was cut off, or is still going on.");
     if (selection != NULL)
-        put(out, wl_phrase("This is part of the session: %s.", selection).text);
+        wl_doc_put(doc, WL_DOC_CAVEAT, "This is part of the session: %s.", selection);
 }
 
-void wl_each_incident(FILE *out, const struct wl_model *model, wl_sentence_fn *put)
+void wl_put_incidents(struct wl_doc *doc, const struct wl_model *model)
 {
     const struct wl_link_history *link = wl_model_link(model);
     if (link->outages > 0) {
         struct wl_phrase sentence = wl_phrase("The link went down %" PRIu64 " time%s",
                                               link->outages, wl_plural(link->outages));
         if (link->outage_ns > 0)
-            wl_text_append(sentence.text, sizeof sentence.text, ", for %s in all",
-                           wl_time_phrase((double)link->outage_ns).text);
-        wl_text_append(sentence.text, sizeof sentence.text, "%s; an outage counts as no loss.",
-                       link->down ? ", and was down at the end" : "");
-        put(out, sentence.text);
+            wl_phrase_add(&sentence, ", for %s in all",
+                          wl_time_phrase((double)link->outage_ns).text);
+        wl_phrase_add(&sentence, "%s; an outage counts as no loss.",
+                      link->down ? ", and was down at the end" : "");
+        wl_doc_text(doc, WL_DOC_PARAGRAPH, sentence.text);
     }
     if (link->resets > 0)
-        put(out, wl_phrase("The board restarted or stopped taking keys %" PRIu64 " time%s.",
-                           link->resets, wl_plural(link->resets))
-                     .text);
+        wl_doc_put(doc, WL_DOC_PARAGRAPH,
+                   "The board restarted or stopped taking keys %" PRIu64 " time%s.", link->resets,
+                   wl_plural(link->resets));
     if (link->failures > 0)
-        put(out, wl_phrase("The handshake failed %" PRIu64 " time%s.", link->failures,
-                           wl_plural(link->failures))
-                     .text);
+        wl_doc_put(doc, WL_DOC_PARAGRAPH, "The handshake failed %" PRIu64 " time%s.",
+                   link->failures, wl_plural(link->failures));
     if (link->counters[0] != '\0')
-        put(out, wl_phrase("Driver counters: %s", link->counters).text);
+        wl_doc_put(doc, WL_DOC_PARAGRAPH, "Driver counters: %s", link->counters);
     if (link->overflow[0] != '\0')
-        put(out, wl_phrase("Overflow: %s", link->overflow).text);
+        wl_doc_put(doc, WL_DOC_PARAGRAPH, "Overflow: %s", link->overflow);
     const struct wl_note *warning = NULL;
     for (size_t i = 0; (warning = wl_model_warning_at(model, i)) != NULL; i++) {
         if (warning->value[0] != '\0')
-            put(out, wl_phrase("Warning: %s", warning->value).text);
+            wl_doc_put(doc, WL_DOC_PARAGRAPH, "Warning: %s", warning->value);
     }
     if (wl_model_meta(model, WL_META_LIMIT) != NULL)
-        put(out, wl_model_meta(model, WL_META_LIMIT));
+        wl_doc_text(doc, WL_DOC_PARAGRAPH, wl_model_meta(model, WL_META_LIMIT));
 }
 
-static void each_count(FILE *out, const struct wl_model *model, const struct wl_counts *counts,
-                       wl_sentence_fn *put)
+static void put_counts(struct wl_doc *doc, const struct wl_model *model,
+                       const struct wl_counts *counts)
 {
     for (enum wl_outcome outcome = 0; outcome < WL_OUTCOME_COUNT; outcome++) {
         const uint64_t count = counts->status[outcome];
         if (count > 0 && meanings[outcome] != NULL)
-            put(out, wl_phrase("%" PRIu64 " %s (%s): %s.", count, wl_outcome_name(outcome),
-                               wl_percent_phrase(100 * (double)count / (double)counts->sent).text,
-                               meanings[outcome])
-                         .text);
+            wl_doc_put(doc, WL_DOC_ITEM, "%" PRIu64 " %s (%s): %s.", count,
+                       wl_outcome_name(outcome),
+                       wl_percent_phrase(100 * (double)count / (double)counts->sent).text,
+                       meanings[outcome]);
     }
     if (counts->sent == 0)
         return;
     struct wl_phrase sentence = wl_phrase("%" PRIu64 " received", counts->received);
     char budget[WL_DURATION_TEXT_SIZE];
     if (wl_model_budget_ns(model) != WL_NO_TIME)
-        wl_text_append(sentence.text, sizeof sentence.text, ", %" PRIu64 " with an rtt over %s",
-                       counts->outliers, wl_duration_format(wl_model_budget_ns(model), budget));
-    wl_text_append(sentence.text, sizeof sentence.text,
-                   ", %" PRIu64 " out of order, %" PRIu64 " payload error%s.", counts->order_errors,
-                   counts->payload_errors, wl_plural(counts->payload_errors));
-    put(out, sentence.text);
+        wl_phrase_add(&sentence, ", %" PRIu64 " with an rtt over %s", counts->outliers,
+                      wl_duration_format(wl_model_budget_ns(model), budget));
+    wl_phrase_add(&sentence, ", %" PRIu64 " out of order, %" PRIu64 " payload error%s.",
+                  counts->order_errors, counts->payload_errors, wl_plural(counts->payload_errors));
+    wl_doc_text(doc, WL_DOC_ITEM, sentence.text);
 }
 
-static void each_slow_key(FILE *out, const struct wl_summary *summary, wl_sentence_fn *put)
+static void put_slow_keys(struct wl_doc *doc, const struct wl_summary *summary)
 {
     const struct wl_slow_keys *slow = &summary->slow;
     char text[WL_SENTENCE_SIZE];
     if (slow->listed == 0)
         return;
-    put(out, wl_phrase("%s.", wl_slow_text(summary, text)).text);
+    wl_doc_put(doc, WL_DOC_ITEM, "%s.", wl_slow_text(summary, text));
     struct wl_phrase list = wl_phrase("The slowest, by seq:");
     for (size_t i = 0; i < slow->listed; i++) {
         /* With no space in it, an item is never wrapped. */
         const struct wl_unit unit = wl_unit_for((double)slow->slowest[i].settle_ns);
-        wl_text_append(list.text, sizeof list.text, " #%" PRIu64 "=%.3g%s%s", slow->slowest[i].seq,
-                       (double)slow->slowest[i].settle_ns / unit.ns, unit.name,
-                       i + 1 < slow->listed ? "," : ".");
+        wl_phrase_add(&list, " #%" PRIu64 "=%.3g%s%s", slow->slowest[i].seq,
+                      (double)slow->slowest[i].settle_ns / unit.ns, unit.name,
+                      i + 1 < slow->listed ? "," : ".");
     }
-    put(out, list.text);
+    wl_doc_text(doc, WL_DOC_ITEM, list.text);
 }
 
-void wl_each_finding(FILE *out, const struct wl_model *model, const struct wl_group *group,
-                     wl_sentence_fn *put)
+void wl_put_findings(struct wl_doc *doc, const struct wl_model *model, const struct wl_group *group)
 {
     const struct wl_summary *summary = wl_group_summary(group, WL_WHOLE);
     const struct wl_counts *counts = &summary->counts;
     if (counts->sent == 0 && counts->idle == 0)
-        put(out, wl_phrase("Nothing was measured after %" PRIu64 " warm-up key%s.", counts->warmup,
-                           wl_plural(counts->warmup))
-                     .text);
-    each_slow_key(out, summary, put);
-    each_count(out, model, counts, put);
+        wl_doc_put(doc, WL_DOC_ITEM, "Nothing was measured after %" PRIu64 " warm-up key%s.",
+                   counts->warmup, wl_plural(counts->warmup));
+    put_slow_keys(doc, summary);
+    put_counts(doc, model, counts);
     char text[WL_SENTENCE_SIZE];
     if (summary->split.found) {
-        put(out, wl_phrase("Median settle: %s.", split_phrase(&summary->split).text).text);
+        wl_doc_put(doc, WL_DOC_ITEM, "Median settle: %s.", split_phrase(&summary->split).text);
         if (summary->split.frame_wait_ns > 0)
-            put(out, wl_phrase("On the board: %s waiting for a frame, and %s of work.",
-                               wl_time_phrase(summary->split.frame_wait_ns).text,
-                               wl_time_phrase(summary->split.work_ns).text)
-                         .text);
-        put(out, wl_split_text(&summary->split, text));
+            wl_doc_put(doc, WL_DOC_ITEM, "On the board: %s waiting for a frame, and %s of work.",
+                       wl_time_phrase(summary->split.frame_wait_ns).text,
+                       wl_time_phrase(summary->split.work_ns).text);
+        wl_doc_text(doc, WL_DOC_ITEM, wl_split_text(&summary->split, text));
     }
     if (wl_pacing_is_known(&summary->pacing))
-        put(out, wl_pacing_text(&summary->pacing).text);
+        wl_doc_text(doc, WL_DOC_ITEM, wl_pacing_text(&summary->pacing).text);
     if (summary->pacing.kind == WL_PACING_THROTTLE)
-        put(out, wl_throttle_text(&summary->pacing).text);
-    wl_each_prediction(out, model, group, put);
+        wl_doc_text(doc, WL_DOC_ITEM, wl_throttle_text(&summary->pacing).text);
+    wl_put_prediction(doc, model, group);
+    wl_put_causes(doc, model, group);
 }

@@ -19,7 +19,6 @@
 #include "wirelag/session.h"
 #include "wirelag/signals.h"
 #include "wirelag/text.h"
-#include "wirelag/trend.h"
 
 enum turn_step { TURN_NONE, TURN_RELEASING, TURN_RUNNING, TURN_SETTING };
 

@@ -58,9 +58,9 @@ TEST(a_report_has_its_parts_and_foreign_text_stays_text)
            (const char *const[]){
                "The session is incomplete", "2 passed, 1 failed.\n", "lost is 1 in <b>&|é?, page\n",
                "b against <b>&|é?, page: 1 and 2 keys\n",
-               "page |2 |1.00 ms |- |150 ms |1700 |1 |1 lost |\n", "Histograms\n",
+               "page|2|1.00 ms|-|150 ms|1700|1|1 lost|\n", "Histograms\n",
                "4 keys in the order of sending", "Warning: <a href=x>`raise` it\\\n",
-               "wirelag run --exec '</pre><script>'\n", "commit |<img src=x> |\n", NULL});
+               "wirelag run --exec '</pre><script>'\n", "commit|<img src=x>|\n", NULL});
     expect("echo rtt_us > empty.csv; wirelag report empty.csv", 0,
            (const char *const[]){"no settings", NULL});
 }
@@ -69,11 +69,10 @@ TEST(a_comparison_has_its_verdicts_or_the_trend)
 {
     expect("wirelag compare s.csv s.csv --fail-if-slower 10%", 1,
            (const char *const[]){"s.csv is incomplete", "too few samples to judge",
-                                 "rtt median |1.00 ms |1.00 ms |", "Baseline: b, page\n",
+                                 "rtt median|1.00 ms|1.00 ms|", "Baseline: b, page\n",
                                  "All about s.csv", NULL});
     expect("wirelag compare s.csv s.csv s.csv --against previous", 0,
-           (const char *const[]){"s.csv <img src=x> |1.00 ms |9.00 ms |- |██████ |baseline |\n",
-                                 NULL});
+           (const char *const[]){"s.csv <img src=x>|1.00 ms|9.00 ms|-|██████|baseline|\n", NULL});
 }
 
 /* Whatever sentence is added to the evidence page has to be here too. */

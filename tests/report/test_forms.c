@@ -104,7 +104,7 @@ TEST(kinds_of_key_share_one_table_with_the_worst_first)
     add_kind(model, "a", search, 20, 0);
     char *text = written_by(wl_report_text, model);
     assert_string_equal(
-        text, "\na: medians by kind of key; a slow key takes over 50ms to settle\n\n"
+        text, "a: medians by kind of key; a slow key takes over 50ms to settle\n\n"
               "  kind        n       rtt   visible    settle  bytes  slow  not ok\n"
               "  scroll     10   1.00 ms   2.00 ms    148 ms   1628     8  2 lost\n"
               "  search     10   1.00 ms   2.00 ms   20.0 ms    220     0  0\n"
