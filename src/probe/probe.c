@@ -56,6 +56,7 @@ struct wl_probe {
     struct wl_send_keys leave;
     struct wl_knob_turn knob;
     struct wl_own_keys own_keys;
+    struct wl_cell_history cells[]; /* one for each of the screen's */
 };
 
 static struct wl_step go(struct wl_probe *probe, enum state state)
@@ -386,7 +387,8 @@ bool wl_probe_take(struct wl_probe *probe, const struct wl_probe_command *comman
 
 struct wl_probe *wl_probe_new(const struct wl_probe_config *config, struct wl_probe_io io)
 {
-    struct wl_probe *probe = calloc(1, sizeof *probe);
+    const size_t cells = (size_t)config->columns * config->rows;
+    struct wl_probe *probe = calloc(1, sizeof *probe + cells * sizeof probe->cells[0]);
     if (probe == NULL)
         return NULL;
     struct wl_channel *channel = &probe->channel;
@@ -405,10 +407,8 @@ struct wl_probe *wl_probe_new(const struct wl_probe_config *config, struct wl_pr
                             &probe->judge,    &probe->send_times,      &probe->erasing,
                             &probe->progress, .goal = WL_COMMAND_NONE};
     probe->workload_state = calloc(1, wl_workload_state_size_max());
-    const size_t count = (size_t)config->columns * config->rows;
-    struct wl_cell_history *cells = calloc(count, sizeof *cells);
-    probe->pending.changes = (struct wl_changes){screen, cells, .cell_count = count};
-    if (screen != NULL && cells != NULL && probe->workload_state != NULL)
+    probe->pending.changes = (struct wl_changes){screen, probe->cells, .cell_count = cells};
+    if (screen != NULL && probe->workload_state != NULL)
         return probe;
     wl_probe_free(probe);
     return NULL;
@@ -419,7 +419,6 @@ void wl_probe_free(struct wl_probe *probe)
     if (probe == NULL)
         return;
     wl_screen_free(probe->receiver.screen);
-    free(probe->pending.changes.cells);
     free(probe->workload_state);
     free(probe);
 }

@@ -1,13 +1,15 @@
-/* Finds a profile by name or path, and follows `extends` down to a built-in one. */
+/* Finds a profile by name or path, follows `extends` down to a built-in one, and then reads each
+ * file of that chain onto the one that it extends. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
 
-#include "layer.h"
 #include "wirelag/decode.h"
+#include "wirelag/event.h"
 #include "wirelag/ini.h"
+#include "wirelag/profile.h"
 #include "wirelag/text.h"
 
 extern const struct wl_embedded wl_builtin_profiles[];
@@ -23,6 +25,293 @@ struct source {
     char extends[WL_INI_MAX_LINE + 1];
     int extends_line;
 };
+
+enum form { PARENT, BOOL, KEYS, ONE_KEY, TEXT, VALUES, TEMPLATE, COMMAND };
+
+/* A key of a section, and the member that it sets. A null name ends a table. */
+struct key {
+    const char *name;
+    enum form form;
+    size_t offset;
+    size_t size;
+};
+
+/* The keys that code names, by their place in their section's table. */
+enum { PROFILE_SCREEN = 1, PROFILE_ENTER, PROFILE_ERASE = 5 };
+enum { KNOB_VALUES, KNOB_SEND, KNOB_RUN };
+enum { ACTION_KEYS, KEYS_MAX = 32 };
+
+/* Where the file has a section's heading and each of its keys; 0 for what it leaves out. */
+struct lines {
+    int heading;
+    int keys[KEYS_MAX];
+};
+
+struct layer {
+    struct wl_profile *profile;
+    bool has_keys;
+    struct lines main;
+    struct lines actions[WL_PROFILE_MAX_ACTIONS];
+    struct lines knobs[WL_PROFILE_MAX_KNOBS];
+};
+
+#define MEMBER(type, name) offsetof(struct type, name), sizeof(((struct type *)NULL)->name)
+
+static const struct key profile_keys[KEYS_MAX] = {
+    {"extends", PARENT, 0, 0},
+    [PROFILE_SCREEN] = {"screen", BOOL, MEMBER(wl_profile, screen)},
+    [PROFILE_ENTER] = {"enter", KEYS, MEMBER(wl_profile, enter)},
+    {"leave", KEYS, MEMBER(wl_profile, leave)},
+    {"resume", KEYS, MEMBER(wl_profile, resume)},
+    [PROFILE_ERASE] = {"erase", KEYS, MEMBER(wl_profile, erase)},
+    {"detect", BOOL, MEMBER(wl_profile, detect)},
+    {"ignored", KEYS, MEMBER(wl_profile, ignored)},
+    {"up", ONE_KEY, MEMBER(wl_profile, keys[WL_EDIT_KEY_UP])},
+    {"down", ONE_KEY, MEMBER(wl_profile, keys[WL_EDIT_KEY_DOWN])},
+    {"left", ONE_KEY, MEMBER(wl_profile, keys[WL_EDIT_KEY_LEFT])},
+    {"right", ONE_KEY, MEMBER(wl_profile, keys[WL_EDIT_KEY_RIGHT])},
+    {"home", ONE_KEY, MEMBER(wl_profile, keys[WL_EDIT_KEY_HOME])},
+    {"end", ONE_KEY, MEMBER(wl_profile, keys[WL_EDIT_KEY_END])},
+    {"page-up", ONE_KEY, MEMBER(wl_profile, keys[WL_EDIT_KEY_PAGE_UP])},
+    {"page-down", ONE_KEY, MEMBER(wl_profile, keys[WL_EDIT_KEY_PAGE_DOWN])},
+    {"newline", ONE_KEY, MEMBER(wl_profile, keys[WL_EDIT_KEY_NEWLINE])},
+};
+
+static const struct key action_keys[KEYS_MAX] = {
+    [ACTION_KEYS] = {"keys", KEYS, MEMBER(wl_action, keys)},
+    {"setup", KEYS, MEMBER(wl_action, setup)},
+    {"undo", KEYS, MEMBER(wl_action, undo)},
+    {"teardown", KEYS, MEMBER(wl_action, teardown)},
+};
+
+static const struct key knob_keys[KEYS_MAX] = {
+    [KNOB_VALUES] = {"values", VALUES, MEMBER(wl_knob, values)},
+    [KNOB_SEND] = {"send", TEMPLATE, MEMBER(wl_knob, send)},
+    [KNOB_RUN] = {"run", COMMAND, MEMBER(wl_knob, run)},
+    {"baud", BOOL, MEMBER(wl_knob, baud)},
+    {"refusal", TEXT, MEMBER(wl_knob, refusal)},
+};
+
+static enum wl_status read_text(const char *text, char *out, size_t size, struct wl_error *err)
+{
+    if (!wl_text_copy(out, size, text))
+        return wl_fail(err, WL_ERR_FILE, "longer than the limit of %zu bytes", size - 1);
+    return WL_OK;
+}
+
+static enum wl_status read_values(const char *text, struct wl_knob *knob, struct wl_error *err)
+{
+    static const char separators[] = " \t,";
+    memset(knob->values, 0, sizeof knob->values);
+    knob->value_count = 0;
+    while (*(text += strspn(text, separators)) != '\0') {
+        const size_t len = strcspn(text, separators);
+        if (knob->value_count == WL_KNOB_MAX_VALUES || len >= WL_KNOB_VALUE_SIZE)
+            return wl_fail(err, WL_ERR_FILE, "a knob has at most %d values of %d bytes each",
+                           WL_KNOB_MAX_VALUES, WL_KNOB_VALUE_SIZE - 1);
+        char *value = memcpy(knob->values[knob->value_count], text, len);
+        for (size_t i = 0; i < knob->value_count; i++)
+            if (strcmp(knob->values[i], value) == 0)
+                return wl_fail(err, WL_ERR_FILE, "'%s' is listed twice", value);
+        knob->value_count++;
+        text += len;
+    }
+    return WL_OK;
+}
+
+static enum wl_status read_value(const struct key *key, void *owner,
+                                 const struct wl_ini_entry *entry, struct wl_error *err)
+{
+    const char *text = entry->value;
+    void *member = (char *)owner + key->offset;
+    switch (key->form) {
+    case PARENT:
+        return *text != '\0' ? WL_OK : wl_fail(err, WL_ERR_FILE, "give a profile's name or path");
+    case BOOL:
+        if (!wl_parse_bool(text, member))
+            return wl_fail(err, WL_ERR_FILE, "'%.80s' is neither yes nor no", text);
+        return WL_OK;
+    case KEYS:
+    case ONE_KEY:
+        if (wl_keys_parse(text, member, err) != WL_OK)
+            return WL_ERR_FILE;
+        if (key->form == ONE_KEY && ((const struct wl_keys *)member)->steps[0].wait_ns > 0)
+            return wl_fail(err, WL_ERR_FILE,
+                           "this key is timed as one write, so it takes no <Wait>");
+        return WL_OK;
+    case VALUES:
+        return read_values(text, owner, err);
+    case COMMAND:
+        if (strstr(entry->verbatim, "{}") != NULL &&
+            strstr(entry->verbatim, "WIRELAG_VALUE") == NULL)
+            return wl_fail(err, WL_ERR_FILE,
+                           "a command gets the value as \"$WIRELAG_VALUE\", not {}");
+        return read_text(entry->verbatim, member, key->size, err);
+    default:
+        if (key->form == TEMPLATE && *text != '\0' && strstr(text, "{}") == NULL)
+            return wl_fail(err, WL_ERR_FILE, "put {} where the value goes");
+        return read_text(text, member, key->size, err);
+    }
+}
+
+/* Sets the member of `owner` that the entry names, and notes its line. */
+static enum wl_status read_key(const struct key *keys, struct lines *lines, void *owner,
+                               const struct wl_ini_entry *entry, struct wl_error *err)
+{
+    struct wl_suggestion suggestion = {.typed = entry->key};
+    char known[256] = "";
+    size_t i = 0;
+    for (; keys[i].name != NULL && strcmp(keys[i].name, entry->key) != 0; i++) {
+        wl_suggest(&suggestion, keys[i].name);
+        wl_text_append(known, sizeof known, "%s%s", i > 0 ? ", " : "", keys[i].name);
+    }
+    if (keys[i].name == NULL && suggestion.best != NULL)
+        return wl_fail(err, WL_ERR_FILE, "unknown key '%s' in [%s]; did you mean '%s'?", entry->key,
+                       entry->section, suggestion.best);
+    if (keys[i].name == NULL)
+        return wl_fail(err, WL_ERR_FILE, "unknown key '%s' in [%s], which takes %s", entry->key,
+                       entry->section, known);
+    if (lines->keys[i] != 0)
+        return wl_fail(err, WL_ERR_FILE, "'%s' was already set on line %d", entry->key,
+                       lines->keys[i]);
+    lines->keys[i] = entry->line;
+    lines->heading = entry->section_line;
+    if (read_value(&keys[i], owner, entry, err) != WL_OK)
+        return wl_fail(err, WL_ERR_FILE, "%s: %s", entry->key, err->text);
+    return WL_OK;
+}
+
+/* `kind` is "knob" or "action", of which a profile has `count` so far. */
+static enum wl_status check_new_name(const char *kind, const char *name, size_t count, size_t most,
+                                     struct wl_error *err)
+{
+    const size_t len = strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_-");
+    if (len == 0 || len >= WL_KNOB_NAME_SIZE || name[len] != '\0')
+        return wl_fail(err, WL_ERR_FILE,
+                       "in [%s.%s]: a name is 1 to %d letters, digits, '-' or '_'", kind, name,
+                       WL_KNOB_NAME_SIZE - 1);
+    if (count == most)
+        return wl_fail(err, WL_ERR_FILE, "a profile has at most %zu %ss", most, kind);
+    return WL_OK;
+}
+
+static enum wl_status add_knob(struct wl_profile *profile, const char *name, struct wl_error *err)
+{
+    if (check_new_name("knob", name, profile->knob_count, WL_PROFILE_MAX_KNOBS, err) != WL_OK)
+        return WL_ERR_FILE;
+    wl_text_copy(profile->knobs[profile->knob_count++].name, WL_KNOB_NAME_SIZE, name);
+    return WL_OK;
+}
+
+static enum wl_status add_action(struct wl_profile *profile, const char *name, struct wl_error *err)
+{
+    enum wl_workload workload = WL_WORKLOAD_ACTION;
+    if (check_new_name("action", name, profile->action_count, WL_PROFILE_MAX_ACTIONS, err) != WL_OK)
+        return WL_ERR_FILE;
+    if (!wl_workload_add(name, &workload))
+        return wl_fail(err, WL_ERR_FILE, "at most %d actions can be known at once", WL_ACTIONS_MAX);
+    if (workload < WL_WORKLOAD_ACTION)
+        return wl_fail(err, WL_ERR_FILE, "in [action.%s]: a built-in workload has that name", name);
+    wl_text_copy(profile->actions[profile->action_count++].name, WL_KNOB_NAME_SIZE, name);
+    return WL_OK;
+}
+
+static enum wl_status take_entry(void *context, const struct wl_ini_entry *entry,
+                                 struct wl_error *err)
+{
+    struct layer *layer = context;
+    struct wl_profile *profile = layer->profile;
+    layer->has_keys = true;
+    if (strcmp(entry->section, "profile") == 0)
+        return read_key(profile_keys, &layer->main, profile, entry, err);
+    if (strncmp(entry->section, "knob.", 5) == 0) {
+        const char *name = entry->section + 5;
+        if (wl_profile_knob(profile, name) == NULL && add_knob(profile, name, err) != WL_OK)
+            return WL_ERR_FILE;
+        const ptrdiff_t i = wl_profile_knob(profile, name) - profile->knobs;
+        return read_key(knob_keys, &layer->knobs[i], &profile->knobs[i], entry, err);
+    }
+    if (strncmp(entry->section, "action.", 7) == 0) {
+        const char *name = entry->section + 7;
+        if (wl_profile_action(profile, name) == NULL && add_action(profile, name, err) != WL_OK)
+            return WL_ERR_FILE;
+        const ptrdiff_t i = wl_profile_action(profile, name) - profile->actions;
+        return read_key(action_keys, &layer->actions[i], &profile->actions[i], entry, err);
+    }
+    if (entry->section[0] == '\0')
+        return wl_fail(err, WL_ERR_FILE, "'%s' needs a heading above it, such as [profile]",
+                       entry->key);
+    return wl_fail(err, WL_ERR_FILE,
+                   "the heading [%s] on line %d is not [profile], [knob.NAME] or [action.NAME]",
+                   entry->section, entry->section_line);
+}
+
+/* On failure, `blamed` is the key at fault. */
+static enum wl_status check_knob(const struct wl_knob *knob, size_t *blamed, struct wl_error *err)
+{
+    *blamed = KNOB_RUN;
+    if (knob->send[0] != '\0' && knob->run[0] != '\0')
+        return wl_fail(err, WL_ERR_FILE, "[knob.%s] has both 'send' and 'run'; keep one",
+                       knob->name);
+    if (knob->send[0] == '\0' && knob->run[0] == '\0' && !knob->baud)
+        return wl_fail(err, WL_ERR_FILE,
+                       "[knob.%s] does nothing; give it 'send', 'run' or 'baud = yes'", knob->name);
+    *blamed = KNOB_SEND;
+    struct wl_keys keys;
+    if (wl_knob_keys(knob, "50", &keys, err) != WL_OK) /* a value that any knob takes */
+        return wl_fail(err, WL_ERR_FILE, "send: %s", err->text);
+    *blamed = KNOB_VALUES;
+    if (knob->value_count == 0)
+        return wl_fail(err, WL_ERR_FILE, "[knob.%s] needs 'values', such as: values = 30 60",
+                       knob->name);
+    for (size_t i = 0; i < knob->value_count; i++)
+        if (wl_knob_keys(knob, knob->values[i], &keys, err) != WL_OK)
+            return wl_fail(err, WL_ERR_FILE, "values: %s", err->text);
+    return WL_OK;
+}
+
+static int line_of(const struct lines *lines, size_t key)
+{
+    return lines->keys[key] != 0 ? lines->keys[key] : lines->heading;
+}
+
+/* Lays what one file says over the profile that it extends, and checks the outcome. */
+static enum wl_status apply(const struct source *source, struct wl_profile *profile,
+                            struct wl_error *err)
+{
+    const char *path = source->path;
+    struct layer layer = {.profile = profile};
+    const int *lines = layer.main.keys;
+    if (wl_ini_parse_text(path, source->text, take_entry, &layer, err) != WL_OK)
+        return WL_ERR_FILE;
+    if (!layer.has_keys)
+        return wl_fail(err, WL_ERR_FILE, "%s: no settings in it; a profile starts with [profile]",
+                       path);
+    profile->own_enter |= !source->builtin && lines[PROFILE_ENTER] != 0;
+    if (profile->screen && profile->erase.len == 0)
+        return wl_fail(err, WL_ERR_FILE,
+                       "%s:%d: a profile with a screen needs 'erase' keys, such as <Del>", path,
+                       lines[lines[PROFILE_ERASE] != 0 ? PROFILE_ERASE : PROFILE_SCREEN]);
+    for (size_t i = 0; i < profile->action_count; i++) {
+        const struct wl_keys *keys = &profile->actions[i].keys;
+        if (keys->len == 0 || keys->steps[keys->step_count - 1].wait_ns > 0)
+            return wl_fail(err, WL_ERR_FILE,
+                           "%s:%d: [action.%s] needs 'keys' that end in the key to time", path,
+                           line_of(&layer.actions[i], ACTION_KEYS), profile->actions[i].name);
+    }
+    for (size_t i = 0; i < profile->knob_count; i++) {
+        struct wl_knob *knob = &profile->knobs[i];
+        const bool sends = layer.knobs[i].keys[KNOB_SEND] != 0;
+        size_t blamed = 0;
+        /* Either way of turning a knob replaces the one inherited. */
+        if (sends != (layer.knobs[i].keys[KNOB_RUN] != 0))
+            *(sends ? knob->run : knob->send) = '\0';
+        if (check_knob(knob, &blamed, err) != WL_OK)
+            return wl_fail(err, WL_ERR_FILE, "%s:%d: %s", path, line_of(&layer.knobs[i], blamed),
+                           err->text);
+    }
+    return WL_OK;
+}
 
 const char *wl_profile_builtin_name(size_t index)
 {
@@ -174,8 +463,7 @@ static enum wl_status load(const char *name, struct source *chain, struct wl_pro
                            source->extends_line, err->text);
     }
     while (status == WL_OK && count-- > 0)
-        status = wl_layer_apply(chain[count].path, chain[count].text, !chain[count].builtin,
-                                profile, err);
+        status = apply(&chain[count], profile, err);
     return status;
 }
 

@@ -4,13 +4,11 @@
 
 void wl_pending_sync_demux(struct wl_pending *pending)
 {
-    char letters[WL_PENDING_MAX + 1] = "";
-    for (size_t i = 0, len = 0; i < pending->count; i++)
-        if (pending->keys[i].letter != 0 && !pending->keys[i].seen)
-            letters[len++] = (char)pending->keys[i].letter;
-    wl_demux_await(&pending->receiver->demux, letters, NULL);
-    pending->receiver->demux.text_awaited =
-        pending->count > 0 && pending->keys[0].expects->visible_ns != NULL;
+    struct wl_demux *demux = &pending->receiver->demux;
+    memset(demux->awaited, 0, sizeof demux->awaited);
+    for (const struct wl_key *key = pending->keys; key < pending->keys + pending->count; key++)
+        demux->awaited[key->letter] |= key->letter != 0 && !key->seen;
+    demux->text_awaited = pending->count > 0 && pending->keys[0].expects->visible_ns != NULL;
 }
 
 void wl_pending_learn_suggestion(struct wl_pending *pending, size_t offset)

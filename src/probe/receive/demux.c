@@ -241,15 +241,6 @@ static bool worth_holding(const struct wl_demux *demux, const struct wl_burst *b
     return !burst->ends || (may_go_on && run->at_start && run->last_glyphs >= GLUED_LINE_GLYPHS);
 }
 
-void wl_demux_await(struct wl_demux *demux, const char *letters, const char *marker)
-{
-    memset(demux->awaited, 0, sizeof demux->awaited);
-    for (; *letters != '\0'; letters++)
-        demux->awaited[(uint8_t)*letters] = true;
-    if (marker != NULL)
-        wl_text_copy(demux->marker, sizeof demux->marker, marker);
-}
-
 size_t wl_demux_sort(struct wl_demux *demux, struct wl_burst burst, uint8_t *sources)
 {
     size_t at = 0;

@@ -14,7 +14,7 @@ struct wl_demux {
     bool finds_logs;   /* false where an answer may itself be a line of text */
     bool text_awaited; /* a response may hold lines of the editor's text, which look like a log */
     char marker[4];    /* a line that holds it is the editor's; may be empty */
-    bool awaited[128]; /* letters that have been typed and not yet seen */
+    bool awaited[128]; /* letters on their way, whose echo is no part of a log line */
 
     bool may_have_eaten_letter; /* a log line began or ended with one; its reader clears this */
     bool after_text;            /* the last byte sorted was not the editor's */
@@ -32,10 +32,6 @@ struct wl_burst {
     const uint8_t *next; /* the first byte of the burst after it, or NULL while there is none */
     bool may_hold;       /* an unfinished line can be left for when more has come */
 };
-
-/* Says which letters are on their way, so that their echo is not taken for part of a log line.
- * `marker` is the text that they will complete, or NULL to leave it as it is. */
-void wl_demux_await(struct wl_demux *demux, const char *letters, const char *marker);
 
 /* Gives each byte an enum wl_byte_source, and returns how many it has decided. */
 size_t wl_demux_sort(struct wl_demux *demux, struct wl_burst burst, uint8_t *sources);

@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "wirelag/text.h"
+
 /* Editors go on starting up for 100 ms after they first paint. */
 #define START_QUIET_NS (120 * WL_MS)
 #define FIRST_WORD_NS WL_S
@@ -269,7 +271,10 @@ static struct wl_step send_letter(struct wl_handshake *shake, const struct wl_co
     char *letter = &shake->marker[typed->len];
     *letter = shake->sent[strlen(shake->sent)] = letters[typed->len][taken ? 1 : 0];
     letter[1] = '\0';
-    wl_demux_await(&cx->receiver->demux, letter, typed->len > 0 ? shake->marker : "");
+    struct wl_demux *demux = &cx->receiver->demux;
+    memset(demux->awaited, 0, sizeof demux->awaited);
+    demux->awaited[(uint8_t)*letter] = true;
+    wl_text_copy(demux->marker, sizeof demux->marker, typed->len > 0 ? shake->marker : "");
     wl_send(cx->channel, (const uint8_t *)letter, 1);
     shake->cursor = wl_screen_cursor(typed->screen);
     shake->since = wl_timer_start(cx->channel);
@@ -277,35 +282,37 @@ static struct wl_step send_letter(struct wl_handshake *shake, const struct wl_co
     return WL_AGAIN;
 }
 
-/* Looks for the marker so far, ending in a cell that has changed or that the cursor has stepped
- * over. Of several, it prefers the one where the marker already was, then the one at the cursor. */
+/* Whether the marker so far stands there, and ends in a cell that has changed or that the cursor
+ * has stepped over. If so, that is its place. */
+static bool marker_at(const struct wl_handshake *shake, const struct wl_context *cx, int x, int y)
+{
+    struct wl_typed_text *typed = cx->typed;
+    const struct wl_position at = {(uint16_t)x, (uint16_t)y};
+    const struct wl_position cursor = wl_screen_cursor(cx->screen);
+    const int end = x + (int)typed->len;
+    if (x < 0 || !wl_screen_shows(cx->screen, at, typed->text, typed->len + 1))
+        return false;
+    const bool stepped_over = y == shake->cursor.row && end == shake->cursor.column &&
+                              y == cursor.row && end + 1 == cursor.column;
+    const uint32_t before = (uint32_t)cx->changes->cells[y * cx->config->columns + end].before;
+    if (before == typed->text[typed->len] && !stepped_over)
+        return false;
+    typed->at = at;
+    return true;
+}
+
+/* Looks where the marker already was, then in front of the cursor, then everywhere. */
 static bool find_marker(const struct wl_handshake *shake, const struct wl_context *cx)
 {
     struct wl_typed_text *typed = cx->typed;
-    const uint16_t columns = cx->config->columns;
     const struct wl_position cursor = wl_screen_cursor(cx->screen);
-    const struct wl_position was = typed->at;
-    int best = 0;
-    const uint32_t letter = typed->text[typed->len] = (uint8_t)shake->marker[typed->len];
-    for (uint16_t y = 0; y < wl_screen_rows(typed->screen); y++) {
-        for (uint16_t x = 0; x + typed->len < columns; x++) {
-            const struct wl_position at = {x, y};
-            const bool at_cursor = y == cursor.row && x + typed->len + 1 == cursor.column;
-            const bool stepped_over =
-                at_cursor && y == shake->cursor.row && x + typed->len == shake->cursor.column;
-            const uint32_t was_there =
-                (uint32_t)cx->changes->cells[(size_t)y * columns + x + typed->len].before;
-            if ((was_there == letter && !stepped_over) ||
-                !wl_screen_shows(typed->screen, at, typed->text, typed->len + 1))
-                continue;
-            const int score = 1 + (typed->len > 0 && x == was.column && y == was.row ? 2 : 0) +
-                              (at_cursor ? 1 : 0);
-            if (score > best)
-                typed->at = at;
-            best = score > best ? score : best;
-        }
-    }
-    return best > 0;
+    const int columns = cx->config->columns;
+    typed->text[typed->len] = (uint8_t)shake->marker[typed->len];
+    bool found = (typed->len > 0 && marker_at(shake, cx, typed->at.column, typed->at.row)) ||
+                 marker_at(shake, cx, cursor.column - 1 - (int)typed->len, cursor.row);
+    for (int i = 0; !found && i < columns * cx->config->rows; i++)
+        found = marker_at(shake, cx, i % columns, i / columns);
+    return found;
 }
 
 static struct wl_step await_letter(struct wl_handshake *shake, const struct wl_context *cx)

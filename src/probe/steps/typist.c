@@ -11,8 +11,8 @@
 enum { TYPING_RUN = 10, SCHEDULE_RUN = 16, PASTE_KEYS = 60, SILENT_STREAK_MAX = 3 };
 
 struct style {
-    const struct wl_expectation *expects;
     size_t keys_at_once;
+    bool erases;    /* it times erases instead of letters */
     size_t run_len; /* letters on the row before it is erased, if not the usual */
     double rate_hz; /* unless the block has its own */
     /* Its last step is written in front of each letter, and the rest is sent before the pause. */
@@ -38,11 +38,6 @@ struct typist {
     int64_t missing_since_ns; /* when the typed text was found to be off the screen, or 0 */
     int64_t began_ns;
 };
-
-static bool erases(const struct typist *typist)
-{
-    return typist->style->expects == &wl_expect_erase;
-}
 
 static bool warming_up(const struct wl_context *cx)
 {
@@ -86,20 +81,22 @@ static struct wl_cue next_cue(const struct wl_progress *progress)
 /* What is sent when it is no letter. */
 static const struct wl_keys *other_keys(const struct typist *typist, const struct wl_context *cx)
 {
-    return !cx->profile->screen ? &cx->config->stimulus
-           : erases(typist)     ? &cx->profile->erase
-                                : NULL;
+    return !cx->profile->screen    ? &cx->config->stimulus
+           : typist->style->erases ? &cx->profile->erase
+                                   : NULL;
 }
 
 static void send_keys(struct typist *typist, const struct wl_context *cx)
 {
     struct wl_progress *progress = cx->progress;
+    const struct wl_expectation *effect =
+        typist->style->erases ? &wl_expect_erase : &wl_expect_letter;
     uint8_t bytes[WL_KEYS_MAX_BYTES + PASTE_KEYS];
     size_t len = typist->prefix.len;
     memcpy(bytes, typist->prefix.bytes, len);
     for (size_t count = keys_at_once(typist, cx); count > 0; count--) {
         struct wl_key key = {
-            .expects = cx->profile->screen ? typist->style->expects : &wl_expect_answer,
+            .expects = cx->profile->screen ? effect : &wl_expect_answer,
             .keys = other_keys(typist, cx),
             .role = warming_up(cx) ? WL_KEY_WARMUP : WL_KEY_SAMPLE,
             .scheduled = scheduled(typist, cx),
@@ -258,7 +255,7 @@ static bool needs_erasing(const struct typist *typist, const struct wl_context *
     const bool unexpected = cx->typed->has_unexpected;
     if (cx->pending->count > 0)
         return false;
-    if (erases(typist))
+    if (typist->style->erases)
         return unexpected;
     return letters_typed(cx) > 0 && (letters_typed(cx) + count > run_len(typist, cx) ||
                                      wl_letters_left(&typist->letters, cx) < count + 2 ||
@@ -269,7 +266,7 @@ static bool needs_erasing(const struct typist *typist, const struct wl_context *
 static bool needs_letter(struct typist *typist, const struct wl_context *cx)
 {
     const size_t left = wl_letters_left(&typist->letters, cx);
-    if (!erases(typist))
+    if (!typist->style->erases)
         return cx->pending->count > 0 && left == 0;
     typist->filling = letters_typed(cx) == 0 ||
                       (typist->filling && letters_typed(cx) < run_len(typist, cx) && left > 2);
@@ -298,7 +295,7 @@ static struct wl_step plan(struct typist *typist, const struct wl_context *cx)
     if (wl_interrupted(cx) || (!warming_up(cx) && wl_samples_left(cx->progress) == 0))
         return overdue ? send_setup_letter(typist, cx) : WL_DONE;
 
-    if (!overdue && (letters_typed(cx) == 0 || erases(typist)))
+    if (!overdue && (letters_typed(cx) == 0 || typist->style->erases))
         typist->letters.next = 0;
     if (cx->profile->screen && needs_erasing(typist, cx)) {
         wl_schedule_suspend(&typist->schedule, wl_now(cx));
@@ -377,22 +374,16 @@ static const char *lacks_modes(const struct wl_profile *profile)
     return profile->leave.len == 0 || profile->resume.len == 0 ? "`leave` and `resume`" : NULL;
 }
 
-static const struct style typing = {&wl_expect_letter, .keys_at_once = 1};
-static const struct style erase = {&wl_expect_erase, .keys_at_once = 1};
-static const struct style repeat = {&wl_expect_letter, .keys_at_once = 1, .rate_hz = 30};
-static const struct style burst = {&wl_expect_letter, .keys_at_once = 6, .run_len = 18};
-static const struct style paste = {&wl_expect_letter, .keys_at_once = PASTE_KEYS};
-static const struct style ignored = {&wl_expect_letter, .keys_at_once = 1, .lead_in = ignored_keys};
-static const struct style modes = {&wl_expect_letter, .keys_at_once = 1,
-                                   .lead_in = wl_keys_out_and_in, .leaves_insert_mode = true};
+/* The arguments are a style's. */
+#define TYPIST(...) run, sizeof(struct typist), .settings = (&(const struct style){__VA_ARGS__})
 
-#define TYPIST(style) .run = run, .state_size = sizeof(struct typist), .settings = &(style)
-
-const struct wl_workload_ops wl_typing_workload = {TYPIST(typing), .takes_rate = true,
+const struct wl_workload_ops wl_typing_workload = {TYPIST(.keys_at_once = 1), .takes_rate = true,
                                                    .works_without_screen = true};
-const struct wl_workload_ops wl_erase_workload = {TYPIST(erase)};
-const struct wl_workload_ops wl_repeat_workload = {TYPIST(repeat), .takes_rate = true};
-const struct wl_workload_ops wl_burst_workload = {TYPIST(burst)};
-const struct wl_workload_ops wl_paste_workload = {TYPIST(paste)};
-const struct wl_workload_ops wl_ignored_workload = {TYPIST(ignored), .lacks = lacks_ignored};
-const struct wl_workload_ops wl_modes_workload = {TYPIST(modes), .lacks = lacks_modes};
+const struct wl_workload_ops wl_erase_workload = {TYPIST(1, .erases = true)};
+const struct wl_workload_ops wl_repeat_workload = {TYPIST(1, .rate_hz = 30), .takes_rate = true};
+const struct wl_workload_ops wl_burst_workload = {TYPIST(.keys_at_once = 6, .run_len = 18)};
+const struct wl_workload_ops wl_paste_workload = {TYPIST(.keys_at_once = PASTE_KEYS)};
+const struct wl_workload_ops wl_ignored_workload = {TYPIST(1, .lead_in = ignored_keys),
+                                                    .lacks = lacks_ignored};
+const struct wl_workload_ops wl_modes_workload = {
+    TYPIST(1, .lead_in = wl_keys_out_and_in, .leaves_insert_mode = true), .lacks = lacks_modes};
