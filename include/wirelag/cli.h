@@ -113,6 +113,10 @@ void wl_write_zsh_completion(FILE *out, const struct wl_command *const *commands
  * nor progress waits while the output queue is open. */
 void wl_say(const char *format, ...) WL_PRINTF(1, 2);
 
+/* The first failure decides the exit status; later ones are still told. */
+void wl_keep_first(enum wl_status *status, struct wl_error *err, enum wl_status later,
+                   const struct wl_error *later_err);
+
 /* Printable text on standard error. On a terminal it lasts until the next progress or message, and
  * "" takes it away; elsewhere it is a line. */
 void wl_progress(const char *text);

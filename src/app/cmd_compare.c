@@ -49,10 +49,10 @@ static enum wl_status print(const struct wl_args *args, const struct wl_comparis
     return wl_comparison_write(stdout, comparison, wl_arg_flag(args, "markdown"), err);
 }
 
-static enum wl_status require_pairs(const struct wl_source *sources, size_t count,
-                                    const struct wl_comparison *comparison, struct wl_error *err)
+static enum wl_status require_pairs(const struct wl_comparison *comparison, struct wl_error *err)
 {
-    for (size_t i = 0; i < count; i++) {
+    const struct wl_source *sources = comparison->sources;
+    for (size_t i = 0; i < comparison->source_count; i++) {
         const enum wl_status status =
             wl_selection_require_samples(sources[i].model, sources[i].path, err);
         if (status != WL_OK)
@@ -62,7 +62,7 @@ static enum wl_status require_pairs(const struct wl_source *sources, size_t coun
         if (comparison->pairs[i].candidate.group != NULL)
             return WL_OK;
     }
-    if (count > 1)
+    if (comparison->source_count > 1)
         return wl_fail(err, WL_ERR_USAGE,
                        "nothing to compare: the files have no workload in common");
     return wl_fail(err, WL_ERR_USAGE,
@@ -80,7 +80,7 @@ static enum wl_status compare(const struct wl_args *args, const struct wl_source
         wl_comparison_make(sources, count, wl_arg_text(args, "baseline"),
                            wl_arg_choice(args, "against") == PREVIOUS, &comparison, err);
     if (status == WL_OK && gate->text == NULL)
-        status = require_pairs(sources, count, &comparison, err);
+        status = require_pairs(&comparison, err);
     for (size_t i = 0; status == WL_OK && i < comparison.warning_count; i++)
         wl_say("warning: %s", comparison.warnings[i].text);
     if (status == WL_OK && gate->text != NULL)

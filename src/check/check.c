@@ -148,10 +148,7 @@ enum wl_status wl_checks_conclude(const struct wl_args *args, struct wl_findings
     if (wl_output_open(&out, args, "junit", &written, &cause))
         written =
             wl_output_close(&out, wl_findings_junit(out.file, findings, suite, &cause), &cause);
-    if (written != WL_OK && status != WL_OK)
-        wl_say("%s", cause.text);
-    else if (written != WL_OK)
-        status = wl_fail(err, written, "%s", cause.text);
+    wl_keep_first(&status, err, written, &cause);
 
     for (size_t i = 0; i < findings->count; i++)
         if (findings->items[i].result < WL_RESULT_FAILED &&

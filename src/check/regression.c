@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "wirelag/check.h"
-#include "wirelag/text.h"
 
 enum wl_status wl_regression_parse(const char *text, struct wl_regression_gate *gate,
                                    struct wl_error *err)
@@ -100,9 +99,6 @@ static void add(struct wl_findings *findings, const struct wl_regression_gate *g
 void wl_regression_apply(const struct wl_regression_gate *gate,
                          const struct wl_comparison *comparison, struct wl_findings *findings)
 {
-    static const enum wl_outcome outcomes[] = {WL_OUTCOME_LOST, WL_OUTCOME_WRONG,
-                                               WL_OUTCOME_OVERLAPPED, WL_OUTCOME_UNSETTLED,
-                                               WL_OUTCOME_UNKNOWN};
     for (const struct wl_source *source = comparison->sources;
          source < comparison->sources + comparison->source_count; source++)
         if (wl_is_cut_off(source->model))
@@ -127,8 +123,8 @@ void wl_regression_apply(const struct wl_regression_gate *gate,
             add(findings, gate, judge(gate, pair, &verdict, &reason), test.text, title,
                 reason.text);
         }
-        for (size_t k = 0; k < WL_COUNT(outcomes); k++)
-            add(findings, gate, judge_share(pair, outcomes[k], &reason),
-                wl_outcome_name(outcomes[k]), title, reason.text);
+        for (enum wl_outcome outcome = WL_OUTCOME_LOST; outcome <= WL_OUTCOME_UNKNOWN; outcome++)
+            add(findings, gate, judge_share(pair, outcome, &reason), wl_outcome_name(outcome),
+                title, reason.text);
     }
 }

@@ -50,3 +50,12 @@ void wl_prepare_to_print(void)
     /* A result that goes to a file or a pipe must not wait for the terminal either. */
     wl_output_queue_close(isatty(STDOUT_FILENO) ? WL_NEVER : wl_now_ns() + WL_S);
 }
+
+void wl_keep_first(enum wl_status *status, struct wl_error *err, enum wl_status later,
+                   const struct wl_error *later_err)
+{
+    if (later != WL_OK && *status != WL_OK)
+        wl_say("%s", later_err->text);
+    else if (later != WL_OK)
+        *status = wl_fail(err, later, "%s", later_err->text);
+}

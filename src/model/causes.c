@@ -71,15 +71,14 @@ int64_t wl_stage_ns(const struct wl_stages *stages, unsigned id)
 /* A group's members, or else the one sample at `index`. */
 struct keys {
     const struct wl_shared *shared;
-    const struct wl_chunks *members;
+    const struct wl_group *group;
     size_t index;
     size_t count;
 };
 
 static size_t key_at(const struct keys *keys, size_t nth)
 {
-    return keys->members != NULL ? *(uint32_t *)wl_chunks_at(keys->members, sizeof(uint32_t), nth)
-                                 : keys->index;
+    return keys->group != NULL ? wl_group_index(keys->group, nth) : keys->index;
 }
 
 static void add_up_bytes(const struct keys *keys, struct wl_causes *causes)
@@ -171,9 +170,8 @@ static struct wl_causes causes_of(struct keys keys)
 
 struct wl_causes wl_group_causes(const struct wl_group *group)
 {
-    return causes_of(group == NULL
-                         ? (struct keys){0}
-                         : (struct keys){group->shared, &group->members, 0, group->members.count});
+    return causes_of((struct keys){group != NULL ? group->shared : NULL, group, 0,
+                                   wl_group_sample_count(group)});
 }
 
 struct wl_causes wl_key_causes(const struct wl_model *model, size_t index)
@@ -189,7 +187,6 @@ static struct wl_phrase bytes_phrase(double bytes)
     return wl_phrase(bytes < 9.95 && bytes != (double)whole ? "%.1f" : "%.0f", bytes);
 }
 
-#define SAY(...) wl_text_append(phrase.text, sizeof phrase.text, __VA_ARGS__)
 #define TIME(ns) wl_time_text(ns, (char[WL_TIME_TEXT_SIZE]){0})
 
 struct wl_phrase wl_cause_phrase(const struct wl_causes *causes, enum wl_cause cause)
@@ -199,41 +196,43 @@ struct wl_phrase wl_cause_phrase(const struct wl_causes *causes, enum wl_cause c
     for (enum wl_use use = 0; cause == WL_CAUSE_USES && use < WL_USE_NONE; use++) {
         if (causes->bytes[use] < 0.05)
             continue;
-        SAY("%s %s %s",
-            *phrase.text != '\0'     ? ","
-            : causes->classified > 1 ? "Mean bytes:"
-                                     : "Bytes:",
-            bytes_phrase(causes->bytes[use]).text, wl_use_name(use));
+        wl_phrase_add(&phrase, "%s %s %s",
+                      *phrase.text != '\0'     ? ","
+                      : causes->classified > 1 ? "Mean bytes:"
+                                               : "Bytes:",
+                      bytes_phrase(causes->bytes[use]).text, wl_use_name(use));
         if (byte_ns > 0)
-            SAY(" (%s)", TIME(causes->bytes[use] * byte_ns));
+            wl_phrase_add(&phrase, " (%s)", TIME(causes->bytes[use] * byte_ns));
     }
     if (cause == WL_CAUSE_SAVING && causes->wasted != WL_USE_NONE)
-        SAY("%s of %s bytes %s would save about %s %s",
-            bytes_phrase(causes->bytes[causes->wasted]).text,
-            bytes_phrase(causes->total_bytes).text,
-            causes->wasted == WL_USE_SAME
-                ? "leave cells as they were; drawing only what changed"
-                : "redraw text that only moved; a scroll region or insert-character",
-            byte_ns > 0 ? TIME(causes->spare_bytes * byte_ns)
-                        : bytes_phrase(causes->spare_bytes).text,
-            byte_ns > 0 ? "on the wire" : "bytes");
+        wl_phrase_add(&phrase, "%s of %s bytes %s would save about %s %s",
+                      bytes_phrase(causes->bytes[causes->wasted]).text,
+                      bytes_phrase(causes->total_bytes).text,
+                      causes->wasted == WL_USE_SAME
+                          ? "leave cells as they were; drawing only what changed"
+                          : "redraw text that only moved; a scroll region or insert-character",
+                      byte_ns > 0 ? TIME(causes->spare_bytes * byte_ns)
+                                  : bytes_phrase(causes->spare_bytes).text,
+                      byte_ns > 0 ? "on the wire" : "bytes");
     if (cause == WL_CAUSE_EARLY && causes->early_bytes >= 1.5)
-        SAY("%s bytes come before the key shows%s%s", bytes_phrase(causes->early_bytes).text,
-            byte_ns > 0 ? ", and delay it by " : "",
-            byte_ns > 0 ? TIME(causes->early_bytes * byte_ns) : "");
+        wl_phrase_add(&phrase, "%s bytes come before the key shows%s%s",
+                      bytes_phrase(causes->early_bytes).text,
+                      byte_ns > 0 ? ", and delay it by " : "",
+                      byte_ns > 0 ? TIME(causes->early_bytes * byte_ns) : "");
     const struct wl_stats *rest = &causes->unexplained;
     for (size_t i = 0; cause == WL_CAUSE_STAGES && i < causes->stage_count; i++)
-        SAY("%s %s %s",
-            i > 0             ? ","
-            : rest->count > 1 ? "Median stages:"
-                              : "Stages:",
-            stage_names[causes->stage_ids[i]],
-            TIME(causes->stages[causes->stage_ids[i]].median.ns));
+        wl_phrase_add(&phrase, "%s %s %s",
+                      i > 0             ? ","
+                      : rest->count > 1 ? "Median stages:"
+                                        : "Stages:",
+                      stage_names[causes->stage_ids[i]],
+                      TIME(causes->stages[causes->stage_ids[i]].median.ns));
     /* Two clocks never quite agree, so a little below zero is no overlap. */
     if (cause == WL_CAUSE_STAGES && rest->count > 0)
-        SAY("; %s unexplained%s", TIME(rest->median.ns),
-            rest->median.ns < -(double)WL_MS ? ", so they overlap the wire or their clock is fast"
-                                             : "");
-    SAY("%s", *phrase.text != '\0' ? "." : "");
+        wl_phrase_add(&phrase, "; %s unexplained%s", TIME(rest->median.ns),
+                      rest->median.ns < -(double)WL_MS
+                          ? ", so they overlap the wire or their clock is fast"
+                          : "");
+    wl_phrase_add(&phrase, "%s", *phrase.text != '\0' ? "." : "");
     return phrase;
 }

@@ -40,13 +40,13 @@ static struct wl_phrase step_phrase(const struct wl_item *step)
     struct wl_phrase words = {""};
     for (at = at != NULL ? strchr(at, ' ') + 1 : ""; *at != '\0' && *at != '|'; at++) {
         if (*at != '#') {
-            wl_text_append(words.text, sizeof words.text, "%c", *at);
+            wl_phrase_add(&words, "%c", *at);
             continue;
         }
         char *end = NULL;
         const long value = strtol(number, &end, 10);
         number = end + (*end == ';');
-        wl_text_append(words.text, sizeof words.text, "%ld", value > 0 ? value : 1);
+        wl_phrase_add(&words, "%ld", value > 0 ? value : 1);
     }
     wl_keys_format((const uint8_t *)step->text, (size_t)len, text, sizeof text);
     return wl_phrase("%s%s%s", words.text, words.text[0] != '\0' ? "  " : "", text);
@@ -131,10 +131,8 @@ static void put_figures(const struct wl_model *model, size_t index, struct wl_ke
                   wl_workload_name(key->workload), wl_outcome_name(key->outcome));
     for (enum wl_figure figure = 0; figure < WL_FIGURE_COUNT; figure++)
         if (times_ns[figure] != WL_NO_TIME)
-            wl_text_append(line.text, sizeof line.text, ", %s %s", wl_figure_name(figure),
-                           TIME(times_ns[figure]));
-    wl_text_append(line.text, sizeof line.text, ", %" PRIu32 " byte%s", key->bytes,
-                   wl_plural(key->bytes));
+            wl_phrase_add(&line, ", %s %s", wl_figure_name(figure), TIME(times_ns[figure]));
+    wl_phrase_add(&line, ", %" PRIu32 " byte%s", key->bytes, wl_plural(key->bytes));
     put_sentence(pen, wl_text_printable(line.text, sizeof line.text, line.text, strlen(line.text)));
 }
 
@@ -158,7 +156,7 @@ static void paint(void *context, const struct wl_interval *interval)
         bar->length_ns = interval->to_ns - interval->from_ns;
     } else if (interval->kind == WL_INTERVAL_STAGE) {
         letter = (char)('0' + ++bar->stage_count % 10);
-        wl_text_append(bar->stages.text, sizeof bar->stages.text, "%c=%s ", letter, interval->name);
+        wl_phrase_add(&bar->stages, "%c=%s ", letter, interval->name);
     }
     for (int x = 0; x < bar->width; x++) {
         const double middle_ns = bar->origin_ns + (x + 0.5) * bar->length_ns / bar->width;
@@ -185,8 +183,7 @@ static void put_bar(const struct wl_model *model, size_t index, struct wl_key_pe
     struct wl_phrase legend = bar.stages;
     for (enum wl_use use = 0; use <= WL_USE_NONE; use++)
         if (strchr(bar.letters, WL_USE_LETTERS[use]) != NULL)
-            wl_text_append(legend.text, sizeof legend.text, "%c=%s ", WL_USE_LETTERS[use],
-                           wl_use_name(use));
+            wl_phrase_add(&legend, "%c=%s ", WL_USE_LETTERS[use], wl_use_name(use));
     put_sentence(pen, wl_phrase("%s%s.=waiting", legend.text,
                                 strchr(bar.letters, '-') != NULL ? "-=responding " : "")
                           .text);

@@ -59,8 +59,8 @@ struct wl_phrase wl_worst_kind_phrase(const struct wl_kinds *kinds)
     struct wl_phrase phrase = wl_phrase("The worst kind is %s: a median %s of %s", name,
                                         wl_figure_name(figure), wl_time_text(ns, time));
     if (summary->has_median_bytes)
-        wl_text_append(phrase.text, sizeof phrase.text, ", with %.0f byte%s a key",
-                       summary->median_bytes, wl_plural((uint64_t)llround(summary->median_bytes)));
+        wl_phrase_add(&phrase, ", with %.0f byte%s a key", summary->median_bytes,
+                      wl_plural((uint64_t)llround(summary->median_bytes)));
     return wl_phrase("%s.", phrase.text);
 }
 
@@ -69,8 +69,7 @@ struct wl_phrase wl_not_ok_phrase(const struct wl_counts *counts)
     struct wl_phrase phrase = {""};
     for (enum wl_outcome outcome = WL_OUTCOME_OK + 1; outcome < WL_OUTCOME_COUNT; outcome++)
         if (counts->status[outcome] > 0)
-            wl_text_append(phrase.text, sizeof phrase.text, "%s%" PRIu64 " %s",
-                           *phrase.text ? ", " : "", counts->status[outcome],
-                           wl_outcome_name(outcome));
+            wl_phrase_add(&phrase, "%s%" PRIu64 " %s", *phrase.text ? ", " : "",
+                          counts->status[outcome], wl_outcome_name(outcome));
     return *phrase.text ? phrase : wl_phrase("0");
 }

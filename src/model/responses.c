@@ -122,7 +122,7 @@ size_t wl_model_typical_key(const struct wl_model *model, const struct wl_group 
     size_t best = SIZE_MAX;
     double best_ns = INFINITY;
     for (size_t nth = 0, at = 0; nth < wl_group_sample_count(group); nth++) {
-        const uint32_t index = *(uint32_t *)wl_chunks_at(&group->members, sizeof index, nth);
+        const uint32_t index = wl_group_index(group, nth);
         const struct wl_stored *key = wl_stored_at(&shared->store, index);
         while (at < shared->responses.count && response_at(shared, at)->seq < key->seq)
             at++;

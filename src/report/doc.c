@@ -149,9 +149,10 @@ static void put_plain_cell(struct wl_doc *doc, const struct wl_column *column, c
     if (doc->column == 0)
         doc->used = fprintf(doc->out, "%s", doc->marked ? "> " : doc->margin);
     doc->used += before + used + after;
-    if (column->width == 0 && doc->used > LINE_COLUMNS && text != column->heading) {
+    if (column->width == 0 && doc->used > LINE_COLUMNS) {
         fputc('\n', doc->out);
-        put_plain(doc->out, text, OVERFLOW_INDENT, OVERFLOW_INDENT + 2);
+        if (text != column->heading)
+            put_plain(doc->out, text, OVERFLOW_INDENT, OVERFLOW_INDENT + 2);
     } else {
         fprintf(doc->out, "%*s%s%*s%s", before, "", wl_for_terminal(text).text, after, "",
                 is_last ? "\n" : "");

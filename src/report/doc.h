@@ -20,7 +20,7 @@ enum wl_part {
 };
 
 /* `width` is for plain text. It is negative for words, which are aligned to the left, and 0 for a
- * last column that goes on a line of its own when it does not fit. */
+ * last column that goes on a line of its own when it does not fit, and then has no heading. */
 struct wl_column {
     const char *heading; /* NULL leaves the column out */
     int width;

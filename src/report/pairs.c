@@ -84,15 +84,10 @@ static const struct wl_group *find_group(const struct wl_model *model, const cha
     return has_keys(group) ? group : NULL;
 }
 
-static const struct wl_group *namesake(const struct wl_model *model, const struct wl_group *group)
-{
-    return find_group(model, wl_group_label(group), wl_group_workload(group));
-}
-
 static bool share_a_label(const struct wl_model *first, const struct wl_model *other)
 {
     for (const struct wl_group *group = NULL; (group = next_with_keys(other, group));) {
-        if (namesake(first, group) != NULL)
+        if (find_group(first, wl_group_label(group), wl_group_workload(group)) != NULL)
             return true;
     }
     return false;

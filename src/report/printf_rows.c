@@ -6,7 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "wirelag/text.h"
 #include "words.h"
 
 #define VARIABLES "qBCSTRVan"
@@ -98,9 +97,15 @@ enum wl_status wl_row_format_check(const struct wl_row_format *format, struct wl
     return WL_OK;
 }
 
-struct settings {
-    int64_t started_ns;
+struct rows {
+    const struct wl_row_format *format;
+    int64_t started_ns; /* or 0 */
     int64_t gap_ns;
+    /* What any key of the session has. A table from elsewhere may lack whole columns. */
+    bool has_keys;
+    bool has_times;
+    bool has_lags;
+    bool has_bytes;
 };
 
 static int64_t later_by(int64_t time_ns, int64_t length_ns)
@@ -110,8 +115,7 @@ static int64_t later_by(int64_t time_ns, int64_t length_ns)
     return absent || __builtin_add_overflow(time_ns, length_ns, &sum_ns) ? WL_NO_TIME : sum_ns;
 }
 
-static int64_t value_of(char variable, const struct wl_record *record,
-                        const struct settings *settings, bool all)
+static int64_t value_of(char variable, const struct wl_record *record, const struct rows *rows)
 {
     const struct wl_sample *sample = &record->sample;
     const int64_t sent_ns = record->time_ns == WL_NO_TIME ? 0 : record->time_ns;
@@ -122,9 +126,9 @@ static int64_t value_of(char variable, const struct wl_record *record,
     case 'q':
         return (int64_t)(sample->seq & INT64_MAX);
     case 'B':
-        return settings->started_ns;
+        return rows->started_ns;
     case 'C':
-        return settings->gap_ns;
+        return rows->gap_ns;
     case 'S':
         return due_ns;
     case 'T':
@@ -134,8 +138,9 @@ static int64_t value_of(char variable, const struct wl_record *record,
     case 'V':
         return later_by(origin_ns, sample->visible_ns);
     case 'a':
-        return later_by(origin_ns,
-                        all ? sample->settle_ns : wl_sample_figure_ns(sample, WL_FIGURE_SETTLE));
+        return later_by(origin_ns, rows->format->all
+                                       ? sample->settle_ns
+                                       : wl_sample_figure_ns(sample, WL_FIGURE_SETTLE));
     default:
         return sample->bytes;
     }
@@ -155,18 +160,17 @@ static void put_value(FILE *out, char code, int64_t value)
 }
 
 /* False, with nothing written, if the key lacks one of the variables. */
-static bool put_row(FILE *out, const struct wl_row_format *format, const struct wl_record *record,
-                    const struct settings *settings)
+static bool put_row(FILE *out, const struct rows *rows, const struct wl_record *record)
 {
-    for (const char *variable = format->variables; *variable != '\0'; variable++) {
-        if (value_of(*variable, record, settings, format->all) == WL_NO_TIME)
+    for (const char *variable = rows->format->variables; *variable != '\0'; variable++) {
+        if (value_of(*variable, record, rows) == WL_NO_TIME)
             return false;
     }
-    const char *variable = format->variables;
+    const char *variable = rows->format->variables;
     struct piece piece;
-    for (const char *at = format->format; *at != '\0' && read_piece(&at, &piece);) {
+    for (const char *at = rows->format->format; *at != '\0' && read_piece(&at, &piece);) {
         if (piece.is_code)
-            put_value(out, piece.byte, value_of(*variable++, record, settings, format->all));
+            put_value(out, piece.byte, value_of(*variable++, record, rows));
         else
             fputc(piece.byte, out);
     }
@@ -189,95 +193,67 @@ static enum omission omission_of(const struct wl_sample *sample, bool all)
     return has_a_time ? OMISSION_COUNT : NO_ANSWER;
 }
 
-static void put_omissions(FILE *notes, const uint64_t omitted[OMISSION_COUNT])
-{
-    static const char *const reasons[OMISSION_COUNT] = {
-        [NO_ANSWER] = "with no answer",
-        [WARM_UP] = "of the warm-up (--all keeps them)",
-        [NOT_IN_FIGURES] = "marked wrong or overlapped (--all keeps them)",
-        [LACKS_A_TIME] = "without one of the times asked for",
-    };
-    for (size_t i = 0; i < OMISSION_COUNT; i++) {
-        if (omitted[i] > 0)
-            fprintf(notes, "wirelag: left out %" PRIu64 " key%s %s\n", omitted[i],
-                    wl_plural(omitted[i]), reasons[i]);
-    }
-}
-
-/* What any key of the session has. A table from elsewhere may lack whole columns. */
-struct recorded {
-    bool keys;
-    bool times;
-    bool lags;
-    bool bytes;
+static const char *const reasons[OMISSION_COUNT] = {
+    [NO_ANSWER] = "with no answer",
+    [WARM_UP] = "of the warm-up (--all keeps them)",
+    [NOT_IN_FIGURES] = "marked wrong or overlapped (--all keeps them)",
+    [LACKS_A_TIME] = "without one of the times asked for",
 };
 
-static void note_recorded(struct recorded *recorded, const struct wl_record *record)
-{
-    recorded->keys = true;
-    recorded->times |= record->time_ns != 0 && record->time_ns != WL_NO_TIME;
-    recorded->lags |= record->sample.lag_ns != WL_NO_TIME;
-    recorded->bytes |= record->sample.bytes > 0;
-}
-
 /* Differences such as R - T are right even so, which is why these rows are not left out. */
-static void put_stand_ins(FILE *notes, const char *variables, const struct recorded *recorded,
-                          const struct settings *settings)
+static void put_stand_ins(FILE *notes, const struct rows *rows)
 {
     const struct {
         bool known;
         const char *variables;
         const char *consequence;
     } facts[] = {
-        {settings->started_ns != 0, "B", "when it started, so B is 0"},
-        {recorded->times, "STRVa", "when keys were sent, so T is 0 and only differences hold"},
-        {recorded->lags, "S", "when keys were due, so S is T"},
-        {recorded->bytes, "n", "the size of responses, so n is 0"},
+        {rows->started_ns != 0, "B", "when it started, so B is 0"},
+        {rows->has_times, "STRVa", "when keys were sent, so T is 0 and only differences hold"},
+        {rows->has_lags, "S", "when keys were due, so S is T"},
+        {rows->has_bytes, "n", "the size of responses, so n is 0"},
     };
-    for (size_t i = 0; recorded->keys && i < WL_COUNT(facts); i++) {
-        if (!facts[i].known && strpbrk(variables, facts[i].variables) != NULL)
+    for (size_t i = 0; rows->has_keys && i < WL_COUNT(facts); i++) {
+        if (!facts[i].known && strpbrk(rows->format->variables, facts[i].variables) != NULL)
             fprintf(notes, "wirelag: the session does not record %s\n", facts[i].consequence);
     }
-}
-
-static struct settings settings_of(const struct wl_model *model)
-{
-    const char *started = wl_model_meta(model, "started_unix_ns");
-    const char *gap = wl_model_meta(model, "gap");
-    struct settings settings = {.gap_ns = WL_NO_TIME};
-    uint64_t started_ns = 0;
-    struct wl_error ignored;
-    if (started != NULL && wl_parse_u64(started, &started_ns) && started_ns <= INT64_MAX)
-        settings.started_ns = (int64_t)started_ns;
-    if (gap != NULL && wl_duration_parse(gap, &settings.gap_ns, &ignored) != WL_OK)
-        settings.gap_ns = WL_NO_TIME;
-    return settings;
 }
 
 enum wl_status wl_report_rows(FILE *out, FILE *notes, const struct wl_model *model,
                               const struct wl_row_format *format, struct wl_error *err)
 {
-    const struct settings settings = settings_of(model);
-    if (settings.gap_ns == WL_NO_TIME && strchr(format->variables, 'C') != NULL)
+    const char *started = wl_model_meta(model, "started_unix_ns");
+    const char *gap = wl_model_meta(model, "gap");
+    struct rows rows = {.format = format};
+    uint64_t started_ns = 0;
+    if (started != NULL && wl_parse_u64(started, &started_ns) && started_ns <= INT64_MAX)
+        rows.started_ns = (int64_t)started_ns;
+    if (strchr(format->variables, 'C') != NULL &&
+        (gap == NULL || wl_duration_parse(gap, &rows.gap_ns, err) != WL_OK))
         return wl_fail(err, WL_ERR_FILE, "the session does not record its gap; leave out 'C'");
     uint64_t omitted[OMISSION_COUNT] = {0};
-    struct recorded recorded = {0};
     for (size_t i = 0; i < wl_model_sample_count(model) && !ferror(out); i++) {
         const struct wl_record record = wl_model_sample(model, i);
         if (record.sample.workload == WL_WORKLOAD_IDLE)
             continue;
-        note_recorded(&recorded, &record);
+        rows.has_keys = true;
+        rows.has_times |= record.time_ns != 0 && record.time_ns != WL_NO_TIME;
+        rows.has_lags |= record.sample.lag_ns != WL_NO_TIME;
+        rows.has_bytes |= record.sample.bytes > 0;
         const enum omission omission = omission_of(&record.sample, format->all);
         if (omission != OMISSION_COUNT)
             omitted[omission]++;
-        else if (!put_row(out, format, &record, &settings))
+        else if (!put_row(out, &rows, &record))
             omitted[LACKS_A_TIME]++;
     }
     const enum wl_status status = wl_finish_output(out, err);
-    if (!ferror(out)) {
-        put_omissions(notes, omitted);
-        put_stand_ins(notes, format->variables, &recorded, &settings);
-    }
+    if (ferror(out))
+        return status;
+    for (size_t i = 0; i < OMISSION_COUNT; i++)
+        if (omitted[i] > 0)
+            fprintf(notes, "wirelag: left out %" PRIu64 " key%s %s\n", omitted[i],
+                    wl_plural(omitted[i]), reasons[i]);
+    put_stand_ins(notes, &rows);
     return status;
 }
 

@@ -198,18 +198,6 @@ static enum wl_status print_summary(const struct wl_headless *headless, bool ran
     return ranked ? wl_report_ranking(stdout, model, err) : wl_report_text(stdout, model, err);
 }
 
-/* The first failure decides the exit status; later ones are still told. */
-static void keep_first(enum wl_status *status, struct wl_error *err, enum wl_status later,
-                       const struct wl_error *later_err)
-{
-    if (later != WL_OK && *status != WL_OK)
-        wl_say("%s", later_err->text);
-    if (later == WL_OK || *status != WL_OK)
-        return;
-    *status = later;
-    *err = *later_err;
-}
-
 enum wl_status wl_headless_finish(struct wl_headless *headless, enum wl_status status, bool ranked,
                                   struct wl_error *err)
 {
@@ -223,12 +211,12 @@ enum wl_status wl_headless_finish(struct wl_headless *headless, enum wl_status s
         wl_run_say(headless->run, WL_EVENT_WARNING, "unfinished", "a signal ended the run %s",
                    expected > 0 ? wl_phrase("before it had its %" PRIu64 " samples", expected).text
                                 : "before it was done");
-    keep_first(&status, err, wl_run_stop(headless->run, status == WL_OK && !cut_short, &later),
-               &later);
+    wl_keep_first(&status, err, wl_run_stop(headless->run, status == WL_OK && !cut_short, &later),
+                  &later);
     tell_of_telemetry(headless, false);
     wl_prepare_to_print();
     if (status == WL_OK || headless->samples > 0) {
-        keep_first(&status, err, print_summary(headless, ranked, &later), &later);
+        wl_keep_first(&status, err, print_summary(headless, ranked, &later), &later);
         wl_output_queue_close(WL_NEVER);
         wl_checks_apply(headless->args, wl_run_model(headless->run), false, &findings);
     }

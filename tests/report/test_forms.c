@@ -91,6 +91,15 @@ static void expect_written(report_fn *report, const struct wl_model *model, cons
     free(text);
 }
 
+TEST(a_long_label_leaves_the_ranking_within_80_columns)
+{
+    struct wl_model *model = wl_model_new();
+    add_setting(model, "fps=60 drain=eager x=1", 16667, 0);
+    expect_written(wl_report_ranking, model, "p95   settle\n  1  fps=60 drain", true);
+    expect_written(wl_report_ranking, model, "10.3 ms  best\n", true);
+    wl_model_free(model);
+}
+
 TEST(kinds_of_key_share_one_table_with_the_worst_first)
 {
     struct wl_model *model = wl_model_new();
@@ -261,6 +270,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(kinds_of_key_share_one_table_with_the_worst_first),
         cmocka_unit_test(the_ranking_puts_the_best_first_and_the_lossy_last),
+        cmocka_unit_test(a_long_label_leaves_the_ranking_within_80_columns),
         cmocka_unit_test(any_session_gives_plain_text_and_real_numbers),
         cmocka_unit_test(any_builds_give_a_trend_with_real_numbers),
         cmocka_unit_test(any_format_is_refused_or_prints),
