@@ -216,7 +216,7 @@ static struct wl_step run_workload(struct wl_probe *probe)
     return step;
 }
 
-/* Leaves the buffer as it was found, then does what that was for. */
+/* Leaves the buffer as it was found, then sets the knob, passes keys through or lets go. */
 static struct wl_step tidy(struct wl_probe *probe)
 {
     struct wl_context *cx = &probe->cx;
@@ -497,7 +497,7 @@ int64_t wl_probe_tick(struct wl_probe *probe, int64_t now_ns)
 
     struct wl_step wait = run_steps(probe);
     probe->listening = wait.listening;
-    /* After a key, the next tick is never far off; after other bytes it may be. */
+    /* Unwritten bytes are retried soon. A pending key needs no such timer, as it has its own. */
     if (backed_up || (channel->outbox_len > 0 && !probe->pending.open))
         wait.until_ns = wl_min_ns(wait.until_ns, now_ns + OUTBOX_RETRY_NS);
     return wl_min_ns(wait.until_ns, wl_intake_due_ns(&probe->receiver.intake));

@@ -17,7 +17,7 @@ static void note_print(struct wl_pending *pending, struct wl_token token, int64_
         return;
     *print = (struct wl_print){time_ns, token.code, (uint16_t)(receiver->list.count - 1),
                                wl_screen_held(receiver->screen)};
-    /* The tail may hold the same letter, so this only parts frames; the screen decides. */
+    /* This may be the same letter of the tail, so it only cuts the chunk and marks no key seen. */
     if (token.code < WL_COUNT(receiver->demux.awaited) && receiver->demux.awaited[token.code])
         print->chunk =
             (uint16_t)wl_chunk_list_key_drawn(&receiver->list, receiver->background.bare_echo);
@@ -57,7 +57,7 @@ static void find_letter(struct wl_pending *pending, struct wl_key *key, size_t p
     key->offset = offset;
     if (key->seen && !was_copy)
         return;
-    /* Without a print, the letter got there by a scroll or a shift: by the latest byte, at most. */
+    /* A letter that was not printed there came by a scroll or a shift, and gets the latest time. */
     const struct wl_print *print =
         &pending->prints[pending->typed.at.column + pending->typed.len + offset];
     if (print->code == key->letter && print->time_ns >= key->sent_ns) {
@@ -89,7 +89,7 @@ static void find_letters(struct wl_pending *pending, struct wl_position was)
         seen_len += key->seen && key->letter != 0 ? 1 : 0;
     }
     const size_t len = fresh_len(pending);
-    /* Less than before is a repaint in progress. */
+    /* Fewer letters than were seen before means that a repaint is in progress. */
     if (len < seen_len)
         return;
     pending->fresh_len = len;
@@ -271,14 +271,11 @@ static int64_t last_change_ns(const struct wl_pending *pending, const struct wl_
     return last_ns > 0 && !wl_screen_held(changes->screen) ? last_ns : WL_NO_TIME;
 }
 
-#define CHANGE(effect)                                                     \
-    {                                                                      \
-        note_change, look_for_change, effect, .visible_ns = last_change_ns \
-    }
+#define CHANGE(effect) note_change, look_for_change, effect, .visible_ns = last_change_ns
 
-const struct wl_expectation wl_expect_change = CHANGE(screen_changed);
-const struct wl_expectation wl_expect_text_change = CHANGE(text_changed);
-const struct wl_expectation wl_expect_letter_at_caret = CHANGE(letter_arrived);
+const struct wl_expectation wl_expect_change = {CHANGE(screen_changed)};
+const struct wl_expectation wl_expect_text_change = {CHANGE(text_changed)};
+const struct wl_expectation wl_expect_letter_at_caret = {CHANGE(letter_arrived)};
 const struct wl_expectation wl_expect_letter = {note_print, look_for_letters, close_letters,
                                                 .can_be_overdue = true};
 const struct wl_expectation wl_expect_erase = {watch_for_erase, look_for_late_erase, close_erase,

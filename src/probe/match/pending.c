@@ -98,7 +98,8 @@ bool wl_pending_has_letter(const struct wl_pending *pending, uint32_t code)
 void wl_pending_accept_fresh(struct wl_pending *pending, size_t len)
 {
     len = len < pending->fresh_len ? len : pending->fresh_len;
-    wl_typed_append(&pending->typed, pending->fresh, len);
+    memcpy(pending->typed.text + pending->typed.len, pending->fresh, len * sizeof(uint32_t));
+    pending->typed.len += len;
     pending->fresh_len -= len;
 }
 

@@ -1,13 +1,5 @@
 #include "match/typed_text.h"
 
-#include <string.h>
-
-void wl_typed_append(struct wl_typed_text *typed, const uint32_t *text, size_t len)
-{
-    memcpy(typed->text + typed->len, text, len * sizeof text[0]);
-    typed->len += len;
-}
-
 uint32_t wl_typed_cell(const struct wl_typed_text *typed, size_t offset)
 {
     const struct wl_cell *cells = wl_row_cells(typed->screen, typed->at.row);
@@ -105,14 +97,6 @@ bool wl_typed_follow(struct wl_typed_text *typed, size_t len)
 bool wl_typed_find(struct wl_typed_text *typed)
 {
     return wl_typed_follow(typed, typed->len);
-}
-
-bool wl_typed_holds(const struct wl_typed_text *typed, uint32_t code)
-{
-    for (size_t i = 0; i < typed->len; i++)
-        if (typed->text[i] == code)
-            return true;
-    return false;
 }
 
 size_t wl_typed_room(const struct wl_typed_text *typed)

@@ -18,8 +18,6 @@ struct wl_typed_text {
     bool has_unexpected;          /* some of `text` is not what was typed */
 };
 
-void wl_typed_append(struct wl_typed_text *typed, const uint32_t *text, size_t len);
-
 /* What the screen shows there; a space beyond its edge. */
 uint32_t wl_typed_cell(const struct wl_typed_text *typed, size_t offset);
 
@@ -38,8 +36,6 @@ size_t wl_typed_shown_len(const struct wl_typed_text *typed);
 /* Whether its first `len` characters show, or all of them, following them if they have moved. */
 bool wl_typed_follow(struct wl_typed_text *typed, size_t len);
 bool wl_typed_find(struct wl_typed_text *typed);
-
-bool wl_typed_holds(const struct wl_typed_text *typed, uint32_t code);
 
 /* Letters that still fit. Near the last column editors scroll or wrap, and answer differently. */
 size_t wl_typed_room(const struct wl_typed_text *typed);

@@ -84,10 +84,10 @@ static struct wl_step press_arrow(struct edit *edit, const struct wl_context *cx
 static struct wl_step step_along(struct edit *edit, const struct wl_context *cx, bool up)
 {
     const enum wl_workload kind = edit->visit->kind;
-    const enum wl_edit_key key = kind != WL_WORKLOAD_PAGE ? (up ? WL_EDIT_KEY_UP : WL_EDIT_KEY_DOWN)
-                                 : up                     ? WL_EDIT_KEY_PAGE_UP
-                                                          : WL_EDIT_KEY_PAGE_DOWN;
-    return press_key(edit, cx, key, kind != WL_WORKLOAD_EDIT && wanted(edit, cx, kind) > 0);
+    const bool timed = kind != WL_WORKLOAD_EDIT && wanted(edit, cx, kind) > 0;
+    if (kind == WL_WORKLOAD_PAGE)
+        return press_key(edit, cx, up ? WL_EDIT_KEY_PAGE_UP : WL_EDIT_KEY_PAGE_DOWN, timed);
+    return press_key(edit, cx, up ? WL_EDIT_KEY_UP : WL_EDIT_KEY_DOWN, timed);
 }
 
 /* Two presses without effect mean that the text ends there. */
@@ -146,7 +146,7 @@ static struct wl_step go_home(struct edit *edit, const struct wl_context *cx)
     for (int y = 0; y < edit->now.rows; y++) {
         uint16_t first = 0;
         const int shift = y - edit->origin.caret.row;
-        /* A blank line or a brace is known only by the rows around it. */
+        /* A short line, such as a brace, is only recognised if many rows around it compare. */
         const bool telling =
             abs(shift) <= edit->now.rows / 2 || edit->now.lens[y] > 2 * LINE_MIN_COLUMNS;
         if (telling && abs(y - row) < abs(distance) &&
@@ -163,9 +163,8 @@ static struct wl_step go_home(struct edit *edit, const struct wl_context *cx)
 /* Letters that fit on a row before the editor scrolls or wraps it. */
 static int room(const struct edit *edit, const struct wl_context *cx, int row)
 {
-    const int used = row == edit->now.caret.row && edit->now.caret.column > edit->now.lens[row]
-                         ? edit->now.caret.column
-                         : edit->now.lens[row];
+    const int caret = row == edit->now.caret.row ? edit->now.caret.column : 0;
+    const int used = caret > edit->now.lens[row] ? caret : edit->now.lens[row];
     return cx->config->columns - EDGE_COLUMNS - used;
 }
 
@@ -212,7 +211,7 @@ static struct wl_step go_to_middle(struct edit *edit, const struct wl_context *c
                : press_key(edit, cx, WL_EDIT_KEY_LEFT, false);
 }
 
-/* The first stage that types starts the insertion. Returns how much of it there is. */
+/* Call before a key of the insertion, which the first call starts. Returns how long that is. */
 static size_t inserted(struct edit *edit)
 {
     if (edit->insertion.letters == 0)

@@ -36,7 +36,7 @@ static struct wl_step send_batch(struct wl_eraser *eraser, const struct wl_conte
     return WL_AGAIN;
 }
 
-/* Only getting further than before counts, since each miss adds a letter. */
+/* Each miss adds a fence to the text, so only a new shortest length counts as progress. */
 static void note_length(struct wl_eraser *eraser, size_t len)
 {
     if (len >= eraser->least_len)

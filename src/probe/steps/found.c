@@ -4,7 +4,7 @@
 
 void wl_found_before_keys(struct wl_found *found, const struct wl_context *cx, bool enters)
 {
-    /* Until something may have changed, a later look sees more of a board that is starting. */
+    /* Until a key may have changed the text, look again: a starting board may have drawn more. */
     if (found->state == WL_FOUND_MARKED || found->entered)
         return;
     found->state = WL_FOUND_UNTOUCHED;

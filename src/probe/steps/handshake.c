@@ -12,6 +12,14 @@
 enum { ATTEMPTS_MIN = 3, RESENDS_MAX = 2, PAINT_BYTES = 200, ROOM_MIN = 9 };
 enum { NOISE_PERCENT = 15, PARITY_MIN_BYTES = 3 };
 
+static struct wl_step go(struct wl_handshake *shake, const struct wl_context *cx, unsigned state)
+{
+    shake->state = state;
+    shake->since = wl_timer_start(cx->channel);
+    shake->eraser = (struct wl_eraser){0};
+    return WL_AGAIN;
+}
+
 static bool wanted(const struct wl_context *cx)
 {
     return cx->goal == WL_COMMAND_MEASURE || cx->goal == WL_COMMAND_KNOB;
@@ -60,8 +68,7 @@ static struct wl_step enter_insert_mode(struct wl_handshake *shake, const struct
     shake->attempt_ns = wl_now(cx);
     shake->attempt_bytes = total_bytes;
     shake->attempts++;
-    shake->state = WL_SHAKE_ENTER;
-    return WL_AGAIN;
+    return go(shake, cx, WL_SHAKE_ENTER);
 }
 
 /* Whether this attempt's letters stand before the cursor twice over. */
@@ -92,8 +99,7 @@ static struct wl_step undo_echo(struct wl_handshake *shake, const struct wl_cont
     for (size_t i = strlen(shake->sent); i > 0; i--)
         wl_keys_add(&shake->enter.keys, cx->profile->erase.bytes, cx->profile->erase.len, &err);
     cx->typed->len = 0;
-    shake->state = WL_SHAKE_UNDO_ECHO;
-    return WL_AGAIN;
+    return go(shake, cx, WL_SHAKE_UNDO_ECHO);
 }
 
 /* Text whose top bit evens out every byte, or is always set, has seven data bits. */
@@ -196,23 +202,17 @@ static void find_strays(struct wl_handshake *shake, struct wl_position at)
         (len == 1 ? strays[0] != 'w' && !has_i : strays[0] != 'w' || !has_i))
         return;
     shake->old = *origin;
-    wl_typed_append(&shake->old, strays, (size_t)len);
+    memcpy(shake->old.text, strays, sizeof strays);
+    shake->old.len = (size_t)len;
     shake->old_shown = true;
     shake->plain |= has_i;
-}
-
-static struct wl_step erase_marker(struct wl_handshake *shake)
-{
-    shake->eraser = (struct wl_eraser){0};
-    shake->state = WL_SHAKE_ERASE;
-    return WL_AGAIN;
 }
 
 static struct wl_step check_room(struct wl_handshake *shake, const struct wl_context *cx)
 {
     shake->crowded = wl_typed_room(cx->typed) < ROOM_MIN;
     if (shake->crowded && !shake->homed && cx->profile->keys[WL_EDIT_KEY_HOME].len > 0)
-        return erase_marker(shake);
+        return go(shake, cx, WL_SHAKE_ERASE);
     wl_found_marker_typed(&shake->found, cx);
     succeed(shake, cx);
     return !shake->crowded
@@ -257,7 +257,7 @@ static struct wl_step marker_typed(struct wl_handshake *shake, const struct wl_c
     memcpy(typed->text, shake->old.text, leftover * sizeof typed->text[0]);
     typed->at = shake->old.at;
     typed->len += leftover;
-    return erase_marker(shake);
+    return go(shake, cx, WL_SHAKE_ERASE);
 }
 
 static struct wl_step send_letter(struct wl_handshake *shake, const struct wl_context *cx)
@@ -277,9 +277,7 @@ static struct wl_step send_letter(struct wl_handshake *shake, const struct wl_co
     wl_text_copy(demux->marker, sizeof demux->marker, typed->len > 0 ? shake->marker : "");
     wl_send(cx->channel, (const uint8_t *)letter, 1);
     shake->cursor = wl_screen_cursor(typed->screen);
-    shake->since = wl_timer_start(cx->channel);
-    shake->state = WL_SHAKE_LETTER;
-    return WL_AGAIN;
+    return go(shake, cx, WL_SHAKE_LETTER);
 }
 
 /* Whether the marker so far stands there, and ends in a cell that has changed or that the cursor
@@ -321,11 +319,8 @@ static struct wl_step await_letter(struct wl_handshake *shake, const struct wl_c
     const int64_t sent_ns = wl_started_ns(cx->channel, shake->since);
     if (wl_receiver_just_looked(cx->receiver) && wl_now(cx) > sent_ns && find_marker(shake, cx)) {
         shake->resends = 0;
-        if (++typed->len < WL_MARKER_LEN)
-            return send_letter(shake, cx);
-        shake->since = wl_timer_start(cx->channel);
-        shake->state = WL_SHAKE_QUIET;
-        return WL_AGAIN;
+        return ++typed->len < WL_MARKER_LEN ? send_letter(shake, cx)
+                                            : go(shake, cx, WL_SHAKE_QUIET);
     }
     WL_AWAIT(wl_until(cx, wl_deadline_ns(cx, shake->since)));
     if (typed->len > 0 && shake->resends++ < RESENDS_MAX && cx->goal != WL_COMMAND_STOP)
@@ -343,8 +338,7 @@ static struct wl_step first_letter(struct wl_handshake *shake, const struct wl_c
     if (shake->crowded && !shake->homed) {
         shake->homed = true;
         shake->enter = (struct wl_send_keys){.keys = cx->profile->keys[WL_EDIT_KEY_HOME]};
-        shake->state = WL_SHAKE_ENTER;
-        return WL_AGAIN;
+        return go(shake, cx, WL_SHAKE_ENTER);
     }
     cx->typed->len = 0;
     cx->typed->has_unexpected = false;

@@ -30,7 +30,10 @@ static bool can_be_seen(const struct wl_pending *pending, uint8_t letter)
 
 static bool is_free(const struct wl_pending *pending, uint8_t letter)
 {
-    return can_be_seen(pending, letter) && !wl_typed_holds(&pending->typed, letter);
+    for (size_t i = 0; i < pending->typed.len; i++)
+        if (pending->typed.text[i] == letter)
+            return false;
+    return can_be_seen(pending, letter);
 }
 
 static size_t room(const struct wl_pending *pending)

@@ -1,6 +1,6 @@
 /* A step is a small state machine. It owns its state, is run after every read and at the time that
- * it asks for, and returns a result. One that needs another embeds it, and passes on its results
- * until that one is done. */
+ * it asks for, and returns a result. One that needs another embeds it, and runs it with WL_AWAIT.
+ */
 #ifndef WIRELAG_PROBE_STEP_H
 #define WIRELAG_PROBE_STEP_H
 
@@ -57,7 +57,7 @@ struct wl_erase_record {
     bool only_moves_cursor; /* and leaves the letter on the screen, as the first vi did */
 };
 
-/* What steps work with. Only the planner changes it. */
+/* What steps work with. Only the planner, in probe.c, changes it. */
 struct wl_context {
     const struct wl_probe_config *config;
     const struct wl_profile *profile;
