@@ -32,7 +32,6 @@ struct wl_probe {
     struct wl_receiver receiver;
     struct wl_pending pending;
     struct wl_judge judge;
-    struct wl_send_times send_times;
     struct wl_erase_record erasing;
 
     struct wl_context cx;
@@ -397,14 +396,13 @@ struct wl_probe *wl_probe_new(const struct wl_probe_config *config, struct wl_pr
     probe->receiver =
         (struct wl_receiver){channel, screen, wl_pending_saw, .watcher = &probe->pending};
     probe->pending = (struct wl_pending){.receiver = &probe->receiver, .typed.screen = screen};
-    probe->judge =
-        (struct wl_judge){channel, &probe->receiver, &probe->pending, .times.config = config};
-    probe->send_times = (struct wl_send_times){&probe->judge.times, {config->seed}};
+    probe->judge = (struct wl_judge){channel, &probe->receiver, &probe->pending,
+                                     .times = {config, .rng = {config->seed}}};
     probe->cx =
         (struct wl_context){config,           config->profile,         channel,
                             &probe->receiver, &probe->receiver.intake, screen,
                             &probe->pending,  &probe->pending.typed,   &probe->pending.changes,
-                            &probe->judge,    &probe->send_times,      &probe->erasing,
+                            &probe->judge,    &probe->judge.times,     &probe->erasing,
                             &probe->progress, .goal = WL_COMMAND_NONE};
     probe->workload_state = calloc(1, wl_workload_state_size_max());
     probe->pending.changes = (struct wl_changes){screen, probe->cells, .cell_count = cells};

@@ -68,14 +68,6 @@ static void find_letter(struct wl_pending *pending, struct wl_key *key, size_t p
     }
 }
 
-static bool shows_letter(const struct wl_pending *pending, uint8_t letter)
-{
-    for (size_t i = 0; i < pending->count; i++)
-        if (wl_typed_cell(&pending->typed, pending->typed.len + i) == letter)
-            return true;
-    return false;
-}
-
 /* The typed text has been found on the screen; `was` is where it stood before. */
 static void find_letters(struct wl_pending *pending, struct wl_position was)
 {
@@ -85,7 +77,8 @@ static void find_letters(struct wl_pending *pending, struct wl_position was)
     for (size_t i = 0; i < pending->count; i++) {
         struct wl_key *key = &pending->keys[i];
         /* A key that is first seen on a row that has moved came with whatever moved it. */
-        key->ambiguous |= moved && !key->seen && shows_letter(pending, key->letter);
+        for (size_t k = 0; moved && !key->seen && k < pending->count; k++)
+            key->ambiguous |= wl_typed_cell(typed, typed->len + k) == key->letter;
         seen_len += key->seen && key->letter != 0 ? 1 : 0;
     }
     const size_t len = fresh_len(pending);

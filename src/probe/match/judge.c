@@ -13,8 +13,7 @@ enum { FOLLOWER_QUIETS = 4, FOLLOWER_EVIDENCE = 6, LONG_PAUSE_PERCENT = 70, BOOT
 struct pass {
     bool settled;
     bool screen_agrees;
-    bool has_response;
-    struct wl_response response; /* the latest */
+    struct wl_response response; /* the latest; it spans no chunks until there is one */
 };
 
 void wl_judge_begin(struct wl_judge *judge, const char *label, enum wl_workload workload)
@@ -267,11 +266,10 @@ static void learn_response(struct wl_judge *judge, const struct wl_key *key,
 static struct wl_sample timed(struct wl_judge *judge, const struct wl_key *key, struct pass *pass)
 {
     const struct wl_key *last = wl_last_key(judge->pending);
-    const bool merged = pass->has_response && pass->response.key_chunk == key->chunk;
+    const bool merged = pass->response.to > 0 && pass->response.key_chunk == key->chunk;
     if (!merged)
         pass->response = wl_response_around(&judge->receiver->list, &judge->receiver->background,
                                             key->chunk, key->sent_ns, judge->quiet_ns);
-    pass->has_response = true;
     const struct wl_response *response = &pass->response;
     const int64_t origin_ns = key->scheduled ? key->due_ns : key->sent_ns;
     int64_t visible_ns = key->held ? WL_NO_TIME : key->visible_ns;

@@ -1,6 +1,7 @@
 #include "match/response_times.h"
 
 #define FAST_GAP_NS (4 * WL_MS)
+#define SCHEDULE_JITTER 0.2
 
 enum {
     FAST_LEARNING_KEYS = 5,
@@ -8,25 +9,28 @@ enum {
     FAST_SLOW_STREAK = 4,
 };
 
+struct spread {
+    int64_t mean_ns;
+    int64_t bound_ns; /* what responses seldom outlast, leaving out what no frame cap explains */
+};
+
 void wl_response_times_forget(struct wl_response_times *times)
 {
-    *times = (struct wl_response_times){.config = times->config};
+    *times = (struct wl_response_times){times->config, .rng = times->rng};
 }
 
-static bool hurrying(const struct wl_response_times *times)
+/* The mean pause before the next key. */
+static int64_t gap_ns(const struct wl_response_times *times)
 {
-    return times->config->fast && times->count >= FAST_LEARNING_KEYS && !times->slowed_down;
-}
-
-int64_t wl_gap_ns(const struct wl_response_times *times)
-{
-    return hurrying(times) ? wl_min_ns(FAST_GAP_NS, times->config->gap_ns) : times->config->gap_ns;
+    const bool hurries =
+        times->config->fast && times->count >= FAST_LEARNING_KEYS && !times->slowed_down;
+    return hurries ? wl_min_ns(FAST_GAP_NS, times->config->gap_ns) : times->config->gap_ns;
 }
 
 bool wl_response_times_add(struct wl_response_times *times, int64_t settle_ns,
                            int64_t longest_pause_ns)
 {
-    const bool hurried = wl_gap_ns(times) < times->config->gap_ns;
+    const bool hurried = gap_ns(times) < times->config->gap_ns;
     times->settles_ns[times->count++ % WL_RESPONSES_KEPT] = settle_ns;
     wl_response_times_add_pause(times, longest_pause_ns);
     if (!hurried) {
@@ -76,17 +80,16 @@ void wl_response_times_tell(struct wl_response_times *times, struct wl_sample *s
 
 int64_t wl_quiet_window_ns(const struct wl_response_times *times, int64_t floor_ns)
 {
-    const bool learnt = wl_gap_ns(times) < times->config->gap_ns;
-    if (!learnt || times->count % FAST_CHECK_EVERY == 0)
+    if (gap_ns(times) == times->config->gap_ns || times->count % FAST_CHECK_EVERY == 0)
         return times->config->quiet_ns;
     return wl_min_ns(times->config->quiet_ns, wl_max_ns(floor_ns, 2 * times->longest_pause_ns));
 }
 
-struct wl_spread wl_settle_spread(const struct wl_response_times *times)
+static struct spread settle_spread(const struct wl_response_times *times)
 {
     const size_t count = times->count < WL_RESPONSES_KEPT ? times->count : WL_RESPONSES_KEPT;
     if (count == 0)
-        return (struct wl_spread){0};
+        return (struct spread){0};
     int64_t least_ns = WL_NEVER;
     int64_t most_ns[2] = {0, 0};
     for (size_t i = 0; i < count; i++) {
@@ -99,12 +102,12 @@ struct wl_spread wl_settle_spread(const struct wl_response_times *times)
     int64_t sum_ns = 0;
     for (size_t i = 0; i < count; i++)
         sum_ns += wl_min_ns(times->settles_ns[i], bound_ns);
-    return (struct wl_spread){sum_ns / (int64_t)count, bound_ns};
+    return (struct spread){sum_ns / (int64_t)count, bound_ns};
 }
 
 int64_t wl_typical_settle_ns(const struct wl_response_times *times)
 {
-    return wl_settle_spread(times).mean_ns;
+    return settle_spread(times).mean_ns;
 }
 
 int64_t wl_slowest_settle_ns(const struct wl_response_times *times)
@@ -112,6 +115,53 @@ int64_t wl_slowest_settle_ns(const struct wl_response_times *times)
     if (times->count == 0)
         return WL_LONGEST_FRAME_NS;
     /* The slowest of a few keys falls short of a whole frame, by more the fewer they are. */
-    const struct wl_spread spread = wl_settle_spread(times);
+    const struct spread spread = settle_spread(times);
     return spread.bound_ns + 2 * (spread.bound_ns - spread.mean_ns) + spread.bound_ns / 4;
+}
+
+static int64_t draw_ns(struct wl_response_times *times, int64_t width_ns)
+{
+    return (int64_t)(wl_rng_unit(&times->rng) * (double)width_ns);
+}
+
+/* Under a known frame clock, the last period of the width is aimed and not drawn. */
+static int64_t pick_ns(struct wl_response_times *times, int64_t from_ns, int64_t width_ns)
+{
+    const struct wl_frame_lock *lock = &times->frames;
+    from_ns += draw_ns(times, wl_max_ns(width_ns - (int64_t)lock->lattice.period_ns, 0));
+    return wl_frame_lock_aim_ns(lock, &times->rng, from_ns);
+}
+
+int64_t wl_send_time_afresh_ns(struct wl_response_times *times, int64_t now_ns)
+{
+    if (!times->config->jitter)
+        return now_ns + gap_ns(times);
+    /* Over three frames or more, a uniform draw is close to uniform within a frame. */
+    const int64_t frame_ns = wl_min_ns(settle_spread(times).bound_ns, WL_LONGEST_FRAME_NS);
+    return pick_ns(times, now_ns, wl_max_ns(2 * gap_ns(times), 3 * frame_ns));
+}
+
+int64_t wl_send_time_after_key_ns(struct wl_response_times *times, int64_t sent_ns,
+                                  int64_t quiet_ns, int64_t now_ns)
+{
+    if (!times->config->jitter)
+        return now_ns + gap_ns(times);
+    const struct spread spread = settle_spread(times);
+    const int64_t slack_ns = spread.bound_ns - spread.mean_ns;
+    const int64_t width_ns =
+        wl_max_ns(2 * (gap_ns(times) - slack_ns), wl_min_ns(spread.bound_ns, WL_LONGEST_FRAME_NS));
+    const int64_t due_ns = pick_ns(times, sent_ns + spread.bound_ns + quiet_ns, width_ns);
+    return due_ns >= now_ns ? due_ns : wl_send_time_afresh_ns(times, now_ns);
+}
+
+int64_t wl_send_interval_ns(struct wl_response_times *times, double rate_hz)
+{
+    const double jitter = times->config->jitter ? SCHEDULE_JITTER : 0;
+    return (int64_t)((double)WL_S / rate_hz * (1 + jitter * (2 * wl_rng_unit(&times->rng) - 1)));
+}
+
+int64_t wl_send_offset_ns(struct wl_response_times *times, double rate_hz)
+{
+    const int64_t width_ns = wl_max_ns((int64_t)((double)WL_S / rate_hz), WL_LONGEST_FRAME_NS);
+    return times->config->jitter ? draw_ns(times, width_ns) : 0;
 }

@@ -1,4 +1,11 @@
-/* How long the latest responses took, and from that how far --fast may hurry. */
+/* How long the latest responses took, and from that when to send the next key and how far --fast
+ * may hurry.
+ *
+ * A pause counted from a response inherits the phase of the board's frame clock. So each send time
+ * is drawn from the previous one instead, far enough on that the response is nearly always over by
+ * then, which makes the phase a random walk that covers the frame evenly in the long run.
+ * Once the frame clock is known, keys are aimed so that they cover it evenly in the short run too.
+ */
 #ifndef WIRELAG_PROBE_RESPONSE_TIMES_H
 #define WIRELAG_PROBE_RESPONSE_TIMES_H
 
@@ -19,9 +26,10 @@ struct wl_erase_frames {
     int64_t held_ns; /* the least that a later one waited beyond what the first explains */
 };
 
-/* Starts with only `config` set. */
+/* Starts with only `config` and `rng` set. */
 struct wl_response_times {
     const struct wl_probe_config *config;
+    struct wl_rng rng;
     int64_t settles_ns[WL_RESPONSES_KEPT];
     size_t count; /* of responses since the board or the workload last changed */
     int64_t longest_pause_ns;
@@ -30,11 +38,6 @@ struct wl_response_times {
     bool slowed_down;
     struct wl_frame_lock frames;
     struct wl_erase_frames erasing;
-};
-
-struct wl_spread {
-    int64_t mean_ns;
-    int64_t bound_ns; /* what responses seldom outlast, leaving out what no frame cap explains */
 };
 
 void wl_response_times_forget(struct wl_response_times *times);
@@ -55,13 +58,22 @@ void wl_response_times_add_erases(struct wl_response_times *times, int64_t since
 /* Moves what those frames have shown into the next sample. */
 void wl_response_times_tell(struct wl_response_times *times, struct wl_sample *sample);
 
-/* The mean pause before the next key, and its quiet window, which is never under `floor_ns`. */
-int64_t wl_gap_ns(const struct wl_response_times *times);
+/* The next key's quiet window, which is never under `floor_ns`. */
 int64_t wl_quiet_window_ns(const struct wl_response_times *times, int64_t floor_ns);
 
-/* Recent settle times: their spread, their mean or 0, and one that only a queue of keys exceeds. */
-struct wl_spread wl_settle_spread(const struct wl_response_times *times);
+/* Recent settle times: their mean or 0, and one that only a queue of keys exceeds. */
 int64_t wl_typical_settle_ns(const struct wl_response_times *times);
 int64_t wl_slowest_settle_ns(const struct wl_response_times *times);
+
+/* The next send time, after a key that was sent at `sent_ns` and waited `quiet_ns` out by now. */
+int64_t wl_send_time_after_key_ns(struct wl_response_times *times, int64_t sent_ns,
+                                  int64_t quiet_ns, int64_t now_ns);
+
+/* The same after anything else, such as erasing, whose end may be in step with the board. */
+int64_t wl_send_time_afresh_ns(struct wl_response_times *times, int64_t now_ns);
+
+/* The time from one key to the next on a schedule, and a random offset for its first key. */
+int64_t wl_send_interval_ns(struct wl_response_times *times, double rate_hz);
+int64_t wl_send_offset_ns(struct wl_response_times *times, double rate_hz);
 
 #endif

@@ -68,8 +68,7 @@ static struct wl_step send_untimed(struct wl_send_keys *sender, const struct wl_
         return WL_DONE;
     WL_AWAIT(wl_send_keys(sender, cx));
     const int64_t sent_ns = wl_started_ns(cx->channel, sender->sent);
-    const int64_t answer_ns =
-        wl_max_ns(cx->progress->unmark_ns, wl_slowest_settle_ns(&cx->judge->times));
+    const int64_t answer_ns = wl_max_ns(cx->progress->unmark_ns, wl_slowest_settle_ns(cx->times));
     const int64_t frame_ns = sent_ns + WL_LONGEST_FRAME_NS + answer_ns;
     WL_AWAIT(wl_until(cx, frame_ns));
     WL_AWAIT(wl_until_silent(cx, sent_ns, cx->config->quiet_ns, frame_ns + cx->config->timeout_ns));

@@ -48,7 +48,7 @@ static void note_length(struct wl_eraser *eraser, size_t len)
 static void note_wait(struct wl_eraser *eraser, const struct wl_context *cx)
 {
     const int64_t wait_ns = wl_now(cx) - wl_started_ns(cx->channel, eraser->progress);
-    const int64_t typical_ns = wl_typical_settle_ns(&cx->judge->times);
+    const int64_t typical_ns = wl_typical_settle_ns(cx->times);
     if (wait_ns > 2 * typical_ns + STALL_NS)
         eraser->stall_ns += wait_ns - typical_ns;
 }
@@ -127,8 +127,7 @@ static struct wl_step await_erases(struct wl_eraser *eraser, const struct wl_con
     const bool plausible = !overshot || (typed->has_unexpected && shown_len >= typed->marker_len);
     if (shown_len < typed->len && plausible) {
         note_wait(eraser, cx);
-        wl_response_times_add_erases(&cx->judge->times,
-                                     wl_started_ns(cx->channel, eraser->progress),
+        wl_response_times_add_erases(cx->times, wl_started_ns(cx->channel, eraser->progress),
                                      cx->intake->burst_ns, typed->len - shown_len);
         typed->len = shown_len;
         eraser->progress = wl_timer_start(cx->channel);

@@ -7,8 +7,7 @@ static bool close_early(const struct wl_context *cx)
 {
     if (cx->pending->count == 0)
         return true;
-    const int64_t silence_ns =
-        2 * wl_max_ns(cx->intake->burst_gap_ns, cx->judge->times.longest_pause_ns);
+    const int64_t silence_ns = 2 * wl_max_ns(cx->intake->burst_gap_ns, cx->times->longest_pause_ns);
     const bool over =
         wl_last_key(cx->pending)->seen && wl_now(cx) >= cx->intake->last_ns + silence_ns;
     if (over)
@@ -22,7 +21,7 @@ static bool close_early(const struct wl_context *cx)
  * quick. Only a silence as long as its slowest response shows that it has caught up. */
 static bool caught_up(const struct wl_context *cx)
 {
-    const struct wl_response_times *times = &cx->judge->times;
+    const struct wl_response_times *times = cx->times;
     const int64_t sent_ns = cx->pending->last_sent_ns;
     const int64_t silence_ns = times->count > 0 ? WL_LONGEST_FRAME_NS + wl_slowest_settle_ns(times)
                                                 : cx->config->timeout_ns / 2;

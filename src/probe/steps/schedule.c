@@ -23,7 +23,7 @@ void wl_schedule_check_backlog(struct wl_schedule *schedule, const struct wl_con
         return;
     schedule->checked = true;
     /* Waiting for a frame can rise for a while too, but not beyond what single keys take. */
-    int64_t early_ns = wl_slowest_settle_ns(&cx->judge->times);
+    int64_t early_ns = wl_slowest_settle_ns(cx->times);
     int64_t late_ns = WL_NEVER;
     for (size_t i = 0; i < quarter; i++) {
         const struct wl_key *first = &pending->keys[i];
@@ -44,7 +44,7 @@ void wl_schedule_caught_up(struct wl_schedule *schedule, const struct wl_context
     if (wl_stalls_touch(&cx->channel->stalls, &stamps))
         return;
     const int64_t wait_ns = last->visible_ns - wl_max_ns(schedule->suspended_ns, last->sent_ns);
-    wl_schedule_charge(schedule, wait_ns - wl_slowest_settle_ns(&cx->judge->times));
+    wl_schedule_charge(schedule, wait_ns - wl_slowest_settle_ns(cx->times));
 }
 
 int64_t wl_schedule_resume(struct wl_schedule *schedule, const struct wl_context *cx,
@@ -57,7 +57,7 @@ int64_t wl_schedule_resume(struct wl_schedule *schedule, const struct wl_context
         due_ns += wl_max_ns(now_ns - schedule->suspended_ns - schedule->charged_ns, 0);
     /* Erasing ends in step with the board, so start anywhere in a frame, unless keys are late. */
     if ((!schedule->running || schedule->suspended_ns != 0) && due_ns > now_ns - OVERDUE_NS)
-        due_ns = wl_max_ns(due_ns, now_ns) + wl_send_offset_ns(cx->send_times, rate_hz);
+        due_ns = wl_max_ns(due_ns, now_ns) + wl_send_offset_ns(cx->times, rate_hz);
     *schedule = (struct wl_schedule){.running = true};
     return due_ns;
 }

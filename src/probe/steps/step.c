@@ -9,7 +9,7 @@
 int64_t wl_patience_ns(const struct wl_context *cx)
 {
     if (cx->goal == WL_COMMAND_STOP)
-        return PATIENCE_MIN_NS + 2 * wl_typical_settle_ns(&cx->judge->times);
+        return PATIENCE_MIN_NS + 2 * wl_typical_settle_ns(cx->times);
     return wl_max_ns(cx->config->timeout_ns, PATIENCE_MIN_NS);
 }
 

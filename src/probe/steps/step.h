@@ -5,7 +5,6 @@
 #define WIRELAG_PROBE_STEP_H
 
 #include "match/judge.h"
-#include "steps/send_times.h"
 
 enum wl_step_kind {
     WL_STEP_WAIT,
@@ -69,7 +68,7 @@ struct wl_context {
     struct wl_typed_text *typed;
     struct wl_changes *changes;
     struct wl_judge *judge;
-    struct wl_send_times *send_times;
+    struct wl_response_times *times;
     struct wl_erase_record *erasing;
     struct wl_progress *progress;
 

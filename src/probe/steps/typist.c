@@ -113,7 +113,7 @@ static void send_keys(struct typist *typist, const struct wl_context *cx)
         ++*(key.role == WL_KEY_WARMUP ? &progress->warmed : &progress->sent);
     }
     if (wl_last_key(cx->pending)->scheduled)
-        typist->due_ns += wl_send_interval_ns(cx->send_times, typist->rate_hz);
+        typist->due_ns += wl_send_interval_ns(cx->times, typist->rate_hz);
     wl_send(cx->channel, bytes, len);
 }
 
@@ -239,10 +239,9 @@ static struct wl_step start_pause(struct typist *typist, const struct wl_context
     else if (cued_ns != WL_NO_TIME && sent_ns + cued_ns >= now_ns)
         typist->due_ns = sent_ns + cued_ns;
     else if (typist->in_step)
-        typist->due_ns =
-            wl_send_time_after_key_ns(cx->send_times, sent_ns, cx->judge->quiet_ns, now_ns);
+        typist->due_ns = wl_send_time_after_key_ns(cx->times, sent_ns, cx->judge->quiet_ns, now_ns);
     else
-        typist->due_ns = wl_send_time_afresh_ns(cx->send_times, now_ns);
+        typist->due_ns = wl_send_time_afresh_ns(cx->times, now_ns);
     if (!typist->in_step)
         wl_judge_start_span(cx->judge,
                             scheduled(typist, cx) ? wl_max_ns(typist->due_ns - now_ns, 0) : 0);
