@@ -6,7 +6,6 @@
 #include "wirelag/counts.h"
 #include "wirelag/phrase.h"
 
-#define WL_TIME_TEXT_SIZE 32
 #define WL_SENTENCE_SIZE 256
 #define WL_SLOWEST_MAX 10
 
@@ -139,8 +138,8 @@ struct wl_unit {
 
 struct wl_unit wl_unit_for(double ns);
 
-/* Three significant digits and a unit, in ASCII: "412 us", "17.4 ms", "2.00 s". Returns `out`. */
-const char *wl_time_text(double ns, char out[WL_TIME_TEXT_SIZE]);
+/* Three significant digits and a unit, in ASCII: "412 us", "17.4 ms", "2.00 s". */
+struct wl_phrase wl_time_phrase(double ns);
 
 const char *wl_pacing_name(enum wl_pacing_kind kind); /* "tick", "sleep" and so on */
 

@@ -64,16 +64,16 @@ static enum wl_status time_echoes(const struct wl_args *args, struct wl_model *m
 
 static void explain(const struct wl_stats *rtt)
 {
-    char text[5][WL_TIME_TEXT_SIZE];
+    const struct wl_phrase median = wl_time_phrase(rtt->median.ns);
+    const struct wl_phrase max = wl_time_phrase((double)rtt->max_ns);
     printf("The floor of this machine, from %llu round trips through a pty that echoes at once:\n\n"
            "  min %s   median %s   p95 %s   p99 %s   max %s\n\n",
-           (unsigned long long)rtt->count, wl_time_text((double)rtt->min_ns, text[0]),
-           wl_time_text(rtt->median.ns, text[1]), wl_time_text(rtt->p95.ns, text[2]),
-           wl_time_text(rtt->p99_ns, text[3]), wl_time_text((double)rtt->max_ns, text[4]));
+           (unsigned long long)rtt->count, wl_time_phrase((double)rtt->min_ns).text, median.text,
+           wl_time_phrase(rtt->p95.ns).text, wl_time_phrase(rtt->p99_ns).text, max.text);
     printf("A median measured here holds up to %s that is the host's and not the board's.\n"
            "Differences under %s, and single outliers under %s, may be the host's too.\n"
            "A USB adapter adds more: time it with a loopback plug and 'run --profile raw'.\n",
-           text[1], wl_time_text(rtt->p95.ns - (double)rtt->min_ns, text[0]), text[4]);
+           median.text, wl_time_phrase(rtt->p95.ns - (double)rtt->min_ns).text, max.text);
 }
 
 static enum wl_status run_command(struct wl_args *args, struct wl_error *err)

@@ -64,10 +64,8 @@ static enum finding judge(const struct wl_regression_gate *gate, const struct wl
     }
     if (verdict->difference <= verdict->baseline * gate->percent / 100 + (double)gate->slack_ns)
         return FINE;
-    char from[WL_TIME_TEXT_SIZE];
-    char to[WL_TIME_TEXT_SIZE];
     wl_error_set(reason, "%s.%s rose from %s to %s", name, wl_statistic_name(verdict->statistic),
-                 wl_time_text(verdict->baseline, from), wl_time_text(verdict->candidate, to));
+                 wl_time_phrase(verdict->baseline).text, wl_time_phrase(verdict->candidate).text);
     if (verdict->baseline > 0)
         wl_text_append(reason->text, sizeof reason->text, " (+%.1f%%)",
                        100 * verdict->difference / verdict->baseline);

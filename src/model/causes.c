@@ -187,8 +187,6 @@ static struct wl_phrase bytes_phrase(double bytes)
     return wl_phrase(bytes < 9.95 && bytes != (double)whole ? "%.1f" : "%.0f", bytes);
 }
 
-#define TIME(ns) wl_time_text(ns, (char[WL_TIME_TEXT_SIZE]){0})
-
 struct wl_phrase wl_cause_phrase(const struct wl_causes *causes, enum wl_cause cause)
 {
     struct wl_phrase phrase = {""};
@@ -202,7 +200,7 @@ struct wl_phrase wl_cause_phrase(const struct wl_causes *causes, enum wl_cause c
                                                : "Bytes:",
                       bytes_phrase(causes->bytes[use]).text, wl_use_name(use));
         if (byte_ns > 0)
-            wl_phrase_add(&phrase, " (%s)", TIME(causes->bytes[use] * byte_ns));
+            wl_phrase_add(&phrase, " (%s)", wl_time_phrase(causes->bytes[use] * byte_ns).text);
     }
     if (cause == WL_CAUSE_SAVING && causes->wasted != WL_USE_NONE)
         wl_phrase_add(&phrase, "%s of %s bytes %s would save about %s %s",
@@ -211,14 +209,14 @@ struct wl_phrase wl_cause_phrase(const struct wl_causes *causes, enum wl_cause c
                       causes->wasted == WL_USE_SAME
                           ? "leave cells as they were; drawing only what changed"
                           : "redraw text that only moved; a scroll region or insert-character",
-                      byte_ns > 0 ? TIME(causes->spare_bytes * byte_ns)
+                      byte_ns > 0 ? wl_time_phrase(causes->spare_bytes * byte_ns).text
                                   : bytes_phrase(causes->spare_bytes).text,
                       byte_ns > 0 ? "on the wire" : "bytes");
     if (cause == WL_CAUSE_EARLY && causes->early_bytes >= 1.5)
         wl_phrase_add(&phrase, "%s bytes come before the key shows%s%s",
                       bytes_phrase(causes->early_bytes).text,
                       byte_ns > 0 ? ", and delay it by " : "",
-                      byte_ns > 0 ? TIME(causes->early_bytes * byte_ns) : "");
+                      byte_ns > 0 ? wl_time_phrase(causes->early_bytes * byte_ns).text : "");
     const struct wl_stats *rest = &causes->unexplained;
     for (size_t i = 0; cause == WL_CAUSE_STAGES && i < causes->stage_count; i++)
         wl_phrase_add(&phrase, "%s %s %s",
@@ -226,10 +224,10 @@ struct wl_phrase wl_cause_phrase(const struct wl_causes *causes, enum wl_cause c
                       : rest->count > 1 ? "Median stages:"
                                         : "Stages:",
                       stage_names[causes->stage_ids[i]],
-                      TIME(causes->stages[causes->stage_ids[i]].median.ns));
+                      wl_time_phrase(causes->stages[causes->stage_ids[i]].median.ns).text);
     /* Two clocks never quite agree, so a little below zero is no overlap. */
     if (cause == WL_CAUSE_STAGES && rest->count > 0)
-        wl_phrase_add(&phrase, "; %s unexplained%s", TIME(rest->median.ns),
+        wl_phrase_add(&phrase, "; %s unexplained%s", wl_time_phrase(rest->median.ns).text,
                       rest->median.ns < -(double)WL_MS
                           ? ", so they overlap the wire or their clock is fast"
                           : "");

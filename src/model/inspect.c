@@ -7,8 +7,6 @@
 
 #include "wirelag/keys.h"
 
-#define TIME(ns) wl_time_text((double)(ns), (char[WL_TIME_TEXT_SIZE]){0})
-
 enum { STEP_SHOWN_BYTES = 128, BAR_MAX = 256 };
 
 /* Each is a sequence, a space and its meaning, in which # stands for the next parameter. One whose
@@ -131,7 +129,8 @@ static void put_figures(const struct wl_model *model, size_t index, struct wl_ke
                   wl_workload_name(key->workload), wl_outcome_name(key->outcome));
     for (enum wl_figure figure = 0; figure < WL_FIGURE_COUNT; figure++)
         if (times_ns[figure] != WL_NO_TIME)
-            wl_phrase_add(&line, ", %s %s", wl_figure_name(figure), TIME(times_ns[figure]));
+            wl_phrase_add(&line, ", %s %s", wl_figure_name(figure),
+                          wl_time_phrase((double)times_ns[figure]).text);
     wl_phrase_add(&line, ", %" PRIu32 " byte%s", key->bytes, wl_plural(key->bytes));
     put_sentence(pen, wl_text_printable(line.text, sizeof line.text, line.text, strlen(line.text)));
 }
@@ -177,7 +176,7 @@ static void put_bar(const struct wl_model *model, size_t index, struct wl_key_pe
                 (char[]){*at, '\0'});
     }
     put_line(pen, "");
-    const struct wl_phrase end = wl_phrase("settled, %s", TIME(bar.length_ns));
+    const struct wl_phrase end = wl_phrase("settled, %s", wl_time_phrase(bar.length_ns).text);
     put_sentence(
         pen, wl_phrase("%s%*s", bar.origin_ns < 0 ? "due " : "sent", bar.width - 4, end.text).text);
     struct wl_phrase legend = bar.stages;
@@ -194,7 +193,8 @@ static void put_step(void *context, const struct wl_interval *step)
     const struct wl_key_pen *pen = context;
     if (step->kind != WL_INTERVAL_STEP)
         return;
-    pen->put(pen->context, WL_USE_NONE, wl_phrase("%8s  ", TIME(step->read_ns)).text);
+    pen->put(pen->context, WL_USE_NONE,
+             wl_phrase("%8s  ", wl_time_phrase((double)step->read_ns).text).text);
     pen->put(pen->context, step->use, wl_phrase("%-8s", wl_use_name(step->use)).text);
     pen->put(pen->context, WL_USE_NONE, "  ");
     put_line(*pen, step->name);

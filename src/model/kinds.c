@@ -50,14 +50,13 @@ struct wl_phrase wl_worst_kind_phrase(const struct wl_kinds *kinds)
     const char *name = wl_workload_name(wl_group_workload(kinds->groups[0]));
     const enum wl_figure figure = last_figure(summary);
     const double ns = cost_ns(kinds->groups[0]);
-    char time[WL_TIME_TEXT_SIZE];
     if (ns == -INFINITY)
         return wl_phrase("No key of any kind was timed.");
     if (ns == INFINITY)
         return wl_phrase("The worst kind is %s: no key was timed (%s).", name,
                          wl_not_ok_phrase(&summary->counts).text);
     struct wl_phrase phrase = wl_phrase("The worst kind is %s: a median %s of %s", name,
-                                        wl_figure_name(figure), wl_time_text(ns, time));
+                                        wl_figure_name(figure), wl_time_phrase(ns).text);
     if (summary->has_median_bytes)
         wl_phrase_add(&phrase, ", with %.0f byte%s a key", summary->median_bytes,
                       wl_plural((uint64_t)llround(summary->median_bytes)));

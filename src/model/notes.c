@@ -43,8 +43,9 @@ static bool set_note(struct wl_note_table *table, size_t limit, const struct wl_
     return true;
 }
 
-static void log_event(struct wl_notes *notes, const struct wl_event *event, const char *text)
+static void log_event(struct wl_notes *notes, const struct wl_event *event)
 {
+    const char *text = event->kind == WL_EVENT_MARK ? event->segment : event->value;
     struct wl_log_entry *entry = &notes->log[notes->logged++ % WL_LOG_MAX];
     entry->kind = event->kind;
     entry->time_ns = event->time_ns;
@@ -89,31 +90,21 @@ static bool add_warning(struct wl_notes *notes, const struct wl_event *event)
     const char *before = wl_note_table_find(&notes->warnings, event->name);
     if (before != NULL && strcmp(before, event->value) == 0)
         return true;
-    log_event(notes, event, event->value);
+    log_event(notes, event);
     return set_note(&notes->warnings, WL_WARNINGS_MAX, event);
 }
 
 bool wl_notes_add(struct wl_notes *notes, const struct wl_event *event)
 {
     lengthen_outage(notes, event->time_ns);
-    switch (event->kind) {
-    case WL_EVENT_META:
+    if (event->kind == WL_EVENT_META)
         return set_note(&notes->meta, WL_META_MAX, event);
-    case WL_EVENT_WARNING:
+    if (event->kind == WL_EVENT_WARNING)
         return add_warning(notes, event);
-    case WL_EVENT_MARK:
-        log_event(notes, event, event->segment);
-        return true;
-    case WL_EVENT_LINK:
-        follow_link(notes, event);
-        log_event(notes, event, event->value);
-        return true;
-    case WL_EVENT_LOG:
-        log_event(notes, event, event->value);
-        return true;
-    default:
-        return true;
-    }
+    follow_link(notes, event);
+    if (event->kind == WL_EVENT_MARK || event->kind == WL_EVENT_LINK || event->kind == WL_EVENT_LOG)
+        log_event(notes, event);
+    return true;
 }
 
 static void empty_table(struct wl_note_table *table)

@@ -270,12 +270,11 @@ struct wl_phrase wl_pacing_text(const struct wl_pacing *pacing)
                                        [WL_PACING_SLEEP] = "The firmware's loop sleeps for",
                                        [WL_PACING_UNKNOWN] = "Keys wait for a timer or a sleep of",
                                        [WL_PACING_THROTTLE] = "Frames are throttled to one in"};
-    char time[WL_TIME_TEXT_SIZE];
     if (!wl_pacing_is_known(pacing))
         return (struct wl_phrase){""};
     if (pacing->kind == WL_PACING_NONE)
         return wl_phrase("No frame cap shows: frames come at once, and as little as %s apart.",
-                         wl_time_text(pacing->high_ns, time));
+                         wl_time_phrase(pacing->high_ns).text);
     const double arm_ms = (pacing->high_ns - pacing->period_ns) / WL_MS;
     const int decimals = (int)fmin(3, fmax(1, ceil(-log10(arm_ms))));
     const double step_ms = pow(10, -decimals);
@@ -286,12 +285,11 @@ struct wl_phrase wl_pacing_text(const struct wl_pacing *pacing)
 
 struct wl_phrase wl_throttle_text(const struct wl_pacing *pacing)
 {
-    char time[WL_TIME_TEXT_SIZE];
     if (pacing->kind != WL_PACING_THROTTLE)
         return (struct wl_phrase){""};
     const double hz = WL_S / pacing->period_ns;
     return wl_phrase("Over %.0f keys a second, %s, a key waits up to %s.", hz,
                      hz < 1.1 * HELD_KEY_HZ ? "as when one is held down"
                                             : "as in a burst or a paste",
-                     wl_time_text(pacing->period_ns, time));
+                     wl_time_phrase(pacing->period_ns).text);
 }

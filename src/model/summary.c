@@ -1,7 +1,6 @@
 /* A group's summary: percentiles from its samples, or from its histograms when it is large. */
 #include <inttypes.h>
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "order.h"
@@ -171,13 +170,12 @@ struct wl_unit wl_unit_for(double ns)
     return fabs(ns) < 999.5 * WL_MS ? (struct wl_unit){"ms", WL_MS} : (struct wl_unit){"s", WL_S};
 }
 
-const char *wl_time_text(double ns, char out[WL_TIME_TEXT_SIZE])
+struct wl_phrase wl_time_phrase(double ns)
 {
     const struct wl_unit unit = wl_unit_for(ns);
     const double value = ns / unit.ns;
     const int decimals = ns == 0 || fabs(value) >= 99.95 ? 0 : fabs(value) >= 9.995 ? 1 : 2;
-    snprintf(out, WL_TIME_TEXT_SIZE, "%.*f %s", decimals, value, unit.name);
-    return out;
+    return wl_phrase("%.*f %s", decimals, value, unit.name);
 }
 
 bool wl_summary_knows_slow(const struct wl_summary *summary)

@@ -68,11 +68,14 @@ static struct wl_verdict combine(struct side baseline, struct side candidate)
     return verdict;
 }
 
-static struct side side_of(const struct wl_summary *summary, const struct wl_quantile *quantile,
-                           uint64_t samples)
+static struct wl_verdict of_quantiles(const struct wl_quantile *a, uint64_t a_samples,
+                                      const struct wl_quantile *b, uint64_t b_samples, bool watched)
 {
-    return (struct side){quantile->ns, quantile->low_ns, quantile->high_ns,
-                         samples,      summary->watched, quantile->shift_ns};
+    if (!a->bounded || !b->bounded)
+        return (struct wl_verdict){WL_CALL_TOO_FEW, .baseline = a->ns, .candidate = b->ns,
+                                   .difference = b->ns - a->ns};
+    return combine((struct side){a->ns, a->low_ns, a->high_ns, a_samples, watched, a->shift_ns},
+                   (struct side){b->ns, b->low_ns, b->high_ns, b_samples, watched, b->shift_ns});
 }
 
 static double shortfall(const struct wl_stats *stats, double fraction)
@@ -81,34 +84,22 @@ static double shortfall(const struct wl_stats *stats, double fraction)
     return ((double)wl_ranks_needed(fraction) - independent) * (double)stats->count / independent;
 }
 
-static struct wl_verdict latency(const struct wl_summary *baseline,
-                                 const struct wl_summary *candidate, enum wl_figure figure,
-                                 enum wl_statistic statistic)
-{
-    const struct wl_stats *before = &baseline->figures[figure];
-    const struct wl_stats *after = &candidate->figures[figure];
-    if (before->count == 0 || after->count == 0)
-        return (struct wl_verdict){.call = WL_CALL_NO_DATA};
-    const bool median = statistic == WL_STATISTIC_MEDIAN;
-    const struct wl_quantile *a = median ? &before->median : &before->p95;
-    const struct wl_quantile *b = median ? &after->median : &after->p95;
-    if (a->bounded && b->bounded)
-        return combine(side_of(baseline, a, before->count), side_of(candidate, b, after->count));
-    const double fraction = median ? 0.5 : 0.95;
-    return (struct wl_verdict){
-        .call = WL_CALL_TOO_FEW,
-        .baseline = a->ns,
-        .candidate = b->ns,
-        .difference = b->ns - a->ns,
-        .more_samples = forecast(fmax(shortfall(before, fraction), shortfall(after, fraction))),
-    };
-}
-
 struct wl_verdict wl_verdict_latency(const struct wl_summary *baseline,
                                      const struct wl_summary *candidate, enum wl_figure figure,
                                      enum wl_statistic statistic)
 {
-    struct wl_verdict verdict = latency(baseline, candidate, figure, statistic);
+    const struct wl_stats *before = &baseline->figures[figure];
+    const struct wl_stats *after = &candidate->figures[figure];
+    const bool median = statistic == WL_STATISTIC_MEDIAN;
+    const double fraction = median ? 0.5 : 0.95;
+    struct wl_verdict verdict = {.call = WL_CALL_NO_DATA};
+    if (before->count > 0 && after->count > 0)
+        verdict = of_quantiles(median ? &before->median : &before->p95, before->count,
+                               median ? &after->median : &after->p95, after->count,
+                               baseline->watched || candidate->watched);
+    if (verdict.call == WL_CALL_TOO_FEW)
+        verdict.more_samples =
+            forecast(fmax(shortfall(before, fraction), shortfall(after, fraction)));
     verdict.subject = (enum wl_subject)figure;
     verdict.statistic = statistic;
     return verdict;
@@ -162,17 +153,10 @@ static struct wl_verdict slow_keys(const struct wl_summary *baseline,
 static struct wl_verdict bytes(const struct wl_summary *baseline,
                                const struct wl_summary *candidate)
 {
-    const struct wl_quantile *a = &baseline->bytes;
-    const struct wl_quantile *b = &candidate->bytes;
     if (!baseline->has_median_bytes || !candidate->has_median_bytes)
         return (struct wl_verdict){.call = WL_CALL_NO_DATA};
-    if (!a->bounded || !b->bounded)
-        return (struct wl_verdict){.call = WL_CALL_TOO_FEW,
-                                   .baseline = a->ns,
-                                   .candidate = b->ns,
-                                   .difference = b->ns - a->ns};
-    return combine(side_of(baseline, a, baseline->counts.sent),
-                   side_of(candidate, b, candidate->counts.sent));
+    return of_quantiles(&baseline->bytes, baseline->counts.sent, &candidate->bytes,
+                        candidate->counts.sent, baseline->watched || candidate->watched);
 }
 
 struct wl_verdict wl_verdict_at(const struct wl_summary *baseline,

@@ -12,13 +12,6 @@ struct wl_phrase wl_group_title(const struct wl_group *group)
                      wl_workload_name(wl_group_workload(group)));
 }
 
-struct wl_phrase wl_time_phrase(double ns)
-{
-    struct wl_phrase phrase;
-    wl_time_text(ns, phrase.text);
-    return phrase;
-}
-
 struct wl_phrase wl_percent_phrase(double percent)
 {
     if (percent == 0)

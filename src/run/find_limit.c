@@ -46,8 +46,7 @@ static enum finding judge(const struct wl_model *model, const struct wl_block *b
         *why = wl_phrase("too few keys could be timed to judge it");
         return UNDECIDED;
     }
-    char time[WL_TIME_TEXT_SIZE];
-    *why = wl_phrase("visible p95 was %s", wl_time_text(visible->p95.ns, time));
+    *why = wl_phrase("visible p95 was %s", wl_time_phrase(visible->p95.ns).text);
     return visible->p95.ns > (double)wl_model_budget_ns(model) ? FAILS : PASSES;
 }
 
@@ -55,24 +54,23 @@ static enum finding judge(const struct wl_model *model, const struct wl_block *b
 static void record(struct wl_run *run, const struct wl_limit_search *search, bool complete,
                    const char *why)
 {
-    char budget[WL_TIME_TEXT_SIZE];
-    char text[400] = "";
-    wl_time_text((double)wl_model_budget_ns(wl_run_model(run)), budget);
+    const struct wl_phrase budget = wl_time_phrase((double)wl_model_budget_ns(wl_run_model(run)));
+    struct wl_phrase text = {""};
     if (search->passed_hz != 0)
-        wl_text_append(text, sizeof text,
-                       "Limit: %s%g keys a second for %" PRIu64
-                       " keys, with nothing lost and visible p95 under %s. ",
-                       search->failed_hz == 0 || !complete ? "at least " : "", search->passed_hz,
-                       wl_run_status(run)->block.samples, budget);
+        wl_phrase_add(&text,
+                      "Limit: %s%g keys a second for %" PRIu64
+                      " keys, with nothing lost and visible p95 under %s. ",
+                      search->failed_hz == 0 || !complete ? "at least " : "", search->passed_hz,
+                      wl_run_status(run)->block.samples, budget.text);
     else if (search->failed_hz != 0)
-        wl_text_append(text, sizeof text,
-                       "No rate that was tried loses nothing with visible p95 under %s. ", budget);
+        wl_phrase_add(&text, "No rate that was tried loses nothing with visible p95 under %s. ",
+                      budget.text);
     if (search->failed_hz != 0)
-        wl_text_append(text, sizeof text, "At %g, %s. ", search->failed_hz, why);
+        wl_phrase_add(&text, "At %g, %s. ", search->failed_hz, why);
     if (!complete)
-        wl_text_append(text, sizeof text, "The search for the limit did not finish. ");
+        wl_phrase_add(&text, "The search for the limit did not finish. ");
 
-    wl_run_say(run, WL_EVENT_META, WL_META_LIMIT, "%.*s", (int)strlen(text) - 1, text);
+    wl_run_say(run, WL_EVENT_META, WL_META_LIMIT, "%.*s", (int)strlen(text.text) - 1, text.text);
     wl_run_say(run, WL_EVENT_META, WL_META_LIMIT_COMPLETE, "%s", complete ? "yes" : "no");
     if (search->passed_hz != 0)
         wl_run_say(run, WL_EVENT_META, WL_META_LIMIT_PASSED, "%g", search->passed_hz);

@@ -195,9 +195,8 @@ TEST(times_read_in_three_digits)
     } cases[] = {{0, "0 us"},          {412e3, "412 us"},      {999.6e3, "1.00 ms"},
                  {9.996e6, "10.0 ms"}, {-17.44e6, "-17.4 ms"}, {99.96e6, "100 ms"},
                  {2e9, "2.00 s"},      {3600e9, "3600 s"}};
-    char text[WL_TIME_TEXT_SIZE];
     for (size_t i = 0; i < WL_COUNT(cases); i++)
-        assert_string_equal(wl_time_text(cases[i].ns, text), cases[i].text);
+        assert_string_equal(wl_time_phrase(cases[i].ns).text, cases[i].text);
 }
 
 int main(void)
