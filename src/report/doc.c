@@ -22,6 +22,12 @@ static const struct {
     [WL_DOC_CODE] = {4, -1, "    ", "<pre>", "</pre>"},
 };
 
+/* What HTML has around a whole list or table. */
+static const char html_starts[WL_DOC_RAW + 1][20] = {
+    [WL_DOC_ITEM] = "<ul>\n", [WL_DOC_TABLE] = "<figure><table>\n"};
+static const char html_ends[WL_DOC_RAW + 1][20] = {
+    [WL_DOC_ITEM] = "</ul>\n", [WL_DOC_TABLE] = "</table></figure>\n"};
+
 struct wl_phrase wl_for_terminal(const char *text)
 {
     struct wl_phrase phrase;
@@ -70,21 +76,13 @@ static void start_part(struct wl_doc *doc, enum wl_part part)
     doc->last = part;
     if (part == WL_DOC_ITEM && last == WL_DOC_ITEM)
         return;
-    const bool close_up =
-        doc->form == WL_FORM_TEXT && ((part == WL_DOC_ITEM && last == WL_DOC_TITLE) ||
-                                      (part == WL_DOC_CAVEAT && last == WL_DOC_CAVEAT));
-    if (doc->form == WL_FORM_HTML) {
-        fputs(last == WL_DOC_ITEM    ? "</ul>\n"
-              : last == WL_DOC_TABLE ? "</table></figure>\n"
-                                     : "",
-              doc->out);
-        fputs(part == WL_DOC_ITEM    ? "<ul>\n"
-              : part == WL_DOC_TABLE ? "<figure><table>\n"
-                                     : "",
-              doc->out);
-    } else if (last != WL_DOC_NOTHING && !close_up) {
+    /* Plain text has no blank line between a title and its list, or among the caveats. */
+    const bool joins =
+        part == WL_DOC_ITEM ? last == WL_DOC_TITLE : part == WL_DOC_CAVEAT && last == part;
+    if (doc->form == WL_FORM_HTML)
+        fprintf(doc->out, "%s%s", html_ends[last], html_starts[part]);
+    else if (last != WL_DOC_NOTHING && !(joins && doc->form == WL_FORM_TEXT))
         fputc('\n', doc->out);
-    }
 }
 
 static void put_plain(FILE *out, const char *text, int indent, int later_indent)
