@@ -80,7 +80,7 @@ static int64_t began_ns(const struct wl_group *group, size_t index, size_t back)
     if (index < back)
         return WL_NO_TIME;
     const struct wl_record key = wl_store_at(&group->shared->store, index - back);
-    const bool known = key.segment == group->segment && key.sample.rtt_ns != WL_NO_TIME &&
+    const bool known = key.segment == group->segment && key.sample.rtt_ns >= 0 &&
                        !key.sample.from_due && key.sample.rtt_ns < INT64_MAX / 4 &&
                        key.time_ns >= 0 && key.time_ns < INT64_MAX / 4;
     return known ? key.time_ns + key.sample.rtt_ns : WL_NO_TIME;
