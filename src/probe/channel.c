@@ -12,8 +12,8 @@ void wl_send(struct wl_channel *channel, const uint8_t *bytes, size_t len)
     if (len <= sizeof channel->outbox - channel->outbox_len) {
         uint8_t *queued = memcpy(channel->outbox + channel->outbox_len, bytes, len);
         for (size_t i = 1; i + 1 < len; i++)
-            if (bytes[i - 1] == '\033' && bytes[i] == WL_KEYS_CURSOR_MODE &&
-                memchr("ABCDHF", bytes[i + 1], 6) != NULL)
+            if (bytes[i - 1] == '\033' && bytes[i] == WL_KEYS_CURSOR_MODE && bytes[i + 1] != 0 &&
+                strchr("ABCDHF", bytes[i + 1]) != NULL)
                 queued[i] = channel->application_keys ? 'O' : '[';
         channel->outbox_len += len;
     }

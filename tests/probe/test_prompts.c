@@ -194,6 +194,25 @@ TEST(what_the_wrong_profile_leaves_is_named)
     trial_free(trial);
 }
 
+TEST(a_row_that_has_scrolled_in_is_no_change_but_one_between_old_rows_is)
+{
+    static const char *const endings[] = {"\033[3Htwo\033[4Hsix\033[5Hten\033[1;6H",
+                                          "\033[4Hten\033[1;6H"};
+    for (size_t i = 0; i < WL_COUNT(endings); i++) {
+        struct prompt prompt = {.banner = "\033[3Hone\033[4Htwo\033[5Hsix\033[H"};
+        struct trial *trial = start("auto", &prompt);
+        trial_start(trial, (struct wl_block){.samples = 10});
+        trial_run_for(trial, 700 * WL_MS);
+        print(&prompt, trial->now_ns, endings[i]);
+        trial_finish(trial);
+        trial_stop(trial);
+        assert_int_equal(strstr(trial->told, "changed:") != NULL, i);
+        if (i == 1)
+            assert_contains(trial->told, "row 4 now reads \"ten\"");
+        trial_free(trial);
+    }
+}
+
 TEST(a_board_that_keeps_asking_for_the_cursor_cannot_hold_up_a_stop)
 {
     struct prompt prompt = {.escape_types = true, .ask_ns = 700 * WL_MS};
@@ -350,6 +369,7 @@ int main(void)
         cmocka_unit_test(a_prompt_gets_no_escape_and_a_modal_editor_does),
         cmocka_unit_test(a_prompt_that_comes_up_in_the_handshake_is_left_empty),
         cmocka_unit_test(what_the_wrong_profile_leaves_is_named),
+        cmocka_unit_test(a_row_that_has_scrolled_in_is_no_change_but_one_between_old_rows_is),
         cmocka_unit_test(a_board_that_keeps_asking_for_the_cursor_cannot_hold_up_a_stop),
         cmocka_unit_test(a_prompt_that_pushes_the_marker_to_the_edge_brings_a_new_handshake),
         cmocka_unit_test(a_prompt_that_is_redrawn_round_log_lines_has_not_restarted),

@@ -27,10 +27,10 @@ void wl_found_marker_typed(struct wl_found *found, const struct wl_context *cx)
                                             untouched->left_hash == found->marked.left_hash;
 }
 
-static bool has_row(const struct wl_picture *picture, uint32_t hash)
+static bool was_shown(const struct wl_found *found, uint32_t hash)
 {
-    for (uint16_t y = 0; y < picture->rows; y++)
-        if (picture->hashes[y] == hash)
+    for (uint16_t y = 0; y < found->marked.rows; y++)
+        if (found->marked.hashes[y] == hash || found->untouched.hashes[y] == hash)
             return true;
     return false;
 }
@@ -45,21 +45,26 @@ static bool typed_row_differs(const struct wl_found *found, const struct wl_pict
            now->hashes[row] != untouched->hashes[untouched->caret.row];
 }
 
-/* The first row of the body that neither picture has, or -1. Rows may have scrolled, and on a board
- * that draws by itself they prove nothing. */
+/* The first row of the body that neither picture has, or -1. It must stand between rows that they
+ * do have, or it may have scrolled in. On a board that draws by itself, rows prove nothing. */
 static int other_row(const struct wl_found *found, const struct wl_picture *now, int shift,
                      const struct wl_context *cx)
 {
     if (cx->receiver->text_ns != found->text_ns ||
         wl_background_chatty(&cx->receiver->background, wl_now(cx)))
         return -1;
-    for (int y = 0; y < now->rows; y++) {
+    for (int y = 0, above = 0, unknown = -1; y < now->rows; y++) {
         const int was = y - shift;
-        if (was != found->marked.caret.row && y != now->caret.row && wl_picture_in_body(now, y) &&
-            wl_picture_in_body(&found->marked, was) &&
-            (found->marked.lens[was] > 0 || cx->config->speaks_first) &&
-            !has_row(&found->marked, now->hashes[y]) && !has_row(&found->untouched, now->hashes[y]))
-            return y;
+        const bool known = was_shown(found, now->hashes[y]);
+        if (known && now->lens[y] > 0 && wl_picture_in_body(now, y)) {
+            if (unknown >= 0)
+                return unknown;
+            above++;
+        } else if (!known && above > 0 && unknown < 0 && was != found->marked.caret.row &&
+                   y != now->caret.row && wl_picture_in_body(&found->marked, was) &&
+                   (found->marked.lens[was] > 0 || cx->config->speaks_first)) {
+            unknown = y;
+        }
     }
     return -1;
 }
