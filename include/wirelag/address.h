@@ -1,6 +1,5 @@
 /* Network addresses as users write them. Nothing here looks a name up. */
-#ifndef WIRELAG_ADDRESS_H
-#define WIRELAG_ADDRESS_H
+#pragma once
 
 #include <stdint.h>
 
@@ -16,5 +15,3 @@ struct wl_address {
  * an IPv6 address needs no brackets. Fails with WL_ERR_USAGE. */
 enum wl_status wl_address_parse(const char *text, uint16_t default_port, struct wl_address *address,
                                 struct wl_error *err);
-
-#endif

@@ -1,7 +1,6 @@
 /* Why keys took as long as they did: what their bytes were spent on, and the stages that the
  * firmware reported. docs/causes.md gives the methods. Only for the main thread. */
-#ifndef WIRELAG_CAUSES_H
-#define WIRELAG_CAUSES_H
+#pragma once
 
 #include "wirelag/model.h"
 #include "wirelag/phrase.h"
@@ -90,5 +89,3 @@ const char *wl_model_response(const struct wl_model *model, size_t index);
 /* Each gives an index or SIZE_MAX. The typical key is the kept one nearest to the median. */
 size_t wl_model_find_sample(const struct wl_model *model, uint64_t seq);
 size_t wl_model_typical_key(const struct wl_model *model, const struct wl_group *group);
-
-#endif

@@ -1,6 +1,5 @@
 /* Conditions on a session's figures and on a comparison, for a firmware's CI. */
-#ifndef WIRELAG_CHECK_H
-#define WIRELAG_CHECK_H
+#pragma once
 
 #include "wirelag/cli.h"
 #include "wirelag/compare.h"
@@ -37,5 +36,3 @@ enum wl_status wl_regression_parse(const char *text, struct wl_regression_gate *
 /* Adds a finding for each test of each pair, and a note for each incomplete session. */
 void wl_regression_apply(const struct wl_regression_gate *gate,
                          const struct wl_comparison *comparison, struct wl_findings *findings);
-
-#endif

@@ -1,7 +1,6 @@
 /* The command line. Each command and each option is declared once, in a table beside the code that
  * uses it; parsing, the config file, --help, the man page and completion derive from the tables. */
-#ifndef WIRELAG_CLI_H
-#define WIRELAG_CLI_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -123,5 +122,3 @@ void wl_progress(const char *text);
 
 /* Call it once nothing is left to save, before printing the result: lets queued output go first. */
 void wl_prepare_to_print(void);
-
-#endif

@@ -1,6 +1,5 @@
 /* Clocks and durations. Times are nanoseconds in an int64_t throughout. */
-#ifndef WIRELAG_CLOCK_H
-#define WIRELAG_CLOCK_H
+#pragma once
 
 #include <poll.h>
 #include <stddef.h>
@@ -40,5 +39,3 @@ static inline int64_t wl_max_ns(int64_t a, int64_t b)
 {
     return a > b ? a : b;
 }
-
-#endif

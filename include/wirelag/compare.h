@@ -1,6 +1,5 @@
 /* Segments set against each other, within a session or across sessions. */
-#ifndef WIRELAG_COMPARE_H
-#define WIRELAG_COMPARE_H
+#pragma once
 
 #include "wirelag/report.h"
 #include "wirelag/verdict.h"
@@ -57,5 +56,3 @@ struct wl_phrase wl_pair_title(const struct wl_comparison *comparison, const str
 enum wl_status wl_comparison_write(FILE *out, const struct wl_comparison *comparison, bool markdown,
                                    struct wl_error *err);
 json_t *wl_comparison_json(const struct wl_comparison *comparison); /* NULL when out of memory */
-
-#endif

@@ -1,6 +1,5 @@
 /* The console's loop and options, which demo, live, replay and the choice of a target share. */
-#ifndef WIRELAG_CONSOLE_H
-#define WIRELAG_CONSOLE_H
+#pragma once
 
 #include "wirelag/cli.h"
 #include "wirelag/ui.h"
@@ -50,5 +49,3 @@ wl_console_fn wl_live_run;
 
 /* Offers the serial ports and the simulated board, and does the same on the one that is chosen. */
 wl_console_fn wl_live_choose;
-
-#endif

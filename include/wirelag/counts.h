@@ -1,6 +1,5 @@
 /* What a sample counts towards. The console, the summaries and telemetry all use these rules. */
-#ifndef WIRELAG_COUNTS_H
-#define WIRELAG_COUNTS_H
+#pragma once
 
 #include "wirelag/event.h"
 
@@ -55,5 +54,3 @@ uint64_t wl_counts_left_out(const struct wl_counts *counts);
 
 /* Response bytes over what the line could carry. False without a baud rate. */
 bool wl_counts_wire_percent(const struct wl_counts *counts, double *percent);
-
-#endif

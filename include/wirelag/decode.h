@@ -2,8 +2,7 @@
  * with or without a byte order mark, and Windows-1252 for bytes that are not valid UTF-8. The mark
  * is dropped; line ends and NUL bytes come through as they are. Every failure is WL_ERR_FILE, with
  * a message that starts with the name. */
-#ifndef WIRELAG_DECODE_H
-#define WIRELAG_DECODE_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -48,5 +47,3 @@ uint64_t wl_decoder_size(const struct wl_decoder *decoder);
 
 /* Takes NULL too. Standard input stays open. */
 void wl_decoder_close(struct wl_decoder *decoder);
-
-#endif

@@ -1,6 +1,5 @@
 /* The one way that anything here reports failure. */
-#ifndef WIRELAG_ERROR_H
-#define WIRELAG_ERROR_H
+#pragma once
 
 #define WL_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define WL_PRINTF(format_at, args_at) __attribute__((format(printf, format_at, args_at)))
@@ -23,5 +22,3 @@ void wl_error_set(struct wl_error *err, const char *format, ...) WL_PRINTF(2, 3)
 
 /* Sets the cause and yields `status`. A macro, so that analysers see which status comes back. */
 #define wl_fail(err, status, ...) (wl_error_set((err), __VA_ARGS__), (status))
-
-#endif

@@ -1,6 +1,5 @@
 /* The one event stream. A live run, a replay and a report feed these to the same model. */
-#ifndef WIRELAG_EVENT_H
-#define WIRELAG_EVENT_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -211,5 +210,3 @@ bool wl_workload_parse(const char *name, enum wl_workload *workload);
 /* Like wl_workload_parse, but a new name of a-z, 0-9, '-' and '_' becomes an action's, for as long
  * as the process runs. False for any other, or past WL_ACTIONS_MAX. Only for the main thread. */
 bool wl_workload_add(const char *name, enum wl_workload *workload);
-
-#endif

@@ -1,7 +1,6 @@
 /* Stands between the probe and the model, off the measuring thread. It follows the board's screen,
  * gives each sample its byte classes and stages, and chooses the responses that a session keeps. */
-#ifndef WIRELAG_EXPLAIN_H
-#define WIRELAG_EXPLAIN_H
+#pragma once
 
 #include "wirelag/model.h"
 
@@ -17,5 +16,3 @@ void wl_explainer_add(struct wl_explainer *explainer, const struct wl_event *eve
 
 /* Gives its last warnings, of stage strings that it could not use. */
 void wl_explainer_tell_of_damage(struct wl_explainer *explainer);
-
-#endif

@@ -1,6 +1,5 @@
 /* Output files: telling whether two are one, and replacing one whole or not at all. */
-#ifndef WIRELAG_FILE_H
-#define WIRELAG_FILE_H
+#pragma once
 
 #include <limits.h>
 #include <stdbool.h>
@@ -23,5 +22,3 @@ int wl_replacement_open(struct wl_replacement *replacement, const char *path);
 /* The caller has synchronised the draft. False with errno set, and the draft is then discarded. */
 bool wl_replacement_commit(struct wl_replacement *replacement);
 void wl_replacement_discard(struct wl_replacement *replacement);
-
-#endif

@@ -1,6 +1,5 @@
 /* What came of each check and each test of the gate, for standard error, JUnit and the web page. */
-#ifndef WIRELAG_FINDINGS_H
-#define WIRELAG_FINDINGS_H
+#pragma once
 
 #include "wirelag/phrase.h"
 
@@ -27,5 +26,3 @@ void wl_findings_add(struct wl_findings *findings, enum wl_result result, struct
 /* `suite` is a word, such as the command's name. Fails with WL_ERR_FILE. */
 enum wl_status wl_findings_junit(FILE *out, const struct wl_findings *findings, const char *suite,
                                  struct wl_error *err);
-
-#endif

@@ -1,6 +1,5 @@
 /* A run without a console, as run and sweep use it: progress on stderr, the result on stdout. */
-#ifndef WIRELAG_HEADLESS_H
-#define WIRELAG_HEADLESS_H
+#pragma once
 
 #include "wirelag/run.h"
 #include "wirelag/telemetry.h"
@@ -95,5 +94,3 @@ double wl_limit_next_hz(const struct wl_limit_search *search);
 /* Measures a segment for each rate tried, and finishes the run. */
 enum wl_status wl_find_limit(struct wl_headless *headless, struct wl_block block,
                              struct wl_error *err);
-
-#endif

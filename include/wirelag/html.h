@@ -1,6 +1,5 @@
 /* One web page that needs no script, no network and no other file. Both fail with WL_ERR_FILE. */
-#ifndef WIRELAG_HTML_H
-#define WIRELAG_HTML_H
+#pragma once
 
 #include "wirelag/compare.h"
 #include "wirelag/findings.h"
@@ -9,5 +8,3 @@ enum wl_status wl_report_html(FILE *out, const struct wl_model *model,
                               const struct wl_findings *findings, struct wl_error *err);
 enum wl_status wl_comparison_html(FILE *out, const struct wl_comparison *comparison,
                                   const struct wl_findings *findings, struct wl_error *err);
-
-#endif

@@ -1,8 +1,7 @@
 /* INI text, however it was saved: profiles, themes and the config file all come through here.
  * Any encoding that decode.h reads and any line end will do, and indentation means nothing. A line
  * is `[section]`, `key = value`, `key: value`, or a comment that starts with ';' or '#'. */
-#ifndef WIRELAG_INI_H
-#define WIRELAG_INI_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -54,5 +53,3 @@ bool wl_config_find(const char *folder, const char *name, char out[WL_PATH_SIZE]
 /* Copies a path that no shell has seen, with the home folder for a leading "~/". False if it had to
  * be cut. */
 bool wl_path_expand(const char *path, char *out, size_t size);
-
-#endif

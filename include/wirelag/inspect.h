@@ -1,6 +1,5 @@
 /* One key in full. The console's inspector, `report --key` and the trace all draw from here. */
-#ifndef WIRELAG_INSPECT_H
-#define WIRELAG_INSPECT_H
+#pragma once
 
 #include "wirelag/causes.h"
 
@@ -45,5 +44,3 @@ struct wl_interval {
 void wl_each_interval(const struct wl_model *model, size_t index,
                       void (*take)(void *context, const struct wl_interval *interval),
                       void *context);
-
-#endif

@@ -1,7 +1,6 @@
 /* Key notation: text as it stands, and <Esc> <CR> <LF> <Tab> <Space> <BS> (0x08) <Del> (0x7f)
  * <C-c> <0x7f> <lt> <Up> <PageDown> <Wait 150ms>. Names ignore case. Nothing here allocates. */
-#ifndef WIRELAG_KEYS_H
-#define WIRELAG_KEYS_H
+#pragma once
 
 #include <stddef.h>
 #include <stdint.h>
@@ -46,5 +45,3 @@ void wl_keys_follow_cursor_mode(uint8_t *bytes, size_t len);
 /* Writes bytes in the notation, as printable ASCII with no space at either end; seven characters a
  * byte always suffice. Stops at a whole key when `size` runs out. Returns `out`. */
 const char *wl_keys_format(const uint8_t *bytes, size_t len, char *out, size_t size);
-
-#endif

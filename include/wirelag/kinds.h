@@ -1,6 +1,5 @@
 /* The kinds of key that `edit` visits or a profile names, set side by side. */
-#ifndef WIRELAG_KINDS_H
-#define WIRELAG_KINDS_H
+#pragma once
 
 #include "wirelag/model.h"
 #include "wirelag/phrase.h"
@@ -22,5 +21,3 @@ struct wl_phrase wl_worst_kind_phrase(const struct wl_kinds *kinds);
 
 /* "2 lost, 1 wrong", or "0". */
 struct wl_phrase wl_not_ok_phrase(const struct wl_counts *counts);
-
-#endif

@@ -1,8 +1,7 @@
 /* Finds a frame clock in the times of responses. Under one, the time from a response's first byte
  * to that of the next is a whole number of periods plus a shift: none for a timer, and the frame's
  * own length for a sleep. Nothing here allocates, so the measuring thread may call it. */
-#ifndef WIRELAG_LATTICE_H
-#define WIRELAG_LATTICE_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -29,5 +28,3 @@ struct wl_lattice wl_lattice_find(const int64_t *intervals_ns, const int64_t *rt
 /* Improves a lattice that is nearly right, by least squares. Unless `shifts`, its shift is 0. */
 struct wl_lattice wl_lattice_fit(struct wl_lattice near, const int64_t *intervals_ns, size_t count,
                                  bool shifts);
-
-#endif

@@ -1,6 +1,5 @@
 /* The settings of a serial line, and the time that bytes take on it. */
-#ifndef WIRELAG_LINE_H
-#define WIRELAG_LINE_H
+#pragma once
 
 #include <stdint.h>
 
@@ -28,5 +27,3 @@ uint8_t wl_line_frame_bits(const struct wl_line *line);
 
 /* The time of `bytes` back to back; 0 when the baud rate is 0. */
 int64_t wl_line_time_ns(const struct wl_line *line, uint64_t bytes);
-
-#endif

@@ -1,7 +1,6 @@
 /* A byte stream to a board. One thread at a time may use a link. Waiting, reading and writing
  * never allocate or lock; opening, releasing and reopening may. */
-#ifndef WIRELAG_LINK_H
-#define WIRELAG_LINK_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -109,5 +108,3 @@ enum wl_status wl_link_reset_board(struct wl_link *link, struct wl_error *err);
 
 /* False where the driver keeps no counters, or may not and has counted nothing. */
 bool wl_link_counters(struct wl_link *link, struct wl_link_counters *counters);
-
-#endif

@@ -1,6 +1,5 @@
 /* Prints telemetry datagrams, from wirelag or from the Testbench whose message shape it shares. */
-#ifndef WIRELAG_LISTENER_H
-#define WIRELAG_LISTENER_H
+#pragma once
 
 #include <stddef.h>
 #include <stdio.h>
@@ -18,5 +17,3 @@ enum wl_heard { WL_HEARD_SHOWN, WL_HEARD_FILTERED, WL_HEARD_MALFORMED, WL_HEARD_
 /* Takes any bytes. Prints a heading and the chosen statistics by name, as printable text. */
 enum wl_heard wl_listener_print(FILE *out, const struct wl_listener_filter *filter,
                                 const char *datagram, size_t len);
-
-#endif

@@ -1,8 +1,7 @@
 /* Reads a saved session for a command, with its warnings on stderr, and progress there too when
  * that is a terminal and the file is long. A path of "-" is standard input. All fail with
  * WL_ERR_FILE. */
-#ifndef WIRELAG_LOAD_H
-#define WIRELAG_LOAD_H
+#pragma once
 
 #include "wirelag/session.h"
 
@@ -14,5 +13,3 @@ enum wl_status wl_load_stream(const char *path, struct wl_sink sink, void (*rest
 
 enum wl_status wl_load_recording(const char *path, struct wl_recording **recording,
                                  struct wl_error *err);
-
-#endif

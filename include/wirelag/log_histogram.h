@@ -1,8 +1,7 @@
 /* A histogram with 1,024 bins to the octave, so that none is wider than 0.1% of its values, and
  * values below 2,048 have a bin each. Only octaves in use take memory. Negative values count as 0.
  */
-#ifndef WIRELAG_LOG_HISTOGRAM_H
-#define WIRELAG_LOG_HISTOGRAM_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -38,5 +37,3 @@ struct wl_log_bin wl_log_histogram_find(const struct wl_log_histogram *histogram
 
 /* How many values are below `edge`, taking those in its bin as evenly spread. */
 uint64_t wl_log_histogram_below(const struct wl_log_histogram *histogram, double edge);
-
-#endif

@@ -1,8 +1,7 @@
 /* The measuring thread. It owns the link, and meets the thread that started it only at two rings,
  * commands in and events out, and an atomic status word. While the link is up it never allocates,
  * locks, prints or touches a file. */
-#ifndef WIRELAG_MEASURE_H
-#define WIRELAG_MEASURE_H
+#pragma once
 
 #include "wirelag/probe.h"
 
@@ -28,5 +27,3 @@ void wl_measure_stop(struct wl_measure *measure, bool at_once);
 
 /* Stops at once if it has not stopped, joins and frees. Accepts NULL. */
 void wl_measure_free(struct wl_measure *measure);
-
-#endif

@@ -2,8 +2,7 @@
  * in about 100 bytes. Unless a call says otherwise, its cost does not grow with their number.
  * Pointers that it gives out last until the next add, seek or clear. Labels, names and texts are as
  * they came: make them printable before showing them. */
-#ifndef WIRELAG_MODEL_H
-#define WIRELAG_MODEL_H
+#pragma once
 
 #include "wirelag/summary.h"
 
@@ -149,5 +148,3 @@ const struct wl_link_history *wl_model_link(const struct wl_model *model);
 
 /* The parser that profiler lines are fed to. Never NULL. */
 const struct wl_spark *wl_model_spark(const struct wl_model *model);
-
-#endif

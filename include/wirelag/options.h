@@ -1,6 +1,5 @@
 /* The option groups that several commands share. */
-#ifndef WIRELAG_OPTIONS_H
-#define WIRELAG_OPTIONS_H
+#pragma once
 
 #include "wirelag/cli.h"
 #include "wirelag/measure.h"
@@ -26,5 +25,3 @@ enum wl_status wl_telemetry_from_args(const struct wl_args *args, struct wl_tele
 /* Fails with WL_ERR_USAGE if the options contradict each other. */
 enum wl_status wl_spark_budget_from_args(const struct wl_args *args, struct wl_spark_budget *budget,
                                          struct wl_error *err);
-
-#endif

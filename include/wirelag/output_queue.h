@@ -1,7 +1,6 @@
 /* Output to a terminal that may be stopped, or a pipe that nobody reads, by way of a thread that
  * does the waiting. The program has one such queue, and only the main thread calls these. */
-#ifndef WIRELAG_OUTPUT_QUEUE_H
-#define WIRELAG_OUTPUT_QUEUE_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -21,5 +20,3 @@ bool wl_output_queue_drain(int64_t deadline_ns);
 
 /* The same, and if that succeeds the queue is closed. */
 void wl_output_queue_close(int64_t deadline_ns);
-
-#endif

@@ -1,6 +1,5 @@
 /* The files that a command writes beside its standard output: --svg, --html, --junit and so on. */
-#ifndef WIRELAG_OUTPUTS_H
-#define WIRELAG_OUTPUTS_H
+#pragma once
 
 #include "wirelag/cli.h"
 #include "wirelag/file.h"
@@ -26,5 +25,3 @@ bool wl_output_open(struct wl_output *output, const struct wl_args *args, const 
 /* `status` and `err` say how the writing went. A file is replaced whole or not at all. */
 enum wl_status wl_output_close(struct wl_output *output, enum wl_status status,
                                struct wl_error *err);
-
-#endif

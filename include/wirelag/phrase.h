@@ -1,6 +1,5 @@
 /* Text for people: phrases that can be passed by value, their width, and word wrapping. */
-#ifndef WIRELAG_PHRASE_H
-#define WIRELAG_PHRASE_H
+#pragma once
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -37,5 +36,3 @@ const char *wl_line_end(const char *text, int width, bool ascii);
 /* Writes a paragraph that starts in `column`, with later lines indented, and ends its last line. A
  * word that is too long stays whole, since it may be a path to copy. */
 void wl_put_wrapped(FILE *out, const char *text, int column, int indent, int width);
-
-#endif

@@ -1,6 +1,5 @@
 /* A position in a saved session, with the model and the board's screen as they were then. */
-#ifndef WIRELAG_PLAYER_H
-#define WIRELAG_PLAYER_H
+#pragma once
 
 #include "wirelag/session.h"
 #include "wirelag/ui.h"
@@ -30,5 +29,3 @@ void wl_player_describe(struct wl_player *player, struct wl_ui_state *state);
 
 /* The model of the whole session. This moves the position to its end. */
 const struct wl_model *wl_player_finish(struct wl_player *player);
-
-#endif

@@ -1,6 +1,5 @@
 /* The serial ports of this machine. Listing opens none of them. */
-#ifndef WIRELAG_PORTS_H
-#define WIRELAG_PORTS_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -32,5 +31,3 @@ struct wl_ports {
 /* Finding none is no failure. Fails with WL_ERR_LINK, and then leaves `ports` empty. */
 enum wl_status wl_ports_list(struct wl_ports *ports, struct wl_error *err);
 void wl_ports_free(struct wl_ports *ports);
-
-#endif

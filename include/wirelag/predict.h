@@ -1,6 +1,5 @@
 /* What a group's times would be at another frame-rate cap or baud rate. */
-#ifndef WIRELAG_PREDICT_H
-#define WIRELAG_PREDICT_H
+#pragma once
 
 #include "wirelag/model.h"
 
@@ -23,5 +22,3 @@ struct wl_prediction {
 
 /* It goes over at most 1,024 keys. A NULL group is an empty one. */
 struct wl_prediction wl_group_predict(const struct wl_group *group, struct wl_what_if what_if);
-
-#endif

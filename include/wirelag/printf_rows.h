@@ -1,7 +1,6 @@
 /* Output for scripts, in the manner of isochron's report: a formatted row for each key, and a line
  * for each metric. Times are nanoseconds. */
-#ifndef WIRELAG_PRINTF_ROWS_H
-#define WIRELAG_PRINTF_ROWS_H
+#pragma once
 
 #include <stdio.h>
 
@@ -24,5 +23,3 @@ enum wl_status wl_report_rows(FILE *out, FILE *notes, const struct wl_model *mod
                               const struct wl_row_format *format, struct wl_error *err);
 
 enum wl_status wl_report_metrics(FILE *out, const struct wl_model *model, struct wl_error *err);
-
-#endif

@@ -1,8 +1,7 @@
 /* The probe: a state machine over bytes and time that drives the editor and decides the samples.
  * It has no clock of its own and never waits, and it allocates only in wl_probe_new. Times must be
  * positive and must not go backwards. */
-#ifndef WIRELAG_PROBE_H
-#define WIRELAG_PROBE_H
+#pragma once
 
 #include "wirelag/event.h"
 #include "wirelag/link.h"
@@ -156,5 +155,3 @@ struct wl_screen *wl_probe_screen(struct wl_probe *probe);
 
 /* Whether a key is being timed. */
 bool wl_probe_timing(const struct wl_probe *probe);
-
-#endif

@@ -1,6 +1,5 @@
 /* How to drive one editor, and the knobs that change its board. */
-#ifndef WIRELAG_PROFILE_H
-#define WIRELAG_PROFILE_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -83,5 +82,3 @@ const struct wl_action *wl_profile_action(const struct wl_profile *profile, cons
  */
 enum wl_status wl_knob_keys(const struct wl_knob *knob, const char *value, struct wl_keys *keys,
                             struct wl_error *err);
-
-#endif

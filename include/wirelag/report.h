@@ -1,7 +1,6 @@
 /* A model's figures, written out. Percentiles are exact. Those that return a status fail with
  * WL_ERR_FILE when out of memory or when `out` cannot be written; they flush it. */
-#ifndef WIRELAG_REPORT_H
-#define WIRELAG_REPORT_H
+#pragma once
 
 #include <jansson.h>
 #include <stdio.h>
@@ -61,5 +60,3 @@ enum wl_status wl_report_key(FILE *out, const struct wl_model *model, uint64_t s
 
 /* Every key, response and stage as trace-event JSON. */
 enum wl_status wl_report_perfetto(FILE *out, const struct wl_model *model, struct wl_error *err);
-
-#endif

@@ -1,7 +1,6 @@
 /* A bounded queue of variable-sized records from one producer thread to one consumer thread.
  * Neither side waits, locks or allocates after wl_ring_new. */
-#ifndef WIRELAG_RING_H
-#define WIRELAG_RING_H
+#pragma once
 
 #include <stddef.h>
 
@@ -19,5 +18,3 @@ size_t wl_ring_used_bytes(const struct wl_ring *ring);
 /* Consumer: the oldest record, or NULL. It stays valid until released. */
 const void *wl_ring_peek(struct wl_ring *ring);
 void wl_ring_release(struct wl_ring *ring);
-
-#endif

@@ -1,6 +1,5 @@
 /* Seeded random numbers (SplitMix64): the same seed gives the same run on any machine. */
-#ifndef WIRELAG_RNG_H
-#define WIRELAG_RNG_H
+#pragma once
 
 #include <stdint.h>
 
@@ -11,5 +10,3 @@ struct wl_rng {
 uint64_t wl_rng_next(struct wl_rng *rng);
 uint64_t wl_rng_below(struct wl_rng *rng, uint64_t bound); /* [0, bound), and 0 for a bound of 0 */
 double wl_rng_unit(struct wl_rng *rng);                    /* [0, 1) */
-
-#endif

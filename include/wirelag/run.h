@@ -1,8 +1,7 @@
 /* A measurement in progress, as live, demo, run and sweep share it: the link, the measuring thread,
  * knobs, a second profiler port, and everything that events flow into (the model, the session file
  * and telemetry). All calls belong to the main thread, and only opening and stopping wait. */
-#ifndef WIRELAG_RUN_H
-#define WIRELAG_RUN_H
+#pragma once
 
 #include "wirelag/options.h"
 
@@ -85,5 +84,3 @@ struct wl_telemetry *wl_run_telemetry(struct wl_run *run); /* NULL unless a sink
  * recorder stay usable until wl_run_free. */
 enum wl_status wl_run_stop(struct wl_run *run, bool finished, struct wl_error *err);
 void wl_run_free(struct wl_run *run);
-
-#endif

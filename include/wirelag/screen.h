@@ -1,7 +1,6 @@
 /* The board's screen as a terminal on the host would show it. One thread at a time may use a
  * screen; nothing allocates after wl_screen_new. */
-#ifndef WIRELAG_SCREEN_H
-#define WIRELAG_SCREEN_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -98,5 +97,3 @@ const struct wl_cell *wl_screen_cells(struct wl_screen *screen);
 struct wl_screen_snapshot;
 struct wl_screen_snapshot *wl_screen_snapshot(struct wl_screen *screen);
 void wl_screen_restore(struct wl_screen *screen, const struct wl_screen_snapshot *snapshot);
-
-#endif

@@ -1,6 +1,5 @@
 /* Events to and from session files. docs/session-format.md describes the format. */
-#ifndef WIRELAG_SESSION_H
-#define WIRELAG_SESSION_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -132,5 +131,3 @@ size_t wl_recording_count_at(const struct wl_recording *recording, int64_t time_
 /* The index of the nth sample, from 0; and how many samples come before an index. */
 size_t wl_recording_sample_index(const struct wl_recording *recording, size_t nth);
 size_t wl_recording_samples_before(const struct wl_recording *recording, size_t index);
-
-#endif

@@ -1,6 +1,5 @@
 /* Turns SIGINT, SIGTERM, SIGHUP and SIGQUIT into a request that the main loop ends cleanly. */
-#ifndef WIRELAG_SIGNALS_H
-#define WIRELAG_SIGNALS_H
+#pragma once
 
 /* Installs the handlers, without SA_RESTART so that a wait ends, and ignores SIGPIPE. Under nohup,
  * SIGHUP stays ignored. */
@@ -12,5 +11,3 @@ int wl_signals_count(void);
 /* From now on, output that is still blocked two seconds after a request, past or future, ends the
  * program with WL_ERR_FILE. */
 void wl_signals_end_blocked_output(void);
-
-#endif

@@ -1,8 +1,7 @@
 /* The simulated board: a small modal editor behind a modelled UART. It is a state machine on the
  * caller's clock, with no thread, no sleeping and no allocation after wl_sim_new. What it sends,
  * and when, does not depend on how often it is asked. Times must not go backwards. */
-#ifndef WIRELAG_SIM_H
-#define WIRELAG_SIM_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -94,5 +93,3 @@ struct wl_sim_counters {
 
 const struct wl_sim_counters *wl_sim_counters(const struct wl_sim *sim);
 const struct wl_sim_config *wl_sim_config(const struct wl_sim *sim); /* with typed changes */
-
-#endif

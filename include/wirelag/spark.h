@@ -2,8 +2,7 @@
  *
  * Times here are microseconds in a double, as the board prints them. A figure with no data is NAN.
  * Each measured time is the maximum of about 1,000 frames, and should be labelled so. */
-#ifndef WIRELAG_SPARK_H
-#define WIRELAG_SPARK_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -230,5 +229,3 @@ struct wl_spark_comparison {
 
 void wl_spark_compare(const struct wl_spark_run *before, const struct wl_spark_run *after,
                       struct wl_spark_comparison *comparison);
-
-#endif

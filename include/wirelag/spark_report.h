@@ -1,6 +1,5 @@
 /* Profiler results, written out as a table, JSON or CSV. The caller checks `out` for errors. */
-#ifndef WIRELAG_SPARK_REPORT_H
-#define WIRELAG_SPARK_REPORT_H
+#pragma once
 
 #include <jansson.h>
 #include <stdio.h>
@@ -28,5 +27,3 @@ void wl_spark_write_csv(FILE *out, const struct wl_spark_report *report);
 
 /* NULL when out of memory. */
 json_t *wl_spark_json(const struct wl_spark_report *report);
-
-#endif

@@ -1,6 +1,5 @@
 /* Shell commands and pseudo-terminals. */
-#ifndef WIRELAG_SPAWN_H
-#define WIRELAG_SPAWN_H
+#pragma once
 
 #include <sys/types.h>
 
@@ -18,5 +17,3 @@ int wl_pty_open(char path[WL_PTY_PATH_SIZE]);
  * non-blocking `*output_fd`. Returns 0 or an error number. */
 int wl_spawn(const char *command, const char *variable, const char *terminal, int *output_fd,
              pid_t *pid);
-
-#endif

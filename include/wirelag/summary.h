@@ -1,7 +1,6 @@
 /* The figures of one segment and workload. Times are nanoseconds, in doubles where they are
  * interpolated. docs/statistics.md gives the methods. */
-#ifndef WIRELAG_SUMMARY_H
-#define WIRELAG_SUMMARY_H
+#pragma once
 
 #include "wirelag/counts.h"
 #include "wirelag/phrase.h"
@@ -155,5 +154,3 @@ const char *wl_slow_text(const struct wl_summary *summary, char out[WL_SENTENCE_
 
 /* A sentence on whether the link, waiting for a frame or work is the limit. Empty unless found. */
 const char *wl_split_text(const struct wl_split *split, char out[WL_SENTENCE_SIZE]);
-
-#endif

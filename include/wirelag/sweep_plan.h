@@ -1,6 +1,5 @@
 /* The grid of a sweep, and the order in which its settings are visited. */
-#ifndef WIRELAG_SWEEP_PLAN_H
-#define WIRELAG_SWEEP_PLAN_H
+#pragma once
 
 #include "wirelag/event.h"
 #include "wirelag/profile.h"
@@ -40,5 +39,3 @@ struct wl_visit {
  * of the others. Returns the visits, to be freed, or NULL when out of memory. */
 struct wl_visit *wl_grid_visits(const struct wl_grid *grid, uint64_t samples, uint64_t seed,
                                 size_t *count);
-
-#endif

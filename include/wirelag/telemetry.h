@@ -1,8 +1,7 @@
 /* Interval statistics for a log file, UDP and MQTT, in the message shape of the Linux RealTime
  * Communication Testbench. All calls belong to one thread. Each sink has a thread and a bounded
  * queue of its own, so only wl_telemetry_finish ever waits for a disk or the network. */
-#ifndef WIRELAG_TELEMETRY_H
-#define WIRELAG_TELEMETRY_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -82,5 +81,3 @@ struct wl_telemetry_status wl_telemetry_status(const struct wl_telemetry *teleme
 /* One phrase for a status line or summary, such as "mqtt: 12 sent, 3 dropped (Connection refused)".
  * Returns `out`. */
 const char *wl_telemetry_describe(const struct wl_telemetry_status *status, char *out, size_t size);
-
-#endif

@@ -1,7 +1,6 @@
 /* Small string helpers. None allocates. The program sets only LC_CTYPE, so printf and strtod use a
  * decimal point under any locale. */
-#ifndef WIRELAG_TEXT_H
-#define WIRELAG_TEXT_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -49,5 +48,3 @@ struct wl_suggestion {
 };
 
 void wl_suggest(struct wl_suggestion *suggestion, const char *name);
-
-#endif

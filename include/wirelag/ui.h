@@ -1,7 +1,6 @@
 /* The console: state in, a frame out; a key in, an action out. It keeps only what the user chose to
  * look at, and touches no terminal, clock, link or file. Text in the state may hold anything. */
-#ifndef WIRELAG_UI_H
-#define WIRELAG_UI_H
+#pragma once
 
 #include "wirelag/model.h"
 #include "wirelag/phrase.h"
@@ -158,5 +157,3 @@ void wl_ui_choose(struct wl_ui *ui, const struct wl_phrase *items, size_t count)
 
 bool wl_ui_passing_through(const struct wl_ui *ui);
 bool wl_ui_shows_board(const struct wl_ui *ui);
-
-#endif

@@ -1,6 +1,5 @@
 /* One frame of the console, as cells. Views draw on it, and a terminal or a test reads it. */
-#ifndef WIRELAG_UI_CANVAS_H
-#define WIRELAG_UI_CANVAS_H
+#pragma once
 
 #include "wirelag/ui_theme.h"
 
@@ -21,5 +20,3 @@ struct wl_canvas {
 /* Blanks it at that size. False when out of memory, and it is then 0 by 0. */
 bool wl_canvas_reset(struct wl_canvas *canvas, int width, int height);
 void wl_canvas_release(struct wl_canvas *canvas);
-
-#endif

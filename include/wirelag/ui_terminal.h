@@ -1,7 +1,6 @@
 /* The user's terminal, through ncurses. There is one at a time, and one thread uses it. While it is
  * open, a signal that kills the program restores it first. */
-#ifndef WIRELAG_UI_TERMINAL_H
-#define WIRELAG_UI_TERMINAL_H
+#pragma once
 
 #include "wirelag/ui_canvas.h"
 
@@ -63,5 +62,3 @@ void wl_terminal_verbatim(struct wl_terminal *terminal, bool on);
 
 /* Hands the terminal back to the shell and stops the job; returns when it is continued. */
 void wl_terminal_suspend(struct wl_terminal *terminal, bool whole_job);
-
-#endif

@@ -1,6 +1,5 @@
 /* Colours and attributes for each part of the console. docs/themes.md describes the files. */
-#ifndef WIRELAG_UI_THEME_H
-#define WIRELAG_UI_THEME_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -60,5 +59,3 @@ int16_t wl_colour_nearest(uint32_t rgb);
 
 /* The style as a terminal with so many colours can show it. */
 struct wl_style wl_style_reduce(struct wl_style style, int colours);
-
-#endif

@@ -1,6 +1,5 @@
 /* Whether a change helped. Each verdict is a few dozen operations on two summaries. */
-#ifndef WIRELAG_VERDICT_H
-#define WIRELAG_VERDICT_H
+#pragma once
 
 #include "wirelag/summary.h"
 
@@ -93,5 +92,3 @@ const char *wl_statistic_name(enum wl_statistic statistic); /* "median" or "p95"
 /* "faster", "slower" ("fewer lost", "more slow", "more bytes"), "no difference shown", "too few
  * samples" or "no data". */
 const char *wl_verdict_name(const struct wl_verdict *verdict);
-
-#endif

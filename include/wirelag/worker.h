@@ -1,6 +1,5 @@
 /* Threads other than the main one. */
-#ifndef WIRELAG_WORKER_H
-#define WIRELAG_WORKER_H
+#pragma once
 
 #include <pthread.h>
 #include <stdbool.h>
@@ -14,5 +13,3 @@ int wl_worker_start(pthread_t *thread, void *(*run)(void *context), void *contex
 /* A condition whose deadlines are on wl_now_ns's clock. The wait is false once that has passed. */
 void wl_condition_init(pthread_cond_t *condition);
 bool wl_condition_wait(pthread_cond_t *condition, pthread_mutex_t *lock, int64_t deadline_ns);
-
-#endif

@@ -1,6 +1,5 @@
 /* The commands, each defined in cmd_NAME.c but for those in commands.c. */
-#ifndef WIRELAG_APP_COMMANDS_H
-#define WIRELAG_APP_COMMANDS_H
+#pragma once
 
 #include "wirelag/cli.h"
 
@@ -20,5 +19,3 @@ extern const struct wl_command wl_cmd_help;
 
 /* All of them, in the order that help lists them; then NULL. */
 extern const struct wl_command *const wl_commands[];
-
-#endif

@@ -1,6 +1,5 @@
 /* Loading part of a session: --segment, --workload, --start and --stop. */
-#ifndef WIRELAG_APP_SELECTION_H
-#define WIRELAG_APP_SELECTION_H
+#pragma once
 
 #include "wirelag/cli.h"
 #include "wirelag/model.h"
@@ -17,5 +16,3 @@ enum wl_status wl_selection_load(const struct wl_args *args, const char *path,
  */
 enum wl_status wl_selection_require_samples(const struct wl_model *model, const char *path,
                                             struct wl_error *err);
-
-#endif

@@ -1,7 +1,6 @@
 /* Where `wirelag spark` gets profiler text from. Each call feeds a parser and finishes it. A signal
  * ends a wait as the end of the input would. */
-#ifndef WIRELAG_APP_SPARK_INPUT_H
-#define WIRELAG_APP_SPARK_INPUT_H
+#pragma once
 
 #include "wirelag/cli.h"
 #include "wirelag/spark.h"
@@ -14,5 +13,3 @@ enum wl_status wl_spark_read_file(const char *path, struct wl_spark *spark, stru
  * be opened or the runs do not come in time; the parser then holds what did come. */
 enum wl_status wl_spark_listen(const struct wl_args *args, const char *name, size_t runs,
                                struct wl_spark *spark, struct wl_error *err);
-
-#endif

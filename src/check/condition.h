@@ -1,6 +1,5 @@
 /* One --check: its text, as a condition on a group's summary. */
-#ifndef WIRELAG_CHECK_CONDITION_H
-#define WIRELAG_CHECK_CONDITION_H
+#pragma once
 
 #include "wirelag/summary.h"
 
@@ -39,5 +38,3 @@ enum wl_status wl_check_parse(const char *text, struct wl_check *check, struct w
 bool wl_check_figure(const struct wl_check *check, const struct wl_summary *summary, double *value);
 
 bool wl_check_passes(const struct wl_check *check, double value);
-
-#endif

@@ -1,6 +1,5 @@
 /* Looks options up in the commands' tables, and checks values against them. */
-#ifndef WIRELAG_CLI_OPTION_H
-#define WIRELAG_CLI_OPTION_H
+#pragma once
 
 #include "wirelag/cli.h"
 #include "wirelag/phrase.h"
@@ -44,5 +43,3 @@ struct wl_option_value {
 /* Fails with WL_ERR_USAGE and a cause that does not name the option. */
 enum wl_status wl_option_read(const struct wl_option *option, const char *text,
                               struct wl_option_value *value, struct wl_error *err);
-
-#endif

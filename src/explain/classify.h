@@ -1,6 +1,5 @@
 /* Plays a response over the screen as it was, and says what each byte was good for. */
-#ifndef WIRELAG_EXPLAIN_CLASSIFY_H
-#define WIRELAG_EXPLAIN_CLASSIFY_H
+#pragma once
 
 #include "wirelag/causes.h"
 #include "wirelag/screen.h"
@@ -38,5 +37,3 @@ void wl_classify(struct wl_classifier *classifier, struct wl_byte *bytes, size_t
 /* Writes what was last classified as a kept response. False if it is too long for one. */
 bool wl_describe_response(struct wl_classifier *classifier, const struct wl_byte *bytes, size_t len,
                           int64_t sent_ns, char out[WL_RESPONSE_MAX_BYTES]);
-
-#endif

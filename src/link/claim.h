@@ -1,6 +1,5 @@
 /* Finds a terminal device and makes sure that it is free, with a message for each way to fail. */
-#ifndef WIRELAG_LINK_CLAIM_H
-#define WIRELAG_LINK_CLAIM_H
+#pragma once
 
 #include <limits.h>
 #include <sys/stat.h>
@@ -22,5 +21,3 @@ enum wl_status wl_device_claim(const struct wl_device *device, int *opened, stru
 
 /* Explains the error number of a failed open or flock. Returns WL_ERR_LINK. */
 enum wl_status wl_device_refused(const struct wl_device *device, int error, struct wl_error *err);
-
-#endif

@@ -1,7 +1,6 @@
 /* Knowing a board again after it went away. Names are handed out afresh, and typing into whatever
  * took the old one could do harm. */
-#ifndef WIRELAG_LINK_IDENTITY_H
-#define WIRELAG_LINK_IDENTITY_H
+#pragma once
 
 #include "claim.h"
 #include "wirelag/ports.h"
@@ -21,5 +20,3 @@ void wl_identity_take(struct wl_identity *identity, const char *path,
 /* Looks for the board at `path`, and then among the USB adapters. Opens nothing. */
 enum wl_status wl_identity_find(const struct wl_identity *identity, const char *path,
                                 struct wl_device *device, struct wl_error *err);
-
-#endif

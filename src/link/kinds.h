@@ -1,6 +1,5 @@
 /* The kinds of link that wl_link_open chooses from, and what they do with their descriptor. */
-#ifndef WIRELAG_LINK_KINDS_H
-#define WIRELAG_LINK_KINDS_H
+#pragma once
 
 #include "wirelag/link.h"
 
@@ -20,5 +19,3 @@ ssize_t wl_terminal_link_write(struct wl_link *link, const uint8_t *bytes, size_
 
 /* Sets `down_reason` to the link's device and then `what`. Returns WL_LINK_DOWN. */
 ssize_t wl_link_down(struct wl_link *link, const char *what);
-
-#endif

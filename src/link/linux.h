@@ -1,6 +1,5 @@
 /* Everything that links need from Linux beyond POSIX. */
-#ifndef WIRELAG_LINK_LINUX_H
-#define WIRELAG_LINK_LINUX_H
+#pragma once
 
 #include <sys/stat.h>
 
@@ -61,5 +60,3 @@ void wl_socket_acknowledge(int fd);
 
 /* Waits up to the deadline for the other end to close. Leaves any data unread. */
 bool wl_socket_closed_by(int fd, int64_t deadline_ns);
-
-#endif

@@ -1,7 +1,6 @@
 /* One direction of a UART: a byte arrives one frame after the later of being written and the
  * arrival of the byte before it. The caller supplies the time. */
-#ifndef WIRELAG_LINK_PACER_H
-#define WIRELAG_LINK_PACER_H
+#pragma once
 
 #include <stddef.h>
 #include <stdint.h>
@@ -40,5 +39,3 @@ int64_t wl_pacer_next_ns(const struct wl_pacer *pacer);
 /* Copies the bytes that have arrived. They stay until they are dropped. */
 size_t wl_pacer_peek(const struct wl_pacer *pacer, uint8_t *bytes, size_t size, int64_t now_ns);
 void wl_pacer_drop(struct wl_pacer *pacer, size_t len);
-
-#endif

@@ -1,7 +1,6 @@
 /* An open, locked terminal device and its line: through libserialport where that takes the device,
  * and by termios where it does not (ptys, and drivers with no modem lines). */
-#ifndef WIRELAG_LINK_TTY_H
-#define WIRELAG_LINK_TTY_H
+#pragma once
 
 #include "claim.h"
 
@@ -34,5 +33,3 @@ void wl_tty_drain(struct wl_tty *tty);
 
 /* The line keeps its settings, DTR and RTS included. */
 void wl_tty_close(struct wl_tty *tty);
-
-#endif

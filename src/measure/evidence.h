@@ -1,6 +1,5 @@
 /* What the board last showed or said, for a run that has failed. */
-#ifndef WIRELAG_MEASURE_EVIDENCE_H
-#define WIRELAG_MEASURE_EVIDENCE_H
+#pragma once
 
 #include "wirelag/event.h"
 #include "wirelag/screen.h"
@@ -16,5 +15,3 @@ void wl_evidence_add(struct wl_evidence *evidence, const uint8_t *bytes, size_t 
 /* Emits a log event a line, named WL_LOG_LAST_SCREEN or WL_LOG_LAST_OUTPUT. */
 void wl_evidence_emit(const struct wl_evidence *evidence, struct wl_screen *screen, bool is_command,
                       struct wl_sink sink);
-
-#endif

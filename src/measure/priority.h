@@ -1,11 +1,8 @@
 /* What the calling thread asks of the scheduler. */
-#ifndef WIRELAG_MEASURE_PRIORITY_H
-#define WIRELAG_MEASURE_PRIORITY_H
+#pragma once
 
 #include "wirelag/event.h"
 
 /* Asks that timed waits end on time, for `cpu` unless it is -1, and with `realtime` for that
  * priority and locked memory. Emits a warning for each refusal. */
 void wl_priority_ask(int cpu, bool realtime, struct wl_sink sink);
-
-#endif

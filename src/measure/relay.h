@@ -1,6 +1,5 @@
 /* Events on their way from the measuring thread to the main one. */
-#ifndef WIRELAG_MEASURE_RELAY_H
-#define WIRELAG_MEASURE_RELAY_H
+#pragma once
 
 #include <stdatomic.h>
 
@@ -18,5 +17,3 @@ struct wl_relay {
 void wl_relay_put(struct wl_relay *relay, const struct wl_event *event);
 
 void wl_relay_drain(struct wl_relay *relay, struct wl_sink sink);
-
-#endif

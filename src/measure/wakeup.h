@@ -1,8 +1,7 @@
 /* Keeps the processor lightly awake at the moments when the last key's output came, since waking
  * from a deep sleep would be added to the next key's times. Spinning throughout would cost a third
  * of a core, and on a busy machine it starves whatever delivers the byte. */
-#ifndef WIRELAG_MEASURE_WAKEUP_H
-#define WIRELAG_MEASURE_WAKEUP_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -33,5 +32,3 @@ int64_t wl_wakeup_wake_ns(const struct wl_wakeup *wakeup, int64_t now_ns, bool m
 
 /* Yielding took this long. On a busy machine it can take a whole time slice. */
 void wl_wakeup_yielded(struct wl_wakeup *wakeup, int64_t duration_ns);
-
-#endif

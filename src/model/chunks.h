@@ -1,6 +1,5 @@
 /* An array that grows a chunk at a time, so that nothing is moved and little is spare. */
-#ifndef WIRELAG_MODEL_CHUNKS_H
-#define WIRELAG_MODEL_CHUNKS_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -29,5 +28,3 @@ static inline void *wl_chunks_append(struct wl_chunks *array, size_t item_size)
         return NULL;
     return wl_chunks_at(array, item_size, array->count++);
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* The samples of one segment and workload, and what is kept up to date about them. */
-#ifndef WIRELAG_MODEL_GROUP_H
-#define WIRELAG_MODEL_GROUP_H
+#pragma once
 
 #include "store.h"
 #include "tally.h"
@@ -96,5 +95,3 @@ static inline int64_t wl_group_value(const struct wl_group *group, size_t index,
     const struct wl_record record = wl_group_member(group, index);
     return wl_series_value(&record.sample, series);
 }
-
-#endif

@@ -1,7 +1,6 @@
 /* What a replay needs in order to seek: the events between the samples, and checkpoints of what the
  * groups held, so that a seek need not count from the first sample. */
-#ifndef WIRELAG_MODEL_HISTORY_H
-#define WIRELAG_MODEL_HISTORY_H
+#pragma once
 
 #include "group.h"
 
@@ -54,5 +53,3 @@ const struct wl_checkpoint *wl_history_checkpoint(const struct wl_history *histo
 void wl_checkpoint_restore(const struct wl_checkpoint *checkpoint);
 
 void wl_history_free(struct wl_history *history);
-
-#endif

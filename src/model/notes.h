@@ -1,6 +1,5 @@
 /* What a session holds besides samples: settings, warnings, the log and the link's history. */
-#ifndef WIRELAG_MODEL_NOTES_H
-#define WIRELAG_MODEL_NOTES_H
+#pragma once
 
 #include "wirelag/model.h"
 
@@ -25,5 +24,3 @@ bool wl_notes_add(struct wl_notes *notes, const struct wl_event *event);
 void wl_notes_reset(struct wl_notes *notes);
 
 const char *wl_note_table_find(const struct wl_note_table *table, const char *name); /* or NULL */
-
-#endif

@@ -1,6 +1,5 @@
 /* Order statistics: which ranks a percentile and its interval need, and finding them. */
-#ifndef WIRELAG_MODEL_ORDER_H
-#define WIRELAG_MODEL_ORDER_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -29,5 +28,3 @@ void wl_select(int64_t *values, size_t count, const size_t *ranks, size_t rank_c
  * `fraction` from either end are. */
 double wl_quantile_of(const int64_t *values, size_t count, double fraction);
 double wl_spread_of(const int64_t *values, size_t count, double fraction);
-
-#endif

@@ -1,6 +1,5 @@
 /* What a group's keys show of the board's frame clock, and what follows from knowing it. */
-#ifndef WIRELAG_MODEL_PACING_H
-#define WIRELAG_MODEL_PACING_H
+#pragma once
 
 #include "group.h"
 #include "wirelag/lattice.h"
@@ -25,5 +24,3 @@ struct wl_pacing wl_pacing_of(const struct wl_group *group, size_t start,
 void wl_narrow_by_phase(const struct wl_picks *picks, struct wl_summary *summary);
 
 struct wl_frame_rate wl_frame_rate_of(const struct wl_pacing *pacing);
-
-#endif

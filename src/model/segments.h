@@ -1,6 +1,5 @@
 /* Labels, numbered in order of first appearance, and the groups under each. */
-#ifndef WIRELAG_MODEL_SEGMENTS_H
-#define WIRELAG_MODEL_SEGMENTS_H
+#pragma once
 
 #include "group.h"
 
@@ -28,5 +27,3 @@ struct wl_group *wl_segments_group(struct wl_segments *segments, size_t index,
 
 /* Frees all but one segment, which becomes the first; or all, for WL_NO_SEGMENT. */
 void wl_segments_keep_only(struct wl_segments *segments, size_t kept);
-
-#endif

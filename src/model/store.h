@@ -1,6 +1,5 @@
 /* Samples as they are kept: a wl_record without padding, and with nothing rounded. */
-#ifndef WIRELAG_MODEL_STORE_H
-#define WIRELAG_MODEL_STORE_H
+#pragma once
 
 #include "chunks.h"
 #include "wirelag/model.h"
@@ -51,5 +50,3 @@ static inline struct wl_record wl_store_at(const struct wl_chunks *store, size_t
                               .segment = stored->segment,
                               .fault = (enum wl_fault)stored->fault};
 }
-
-#endif

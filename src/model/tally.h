@@ -1,6 +1,5 @@
 /* Everything about a run of samples that can be added up one at a time. */
-#ifndef WIRELAG_MODEL_TALLY_H
-#define WIRELAG_MODEL_TALLY_H
+#pragma once
 
 #include "wirelag/model.h"
 
@@ -58,5 +57,3 @@ void wl_tally_summarise(const struct wl_tally *tally, enum wl_workload workload,
 /* `summary` must have its percentiles. */
 struct wl_split wl_split_of(const struct wl_tally *tally, enum wl_workload workload,
                             bool known_paced, const struct wl_summary *summary);
-
-#endif

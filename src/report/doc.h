@@ -1,7 +1,6 @@
 /* One writer for reports as plain text, Markdown and HTML. It takes foreign text, makes it safe for
  * the form, and sees to the space and the marks between one part and the next. */
-#ifndef WIRELAG_REPORT_DOC_H
-#define WIRELAG_REPORT_DOC_H
+#pragma once
 
 #include "wirelag/phrase.h"
 
@@ -64,5 +63,3 @@ void wl_put_xml(FILE *out, const char *text);
 /* Flushes, and fails with WL_ERR_FILE if any write to `out` did, unless its reader had just seen
  * enough, as head does. */
 enum wl_status wl_finish_output(FILE *out, struct wl_error *err);
-
-#endif

@@ -1,7 +1,6 @@
 /* Values for any JSON report. Each is NULL when out of memory, and so is whatever it is put in. One
  * that is JSON's null is left out. */
-#ifndef WIRELAG_REPORT_JSON_VALUES_H
-#define WIRELAG_REPORT_JSON_VALUES_H
+#pragma once
 
 #include <jansson.h>
 
@@ -35,5 +34,3 @@ json_t *wl_json_object(const struct wl_member *members, size_t count);
 /* Members of a group's entry in the summary. */
 json_t *wl_causes_json(const struct wl_group *group);
 json_t *wl_prediction_json(const struct wl_model *model, const struct wl_group *group);
-
-#endif

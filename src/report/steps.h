@@ -1,6 +1,5 @@
 /* Where a series of noisy estimates steps from one level to another. */
-#ifndef WIRELAG_REPORT_STEPS_H
-#define WIRELAG_REPORT_STEPS_H
+#pragma once
 
 #include <stddef.h>
 
@@ -16,5 +15,3 @@ struct wl_level {
  * is left is over 5% and beyond chance, allowing for how many places there were to look. Returns
  * the number of levels that are left. */
 size_t wl_join_levels(struct wl_level *levels, size_t count);
-
-#endif

@@ -1,6 +1,5 @@
 /* The phrases and the parts that reports are made of. Their models have been refined. */
-#ifndef WIRELAG_REPORT_WORDS_H
-#define WIRELAG_REPORT_WORDS_H
+#pragma once
 
 #include "doc.h"
 #include "wirelag/compare.h"
@@ -58,5 +57,3 @@ enum wl_status wl_put_trend(struct wl_doc *doc, const struct wl_comparison *comp
 void wl_svg_histograms(FILE *out, const struct wl_model *model);
 void wl_svg_timeline(FILE *out, const struct wl_model *model);
 void wl_svg_pairs(FILE *out, const struct wl_comparison *comparison, const char *path);
-
-#endif

@@ -1,6 +1,5 @@
 /* Commands on the host: a knob's, such as a rebuild and flash, which is not waited for; and git. */
-#ifndef WIRELAG_RUN_KNOB_COMMAND_H
-#define WIRELAG_RUN_KNOB_COMMAND_H
+#pragma once
 
 #include <sys/types.h>
 
@@ -30,5 +29,3 @@ void wl_knob_command_end(struct wl_knob_command *command);
 /* The commit of the git checkout that the current folder is in, such as "3f2a1c9" or
  * "3f2a1c9-dirty". Empty outside one, without git, or if git takes over three seconds. */
 struct wl_phrase wl_checkout_commit(void);
-
-#endif

@@ -1,6 +1,5 @@
 /* What each of the profile's knobs is set to, and the label that follows from that. */
-#ifndef WIRELAG_RUN_KNOB_VALUES_H
-#define WIRELAG_RUN_KNOB_VALUES_H
+#pragma once
 
 #include "settings.h"
 
@@ -28,5 +27,3 @@ bool wl_knob_values_restart(struct wl_knob_values *values);
 /* The same for new firmware, which also starts at the first baud rate again. Returns that rate if
  * another had been typed, or 0. */
 uint32_t wl_knob_values_reflash(struct wl_knob_values *values);
-
-#endif

@@ -1,6 +1,5 @@
 /* What the measuring options ask for, checked and turned into the forms that others take. */
-#ifndef WIRELAG_RUN_SETTINGS_H
-#define WIRELAG_RUN_SETTINGS_H
+#pragma once
 
 #include "wirelag/measure.h"
 #include "wirelag/options.h"
@@ -26,5 +25,3 @@ enum wl_status wl_settings_open_link(const struct wl_args *args, const struct wl
 /* Emits the meta rows that describe a run. `info` is the open link's. */
 void wl_settings_emit(const struct wl_args *args, const struct wl_settings *settings,
                       const struct wl_link_info *info, struct wl_sink sink);
-
-#endif

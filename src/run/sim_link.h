@@ -1,6 +1,5 @@
 /* The simulated board as a link, on wl_now_ns's clock. */
-#ifndef WIRELAG_RUN_SIM_LINK_H
-#define WIRELAG_RUN_SIM_LINK_H
+#pragma once
 
 #include "wirelag/link.h"
 #include "wirelag/sim.h"
@@ -14,5 +13,3 @@ enum wl_status wl_sim_link_open(const struct wl_line *line, const char *const *s
 /* The value that a setting had at opening, such as "30" for "fps"; false for an unknown name.
  * `link` must come from wl_sim_link_open. Any thread may ask while the link is open. */
 bool wl_sim_link_setting(const struct wl_link *link, const char *name, char out[WL_SIM_VALUE_SIZE]);
-
-#endif

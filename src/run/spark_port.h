@@ -1,6 +1,5 @@
 /* --spark-port: profiler lines from a second UART, which may go away and come back. */
-#ifndef WIRELAG_RUN_SPARK_PORT_H
-#define WIRELAG_RUN_SPARK_PORT_H
+#pragma once
 
 #include "wirelag/cli.h"
 #include "wirelag/link.h"
@@ -17,5 +16,3 @@ enum wl_status wl_spark_port_open(struct wl_spark_port *port, const struct wl_ar
 
 /* Passes on the lines that have come. Returns why, if the port has just gone away; or else NULL. */
 const char *wl_spark_port_pump(struct wl_spark_port *port, wl_spark_line_fn *take, void *context);
-
-#endif

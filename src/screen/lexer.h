@@ -1,7 +1,6 @@
 /* Cuts terminal output into whole characters, controls and sequences. libtsm gets only whole ones,
  * so a sequence that a reset cut short can be dropped without disturbing the screen. */
-#ifndef WIRELAG_SCREEN_LEXER_H
-#define WIRELAG_SCREEN_LEXER_H
+#pragma once
 
 #include <stddef.h>
 #include <stdint.h>
@@ -28,5 +27,3 @@ struct wl_lexer {
 };
 
 enum wl_lexeme wl_lexer_step(struct wl_lexer *lexer, uint8_t byte);
-
-#endif

@@ -1,6 +1,5 @@
 /* The columns of a session file, and how an event becomes a row. */
-#ifndef WIRELAG_SESSION_COLUMNS_H
-#define WIRELAG_SESSION_COLUMNS_H
+#pragma once
 
 #include "wirelag/session.h"
 
@@ -48,5 +47,3 @@ size_t wl_session_format_row(char *out, const struct wl_event *event, uint64_t r
 
 /* Undoes what wl_session_format_row does to text. `out` needs len + 1 bytes. Returns the length. */
 size_t wl_session_unescape(char *out, const char *text, size_t len);
-
-#endif

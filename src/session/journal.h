@@ -1,7 +1,6 @@
 /* The bytes of a session on their way to files. Each file has a thread of its own, an outlet, so a
  * disk that stalls holds up neither the caller nor another file. No lock is held during I/O. */
-#ifndef WIRELAG_SESSION_JOURNAL_H
-#define WIRELAG_SESSION_JOURNAL_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -46,5 +45,3 @@ bool wl_outlet_drain(struct outlet *outlet, int64_t deadline_ns, int64_t patienc
 
 /* Ends the thread and closes the file. One that is stuck in a write cleans up after itself. */
 void wl_outlet_release(struct outlet *outlet);
-
-#endif

@@ -1,6 +1,5 @@
 /* Numbers as scripts and spreadsheets write them, read exactly and under any locale. */
-#ifndef WIRELAG_SESSION_NUMBER_H
-#define WIRELAG_SESSION_NUMBER_H
+#pragma once
 
 #include "table.h"
 
@@ -50,5 +49,3 @@ static inline enum number_result number_read(struct cell cell, struct notation n
     *thousandths = value * scale;
     return NUMBER_OK;
 }
-
-#endif

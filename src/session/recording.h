@@ -1,6 +1,5 @@
 /* How the reader fills a recording. */
-#ifndef WIRELAG_SESSION_RECORDING_H
-#define WIRELAG_SESSION_RECORDING_H
+#pragma once
 
 #include "rows.h"
 
@@ -12,5 +11,3 @@ bool wl_recording_add(struct wl_recording *recording, const struct wl_event *eve
  * the sink and leaves the recording empty. The second lets them be found by time and by sample. */
 void wl_recording_drain(struct wl_recording *recording, struct wl_sink sink);
 bool wl_recording_index(struct wl_recording *recording, bool has_times);
-
-#endif

@@ -1,6 +1,5 @@
 /* A table's rows to events, each with its place in the order of recording. */
-#ifndef WIRELAG_SESSION_ROWS_H
-#define WIRELAG_SESSION_ROWS_H
+#pragma once
 
 #include "columns.h"
 #include "number.h"
@@ -62,5 +61,3 @@ enum wl_status wl_rows_survey(void *context, const struct table_row *row, struct
 /* Sets `*found` if the row held an event, which is then in `rows` with its place. */
 enum wl_status wl_rows_read(struct rows *rows, const struct table_row *row, bool *found,
                             struct wl_error *err);
-
-#endif

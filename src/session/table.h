@@ -1,6 +1,5 @@
 /* CSV text to rows of cells: finding the header, then splitting a stream. */
-#ifndef WIRELAG_SESSION_TABLE_H
-#define WIRELAG_SESSION_TABLE_H
+#pragma once
 
 #include "wirelag/session.h"
 
@@ -40,5 +39,3 @@ void wl_table_free(struct table *table);
 enum wl_status wl_table_feed(struct table *table, const char *text, size_t len,
                              struct wl_error *err);
 enum wl_status wl_table_finish(struct table *table, struct wl_error *err);
-
-#endif

@@ -1,6 +1,5 @@
 /* The board's modal editor: its text, its cursor and what each key does to them. */
-#ifndef WIRELAG_SIM_EDITOR_H
-#define WIRELAG_SIM_EDITOR_H
+#pragma once
 
 #include "wirelag/sim.h"
 
@@ -41,5 +40,3 @@ enum wl_editor_effect wl_editor_key(struct wl_editor *editor, int64_t now_ns, ui
 
 /* Whether the key would add a character to the text. */
 bool wl_editor_would_insert(const struct wl_editor *editor, uint8_t key);
-
-#endif

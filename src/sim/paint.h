@@ -1,6 +1,5 @@
 /* Turns the editor's state into a frame of terminal output. */
-#ifndef WIRELAG_SIM_PAINT_H
-#define WIRELAG_SIM_PAINT_H
+#pragma once
 
 #include "editor.h"
 #include "uart.h"
@@ -18,5 +17,3 @@ struct wl_picture {
 size_t wl_paint_frame(struct wl_picture *shown, const struct wl_editor *editor,
                       const struct wl_sim_config *config, int64_t uptime_ns,
                       char out[WL_UART_TX_BYTES]);
-
-#endif

@@ -1,6 +1,5 @@
 /* One run of the SPARK profiler, as the messages that the board prints. */
-#ifndef WIRELAG_SIM_PROFILER_H
-#define WIRELAG_SIM_PROFILER_H
+#pragma once
 
 #include <stddef.h>
 #include <stdint.h>
@@ -12,5 +11,3 @@ int64_t wl_sim_profiler_due_ns(size_t message);
 
 /* Writes a message and returns its length. 2 KiB holds the longest. */
 size_t wl_sim_profiler_message(uint32_t seed, size_t message, char *out, size_t size);
-
-#endif

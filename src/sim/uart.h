@@ -1,6 +1,5 @@
 /* The line between host and board: pacing both ways, the board's RX FIFO, and a baud mismatch. */
-#ifndef WIRELAG_SIM_UART_H
-#define WIRELAG_SIM_UART_H
+#pragma once
 
 #include "wirelag/sim.h"
 
@@ -55,5 +54,3 @@ void wl_uart_deliver(struct wl_uart *uart, int64_t now_ns);
 
 /* Forgets what the board has received and what it has not yet sent. */
 void wl_uart_reset(struct wl_uart *uart);
-
-#endif

@@ -1,6 +1,5 @@
 /* The lines that the profiler prints, and how to find them in text. */
-#ifndef WIRELAG_SPARK_LINES_H
-#define WIRELAG_SPARK_LINES_H
+#pragma once
 
 #include "wirelag/spark.h"
 
@@ -60,5 +59,3 @@ static inline bool line_in_summary(enum line_kind kind)
 
 /* Finds the next line from `*at`, wherever it starts and however it is spaced, and passes it. */
 bool wl_spark_scan(const char *text, size_t len, size_t *at, struct line *line);
-
-#endif

@@ -1,7 +1,6 @@
 /* Works out a run's results from all of its lines so far. It is done afresh as lines come,
  * because a later line can show that an earlier one is not what it seemed. */
-#ifndef WIRELAG_SPARK_RESOLVE_H
-#define WIRELAG_SPARK_RESOLVE_H
+#pragma once
 
 #include <math.h>
 
@@ -35,5 +34,3 @@ void wl_spark_resolve_rows(const struct transcript *transcript, struct wl_spark_
 void wl_spark_resolve_constants(const struct transcript *transcript, struct wl_spark_run *run);
 
 void wl_spark_note(struct wl_spark_run *run, const char *format, ...) WL_PRINTF(2, 3);
-
-#endif

@@ -1,7 +1,6 @@
 /* A bounded queue of messages, and the thread that hands them to one sink. Whatever the sink waits
  * for, the owner never does. */
-#ifndef WIRELAG_TELEMETRY_OUTBOX_H
-#define WIRELAG_TELEMETRY_OUTBOX_H
+#pragma once
 
 #include "wirelag/telemetry.h"
 
@@ -53,5 +52,3 @@ enum wl_status wl_udp_sink_open(const char *host, uint16_t port, struct wl_outbo
                                 struct wl_error *err);
 enum wl_status wl_mqtt_sink_open(const struct wl_mqtt_config *config, struct wl_outbox **outbox,
                                  struct wl_error *err);
-
-#endif

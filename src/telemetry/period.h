@@ -1,7 +1,6 @@
 /* One workload's figures over a stretch of time, in memory that does not grow, and
  * the message that carries them: JSON for the network, or a line for the log file. */
-#ifndef WIRELAG_TELEMETRY_PERIOD_H
-#define WIRELAG_TELEMETRY_PERIOD_H
+#pragma once
 
 #include "wirelag/causes.h"
 #include "wirelag/log_histogram.h"
@@ -42,5 +41,3 @@ struct wl_message {
 /* Each gives a string to free, or NULL when out of memory. Only the line ends in a newline. */
 char *wl_message_json(const struct wl_message *message);
 char *wl_message_line(const struct wl_message *message);
-
-#endif

@@ -1,6 +1,5 @@
 /* What charts are made of: a time axis, and bars that grow from the bottom in eighths of a cell. */
-#ifndef WIRELAG_UI_CHART_H
-#define WIRELAG_UI_CHART_H
+#pragma once
 
 #include "draw.h"
 #include "format.h"
@@ -58,5 +57,3 @@ uint32_t wl_bar_glyph(struct wl_area area, enum wl_figure figure);
 
 /* `behind` is the height of a settle bar that was drawn there before, or 0. */
 void wl_draw_bar(struct wl_area area, int x, int eighths, enum wl_figure figure, int behind);
-
-#endif

@@ -1,7 +1,6 @@
 /* Drawing on part of a canvas. Whatever falls outside the part is cut off, so a view never has to
  * check that it has room; and any text is safe to pass. */
-#ifndef WIRELAG_UI_DRAW_H
-#define WIRELAG_UI_DRAW_H
+#pragma once
 
 #include "wirelag/phrase.h"
 #include "wirelag/ui_canvas.h"
@@ -114,5 +113,3 @@ const char *wl_key_name(struct wl_area area, const char *name);
 
 /* A key and what it does, as on the bottom line. */
 void wl_write_hint(struct wl_pen *pen, const char *key, const char *hint);
-
-#endif

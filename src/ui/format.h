@@ -1,6 +1,5 @@
 /* Figures as the console words them. */
-#ifndef WIRELAG_UI_FORMAT_H
-#define WIRELAG_UI_FORMAT_H
+#pragma once
 
 #include "wirelag/phrase.h"
 #include "wirelag/ui_theme.h"
@@ -26,5 +25,3 @@ struct wl_phrase wl_label_words(const char *label, size_t characters);
 extern const char *const wl_figure_headings[WL_FIGURE_COUNT];
 #define wl_figure_role(figure) ((enum wl_role)(WL_ROLE_RTT + (figure)))
 enum wl_role wl_outcome_role(enum wl_outcome outcome);
-
-#endif

@@ -1,7 +1,6 @@
 /* Every key of the console is declared once, in keymap.c. Dispatch, the help and the bottom line
  * all come from that table. */
-#ifndef WIRELAG_UI_KEYMAP_H
-#define WIRELAG_UI_KEYMAP_H
+#pragma once
 
 #include "view.h"
 
@@ -44,5 +43,3 @@ const char *wl_binding_hint(const struct wl_binding *binding, const struct wl_sc
 void wl_dialog_open(const struct wl_scene *scene, enum wl_dialog dialog);
 void wl_dialog_key(const struct wl_scene *scene, int key);
 wl_draw_fn wl_draw_dialog_line, wl_draw_menu;
-
-#endif

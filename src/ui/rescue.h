@@ -1,6 +1,5 @@
 /* Signals, while the terminal is in the console's mode. */
-#ifndef WIRELAG_UI_RESCUE_H
-#define WIRELAG_UI_RESCUE_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -17,5 +16,3 @@ bool wl_rescue_take(int number);
 
 /* Stops as SIGTSTP does by default. */
 void wl_rescue_stop(bool whole_job);
-
-#endif

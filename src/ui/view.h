@@ -1,6 +1,5 @@
 /* What the console remembers, and what its views are given to draw. */
-#ifndef WIRELAG_UI_VIEW_H
-#define WIRELAG_UI_VIEW_H
+#pragma once
 
 #include "chart.h"
 #include "wirelag/kinds.h"
@@ -161,5 +160,3 @@ void wl_write_spark_rows(struct wl_pen *pen, const struct wl_spark_run *run,
                          int beside);
 void wl_write_budget(struct wl_pen *pen, const struct wl_spark_run *run,
                      const struct wl_spark_budget *budget, int label_width, int cell_width);
-
-#endif

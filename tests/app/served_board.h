@@ -1,6 +1,5 @@
 /* `wirelag run` against `wirelag board`, for the tests of links. */
-#ifndef WIRELAG_TESTS_SERVED_BOARD_H
-#define WIRELAG_TESTS_SERVED_BOARD_H
+#pragma once
 
 #include <jansson.h>
 
@@ -38,5 +37,3 @@ void assert_every_key_ok(const char *name, size_t keys);
 /* Checks for a failure with one line, after any evidence, that has `part` in it, and frees the
  * result. */
 void assert_refusal(struct result result, int status, const char *part);
-
-#endif

@@ -1,7 +1,6 @@
 /* A shell in a tmux of the test's own, with the built wirelag first on PATH. Each wait gives up
  * after a minute and fails the test with the screen as it was. */
-#ifndef WIRELAG_TESTS_TMUX_H
-#define WIRELAG_TESTS_TMUX_H
+#pragma once
 
 #include "support/process.h"
 #include "support/unit.h"
@@ -37,5 +36,3 @@ const char *tmux_wait_for_keys(unsigned at_least); /* by the histograms' title *
 void assert_file_contains(const char *name, const char *text);
 
 #define tmux_keys(keys) tmux("send-keys %s", (keys))
-
-#endif

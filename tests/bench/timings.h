@@ -1,6 +1,5 @@
 /* A list of measured values and its percentiles, for the benchmarks. */
-#ifndef WIRELAG_BENCH_TIMINGS_H
-#define WIRELAG_BENCH_TIMINGS_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -25,5 +24,3 @@ void print_environment(void);
 
 /* "holds" or "MISSED". */
 const char *verdict(bool holds);
-
-#endif

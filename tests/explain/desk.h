@@ -1,6 +1,5 @@
 /* An explainer and its model, fed by hand with what the probe would tell it. */
-#ifndef WIRELAG_TESTS_DESK_H
-#define WIRELAG_TESTS_DESK_H
+#pragma once
 
 #include "wirelag/explain.h"
 #include "wirelag/inspect.h"
@@ -34,5 +33,3 @@ struct wl_sample desk_key(struct desk *desk, const char *response);
 /* A part of the last key's description, valid until the next. A run with a class is in brackets,
  * after its letter, as in "[n:x]". */
 const char *desk_describe(const struct desk *desk, enum wl_key_part part, int width);
-
-#endif

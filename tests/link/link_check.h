@@ -1,7 +1,6 @@
 /* What the tests of all kinds of link share. Waits end on their condition, or fail after a minute.
  */
-#ifndef WIRELAG_TESTS_LINK_CHECK_H
-#define WIRELAG_TESTS_LINK_CHECK_H
+#pragma once
 
 #include "support/fake_port.h"
 #include "support/process.h"
@@ -33,5 +32,3 @@ void assert_transparent(struct wl_link *link, int far_fd);
 
 /* With nothing to read, waits last and reads give 0. */
 void assert_idle(struct wl_link *link);
-
-#endif

@@ -1,6 +1,5 @@
 /* Made-up samples for the model's tests. */
-#ifndef WIRELAG_TESTS_FEED_H
-#define WIRELAG_TESTS_FEED_H
+#pragma once
 
 #include "wirelag/model.h"
 #include "wirelag/rng.h"
@@ -25,5 +24,3 @@ double draw_normal(struct wl_rng *rng); /* mean 0, deviation 1 */
         if (!(fabs(actual_value - (double)(expected)) <= (double)(tolerance)))             \
             fail_msg("%s is %.12g, not %.12g", #actual, actual_value, (double)(expected)); \
     } while (0)
-
-#endif

@@ -1,6 +1,5 @@
 /* Made-up events, and a way to see what a reader gives. */
-#ifndef WIRELAG_TESTS_EVENTS_H
-#define WIRELAG_TESTS_EVENTS_H
+#pragma once
 
 #include "wirelag/session.h"
 
@@ -22,5 +21,3 @@ struct reading {
 /* Both results last until the next call of either. */
 const struct reading *read_path(const char *path);
 const struct reading *read_text(const char *text);
-
-#endif

@@ -1,6 +1,5 @@
 /* A host on a made-up clock, with a terminal that shows what the simulated board sends. */
-#ifndef WIRELAG_TESTS_SIM_HOST_H
-#define WIRELAG_TESTS_SIM_HOST_H
+#pragma once
 
 #include "support/unit.h"
 #include "wirelag/screen.h"
@@ -43,5 +42,3 @@ const char *host_row(struct host *host, size_t row);
 
 #define assert_near(value, expected, margin) \
     assert_in_range((value), (expected) - (margin), (expected) + (margin))
-
-#endif

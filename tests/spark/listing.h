@@ -1,6 +1,5 @@
 /* Prints a profiler run byte for byte as a board does, from a table of times. */
-#ifndef WIRELAG_TESTS_LISTING_H
-#define WIRELAG_TESTS_LISTING_H
+#pragma once
 
 #include "wirelag/spark.h"
 
@@ -37,5 +36,3 @@ struct wl_spark *parse_listing(const struct listing *listing);
 
 /* Fails unless every time and constant that the run has is the true one. */
 void assert_truthful(const struct wl_spark_run *run, const struct figures *figures);
-
-#endif

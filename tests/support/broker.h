@@ -1,7 +1,6 @@
 /* A real mosquitto on loopback, with a subscriber whose session outlives restarts. Any failure to
  * set up aborts. */
-#ifndef WIRELAG_TESTS_BROKER_H
-#define WIRELAG_TESTS_BROKER_H
+#pragma once
 
 #include <stdint.h>
 
@@ -28,5 +27,3 @@ void broker_free(struct broker *broker);
 /* A socket bound to a free port of a numeric loopback address; -1 if there is no such address. */
 int loopback_socket(const char *address, int type, uint16_t *port);
 uint16_t free_port(int type);
-
-#endif

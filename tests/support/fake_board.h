@@ -1,7 +1,6 @@
 /* A scripted editor with every bad habit on request, on a made-up clock. It notes the truth about
  * each key, for the probe's figures to be held against. */
-#ifndef WIRELAG_TESTS_FAKE_BOARD_H
-#define WIRELAG_TESTS_FAKE_BOARD_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -105,5 +104,3 @@ void fake_board_reboot(struct fake_board *board, int64_t now_ns);
 /* The key that was sent at this time, or NULL. */
 const struct fake_key *fake_board_key(const struct fake_board *board, int64_t sent_ns,
                                       uint8_t byte);
-
-#endif

@@ -1,8 +1,7 @@
 /* Serial ports for tests. Under the preload shim of tests/link/shim a program sees these ports, in
  * /dev and in sysfs, and none of the machine's own. Each is a pty with a made-up driver, which the
  * unmodified libserialport accepts. Any failure to set up aborts. */
-#ifndef WIRELAG_TESTS_FAKE_PORT_H
-#define WIRELAG_TESTS_FAKE_PORT_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -64,5 +63,3 @@ struct fake_pty {
 };
 
 struct fake_pty fake_pty_open(void);
-
-#endif

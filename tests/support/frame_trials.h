@@ -1,7 +1,6 @@
 /* Seeded trials of the probe and the model together, against boards with a frame clock, on a
  * made-up clock. The tests run a few of each and the benchmark many. */
-#ifndef WIRELAG_TESTS_FRAME_TRIALS_H
-#define WIRELAG_TESTS_FRAME_TRIALS_H
+#pragma once
 
 #include "wirelag/predict.h"
 
@@ -53,5 +52,3 @@ struct frame_calls frame_calls(struct paced_board first, struct paced_board seco
  * then measured; or -1 for a refusal. */
 double frame_prediction_error(struct paced_board from, const char *what_if, struct paced_board to,
                               uint64_t seed);
-
-#endif

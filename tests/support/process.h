@@ -1,6 +1,5 @@
 /* Child processes and scratch files for tests and benchmarks. Any failure to set up aborts. */
-#ifndef WIRELAG_TESTS_PROCESS_H
-#define WIRELAG_TESTS_PROCESS_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -45,5 +44,3 @@ struct result process_finish(const struct process *process, int signal_number);
 struct result process_wait(struct process process);
 
 void result_free(struct result *result);
-
-#endif

@@ -1,6 +1,5 @@
 /* Runs output through the stage-string cutter and parser, for the property tests and the fuzzer. */
-#ifndef WIRELAG_TESTS_STAGE_TRIAL_H
-#define WIRELAG_TESTS_STAGE_TRIAL_H
+#pragma once
 
 #include <stdlib.h>
 #include <string.h>
@@ -50,5 +49,3 @@ static inline void stage_trial_run(struct stage_trial *trial, const void *bytes,
                                                  step < len - at ? step : len - at,
                                                  .source = WL_FROM_EDITOR});
 }
-
-#endif

@@ -1,7 +1,6 @@
 /* A small full-screen modal editor, 80x24, on a made-up clock. It notes the truth about each write,
  * for the probe's figures to be held against. */
-#ifndef WIRELAG_TESTS_TEXT_BOARD_H
-#define WIRELAG_TESTS_TEXT_BOARD_H
+#pragma once
 
 #include "support/fake_board.h"
 
@@ -63,5 +62,3 @@ int64_t text_board_next_ns(void *context, int64_t until_ns);
 
 /* What was written at this time, or NULL. */
 const struct fake_key *text_board_key(const struct text_board *board, int64_t sent_ns);
-
-#endif

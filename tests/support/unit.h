@@ -1,6 +1,5 @@
 /* cmocka, with the headers that it needs before it. */
-#ifndef WIRELAG_TESTS_UNIT_H
-#define WIRELAG_TESTS_UNIT_H
+#pragma once
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -33,5 +32,3 @@ static inline void assert_contains_at(const char *text, const char *part, const 
 }
 
 #define assert_contains(text, part) assert_contains_at((text), (part), __FILE__, __LINE__)
-
-#endif

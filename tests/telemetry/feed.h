@@ -1,6 +1,5 @@
 /* Made-up samples on a made-up clock, and a look at the messages that they become. */
-#ifndef WIRELAG_TESTS_TELEMETRY_FEED_H
-#define WIRELAG_TESTS_TELEMETRY_FEED_H
+#pragma once
 
 #include <jansson.h>
 
@@ -33,5 +32,3 @@ const json_t *stats_of(const json_t *message);
          wl_poll_until(NULL, 0, wl_now_ns() + 2 * WL_MS))                   \
         if (wl_now_ns() > give_up_ns)                                       \
     fail_msg("never %s; last error: %s", #condition, (status).error)
-
-#endif

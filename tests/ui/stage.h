@@ -1,6 +1,5 @@
 /* A console with made-up events behind it, and its frames as text. */
-#ifndef WIRELAG_TESTS_STAGE_H
-#define WIRELAG_TESTS_STAGE_H
+#pragma once
 
 #include "support/unit.h"
 #include "wirelag/rng.h"
@@ -61,5 +60,3 @@ struct wl_ui_action stage_key(struct stage *stage, int key);
         if (strstr((text), (part)) != NULL)                \
             fail_msg("\"%s\" is in:\n%s", (part), (text)); \
     } while (0)
-
-#endif

@@ -1,6 +1,5 @@
 /* A preload library that swaps the machine's serial ports for those of support/fake_port.h. */
-#ifndef WIRELAG_TESTS_SHIM_H
-#define WIRELAG_TESTS_SHIM_H
+#pragma once
 
 #include <dlfcn.h>
 #include <stdlib.h>
@@ -20,5 +19,3 @@ static inline const char *shim_root(void)
     const char *root = getenv(FAKE_ROOT_VARIABLE);
     return root != NULL ? root : "/nonexistent";
 }
-
-#endif
