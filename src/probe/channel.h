@@ -1,7 +1,6 @@
 /* The probe's two ways out: bytes to the editor, and events to whoever runs it; and its
  * time, with the stalls in it. It calls nothing else in the probe, so every part may call it. */
-#ifndef WIRELAG_PROBE_CHANNEL_H
-#define WIRELAG_PROBE_CHANNEL_H
+#pragma once
 
 #include "wirelag/probe.h"
 
@@ -81,5 +80,3 @@ static inline int64_t wl_started_ns(const struct wl_channel *channel, struct wl_
 {
     return timer.running_ns + channel->stalled_ns;
 }
-
-#endif

@@ -5,8 +5,7 @@
  *     < MS BYTES   output that was ready this long after the last write, or after the start
  *     = TEXT       a sample, as the probe gave it when the file was recorded
  */
-#ifndef WIRELAG_TESTS_RECORDING_H
-#define WIRELAG_TESTS_RECORDING_H
+#pragma once
 
 #include "trial.h"
 #include "wirelag/link.h"
@@ -49,5 +48,3 @@ struct recording *recording_start(struct trial *trial, const char *path, const c
 
 /* Ends the command and writes the file, with `samples`. */
 void recording_save(struct recording *recording);
-
-#endif

@@ -1,6 +1,5 @@
 /* The probe against a board, on a made-up clock. */
-#ifndef WIRELAG_TESTS_TRIAL_H
-#define WIRELAG_TESTS_TRIAL_H
+#pragma once
 
 #include "support/fake_board.h"
 #include "wirelag/probe.h"
@@ -67,5 +66,3 @@ int64_t trial_stop(struct trial *trial);
 /* Fails unless each key has the figures that its status promises, times and bytes are exactly the
  * fake board's truth, and every key called lost was dropped or answered too late. */
 void trial_assert_truthful(const struct trial *trial);
-
-#endif

@@ -1,6 +1,5 @@
 /* Pictures of the board's screen, what has changed on it since a key was sent, and when. */
-#ifndef WIRELAG_PROBE_CHANGES_H
-#define WIRELAG_PROBE_CHANGES_H
+#pragma once
 
 #include "wirelag/screen.h"
 
@@ -75,5 +74,3 @@ uint32_t wl_changed_cells(const struct wl_changes *changes, uint16_t row, uint16
 
 /* The time of the last change between the two, or 0. */
 int64_t wl_last_change_ns(const struct wl_changes *changes, int64_t from_ns, int64_t to_ns);
-
-#endif

@@ -1,8 +1,7 @@
 /* Follows the board's frame clock from the latest responses, and aims each key at the part of the
  * frame that has had the fewest so far. It favours no phase but by where earlier keys fell, and the
  * first of those fell at random. So whatever it believes, each key is as likely at any phase. */
-#ifndef WIRELAG_PROBE_FRAME_LOCK_H
-#define WIRELAG_PROBE_FRAME_LOCK_H
+#pragma once
 
 #include "match/pending.h"
 #include "wirelag/lattice.h"
@@ -32,5 +31,3 @@ void wl_frame_lock_add(struct wl_frame_lock *lock, const struct wl_key *key, int
 /* A time within a period from `earliest_ns`; that time itself while no period is known. */
 int64_t wl_frame_lock_aim_ns(const struct wl_frame_lock *lock, struct wl_rng *rng,
                              int64_t earliest_ns);
-
-#endif

@@ -1,7 +1,6 @@
 /* Gives pending keys their status and figures, and emits them as samples, in order. A key that has
  * not appeared stays, overdue, until a later one shows whether the editor still took text. */
-#ifndef WIRELAG_PROBE_JUDGE_H
-#define WIRELAG_PROBE_JUDGE_H
+#pragma once
 
 #include "match/pending.h"
 #include "match/response_times.h"
@@ -78,5 +77,3 @@ void wl_judge_idle(struct wl_judge *judge, int64_t start_ns, uint32_t bytes);
 
 /* Whether noise has come since a key was last seen, as it does while a board boots. */
 bool wl_judge_heard_boot_noise(const struct wl_judge *judge);
-
-#endif

@@ -1,7 +1,6 @@
 /* The keys that have been sent and have no status yet. The list opens with a send, and closes when
  * its last key has been seen and the line is quiet, or at the timeout. */
-#ifndef WIRELAG_PROBE_PENDING_H
-#define WIRELAG_PROBE_PENDING_H
+#pragma once
 
 #include "match/changes.h"
 #include "match/typed_text.h"
@@ -121,5 +120,3 @@ static inline struct wl_key *wl_last_key(struct wl_pending *pending)
 {
     return &pending->keys[pending->count - 1];
 }
-
-#endif

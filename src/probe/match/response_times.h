@@ -6,8 +6,7 @@
  * then, which makes the phase a random walk that covers the frame evenly in the long run.
  * Once the frame clock is known, keys are aimed so that they cover it evenly in the short run too.
  */
-#ifndef WIRELAG_PROBE_RESPONSE_TIMES_H
-#define WIRELAG_PROBE_RESPONSE_TIMES_H
+#pragma once
 
 #include "match/frame_lock.h"
 #include "wirelag/probe.h"
@@ -75,5 +74,3 @@ int64_t wl_send_time_afresh_ns(struct wl_response_times *times, int64_t now_ns);
 /* The time from one key to the next on a schedule, and a random offset for its first key. */
 int64_t wl_send_interval_ns(struct wl_response_times *times, double rate_hz);
 int64_t wl_send_offset_ns(struct wl_response_times *times, double rate_hz);
-
-#endif

@@ -1,7 +1,6 @@
 /* The text that wirelag has typed, and where it is on the board's screen: a marker that stays while
  * measuring, then the letters that have been seen to arrive. Offsets count from the marker. */
-#ifndef WIRELAG_PROBE_TYPED_TEXT_H
-#define WIRELAG_PROBE_TYPED_TEXT_H
+#pragma once
 
 #include "match/changes.h"
 
@@ -43,5 +42,3 @@ size_t wl_typed_room(const struct wl_typed_text *typed);
 /* Whether the screen has these characters at a position. */
 bool wl_screen_shows(struct wl_screen *screen, struct wl_position at, const uint32_t *text,
                      size_t len);
-
-#endif

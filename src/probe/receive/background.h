@@ -1,8 +1,7 @@
 /* Tells a key's response from background. It counts each signature while no key is pending and
  * among responses, and remembers the usual signature of a whole response. From those it picks a
  * response out of the chunks, and says whether that can be trusted. */
-#ifndef WIRELAG_PROBE_BACKGROUND_H
-#define WIRELAG_PROBE_BACKGROUND_H
+#pragma once
 
 #include "receive/chunks.h"
 
@@ -107,5 +106,3 @@ struct wl_response wl_response_around(const struct wl_chunk_list *list,
  * line went quiet after it. */
 void wl_response_learn(const struct wl_response *response, struct wl_chunk_list *list,
                        struct wl_background *background, int64_t watched_ns, bool alone);
-
-#endif

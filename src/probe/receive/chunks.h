@@ -2,8 +2,7 @@
  * signature sums the hashes of its controls and sequences. It leaves text out, so that every key's
  * response has much the same signature, and it adds up, so that it does not matter where a response
  * happened to be cut. */
-#ifndef WIRELAG_PROBE_CHUNKS_H
-#define WIRELAG_PROBE_CHUNKS_H
+#pragma once
 
 #include "receive/intake.h"
 
@@ -75,5 +74,3 @@ static inline struct wl_chunk *wl_last_chunk(struct wl_chunk_list *list)
 {
     return &list->chunks[list->count - 1];
 }
-
-#endif

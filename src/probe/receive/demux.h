@@ -1,7 +1,6 @@
 /* Tells the profiler's lines and other printed text from an editor's drawing, in one burst of
  * bytes. Such text never reaches the modelled screen, since the editor knows nothing of it. */
-#ifndef WIRELAG_PROBE_DEMUX_H
-#define WIRELAG_PROBE_DEMUX_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -35,5 +34,3 @@ struct wl_burst {
 
 /* Gives each byte an enum wl_byte_source, and returns how many it has decided. */
 size_t wl_demux_sort(struct wl_demux *demux, struct wl_burst burst, uint8_t *sources);
-
-#endif

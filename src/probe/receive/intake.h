@@ -1,7 +1,6 @@
 /* Holds stamped reads until the line pauses. Looking at bytes takes time, and doing it in the
  * middle of a response would delay the stamps of the rest. */
-#ifndef WIRELAG_PROBE_INTAKE_H
-#define WIRELAG_PROBE_INTAKE_H
+#pragma once
 
 #include "receive/demux.h"
 #include "wirelag/probe.h"
@@ -49,5 +48,3 @@ int64_t wl_intake_due_ns(const struct wl_intake *intake);
 /* Sorts the bytes and hands them on. An unfinished line of text may stay behind. */
 void wl_intake_drain(struct wl_intake *intake, struct wl_demux *demux, int64_t now_ns,
                      wl_span_fn *deliver, void *context);
-
-#endif

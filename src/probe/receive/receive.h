@@ -1,7 +1,6 @@
 /* Takes the board's bytes where they belong: an editor's to the screen, printed text to events, and
  * all of them to the list of chunks. */
-#ifndef WIRELAG_PROBE_RECEIVE_H
-#define WIRELAG_PROBE_RECEIVE_H
+#pragma once
 
 #include "channel.h"
 #include "receive/background.h"
@@ -68,5 +67,3 @@ bool wl_receiver_just_looked(const struct wl_receiver *receiver);
 /* When the line will have been silent for so long, with all its bytes looked at and no
  * synchronized frame left open. */
 int64_t wl_quiet_at_ns(const struct wl_receiver *receiver, int64_t since_ns, int64_t quiet_ns);
-
-#endif

@@ -1,6 +1,5 @@
 /* Takes the firmware's stage strings out of the output, before anything is timed or counted. */
-#ifndef WIRELAG_PROBE_STAGE_STRINGS_H
-#define WIRELAG_PROBE_STAGE_STRINGS_H
+#pragma once
 
 #include "receive/intake.h"
 
@@ -28,5 +27,3 @@ struct wl_stage_cutter {
 /* Delivers the span without any stage string. What may begin one is held until that is known, and
  * keeps its times. A NULL span says that the line has paused. `context` is the cutter. */
 void wl_cut_stages(void *context, const struct wl_span *span);
-
-#endif

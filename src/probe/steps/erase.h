@@ -1,8 +1,7 @@
 /* Takes typed text back. Each erase is confirmed on the screen before more are sent, so that none
  * can reach the user's own text. One that shows no effect may be lost or merely late, so it is
  * never just sent again: a letter, the fence, is typed behind it, and where that lands tells. */
-#ifndef WIRELAG_PROBE_ERASE_H
-#define WIRELAG_PROBE_ERASE_H
+#pragma once
 
 #include "steps/step.h"
 
@@ -21,5 +20,3 @@ struct wl_eraser {
 };
 
 struct wl_step wl_erase(struct wl_eraser *eraser, const struct wl_context *cx);
-
-#endif

@@ -1,6 +1,5 @@
 /* The board's screen as it was found, to be compared with how it is left. */
-#ifndef WIRELAG_PROBE_FOUND_H
-#define WIRELAG_PROBE_FOUND_H
+#pragma once
 
 #include "steps/step.h"
 
@@ -21,5 +20,3 @@ void wl_found_marker_typed(struct wl_found *found, const struct wl_context *cx);
 /* Warns of the first row that differs, and forgets the screen. No key was sent after `left_ns`. */
 struct wl_step wl_found_compare(struct wl_found *found, const struct wl_context *cx,
                                 int64_t left_ns);
-
-#endif

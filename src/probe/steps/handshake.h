@@ -1,7 +1,6 @@
 /* Puts the editor into insert mode and proves it: a marker is typed letter by letter, and each
  * letter has to show up on the screen beside the last. */
-#ifndef WIRELAG_PROBE_HANDSHAKE_H
-#define WIRELAG_PROBE_HANDSHAKE_H
+#pragma once
 
 #include "steps/erase.h"
 #include "steps/found.h"
@@ -60,5 +59,3 @@ bool wl_handshake_may_resume(const struct wl_handshake *shake, const struct wl_c
 void wl_handshake_start(struct wl_handshake *shake, const struct wl_context *cx,
                         int64_t patience_ns);
 struct wl_step wl_handshake(struct wl_handshake *shake, const struct wl_context *cx);
-
-#endif

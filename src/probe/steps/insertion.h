@@ -1,8 +1,7 @@
 /* What has been put into the user's text at one place, and how to take it out again. One key goes
  * at a time, and an erase only when every earlier key is accounted for, so that none can reach the
  * user's own text. After a key with no effect a letter is typed, and where that lands tells. */
-#ifndef WIRELAG_PROBE_INSERTION_H
-#define WIRELAG_PROBE_INSERTION_H
+#pragma once
 
 #include "steps/press.h"
 
@@ -28,5 +27,3 @@ void wl_insertion_update(struct wl_insertion *insertion);
 
 /* Whether neither erasing nor typing gets any further. */
 bool wl_insertion_stuck(const struct wl_insertion *insertion);
-
-#endif

@@ -1,7 +1,6 @@
 /* Sets a knob on an editor that has been tidied: its keys, then the host's baud rate. The handshake
  * that follows is what shows that it went well. */
-#ifndef WIRELAG_PROBE_KNOB_H
-#define WIRELAG_PROBE_KNOB_H
+#pragma once
 
 #include "steps/step.h"
 
@@ -20,5 +19,3 @@ struct wl_step wl_turn_knob(struct wl_knob_turn *turn, const struct wl_context *
 
 /* Puts the host's baud rate back after a failure. */
 void wl_knob_turn_back(const struct wl_knob_turn *turn, const struct wl_context *cx);
-
-#endif

@@ -1,6 +1,5 @@
 /* What to type. Letters in flight are all different, so the screen shows which key went missing. */
-#ifndef WIRELAG_PROBE_LETTERS_H
-#define WIRELAG_PROBE_LETTERS_H
+#pragma once
 
 #include "steps/step.h"
 
@@ -17,5 +16,3 @@ uint8_t wl_letters_next(struct wl_letters *letters, const struct wl_context *cx,
 
 /* The nth letter that is neither on the row nor pending, or 0. */
 uint8_t wl_letters_spare(const struct wl_context *cx, size_t nth);
-
-#endif

@@ -1,7 +1,6 @@
 /* Times keys that wirelag does not choose: the user's, as they are typed or from a recording. They
  * can do anything and need not wait for each other, so what cannot be told is `unknown`. */
-#ifndef WIRELAG_PROBE_OWN_KEYS_H
-#define WIRELAG_PROBE_OWN_KEYS_H
+#pragma once
 
 #include "steps/step.h"
 
@@ -14,5 +13,3 @@ struct wl_own_keys {
 
 void wl_own_keys_send(struct wl_own_keys *own, const struct wl_context *cx, const uint8_t *bytes,
                       size_t len, int64_t due_ns);
-
-#endif

@@ -3,8 +3,7 @@
  *
  * A key with no effect may be lost, or late, or have had nothing to do. It is held until the next
  * press shows which, and that press is not timed, since the late answer could be taken for its. */
-#ifndef WIRELAG_PROBE_PRESS_H
-#define WIRELAG_PROBE_PRESS_H
+#pragma once
 
 #include "steps/step.h"
 
@@ -41,5 +40,3 @@ void wl_press_judge(struct wl_press *press, const struct wl_context *cx, enum wl
 /* After misses in a row: the keys had nothing to do, or else the editor is lost. */
 void wl_press_excuse(struct wl_press *press);
 struct wl_step wl_press_give_up(struct wl_press *press, const struct wl_context *cx);
-
-#endif

@@ -1,7 +1,6 @@
 /* Typing at a rate. The row has to be erased now and then, which is not the board's fault, so the
  * schedule stands still meanwhile. Time that the board itself costs is charged all the same. */
-#ifndef WIRELAG_PROBE_SCHEDULE_H
-#define WIRELAG_PROBE_SCHEDULE_H
+#pragma once
 
 #include "steps/step.h"
 
@@ -26,5 +25,3 @@ void wl_schedule_caught_up(struct wl_schedule *schedule, const struct wl_context
 /* Returns when the next key is due, given when it would have been. */
 int64_t wl_schedule_resume(struct wl_schedule *schedule, const struct wl_context *cx,
                            int64_t due_ns, double rate_hz);
-
-#endif

@@ -1,8 +1,7 @@
 /* A step is a small state machine. It owns its state, is run after every read and at the time that
  * it asks for, and returns a result. One that needs another embeds it, and runs it with WL_AWAIT.
  */
-#ifndef WIRELAG_PROBE_STEP_H
-#define WIRELAG_PROBE_STEP_H
+#pragma once
 
 #include "match/judge.h"
 
@@ -149,5 +148,3 @@ static inline uint64_t wl_samples_left(const struct wl_progress *progress)
 {
     return progress->block.samples == 0 ? UINT64_MAX : progress->block.samples - progress->sent;
 }
-
-#endif
