@@ -10,7 +10,7 @@
 #include "wirelag/error.h"
 #include "wirelag/line.h"
 
-#define WL_LINK_DOWN ((ssize_t)-1)
+#define WL_LINK_DOWN (-1)
 
 enum wl_link_kind { WL_LINK_PORT, WL_LINK_EXEC, WL_LINK_TCP };
 enum wl_pin { WL_PIN_LEAVE, WL_PIN_ON, WL_PIN_OFF };

@@ -25,7 +25,7 @@ enum wl_special_key {
     WL_KEY_HANG_UP, /* the terminal is gone */
 };
 
-#define WL_CONTROL(letter) ((letter)&0x1f)
+#define WL_CONTROL(letter) (0x1f & (letter))
 
 struct wl_terminal;
 

@@ -113,7 +113,7 @@ static void add_up_bytes(const struct keys *keys, struct wl_causes *causes)
     causes->wasted = spare[WL_USE_SHIFTED] > spare[WL_USE_SAME] ? WL_USE_SHIFTED : WL_USE_SAME;
     causes->spare_bytes = spare[causes->wasted] / count;
     if (causes->spare_bytes <
-        fmax(causes->total_bytes * WORTH_SAVING_PERCENT / 100, WORTH_SAVING_BYTES))
+        fmax(causes->total_bytes * (double)WORTH_SAVING_PERCENT / 100, WORTH_SAVING_BYTES))
         causes->wasted = WL_USE_NONE;
 }
 

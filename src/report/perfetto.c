@@ -3,7 +3,6 @@
 
 #include "json_values.h"
 #include "wirelag/inspect.h"
-#include "words.h"
 
 /* Slices of one track may not overlap, so each kind has as many as it needs at once. */
 enum { KINDS = WL_INTERVAL_STEP + 1, TRACKS_MAX = 1000 };

@@ -230,7 +230,8 @@ TEST(dropped_bytes_eat_no_text)
 
 TEST(a_late_answer_is_not_taken_for_the_next_keys)
 {
-    for (unsigned late = 3; late<260; late += seeds(0)> 0 ? 1 : 11) {
+    const unsigned stride = seeds(0) > 0 ? 1 : 11;
+    for (unsigned late = 3; late < 260; late += stride) {
         struct trial *trial =
             open_text((struct text_habits){.seed = late,
                                            .late_write = late,

@@ -195,7 +195,7 @@ static int next_key(const char **at)
 {
     static const char *const sequences[] = {"A", "B", "C", "D", "H", "F", "5~", "6~"};
     if (strncmp(*at, "\033[", 2) != 0)
-        return (uint8_t) * (*at)++;
+        return (uint8_t)((*at)++)[0];
     const char *body = *at + 2;
     *at = body + strspn(body, "0123456789;");
     *at += **at != '\0';

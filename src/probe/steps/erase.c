@@ -153,10 +153,11 @@ static struct wl_step start(struct wl_eraser *eraser, const struct wl_context *c
 {
     wl_judge_receive(cx->judge, false, true);
     eraser->least_len = cx->typed->len;
-    if (wl_typed_find(cx->typed) ||
-        wl_now(cx) < wl_quiet_at_ns(cx->receiver, 0, cx->config->quiet_ns))
+    if (wl_typed_find(cx->typed))
         return send_batch(eraser, cx);
-    WL_AWAIT(wl_until_silent(cx, 0, WL_REPAINT_PAUSE_NS, WL_NEVER));
+    if (eraser->sent.running_ns == 0)
+        eraser->sent = wl_timer_start(cx->channel);
+    WL_AWAIT(wl_until_silent(cx, 0, WL_REPAINT_PAUSE_NS, wl_deadline_ns(cx, eraser->sent)));
     return WL_TEXT_LOST;
 }
 
