@@ -51,15 +51,13 @@ class FtdiTest(unittest.TestCase):
             "serial_number": "BOARD", "interface": 0, "latency_timer_ms": 16})
         self.assertEqual(uart["path"], "/dev/ttyS0")
 
-    def test_every_key_is_ok(self):
-        # wirelag notices when the host freezes the guest, and rightly disowns the key in flight.
-        for _ in range(5):
-            self.start_run("--samples 20")
-            statuses = self.finish_run()["status"]
-            self.assertLessEqual(set(statuses), {"ok", "unknown"})
-            if "kept from running" not in self.guest.output("cat run.csv; rm run.csv"):
-                break
-        self.assertEqual(statuses, {"ok": 20})
+    def test_every_key_is_ok_unless_the_host_delayed_it(self):
+        self.start_run("--samples 30")
+        statuses = self.finish_run()["status"]
+        # An emulated guest often stands still, and wirelag rightly disowns the key in flight.
+        delayed = int(self.guest.output("grep '^sample.*,unknown,.*,host,' run.csv | wc -l"))
+        self.assertLess(delayed, 30)
+        self.assertEqual({"unknown": 0, **statuses}, {"ok": 30 - delayed, "unknown": delayed})
 
     def test_low_latency_is_set_and_put_back(self):
         self.start_run("--samples 100000")
