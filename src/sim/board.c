@@ -1,18 +1,14 @@
 /* The firmware's one loop, as timed events: take a key, think, wait for a frame, send it. */
-#include "wirelag/sim.h"
+#include "board.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "editor.h"
-#include "paint.h"
-#include "profiler.h"
-#include "settings.h"
-#include "uart.h"
-
 #define GREETING_DELAY_NS (100 * WL_MS)
 #define BAUD_CHANGE_DELAY_NS (500 * WL_MS)
+#define PROFILER_DELAY_NS WL_S
+#define PROFILER_STEP_NS (650 * WL_MS)
 
 enum activity { BOOTING, IDLE, SLEEPING, THINKING, SENDING };
 
@@ -38,10 +34,10 @@ struct wl_sim {
     int64_t rested_ns; /* when it last ran out of work or ended a frame */
     bool awake;        /* its sleep is over, and it has not rested since */
 
-    uint8_t key;        /* the one being thought about */
-    int64_t thought_ns; /* in all; it is no pause between the bytes of a key */
+    struct wl_uart_flight key; /* the one being thought about */
+    int64_t thought_ns;        /* in all; it is no pause between the bytes of a key */
     size_t undrawn_keys;
-    struct stamps taken;    /* of that key */
+    int64_t taken_ns;       /* of that key */
     struct stamps answered; /* of the first key that the next frame shows */
     bool answered_is_whole; /* it was no first part of an escape sequence */
     uint64_t characters;    /* counted towards `drop` */
@@ -93,23 +89,17 @@ static void wind_clock(struct wl_sim *sim)
                             : sim->now_ns + period_ns - (sim->now_ns - sim->started_ns) % period_ns;
 }
 
-static int64_t clock_reading_ns(const struct wl_sim *sim)
-{
-    return sim->config.clock_ns == 0 ? 0
-                                     : sim->clock_due_ns - sim->config.clock_ns - sim->started_ns;
-}
-
 static void start_profiler(struct wl_sim *sim)
 {
-    sim->profiler_started_ns = wl_max_ns(sim->now_ns, sim->started_ns);
-    sim->profiler_message = sim->config.profiler ? 0 : WL_SIM_PROFILER_MESSAGES;
+    sim->profiler_started_ns = wl_max_ns(sim->now_ns, sim->started_ns) + PROFILER_DELAY_NS;
+    sim->profiler_message = 0;
 }
 
 static int64_t profiler_due_ns(const struct wl_sim *sim)
 {
     if (sim->profiler_message == WL_SIM_PROFILER_MESSAGES || !sim->config.profiler)
         return WL_NEVER;
-    return sim->profiler_started_ns + wl_sim_profiler_due_ns(sim->profiler_message);
+    return sim->profiler_started_ns + (int64_t)sim->profiler_message * PROFILER_STEP_NS;
 }
 
 static void run_command(struct wl_sim *sim)
@@ -132,18 +122,17 @@ static void run_command(struct wl_sim *sim)
 
 static void handle_key(struct wl_sim *sim)
 {
-    if (sim->config.drop > 0 && wl_editor_would_insert(&sim->editor, sim->key) &&
+    if (sim->config.drop > 0 && wl_editor_would_insert(&sim->editor, sim->key.byte) &&
         ++sim->characters % sim->config.drop == 0) {
         sim->counters.dropped++;
         return;
     }
     sim->counters.keys++;
     enum wl_editor_effect effect =
-        wl_editor_key(&sim->editor, sim->now_ns - sim->thought_ns, sim->key);
+        wl_editor_key(&sim->editor, sim->now_ns - sim->thought_ns, sim->key.byte);
     sim->undrawn_keys += effect != WL_EDITOR_NOTHING;
     if (!sim->answered_is_whole) {
-        sim->answered = sim->taken;
-        sim->answered.handled_ns = sim->now_ns;
+        sim->answered = (struct stamps){sim->key.arrival_ns, sim->taken_ns, sim->now_ns};
         sim->answered_is_whole = sim->undrawn_keys > 0 && sim->editor.escape == WL_ESCAPE_NONE;
     }
     if (effect == WL_EDITOR_REDRAW || sim->redraw_due_ns != WL_NEVER)
@@ -171,8 +160,9 @@ static size_t write_stages(const struct wl_sim *sim, char *out, size_t size)
 
 static void send_frame(struct wl_sim *sim)
 {
-    size_t len = wl_paint_frame(&sim->shown, &sim->editor, &sim->config, clock_reading_ns(sim),
-                                sim->uart.tx);
+    const int64_t clock_ns =
+        sim->config.clock_ns == 0 ? 0 : sim->clock_due_ns - sim->config.clock_ns - sim->started_ns;
+    size_t len = wl_paint_frame(&sim->shown, &sim->editor, &sim->config, clock_ns, sim->uart.tx);
     sim->counters.frames += len > 0;
     if (len > 0)
         sim->frame_began_ns = sim->now_ns;
@@ -202,9 +192,9 @@ static bool frame_yields_to_input(const struct wl_sim *sim)
 /* After Escape it waits for long enough to see whether the rest of a sequence follows. */
 static void take_key(struct wl_sim *sim)
 {
-    sim->key = wl_uart_take(&sim->uart, &sim->taken.arrived_ns);
-    sim->taken.taken_ns = sim->now_ns;
-    const int64_t wait_ns = sim->key == '\033' ? wl_line_time_ns(&sim->uart.line, 2) : 0;
+    sim->key = wl_uart_take(&sim->uart);
+    sim->taken_ns = sim->now_ns;
+    const int64_t wait_ns = sim->key.byte == '\033' ? wl_line_time_ns(&sim->uart.line, 2) : 0;
     sim->activity = THINKING;
     sim->busy_until_ns = sim->now_ns + wl_max_ns(sim->config.think_ns, wait_ns);
     sim->thought_ns += sim->busy_until_ns - sim->now_ns;

@@ -2,6 +2,7 @@
 #include "editor.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 #include "wirelag/rng.h"
 #include "wirelag/text.h"
@@ -47,11 +48,6 @@ static bool is_erase(uint8_t key)
 static bool is_enter(uint8_t key)
 {
     return key == '\r' || key == '\n';
-}
-
-static size_t smaller(size_t a, size_t b)
-{
-    return a < b ? a : b;
 }
 
 static char *current(struct wl_editor *editor)
@@ -134,10 +130,10 @@ static bool move(struct wl_editor *editor, uint8_t key)
     } else if (key == 'l') {
         column++;
     } else if (key == 'k' || key == CONTROL_B) {
-        line -= smaller(key == 'k' ? 1 : PAGE_LINES, line);
-        editor->top_line -= key == 'k' ? 0 : smaller(PAGE_LINES, editor->top_line);
+        line -= MIN(key == 'k' ? 1U : PAGE_LINES, line);
+        editor->top_line -= key == 'k' ? 0 : MIN(PAGE_LINES, editor->top_line);
     } else if (key == 'j' || key == CONTROL_F) {
-        line += smaller(key == 'j' ? 1 : PAGE_LINES, editor->last_line - line);
+        line += MIN(key == 'j' ? 1U : PAGE_LINES, editor->last_line - line);
         editor->top_line += key == 'j' ? 0 : line - editor->line;
     } else if (key == 'g' || key == 'G') {
         line = key == 'g' ? 0 : editor->last_line;
@@ -152,8 +148,7 @@ static bool move(struct wl_editor *editor, uint8_t key)
         while (column > 0 && text[column - 1] != ' ')
             column--;
     }
-    column =
-        smaller(line == editor->line ? column : editor->wanted_column, strlen(editor->lines[line]));
+    column = strnlen(editor->lines[line], line == editor->line ? column : editor->wanted_column);
     bool moved = line != editor->line || column != editor->column;
     editor->line = line;
     editor->column = column;
@@ -275,8 +270,7 @@ enum wl_editor_effect wl_editor_key(struct wl_editor *editor, int64_t now_ns, ui
         return WL_EDITOR_NOTHING;
     if (editor->last_line != last_line || (editor->line == line && editor->column != column))
         editor->wanted_column = editor->column;
-    if (editor->line < editor->top_line)
-        editor->top_line = editor->line;
+    editor->top_line = MIN(editor->top_line, editor->line);
     if (editor->line >= editor->top_line + WL_EDITOR_TEXT_ROWS)
         editor->top_line = editor->line - WL_EDITOR_TEXT_ROWS + 1;
     return WL_EDITOR_CHANGED;

@@ -1,5 +1,5 @@
 /* Lays out the editor's screen, and writes the cells in which it differs from the last one. */
-#include "paint.h"
+#include "board.h"
 
 #include <stdio.h>
 #include <string.h>

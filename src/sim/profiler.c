@@ -1,10 +1,9 @@
 /* A made-up radio's processing times, printed as the SPARK profiler prints them. */
-#include "profiler.h"
+#include "board.h"
 
 #include <math.h>
 #include <string.h>
 
-#include "wirelag/clock.h"
 #include "wirelag/rng.h"
 #include "wirelag/text.h"
 
@@ -26,6 +25,8 @@
 enum series { TX_ONLY, RX_ONLY, BOTH_TX, BOTH_RX };
 
 static const unsigned payloads[PAYLOADS] = {2, 4, 8, 16, 32, 64, 128, 250};
+static const char *const links[SCENARIOS] = {"unidirectional transmission",
+                                             "unidirectional reception", "bidirectional"};
 
 static double time_us(uint32_t seed, enum series series, size_t row)
 {
@@ -40,14 +41,6 @@ static double time_us(uint32_t seed, enum series series, size_t row)
     struct wl_rng rng = {(uint64_t)seed << 8 | (uint64_t)series << 4 | row};
     double us = ideal_us[series] + NOISE_US * wl_rng_unit(&rng);
     return round(us * TIMER_TICKS_PER_US) / TIMER_TICKS_PER_US;
-}
-
-static void print_heading(char *out, size_t size, size_t scenario)
-{
-    static const char *const links[SCENARIOS] = {"unidirectional transmission",
-                                                 "unidirectional reception", "bidirectional"};
-    wl_text_append(out, size, "\r\n\nSCENARIO %zu: Measuring processing time for %s link.\r\n",
-                   scenario + 1, links[scenario]);
 }
 
 static void print_rows(char *out, size_t size, uint32_t seed, size_t scenario)
@@ -96,11 +89,6 @@ static void print_summary(char *out, size_t size, uint32_t seed)
                    tx, spi, rx, threshold, spi, rx_tx, threshold, spi);
 }
 
-int64_t wl_sim_profiler_due_ns(size_t message)
-{
-    return WL_S + (int64_t)message * 650 * WL_MS;
-}
-
 size_t wl_sim_profiler_message(uint32_t seed, size_t message, char *out, size_t size)
 {
     size_t scenario = message / STEPS, step = message % STEPS;
@@ -115,7 +103,8 @@ size_t wl_sim_profiler_message(uint32_t seed, size_t message, char *out, size_t 
         return strlen(out);
     }
     if (step == 0)
-        print_heading(out, size, scenario);
+        wl_text_append(out, size, "\r\n\nSCENARIO %zu: Measuring processing time for %s link.\r\n",
+                       scenario + 1, links[scenario]);
     for (size_t i = 0; i < PAYLOADS / STEPS; i++)
         wl_text_append(out, size, "\rCurrent Payload size: %3u bytes",
                        payloads[step * (PAYLOADS / STEPS) + i]);

@@ -1,18 +1,17 @@
 /* The board's settings, declared once for --set, --sim-set and the editor's command line. */
-#include "settings.h"
+#include "board.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
-#include "wirelag/text.h"
+#include "wirelag/phrase.h"
 
 enum type {
     COUNT,    /* uint32_t */
     DURATION, /* int64_t */
     SWITCH,   /* bool */
-    PACING,   /* uint32_t, written as one of `pacings` */
+    PACING,   /* uint32_t, written as one of its words */
 };
 
 struct setting {
@@ -22,30 +21,27 @@ struct setting {
     size_t offset;
     int64_t min;
     int64_t max;
-    const char *off; /* the word for false, or for a 0 that is allowed besides the range */
-    const char *on;
+    const char *words[3]; /* for the values from 0; a number with one may be 0 besides its range */
 };
-
-static const char *const pacings[] = {"tick", "sleep", "throttle"};
 
 #define FIELD(name) offsetof(struct wl_sim_config, name)
 
 static const struct setting settings[] = {
-    {"fps", "cap", COUNT, FIELD(fps), 1, 1000, "off", NULL},
-    {"baud", NULL, COUNT, FIELD(line.baud), WL_BAUD_MIN, WL_BAUD_MAX, NULL, NULL},
-    {"drain", NULL, SWITCH, FIELD(drain), 0, 0, "off", "on"},
-    {"coalesce", NULL, SWITCH, FIELD(coalesce), 0, 0, "off", "on"},
-    {"repaint", NULL, SWITCH, FIELD(full_repaint), 0, 0, "changed", "full"},
-    {"scroll", NULL, SWITCH, FIELD(scroll_region), 0, 0, "repaint", "region"},
-    {"pacing", NULL, PACING, FIELD(pacing), 0, 0, NULL, NULL},
-    {"stages", NULL, SWITCH, FIELD(stages), 0, 0, "off", "on"},
-    {"think", NULL, DURATION, FIELD(think_ns), 0, 10 * WL_S, NULL, NULL},
-    {"fifo", NULL, COUNT, FIELD(fifo_bytes), 1, WL_SIM_FIFO_MAX, NULL, NULL},
-    {"profiler", NULL, SWITCH, FIELD(profiler), 0, 0, "off", "on"},
-    {"clock", NULL, DURATION, FIELD(clock_ns), 10 * WL_MS, 60 * WL_S, "off", NULL},
-    {"drop", NULL, COUNT, FIELD(drop), 1, 1000000, "off", NULL},
-    {"boot", NULL, DURATION, FIELD(boot_ns), 0, 60 * WL_S, NULL, NULL},
-    {"seed", NULL, COUNT, FIELD(seed), 0, UINT32_MAX, NULL, NULL},
+    {"fps", "cap", COUNT, FIELD(fps), 1, 1000, {"off"}},
+    {"baud", NULL, COUNT, FIELD(line.baud), WL_BAUD_MIN, WL_BAUD_MAX, {NULL}},
+    {"drain", NULL, SWITCH, FIELD(drain), 0, 0, {"off", "on"}},
+    {"coalesce", NULL, SWITCH, FIELD(coalesce), 0, 0, {"off", "on"}},
+    {"repaint", NULL, SWITCH, FIELD(full_repaint), 0, 0, {"changed", "full"}},
+    {"scroll", NULL, SWITCH, FIELD(scroll_region), 0, 0, {"repaint", "region"}},
+    {"pacing", NULL, PACING, FIELD(pacing), 0, 0, {"tick", "sleep", "throttle"}},
+    {"stages", NULL, SWITCH, FIELD(stages), 0, 0, {"off", "on"}},
+    {"think", NULL, DURATION, FIELD(think_ns), 0, 10 * WL_S, {NULL}},
+    {"fifo", NULL, COUNT, FIELD(fifo_bytes), 1, WL_SIM_FIFO_MAX, {NULL}},
+    {"profiler", NULL, SWITCH, FIELD(profiler), 0, 0, {"off", "on"}},
+    {"clock", NULL, DURATION, FIELD(clock_ns), 10 * WL_MS, 60 * WL_S, {"off"}},
+    {"drop", NULL, COUNT, FIELD(drop), 1, 1000000, {"off"}},
+    {"boot", NULL, DURATION, FIELD(boot_ns), 0, 60 * WL_S, {NULL}},
+    {"seed", NULL, COUNT, FIELD(seed), 0, UINT32_MAX, {NULL}},
 };
 
 struct wl_sim_config wl_sim_defaults(void)
@@ -82,17 +78,12 @@ static const struct setting *find(const char *name, size_t len)
 
 static bool parse(const struct setting *setting, const char *text, int64_t *value)
 {
-    *value = is_word(setting->on, text, strlen(text));
-    if (*value != 0 || is_word(setting->off, text, strlen(text)))
-        return true;
-    if (setting->type == PACING) {
-        while (*value <= WL_SIM_THROTTLE && !is_word(pacings[*value], text, strlen(text)))
-            ++*value;
-        return *value <= WL_SIM_THROTTLE;
-    }
-    if (setting->type == SWITCH) {
+    for (*value = 0; *value < (int64_t)WL_COUNT(setting->words); ++*value)
+        if (is_word(setting->words[*value], text, strlen(text)))
+            return true;
+    if (setting->type == SWITCH || setting->type == PACING) {
         bool yes = false;
-        bool known = strcmp(setting->on, "on") == 0 && wl_parse_bool(text, &yes);
+        bool known = strcmp(setting->words[1], "on") == 0 && wl_parse_bool(text, &yes);
         *value = yes;
         return known;
     }
@@ -106,7 +97,7 @@ static bool parse(const struct setting *setting, const char *text, int64_t *valu
         if (wl_duration_parse(text, value, &unused) != WL_OK)
             return false;
     }
-    return (*value == 0 && setting->off != NULL) ||
+    return (*value == 0 && setting->words[0] != NULL) ||
            (*value >= setting->min && *value <= setting->max);
 }
 
@@ -125,47 +116,42 @@ static bool store(struct wl_sim_config *config, const struct setting *setting, c
     return true;
 }
 
-static const char *format_number(const struct setting *setting, int64_t value,
-                                 char out[WL_SIM_VALUE_SIZE])
+static struct wl_phrase number(const struct setting *setting, int64_t value)
 {
-    if (setting->type == DURATION)
-        return wl_duration_format(value, out);
-    snprintf(out, WL_SIM_VALUE_SIZE, "%" PRId64, value);
-    return out;
+    char text[WL_DURATION_TEXT_SIZE];
+    return setting->type == DURATION ? wl_phrase("%s", wl_duration_format(value, text))
+                                     : wl_phrase("%" PRId64, value);
 }
 
-/* Appends such as "fps takes 1 to 1000, or off". */
-static void append_choices(char *out, size_t size, const struct setting *setting)
+/* Such as "fps takes 1 to 1000, or off". */
+static struct wl_phrase choices(const struct setting *setting)
 {
-    char min[WL_SIM_VALUE_SIZE], max[WL_SIM_VALUE_SIZE];
+    const char *const *words = setting->words;
     if (setting->type == SWITCH)
-        wl_text_append(out, size, "%s takes %s or %s", setting->name, setting->on, setting->off);
-    else if (setting->type == PACING)
-        wl_text_append(out, size, "pacing takes %s, %s or %s", pacings[0], pacings[1], pacings[2]);
-    else
-        wl_text_append(out, size, "%s takes %s to %s%s", setting->name,
-                       format_number(setting, setting->min, min),
-                       format_number(setting, setting->max, max), setting->off ? ", or off" : "");
+        return wl_phrase("%s takes %s or %s", setting->name, words[1], words[0]);
+    if (setting->type == PACING)
+        return wl_phrase("pacing takes %s, %s or %s", words[0], words[1], words[2]);
+    return wl_phrase("%s takes %s to %s%s", setting->name, number(setting, setting->min).text,
+                     number(setting, setting->max).text, words[0] != NULL ? ", or off" : "");
 }
 
 enum wl_status wl_sim_set(struct wl_sim_config *config, const char *assignment,
                           struct wl_error *err)
 {
-    char hint[160] = "";
     size_t name_len = strcspn(assignment, "=");
     const struct setting *setting = find(assignment, name_len);
     if (setting == NULL) {
+        struct wl_phrase names = {""};
         for (size_t i = 0; i < WL_COUNT(settings); i++)
-            wl_text_append(hint, sizeof hint, "%s%s", i > 0 ? ", " : "", settings[i].name);
+            wl_list_add(&names, ", ", settings[i].name);
         return wl_fail(err, WL_ERR_USAGE, "the simulated board has no setting '%.*s'; it has %s",
-                       name_len < 60 ? (int)name_len : 60, assignment, hint);
+                       name_len < 60 ? (int)name_len : 60, assignment, names.text);
     }
     if (assignment[name_len] == '=' && store(config, setting, assignment + name_len + 1))
         return WL_OK;
-    append_choices(hint, sizeof hint, setting);
     return wl_fail(err, WL_ERR_USAGE,
                    "cannot set '%.60s' on the simulated board; write NAME=VALUE, where %s",
-                   assignment, hint);
+                   assignment, choices(setting).text);
 }
 
 bool wl_sim_get(const struct wl_sim_config *config, const char *name, char out[WL_SIM_VALUE_SIZE])
@@ -177,13 +163,8 @@ bool wl_sim_get(const struct wl_sim_config *config, const char *name, char out[W
     int64_t value = setting->type == SWITCH     ? *(const bool *)field
                     : setting->type == DURATION ? *(const int64_t *)field
                                                 : *(const uint32_t *)field;
-    const char *word = setting->type == PACING ? pacings[value]
-                       : value == 0            ? setting->off
-                                               : setting->on;
-    if (word != NULL)
-        wl_text_copy(out, WL_SIM_VALUE_SIZE, word);
-    else
-        format_number(setting, value, out);
+    const char *word = (uint64_t)value < WL_COUNT(setting->words) ? setting->words[value] : NULL;
+    wl_text_copy(out, WL_SIM_VALUE_SIZE, word != NULL ? word : number(setting, value).text);
     return true;
 }
 
@@ -203,8 +184,6 @@ void wl_sim_command(struct wl_sim_config *config, const char *line, char *reply,
     wl_text_copy(value, sizeof value, line + name_len + strspn(line + name_len, " ="));
     for (size_t len = strlen(value); len > 0 && value[len - 1] == ' '; len--)
         value[len - 1] = '\0';
-    if (!store(config, setting, value)) {
-        wl_text_append(reply, size, "Bad value: ");
-        append_choices(reply, size, setting);
-    }
+    if (!store(config, setting, value))
+        wl_text_append(reply, size, "Bad value: %s", choices(setting).text);
 }

@@ -65,11 +65,11 @@ bool wl_uart_receive(struct wl_uart *uart, size_t fifo_bytes)
     struct wl_uart_flight next = *flight(uart, 0);
     uart->outbound_first = (uart->outbound_first + 1) % WL_COUNT(uart->outbound);
     uart->outbound_len--;
-    if (uart->rx_len - uart->rx_fetched >= fifo_bytes || uart->rx_len == sizeof uart->rx)
+    if (uart->rx_len - uart->rx_fetched >= fifo_bytes || uart->rx_len == WL_COUNT(uart->rx))
         return false;
-    const size_t at = (uart->rx_first + uart->rx_len++) % sizeof uart->rx;
-    uart->rx_ns[at] = next.arrival_ns;
-    uart->rx[at] = next.baud == 0 ? next.byte : as_heard(next.byte, next.baud, uart->line.baud);
+    if (next.baud != 0)
+        next.byte = as_heard(next.byte, next.baud, uart->line.baud);
+    uart->rx[(uart->rx_first + uart->rx_len++) % WL_COUNT(uart->rx)] = next;
     return true;
 }
 
@@ -78,14 +78,13 @@ void wl_uart_fetch(struct wl_uart *uart)
     uart->rx_fetched = uart->rx_len < WL_UART_INPUT_BYTES ? uart->rx_len : WL_UART_INPUT_BYTES;
 }
 
-uint8_t wl_uart_take(struct wl_uart *uart, int64_t *arrival_ns)
+struct wl_uart_flight wl_uart_take(struct wl_uart *uart)
 {
-    *arrival_ns = uart->rx_ns[uart->rx_first];
-    uint8_t byte = uart->rx[uart->rx_first];
-    uart->rx_first = (uart->rx_first + 1) % sizeof uart->rx;
+    const struct wl_uart_flight oldest = uart->rx[uart->rx_first];
+    uart->rx_first = (uart->rx_first + 1) % WL_COUNT(uart->rx);
     uart->rx_len--;
     uart->rx_fetched--;
-    return byte;
+    return oldest;
 }
 
 int64_t wl_uart_send(struct wl_uart *uart, int64_t now_ns, size_t len)

@@ -20,8 +20,8 @@ struct wl_uart {
     struct wl_uart_flight outbound[4096]; /* written by the host, not yet at the board */
     size_t outbound_first, outbound_len;
 
-    uint8_t rx[WL_UART_INPUT_BYTES + WL_SIM_FIFO_MAX];    /* fetched bytes, then the FIFO's */
-    int64_t rx_ns[WL_UART_INPUT_BYTES + WL_SIM_FIFO_MAX]; /* when each arrived */
+    /* Fetched bytes, then the FIFO's. */
+    struct wl_uart_flight rx[WL_UART_INPUT_BYTES + WL_SIM_FIFO_MAX];
     size_t rx_first, rx_len, rx_fetched;
 
     char tx[WL_UART_TX_BYTES];
@@ -44,7 +44,7 @@ bool wl_uart_receive(struct wl_uart *uart, size_t fifo_bytes);
 
 /* The firmware empties the FIFO into its own buffer, as far as that has room. */
 void wl_uart_fetch(struct wl_uart *uart);
-uint8_t wl_uart_take(struct wl_uart *uart, int64_t *arrival_ns); /* needs a fetched byte */
+struct wl_uart_flight wl_uart_take(struct wl_uart *uart); /* needs a fetched byte */
 
 /* Starts sending the first `len` bytes of `tx`. Returns when the last will have arrived. */
 int64_t wl_uart_send(struct wl_uart *uart, int64_t now_ns, size_t len);
