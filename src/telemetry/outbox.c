@@ -14,7 +14,6 @@
 
 struct wl_outbox {
     const struct wl_sink_ops *ops;
-    void *sink;
     pthread_t thread;
 
     pthread_mutex_t lock; /* guards the rest */
@@ -25,6 +24,7 @@ struct wl_outbox {
     struct wl_telemetry_status status;
     enum { OPEN, CLOSING, GIVEN_UP, ORPHANED } stage;
     bool thread_ended;
+    max_align_t sink[]; /* the thread's alone */
 };
 
 static void destroy(struct wl_outbox *outbox)
@@ -47,12 +47,6 @@ static char *pop(struct wl_outbox *outbox)
     return text;
 }
 
-/* False once the deadline has passed. */
-static bool wait_for_change(struct wl_outbox *outbox, int64_t deadline_ns)
-{
-    return wl_condition_wait(&outbox->changed, &outbox->lock, deadline_ns);
-}
-
 static void note_result(struct wl_outbox *outbox, bool worked, const struct wl_error *err)
 {
     outbox->status.connected = worked;
@@ -73,7 +67,7 @@ static bool tend(struct wl_outbox *outbox, wl_sink_call *call)
 
 static bool idle(struct wl_outbox *outbox)
 {
-    return wait_for_change(outbox, wl_now_ns() + KEEP_ALIVE_NS) ||
+    return wl_condition_wait(&outbox->changed, &outbox->lock, wl_now_ns() + KEEP_ALIVE_NS) ||
            outbox->ops->keep_alive == NULL || tend(outbox, outbox->ops->keep_alive);
 }
 
@@ -119,7 +113,8 @@ static void serve(struct wl_outbox *outbox)
         if (outbox->status.sent > sent_before)
             retry_ns = FIRST_RETRY_NS;
         int64_t deadline_ns = wl_now_ns() + retry_ns;
-        while (outbox->stage == OPEN && wait_for_change(outbox, deadline_ns))
+        while (outbox->stage == OPEN &&
+               wl_condition_wait(&outbox->changed, &outbox->lock, deadline_ns))
             continue;
         retry_ns = wl_min_ns(2 * retry_ns, LAST_RETRY_NS);
     }
@@ -143,16 +138,16 @@ static void *run(void *argument)
     return NULL;
 }
 
-enum wl_status wl_outbox_start(const struct wl_sink_ops *ops, void *sink, struct wl_outbox **outbox,
-                               struct wl_error *err)
+enum wl_status wl_outbox_start(const struct wl_sink_ops *ops, void *sink, size_t size,
+                               struct wl_outbox **outbox, struct wl_error *err)
 {
-    struct wl_outbox *self = calloc(1, sizeof *self);
+    struct wl_outbox *self = calloc(1, sizeof *self + size);
     if (self == NULL) {
         ops->destroy(sink);
         return wl_fail(err, WL_ERR_FILE, "no memory for telemetry");
     }
     self->ops = ops;
-    self->sink = sink;
+    memcpy(self->sink, sink, size);
     self->status.enabled = true;
     wl_condition_init(&self->changed);
     pthread_mutex_init(&self->lock, NULL);
@@ -214,12 +209,12 @@ struct wl_telemetry_status wl_outbox_end(struct wl_outbox *outbox, int64_t deadl
 {
     pthread_t thread = outbox->thread;
     pthread_mutex_lock(&outbox->lock);
-    while (!outbox->thread_ended && wait_for_change(outbox, deadline_ns))
+    while (!outbox->thread_ended && wl_condition_wait(&outbox->changed, &outbox->lock, deadline_ns))
         continue;
     outbox->stage = GIVEN_UP;
     pthread_cond_broadcast(&outbox->changed);
     deadline_ns = wl_now_ns() + 2 * WL_OUTBOX_WAIT_NS;
-    while (!outbox->thread_ended && wait_for_change(outbox, deadline_ns))
+    while (!outbox->thread_ended && wl_condition_wait(&outbox->changed, &outbox->lock, deadline_ns))
         continue;
 
     struct wl_telemetry_status status = outbox->status;

@@ -26,9 +26,9 @@ struct wl_sink_ops {
     void (*destroy)(void *sink);
 };
 
-/* Owns `sink` from here on, even if it fails. */
-enum wl_status wl_outbox_start(const struct wl_sink_ops *ops, void *sink, struct wl_outbox **outbox,
-                               struct wl_error *err);
+/* Keeps a copy of the sink, and owns what that holds from here on, even if it fails. */
+enum wl_status wl_outbox_start(const struct wl_sink_ops *ops, void *sink, size_t size,
+                               struct wl_outbox **outbox, struct wl_error *err);
 
 /* Takes a string to free. NULL counts as a dropped message. */
 void wl_outbox_post(struct wl_outbox *outbox, char *text);

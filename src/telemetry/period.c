@@ -14,8 +14,7 @@ static void spread_add(struct wl_spread *spread, int64_t ns)
 {
     const size_t count = spread->moments.count;
     wl_moments_add(&spread->moments, ns, 0);
-    if (!wl_log_histogram_add(&spread->histogram, ns))
-        spread->incomplete = true;
+    spread->incomplete |= !wl_log_histogram_add(&spread->histogram, ns);
     if (count < WL_PERIOD_EXACT) {
         size_t at = count;
         for (; at > 0 && spread->sorted_ns[at - 1] > ns; at--)
@@ -138,21 +137,19 @@ static json_t *build_stats(const struct wl_message *message)
     };
     json_t *stats = json_pack("{s:s, s:s}", "TCName", wl_workload_name(message->workload),
                               "Segment", message->segment);
-    bool failed = stats == NULL;
-    for (size_t i = 0; i < WL_COUNT(counters) && !failed; i++)
-        failed = json_object_set_new(stats, counters[i].key,
-                                     json_integer((json_int_t)counters[i].value)) != 0;
-    for (enum wl_figure figure = 0; figure < WL_FIGURE_COUNT && !failed; figure++)
-        failed = set_figure(stats, figure, &message->period->figures[figure]) != 0;
-    failed = failed || set_stages(stats, message->period->stages) != 0;
+    int failed = 0;
+    for (size_t i = 0; i < WL_COUNT(counters); i++)
+        failed |= json_object_set_new(stats, counters[i].key,
+                                      json_integer((json_int_t)counters[i].value));
+    for (enum wl_figure figure = 0; figure < WL_FIGURE_COUNT; figure++)
+        failed |= set_figure(stats, figure, &message->period->figures[figure]);
+    failed |= set_stages(stats, message->period->stages);
     double percent = 0;
-    if (!failed && wl_counts_wire_percent(counts, &percent))
-        failed = json_object_set_new(stats, "WirePercent", json_real(round(percent * 100) / 100));
-    if (failed) {
+    if (wl_counts_wire_percent(counts, &percent))
+        failed |= json_object_set_new(stats, "WirePercent", json_real(round(percent * 100) / 100));
+    if (failed)
         json_decref(stats);
-        return NULL;
-    }
-    return stats;
+    return failed ? NULL : stats;
 }
 
 char *wl_message_json(const struct wl_message *message)

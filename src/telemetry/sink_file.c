@@ -3,7 +3,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -43,21 +42,15 @@ static enum wl_delivery file_send(void *sink, struct wl_outbox *outbox, const ch
 static void file_destroy(void *sink)
 {
     close(((struct file_sink *)sink)->fd);
-    free(sink);
 }
 
 enum wl_status wl_file_sink_open(const char *path, struct wl_outbox **outbox, struct wl_error *err)
 {
     static const struct wl_sink_ops ops = {.send = file_send, .destroy = file_destroy};
-    struct file_sink *file = calloc(1, sizeof *file);
-    if (file == NULL)
-        return wl_fail(err, WL_ERR_FILE, "no memory for telemetry");
-    file->fd = open(path, O_WRONLY | O_CREAT | O_APPEND | O_NONBLOCK | O_NOCTTY | O_CLOEXEC, 0666);
-    if (file->fd < 0) {
-        wl_error_set(err, "cannot open the log file %s: %s", path,
-                     errno == ENXIO ? "nothing reads from it" : strerror(errno));
-        free(file);
-        return WL_ERR_FILE;
-    }
-    return wl_outbox_start(&ops, file, outbox, err);
+    struct file_sink file = {
+        .fd = open(path, O_WRONLY | O_CREAT | O_APPEND | O_NONBLOCK | O_NOCTTY | O_CLOEXEC, 0666)};
+    if (file.fd < 0)
+        return wl_fail(err, WL_ERR_FILE, "cannot open the log file %s: %s", path,
+                       errno == ENXIO ? "nothing reads from it" : strerror(errno));
+    return wl_outbox_start(&ops, &file, sizeof file, outbox, err);
 }

@@ -165,7 +165,6 @@ static void mqtt_destroy(void *sink)
     mosquitto_destroy(mqtt->client);
     for (size_t i = 0; i < TEXT_COUNT; i++)
         free(mqtt->texts[i]);
-    free(mqtt);
 }
 
 static bool is_mqtt_text(const char *text)
@@ -199,23 +198,18 @@ enum wl_status wl_mqtt_sink_open(const struct wl_mqtt_config *config, struct wl_
     enum wl_status status = check(config, err);
     if (status != WL_OK)
         return status;
-    struct mqtt_sink *mqtt = calloc(1, sizeof *mqtt);
-    if (mqtt == NULL)
-        return wl_fail(err, WL_ERR_FILE, "no memory for telemetry");
-    mqtt->port = config->port;
-    mqtt->qos = config->qos;
-    mqtt->tls = config->tls;
+    struct mqtt_sink mqtt = {.port = config->port, .qos = config->qos, .tls = config->tls};
     const char *const texts[TEXT_COUNT] = {
         [HOST] = config->host,           [TOPIC] = config->topic,       [CA_FILE] = config->ca_file,
         [CERT_FILE] = config->cert_file, [KEY_FILE] = config->key_file, [USER] = config->user,
         [PASSWORD] = config->password,
     };
     for (size_t i = 0; i < TEXT_COUNT; i++) {
-        if (texts[i] != NULL && (mqtt->texts[i] = strdup(texts[i])) == NULL) {
-            mqtt_destroy(mqtt);
+        if (texts[i] != NULL && (mqtt.texts[i] = strdup(texts[i])) == NULL) {
+            mqtt_destroy(&mqtt);
             return wl_fail(err, WL_ERR_FILE, "no memory for telemetry");
         }
     }
     mosquitto_lib_init(); /* never undone: a stuck thread may outlive its owner */
-    return wl_outbox_start(&ops, mqtt, outbox, err);
+    return wl_outbox_start(&ops, &mqtt, sizeof mqtt, outbox, err);
 }

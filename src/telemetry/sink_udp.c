@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <netdb.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -81,7 +80,6 @@ static void udp_destroy(void *sink)
         close(udp->fd);
     if (udp->addresses != NULL)
         freeaddrinfo(udp->addresses);
-    free(udp);
 }
 
 enum wl_status wl_udp_sink_open(const char *host, uint16_t port, struct wl_outbox **outbox,
@@ -89,11 +87,8 @@ enum wl_status wl_udp_sink_open(const char *host, uint16_t port, struct wl_outbo
 {
     static const struct wl_sink_ops ops = {
         .connect = udp_resolve, .send = udp_send, .destroy = udp_destroy};
-    struct udp_sink *udp = calloc(1, sizeof *udp);
-    if (udp == NULL)
-        return wl_fail(err, WL_ERR_FILE, "no memory for telemetry");
-    udp->fd = -1;
-    wl_text_copy(udp->host, sizeof udp->host, host);
-    snprintf(udp->service, sizeof udp->service, "%u", port);
-    return wl_outbox_start(&ops, udp, outbox, err);
+    struct udp_sink udp = {.fd = -1};
+    wl_text_copy(udp.host, sizeof udp.host, host);
+    snprintf(udp.service, sizeof udp.service, "%u", port);
+    return wl_outbox_start(&ops, &udp, sizeof udp, outbox, err);
 }
