@@ -259,16 +259,21 @@ struct effect {
     bool moves_cells;
 };
 
+static int cursor_cell(const struct wl_classifier *classifier)
+{
+    const struct wl_position cursor = wl_screen_cursor(classifier->screen);
+    return cursor.row * classifier->columns + cursor.column;
+}
+
 /* The cursor stood at `here` before it. */
 static struct effect effect_of(const struct wl_classifier *classifier, struct wl_token token,
                                const struct wl_byte *bytes, size_t len, int here)
 {
     const int columns = classifier->columns;
     const int start = here - here % columns;
-    const struct wl_position cursor = wl_screen_cursor(classifier->screen);
-    const int next =
-        cursor.row * columns + cursor.column + wl_screen_wrap_pending(classifier->screen);
-    const bool stayed = cursor.row == here / columns;
+    const int cursor = cursor_cell(classifier);
+    const int next = cursor + wl_screen_wrap_pending(classifier->screen);
+    const bool stayed = cursor / columns == here / columns;
     const char final = (char)bytes[len - 1].value;
     if (token.kind == WL_TOKEN_GLYPH) {
         const int at = token.at.row * columns + token.at.column;
@@ -321,12 +326,6 @@ static int add_up(struct wl_byte *bytes, size_t len, size_t base, struct wl_samp
     sample->style_bytes = counts[WL_USE_STYLE];
     sample->other_bytes = counts[WL_USE_OTHER];
     return drawing;
-}
-
-static int cursor_cell(const struct wl_classifier *classifier)
-{
-    const struct wl_position cursor = wl_screen_cursor(classifier->screen);
-    return cursor.row * classifier->columns + cursor.column;
 }
 
 /* A saving is what a rewrite is shorter by, and no more than the bytes of its class. */

@@ -501,8 +501,6 @@ const struct wl_cell *wl_screen_cells(struct wl_screen *screen)
  * the state, which is found out by trying things on the screen. */
 struct wl_screen_snapshot {
     struct wl_lexer last_glyph;
-    bool held;
-    bool layout_in_doubt;
     size_t len;
     uint8_t bytes[];
 };
@@ -606,6 +604,8 @@ static void put_state(FILE *out, struct wl_screen *screen, struct wl_cell *cells
             (flags & TSM_SCREEN_HIDE_CURSOR) != 0 ? 'l' : 'h',
             (flags & TSM_SCREEN_INVERSE) != 0 ? 'h' : 'l',
             (flags & TSM_SCREEN_INSERT_MODE) != 0 ? 'h' : 'l', newline_mode ? 'h' : 'l');
+    fputs(screen->held ? "\033[?2026h" : "", out);
+    fputs(screen->layout_in_doubt ? "\001" : "", out); /* noise */
 }
 
 struct wl_screen_snapshot *wl_screen_snapshot(struct wl_screen *screen)
@@ -622,8 +622,6 @@ struct wl_screen_snapshot *wl_screen_snapshot(struct wl_screen *screen)
         return NULL;
     }
     snapshot->last_glyph = screen->last_glyph;
-    snapshot->held = screen->held;
-    snapshot->layout_in_doubt = screen->layout_in_doubt;
     put_state(out, screen, cells);
     snapshot->len = (size_t)ftell(out);
     fclose(out);
@@ -638,6 +636,4 @@ void wl_screen_restore(struct wl_screen *screen, const struct wl_screen_snapshot
     wl_screen_clear(screen);
     wl_screen_feed(screen, snapshot->bytes, snapshot->len);
     screen->last_glyph = snapshot->last_glyph;
-    screen->held = snapshot->held;
-    screen->layout_in_doubt = snapshot->layout_in_doubt;
 }

@@ -12,15 +12,11 @@
 
 enum { SPREADSHEET_DIGITS = 15 };
 
-#define COLUMN_HEADING(id, type, member, column, ...) column,
-static const char *const names[COLUMN_COUNT] = {"kind",
-                                                "time_us",
-                                                "segment",
-                                                "stimulus",
-                                                "name",
-                                                "value",
-                                                WL_SAMPLE_FIELDS(COLUMN_HEADING) "stages",
-                                                "row"};
+#define COLUMN_HEADING(id, type, member, column, ...) [COLUMN_##id] = column,
+const char *const wl_session_headings[COLUMN_COUNT] = {
+    [COLUMN_KIND] = "kind",         [COLUMN_TIME] = "time_us", [COLUMN_SEGMENT] = "segment",
+    [COLUMN_STIMULUS] = "stimulus", [COLUMN_NAME] = "name",    [COLUMN_VALUE] = "value",
+    [COLUMN_STAGES] = "stages",     [COLUMN_ROW] = "row",      WL_SAMPLE_FIELDS(COLUMN_HEADING)};
 
 /* A file starts with the columns that people look at. The rest follow as they are declared. */
 static enum column column_at(size_t position)
@@ -30,11 +26,6 @@ static enum column column_at(size_t position)
         COLUMN_STIMULUS, COLUMN_STATUS, COLUMN_RTT,  COLUMN_VISIBLE, COLUMN_SETTLE,
         COLUMN_BYTES,    COLUMN_NAME,   COLUMN_VALUE};
     return position < WL_COUNT(leading) ? leading[position] : (enum column)position;
-}
-
-const char *wl_session_column_name(enum column column)
-{
-    return names[column];
 }
 
 const char *wl_session_word(enum column column, size_t value)
@@ -75,18 +66,14 @@ enum column wl_session_column_of(const char *text, size_t len)
     simplify(heading, sizeof heading, text, len);
     enum column column = 0;
     for (; column < COLUMN_COUNT; column++) {
-        if (heading[0] != names[column][0])
+        if (heading[0] != wl_session_headings[column][0])
             continue;
-        simplify(name, sizeof name, names[column], strlen(names[column]));
+        simplify(name, sizeof name, wl_session_headings[column],
+                 strlen(wl_session_headings[column]));
         if (strcmp(heading, name) == 0)
             break;
     }
     return column;
-}
-
-static char *put_count(char *out, uint64_t value)
-{
-    return out + sprintf(out, "%" PRIu64, value);
 }
 
 static char *put_time(char *out, int64_t ns)
@@ -223,7 +210,7 @@ size_t wl_session_format_header(char *out)
 {
     char *at = out;
     for (size_t i = 0; i < COLUMN_COUNT; i++)
-        at = stpcpy(stpcpy(at, names[column_at(i)]), i < COLUMN_ROW ? "," : "\n");
+        at = stpcpy(stpcpy(at, wl_session_headings[column_at(i)]), i < COLUMN_ROW ? "," : "\n");
     return (size_t)(at - out);
 }
 
@@ -236,7 +223,7 @@ static char *put_field(char *at, enum column column, enum form form, int64_t val
     if (form == FORM_WORD)
         return stpcpy(at, wl_session_word(column, (size_t)value));
     return form == FORM_TIME || form == FORM_OFFSET ? put_time(at, value)
-                                                    : put_count(at, (uint64_t)value);
+                                                    : at + sprintf(at, "%" PRIu64, (uint64_t)value);
 }
 
 #define PUT_FIELD(id, type, member, heading, form, none)                                        \
@@ -267,7 +254,7 @@ static char *put_cell(char *at, enum column column, const struct wl_event *event
         return sample ? at
                       : put_text(at, event->value, event->value_len, raw ? TEXT_RAW : TEXT_PLAIN);
     default:
-        return put_count(at, row);
+        return at + sprintf(at, "%" PRIu64, row);
     }
 }
 

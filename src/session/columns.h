@@ -27,7 +27,7 @@ enum form { FORM_TIME, FORM_OFFSET, FORM_COUNT, FORM_OPTIONAL, FORM_WORD };
 /* The word for a value in the kind column or one of FORM_WORD; NULL past the last value. */
 const char *wl_session_word(enum column column, size_t value);
 
-const char *wl_session_column_name(enum column column);
+extern const char *const wl_session_headings[COLUMN_COUNT];
 
 /* The column that a heading names, whatever its case and punctuation; or COLUMN_COUNT. */
 enum column wl_session_column_of(const char *text, size_t len);

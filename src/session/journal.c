@@ -3,11 +3,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "wirelag/clock.h"
@@ -24,8 +26,7 @@ struct journal {
     pthread_mutex_t lock; /* over everything here and in the outlets, but for their batches */
     pthread_cond_t changed;
     unsigned users; /* the owner, and each outlet */
-    bool keep;
-    bool whole;
+    bool whole;     /* every byte is in memory or in the spool, and is to stay there */
     struct outlet *spool;
     int spool_fd; /* a second descriptor, to read from for as long as any outlet lives */
     size_t limit;
@@ -57,11 +58,6 @@ struct outlet {
     char batch[BATCH_BYTES];
 };
 
-static void wait_until(struct journal *journal, int64_t deadline_ns)
-{
-    wl_condition_wait(&journal->changed, &journal->lock, deadline_ns);
-}
-
 /* Unlocks, and frees the journal after its last user. */
 static void leave(struct journal *journal)
 {
@@ -77,16 +73,33 @@ static void leave(struct journal *journal)
     free(journal);
 }
 
-struct journal *wl_journal_new(size_t memory_bytes, bool keep, int spool_fd)
+/* A file with no name, or -1. /var/tmp comes before /tmp, which is often memory itself. */
+static int open_spool(void)
+{
+    const char *const folders[] = {getenv("TMPDIR"), "/var/tmp", "/tmp"};
+    for (size_t i = 0; i < WL_COUNT(folders); i++) {
+        char path[PATH_MAX];
+        if (folders[i] == NULL || folders[i][0] == '\0' ||
+            snprintf(path, sizeof path, "%s/wirelag-XXXXXX", folders[i]) >= (int)sizeof path)
+            continue;
+        const int fd = mkstemp(path);
+        if (fd >= 0) {
+            unlink(path);
+            fcntl(fd, F_SETFD, FD_CLOEXEC);
+            return fd;
+        }
+    }
+    return -1;
+}
+
+struct journal *wl_journal_new(size_t memory_bytes, bool keep)
 {
     struct journal *journal = malloc(sizeof *journal);
-    if (journal == NULL) {
-        if (spool_fd >= 0)
-            close(spool_fd);
+    if (journal == NULL)
         return NULL;
-    }
-    *journal = (struct journal){
-        .users = 1, .keep = keep, .whole = true, .spool_fd = spool_fd, .limit = memory_bytes};
+    const int spool_fd = keep ? open_spool() : -1;
+    *journal =
+        (struct journal){.users = 1, .whole = keep, .spool_fd = spool_fd, .limit = memory_bytes};
     wl_condition_init(&journal->changed);
     pthread_mutex_init(&journal->lock, NULL);
     const int writing_fd = spool_fd >= 0 ? fcntl(spool_fd, F_DUPFD_CLOEXEC, 0) : -1;
@@ -117,18 +130,16 @@ static bool make_room(struct journal *journal, const struct outlet *current, siz
 {
     const uint64_t in_file = current != NULL ? current->written : 0;
     const uint64_t in_spool = journal->spool != NULL ? journal->spool->written : 0;
-    forget_before(journal, journal->keep && journal->whole ? in_spool : in_file);
+    forget_before(journal, journal->whole ? in_spool : in_file);
     /* A file that is doing well matters more than being able to save a second copy. */
     if (journal->end - journal->base + len > journal->limit && in_file > journal->base &&
         current->loss == NULL) {
         journal->whole = false;
         forget_before(journal, in_file);
     }
-    journal->whole = journal->whole && (journal->keep || journal->base == 0);
 
     const size_t needed = (size_t)(journal->end - journal->base) + len;
-    const size_t roomy = 2 * needed + BATCH_BYTES;
-    const size_t capacity = roomy < journal->limit ? roomy : journal->limit;
+    const size_t capacity = MIN(2 * needed + BATCH_BYTES, journal->limit);
     if (2 * needed > journal->capacity && capacity > journal->capacity) {
         char *bytes = realloc(journal->bytes, capacity);
         if (bytes != NULL) {
@@ -195,7 +206,7 @@ static bool write_some(struct outlet *outlet)
     const uint64_t from = outlet->written;
     const bool in_memory = from >= journal->base;
     const uint64_t available = (in_memory ? journal->end : journal->base) - from;
-    ssize_t count = available < BATCH_BYTES ? (ssize_t)available : BATCH_BYTES;
+    ssize_t count = (ssize_t)MIN(available, BATCH_BYTES);
     if (in_memory)
         memcpy(outlet->batch, journal->bytes + (from - journal->base), (size_t)count);
     const bool must_empty = outlet->must_empty;
@@ -265,7 +276,8 @@ static void *run_outlet(void *context)
             pthread_cond_broadcast(&journal->changed);
         }
         if (!outlet->quit && outlet->drains_asked == asked)
-            wait_until(journal, wl_now_ns() + (failed ? RETRY_EVERY_NS : WRITE_EVERY_NS));
+            wl_condition_wait(&journal->changed, &journal->lock,
+                              wl_now_ns() + (failed ? RETRY_EVERY_NS : WRITE_EVERY_NS));
         if (!failed)
             outlet->moved_ns = wl_now_ns();
     }
@@ -338,7 +350,7 @@ bool wl_outlet_drain(struct outlet *outlet, int64_t deadline_ns, int64_t patienc
             wl_min_ns(deadline_ns, wl_max_ns(start_ns, outlet->moved_ns) + patience_ns);
         if (wl_now_ns() >= until_ns)
             break;
-        wait_until(journal, until_ns);
+        wl_condition_wait(&journal->changed, &journal->lock, until_ns);
     }
     const bool written =
         outlet->written == journal->end && outlet->error == 0 && outlet->loss == NULL;
@@ -357,7 +369,7 @@ void wl_outlet_release(struct outlet *outlet)
     outlet->quit = true;
     pthread_cond_broadcast(&journal->changed);
     while (!outlet->ended && wl_now_ns() < deadline_ns)
-        wait_until(journal, deadline_ns);
+        wl_condition_wait(&journal->changed, &journal->lock, deadline_ns);
     const bool ended = outlet->ended;
     outlet->orphan = !ended;
     pthread_mutex_unlock(&journal->lock);

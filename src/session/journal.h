@@ -9,9 +9,8 @@
 struct journal;
 struct outlet;
 
-/* With `keep`, bytes that leave memory stay readable in a spool file, which the journal then owns;
- * `spool_fd` may be -1. NULL when out of memory. */
-struct journal *wl_journal_new(size_t memory_bytes, bool keep, int spool_fd);
+/* With `keep`, bytes that leave memory stay readable in a spool file. NULL when out of memory. */
+struct journal *wl_journal_new(size_t memory_bytes, bool keep);
 
 /* Release its outlet first. */
 void wl_journal_free(struct journal *journal);

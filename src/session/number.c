@@ -47,9 +47,7 @@ static bool take_apart(struct cell cell, struct parts *parts)
     *parts = (struct parts){0};
     while (skip_spacer(&at, end))
         continue;
-    parts->negative = skip(&at, end, "-") || skip(&at, end, "\u2212");
-    if (!parts->negative)
-        skip(&at, end, "+");
+    parts->negative = !skip(&at, end, "+") && (skip(&at, end, "-") || skip(&at, end, "\u2212"));
     while (at < end && *at != 'e' && *at != 'E') {
         if (isdigit((uint8_t)*at) || *at == '.' || *at == ',')
             parts->body[parts->len++] = *at++;
@@ -62,9 +60,7 @@ static bool take_apart(struct cell cell, struct parts *parts)
         parts->body[--parts->len] = '\0';
     if (at < end) {
         at++;
-        const bool down = skip(&at, end, "-");
-        if (!down)
-            skip(&at, end, "+");
+        const bool down = !skip(&at, end, "+") && skip(&at, end, "-");
         if (at == end)
             return false;
         for (; at < end && isdigit((uint8_t)*at) && parts->exponent < EXPONENT_MAX; at++)

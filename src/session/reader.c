@@ -16,8 +16,7 @@ struct pass {
     struct wl_recording *recording; /* NULL while streaming */
     bool disordered;
     bool has_times;
-    uint64_t warned_through; /* the line that an earlier pass got to */
-    uint64_t repeats;        /* of the sample before */
+    uint64_t repeats; /* of the sample before */
     struct wl_sample previous;
     struct place last_sample;
     struct place last_mark;
@@ -80,9 +79,9 @@ static enum wl_status take_row(void *context, const struct table_row *row, struc
 {
     struct pass *pass = context;
     const struct wl_event *event = &pass->rows.event;
-    bool found = false;
-    const enum wl_status status = wl_rows_read(&pass->rows, row, &found, err);
-    if (!found)
+    const uint64_t count = pass->rows.event_count;
+    const enum wl_status status = wl_rows_read(&pass->rows, row, err);
+    if (pass->rows.event_count == count)
         return status;
     pass->has_times |= event->kind == WL_EVENT_SAMPLE && event->time_ns != 0;
     if (pass->recording != NULL)
@@ -97,18 +96,16 @@ static enum wl_status take_row(void *context, const struct table_row *row, struc
 }
 
 /* Whatever is wrong with the rows is left for the real pass to find. */
-static struct notation survey(struct pass *pass, const struct table_header *header,
-                              const char *text, size_t len)
+static void survey(struct rows *rows, const struct table_header *header, const char *text,
+                   size_t len)
 {
     struct wl_error ignored;
-    const char *name = wl_decoder_name(pass->decoder);
-    wl_rows_start(&pass->rows, name, pass->reader, header->delimiter);
-    struct table *table = wl_table_new(name, header, wl_rows_survey, &pass->rows);
+    struct table *table = wl_table_new(rows->name, header, wl_rows_survey, rows);
     if (table != NULL && wl_table_feed(table, text, len, &ignored) == WL_OK &&
         header->offset + len < HEAD_BYTES)
         wl_table_finish(table, &ignored);
     wl_table_free(table);
-    return pass->rows.notation;
+    rows->width = 0;
 }
 
 static enum wl_status read_body(struct pass *pass, struct table *table, const char *text,
@@ -144,10 +141,11 @@ static enum wl_status read_table(struct pass *pass, const char *head, size_t hea
             name);
     const char *text = head + header.offset;
     const size_t len = head_len - header.offset;
-    const struct notation notation = survey(pass, &header, text, len);
-    wl_rows_start(&pass->rows, name, pass->reader, header.delimiter);
-    pass->rows.notation = notation;
-    pass->rows.quiet_through = pass->warned_through;
+    pass->rows = (struct rows){.name = name,
+                               .reader = pass->reader,
+                               .quiet_through = pass->rows.line,
+                               .notation.mark = header.delimiter == ';' ? ',' : '.'};
+    survey(&pass->rows, &header, text, len);
 
     struct table *table = wl_table_new(name, &header, take_row, pass);
     const enum wl_status status =
@@ -176,7 +174,6 @@ static enum wl_status read_rows(struct pass *pass, const char *path, struct wl_e
         if (!pass->disordered)
             return status;
         pass->reader->restart(pass->reader->sink.context);
-        pass->warned_through = pass->rows.line;
         pass->repeats = 0;
         pass->previous = (struct wl_sample){0};
         wl_decoder_close(pass->decoder);

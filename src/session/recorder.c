@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
@@ -35,35 +34,15 @@ struct wl_recorder {
     struct journal *journal;
     struct file file;
     bool trace;
-    bool keep;
     bool started;
     bool saved_as;
     bool closed;
     uint64_t rows;
-    uint64_t unreported_drops;
+    bool unreported_drops;
     int64_t last_time_ns;
     struct wl_recorder_status status;
     char row[WL_SESSION_ROW_MAX];
 };
-
-/* A file with no name, or -1. /var/tmp comes before /tmp, which is often memory itself. */
-static int open_spool(void)
-{
-    const char *const folders[] = {getenv("TMPDIR"), "/var/tmp", "/tmp"};
-    for (size_t i = 0; i < WL_COUNT(folders); i++) {
-        char path[PATH_MAX];
-        if (folders[i] == NULL || folders[i][0] == '\0' ||
-            snprintf(path, sizeof path, "%s/wirelag-XXXXXX", folders[i]) >= (int)sizeof path)
-            continue;
-        const int fd = mkstemp(path);
-        if (fd >= 0) {
-            unlink(path);
-            fcntl(fd, F_SETFD, FD_CLOEXEC);
-            return fd;
-        }
-    }
-    return -1;
-}
 
 static bool names_file(const char *path, const struct file *file)
 {
@@ -153,18 +132,17 @@ static void report_drops(struct wl_recorder *recorder)
                   recorder->status.dropped_rows);
     const struct wl_event event =
         wl_event_text(WL_EVENT_WARNING, recorder->last_time_ns, "recording", sentence.text);
-    if (append(recorder, &event))
-        recorder->unreported_drops = 0;
+    recorder->unreported_drops = !append(recorder, &event);
 }
 
 static void record(struct wl_recorder *recorder, const struct wl_event *event)
 {
     recorder->last_time_ns = wl_max_ns(recorder->last_time_ns, event->time_ns);
-    if (recorder->unreported_drops > 0)
+    if (recorder->unreported_drops)
         report_drops(recorder);
-    if (recorder->unreported_drops > 0 || !append(recorder, event)) {
+    if (recorder->unreported_drops || !append(recorder, event)) {
         recorder->status.dropped_rows++;
-        recorder->unreported_drops++;
+        recorder->unreported_drops = true;
     }
 }
 
@@ -249,10 +227,8 @@ enum wl_status wl_recorder_open(const struct wl_recorder_setup *setup,
     if (made == NULL)
         return wl_fail(err, WL_ERR_FILE, "out of memory for the session");
     made->trace = setup->trace;
-    made->keep = setup->keep;
-    made->journal =
-        wl_journal_new(setup->memory_bytes > 0 ? setup->memory_bytes : DEFAULT_MEMORY_BYTES,
-                       setup->keep, setup->keep ? open_spool() : -1);
+    made->journal = wl_journal_new(
+        setup->memory_bytes > 0 ? setup->memory_bytes : DEFAULT_MEMORY_BYTES, setup->keep);
 
     const struct wl_phrase version = wl_phrase("%d", WL_SESSION_FORMAT);
     const struct wl_event format = wl_event_text(WL_EVENT_META, 0, "format", version.text);
@@ -296,7 +272,7 @@ enum wl_save_result wl_recorder_save_as(struct wl_recorder *recorder, const char
         wl_recorder_tick(recorder);
         return going ? WL_SAVE_DONE : WL_SAVE_FAILED;
     }
-    if (!recorder->keep || !wl_journal_is_whole(recorder->journal)) {
+    if (!wl_journal_is_whole(recorder->journal)) {
         wl_error_set(err, "the start of the session is only in %s: copy that file instead",
                      recorder->file.path);
         return WL_SAVE_FAILED;
@@ -323,7 +299,7 @@ enum wl_status wl_recorder_close(struct wl_recorder *recorder, struct wl_error *
 {
     struct outlet *outlet = recorder->file.outlet;
     bool written = outlet == NULL || wl_outlet_drain(outlet, WL_NEVER, PATIENCE_NS);
-    if (outlet != NULL && written && recorder->unreported_drops > 0) {
+    if (outlet != NULL && written && recorder->unreported_drops) {
         report_drops(recorder);
         written = wl_outlet_drain(outlet, WL_NEVER, PATIENCE_NS);
     }

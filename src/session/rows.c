@@ -18,15 +18,6 @@ static inline struct cell cell_of(const struct rows *rows, enum column column)
     return index < rows->row->count ? rows->row->cells[index] : (struct cell){"", 0};
 }
 
-void wl_rows_start(struct rows *rows, const char *name, const struct wl_session_reader *reader,
-                   char delimiter)
-{
-    memset(rows, 0, offsetof(struct rows, segment));
-    rows->name = name;
-    rows->reader = reader;
-    rows->notation.mark = delimiter == ';' ? ',' : '.';
-}
-
 /* Each topic is warned of once, and not of a line that an earlier pass has covered. */
 static void warn(struct rows *rows, enum topic topic, const char *after_line)
 {
@@ -46,8 +37,7 @@ static bool refuse(const struct rows *rows, enum column column, const char *caus
     char shown[SHOWN_BYTES_MAX];
     wl_text_printable(shown, sizeof shown, cell.text, cell.len);
     wl_error_set(err, "%s: line %" PRIu64 ": %s \"%s%s\" %s", rows->name, rows->row->line,
-                 wl_session_column_name(column), shown, cell.len >= sizeof shown ? "..." : "",
-                 cause);
+                 wl_session_headings[column], shown, cell.len >= sizeof shown ? "..." : "", cause);
     return false;
 }
 
@@ -278,7 +268,7 @@ static enum wl_status read_header(struct rows *rows, struct wl_error *err)
         if (rows_have(rows, column))
             return wl_fail(err, WL_ERR_FILE,
                            "%s: line %" PRIu64 ": two columns are named %s; rename or remove one",
-                           rows->name, row->line, wl_session_column_name(column));
+                           rows->name, row->line, wl_session_headings[column]);
         rows->index[column] = i;
     }
     if (!rows_have(rows, COLUMN_RTT))
@@ -390,11 +380,10 @@ static bool is_stray(struct rows *rows)
     return true;
 }
 
-/* False for a row to pass over. */
+/* False for a row to pass over. Leaves `*kind` alone where the row names none. */
 static bool read_kind(struct rows *rows, enum wl_event_kind *kind)
 {
     int64_t value = -1;
-    *kind = WL_EVENT_SAMPLE;
     if (!rows_have(rows, COLUMN_KIND))
         return !is_stray(rows);
     const bool known = find_word(rows, COLUMN_KIND, &value);
@@ -412,11 +401,9 @@ static bool read_kind(struct rows *rows, enum wl_event_kind *kind)
     return false;
 }
 
-enum wl_status wl_rows_read(struct rows *rows, const struct table_row *row, bool *found,
-                            struct wl_error *err)
+enum wl_status wl_rows_read(struct rows *rows, const struct table_row *row, struct wl_error *err)
 {
     enum wl_event_kind kind = WL_EVENT_SAMPLE;
-    *found = false;
     rows->line = row->line;
     rows->row = row;
     if (rows->width == 0)
@@ -434,6 +421,5 @@ enum wl_status wl_rows_read(struct rows *rows, const struct table_row *row, bool
     if (check_width(rows, err) != WL_OK || !read_event(rows, kind, err))
         return WL_ERR_FILE;
     rows->event_count++;
-    *found = true;
     return WL_OK;
 }

@@ -24,6 +24,7 @@ struct last_word {
     int64_t value;
 };
 
+/* Start with all but `name`, `reader`, `quiet_through` and the usual decimal mark zeroed. */
 struct rows {
     const char *name;
     const struct wl_session_reader *reader; /* for its warnings */
@@ -47,9 +48,6 @@ struct rows {
     char value[WL_SESSION_FIELD_MAX + 1];
 };
 
-void wl_rows_start(struct rows *rows, const char *name, const struct wl_session_reader *reader,
-                   char delimiter);
-
 static inline bool rows_have(const struct rows *rows, enum column column)
 {
     return rows->index[column] != SIZE_MAX;
@@ -58,6 +56,5 @@ static inline bool rows_have(const struct rows *rows, enum column column)
 /* A table_row_fn that only learns the header and the decimal mark. */
 enum wl_status wl_rows_survey(void *context, const struct table_row *row, struct wl_error *err);
 
-/* Sets `*found` if the row held an event, which is then in `rows` with its place. */
-enum wl_status wl_rows_read(struct rows *rows, const struct table_row *row, bool *found,
-                            struct wl_error *err);
+/* If the row holds an event, `event_count` goes up, and `event` and `place` are set. */
+enum wl_status wl_rows_read(struct rows *rows, const struct table_row *row, struct wl_error *err);

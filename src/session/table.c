@@ -88,8 +88,7 @@ bool wl_table_find_header(const char *text, size_t len, struct table_header *hea
 
 bool wl_session_sniff(const char *text, size_t len)
 {
-    struct table_header header;
-    return wl_table_find_header(text, len, &header);
+    return wl_table_find_header(text, len, &(struct table_header){0});
 }
 
 struct table *wl_table_new(const char *name, const struct table_header *header, table_row_fn *take,
