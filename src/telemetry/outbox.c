@@ -59,7 +59,7 @@ static bool tend(struct wl_outbox *outbox, wl_sink_call *call)
 {
     struct wl_error err = {""};
     pthread_mutex_unlock(&outbox->lock);
-    const bool worked = call == NULL || call(outbox->sink, outbox, &err);
+    const bool worked = call == NULL || call(outbox->sink, &err);
     pthread_mutex_lock(&outbox->lock);
     note_result(outbox, worked, &err);
     return worked;
@@ -78,7 +78,7 @@ static bool send_one(struct wl_outbox *outbox)
         outbox->current = pop(outbox);
     char *text = outbox->current;
     pthread_mutex_unlock(&outbox->lock);
-    enum wl_delivery delivery = outbox->ops->send(outbox->sink, outbox, text, &err);
+    enum wl_delivery delivery = outbox->ops->send(outbox->sink, text, &err);
     pthread_mutex_lock(&outbox->lock);
     note_result(outbox, delivery == WL_DELIVERED, &err);
     if (delivery == WL_DISCONNECTED)
@@ -189,8 +189,9 @@ struct wl_telemetry_status wl_outbox_status(struct wl_outbox *outbox)
     return status;
 }
 
-bool wl_outbox_wanted(struct wl_outbox *outbox)
+bool wl_outbox_wanted(void *sink)
 {
+    struct wl_outbox *outbox = (void *)((char *)sink - offsetof(struct wl_outbox, sink));
     pthread_mutex_lock(&outbox->lock);
     bool wanted = outbox->stage < GIVEN_UP;
     pthread_mutex_unlock(&outbox->lock);

@@ -15,14 +15,13 @@ enum wl_delivery {
     WL_DISCONNECTED,  /* connect again, then send it again */
 };
 
-typedef bool wl_sink_call(void *sink, struct wl_outbox *outbox, struct wl_error *err);
+typedef bool wl_sink_call(void *sink, struct wl_error *err);
 
 /* All run on the outbox's thread, and set `err` when they fail. */
 struct wl_sink_ops {
     wl_sink_call *connect;    /* may be NULL */
     wl_sink_call *keep_alive; /* twice a second; may be NULL */
-    enum wl_delivery (*send)(void *sink, struct wl_outbox *outbox, const char *text,
-                             struct wl_error *err);
+    enum wl_delivery (*send)(void *sink, const char *text, struct wl_error *err);
     void (*destroy)(void *sink);
 };
 
@@ -43,8 +42,8 @@ void wl_outbox_close(struct wl_outbox *outbox);
  * thread that is stuck in the kernel or the resolver is left to clean up after itself. */
 struct wl_telemetry_status wl_outbox_end(struct wl_outbox *outbox, int64_t deadline_ns);
 
-/* For a sink that waits: false once the owner has given up. */
-bool wl_outbox_wanted(struct wl_outbox *outbox);
+/* For a sink that waits, as its calls get it: false once the owner has given up. */
+bool wl_outbox_wanted(void *sink);
 
 /* The three kinds of sink. Opening one checks what can be checked without the network. */
 enum wl_status wl_file_sink_open(const char *path, struct wl_outbox **outbox, struct wl_error *err);

@@ -11,7 +11,7 @@ struct file_sink {
     bool mid_line; /* a failed write left part of a line behind */
 };
 
-static bool write_text(struct file_sink *file, struct wl_outbox *outbox, const char *text)
+static bool write_text(struct file_sink *file, const char *text)
 {
     for (size_t len = strlen(text); len > 0;) {
         ssize_t written = write(file->fd, text, len);
@@ -19,7 +19,7 @@ static bool write_text(struct file_sink *file, struct wl_outbox *outbox, const c
             text += written;
             len -= (size_t)written;
             file->mid_line = len > 0;
-        } else if (written < 0 && errno == EAGAIN && wl_outbox_wanted(outbox)) {
+        } else if (written < 0 && errno == EAGAIN && wl_outbox_wanted(file)) {
             struct pollfd room = {.fd = file->fd, .events = POLLOUT};
             wl_poll_until(&room, 1, wl_now_ns() + WL_OUTBOX_WAIT_NS);
         } else {
@@ -29,14 +29,13 @@ static bool write_text(struct file_sink *file, struct wl_outbox *outbox, const c
     return true;
 }
 
-static enum wl_delivery file_send(void *sink, struct wl_outbox *outbox, const char *text,
-                                  struct wl_error *err)
+static enum wl_delivery file_send(void *sink, const char *text, struct wl_error *err)
 {
     struct file_sink *file = sink;
-    if ((!file->mid_line || write_text(file, outbox, "\n")) && write_text(file, outbox, text))
+    if ((!file->mid_line || write_text(file, "\n")) && write_text(file, text))
         return WL_DELIVERED;
     wl_error_set(err, "%s", strerror(errno));
-    return wl_outbox_wanted(outbox) ? WL_UNDELIVERABLE : WL_DISCONNECTED;
+    return wl_outbox_wanted(file) ? WL_UNDELIVERABLE : WL_DISCONNECTED;
 }
 
 static void file_destroy(void *sink)

@@ -15,13 +15,11 @@
 #define ANSWER_TIMEOUT_NS (15 * WL_S)
 #define MQTT_TEXT_MAX_BYTES 65535
 
-enum text { HOST, TOPIC, CA_FILE, CERT_FILE, KEY_FILE, USER, PASSWORD, TEXT_COUNT };
+enum { TEXT_COUNT = 7 };
 
 struct mqtt_sink {
-    char *texts[TEXT_COUNT]; /* NULL where not given */
-    uint16_t port;
-    int qos;
-    bool tls;
+    struct wl_mqtt_config config;
+    char *texts[TEXT_COUNT]; /* the copies that it points to */
 
     struct mosquitto *client;
     bool answered;    /* the broker has acknowledged the last thing sent */
@@ -51,7 +49,7 @@ static void on_log(struct mosquitto *client, void *sink, int level, const char *
     if (level != MOSQ_LOG_ERR || mqtt->detail[0] != '\0')
         return;
     const char *last_part = strrchr(text, ':'); /* what comes before is codes and library names */
-    wl_text_append(mqtt->detail, sizeof mqtt->detail, "%s%s", mqtt->tls ? "TLS: " : "",
+    wl_text_append(mqtt->detail, sizeof mqtt->detail, "%s%s", mqtt->config.tls ? "TLS: " : "",
                    last_part != NULL ? last_part + strspn(last_part, ": ") : text);
 }
 
@@ -70,7 +68,7 @@ static bool succeeded(const struct mqtt_sink *mqtt, int code, struct wl_error *e
     if (code == MOSQ_ERR_SUCCESS)
         return true;
     if (code == MOSQ_ERR_EAI)
-        wl_error_set(err, "cannot find %s", mqtt->texts[HOST]);
+        wl_error_set(err, "cannot find %s", mqtt->config.host);
     else if (mqtt->refusal != 0)
         wl_error_set(err, "%s", mosquitto_connack_string(mqtt->refusal));
     else
@@ -78,11 +76,11 @@ static bool succeeded(const struct mqtt_sink *mqtt, int code, struct wl_error *e
     return false;
 }
 
-static bool await_answer(struct mqtt_sink *mqtt, struct wl_outbox *outbox, struct wl_error *err)
+static bool await_answer(struct mqtt_sink *mqtt, struct wl_error *err)
 {
     int64_t deadline_ns = wl_now_ns() + ANSWER_TIMEOUT_NS;
     while (!mqtt->answered) {
-        if (wl_now_ns() > deadline_ns || !wl_outbox_wanted(outbox)) {
+        if (wl_now_ns() > deadline_ns || !wl_outbox_wanted(mqtt)) {
             wl_error_set(err, "the broker does not answer");
             return false;
         }
@@ -95,18 +93,18 @@ static bool await_answer(struct mqtt_sink *mqtt, struct wl_outbox *outbox, struc
 
 static int set_tls(const struct mqtt_sink *mqtt)
 {
-    const char *ca_file = mqtt->texts[CA_FILE];
+    const char *ca_file = mqtt->config.ca_file;
     int code = MOSQ_ERR_SUCCESS;
     if (ca_file == NULL)
         code = mosquitto_int_option(mqtt->client, MOSQ_OPT_TLS_USE_OS_CERTS, 1);
     /* The library takes no client certificate without also being told of some authority. */
     if (code == MOSQ_ERR_SUCCESS)
         code = mosquitto_tls_set(mqtt->client, ca_file, ca_file == NULL ? "/etc/ssl/certs" : NULL,
-                                 mqtt->texts[CERT_FILE], mqtt->texts[KEY_FILE], no_passphrase);
+                                 mqtt->config.cert_file, mqtt->config.key_file, no_passphrase);
     return code;
 }
 
-static bool mqtt_connect(void *sink, struct wl_outbox *outbox, struct wl_error *err)
+static bool mqtt_connect(void *sink, struct wl_error *err)
 {
     struct mqtt_sink *mqtt = sink;
     mosquitto_destroy(mqtt->client);
@@ -121,40 +119,37 @@ static bool mqtt_connect(void *sink, struct wl_outbox *outbox, struct wl_error *
     mosquitto_log_callback_set(mqtt->client, on_log);
 
     /* The blocking connect, because only it tries each of a name's addresses. */
-    int code = mosquitto_username_pw_set(mqtt->client, mqtt->texts[USER], mqtt->texts[PASSWORD]);
-    if (code == MOSQ_ERR_SUCCESS && mqtt->tls)
+    int code = mosquitto_username_pw_set(mqtt->client, mqtt->config.user, mqtt->config.password);
+    if (code == MOSQ_ERR_SUCCESS && mqtt->config.tls)
         code = set_tls(mqtt);
     if (code == MOSQ_ERR_SUCCESS)
-        code = mosquitto_connect(mqtt->client, mqtt->texts[HOST], mqtt->port, KEEP_ALIVE_S);
+        code = mosquitto_connect(mqtt->client, mqtt->config.host, mqtt->config.port, KEEP_ALIVE_S);
     if (!succeeded(mqtt, code, err))
         return false;
     fcntl(mosquitto_socket(mqtt->client), F_SETFD, FD_CLOEXEC);
-    if (await_answer(mqtt, outbox, err))
+    if (await_answer(mqtt, err))
         return true;
-    if (!mqtt->tls && mqtt->refusal == 0 && mosquitto_socket(mqtt->client) < 0)
+    if (!mqtt->config.tls && mqtt->refusal == 0 && mosquitto_socket(mqtt->client) < 0)
         wl_error_set(err, "the broker hung up; does it expect TLS?");
     return false;
 }
 
-static bool mqtt_keep_alive(void *sink, struct wl_outbox *outbox, struct wl_error *err)
+static bool mqtt_keep_alive(void *sink, struct wl_error *err)
 {
-    (void)outbox;
     struct mqtt_sink *mqtt = sink;
     return succeeded(mqtt, mosquitto_loop(mqtt->client, 0, 1), err);
 }
 
-static enum wl_delivery mqtt_send(void *sink, struct wl_outbox *outbox, const char *text,
-                                  struct wl_error *err)
+static enum wl_delivery mqtt_send(void *sink, const char *text, struct wl_error *err)
 {
     struct mqtt_sink *mqtt = sink;
     /* At QoS 0 a write to a broker that has gone would pass for a delivery. */
-    if (!mqtt_keep_alive(mqtt, outbox, err))
+    if (!mqtt_keep_alive(mqtt, err))
         return WL_DISCONNECTED;
     mqtt->answered = false;
-    int code = mosquitto_publish(mqtt->client, NULL, mqtt->texts[TOPIC], (int)strlen(text), text,
-                                 mqtt->qos, false);
-    return succeeded(mqtt, code, err) && await_answer(mqtt, outbox, err) ? WL_DELIVERED
-                                                                         : WL_DISCONNECTED;
+    int code = mosquitto_publish(mqtt->client, NULL, mqtt->config.topic, (int)strlen(text), text,
+                                 mqtt->config.qos, false);
+    return succeeded(mqtt, code, err) && await_answer(mqtt, err) ? WL_DELIVERED : WL_DISCONNECTED;
 }
 
 static void mqtt_destroy(void *sink)
@@ -198,14 +193,13 @@ enum wl_status wl_mqtt_sink_open(const struct wl_mqtt_config *config, struct wl_
     enum wl_status status = check(config, err);
     if (status != WL_OK)
         return status;
-    struct mqtt_sink mqtt = {.port = config->port, .qos = config->qos, .tls = config->tls};
-    const char *const texts[TEXT_COUNT] = {
-        [HOST] = config->host,           [TOPIC] = config->topic,       [CA_FILE] = config->ca_file,
-        [CERT_FILE] = config->cert_file, [KEY_FILE] = config->key_file, [USER] = config->user,
-        [PASSWORD] = config->password,
-    };
+    struct mqtt_sink mqtt = {.config = *config};
+    struct wl_mqtt_config *own = &mqtt.config;
+    const char **const texts[TEXT_COUNT] = {&own->host,      &own->topic,    &own->ca_file,
+                                            &own->cert_file, &own->key_file, &own->user,
+                                            &own->password};
     for (size_t i = 0; i < TEXT_COUNT; i++) {
-        if (texts[i] != NULL && (mqtt.texts[i] = strdup(texts[i])) == NULL) {
+        if (*texts[i] != NULL && (*texts[i] = mqtt.texts[i] = strdup(*texts[i])) == NULL) {
             mqtt_destroy(&mqtt);
             return wl_fail(err, WL_ERR_FILE, "no memory for telemetry");
         }

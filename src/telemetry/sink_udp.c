@@ -18,9 +18,8 @@ struct udp_sink {
     int fd;                         /* connected to it, so that refusals are reported; or -1 */
 };
 
-static bool udp_resolve(void *sink, struct wl_outbox *outbox, struct wl_error *err)
+static bool udp_resolve(void *sink, struct wl_error *err)
 {
-    (void)outbox;
     struct udp_sink *udp = sink;
     const struct addrinfo hints = {.ai_socktype = SOCK_DGRAM, .ai_flags = AI_NUMERICSERV};
     if (udp->addresses != NULL)
@@ -52,10 +51,8 @@ static int send_datagram(struct udp_sink *udp, const char *text)
 }
 
 /* A name such as localhost has several addresses, and the listener may be at any of them. */
-static enum wl_delivery udp_send(void *sink, struct wl_outbox *outbox, const char *text,
-                                 struct wl_error *err)
+static enum wl_delivery udp_send(void *sink, const char *text, struct wl_error *err)
 {
-    (void)outbox;
     struct udp_sink *udp = sink;
     const struct addrinfo *first = udp->address;
     int cause = 0;

@@ -92,20 +92,15 @@ static void enter_segment(struct wl_telemetry *telemetry, const char *label)
     wl_text_copy(telemetry->segment, sizeof telemetry->segment, segment);
 }
 
-static void add_sample(struct wl_telemetry *telemetry, const struct wl_event *event)
-{
-    struct traffic_class *class = &telemetry->classes[event->sample.workload];
-    enter_segment(telemetry, event->segment);
-    class->seen = telemetry->has_samples = true;
-    wl_period_add(&class->interval, event, telemetry->budget_ns);
-    wl_period_add(&class->total, event, telemetry->budget_ns);
-}
-
 void wl_telemetry_add(struct wl_telemetry *telemetry, const struct wl_event *event)
 {
     enum wl_workload workload;
     if (event->kind == WL_EVENT_SAMPLE) {
-        add_sample(telemetry, event);
+        struct traffic_class *class = &telemetry->classes[event->sample.workload];
+        enter_segment(telemetry, event->segment);
+        class->seen = telemetry->has_samples = true;
+        wl_period_add(&class->interval, event, telemetry->budget_ns);
+        wl_period_add(&class->total, event, telemetry->budget_ns);
     } else if (event->kind == WL_EVENT_MARK) {
         enter_segment(telemetry, event->segment);
     } else if (event->kind == WL_EVENT_LINK) {
