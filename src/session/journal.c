@@ -46,10 +46,8 @@ struct outlet {
     bool ended;
     bool orphan;
     bool caught_up;
-    const char *loss; /* what has happened to the bytes written, or NULL */
-    int error;
+    struct outlet_status status; /* but for `stalled` and `behind`, which are worked out */
     uint64_t written;
-    uint64_t samples;
     int64_t moved_ns; /* when it was last not behind, or last wrote something */
     unsigned drains_asked;
     unsigned drains_done;
@@ -133,7 +131,7 @@ static bool make_room(struct journal *journal, const struct outlet *current, siz
     forget_before(journal, journal->whole ? in_spool : in_file);
     /* A file that is doing well matters more than being able to save a second copy. */
     if (journal->end - journal->base + len > journal->limit && in_file > journal->base &&
-        current->loss == NULL) {
+        current->status.loss == NULL) {
         journal->whole = false;
         forget_before(journal, in_file);
     }
@@ -224,12 +222,12 @@ static bool write_some(struct outlet *outlet)
     outlet->must_empty = must_empty && !ready;
     if (count > 0) {
         outlet->written += (uint64_t)count;
-        outlet->samples += samples;
+        outlet->status.samples += samples;
         outlet->moved_ns = wl_now_ns();
     }
     /* A nearly full disk takes part of each try: it is well again only once it has taken all. */
     if (error != 0 || outlet->written == journal->end)
-        outlet->error = error;
+        outlet->status.error = error;
     return error == 0;
 }
 
@@ -240,7 +238,7 @@ static void synchronise(struct outlet *outlet)
     const int error = fsync(outlet->fd) == 0 ? 0 : errno;
     pthread_mutex_lock(&outlet->journal->lock);
     if (error == ENOSPC || error == EDQUOT || error == EIO)
-        outlet->error = error;
+        outlet->status.error = error;
 }
 
 /* Writing to a deleted or emptied file succeeds. Files are appended to, so one that was cut stays
@@ -252,9 +250,9 @@ static void notice_loss(struct outlet *outlet)
     const bool regular = fstat(outlet->fd, &file) == 0 && S_ISREG(file.st_mode);
     pthread_mutex_lock(&outlet->journal->lock);
     if (regular && file.st_nlink == 0)
-        outlet->loss = "deleted";
+        outlet->status.loss = "deleted";
     else if (regular && (uint64_t)file.st_size < outlet->written)
-        outlet->loss = "emptied or cut";
+        outlet->status.loss = "emptied or cut";
 }
 
 static void *run_outlet(void *context)
@@ -326,13 +324,9 @@ struct outlet_status wl_outlet_status(struct outlet *outlet)
 {
     pthread_mutex_lock(&outlet->journal->lock);
     const bool pending = !outlet->held && outlet->written < outlet->journal->end;
-    const struct outlet_status status = {
-        .loss = outlet->loss,
-        .error = outlet->error,
-        .stalled = pending && wl_now_ns() - outlet->moved_ns > STALL_NS,
-        .behind = pending && !outlet->caught_up,
-        .samples = outlet->samples,
-    };
+    struct outlet_status status = outlet->status;
+    status.stalled = pending && wl_now_ns() - outlet->moved_ns > STALL_NS;
+    status.behind = pending && !outlet->caught_up;
     pthread_mutex_unlock(&outlet->journal->lock);
     return status;
 }
@@ -353,7 +347,7 @@ bool wl_outlet_drain(struct outlet *outlet, int64_t deadline_ns, int64_t patienc
         wl_condition_wait(&journal->changed, &journal->lock, until_ns);
     }
     const bool written =
-        outlet->written == journal->end && outlet->error == 0 && outlet->loss == NULL;
+        outlet->written == journal->end && outlet->status.error == 0 && outlet->status.loss == NULL;
     pthread_mutex_unlock(&journal->lock);
     return written;
 }

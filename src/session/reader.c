@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "recording.h"
+#include "rows.h"
 #include "wirelag/decode.h"
 
 /* The head is searched for the header and the decimal mark. */
@@ -154,8 +154,11 @@ static enum wl_status read_table(struct pass *pass, const char *head, size_t hea
     return status;
 }
 
-static enum wl_status run_pass(struct pass *pass, struct wl_error *err)
+/* Unless it `streams`, the events go into a recording. */
+static enum wl_status run_pass(struct pass *pass, bool streams, struct wl_error *err)
 {
+    if (!streams && (pass->recording = wl_recording_new()) == NULL)
+        return out_of_memory(wl_decoder_name(pass->decoder), err);
     char *head = NULL;
     size_t head_len = 0;
     enum wl_status status = wl_decoder_read(pass->decoder, HEAD_BYTES, &head, &head_len, err);
@@ -169,21 +172,15 @@ static enum wl_status run_pass(struct pass *pass, struct wl_error *err)
  * been sorted. Otherwise it loads them first. */
 static enum wl_status read_rows(struct pass *pass, const char *path, struct wl_error *err)
 {
-    if (path != NULL) {
-        const enum wl_status status = run_pass(pass, err);
-        if (!pass->disordered)
-            return status;
-        pass->reader->restart(pass->reader->sink.context);
-        pass->repeats = 0;
-        pass->previous = (struct wl_sample){0};
-        wl_decoder_close(pass->decoder);
-        if (wl_decoder_open(path, &pass->decoder, err) != WL_OK)
-            return WL_ERR_FILE;
-    }
-    pass->recording = wl_recording_new();
-    if (pass->recording == NULL)
-        return out_of_memory(wl_decoder_name(pass->decoder), err);
-    return run_pass(pass, err);
+    const enum wl_status status = run_pass(pass, path != NULL, err);
+    if (!pass->disordered)
+        return status;
+    pass->reader->restart(pass->reader->sink.context);
+    pass->repeats = 0;
+    pass->previous = (struct wl_sample){0};
+    wl_decoder_close(pass->decoder);
+    return wl_decoder_open(path, &pass->decoder, err) == WL_OK ? run_pass(pass, false, err)
+                                                               : WL_ERR_FILE;
 }
 
 /* Closes the decoder. With `kept`, the events go there in place of the reader's sink. */

@@ -1,5 +1,5 @@
 /* A session in memory. Each event is packed into a few dozen bytes, and an index finds it. */
-#include "recording.h"
+#include "rows.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -62,20 +62,16 @@ static uint64_t unpack(const uint8_t **at)
     }
 }
 
-/* WL_NO_TIME becomes 0. In any other value the lowest bit is the sign. */
+/* Zigzag, so the lowest bit is the sign; and then one more, which wraps WL_NO_TIME round to 0. */
 static uint8_t *pack_signed(uint8_t *at, int64_t value)
 {
-    if (value == WL_NO_TIME)
-        return pack(at, 0);
-    return pack(at, value < 0 ? (uint64_t)-value * 2 : (uint64_t)value * 2 + 1);
+    return pack(at, (value < 0 ? ~((uint64_t)value * 2) : (uint64_t)value * 2) + 1);
 }
 
 static int64_t unpack_signed(const uint8_t **at)
 {
-    const uint64_t value = unpack(at);
-    if (value == 0)
-        return WL_NO_TIME;
-    return value % 2 == 1 ? (int64_t)(value / 2) : -(int64_t)(value / 2);
+    const uint64_t value = unpack(at) - 1;
+    return value % 2 == 0 ? (int64_t)(value / 2) : -(int64_t)(value / 2) - 1;
 }
 
 static uint8_t *pack_text(uint8_t *at, const char *text, size_t len)
@@ -97,25 +93,15 @@ static const char *unpack_text(const uint8_t **at, size_t *len)
 #define PACK(id, type, member, ...) at = pack_signed(at, (int64_t)event->sample.member);
 #define UNPACK(id, type, member, ...) event->sample.member = (type)unpack_signed(&at);
 
-static bool reserve(struct wl_recording *recording, size_t bytes)
+/* The array with room for `needed` items. If there is none, it is as it was, and so is `*capacity`.
+ */
+static void *grow(void *items, size_t *capacity, size_t needed, size_t item_bytes)
 {
-    if (recording->capacity - recording->used < bytes) {
-        const size_t capacity = recording->capacity * 2 + bytes + FIRST_CAPACITY;
-        uint8_t *grown = realloc(recording->bytes, capacity);
-        if (grown == NULL)
-            return false;
-        recording->bytes = grown;
-        recording->capacity = capacity;
-    }
-    if (recording->count == recording->entry_capacity) {
-        const size_t capacity = recording->entry_capacity * 2 + FIRST_CAPACITY;
-        struct entry *grown = realloc(recording->entries, capacity * sizeof *grown);
-        if (grown == NULL)
-            return false;
-        recording->entries = grown;
-        recording->entry_capacity = capacity;
-    }
-    return true;
+    if (needed <= *capacity)
+        return items;
+    void *grown = reallocarray(items, 2 * needed + FIRST_CAPACITY, item_bytes);
+    *capacity = grown != NULL ? 2 * needed + FIRST_CAPACITY : *capacity;
+    return grown != NULL ? grown : items;
 }
 
 /* How far before `at` the label is kept, or 0 if it is written out at `at`. */
@@ -136,8 +122,12 @@ bool wl_recording_add(struct wl_recording *recording, const struct wl_event *eve
                       struct place place)
 {
     const size_t name_len = strlen(event->name);
-    if (!reserve(recording,
-                 NUMBERS_BYTES_MAX + strlen(event->segment) + name_len + event->value_len))
+    const size_t end =
+        recording->used + NUMBERS_BYTES_MAX + strlen(event->segment) + name_len + event->value_len;
+    recording->bytes = grow(recording->bytes, &recording->capacity, end, 1);
+    recording->entries = grow(recording->entries, &recording->entry_capacity, recording->count + 1,
+                              sizeof(struct entry));
+    if (end > recording->capacity || recording->count == recording->entry_capacity)
         return false;
     recording->disordered |= recording->count > 0 && place_before(place, recording->last_place);
     recording->last_place = place;

@@ -58,3 +58,14 @@ enum wl_status wl_rows_survey(void *context, const struct table_row *row, struct
 
 /* If the row holds an event, `event_count` goes up, and `event` and `place` are set. */
 enum wl_status wl_rows_read(struct rows *rows, const struct table_row *row, struct wl_error *err);
+
+/* ---- How the reader fills a recording ---- */
+
+struct wl_recording *wl_recording_new(void); /* NULL when out of memory, as false is below */
+bool wl_recording_add(struct wl_recording *recording, const struct wl_event *event,
+                      struct place place);
+
+/* Both put the events in order of place, after which none may be added. The first gives them all to
+ * the sink and leaves the recording empty. The second lets them be found by time and by sample. */
+void wl_recording_drain(struct wl_recording *recording, struct wl_sink sink);
+bool wl_recording_index(struct wl_recording *recording, bool has_times);
