@@ -164,12 +164,10 @@ bool wl_journal_append(struct journal *journal, const struct outlet *current, co
     return fits;
 }
 
-bool wl_journal_is_whole(struct journal *journal)
+/* Only the owner's thread touches this, so it needs no lock. */
+bool wl_journal_is_whole(const struct journal *journal)
 {
-    pthread_mutex_lock(&journal->lock);
-    const bool whole = journal->whole;
-    pthread_mutex_unlock(&journal->lock);
-    return whole;
+    return journal->whole;
 }
 
 /* Rows hold no line breaks of their own, and only a sample's starts with an s. */

@@ -20,7 +20,7 @@ bool wl_journal_append(struct journal *journal, const struct outlet *current, co
                        size_t len);
 
 /* Whether a new outlet could still be given everything. */
-bool wl_journal_is_whole(struct journal *journal);
+bool wl_journal_is_whole(const struct journal *journal);
 
 /* Copies the journal to `fd`, which it then owns, from the first byte. An outlet that `replaces`
  * leaves the file alone until wl_outlet_proceed, and then empties it first. NULL with errno set if

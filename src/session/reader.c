@@ -16,7 +16,8 @@ struct pass {
     struct wl_recording *recording; /* NULL while streaming */
     bool disordered;
     bool has_times;
-    uint64_t repeats; /* of the sample before */
+    uint64_t reported; /* as progress, in bytes */
+    uint64_t repeats;  /* of the sample before */
     struct wl_sample previous;
     struct place last_sample;
     struct place last_mark;
@@ -95,34 +96,17 @@ static enum wl_status take_row(void *context, const struct table_row *row, struc
     return WL_OK;
 }
 
-/* Whatever is wrong with the rows is left for the real pass to find. */
-static void survey(struct rows *rows, const struct table_header *header, const char *text,
-                   size_t len)
+static enum wl_status read_more(void *context, const char **text, size_t *len, struct wl_error *err)
 {
-    struct wl_error ignored;
-    struct table *table = wl_table_new(rows->name, header, wl_rows_survey, rows);
-    if (table != NULL && wl_table_feed(table, text, len, &ignored) == WL_OK &&
-        header->offset + len < HEAD_BYTES)
-        wl_table_finish(table, &ignored);
-    wl_table_free(table);
-    rows->width = 0;
-}
-
-static enum wl_status read_body(struct pass *pass, struct table *table, const char *text,
-                                size_t len, struct wl_error *err)
-{
+    struct pass *pass = context;
     const struct wl_session_reader *reader = pass->reader;
-    for (uint64_t reported = 0; len > 0;) {
-        if (wl_table_feed(table, text, len, err) != WL_OK ||
-            wl_decoder_next(pass->decoder, &text, &len, err) != WL_OK)
-            return WL_ERR_FILE;
-        const uint64_t done = wl_decoder_bytes_read(pass->decoder);
-        if (reader->progress != NULL && done - reported >= PROGRESS_BYTES) {
-            reader->progress(reader->sink.context, done, wl_decoder_size(pass->decoder));
-            reported = done;
-        }
+    const enum wl_status status = wl_decoder_next(pass->decoder, text, len, err);
+    const uint64_t done = wl_decoder_bytes_read(pass->decoder);
+    if (status == WL_OK && reader->progress != NULL && done - pass->reported >= PROGRESS_BYTES) {
+        reader->progress(reader->sink.context, done, wl_decoder_size(pass->decoder));
+        pass->reported = done;
     }
-    return wl_table_finish(table, err);
+    return status;
 }
 
 static enum wl_status read_table(struct pass *pass, const char *head, size_t head_len,
@@ -139,19 +123,15 @@ static enum wl_status read_table(struct pass *pass, const char *head, size_t hea
                 ? WL_NOT_TEXT
                 : "%s is not a session: no header with an rtt_us column in its first 100 lines",
             name);
-    const char *text = head + header.offset;
-    const size_t len = head_len - header.offset;
+    header.ends = head_len < HEAD_BYTES;
     pass->rows = (struct rows){.name = name,
                                .reader = pass->reader,
                                .quiet_through = pass->rows.line,
                                .notation.mark = header.delimiter == ';' ? ',' : '.'};
-    survey(&pass->rows, &header, text, len);
-
-    struct table *table = wl_table_new(name, &header, take_row, pass);
-    const enum wl_status status =
-        table != NULL ? read_body(pass, table, text, len, err) : out_of_memory(name, err);
-    wl_table_free(table);
-    return status;
+    /* Whatever is wrong with the rows is left for the real pass to find. */
+    wl_table_read(name, &header, NULL, wl_rows_survey, &pass->rows, &(struct wl_error){""});
+    pass->rows.width = 0;
+    return wl_table_read(name, &header, read_more, take_row, pass, err);
 }
 
 /* Unless it `streams`, the events go into a recording. */
@@ -176,7 +156,7 @@ static enum wl_status read_rows(struct pass *pass, const char *path, struct wl_e
     if (!pass->disordered)
         return status;
     pass->reader->restart(pass->reader->sink.context);
-    pass->repeats = 0;
+    pass->repeats = pass->reported = 0;
     pass->previous = (struct wl_sample){0};
     wl_decoder_close(pass->decoder);
     return wl_decoder_open(path, &pass->decoder, err) == WL_OK ? run_pass(pass, false, err)

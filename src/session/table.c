@@ -78,7 +78,8 @@ bool wl_table_find_header(const char *text, size_t len, struct table_header *hea
         for (size_t i = 0; i < WL_COUNT(delimiters); i++) {
             const size_t score = header_score(text + start, end - start, delimiters[i]);
             if (score > best)
-                *header = (struct table_header){start, line, delimiters[i]};
+                *header =
+                    (struct table_header){{text + start, len - start}, line, delimiters[i], false};
             best = score > best ? score : best;
         }
         start = end + (end + 1 < len && text[end] == '\r' && text[end + 1] == '\n' ? 2 : 1);
@@ -89,27 +90,6 @@ bool wl_table_find_header(const char *text, size_t len, struct table_header *hea
 bool wl_session_sniff(const char *text, size_t len)
 {
     return wl_table_find_header(text, len, &(struct table_header){0});
-}
-
-struct table *wl_table_new(const char *name, const struct table_header *header, table_row_fn *take,
-                           void *context)
-{
-    struct table *table = calloc(1, sizeof *table);
-    if (table == NULL)
-        return NULL;
-    table->name = name;
-    table->take = take;
-    table->context = context;
-    table->line = table->row.line = header->line;
-    start_parser(&table->csv, header->delimiter, CSV_STRICT | CSV_STRICT_FINI | CSV_REPALL_NL);
-    return table;
-}
-
-void wl_table_free(struct table *table)
-{
-    if (table != NULL)
-        csv_free(&table->csv);
-    free(table);
 }
 
 static enum wl_status refuse(const struct table *table, const char *cause, struct wl_error *err)
@@ -190,8 +170,7 @@ static const char *find(const char *at, const char *end, char c)
 
 /* A file may end in padding: DOS's end-of-file mark, or any number of zeros after a power cut. So
  * padding is held back, and counts as one byte if text follows after all. */
-enum wl_status wl_table_feed(struct table *table, const char *text, size_t len,
-                             struct wl_error *err)
+static enum wl_status feed(struct table *table, const char *text, size_t len, struct wl_error *err)
 {
     const char *end = text + len;
     while (end > text && (end[-1] == '\0' || end[-1] == '\x1a'))
@@ -218,7 +197,7 @@ enum wl_status wl_table_feed(struct table *table, const char *text, size_t len,
     return WL_OK;
 }
 
-enum wl_status wl_table_finish(struct table *table, struct wl_error *err)
+static enum wl_status finish(struct table *table, struct wl_error *err)
 {
     const bool zeroed = table->held_back && table->last_byte == '\0';
     const bool in_quotes = csv_fini(&table->csv, on_cell, NULL, table) != 0;
@@ -229,4 +208,28 @@ enum wl_status wl_table_finish(struct table *table, struct wl_error *err)
         return deliver(table, err);
     table->row.count = 0;
     return table->take(table->context, &table->row, err);
+}
+
+enum wl_status wl_table_read(const char *name, const struct table_header *header,
+                             table_more_fn *more, table_row_fn *take, void *context,
+                             struct wl_error *err)
+{
+    struct table *table = calloc(1, sizeof *table);
+    if (table == NULL)
+        return wl_fail(err, WL_ERR_FILE, "%s: out of memory", name);
+    table->name = name;
+    table->take = take;
+    table->context = context;
+    table->line = table->row.line = header->line;
+    start_parser(&table->csv, header->delimiter, CSV_STRICT | CSV_STRICT_FINI | CSV_REPALL_NL);
+    struct cell piece = header->onward;
+    enum wl_status status = feed(table, piece.text, piece.len, err);
+    while (status == WL_OK && more != NULL &&
+           (status = more(context, &piece.text, &piece.len, err)) == WL_OK && piece.len > 0)
+        status = feed(table, piece.text, piece.len, err);
+    if (status == WL_OK && (more != NULL || header->ends))
+        status = finish(table, err);
+    csv_free(&table->csv);
+    free(table);
+    return status;
 }

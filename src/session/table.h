@@ -16,9 +16,10 @@ struct table_row {
 };
 
 struct table_header {
-    size_t offset;
+    struct cell onward; /* the text from the header row on */
     uint64_t line;
     char delimiter;
+    bool ends; /* that text is all that there is */
 };
 
 /* Looks among the first lines for the one that names the most columns, rtt_us among them. */
@@ -28,14 +29,12 @@ bool wl_table_find_header(const char *text, size_t len, struct table_header *hea
 typedef enum wl_status table_row_fn(void *context, const struct table_row *row,
                                     struct wl_error *err);
 
-struct table;
+/* Gives the next piece of text, with a `len` of 0 at the end. */
+typedef enum wl_status table_more_fn(void *context, const char **text, size_t *len,
+                                     struct wl_error *err);
 
-/* Its text starts with the header row. NULL when out of memory. */
-struct table *wl_table_new(const char *name, const struct table_header *header, table_row_fn *take,
-                           void *context);
-void wl_table_free(struct table *table);
-
-/* Blank lines are passed over. Both fail with WL_ERR_FILE past a limit or on a stray quote. */
-enum wl_status wl_table_feed(struct table *table, const char *text, size_t len,
+/* Splits the header's text, and then what `more` gives unless that is NULL. Blank lines are passed
+ * over. Fails with WL_ERR_FILE past a limit or on a stray quote. */
+enum wl_status wl_table_read(const char *name, const struct table_header *header,
+                             table_more_fn *more, table_row_fn *take, void *context,
                              struct wl_error *err);
-enum wl_status wl_table_finish(struct table *table, struct wl_error *err);

@@ -87,16 +87,12 @@ static bool parse(const struct setting *setting, const char *text, int64_t *valu
         *value = yes;
         return known;
     }
-    if (setting->type == COUNT) {
-        uint64_t count = 0;
-        if (!wl_parse_u64(text, &count) || count > UINT32_MAX)
-            return false;
+    uint64_t count = 0;
+    if (setting->type == COUNT && wl_parse_u64(text, &count) && count <= UINT32_MAX)
         *value = (int64_t)count;
-    } else {
-        struct wl_error unused;
-        if (wl_duration_parse(text, value, &unused) != WL_OK)
-            return false;
-    }
+    else if (setting->type == COUNT ||
+             wl_duration_parse(text, value, &(struct wl_error){""}) != WL_OK)
+        return false;
     return (*value == 0 && setting->words[0] != NULL) ||
            (*value >= setting->min && *value <= setting->max);
 }
