@@ -1,8 +1,10 @@
 /* Trace-event JSON, an event at a time, so that a long session needs no more memory. */
 #include <math.h>
 
+#include "doc.h"
 #include "json_values.h"
 #include "wirelag/inspect.h"
+#include "wirelag/report.h"
 
 /* Slices of one track may not overlap, so each kind has as many as it needs at once. */
 enum { KINDS = WL_INTERVAL_STEP + 1, TRACKS_MAX = 1000 };
