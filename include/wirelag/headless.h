@@ -70,7 +70,7 @@ struct wl_key_file;
 
 /* Gives `args` the recording's screen size unless the command line has one. Fails with
  * WL_ERR_FILE; free it either way. */
-enum wl_status wl_key_file_load(const char *path, struct wl_args *args, struct wl_key_file **file,
+enum wl_status wl_key_file_load(const char *path, struct wl_args *args, struct wl_key_file **loaded,
                                 struct wl_error *err);
 
 /* Moves a block, which starts without cues, on to the next spell of typing. False past the last. */

@@ -160,14 +160,15 @@ TEST(resuming_goes_on_at_the_same_place)
 
 TEST(editing_leaves_source_code_as_it_was)
 {
-    static const char *const forms[] = {"",
-                                        "int function_%d(int argument)",
-                                        "{",
-                                        "\tcall(%d);\t/* a tab */",
-                                        "        return %d;  ",
-                                        "}",
-                                        "/* %d: a line that is longer than the screen is wide, and "
-                                        "so has to be wrapped or cut off */"};
+    static const char *const forms[] = {
+        "",
+        "int function_%d(int argument)",
+        "{",
+        "\tcall(%d);\t/* a tab */",
+        "        return %d;  ",
+        "}",
+        ("/* %d: a line that is longer than the screen is wide, and "
+         "so has to be wrapped or cut off */")};
     static char text[8192];
     for (int i = 0; i < 140; i++) {
         const char *form = forms[(size_t)i % WL_COUNT(forms)];
