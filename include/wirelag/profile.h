@@ -2,7 +2,6 @@
 #pragma once
 
 #include <stdbool.h>
-#include <stddef.h>
 
 #include "wirelag/error.h"
 #include "wirelag/keys.h"

@@ -1,10 +1,6 @@
 /* Events to and from session files. docs/session-format.md describes the format. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
-
 #include "wirelag/error.h"
 #include "wirelag/event.h"
 

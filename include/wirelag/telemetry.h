@@ -3,10 +3,6 @@
  * queue of its own, so only wl_telemetry_finish ever waits for a disk or the network. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
-
 #include "wirelag/error.h"
 #include "wirelag/event.h"
 

@@ -1,7 +1,6 @@
 /* HOST:PORT. */
 #include "wirelag/address.h"
 
-#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 

@@ -1,7 +1,6 @@
 #include "wirelag/phrase.h"
 
 #include <langinfo.h>
-#include <stdarg.h>
 #include <string.h>
 #include <wchar.h>
 

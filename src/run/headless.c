@@ -11,7 +11,6 @@
 #include "wirelag/report.h"
 #include "wirelag/session.h"
 #include "wirelag/signals.h"
-#include "wirelag/telemetry.h"
 #include "wirelag/text.h"
 
 #define PUMP_EVERY_NS (25 * WL_MS)

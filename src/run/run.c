@@ -14,7 +14,6 @@
 #include "wirelag/explain.h"
 #include "wirelag/file.h"
 #include "wirelag/model.h"
-#include "wirelag/options.h"
 #include "wirelag/report.h"
 #include "wirelag/session.h"
 #include "wirelag/signals.h"

@@ -1,6 +1,5 @@
 #include "lexer.h"
 
-#include <stdbool.h>
 #include <string.h>
 
 #include "wirelag/text.h"
