@@ -10,6 +10,5 @@
  * Returns 0 or an errno. */
 int wl_worker_start(pthread_t *thread, void *(*run)(void *context), void *context);
 
-/* A condition whose deadlines are on wl_now_ns's clock. The wait is false once that has passed. */
-void wl_condition_init(pthread_cond_t *condition);
+/* The deadline is on wl_now_ns's clock. False once it has passed. */
 bool wl_condition_wait(pthread_cond_t *condition, pthread_mutex_t *lock, int64_t deadline_ns);

@@ -58,10 +58,9 @@ static enum wl_status require_pairs(const struct wl_comparison *comparison, stru
         if (status != WL_OK)
             return status;
     }
-    for (size_t i = 0; i < comparison->pair_count; i++) {
+    for (size_t i = 0; i < comparison->pair_count; i++)
         if (comparison->pairs[i].candidate.group != NULL)
             return WL_OK;
-    }
     if (comparison->source_count > 1)
         return wl_fail(err, WL_ERR_USAGE,
                        "nothing to compare: the files have no workload in common");

@@ -36,10 +36,9 @@ struct filter {
 static bool names_segment(const struct wl_args *args, const char *label)
 {
     const char *wanted = NULL;
-    for (size_t i = 0; (wanted = wl_arg_nth(args, "segment", i)) != NULL; i++) {
+    for (size_t i = 0; (wanted = wl_arg_nth(args, "segment", i)) != NULL; i++)
         if (strcmp(wanted, label) == 0)
             return true;
-    }
     return false;
 }
 

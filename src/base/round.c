@@ -8,10 +8,9 @@
 static double next_of(const double *steps, size_t count, double value)
 {
     const double decade = pow(10, floor(log10(value)));
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count; i++)
         if (steps[i] * decade >= value * (1 - 1e-12))
             return steps[i] * decade;
-    }
     return 10 * decade;
 }
 

@@ -20,17 +20,8 @@ int wl_worker_start(pthread_t *thread, void *(*run)(void *context), void *contex
     return error;
 }
 
-void wl_condition_init(pthread_cond_t *condition)
-{
-    pthread_condattr_t monotonic;
-    pthread_condattr_init(&monotonic);
-    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
-    pthread_cond_init(condition, &monotonic);
-    pthread_condattr_destroy(&monotonic);
-}
-
 bool wl_condition_wait(pthread_cond_t *condition, pthread_mutex_t *lock, int64_t deadline_ns)
 {
     const struct timespec until = {(time_t)(deadline_ns / WL_S), (long)(deadline_ns % WL_S)};
-    return pthread_cond_timedwait(condition, lock, &until) == 0;
+    return pthread_cond_clockwait(condition, lock, CLOCK_MONOTONIC, &until) == 0;
 }

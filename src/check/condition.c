@@ -51,10 +51,9 @@ static bool find_subject(struct wl_suggestion *search, struct wl_check *check)
             return true;
     }
     check->subject = WL_CHECK_STATUS;
-    for (check->outcome = 0; check->outcome < WL_OUTCOME_WARMUP; check->outcome++) {
+    for (check->outcome = 0; check->outcome < WL_OUTCOME_WARMUP; check->outcome++)
         if (is_named(search, wl_outcome_name(check->outcome)))
             return true;
-    }
     for (size_t i = 0; i < WL_COUNT(counters); i++) {
         check->subject = counters[i].subject;
         if (is_named(search, counters[i].name))

@@ -6,13 +6,10 @@
 bool wl_chunks_grow(struct wl_chunks *array, size_t item_size)
 {
     const size_t count = array->chunk_count;
-    const bool list_is_full = (count & (count - 1)) == 0;
-    if (list_is_full) {
-        char **list = realloc(array->chunks, (count == 0 ? 1 : 2 * count) * sizeof *list);
-        if (list == NULL)
-            return false;
-        array->chunks = list;
-    }
+    char **list = reallocarray(array->chunks, count + 1, sizeof *list);
+    if (list == NULL)
+        return false;
+    array->chunks = list;
     array->chunks[count] = malloc(WL_CHUNK_ITEMS * item_size);
     if (array->chunks[count] == NULL)
         return false;

@@ -350,11 +350,10 @@ const struct wl_group *wl_model_next_group(const struct wl_model *model,
 
 enum wl_status wl_model_refine(const struct wl_model *model, struct wl_error *err)
 {
-    for (const struct wl_group *group = NULL; (group = wl_model_next_group(model, group));) {
+    for (const struct wl_group *group = NULL; (group = wl_model_next_group(model, group));)
         if (!wl_group_refine(group))
             return wl_fail(err, WL_ERR_FILE, "out of memory for the percentiles of %zu samples",
                            group->members.count);
-    }
     return WL_OK;
 }
 

@@ -90,10 +90,9 @@ static int64_t pick_pivot(const int64_t *values, struct span span, struct wl_rng
 
 static bool is_wanted(struct span span, const size_t *ranks, size_t rank_count)
 {
-    for (size_t i = 0; i < rank_count; i++) {
+    for (size_t i = 0; i < rank_count; i++)
         if (ranks[i] >= span.from && ranks[i] < span.to)
             return true;
-    }
     return false;
 }
 

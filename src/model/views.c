@@ -85,10 +85,9 @@ void wl_density_cache_free(struct wl_density_cache *cache)
 
 static bool same_edges(const double *edges_ns, struct wl_bins bins)
 {
-    for (size_t i = 0; i <= bins.count; i++) {
+    for (size_t i = 0; i <= bins.count; i++)
         if (edges_ns[i] != bins.edges_ns[i])
             return false;
-    }
     return true;
 }
 

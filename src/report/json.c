@@ -101,12 +101,11 @@ static json_t *warnings_json(const struct wl_model *model)
 {
     json_t *warnings = json_array();
     const struct wl_note *note = NULL;
-    for (size_t i = 0; (note = wl_model_warning_at(model, i)) != NULL; i++) {
+    for (size_t i = 0; (note = wl_model_warning_at(model, i)) != NULL; i++)
         if (note->value[0] != '\0')
             warnings =
                 wl_json_append(warnings, json_pack("{so so}", "topic", wl_json_text(note->name),
                                                    "text", wl_json_text(note->value)));
-    }
     return warnings;
 }
 

@@ -68,11 +68,10 @@ json_t *wl_json_count(uint64_t count)
 json_t *wl_json_statuses(const struct wl_counts *counts)
 {
     json_t *status = json_object();
-    for (enum wl_outcome outcome = 0; outcome < WL_OUTCOME_COUNT; outcome++) {
+    for (enum wl_outcome outcome = 0; outcome < WL_OUTCOME_COUNT; outcome++)
         if (counts->status[outcome] > 0)
             status = wl_json_with(status, wl_outcome_name(outcome),
                                   wl_json_count(counts->status[outcome]));
-    }
     return status;
 }
 

@@ -22,10 +22,9 @@ static void warn(struct wl_comparison *comparison, struct wl_phrase sentence)
 
 static bool records_settings(const struct wl_model *model)
 {
-    for (size_t i = 0; i < WL_COUNT(settings); i++) {
+    for (size_t i = 0; i < WL_COUNT(settings); i++)
         if (wl_model_meta(model, settings[i]) != NULL)
             return true;
-    }
     return false;
 }
 
@@ -86,10 +85,9 @@ static const struct wl_group *find_group(const struct wl_model *model, const cha
 
 static bool share_a_label(const struct wl_model *first, const struct wl_model *other)
 {
-    for (const struct wl_group *group = NULL; (group = next_with_keys(other, group));) {
+    for (const struct wl_group *group = NULL; (group = next_with_keys(other, group));)
         if (find_group(first, wl_group_label(group), wl_group_workload(group)) != NULL)
             return true;
-    }
     return false;
 }
 

@@ -162,10 +162,9 @@ static void put_value(FILE *out, char code, int64_t value)
 /* False, with nothing written, if the key lacks one of the variables. */
 static bool put_row(FILE *out, const struct rows *rows, const struct wl_record *record)
 {
-    for (const char *variable = rows->format->variables; *variable != '\0'; variable++) {
+    for (const char *variable = rows->format->variables; *variable != '\0'; variable++)
         if (value_of(*variable, record, rows) == WL_NO_TIME)
             return false;
-    }
     const char *variable = rows->format->variables;
     struct piece piece;
     for (const char *at = rows->format->format; *at != '\0' && read_piece(&at, &piece);) {
@@ -213,10 +212,9 @@ static void put_stand_ins(FILE *notes, const struct rows *rows)
         {rows->has_lags, "S", "when keys were due, so S is T"},
         {rows->has_bytes, "n", "the size of responses, so n is 0"},
     };
-    for (size_t i = 0; rows->has_keys && i < WL_COUNT(facts); i++) {
+    for (size_t i = 0; rows->has_keys && i < WL_COUNT(facts); i++)
         if (!facts[i].known && strpbrk(rows->format->variables, facts[i].variables) != NULL)
             fprintf(notes, "wirelag: the session does not record %s\n", facts[i].consequence);
-    }
 }
 
 enum wl_status wl_report_rows(FILE *out, FILE *notes, const struct wl_model *model,
@@ -307,10 +305,9 @@ static void put_group(FILE *out, const struct wl_group *group)
 
 enum wl_status wl_report_metrics(FILE *out, const struct wl_model *model, struct wl_error *err)
 {
-    for (const struct wl_group *group = NULL; (group = wl_model_next_group(model, group));) {
+    for (const struct wl_group *group = NULL; (group = wl_model_next_group(model, group));)
         if (wl_group_workload(group) != WL_WORKLOAD_IDLE && wl_group_sample_count(group) > 0)
             put_group(out, group);
-    }
     if (wl_model_counts(model)->sent == 0)
         fputs("No keys.\n", out);
     return wl_finish_output(out, err);

@@ -178,10 +178,9 @@ void wl_put_incidents(struct wl_doc *doc, const struct wl_model *model)
     if (link->overflow[0] != '\0')
         wl_doc_put(doc, WL_DOC_PARAGRAPH, "Overflow: %s", link->overflow);
     const struct wl_note *warning = NULL;
-    for (size_t i = 0; (warning = wl_model_warning_at(model, i)) != NULL; i++) {
+    for (size_t i = 0; (warning = wl_model_warning_at(model, i)) != NULL; i++)
         if (warning->value[0] != '\0')
             wl_doc_put(doc, WL_DOC_PARAGRAPH, "Warning: %s", warning->value);
-    }
     if (wl_model_meta(model, WL_META_LIMIT) != NULL)
         wl_doc_text(doc, WL_DOC_PARAGRAPH, wl_model_meta(model, WL_META_LIMIT));
 }

@@ -98,7 +98,7 @@ struct journal *wl_journal_new(size_t memory_bytes, bool keep)
     const int spool_fd = keep ? open_spool() : -1;
     *journal =
         (struct journal){.users = 1, .whole = keep, .spool_fd = spool_fd, .limit = memory_bytes};
-    wl_condition_init(&journal->changed);
+    pthread_cond_init(&journal->changed, NULL);
     pthread_mutex_init(&journal->lock, NULL);
     const int writing_fd = spool_fd >= 0 ? fcntl(spool_fd, F_DUPFD_CLOEXEC, 0) : -1;
     if (writing_fd >= 0)

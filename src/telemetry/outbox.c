@@ -149,7 +149,7 @@ enum wl_status wl_outbox_start(const struct wl_sink_ops *ops, void *sink, size_t
     self->ops = ops;
     memcpy(self->sink, sink, size);
     self->status.enabled = true;
-    wl_condition_init(&self->changed);
+    pthread_cond_init(&self->changed, NULL);
     pthread_mutex_init(&self->lock, NULL);
 
     const int failure = wl_worker_start(&self->thread, run, self);

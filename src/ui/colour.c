@@ -53,10 +53,9 @@ static int16_t basic_colour(int colour)
     if (high - low < 32)
         return high > 127 ? WHITE : BLACK;
     int basic = 0;
-    for (int i = 0; i < 3; i++) {
+    for (int i = 0; i < 3; i++)
         if ((channel(rgb, i) - low) * 2 >= high - low)
             basic |= 1 << i;
-    }
     return (int16_t)basic;
 }
 

@@ -132,18 +132,16 @@ void wl_put(struct wl_area area, int x, int y, enum wl_role role, uint32_t code)
 
 void wl_fill(struct wl_area area, enum wl_role role, uint32_t code)
 {
-    for (int y = 0; y < area.height; y++) {
+    for (int y = 0; y < area.height; y++)
         for (int x = 0; x < area.width; x++)
             wl_put(area, x, y, role, code);
-    }
 }
 
 void wl_restyle(struct wl_area area, enum wl_role role)
 {
-    for (int y = area.top; y < area.top + area.height; y++) {
+    for (int y = area.top; y < area.top + area.height; y++)
         for (int x = area.left; x < area.left + area.width; x++)
             area.canvas->cells[y * area.canvas->width + x].style = wl_style_of(area, role);
-    }
 }
 
 int wl_text_width(struct wl_area area, const char *text)

@@ -69,10 +69,9 @@ void wl_write_sample(const struct wl_scene *scene, struct wl_pen *pen, size_t in
 static void write_turn(const struct wl_ui_state *state, struct wl_pen *pen)
 {
     wl_write(pen, WL_ROLE_TEXT, " Setting");
-    for (size_t i = 0; i < state->knob_count; i++) {
+    for (size_t i = 0; i < state->knob_count; i++)
         if (state->knobs[i].moving)
             wl_write(pen, WL_ROLE_ACCENT, " %s=%s", state->knobs[i].name, state->knobs[i].value);
-    }
     wl_write(pen, WL_ROLE_TEXT, ". Measuring goes on after that; view 7 has the log.");
 }
 

@@ -68,10 +68,9 @@ const struct wl_ui_knob *wl_chosen_knob(const struct wl_scene *scene)
 
 size_t wl_knob_value_index(const struct wl_ui_knob *knob)
 {
-    for (size_t i = 0; knob->value != NULL && i < knob->value_count; i++) {
+    for (size_t i = 0; knob->value != NULL && i < knob->value_count; i++)
         if (strcmp(knob->values[i], knob->value) == 0)
             return i;
-    }
     return knob->value_count;
 }
 

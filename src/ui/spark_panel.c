@@ -77,10 +77,9 @@ void wl_write_budget(struct wl_pen *pen, const struct wl_spark_run *run,
 static double change_us(const struct wl_spark_comparison *comparison, enum wl_spark_series series,
                         unsigned payload)
 {
-    for (size_t i = 0; i < comparison->count; i++) {
+    for (size_t i = 0; i < comparison->count; i++)
         if (comparison->changes[i].series == series && comparison->changes[i].payload == payload)
             return comparison->changes[i].change_us;
-    }
     return NAN;
 }
 

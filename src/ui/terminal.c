@@ -274,10 +274,9 @@ static int translate(int key)
     } else if (byte != ERR) {
         ungetch(byte);
     }
-    for (size_t i = 0; i < WL_COUNT(keys); i++) {
+    for (size_t i = 0; i < WL_COUNT(keys); i++)
         if (keys[i].curses == key || (*tail != '\0' && strcmp(tail, keys[i].tail) == 0))
             return keys[i].key;
-    }
     return key >= 0 && key <= UINT8_MAX ? key : WL_KEY_NONE;
 }
 

@@ -31,10 +31,9 @@ struct draft {
 
 static int find_name(const char *const *names, size_t count, const char *word)
 {
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count; i++)
         if (strcasecmp(names[i], word) == 0)
             return (int)i;
-    }
     return -1;
 }
 
@@ -102,10 +101,9 @@ static enum wl_status fail_unknown_key(const char *key, struct wl_error *err)
 
 static const char *builtin_text(const char *name)
 {
-    for (const struct wl_embedded *theme = wl_builtin_themes; theme->name != NULL; theme++) {
+    for (const struct wl_embedded *theme = wl_builtin_themes; theme->name != NULL; theme++)
         if (strcasecmp(theme->name, name) == 0)
             return theme->text;
-    }
     return NULL;
 }
 
@@ -113,10 +111,9 @@ static enum wl_status fail_unknown_theme(const char *name, bool only_builtin, st
 {
     char all[320] = "";
     char each[64];
-    for (size_t i = 0; wl_theme_name_at(i, each, sizeof each); i++) {
+    for (size_t i = 0; wl_theme_name_at(i, each, sizeof each); i++)
         if (!only_builtin || builtin_text(each) != NULL)
             wl_text_append(all, sizeof all, "%s%s", i > 0 ? ", " : "", each);
-    }
     return wl_fail(err, WL_ERR_USAGE, "there is no %stheme '%.80s'; choose from %s",
                    only_builtin ? "built-in " : "", name, all);
 }
