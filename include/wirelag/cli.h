@@ -2,12 +2,12 @@
  * uses it; parsing, the config file, --help, the man page and completion derive from the tables. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
 
 #include "wirelag/error.h"
+#include "wirelag/file.h"
 
 enum wl_option_type {
     WL_OPTION_FLAG,
@@ -122,3 +122,40 @@ void wl_progress(const char *text);
 
 /* Call it once nothing is left to save, before printing the result: lets queued output go first. */
 void wl_prepare_to_print(void);
+
+/* The files that a command writes beside its standard output: --svg, --html, --junit and so on. */
+
+/* Call it before any work. Refuses an output that is also an input or another output, that exists
+ * without --force, or that cannot be made. Fails with WL_ERR_FILE. */
+enum wl_status wl_outputs_validate(const struct wl_args *args, struct wl_error *err);
+
+/* Whether the option names standard output, with "-". */
+bool wl_output_is_printed(const struct wl_args *args, const char *option);
+
+struct wl_output {
+    FILE *file;
+    const char *path;
+    struct wl_replacement replacement; /* of a file; a pipe or a device is written to */
+};
+
+/* True if what the option names is now open. False if it was not given, if `status` is a failure
+ * already, or if it has become one. */
+bool wl_output_open(struct wl_output *output, const struct wl_args *args, const char *option,
+                    enum wl_status *status, struct wl_error *err);
+
+/* `status` and `err` say how the writing went. A file is replaced whole or not at all. */
+enum wl_status wl_output_close(struct wl_output *output, enum wl_status status,
+                               struct wl_error *err);
+
+/* Turns SIGINT, SIGTERM, SIGHUP and SIGQUIT into a request that the main loop ends cleanly. */
+
+/* Installs the handlers, without SA_RESTART so that a wait ends, and ignores SIGPIPE. Under nohup,
+ * SIGHUP stays ignored. */
+void wl_signals_catch(void);
+
+/* How many requests have arrived; signals within a tenth of a second are one. */
+int wl_signals_count(void);
+
+/* From now on, output that is still blocked two seconds after a request, past or future, ends the
+ * program with WL_ERR_FILE. */
+void wl_signals_end_blocked_output(void);

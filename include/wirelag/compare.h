@@ -1,6 +1,7 @@
 /* Segments set against each other, within a session or across sessions. */
 #pragma once
 
+#include "wirelag/findings.h"
 #include "wirelag/report.h"
 #include "wirelag/verdict.h"
 
@@ -56,3 +57,9 @@ struct wl_phrase wl_pair_title(const struct wl_comparison *comparison, const str
 enum wl_status wl_comparison_write(FILE *out, const struct wl_comparison *comparison, bool markdown,
                                    struct wl_error *err);
 json_t *wl_comparison_json(const struct wl_comparison *comparison); /* NULL when out of memory */
+
+/* One web page that needs no script, no network and no other file. Both fail with WL_ERR_FILE. */
+enum wl_status wl_report_html(FILE *out, const struct wl_model *model,
+                              const struct wl_findings *findings, struct wl_error *err);
+enum wl_status wl_comparison_html(FILE *out, const struct wl_comparison *comparison,
+                                  const struct wl_findings *findings, struct wl_error *err);

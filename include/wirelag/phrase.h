@@ -20,7 +20,8 @@ void wl_phrase_add(struct wl_phrase *phrase, const char *format, ...) WL_PRINTF(
 /* Adds an item to the end, after the separator unless it is the first. */
 void wl_list_add(struct wl_phrase *list, const char *separator, const char *item);
 
-const char *wl_plural(uint64_t count); /* "s" or "" */
+const char *wl_plural(uint64_t count);                             /* "s" or "" */
+struct wl_phrase wl_count_words(uint64_t count, const char *noun); /* "1 key", "2 keys" */
 
 bool wl_locale_is_utf8(void);
 

@@ -3,7 +3,11 @@
  * and telemetry). All calls belong to the main thread, and only opening and stopping wait. */
 #pragma once
 
-#include "wirelag/options.h"
+#include "wirelag/cli.h"
+#include "wirelag/measure.h"
+#include "wirelag/session.h"
+#include "wirelag/spark.h"
+#include "wirelag/telemetry.h"
 
 struct wl_model;
 struct wl_recorder;
@@ -84,3 +88,37 @@ struct wl_telemetry *wl_run_telemetry(struct wl_run *run); /* NULL unless a sink
  * recorder stay usable until wl_run_free. */
 enum wl_status wl_run_stop(struct wl_run *run, bool finished, struct wl_error *err);
 void wl_run_free(struct wl_run *run);
+
+/* The option groups that several commands share. */
+extern const struct wl_option_group wl_target_options;
+extern const struct wl_option_group wl_demo_target_options; /* without --port, --exec and --tcp */
+extern const struct wl_option_group wl_line_options;
+extern const struct wl_option_group wl_measure_options;
+extern const struct wl_option_group wl_record_options;
+extern const struct wl_option_group wl_priority_options; /* --realtime and --cpu alone */
+extern const struct wl_option_group wl_telemetry_options;
+extern const struct wl_option_group wl_spark_budget_options;
+
+void wl_settings_read_priority(const struct wl_args *args, struct wl_probe_config *config);
+
+/* Also reads --budget. Gives WL_OK and NULL when no sink was asked for. Fails with WL_ERR_USAGE or
+ * WL_ERR_FILE, and then leaves no file behind. No option holds a password. */
+enum wl_status wl_telemetry_from_args(const struct wl_args *args, struct wl_telemetry **telemetry,
+                                      struct wl_error *err);
+
+/* Fails with WL_ERR_USAGE if the options contradict each other. */
+enum wl_status wl_spark_budget_from_args(const struct wl_args *args, struct wl_spark_budget *budget,
+                                         struct wl_error *err);
+
+/* Reads a saved session for a command, with its warnings on stderr, and progress there too when
+ * that is a terminal and the file is long. A path of "-" is standard input. All fail with
+ * WL_ERR_FILE. */
+
+/* A reader with those warnings and that progress. */
+struct wl_session_reader wl_load_reader(struct wl_sink sink, void (*restart)(void *context));
+
+enum wl_status wl_load_stream(const char *path, struct wl_sink sink, void (*restart)(void *context),
+                              struct wl_error *err);
+
+enum wl_status wl_load_recording(const char *path, struct wl_recording **recording,
+                                 struct wl_error *err);

@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 #include "commands.h"
+#include "wirelag/cli.h"
 #include "wirelag/output_queue.h"
-#include "wirelag/signals.h"
 #include "wirelag/sim.h"
 #include "wirelag/spawn.h"
 

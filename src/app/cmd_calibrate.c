@@ -3,9 +3,9 @@
 #include <stdlib.h>
 
 #include "commands.h"
-#include "wirelag/options.h"
+#include "wirelag/cli.h"
 #include "wirelag/report.h"
-#include "wirelag/signals.h"
+#include "wirelag/run.h"
 
 static const struct wl_option options[] = {
     {"samples", 'n', WL_OPTION_COUNT, "N", "300", "round trips to time", .min = 1, .max = 1e6,

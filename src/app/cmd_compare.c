@@ -2,8 +2,8 @@
 #include "commands.h"
 #include "selection.h"
 #include "wirelag/check.h"
-#include "wirelag/html.h"
-#include "wirelag/outputs.h"
+#include "wirelag/cli.h"
+#include "wirelag/compare.h"
 
 enum against { FIRST, PREVIOUS };
 

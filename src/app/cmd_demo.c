@@ -1,7 +1,6 @@
 /* wirelag demo: the console on the simulated board. */
 #include "commands.h"
 #include "wirelag/console.h"
-#include "wirelag/options.h"
 #include "wirelag/run.h"
 
 /* Long enough for the board's profiler run to finish. */
@@ -26,11 +25,10 @@ static enum wl_status run(struct wl_args *args, struct wl_error *err)
 const struct wl_command wl_cmd_demo = {
     .name = "demo",
     .summary = "try the console on the simulated board",
-    .description =
-        "The same as 'live --sim', but the board reports its stages, and q does not ask to save. + "
-        "and - change the "
-        "board's frame-rate cap and start a segment to compare; ? lists the other keys. With no "
-        "terminal it measures for about ten seconds and prints the summary.",
+    .description = "The same as 'live --sim', but the board reports its stages, and q does not ask "
+                   "to save. + and - change the board's frame-rate cap and start a segment to "
+                   "compare; ? lists the other keys. With no "
+                   "terminal it measures for about ten seconds and prints the summary.",
     .example = "wirelag demo\nwirelag demo --theme dark --output demo.csv",
     .groups = {&wl_demo_target_options, &wl_line_options, &wl_measure_options, &wl_record_options,
                &wl_console_options, &wl_spark_budget_options, &wl_telemetry_options},

@@ -9,9 +9,9 @@
 #include <unistd.h>
 
 #include "commands.h"
+#include "wirelag/cli.h"
 #include "wirelag/clock.h"
 #include "wirelag/listener.h"
-#include "wirelag/signals.h"
 #include "wirelag/text.h"
 
 #define SOCKETS_MAX 8

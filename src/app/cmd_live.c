@@ -1,7 +1,6 @@
 /* wirelag live: the console on a board. */
 #include "commands.h"
 #include "wirelag/console.h"
-#include "wirelag/options.h"
 #include "wirelag/run.h"
 
 static enum wl_status watch(struct wl_console *console, struct wl_args *args, struct wl_error *err)

@@ -3,9 +3,7 @@
 
 #include "commands.h"
 #include "wirelag/console.h"
-#include "wirelag/load.h"
-#include "wirelag/options.h"
-#include "wirelag/player.h"
+#include "wirelag/run.h"
 
 static const struct wl_option options[] = {
     {"speed", 0, WL_OPTION_NUMBER, "FACTOR", "1", "how many times as fast as it happened to play",

@@ -2,9 +2,8 @@
 #include "commands.h"
 #include "selection.h"
 #include "wirelag/check.h"
-#include "wirelag/html.h"
-#include "wirelag/outputs.h"
-#include "wirelag/printf_rows.h"
+#include "wirelag/cli.h"
+#include "wirelag/compare.h"
 #include "wirelag/report.h"
 
 static const struct wl_option options[] = {

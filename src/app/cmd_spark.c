@@ -4,8 +4,8 @@
 
 #include "commands.h"
 #include "spark_input.h"
-#include "wirelag/options.h"
 #include "wirelag/report.h"
+#include "wirelag/run.h"
 #include "wirelag/spark_report.h"
 #include "wirelag/text.h"
 

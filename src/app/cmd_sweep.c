@@ -5,8 +5,7 @@
 #include "commands.h"
 #include "wirelag/check.h"
 #include "wirelag/headless.h"
-#include "wirelag/options.h"
-#include "wirelag/sweep_plan.h"
+#include "wirelag/run.h"
 #include "wirelag/text.h"
 
 static const struct wl_option options[] = {

@@ -8,10 +8,9 @@
 
 #include "wirelag/decode.h"
 #include "wirelag/link.h"
-#include "wirelag/load.h"
 #include "wirelag/output_queue.h"
 #include "wirelag/phrase.h"
-#include "wirelag/signals.h"
+#include "wirelag/run.h"
 
 #define SNIFF_BYTES ((size_t)64 << 10)
 #define PIPED_SESSION_MAX ((size_t)1 << 30)

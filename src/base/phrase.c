@@ -38,6 +38,11 @@ const char *wl_plural(uint64_t count)
     return count == 1 ? "" : "s";
 }
 
+struct wl_phrase wl_count_words(uint64_t count, const char *noun)
+{
+    return wl_phrase("%llu %s%s", (unsigned long long)count, noun, wl_plural(count));
+}
+
 bool wl_locale_is_utf8(void)
 {
     return strcmp(nl_langinfo(CODESET), "UTF-8") == 0;

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 
 #include "condition.h"
-#include "wirelag/outputs.h"
 
 static const struct wl_option options[] = {
     {"check", 0, WL_OPTION_TEXT, "CONDITION",

@@ -6,7 +6,6 @@
 #include "wirelag/cli.h"
 #include "wirelag/clock.h"
 #include "wirelag/output_queue.h"
-#include "wirelag/signals.h"
 #include "wirelag/text.h"
 
 enum { TEXT_SIZE = 1024, BACKLOG_MAX_BYTES = 1024 /* past which progress is dropped */ };

@@ -1,4 +1,4 @@
-#include "wirelag/outputs.h"
+#include "wirelag/cli.h"
 
 #include <errno.h>
 #include <fcntl.h>

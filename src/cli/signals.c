@@ -1,8 +1,7 @@
-#include "wirelag/signals.h"
+#include "wirelag/cli.h"
 
 #include <signal.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <unistd.h>
 
 #include "wirelag/clock.h"

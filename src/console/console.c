@@ -5,9 +5,8 @@
 #include <string.h>
 
 #include "wirelag/ini.h"
-#include "wirelag/options.h"
 #include "wirelag/report.h"
-#include "wirelag/signals.h"
+#include "wirelag/run.h"
 
 #define IDLE_TICK_NS (100 * WL_MS)
 #define KEY_FRAME_NS (25 * WL_MS)   /* the answer to a key comes this soon under any --ui-fps */

@@ -3,12 +3,12 @@
 #include <string.h>
 #include <time.h>
 
+#include "wirelag/cli.h"
 #include "wirelag/console.h"
 #include "wirelag/file.h"
 #include "wirelag/ini.h"
 #include "wirelag/run.h"
 #include "wirelag/session.h"
-#include "wirelag/signals.h"
 #include "wirelag/telemetry.h"
 #include "wirelag/text.h"
 

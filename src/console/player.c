@@ -1,5 +1,4 @@
 /* Playing, stepping and seeking. */
-#include "wirelag/player.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* Knowing a board again after it went away. */
-#include "identity.h"
+#include "claim.h"
 
 #include <stdlib.h>
 #include <string.h>

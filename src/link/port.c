@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "identity.h"
+#include "claim.h"
 #include "kinds.h"
 #include "linux.h"
 #include "tty.h"

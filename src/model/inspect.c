@@ -131,7 +131,7 @@ static void put_figures(const struct wl_model *model, size_t index, struct wl_ke
         if (times_ns[figure] != WL_NO_TIME)
             wl_phrase_add(&line, ", %s %s", wl_figure_name(figure),
                           wl_time_phrase((double)times_ns[figure]).text);
-    wl_phrase_add(&line, ", %" PRIu32 " byte%s", key->bytes, wl_plural(key->bytes));
+    wl_phrase_add(&line, ", %s", wl_count_words(key->bytes, "byte").text);
     put_sentence(pen, wl_text_printable(line.text, sizeof line.text, line.text, strlen(line.text)));
 }
 

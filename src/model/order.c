@@ -78,16 +78,6 @@ static void insertion_sort(int64_t *values, struct span span)
     }
 }
 
-/* The median of three values picked at random, so that no order of input is slow. */
-static int64_t pick_pivot(const int64_t *values, struct span span, struct wl_rng *rng)
-{
-    int64_t picks[3];
-    for (size_t i = 0; i < 3; i++)
-        picks[i] = values[span.from + wl_rng_next(rng) % (span.to - span.from)];
-    insertion_sort(picks, (struct span){0, 3});
-    return picks[1];
-}
-
 static bool is_wanted(struct span span, const size_t *ranks, size_t rank_count)
 {
     for (size_t i = 0; i < rank_count; i++)
@@ -109,7 +99,8 @@ void wl_select(int64_t *values, size_t count, const size_t *ranks, size_t rank_c
             insertion_sort(values, span);
             continue;
         }
-        const int64_t pivot = pick_pivot(values, span, &rng);
+        /* At random, so that no order of input is slow. */
+        const int64_t pivot = values[span.from + wl_rng_next(&rng) % (span.to - span.from)];
         const size_t split = partition(values, span, pivot);
         if (split == span.from) { /* the pivot is the least value: set aside all its copies */
             if (pivot < INT64_MAX)

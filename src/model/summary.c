@@ -200,10 +200,9 @@ const char *wl_slow_text(const struct wl_summary *summary, char out[WL_SENTENCE_
     if (counts->slow == 0)
         return out;
     const struct wl_unit unit = wl_unit_for((double)summary->budget_ns);
-    wl_text_append(out, WL_SENTENCE_SIZE,
-                   "%" PRIu64 " of %" PRIu64 " key%s took over %.10g %s to settle", counts->slow,
-                   counts->sent, wl_plural(counts->sent), (double)summary->budget_ns / unit.ns,
-                   unit.name);
+    wl_text_append(out, WL_SENTENCE_SIZE, "%" PRIu64 " of %s took over %.10g %s to settle",
+                   counts->slow, wl_count_words(counts->sent, "key").text,
+                   (double)summary->budget_ns / unit.ns, unit.name);
     if (slow->responses > 0)
         wl_text_append(out, WL_SENTENCE_SIZE, ", with about %s byte%s%s",
                        round_count((double)slow->bytes / (double)slow->responses).text,

@@ -1,5 +1,5 @@
 /* The web page: the other reports in one, with the pictures set in. */
-#include "wirelag/html.h"
+#include "wirelag/compare.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -25,13 +25,12 @@ struct wl_phrase wl_traffic_phrase(const struct wl_summary *summary)
     const struct wl_counts *counts = &summary->counts;
     struct wl_phrase phrase;
     if (counts->idle > 0) {
-        phrase =
-            wl_phrase("%" PRIu64 " byte%s unprompted", counts->bytes, wl_plural(counts->bytes));
+        phrase = wl_phrase("%s unprompted", wl_count_words(counts->bytes, "byte").text);
         if (counts->span_ns > 0)
             wl_phrase_add(&phrase, " in %s", wl_time_phrase(counts->span_ns).text);
     } else {
-        phrase = wl_phrase("%" PRIu64 " key%s, %" PRIu64 " lost", counts->sent,
-                           wl_plural(counts->sent), counts->status[WL_OUTCOME_LOST]);
+        phrase = wl_phrase("%s, %" PRIu64 " lost", wl_count_words(counts->sent, "key").text,
+                           counts->status[WL_OUTCOME_LOST]);
         if (wl_counts_left_out(counts) > 0)
             wl_phrase_add(&phrase, ", %" PRIu64 " left out", wl_counts_left_out(counts));
         if (summary->has_median_bytes)
@@ -157,8 +156,8 @@ void wl_put_incidents(struct wl_doc *doc, const struct wl_model *model)
 {
     const struct wl_link_history *link = wl_model_link(model);
     if (link->outages > 0) {
-        struct wl_phrase sentence = wl_phrase("The link went down %" PRIu64 " time%s",
-                                              link->outages, wl_plural(link->outages));
+        struct wl_phrase sentence =
+            wl_phrase("The link went down %s", wl_count_words(link->outages, "time").text);
         if (link->outage_ns > 0)
             wl_phrase_add(&sentence, ", for %s in all",
                           wl_time_phrase((double)link->outage_ns).text);
@@ -167,12 +166,11 @@ void wl_put_incidents(struct wl_doc *doc, const struct wl_model *model)
         wl_doc_text(doc, WL_DOC_PARAGRAPH, sentence.text);
     }
     if (link->resets > 0)
-        wl_doc_put(doc, WL_DOC_PARAGRAPH,
-                   "The board restarted or stopped taking keys %" PRIu64 " time%s.", link->resets,
-                   wl_plural(link->resets));
+        wl_doc_put(doc, WL_DOC_PARAGRAPH, "The board restarted or stopped taking keys %s.",
+                   wl_count_words(link->resets, "time").text);
     if (link->failures > 0)
-        wl_doc_put(doc, WL_DOC_PARAGRAPH, "The handshake failed %" PRIu64 " time%s.",
-                   link->failures, wl_plural(link->failures));
+        wl_doc_put(doc, WL_DOC_PARAGRAPH, "The handshake failed %s.",
+                   wl_count_words(link->failures, "time").text);
     if (link->counters[0] != '\0')
         wl_doc_put(doc, WL_DOC_PARAGRAPH, "Driver counters: %s", link->counters);
     if (link->overflow[0] != '\0')
@@ -203,8 +201,8 @@ static void put_counts(struct wl_doc *doc, const struct wl_model *model,
     if (wl_model_budget_ns(model) != WL_NO_TIME)
         wl_phrase_add(&sentence, ", %" PRIu64 " with an rtt over %s", counts->outliers,
                       wl_duration_format(wl_model_budget_ns(model), budget));
-    wl_phrase_add(&sentence, ", %" PRIu64 " out of order, %" PRIu64 " payload error%s.",
-                  counts->order_errors, counts->payload_errors, wl_plural(counts->payload_errors));
+    wl_phrase_add(&sentence, ", %" PRIu64 " out of order, %s.", counts->order_errors,
+                  wl_count_words(counts->payload_errors, "payload error").text);
     wl_doc_text(doc, WL_DOC_ITEM, sentence.text);
 }
 

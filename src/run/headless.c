@@ -6,11 +6,11 @@
 #include <unistd.h>
 
 #include "wirelag/check.h"
+#include "wirelag/cli.h"
 #include "wirelag/output_queue.h"
 #include "wirelag/phrase.h"
 #include "wirelag/report.h"
 #include "wirelag/session.h"
-#include "wirelag/signals.h"
 #include "wirelag/text.h"
 
 #define PUMP_EVERY_NS (25 * WL_MS)

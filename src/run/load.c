@@ -1,5 +1,5 @@
 /* Reading a session with progress and warnings. */
-#include "wirelag/load.h"
+#include "wirelag/run.h"
 
 #include <unistd.h>
 

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "wirelag/headless.h"
-#include "wirelag/load.h"
 #include "wirelag/report.h"
+#include "wirelag/run.h"
 #include "wirelag/text.h"
 
 /* Beyond the timeout and gap: the user had paused, or the link was down. */

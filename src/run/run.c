@@ -15,8 +15,6 @@
 #include "wirelag/file.h"
 #include "wirelag/model.h"
 #include "wirelag/report.h"
-#include "wirelag/session.h"
-#include "wirelag/signals.h"
 #include "wirelag/text.h"
 
 enum turn_step { TURN_NONE, TURN_RELEASING, TURN_RUNNING, TURN_SETTING };

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "wirelag/measure.h"
-#include "wirelag/options.h"
+#include "wirelag/run.h"
 
 #define WL_DEFAULT_LABEL "default"
 

@@ -1,4 +1,4 @@
-#include "wirelag/sweep_plan.h"
+#include "wirelag/headless.h"
 
 #include <stdio.h>
 #include <stdlib.h>

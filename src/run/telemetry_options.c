@@ -4,7 +4,7 @@
 
 #include "wirelag/address.h"
 #include "wirelag/decode.h"
-#include "wirelag/options.h"
+#include "wirelag/run.h"
 #include "wirelag/spawn.h"
 
 #define PASSWORD_MAX_BYTES 8192 /* room for a signed token */

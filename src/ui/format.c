@@ -46,11 +46,6 @@ struct wl_phrase wl_percent_words(double percent)
     return wl_phrase("%.*f%%", percent >= 9.95 || percent == 0 ? 0 : 1, percent);
 }
 
-struct wl_phrase wl_count_words(uint64_t count, const char *noun)
-{
-    return wl_phrase("%" PRIu64 " %s%s", count, noun, wl_plural(count));
-}
-
 struct wl_phrase wl_micros_words(double us, int decimals)
 {
     return isnan(us) ? wl_phrase("–") : wl_phrase("%.*f", decimals, us);

@@ -14,7 +14,6 @@ struct wl_phrase wl_number(double ns, struct wl_unit unit);
 struct wl_phrase wl_time_words(double ns); /* with a unit of its own */
 struct wl_phrase wl_clock_words(int64_t ns);
 struct wl_phrase wl_percent_words(double percent);
-struct wl_phrase wl_count_words(uint64_t count, const char *noun); /* "1 key", "2 keys" */
 
 /* A profiler time; a dash for NAN. */
 struct wl_phrase wl_micros_words(double us, int decimals);

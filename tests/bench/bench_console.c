@@ -13,8 +13,8 @@
 #include "support/fake_port.h"
 #include "support/process.h"
 #include "timings.h"
+#include "wirelag/console.h"
 #include "wirelag/output_queue.h"
-#include "wirelag/player.h"
 #include "wirelag/rng.h"
 #include "wirelag/text.h"
 

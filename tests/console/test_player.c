@@ -1,7 +1,7 @@
 /* A replay's position, on a made-up clock. */
 #include "support/process.h"
 #include "support/unit.h"
-#include "wirelag/player.h"
+#include "wirelag/console.h"
 #include "wirelag/text.h"
 
 #define KEYS 20

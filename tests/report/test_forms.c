@@ -2,8 +2,8 @@
 #include <math.h>
 
 #include "support/unit.h"
-#include "wirelag/html.h"
-#include "wirelag/printf_rows.h"
+#include "wirelag/compare.h"
+#include "wirelag/report.h"
 #include "wirelag/rng.h"
 
 typedef enum wl_status report_fn(FILE *out, const struct wl_model *model, struct wl_error *err);

@@ -214,7 +214,13 @@ static void a_connection_that_hangs_neither_spins_nor_keeps_the_run_from_ending(
         struct wl_telemetry *telemetry = open_mqtt(mqtt);
         assert_int_equal(wl_poll_until(&server, 1, wl_now_ns() + 60 * WL_S), 1);
         feed(telemetry, 1, 2);
-        int64_t before_ns = cpu_time_ns();
+        int64_t before_ns = 0;
+        /* Loading the system's certificates takes a while, and is no spinning. */
+        for (int pauses = 0; pauses < 15 && cpu_time_ns() - before_ns > 20 * WL_MS; pauses++) {
+            before_ns = cpu_time_ns();
+            wl_poll_until(NULL, 0, wl_now_ns() + 200 * WL_MS);
+        }
+        before_ns = cpu_time_ns();
         finish(telemetry, 2 * WL_S);
         assert_true(cpu_time_ns() - before_ns < 600 * WL_MS);
         assert_int_equal(wl_telemetry_status(telemetry, WL_TELEMETRY_MQTT).dropped, 2);

@@ -317,12 +317,11 @@ static void emit_timed(struct wl_judge *judge, const struct wl_key *key, struct 
     emit_key(judge, key, sample, by_host ? "host" : "");
     judge->host_delays += by_host;
     if (by_host)
-        wl_emit_warning(
-            judge->channel, "host",
-            "this machine delayed %llu key%s, counted as unknown: wirelag was kept from "
-            "running for %lld ms or more",
-            (unsigned long long)judge->host_delays, wl_plural(judge->host_delays),
-            (long long)(WL_STALL_MIN_NS / WL_MS));
+        wl_emit_warning(judge->channel, "host",
+                        "this machine delayed %s, counted as unknown: wirelag was kept from "
+                        "running for %lld ms or more",
+                        wl_count_words(judge->host_delays, "key").text,
+                        (long long)(WL_STALL_MIN_NS / WL_MS));
 }
 
 /* What stands between the letters so far and this key: NULL for nothing, or the kind of fault. */
