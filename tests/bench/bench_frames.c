@@ -54,10 +54,10 @@ static void accuracy(unsigned trials)
             const bool waits = kind != WL_PACING_THROTTLE;
             const bool met = (!waits || got.median_rms <= 1) && got.kind_right >= 98 &&
                              got.period_worst <= (kind == WL_PACING_TICK ? 0.1 : 2);
-            printf("  %-8s %4.0f %15.2f %6.2f %22.4f %8.1f %16.1f %6.1f  %s\n",
-                   wl_pacing_name(kind), caps[i], waits ? got.median_rms : NAN,
-                   waits ? got.median_bias : NAN, got.period_worst, got.period_covered,
-                   got.kind_right, got.kind_wrong, verdict(met));
+            printf(
+                "  %-8s %4.0f %22s %22.4f %8.1f %16.1f %6.1f  %s\n", wl_pacing_name(kind), caps[i],
+                waits ? wl_phrase("%.2f %6.2f", got.median_rms, got.median_bias).text : "-      -",
+                got.period_worst, got.period_covered, got.kind_right, got.kind_wrong, verdict(met));
         }
     }
 }

@@ -42,7 +42,8 @@ TEST(the_simulated_boards_pacing_is_told_and_its_time_divided)
         double wait_ms;
     } cases[] = {
         {"think=3ms", "Frames are on a timer, every 33.333 ms (+/-0.001): 30.00 fps.", 16.7},
-        {"think=3ms pacing=sleep fps=50 stages=on", "The firmware's loop sleeps for 20.0", 10},
+        {"think=3ms pacing=sleep fps=50 stages=on", "loop sleeps for 19.99 ms (+/-0.03): 50.0 fps",
+         10},
         {"think=3ms pacing=throttle fps=15", "Frames are throttled to one in 66.7 ms", 0},
         {"think=3ms fps=off", "No frame cap shows: frames come at once", 0},
         {"think=3ms fps=off coalesce=off stages=on", "No frame cap", 0},
@@ -60,6 +61,20 @@ TEST(the_simulated_boards_pacing_is_told_and_its_time_divided)
                                 "held down, a key waits up to 66.7 ms") != NULL,
                          i == 2);
     }
+}
+
+/* Responses differ by a byte, which at 9600 baud shifts a sleep by a sixteenth of its period. */
+TEST(keys_that_miss_their_aim_do_not_pile_up)
+{
+    const struct paced_board board = {.sim = "fps=60 pacing=sleep baud=9600"};
+    const double truth_ns = 1e9 / 60 / 2 + 2 * 1e10 / 9600 + 200e3;
+    struct wl_model *model = wl_model_new();
+    for (uint64_t seed = 1; seed <= 6; seed++) {
+        const struct wl_summary *summary =
+            wl_group_summary(frame_trial(model, board, 400, seed), WL_WHOLE);
+        assert_true(fabs(summary->figures[WL_FIGURE_RTT].median.ns - truth_ns) < 250e3);
+    }
+    wl_model_free(model);
 }
 
 TEST(no_cap_is_claimed_without_a_clock)
@@ -129,6 +144,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_kind_is_told_with_its_period_and_the_median_is_close),
         cmocka_unit_test(the_simulated_boards_pacing_is_told_and_its_time_divided),
+        cmocka_unit_test(keys_that_miss_their_aim_do_not_pile_up),
         cmocka_unit_test(no_cap_is_claimed_without_a_clock),
         cmocka_unit_test(keys_in_step_with_the_board_show_nothing),
         cmocka_unit_test(keys_at_random_with_no_record_of_erasing_show_what_they_can),

@@ -16,6 +16,13 @@ static double complex phase_of(const struct wl_frame_lock *lock, double rtt_ns)
     return cexp(2 * M_PI * I * rtt_ns / lock->lattice.period_ns);
 }
 
+static void add_harmonics(double complex sums[WL_LOCK_HARMONICS], double complex phase)
+{
+    double complex harmonic = 1;
+    for (size_t i = 0; i < WL_LOCK_HARMONICS; i++)
+        sums[i] += harmonic *= phase;
+}
+
 /* Keys count where they fell, not where they were aimed, so later ones make up for those that were
  * sent before the lock, or after erasing had moved a sleep's phase. */
 static void sum_phases(struct wl_frame_lock *lock)
@@ -29,11 +36,13 @@ static void sum_phases(struct wl_frame_lock *lock)
         lock->summed = lock->count - WL_LOCK_KEYS;
     for (; lock->summed < lock->count; lock->summed++) {
         const size_t at = lock->summed % WL_LOCK_KEYS;
-        const double complex phase = phase_of(lock, (double)lock->rtts_ns[at]);
-        double complex harmonic = 1;
-        for (size_t i = 0; i < WL_LOCK_HARMONICS && lock->is_sample[at]; i++)
-            lock->sums[i] += harmonic *= phase;
+        if (lock->is_sample[at])
+            add_harmonics(lock->sums, phase_of(lock, (double)lock->rtts_ns[at]));
     }
+    memset(lock->misses, 0, sizeof lock->misses);
+    for (size_t i = 0; i < lock->count && i < WL_LOCK_KEYS; i++)
+        add_harmonics(lock->misses,
+                      phase_of(lock, (double)lock->intervals_ns[i] - lock->lattice.shift_ns));
 }
 
 void wl_frame_lock_add(struct wl_frame_lock *lock, const struct wl_key *key, int64_t first_ns)
@@ -55,17 +64,15 @@ void wl_frame_lock_add(struct wl_frame_lock *lock, const struct wl_key *key, int
         sum_phases(lock);
 }
 
-/* How much a key sent then would add to the phases' discrepancy (Watson's statistic). */
+/* How much a key sent then would add to the phases' discrepancy (Watson's statistic), if it misses
+ * as the latest did. Otherwise keys that all miss one gap would pile up beside it. */
 static double crowding(const struct wl_frame_lock *lock, int64_t sent_ns)
 {
-    const double complex phase =
-        phase_of(lock, (double)(lock->first_ns - sent_ns) + lock->lattice.shift_ns);
-    double complex harmonic = 1;
+    double complex key[WL_LOCK_HARMONICS] = {0};
+    add_harmonics(key, phase_of(lock, (double)(lock->first_ns - sent_ns) + lock->lattice.shift_ns));
     double sum = 0;
-    for (size_t i = 0; i < WL_LOCK_HARMONICS; i++) {
-        harmonic *= phase;
-        sum += creal(harmonic * conj(lock->sums[i])) / (double)((i + 1) * (i + 1));
-    }
+    for (size_t i = 0; i < WL_LOCK_HARMONICS; i++)
+        sum += creal(key[i] * lock->misses[i] * conj(lock->sums[i])) / (double)((i + 1) * (i + 1));
     return sum;
 }
 
