@@ -1,8 +1,11 @@
 /* Which segment is compared with which, and whether the two sessions were measured alike. */
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "words.h"
+
+#define HOST_DRIFT_NS 200e3 /* as large as the host's whole share of a figure */
 
 /* Those that can move a figure. The seed, the count and the time of day are expected to differ. */
 static const char *const settings[] = {
@@ -119,6 +122,17 @@ static void pair_sources(struct wl_comparison *comparison, const struct wl_sourc
     }
 }
 
+static bool may_be_drift(const struct wl_comparison *comparison)
+{
+    for (size_t i = 0; i < comparison->pair_count * WL_TIME_VERDICTS; i++) {
+        const struct wl_verdict verdict =
+            wl_pair_verdict(&comparison->pairs[i / WL_TIME_VERDICTS], i % WL_TIME_VERDICTS);
+        if (wl_verdict_is_shown(&verdict) && fabs(verdict.difference) < HOST_DRIFT_NS)
+            return true;
+    }
+    return false;
+}
+
 static size_t group_count(const struct wl_model *model)
 {
     size_t count = 0;
@@ -152,6 +166,8 @@ enum wl_status wl_comparison_make(const struct wl_source *sources, size_t source
         compare_settings(comparison, before, &sources[i]);
         pair_sources(comparison, before, &sources[i], baseline_label);
     }
+    if (source_count > 1 && may_be_drift(comparison))
+        warn(comparison, wl_phrase("a change under 0.2 ms may be the host's drift between runs"));
     return WL_OK;
 }
 

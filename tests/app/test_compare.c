@@ -43,6 +43,8 @@ static int write_sessions(void **state)
                   (struct segment[]){{"fps=60", 92, 16000, 0}, {"fps=60", 8, 9e6, 0}, {0}});
     write_session("hiccups.csv", "80ms",
                   (struct segment[]){{"fps=60", 47, 16000, 0}, {"fps=60", 3, 9e6, 0}, {0}});
+    write_session("prompt.csv", "80ms", (struct segment[]){{"", 100, 20, 0}, {0}});
+    write_session("drifted.csv", "80ms", (struct segment[]){{"", 100, 300, 0}, {0}});
     write_session("empty.csv", "80ms", (struct segment[]){{0}});
     struct result result = run_shell("sed s/lost/wrong/ lossy.csv > garbled.csv &&"
                                      "sed s/lost/unknown/ lossy.csv > crashing.csv &&"
@@ -110,6 +112,12 @@ TEST(the_json_gives_each_verdict)
            "");
 }
 
+TEST(a_change_as_small_as_the_hosts_drift_is_warned_of)
+{
+    expect("prompt.csv drifted.csv --fail-if-slower 10%", 1, "slower", "the host's drift");
+    expect("prompt.csv fast.csv", 0, "slower", "");
+}
+
 TEST(the_gate_fails_on_a_slowdown_that_is_shown_and_over_the_limit)
 {
     expect("slow.csv fast.csv --fail-if-slower 10%", 0, "faster", "");
@@ -161,6 +169,7 @@ int main(void)
         cmocka_unit_test(files_are_paired_by_label_where_they_share_one),
         cmocka_unit_test(different_settings_are_warned_of_in_every_form),
         cmocka_unit_test(the_json_gives_each_verdict),
+        cmocka_unit_test(a_change_as_small_as_the_hosts_drift_is_warned_of),
         cmocka_unit_test(the_gate_fails_on_a_slowdown_that_is_shown_and_over_the_limit),
         cmocka_unit_test(the_gate_fails_on_loss_and_on_what_it_cannot_judge),
         cmocka_unit_test(a_report_and_a_passing_check_say_how_many_keys_were_left_out),
