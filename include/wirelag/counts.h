@@ -5,8 +5,7 @@
 
 enum wl_figure { WL_FIGURE_RTT, WL_FIGURE_VISIBLE, WL_FIGURE_SETTLE, WL_FIGURE_COUNT };
 
-/* What was the matter with a `wrong` key; or that an `unknown` one arrived, but the host delayed
- * it. */
+/* Why a key is `wrong`; or that an `unknown` one arrived, but the host delayed it. */
 enum wl_fault { WL_FAULT_NONE, WL_FAULT_ORDER, WL_FAULT_PAYLOAD, WL_FAULT_HOST };
 
 /* Start it at zero. Warm-up keys count in `warmup` alone, and stretches of idle listening in `idle`

@@ -46,8 +46,7 @@ struct wl_link_counters {
 
 struct wl_link;
 
-/* What a kind of link implements; see the functions of the same names. Those after `close` may be
- * NULL. */
+/* A kind of link; see the functions of the same names. Those after `close` may be NULL. */
 struct wl_link_ops {
     void (*wait)(struct wl_link *link, int wake_fd, int64_t deadline_ns);
     ssize_t (*read)(struct wl_link *link, uint8_t *bytes, size_t size);
@@ -75,8 +74,8 @@ struct wl_link {
 void *wl_link_new(size_t size, const struct wl_link_ops *ops, const char *device,
                   const struct wl_line *line, struct wl_error *err);
 
-/* Sends nothing and discards no input. Fails with WL_ERR_LINK, or WL_ERR_USAGE for a malformed
- * address. */
+/* Sends nothing and discards no input. Fails with WL_ERR_LINK, or WL_ERR_USAGE for a bad address.
+ */
 enum wl_status wl_link_open(const struct wl_link_config *config, struct wl_link **link,
                             struct wl_error *err);
 

@@ -1,6 +1,5 @@
 /* A histogram with 1,024 bins to the octave, so that none is wider than 0.1% of its values, and
- * values below 2,048 have a bin each. Only octaves in use take memory. Negative values count as 0.
- */
+ * values below 2,048 have a bin each. Only octaves in use take memory. Negatives count as 0. */
 #pragma once
 
 #include <stdbool.h>

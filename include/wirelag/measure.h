@@ -21,8 +21,7 @@ struct wl_probe_status wl_measure_drain(struct wl_measure *measure, struct wl_si
 /* Events that found the ring full. */
 uint64_t wl_measure_dropped(const struct wl_measure *measure);
 
-/* Asks it to tidy the editor and stop; drain until the phase says that it has. `at_once` skips the
- * tidying. */
+/* Asks it to stop, after tidying the editor unless `at_once`. Drain until the phase says so. */
 void wl_measure_stop(struct wl_measure *measure, bool at_once);
 
 /* Stops at once if it has not stopped, joins and frees. Accepts NULL. */

@@ -62,8 +62,7 @@ void wl_sim_free(struct wl_sim *sim);
 /* The host hands bytes to its driver, which holds 4,096. Returns how many it took. */
 size_t wl_sim_write(struct wl_sim *sim, int64_t now_ns, const uint8_t *bytes, size_t len);
 
-/* Takes bytes that have reached the host by `now_ns`. Past 64 KiB left unread, new ones are lost.
- */
+/* Takes bytes that have reached the host by `now_ns`. Past 64 KiB unread, new ones are lost. */
 size_t wl_sim_read(struct wl_sim *sim, int64_t now_ns, uint8_t *bytes, size_t size);
 
 /* Unless the host writes, a read before this time finds nothing; one at this time may. It is in the

@@ -12,7 +12,6 @@ extern const struct wl_option_group wl_selection_options;
 enum wl_status wl_selection_load(const struct wl_args *args, const char *path,
                                  struct wl_model **model, struct wl_error *err);
 
-/* For a model without samples: fails with WL_ERR_USAGE if the choice left none, else WL_ERR_FILE.
- */
+/* For a model without samples: WL_ERR_USAGE if the choice left none, else WL_ERR_FILE. */
 enum wl_status wl_selection_require_samples(const struct wl_model *model, const char *path,
                                             struct wl_error *err);

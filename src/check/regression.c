@@ -69,8 +69,7 @@ static enum finding judge(const struct wl_regression_gate *gate, const struct wl
     if (verdict->baseline > 0)
         wl_text_append(reason->text, sizeof reason->text, " (+%.1f%%)",
                        100 * verdict->difference / verdict->baseline);
-    /* A p95 of few samples has no upper bound, but its lower one may already clear the baseline's.
-     */
+    /* A p95 of few samples has no upper bound, but its lower one may clear the baseline's. */
     const bool clears = before->p95.bounded && after->p95.low_ns > before->p95.high_ns;
     if (verdict->call == WL_CALL_WORSE || (verdict->call == WL_CALL_TOO_FEW && clears))
         return FAILED;

@@ -229,8 +229,7 @@ static void change_speed(struct wl_player *player, int step)
     }
 }
 
-/* Goes to the nearest sample after the chosen one, or before it, that is such a landmark, if any.
- */
+/* Goes to the nearest such landmark after the chosen sample, or before it, if there is one. */
 static const char *find(struct wl_player *player, int step, unsigned landmark, const char *none)
 {
     const size_t played = wl_model_sample_count(player->model);
@@ -297,8 +296,7 @@ const char *wl_player_act(struct wl_player *player, const struct wl_ui_action *a
     }
 }
 
-/* The reads from the key's sending to its last byte; or, if it has none, up to its being decided.
- */
+/* The reads from the key's sending to its last byte, or to its status if it has no bytes. */
 static void gather_response(struct wl_player *player, size_t index, const struct wl_event *key)
 {
     const struct wl_sample *sample = &key->sample;

@@ -113,8 +113,7 @@ static enum wl_status take_connection(struct wl_link *link, int64_t limit_ns, st
         return wl_fail(err, WL_ERR_LINK, "cannot connect to %s: %s%s", link->info.device,
                        strerror(error),
                        error == ECONNREFUSED ? "; is the server running, and on that port?" : "");
-    /* ser2net accepts a connection even when its port is missing or taken, says so, and hangs up.
-     */
+    /* ser2net accepts even when its port is missing or taken, then says so and hangs up. */
     const bool closed = wl_socket_closed_by(link->fd, wl_now_ns() + TURN_AWAY_NS);
     char words[120] = "";
     recv(link->fd, words, sizeof words - 1, closed ? 0 : MSG_PEEK);

@@ -55,7 +55,7 @@ static const char *refusal_of(const struct wl_summary *summary, size_t keys,
     if (what_if.baud != 0 && !summary->split.found)
         return "the session does not show what time the wire takes";
     if (!wl_pacing_is_known(&summary->pacing) && (what_if.fps != 0 || keys < 50))
-        return "it is not known how the firmware paces its frames";
+        return "it is not known how the firmware paces its frames; more keys may show it";
     if (kind == WL_PACING_NONE && isfinite(what_if.fps) && what_if.fps != 0)
         return "the firmware has no cap, and the times would depend on the kind that it got";
     if (summary->pacing.unevenness > UNEVENNESS_MAX &&

@@ -162,8 +162,7 @@ static enum wl_workload most_changed_kind(const struct wl_model *model)
     return most;
 }
 
-/* Of each workload that is in at `least` so many segments. One kind stands for those in
- * tables. */
+/* Of each workload that is in `least` segments or more. One kind stands for those in tables. */
 static enum wl_status put_rankings(struct wl_doc *doc, const struct wl_model *model, size_t least,
                                    struct wl_error *err)
 {

@@ -17,8 +17,7 @@ enum wl_lexeme {
 
 enum wl_lexer_state { WL_LEX_GROUND, WL_LEX_UTF8, WL_LEX_ESCAPE, WL_LEX_CSI, WL_LEX_STRING };
 
-/* Starts zeroed. After a character, escape or CSI, `text` holds its `len` bytes and a terminator.
- */
+/* Starts zeroed. After a character, escape or CSI, `text` holds its `len` bytes and a NUL. */
 struct wl_lexer {
     enum wl_lexer_state state;
     char text[96];

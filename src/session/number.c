@@ -88,8 +88,7 @@ static bool fits(const struct parts *parts, char mark)
     return true;
 }
 
-/* 9.123.456 proves nothing: it is also what 9123.456 becomes in a spreadsheet that expects commas.
- */
+/* 9.123.456 proves nothing: a spreadsheet that expects commas makes it of 9123.456. */
 char wl_number_mark(struct cell cell)
 {
     struct parts parts;

@@ -93,8 +93,7 @@ static const char *unpack_text(const uint8_t **at, size_t *len)
 #define PACK(id, type, member, ...) at = pack_signed(at, (int64_t)event->sample.member);
 #define UNPACK(id, type, member, ...) event->sample.member = (type)unpack_signed(&at);
 
-/* The array with room for `needed` items. If there is none, it is as it was, and so is `*capacity`.
- */
+/* The array with room for `needed` items. Without memory, it and `*capacity` stay as they were. */
 static void *grow(void *items, size_t *capacity, size_t needed, size_t item_bytes)
 {
     if (needed <= *capacity)

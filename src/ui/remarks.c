@@ -71,8 +71,7 @@ static void say_how_it_feels(const struct wl_summary *summary, struct wl_remarks
         REMARK(WL_ROLE_TITLE, "Timed %s.", text);
 }
 
-/* The median says nothing of a few slow keys, so one from the middle of their list stands for them.
- */
+/* The median says nothing of a few slow keys, so the middle one of those stands for them. */
 static void say_why_slow(const struct wl_model *model, const struct wl_summary *summary,
                          struct wl_remarks *remarks)
 {

@@ -234,8 +234,7 @@ void wl_terminal_invalidate(struct wl_terminal *terminal)
     clearok(curscr, TRUE);
 }
 
-/* Each key by its name in ncurses, and by the end of its usual sequence, for where terminfo lacks
- * it. */
+/* Each key by its name in ncurses, and by its usual sequence's end in case terminfo lacks it. */
 static const struct {
     int key;
     int curses;

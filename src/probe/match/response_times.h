@@ -4,8 +4,7 @@
  * A pause counted from a response inherits the phase of the board's frame clock. So each send time
  * is drawn from the previous one instead, far enough on that the response is nearly always over by
  * then, which makes the phase a random walk that covers the frame evenly in the long run.
- * Once the frame clock is known, keys are aimed so that they cover it evenly in the short run too.
- */
+ * Once the frame clock is known, keys are aimed to cover it evenly in the short run too. */
 #pragma once
 
 #include "match/frame_lock.h"
@@ -41,8 +40,7 @@ struct wl_response_times {
 
 void wl_response_times_forget(struct wl_response_times *times);
 
-/* Returns true if --fast has just had to slow down, because hurrying made the board answer later.
- */
+/* True if --fast has just had to slow down, because hurrying made the board answer later. */
 bool wl_response_times_add(struct wl_response_times *times, int64_t settle_ns,
                            int64_t longest_pause_ns);
 

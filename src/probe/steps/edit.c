@@ -411,8 +411,7 @@ static const char *obstacle(const struct edit *edit, const struct wl_context *cx
     for (unsigned key = 0; key < WL_EDIT_KEY_COUNT; key++)
         if ((visit->needs >> key & 1U) != 0 && cx->profile->keys[key].len == 0)
             return "the profile has no keys for it";
-    /* An editor that does not know a key may run its bytes as commands, and ~ changes text in vi.
-     */
+    /* An editor may run an unknown key's bytes as commands, and ~ changes text in vi. */
     return visit->kind == WL_WORKLOAD_PAGE && !edit->rows_walk ? LONG_FILE : NULL;
 }
 

@@ -1,6 +1,5 @@
 /* A step is a small state machine. It owns its state, is run after every read and at the time that
- * it asks for, and returns a result. One that needs another embeds it, and runs it with WL_AWAIT.
- */
+ * it asks for, and returns a result. One that needs another embeds it and uses WL_AWAIT. */
 #pragma once
 
 #include "match/judge.h"
