@@ -26,7 +26,7 @@ enum wl_subject {
 
 /* A full comparison: each figure's median and p95, then one verdict for each other subject. */
 enum {
-    WL_TIME_VERDICTS = WL_FIGURE_COUNT * WL_STATISTIC_COUNT,
+    WL_TIME_VERDICTS = (size_t)WL_FIGURE_COUNT * WL_STATISTIC_COUNT,
     WL_VERDICTS = WL_TIME_VERDICTS + 3
 };
 

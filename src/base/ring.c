@@ -44,7 +44,7 @@ void wl_ring_free(struct wl_ring *ring)
 
 static size_t *header_at(struct wl_ring *ring, uint64_t position)
 {
-    return (size_t *)(void *)(ring->bytes + position % ring->capacity);
+    return (void *)(ring->bytes + position % ring->capacity);
 }
 
 void *wl_ring_reserve(struct wl_ring *ring, size_t len)

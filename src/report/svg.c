@@ -127,7 +127,7 @@ static double share_of(const struct axis *axis, double ns)
 
 static double x_of(const struct axis *axis, double ns)
 {
-    return PLOT_LEFT + PLOT_WIDTH * share_of(axis, ns);
+    return (double)PLOT_LEFT + (double)PLOT_WIDTH * share_of(axis, ns);
 }
 
 /* The first tick above `ns`; for the first of all, give -1. */
@@ -178,7 +178,7 @@ static void put_bars(FILE *out, const struct wl_group *group, const struct axis 
         tallest = fmax(tallest, (double)counts[i]);
     fprintf(out, "<path fill=\"%s\" d=\"", halves[half].colour);
     for (size_t i = 0; i < axis->bins; i++) {
-        const double height = fmax(2, BAR_HEIGHT * (double)counts[i] / tallest);
+        const double height = fmax(2, (double)BAR_HEIGHT * (double)counts[i] / tallest);
         if (counts[i] > 0)
             fprintf(out, "M%d %dh%dv%.1fh%dz", PLOT_LEFT + (int)i * pitch, middle, pitch - 1,
                     halves[half].direction * height, 1 - pitch);
@@ -372,7 +372,7 @@ void wl_svg_timeline(FILE *out, const struct wl_model *model)
     const int foot = TIMELINE_TOP + DOT * DOTS_DOWN + 22;
     start_picture(out, "key by key", foot + 12);
     for (double ns = -1; (ns = tick_after(&axis, ns)) <= axis.to_ns;) {
-        const double y = TIMELINE_TOP + DOT * (DOTS_DOWN - 1) * (1 - share_of(&axis, ns));
+        const double y = (double)TIMELINE_TOP + DOT * (DOTS_DOWN - 1) * (1 - share_of(&axis, ns));
         fprintf(out, "<path d=\"M%d %.1fh%d\" stroke=\"#e3e6ea\"/>", TIMELINE_LEFT, y,
                 DOT * DOTS_ACROSS);
         put_text(out, TIMELINE_LEFT - 6, y + 4, SMALL AT_END, tick_phrase(ns).text);

@@ -30,7 +30,7 @@ struct chart {
 static void scale_by_ratio(struct chart *chart, double min_ns, double max_ns)
 {
     for (size_t i = 0; i < ROWS_AIM; i++) {
-        const double edge_ns = min_ns * pow(max_ns / min_ns, (double)i / ROWS_AIM);
+        const double edge_ns = min_ns * pow(max_ns / min_ns, (double)i / (double)ROWS_AIM);
         const double digit_ns = pow(10, floor(log10(edge_ns)) - 1);
         chart->edges_ns[i] = floor(edge_ns / digit_ns) * digit_ns;
     }
@@ -65,7 +65,7 @@ static void add_tail(struct chart *chart, const struct wl_group *group, double m
         if (ns < from_ns)
             continue;
         const size_t row =
-            (size_t)(TAIL_ROWS * log(ns / from_ns) / log(fmax(1.01 * max_ns / from_ns, 2)));
+            (size_t)((double)TAIL_ROWS * log(ns / from_ns) / log(fmax(1.01 * max_ns / from_ns, 2)));
         least_ns[row] = least_ns[row] > 0 ? fmin(least_ns[row], ns) : ns;
     }
     for (size_t row = 0; row < TAIL_ROWS; row++)
@@ -115,11 +115,11 @@ static struct wl_phrase line_of(const struct chart *chart, size_t line)
     struct wl_phrase text = wl_phrase("%11s %c", edge_phrase(chart, line - 1).text,
                                       line <= chart->body_rows ? '|' : ':');
     if (count > 0)
-        wl_phrase_add(
-            &text, " %s %" PRIu64,
-            wl_bar_phrase(BAR_COLUMNS * (double)count / (double)chart->tallest, wl_locale_is_utf8())
-                .text,
-            count);
+        wl_phrase_add(&text, " %s %" PRIu64,
+                      wl_bar_phrase((double)(BAR_COLUMNS * count) / (double)chart->tallest,
+                                    wl_locale_is_utf8())
+                          .text,
+                      count);
     return text;
 }
 

@@ -176,7 +176,8 @@ static void put_rows(struct wl_doc *doc, const struct series *series)
         wl_cell_if(doc, early->count > 0, wl_time_phrase(early->median.ns));
         wl_cell_if(doc, late->count > 0, wl_time_phrase(late->median.ns));
         wl_cell_if(doc, lead.call != WL_CALL_NO_DATA, wl_change_phrase(&lead, lead.difference));
-        wl_cell(doc, wl_bar_phrase(BAR_COLUMNS * fmax(0, late->median.ns / most_ns), utf8).text);
+        wl_cell(doc,
+                wl_bar_phrase((double)BAR_COLUMNS * fmax(0, late->median.ns / most_ns), utf8).text);
         wl_cell(doc, build->pair != NULL ? verdict_phrase(build->pair, &lead).text : "baseline");
     }
 }

@@ -4,7 +4,7 @@
 
 #include "resolve.h"
 
-enum { COMMAND_BYTES = 1 };
+#define COMMAND_BYTES 1
 
 /* The SPI time is printed to 0.001 us, and a formula takes it up to 500 times. */
 #define PRINTED_ERROR_US 0.25
@@ -36,7 +36,7 @@ double wl_spark_formula_us(const struct wl_spark_run *run, enum wl_spark_series 
     if (series == WL_SPARK_3_TX)
         return NAN;
     const enum wl_spark_link link = (enum wl_spark_link)(wl_spark_series_scenario(series) - 1);
-    return processing_us(run, link, payload + OVERHEAD_BYTES, payload);
+    return processing_us(run, link, payload + (double)OVERHEAD_BYTES, payload);
 }
 
 double wl_spark_residual_us(const struct wl_spark_run *run, enum wl_spark_series series, size_t row)
@@ -79,7 +79,7 @@ bool wl_spark_shortfall(const struct wl_spark_run *run, const struct wl_spark_bu
             snprintf(text, WL_SPARK_SHORTFALL_SIZE,
                      "the margin is too small: scenario %u took %.2f us for %u bytes, where it "
                      "allows %.2f",
-                     (unsigned)wl_spark_series_scenario(series), took_us, payload, allowed_us);
+                     wl_spark_series_scenario(series), took_us, payload, allowed_us);
         }
     }
     return worst_us > PRINTED_ERROR_US;

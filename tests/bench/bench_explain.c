@@ -136,7 +136,7 @@ static void soak(void)
         add_key(&chain, i % 2 == 0 ? "\033[?25l\rx\033[?25h" : "\033[?25l\ry\033[?25h",
                 (int64_t)wl_rng_below(&rng, 33 * WL_MS));
     }
-    const double bytes = (heap_bytes() - start_bytes) / (0.9 * SOAK_SAMPLES);
+    const double bytes = (heap_bytes() - start_bytes) / (0.9 * (double)SOAK_SAMPLES);
     printf("\nA sample with four stages takes %.0f bytes (target: under 150): %s\n", bytes,
            verdict(bytes < 150));
     chain_free(chain);

@@ -191,7 +191,8 @@ TEST(a_status_clock_changes_no_figure)
 static uint64_t seeds(uint64_t usual)
 {
     const char *more = getenv("WIRELAG_TEST_SEEDS");
-    return more != NULL ? strtoull(more, NULL, 10) : usual;
+    const uint64_t count = more != NULL ? strtoull(more, NULL, 10) : 0;
+    return count > 0 ? count : usual;
 }
 
 TEST(dropped_keys_are_counted_and_eat_no_text)

@@ -173,10 +173,11 @@ static void find_truth(struct paced_board board, double truth_ns[2])
         const int64_t stall_ns = board.stalls_vary
                                      ? (int64_t)wl_rng_below(&rng, 2 * (uint64_t)board.stall_ns)
                                      : board.stall_ns;
-        rtts_ns[i] = 2 * BYTE_NS + THINK_NS + PAINT_NS + board.extra_ns +
-                     (int64_t)wl_rng_below(&rng, (uint64_t)board.jitter_ns) +
-                     (wl_rng_unit(&rng) < board.stall_share ? stall_ns : 0) +
-                     (waits ? llround(WL_S / board.fps * ((double)i + 0.5) / TRUTH_DRAWS) : 0);
+        rtts_ns[i] =
+            2 * BYTE_NS + THINK_NS + PAINT_NS + board.extra_ns +
+            (int64_t)wl_rng_below(&rng, (uint64_t)board.jitter_ns) +
+            (wl_rng_unit(&rng) < board.stall_share ? stall_ns : 0) +
+            (waits ? llround(WL_S / board.fps * ((double)i + 0.5) / (double)TRUTH_DRAWS) : 0);
     }
     const size_t ranks[] = {TRUTH_DRAWS / 2, TRUTH_DRAWS / 20 * 19};
     wl_select(rtts_ns, TRUTH_DRAWS, ranks, 2);
