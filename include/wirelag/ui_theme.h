@@ -1,4 +1,4 @@
-/* Colours and attributes for each part of the console. docs/themes.md describes the files. */
+/* Colours and attributes for each part of the console. docs/console.md has the file format. */
 #pragma once
 
 #include <stdbool.h>
