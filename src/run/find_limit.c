@@ -7,16 +7,18 @@
 #include "wirelag/phrase.h"
 #include "wirelag/report.h"
 
-static const double first_hz = 16, slowest_hz = 2, fastest_hz = 2048;
+#define FIRST_HZ 16
+#define SLOWEST_HZ 2
+#define FASTEST_HZ 2048
 
 double wl_limit_next_hz(const struct wl_limit_search *search)
 {
     if (search->failed_hz == 0) {
-        const double next_hz = search->passed_hz == 0 ? first_hz : 2 * search->passed_hz;
-        return next_hz <= fastest_hz ? next_hz : 0;
+        const double next_hz = search->passed_hz == 0 ? FIRST_HZ : 2 * search->passed_hz;
+        return next_hz <= FASTEST_HZ ? next_hz : 0;
     }
     if (search->passed_hz == 0)
-        return search->failed_hz > slowest_hz ? search->failed_hz / 2 : 0;
+        return search->failed_hz > SLOWEST_HZ ? search->failed_hz / 2 : 0;
     const double middle_hz = round(sqrt(search->passed_hz * search->failed_hz));
     const bool between = middle_hz > search->passed_hz && middle_hz < search->failed_hz;
     return between && search->failed_hz > 1.1 * search->passed_hz ? middle_hz : 0;

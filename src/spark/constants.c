@@ -23,7 +23,7 @@ static void derive(struct wl_spark_run *run, double spi, double slack[WL_SPARK_C
         (time_us(run, WL_SPARK_1_TX, last) - time_us(run, WL_SPARK_1_TX, 0)) / (large - small);
     spi = isnan(slope) ? spi : slope;
     spi = spi > 0 ? spi : NAN;
-    const double transfer_us = (small + (double)OVERHEAD_BYTES) * spi;
+    const double transfer_us = (small + OVERHEAD_BYTES) * spi;
     const double rx_bytes =
         (time_us(run, WL_SPARK_2_RX, last) - time_us(run, WL_SPARK_2_RX, 0)) / spi;
 
@@ -37,7 +37,7 @@ static void derive(struct wl_spark_run *run, double spi, double slack[WL_SPARK_C
 
     const double spi_slack = 2 * ROUNDING / (large - small) + 0.5e-6;
     for (size_t i = 0; i < WL_SPARK_CONSTANT_COUNT; i++)
-        slack[i] = 2 * ROUNDING + (small + (double)OVERHEAD_BYTES) * spi_slack;
+        slack[i] = 2 * ROUNDING + (small + OVERHEAD_BYTES) * spi_slack;
     slack[WL_SPARK_SPI_US_PER_BYTE] = spi_slack;
     slack[WL_SPARK_SPI_MBPS] = ROUNDING + 8 * spi_slack / (spi * spi);
     slack[WL_SPARK_RX_THRESHOLD_BYTES] =

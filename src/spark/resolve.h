@@ -8,11 +8,9 @@
 
 #define NO_SPARK_TIME ((struct wl_spark_time){.max_us = NAN, .average_us = NAN, .min_us = NAN})
 
-enum {
-    RUN_LINES_MAX = 320, /* an all-statistics run has about 200 */
-    OVERHEAD_BYTES = 4,  /* of command and header in the profiler's own frames */
-    SMALL_PAYLOAD_MAX = 124,
-};
+#define RUN_LINES_MAX 320 /* an all-statistics run has about 200 */
+#define OVERHEAD_BYTES 4  /* of command and header in the profiler's own frames */
+#define SMALL_PAYLOAD_MAX 124
 
 enum ending {
     ENDING_OPEN,  /* more lines may come */

@@ -42,7 +42,7 @@ int wl_spark_row_of(double payload)
     for (int row = 0; row < WL_SPARK_ROWS - 1; row++)
         if (payload == 2 << row)
             return row;
-    if (payload == (double)SMALL_PAYLOAD_MAX)
+    if (payload == SMALL_PAYLOAD_MAX)
         return WL_SPARK_ROWS - 2;
     return payload == WL_SPARK_PAYLOAD_MAX ? WL_SPARK_ROWS - 1 : NO_ROW;
 }
@@ -65,7 +65,7 @@ static void survey(const struct transcript *transcript, struct layout *layout)
             paddings[line->padding]++;
         else if (line->kind == LINE_PAYLOAD &&
                  wl_spark_row_of(line->numbers[0]) >= WL_SPARK_ROWS - 2)
-            small_votes += line->numbers[0] == (double)SMALL_PAYLOAD_MAX ? 1 : -1;
+            small_votes += line->numbers[0] == SMALL_PAYLOAD_MAX ? 1 : -1;
     }
     layout->rows = small_votes > 0 ? WL_SPARK_ROWS - 1 : WL_SPARK_ROWS;
     layout->squeezed = paddings[PADDING_INTACT] == 0 &&

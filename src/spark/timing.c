@@ -36,7 +36,7 @@ double wl_spark_formula_us(const struct wl_spark_run *run, enum wl_spark_series 
     if (series == WL_SPARK_3_TX)
         return NAN;
     const enum wl_spark_link link = (enum wl_spark_link)(wl_spark_series_scenario(series) - 1);
-    return processing_us(run, link, payload + (double)OVERHEAD_BYTES, payload);
+    return processing_us(run, link, payload + OVERHEAD_BYTES, payload);
 }
 
 double wl_spark_residual_us(const struct wl_spark_run *run, enum wl_spark_series series, size_t row)
