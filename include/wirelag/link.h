@@ -74,7 +74,8 @@ struct wl_link {
 void *wl_link_new(size_t size, const struct wl_link_ops *ops, const char *device,
                   const struct wl_line *line, struct wl_error *err);
 
-/* Sends nothing and discards no input. Fails with WL_ERR_LINK, or WL_ERR_USAGE for a bad address.
+/* Sends nothing and discards no input. Fails with WL_ERR_LINK, or WL_ERR_USAGE for a malformed
+ * address.
  */
 enum wl_status wl_link_open(const struct wl_link_config *config, struct wl_link **link,
                             struct wl_error *err);

@@ -77,7 +77,7 @@ const struct wl_knob *wl_profile_knob(const struct wl_profile *profile, const ch
 const struct wl_action *wl_profile_action(const struct wl_profile *profile, const char *name);
 
 /* Checks a value, which need not be one of the knob's own, and gives the keys that set it (none
- * without `send`). The value goes in as text, never as notation. Fails with WL_ERR_USAGE.
+ * without `send`). The value goes in as literal text, never as notation. Fails with WL_ERR_USAGE.
  */
 enum wl_status wl_knob_keys(const struct wl_knob *knob, const char *value, struct wl_keys *keys,
                             struct wl_error *err);

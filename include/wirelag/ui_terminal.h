@@ -47,7 +47,7 @@ struct wl_terminal_traits {
     int width, height;
 } wl_terminal_traits(const struct wl_terminal *terminal);
 
-/* Sends what differs from the last frame. False, with some unsent, while output is held up. */
+/* Sends what differs from the last frame. False, with some or all unsent, if output is held. */
 bool wl_terminal_show(struct wl_terminal *terminal, const struct wl_canvas *canvas);
 
 /* Has the next frame sent whole. */

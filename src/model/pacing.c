@@ -73,7 +73,7 @@ void wl_pick_keys(const struct wl_group *group, size_t start, const struct wl_su
     }
 }
 
-/* When the response to key `index - back` began; WL_NO_TIME if it is in another segment. */
+/* When the response to key `index - back` began, if known and in this segment; or WL_NO_TIME. */
 static int64_t began_ns(const struct wl_group *group, size_t index, size_t back)
 {
     if (index < back)

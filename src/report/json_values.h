@@ -15,7 +15,7 @@ json_t *wl_json_statuses(const struct wl_counts *counts); /* keys by status, whe
 
 json_t *wl_json_if(bool wanted, json_t *value); /* or else null */
 
-/* These steal their references, as jansson says. A NULL key adds the value's own members. */
+/* These take over the references passed. A NULL key adds the value's own members. */
 json_t *wl_json_with(json_t *object, const char *key, json_t *value);
 json_t *wl_json_append(json_t *array, json_t *value);
 

@@ -30,7 +30,7 @@ void wl_put_prediction(struct wl_doc *doc, const struct wl_model *model,
                        const struct wl_group *group);
 void wl_put_causes(struct wl_doc *doc, const struct wl_model *model, const struct wl_group *group);
 
-/* A table for each segment with several kinds of key, or a line on what was not tried. */
+/* A table for each segment with several kinds of key; and a line on what letters leave out. */
 void wl_put_kinds(struct wl_doc *doc, const struct wl_model *model);
 void wl_put_untried(struct wl_doc *doc, const struct wl_model *model);
 

@@ -88,7 +88,7 @@ static bool fits(const struct parts *parts, char mark)
     return true;
 }
 
-/* 9.123.456 proves nothing: a spreadsheet that expects commas makes it of 9123.456. */
+/* 9.123.456 proves nothing: a spreadsheet that expects commas turns 9123.456 into it. */
 char wl_number_mark(struct cell cell)
 {
     struct parts parts;

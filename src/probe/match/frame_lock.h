@@ -23,7 +23,7 @@ struct wl_frame_lock {
     double _Complex sums[WL_LOCK_HARMONICS];
     size_t summed;
     double summed_period_ns;
-    double _Complex misses[WL_LOCK_HARMONICS]; /* that of the latest keys' errors of aim */
+    double _Complex misses[WL_LOCK_HARMONICS]; /* the same, of the latest keys' errors of aim */
 };
 
 /* A key's response began at `first_ns`. */
