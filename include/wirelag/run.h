@@ -59,15 +59,12 @@ enum wl_status wl_run_turn(struct wl_run *run, const struct wl_knob *knob, const
 /* The value that a knob was last set to, or NULL if that is not known. */
 const char *wl_run_knob_value(const struct wl_run *run, const struct wl_knob *knob);
 
-/* Resuming also tries the handshake again after it failed. */
-void wl_run_pause(struct wl_run *run, bool paused);
+/* Sends a command that has no arguments: pause, pass through, release, reset, or resume, which also
+ * tries a failed handshake again. While a knob is being set it gives a notice instead. */
+void wl_run_request(struct wl_run *run, enum wl_probe_command_kind kind);
 
 /* While passing through, each wl_run_type is one key to send and to time. */
-void wl_run_passthrough(struct wl_run *run, bool on);
 void wl_run_type(struct wl_run *run, const uint8_t *bytes, size_t len);
-
-void wl_run_release(struct wl_run *run, bool released);
-void wl_run_reset_board(struct wl_run *run);
 
 /* Adds an event of the caller's own to the session. Call it before wl_run_stop. */
 void wl_run_say(struct wl_run *run, enum wl_event_kind kind, const char *name, const char *format,

@@ -92,9 +92,9 @@ static void pass_through(struct live *live, bool on)
     if (on)
         live->paused_before_typing = live->status->phase == WL_PHASE_PAUSED;
     if (!on && live->paused_before_typing)
-        wl_run_pause(live->run, true);
+        wl_run_request(live->run, WL_COMMAND_PAUSE);
     else
-        wl_run_passthrough(live->run, on);
+        wl_run_request(live->run, on ? WL_COMMAND_PASSTHROUGH : WL_COMMAND_RESUME);
 }
 
 static void save(struct live *live, const struct wl_ui_action *action)
@@ -136,7 +136,9 @@ static void act(void *context, const struct wl_ui_action *action)
         if (phase == WL_PHASE_READY && !live->status->busy)
             measure(live, &block);
         else if (phase != WL_PHASE_RELEASED && phase != WL_PHASE_LINK_DOWN)
-            wl_run_pause(live->run, phase != WL_PHASE_PAUSED && phase != WL_PHASE_NO_EDITOR);
+            wl_run_request(live->run, phase == WL_PHASE_PAUSED || phase == WL_PHASE_NO_EDITOR
+                                          ? WL_COMMAND_RESUME
+                                          : WL_COMMAND_PAUSE);
         break;
     case WL_DO_TURN:
         live->wanted[action->index] = live->profile->knobs[action->index].values[action->amount];
@@ -169,10 +171,11 @@ static void act(void *context, const struct wl_ui_action *action)
         live->typed[live->typed_len++] = (uint8_t)action->amount;
         break;
     case WL_DO_RELEASE:
-        wl_run_release(live->run, phase != WL_PHASE_RELEASED);
+        wl_run_request(live->run,
+                       phase == WL_PHASE_RELEASED ? WL_COMMAND_RESUME : WL_COMMAND_RELEASE);
         break;
     case WL_DO_RESET:
-        wl_run_reset_board(live->run);
+        wl_run_request(live->run, WL_COMMAND_RESET);
         break;
     default:
         break;
@@ -326,7 +329,7 @@ static bool hold(void *context, bool held)
     if (held && live->status->phase != WL_PHASE_MEASURING &&
         live->status->phase != WL_PHASE_HANDSHAKE)
         return false;
-    wl_run_pause(live->run, held);
+    wl_run_request(live->run, held ? WL_COMMAND_PAUSE : WL_COMMAND_RESUME);
     while (held && live->status->phase != WL_PHASE_PAUSED && wl_now_ns() < deadline_ns &&
            wl_signals_count() == 0)
         pump_once(live);

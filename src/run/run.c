@@ -8,27 +8,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "knob_command.h"
-#include "knob_values.h"
+#include "knobs.h"
 #include "spark_port.h"
 #include "wirelag/explain.h"
 #include "wirelag/file.h"
 #include "wirelag/model.h"
 #include "wirelag/report.h"
 #include "wirelag/text.h"
-
-enum turn_step { TURN_NONE, TURN_RELEASING, TURN_RUNNING, TURN_SETTING };
-
-struct turn {
-    enum turn_step step;
-    const struct wl_knob *knob;
-    char value[WL_KNOB_VALUE_SIZE];
-    struct wl_probe_command command;
-    bool go_on;
-    bool failed;
-    char why[400]; /* from the measuring thread */
-    struct wl_knob_command script;
-};
 
 struct wl_run {
     struct wl_run_setup setup;
@@ -49,9 +35,7 @@ struct wl_run {
     uint32_t last_id;
     uint32_t block_id; /* of a block with a number of samples, until it is done */
     uint64_t reported_drops;
-
-    struct turn turn;
-    struct wl_knob_values knobs;
+    struct wl_knobs knobs;
 };
 
 static int64_t elapsed_ns(const struct wl_run *run)
@@ -112,9 +96,9 @@ static void describe_target(struct wl_run *run)
                        line->parity, line->stop_bits);
 }
 
-static size_t index_of(const struct wl_run *run, const struct wl_knob *knob)
+static bool is_turning(const struct wl_run *run)
 {
-    return (size_t)(knob - run->settings.profile.knobs);
+    return run->knobs.turn.step != WL_TURN_NONE;
 }
 
 static void show_line(void *context, const char *line, size_t len)
@@ -124,138 +108,75 @@ static void show_line(void *context, const char *line, size_t len)
 
 const char *wl_run_knob_value(const struct wl_run *run, const struct wl_knob *knob)
 {
-    const char *value = run->knobs.of[index_of(run, knob)].now;
+    const char *value = run->knobs.of[knob - run->settings.profile.knobs].now;
     return value[0] != '\0' ? value : NULL;
 }
 
 static void warn_of_lost_knobs(struct wl_run *run)
 {
-    if (run->turn.step == TURN_NONE && wl_knob_values_restart(&run->knobs))
+    if (!is_turning(run) && wl_knobs_restart(&run->knobs))
         wl_run_say(run, WL_EVENT_WARNING, "knob",
                    "the board may have restarted during '%s' and lost what its knobs were set to; "
                    "that label may not hold for the keys after it",
                    run->status.block.label);
 }
 
+static void send_for_turn(struct wl_run *run)
+{
+    struct wl_turn *turn = &run->knobs.turn;
+    const struct wl_probe_command release = {.kind = WL_COMMAND_RELEASE};
+    turn->sent_id = send_command(run, turn->step == WL_TURN_RELEASING ? release : turn->command);
+    run->block_id = 0;
+    run->status.busy = true;
+}
+
 enum wl_status wl_run_turn(struct wl_run *run, const struct wl_knob *knob, const char *value,
                            bool go_on, struct wl_error *err)
 {
-    struct turn *turn = &run->turn;
-    if (turn->step != TURN_NONE)
-        return wl_fail(err, WL_ERR_USAGE, "%s is still being set", turn->knob->name);
-    struct wl_probe_command command = {.kind = WL_COMMAND_KNOB, .refusal = knob->refusal};
-    const enum wl_status status = wl_knob_keys(knob, value, &command.keys, err);
-    if (status != WL_OK)
-        return status;
-    uint64_t baud = 0;
-    if (knob->baud && wl_parse_u64(value, &baud))
-        command.baud = (uint32_t)baud;
-
-    turn->knob = knob;
-    turn->command = command;
-    turn->go_on = go_on;
-    turn->failed = false;
-    wl_text_copy(turn->value, sizeof turn->value, value);
-    const bool runs = knob->run[0] != '\0';
-    turn->step = runs ? TURN_RELEASING : TURN_SETTING;
-    turn->command.id =
-        send_command(run, runs ? (struct wl_probe_command){.kind = WL_COMMAND_RELEASE} : command);
-    run->block_id = 0;
-    run->status.busy = true;
-    return WL_OK;
+    const enum wl_status status = wl_knobs_turn(&run->knobs, knob, value, go_on, err);
+    if (status == WL_OK)
+        send_for_turn(run);
+    return status;
 }
 
-static void fail_turn(struct wl_run *run, const char *why)
+static void end_turn(struct wl_run *run)
 {
-    struct turn *turn = &run->turn;
-    char text[sizeof run->status.notice];
-    snprintf(text, sizeof text, "%s=%s failed: %.400s", turn->knob->name, turn->value, why);
-    if (!turn->failed) {
-        wl_run_say(run, WL_EVENT_LINK, wl_link_event_name(WL_LINK_EVENT_KNOB), "%s", text);
-        notice(run, text);
-    }
-    turn->failed = true;
-}
-
-/* Also after a failure: the port has to be taken back, and the editor found again. */
-static void command_ended(struct wl_run *run, enum wl_status status, const struct wl_error *err)
-{
-    struct turn *turn = &run->turn;
-    if (status != WL_OK) {
-        fail_turn(run, err->text);
-        turn->command = (struct wl_probe_command){.kind = WL_COMMAND_KNOB};
-    } else {
-        const uint32_t first_baud = wl_knob_values_reflash(&run->knobs);
-        turn->command.baud = turn->command.baud != 0 ? turn->command.baud : first_baud;
-    }
-    turn->step = TURN_SETTING;
-    turn->command.id = send_command(run, turn->command);
-}
-
-/* Starts on the next typed knob that new firmware forgot, so that one thing changes at a time. */
-static bool retype_next(struct wl_run *run)
-{
-    const struct wl_profile *profile = &run->settings.profile;
-    for (size_t i = 0; i < profile->knob_count; i++) {
-        char value[WL_KNOB_VALUE_SIZE];
-        struct wl_error err;
-        memcpy(value, run->knobs.of[i].to_retype, sizeof value);
-        run->knobs.of[i].to_retype[0] = '\0';
-        if (value[0] != '\0' && run->knobs.of[i].now[0] == '\0' &&
-            profile->knobs[i].run[0] == '\0' &&
-            wl_run_turn(run, &profile->knobs[i], value, true, &err) == WL_OK)
-            return true;
-    }
-    return false;
-}
-
-static void finish_turn(struct wl_run *run)
-{
-    struct turn *turn = &run->turn;
-    char *value = run->knobs.of[index_of(run, turn->knob)].now;
-    if (run->probe.done_badly) {
-        /* Its command went well, so the board has the new firmware even if it does not answer. */
-        if (!turn->failed && turn->knob->run[0] != '\0')
-            memcpy(value, turn->value, sizeof turn->value);
-        fail_turn(run, turn->why);
-    } else if (!turn->failed) {
-        memcpy(value, turn->value, sizeof turn->value);
+    const struct wl_turn *turn = &run->knobs.turn;
+    if (turn->failure[0] == '\0') {
         wl_run_say(run, WL_EVENT_LINK, wl_link_event_name(WL_LINK_EVENT_KNOB), "%s=%s",
                    turn->knob->name, turn->value);
         if (turn->command.baud != 0)
             run->line.baud = turn->command.baud;
         describe_target(run);
     }
-    turn->step = TURN_NONE;
-    for (size_t i = 0; (turn->failed || !turn->go_on) && i < WL_PROFILE_MAX_KNOBS; i++)
-        run->knobs.of[i].to_retype[0] = '\0';
     if (!turn->go_on)
         return;
-    if (!turn->failed || strcmp(value, turn->value) == 0)
-        wl_knob_values_label(&run->knobs, run->status.block.label);
+    const char *value = wl_run_knob_value(run, turn->knob);
+    if (value != NULL && strcmp(value, turn->value) == 0)
+        wl_knobs_label(&run->knobs, run->status.block.label);
     const struct wl_block block = run->status.block;
     struct wl_error err;
-    if (!retype_next(run))
+    /* Forgotten knobs come first, so that one thing changes at a time. */
+    if (wl_knobs_retype(&run->knobs))
+        send_for_turn(run);
+    else
         wl_run_measure(run, &block, &err);
 }
 
 static void pump_knobs(struct wl_run *run)
 {
-    struct turn *turn = &run->turn;
-    struct wl_error err;
-    enum wl_status status = WL_OK;
-    const bool done = run->probe.done_id == turn->command.id;
-    if (turn->step == TURN_RELEASING && done) {
-        turn->step = TURN_RUNNING;
-        status = wl_knob_command_start(&turn->script, turn->knob->run, turn->value, &err);
-        if (status != WL_OK)
-            command_ended(run, status, &err);
-    } else if (turn->step == TURN_RUNNING) {
-        if (wl_knob_command_poll(&turn->script, &status, &err))
-            command_ended(run, status, &err);
-    } else if (turn->step == TURN_SETTING && done) {
-        finish_turn(run);
+    const char *failure = run->knobs.turn.failure;
+    const bool had_failed = failure[0] != '\0';
+    if (!wl_knobs_advance(&run->knobs, &run->probe))
+        return;
+    if (!had_failed && failure[0] != '\0') {
+        wl_run_say(run, WL_EVENT_LINK, wl_link_event_name(WL_LINK_EVENT_KNOB), "%s", failure);
+        notice(run, failure);
     }
+    if (is_turning(run))
+        send_for_turn(run);
+    else
+        end_turn(run);
 }
 
 static void take_profiler_line(void *context, const char *line, size_t len)
@@ -271,7 +192,7 @@ static void take_measured(void *context, const struct wl_event *event)
     struct wl_run *run = context;
     const enum wl_link_event what = wl_link_event_of(event);
     if (what == WL_LINK_EVENT_KNOB) {
-        wl_text_copy(run->turn.why, sizeof run->turn.why, event->value);
+        wl_text_copy(run->knobs.turn.why, sizeof run->knobs.turn.why, event->value);
         return;
     }
     if (what == WL_LINK_EVENT_REFUSED) {
@@ -348,8 +269,8 @@ static enum wl_status open_parts(struct wl_run *run, struct wl_error *err)
     run->line = run->link->info.line;
     run->status.simulated = run->settings.simulated;
     describe_target(run);
-    wl_knob_values_init(&run->knobs, &run->settings, run->link);
-    run->turn.script = (struct wl_knob_command){.show_line = show_line, .context = run};
+    wl_knobs_init(&run->knobs, &run->settings, run->link);
+    run->knobs.script = (struct wl_knob_command){.show_line = show_line, .context = run};
     run->status.block = wl_run_first_block(run);
     wl_settings_emit(args, &run->settings, &run->link->info, (struct wl_sink){deliver, run});
     if (commit.text[0] != '\0')
@@ -380,7 +301,7 @@ struct wl_block wl_run_first_block(const struct wl_run *run)
 {
     struct wl_block block = run->settings.block;
     if (block.label[0] == '\0')
-        wl_knob_values_label(&run->knobs, block.label);
+        wl_knobs_label(&run->knobs, block.label);
     return block;
 }
 
@@ -391,7 +312,7 @@ enum wl_status wl_run_measure(struct wl_run *run, const struct wl_block *block,
     if (status != WL_OK)
         return status;
     char label[WL_LABEL_SIZE];
-    wl_knob_values_label(&run->knobs, label);
+    wl_knobs_label(&run->knobs, label);
     if (strcmp(block->label, label) != 0 && strcmp(block->label, run->status.block.label) != 0) {
         /* A label of the user's stands for the board as it is now, knobs and all. */
         memcpy(run->knobs.own_label, block->label, sizeof run->knobs.own_label);
@@ -399,8 +320,8 @@ enum wl_status wl_run_measure(struct wl_run *run, const struct wl_block *block,
             memcpy(run->knobs.of[i].first, run->knobs.of[i].now, WL_KNOB_VALUE_SIZE);
     }
     run->status.block = *block;
-    if (run->turn.step != TURN_NONE) {
-        run->turn.go_on = true;
+    if (is_turning(run)) {
+        run->knobs.turn.go_on = true;
         return WL_OK;
     }
     const uint32_t id =
@@ -410,33 +331,12 @@ enum wl_status wl_run_measure(struct wl_run *run, const struct wl_block *block,
     return WL_OK;
 }
 
-/* While a knob's command runs, the port is that command's. */
-static void send_unless_turning(struct wl_run *run, enum wl_probe_command_kind kind)
+void wl_run_request(struct wl_run *run, enum wl_probe_command_kind kind)
 {
-    if (run->turn.step == TURN_NONE)
-        send_command(run, (struct wl_probe_command){.kind = kind});
-    else
+    if (is_turning(run)) /* its command may have the port */
         notice(run, "a knob is being set; try again when it is done");
-}
-
-void wl_run_pause(struct wl_run *run, bool paused)
-{
-    send_unless_turning(run, paused ? WL_COMMAND_PAUSE : WL_COMMAND_RESUME);
-}
-
-void wl_run_passthrough(struct wl_run *run, bool on)
-{
-    send_unless_turning(run, on ? WL_COMMAND_PASSTHROUGH : WL_COMMAND_RESUME);
-}
-
-void wl_run_release(struct wl_run *run, bool released)
-{
-    send_unless_turning(run, released ? WL_COMMAND_RELEASE : WL_COMMAND_RESUME);
-}
-
-void wl_run_reset_board(struct wl_run *run)
-{
-    send_unless_turning(run, WL_COMMAND_RESET);
+    else
+        send_command(run, (struct wl_probe_command){.kind = kind});
 }
 
 void wl_run_type(struct wl_run *run, const uint8_t *bytes, size_t len)
@@ -474,10 +374,9 @@ void wl_run_pump(struct wl_run *run)
 
     if (run->probe.done_id == run->block_id)
         run->block_id = 0;
-    const bool turning = run->turn.step != TURN_NONE;
     const bool over = run->probe.phase == WL_PHASE_STOPPED;
-    status->phase = turning && !over ? WL_PHASE_KNOB : run->probe.phase;
-    status->busy = !over && (turning || run->block_id != 0);
+    status->phase = is_turning(run) && !over ? WL_PHASE_KNOB : run->probe.phase;
+    status->busy = !over && (is_turning(run) || run->block_id != 0);
 }
 
 const struct wl_run_status *wl_run_status(const struct wl_run *run)
@@ -507,8 +406,8 @@ struct wl_telemetry *wl_run_telemetry(struct wl_run *run)
 
 static void stop_measuring(struct wl_run *run)
 {
-    wl_knob_command_end(&run->turn.script);
-    run->turn.step = TURN_NONE;
+    wl_knob_command_end(&run->knobs.script);
+    run->knobs.turn.step = WL_TURN_NONE;
     /* One more signal means that the user will not wait for the editor to be tidied. */
     const int signals = wl_signals_count();
     for (wl_run_pump(run); run->probe.phase != WL_PHASE_STOPPED; wl_run_pump(run)) {
@@ -545,7 +444,7 @@ void wl_run_free(struct wl_run *run)
 {
     if (run == NULL)
         return;
-    wl_knob_command_end(&run->turn.script);
+    wl_knob_command_end(&run->knobs.script);
     wl_measure_free(run->measure);
     wl_link_close(run->link);
     wl_link_close(run->spark_port.link);
