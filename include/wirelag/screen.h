@@ -72,6 +72,10 @@ void wl_screen_recover(struct wl_screen *screen, bool all);
 /* Back to a blank terminal. */
 void wl_screen_clear(struct wl_screen *screen);
 
+/* Whether the board has erased the screen or drawn on most of its rows. Until then a blank cell may
+ * hold text that it drew before anyone was listening. */
+bool wl_screen_painted(const struct wl_screen *screen);
+
 /* Moves out what the terminal would answer to the board's queries. Answers that nobody takes are
  * dropped once there are 256 bytes of them. */
 size_t wl_screen_take_answers(struct wl_screen *screen, uint8_t *bytes, size_t size);

@@ -18,6 +18,7 @@ enum state {
     HANDSHAKE,
     WATCH,  /* listens to the idle board before the first key */
     UNMARK, /* erases the marker for a workload that wants the text as it was */
+    REDRAW,
     WORKLOAD,
     QUIET,
     ERASE,
@@ -52,7 +53,7 @@ struct wl_probe {
     void *workload_state;
     struct wl_handshake handshake;
     struct wl_eraser eraser;
-    struct wl_send_keys leave;
+    struct wl_send_keys sender;
     struct wl_knob_turn knob;
     struct wl_own_keys own_keys;
     struct wl_cell_history cells[]; /* one for each of the screen's */
@@ -204,6 +205,20 @@ static struct wl_step start_workload(struct wl_probe *probe)
     return go(probe, ops->unmarked && probe->cx.typed->len > 0 ? UNMARK : WORKLOAD);
 }
 
+static struct wl_step unmark(struct wl_probe *probe)
+{
+    const struct wl_context *cx = &probe->cx;
+    WL_AWAIT(wl_erase(&probe->eraser, cx));
+    probe->progress.unmark_ns = wl_now(cx) - wl_started_ns(cx->channel, probe->since);
+    /* Where letters showed at once, the editor is unknown, and may take `redraw` for text. */
+    if (wl_screen_painted(cx->screen) || probe->handshake.modeless ||
+        cx->profile->redraw.len == 0 || probe->progress.block.workload == WL_WORKLOAD_KEYS)
+        return go(probe, WORKLOAD);
+    probe->sender = (struct wl_send_keys){0};
+    wl_keys_redraw(cx->profile, &probe->sender.keys);
+    return go(probe, REDRAW);
+}
+
 static struct wl_step run_workload(struct wl_probe *probe)
 {
     const struct wl_workload_ops *ops = wl_workload_ops(probe->progress.block.workload);
@@ -236,7 +251,7 @@ static struct wl_step tidy(struct wl_probe *probe)
         return WL_LISTEN(WL_NEVER);
     }
     if (entered) {
-        probe->leave = (struct wl_send_keys){.keys = cx->profile->leave};
+        probe->sender = (struct wl_send_keys){.keys = cx->profile->leave};
         return go(probe, LEAVE);
     }
     WL_AWAIT(
@@ -293,9 +308,11 @@ static struct wl_step run_state(struct wl_probe *probe)
     case WATCH:
         return watch(probe);
     case UNMARK:
-        WL_AWAIT(wl_erase(&probe->eraser, &probe->cx));
-        probe->progress.unmark_ns =
-            wl_now(&probe->cx) - wl_started_ns(&probe->channel, probe->since);
+        return unmark(probe);
+    case REDRAW:
+        WL_AWAIT(wl_send_keys(&probe->sender, &probe->cx));
+        if (!wl_screen_painted(probe->cx.screen))
+            WL_AWAIT(wl_until(&probe->cx, wl_deadline_ns(&probe->cx, probe->sender.sent)));
         return go(probe, WORKLOAD);
     case WORKLOAD:
         return run_workload(probe);
@@ -304,7 +321,7 @@ static struct wl_step run_state(struct wl_probe *probe)
     case ERASE:
         return wl_erase(&probe->eraser, &probe->cx);
     case LEAVE:
-        return wl_send_keys(&probe->leave, &probe->cx);
+        return wl_send_keys(&probe->sender, &probe->cx);
     case KNOB:
         return wl_turn_knob(&probe->knob, &probe->cx);
     case OWN_KEY:

@@ -66,6 +66,7 @@ static const struct key profile_keys[KEYS_MAX] = {
     [PROFILE_ERASE] = {"erase", KEYS, MEMBER(wl_profile, erase)},
     {"detect", BOOL, MEMBER(wl_profile, detect)},
     {"ignored", KEYS, MEMBER(wl_profile, ignored)},
+    {"redraw", KEYS, MEMBER(wl_profile, redraw)},
     {"up", ONE_KEY, MEMBER(wl_profile, keys[WL_EDIT_KEY_UP])},
     {"down", ONE_KEY, MEMBER(wl_profile, keys[WL_EDIT_KEY_DOWN])},
     {"left", ONE_KEY, MEMBER(wl_profile, keys[WL_EDIT_KEY_LEFT])},

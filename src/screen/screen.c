@@ -27,6 +27,8 @@ struct wl_screen {
     bool reports_size;
     bool application_keys;
     bool layout_in_doubt; /* noise has come since margins, origin or wrapping were last set */
+    bool erased;
+    bool drawn_rows[WL_SCREEN_MAX_ROWS];
     uint8_t answers[256];
     size_t answer_len;
     bool changed;
@@ -138,7 +140,8 @@ void wl_screen_clear(struct wl_screen *screen)
     tsm_vte_hard_reset(screen->vte);
     stay_on_alternate(screen, true);
     screen->lexer = (struct wl_lexer){0};
-    screen->reports_size = screen->application_keys = false;
+    screen->reports_size = screen->application_keys = screen->erased = false;
+    memset(screen->drawn_rows, 0, sizeof screen->drawn_rows);
     screen->changed = true;
 }
 
@@ -174,6 +177,7 @@ static struct wl_token draw_character(struct wl_screen *screen)
     const unsigned width = write_glyph(screen, lexer);
     screen->last_glyph = *lexer;
     struct wl_position at = wl_screen_cursor(screen);
+    screen->drawn_rows[at.row] = true;
     const unsigned after = tsm_screen_get_cursor_x(screen->tsm);
     if (width > 0 && after >= width && after - width < screen->columns)
         at.column = (uint16_t)(after - width);
@@ -337,8 +341,11 @@ static struct wl_token obey_csi(struct wl_screen *screen)
     }
     if (final == 'm' && lexer->text[2] <= ';')
         keep_faintness(screen, lexer->text + 2);
+    const struct wl_position cursor = wl_screen_cursor(screen);
+    screen->erased |= final == 'J' && (lexer->text[2] == '2' || cursor.row == 0);
+    screen->drawn_rows[cursor.row] |= final == 'K';
     if (strchr("ABCDEFGHdef`", final) != NULL)
-        return (struct wl_token){.kind = WL_TOKEN_MOVE, .at = wl_screen_cursor(screen)};
+        return (struct wl_token){.kind = WL_TOKEN_MOVE, .at = cursor};
     return strchr("hlm", final) != NULL ? other(lexer->text, lexer->len, false)
                                         : other(&final, 1, strchr("@JKLMPSTXb", final) != NULL);
 }
@@ -383,6 +390,14 @@ bool wl_screen_mid_sequence(const struct wl_screen *screen)
 bool wl_screen_held(const struct wl_screen *screen)
 {
     return screen->held;
+}
+
+bool wl_screen_painted(const struct wl_screen *screen)
+{
+    unsigned drawn = 0;
+    for (unsigned row = 0; row < screen->rows; row++)
+        drawn += screen->drawn_rows[row];
+    return screen->erased || 2 * drawn > screen->rows;
 }
 
 size_t wl_screen_take_answers(struct wl_screen *screen, uint8_t *bytes, size_t size)

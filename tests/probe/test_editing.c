@@ -297,6 +297,22 @@ TEST(a_kind_that_cannot_be_measured_at_all_fails_with_the_reason)
     assert_clean(trial);
 }
 
+TEST(an_editor_that_was_open_already_is_asked_to_redraw_or_refused)
+{
+    struct trial *trial = open_text((struct text_habits){.was_open = true}, 300);
+    measure(trial, WL_WORKLOAD_EDIT, 3);
+    assert_contains(trial->told, "failed: the editor has not drawn its whole screen");
+    assert_int_equal(trial->count, 0);
+    assert_clean(trial);
+
+    trial = open_text((struct text_habits){.was_open = true, .frame_ns = WL_S / 5}, 300);
+    assert_int_equal(wl_keys_parse("<C-l>", &trial->profile.redraw, &(struct wl_error){0}), WL_OK);
+    measure(trial, WL_WORKLOAD_EDIT, 3);
+    assert_int_equal(trial->outcomes[WL_OUTCOME_OK], 3 * WL_EDIT_KINDS);
+    assert_null(strstr(trial->told, "changed:"));
+    assert_clean(trial);
+}
+
 TEST(a_board_that_dies_is_not_taken_for_a_short_file)
 {
     for (int64_t seconds = 3; seconds < 17; seconds++) {
@@ -427,6 +443,21 @@ TEST(own_keys_keep_their_timing_and_those_that_do_nothing_are_unknown)
     trial_free(trial);
 }
 
+TEST(a_first_paint_is_no_background_to_the_repaints_of_keys_as_found)
+{
+    struct trial *trial = open_text((struct text_habits){.repaints = true}, 300);
+    const struct wl_cue down = {WL_S, .keys_len = 1, .keys = (const uint8_t *)"j"};
+    const struct wl_cue cues[] = {down, down, down, down, down};
+    trial_start(trial, (struct wl_block){.workload = WL_WORKLOAD_KEYS,
+                                         .samples = WL_COUNT(cues),
+                                         .cues = cues,
+                                         .cue_count = WL_COUNT(cues),
+                                         .as_found = true});
+    trial_finish(trial);
+    assert_int_equal(trial->outcomes[WL_OUTCOME_OK], WL_COUNT(cues));
+    assert_clean(trial);
+}
+
 TEST(own_keys_that_overlap_get_no_wrong_figure)
 {
     for (uint64_t seed = 0; seed < seeds(12); seed++) {
@@ -455,6 +486,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_stop_or_a_pause_at_any_moment_leaves_the_text_as_it_was),
         cmocka_unit_test(a_short_file_skips_with_reasons_and_loses_no_key_at_its_ends),
         cmocka_unit_test(a_kind_that_cannot_be_measured_at_all_fails_with_the_reason),
+        cmocka_unit_test(an_editor_that_was_open_already_is_asked_to_redraw_or_refused),
         cmocka_unit_test(a_board_that_dies_is_not_taken_for_a_short_file),
         cmocka_unit_test(a_broken_link_says_that_text_may_remain),
         cmocka_unit_test(an_endless_block_ends_once_the_text_allows_no_kind),
@@ -462,6 +494,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(an_action_with_a_bad_undo_or_no_effect_ends_at_once_and_says_so),
         cmocka_unit_test(an_action_undoes_only_what_took_effect),
         cmocka_unit_test(own_keys_keep_their_timing_and_those_that_do_nothing_are_unknown),
+        cmocka_unit_test(a_first_paint_is_no_background_to_the_repaints_of_keys_as_found),
         cmocka_unit_test(own_keys_that_overlap_get_no_wrong_figure),
     };
     if (argc > 1)

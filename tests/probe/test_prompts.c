@@ -3,7 +3,7 @@
 
 #include "support/unit.h"
 #include "trial.h"
-#include "wirelag/text.h"
+#include "wirelag/phrase.h"
 
 #define DELAY_NS (20 * WL_MS)
 
@@ -19,6 +19,8 @@ struct prompt {
     bool has_ruler;
     bool has_parity;    /* even, in the top bit */
     bool escape_types;  /* a '?', as emacs takes Escape and i for a Tab */
+    bool places_cursor; /* after each letter, on a row that it has not drawn for us */
+    bool recalls;       /* a command for Up, and an empty line for Down */
     const char *banner; /* printed first */
 
     struct trial *trial;
@@ -53,7 +55,10 @@ static void draw(struct prompt *prompt, const char *change, int64_t now_ns)
                    2 + len);
     if (prompt->has_ruler)
         snprintf(line, sizeof line, "\033[1;70H%02zu\033[3G\n%.60s ", len, prompt->text);
-    print(prompt, now_ns + DELAY_NS, prompt->suggests || prompt->has_ruler ? line : change);
+    if (prompt->places_cursor)
+        snprintf(line, sizeof line, "%s\033[5;%zuH", change, 9 + len);
+    const bool plain = !prompt->suggests && !prompt->has_ruler && !prompt->places_cursor;
+    print(prompt, now_ns + DELAY_NS, plain ? change : line);
     if (prompt->has_ruler)
         print(prompt, now_ns + DELAY_NS + 8 * WL_MS, "\033[D");
 }
@@ -84,6 +89,12 @@ static void write_prompt(void *context, const uint8_t *bytes, size_t len, int64_
     struct prompt *prompt = context;
     if (prompt->ask_ns > 0 && bytes[len - 1] == 'R')
         return;
+    if (prompt->recalls && bytes[0] == '\033') {
+        if (bytes[len - 1] == 'A' || bytes[len - 1] == 'B')
+            wl_text_copy(prompt->text, sizeof prompt->text, bytes[len - 1] == 'A' ? "rm x" : "");
+        draw(prompt, wl_phrase("\r> %s\033[K", prompt->text).text, now_ns);
+        return;
+    }
     for (size_t i = 0; i < len; i++) {
         const uint8_t byte = prompt->smears && len > 3 && i >= 2 ? bytes[len - 1] : bytes[i];
         prompt->changed += byte != bytes[i];
@@ -182,6 +193,25 @@ TEST(a_prompt_that_comes_up_in_the_handshake_is_left_empty)
         }
         assert_clean(trial, &prompt);
     }
+}
+
+TEST(a_first_letter_drawn_before_the_cursor_is_known_is_erased_too)
+{
+    struct prompt prompt = {.places_cursor = true, .escape_types = true};
+    struct trial *trial = start("auto", &prompt);
+    measure(trial, WL_WORKLOAD_TYPING, 20);
+    assert_int_equal(trial->outcomes[WL_OUTCOME_OK], 20);
+    assert_clean(trial, &prompt);
+}
+
+TEST(a_command_that_up_recalls_above_a_status_bar_is_put_back)
+{
+    struct prompt prompt = {.recalls = true, .banner = "\033[2J\033[24H[0] bash\033[H"};
+    struct trial *trial = start("auto", &prompt);
+    measure(trial, WL_WORKLOAD_EDIT, 3);
+    assert_contains(trial->told, "this may be a prompt");
+    assert_int_equal(trial->outcomes[WL_OUTCOME_OK], 3);
+    assert_clean(trial, &prompt);
 }
 
 TEST(what_the_wrong_profile_leaves_is_named)
@@ -368,6 +398,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_prompt_gets_no_escape_and_a_modal_editor_does),
         cmocka_unit_test(a_prompt_that_comes_up_in_the_handshake_is_left_empty),
+        cmocka_unit_test(a_first_letter_drawn_before_the_cursor_is_known_is_erased_too),
+        cmocka_unit_test(a_command_that_up_recalls_above_a_status_bar_is_put_back),
         cmocka_unit_test(what_the_wrong_profile_leaves_is_named),
         cmocka_unit_test(a_row_that_has_scrolled_in_is_no_change_but_one_between_old_rows_is),
         cmocka_unit_test(a_board_that_keeps_asking_for_the_cursor_cannot_hold_up_a_stop),

@@ -48,7 +48,8 @@ TEST(every_built_in_profile_loads)
         assert_int_equal(profile.leave.len == 0, profile.resume.len == 0);
         wl_text_append(names, sizeof names, "%s ", profile.name);
     }
-    assert_string_equal(names, "auto kak modal modeless nano nvi prompt raw sim vi vim vis ");
+    assert_string_equal(names,
+                        "auto emacs joe kak modal modeless nano nvi prompt raw sim vi vim vis ");
     const struct wl_profile sim = load("sim");
     assert_int_equal(sim.knob_count, 7);
     assert_true(wl_profile_knob(&sim, "baud")->baud);
@@ -143,7 +144,7 @@ TEST(names_the_file_the_line_and_the_mistake)
         expect_refusal("bad.ini", WL_ERR_FILE, cases[i][1]);
     }
     expect_refusal("bad", WL_ERR_USAGE, "did you mean 'bad.ini'?");
-    expect_refusal("emacs", WL_ERR_USAGE, "unknown profile 'emacs'; give one of auto, kak, modal");
+    expect_refusal("zile", WL_ERR_USAGE, "unknown profile 'zile'; give one of auto, emacs, joe");
     expect_refusal("gone.ini", WL_ERR_FILE, "gone.ini: no such file");
 }
 

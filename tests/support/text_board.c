@@ -137,6 +137,7 @@ void text_board_start(struct text_board *board, struct text_habits habits, const
     for (int y = 0; y < TEXT_BOARD_ROWS; y++)
         memset(board->shown[y], ' ', TEXT_BOARD_COLUMNS);
     paint(board, &(struct fake_key){0});
+    board->taken = habits.was_open ? board->queued : 0;
 }
 
 static void insert(struct text_board *board, char character)
@@ -235,10 +236,13 @@ void text_board_write(void *context, const uint8_t *bytes, size_t len, int64_t n
         truth->dropped |= dropped;
         if (!dropped)
             take_key(board, key);
-        if (board->cursor == cursor)
+        const bool redraws = key == '\f' && !board->inserting;
+        if (board->cursor == cursor && !redraws)
             continue;
         tick_until(board, start_ns);
         board->wire_ns = wl_max_ns(board->wire_ns, start_ns);
+        for (int y = 0; redraws && y < TEXT_BOARD_ROWS; y++)
+            memset(board->shown[y], '#', TEXT_BOARD_COLUMNS);
         paint(board, truth);
     }
 }

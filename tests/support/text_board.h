@@ -16,6 +16,7 @@ struct text_habits {
     bool synchronized;
     bool indents; /* a new line like the one before */
     bool starts_at_end;
+    bool was_open; /* so that nobody saw its first paint; Ctrl-L in normal mode repeats that */
 
     uint64_t seed;
     unsigned drop_keys_percent; /* in insert mode */

@@ -1,6 +1,7 @@
 #include "match/changes.h"
 
 #include "wirelag/clock.h"
+#include "wirelag/text.h"
 
 enum { BOTTOM_ROWS = 3, ROWS_FOR_BARS = 8, GUTTER_MAX_COLUMNS = 9 };
 
@@ -35,8 +36,9 @@ const char *wl_row_text(struct wl_screen *screen, uint16_t row, char out[static 
     const struct wl_cell *cells = wl_row_cells(screen, row);
     const size_t whole = row_len(screen, row);
     size_t len = 0;
-    for (; len < whole && len < WL_ROW_TEXT_SIZE - 1; len++)
-        out[len] = (char)(cells[len].code >= ' ' && cells[len].code < 0x7f ? cells[len].code : '?');
+    for (size_t x = 0; x < whole && len + 4 < WL_ROW_TEXT_SIZE; x++)
+        if (!wl_steers_terminal(cells[x].code))
+            len += wl_cell_utf8(cells[x].code, out + len);
     out[len] = '\0';
     return out;
 }

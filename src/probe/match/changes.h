@@ -42,7 +42,7 @@ struct wl_picture wl_picture_take(struct wl_screen *screen, struct wl_position c
 /* Of the first `len` cells of a row. */
 uint32_t wl_row_hash(struct wl_screen *screen, uint16_t row, uint16_t len);
 
-/* The row as a message may quote it; what is not ASCII becomes '?'. Returns `out`. */
+/* The row as a message may quote it. Returns `out`. */
 const char *wl_row_text(struct wl_screen *screen, uint16_t row, char out[static WL_ROW_TEXT_SIZE]);
 
 /* The body is the caret's row, and all rows but the top one and the bottom three, where editors

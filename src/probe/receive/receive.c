@@ -60,8 +60,9 @@ static void draw(struct wl_receiver *receiver, const struct wl_span *span)
         if (token.kind == WL_TOKEN_NONE)
             continue;
         receiver->counts.noise += token.kind == WL_TOKEN_NOISE ? 1 : 0;
-        receiver->full_screen |=
-            token.kind == WL_TOKEN_MOVE && token.at.row > 0 && span->bytes[i] == 'H';
+        receiver->full_screen |= token.kind == WL_TOKEN_MOVE &&
+                                 token.at.row + token.at.column > 0 &&
+                                 strchr("Hd", span->bytes[i]) != NULL;
         wl_chunk_list_token(list, signature_of(receiver, token), place_of(receiver, token));
         receiver->saw(receiver->watcher, token, span->time_ns);
     }

@@ -30,7 +30,7 @@ struct wl_receiver {
     struct wl_background background;
     struct wl_byte_counts counts;
     bool has_screen;  /* as the profile says */
-    bool full_screen; /* the cursor has been placed below the first row, as no prompt does */
+    bool full_screen; /* the cursor has been placed by its row, as no prompt does */
     uint64_t answers;
     uint64_t early_answers; /* that came faster than the baud rate allows */
     bool unpaced;           /* so many did that the rate no longer counts */

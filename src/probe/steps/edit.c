@@ -188,7 +188,9 @@ static struct wl_step find_line(struct edit *edit, const struct wl_context *cx)
 static struct wl_step go_to_end(struct edit *edit, const struct wl_context *cx)
 {
     const struct wl_position caret = edit->now.caret;
-    const bool there = caret.column >= edit->now.lens[caret.row] || !edit->text_below;
+    const struct wl_cell *cell = wl_row_cells(cx->screen, caret.row) + caret.column;
+    const bool suggestion = !edit->text_below && caret.column > 0 && cell->style != cell[-1].style;
+    const bool there = caret.column >= edit->now.lens[caret.row] || suggestion;
     const bool has_end = cx->profile->keys[WL_EDIT_KEY_END].len > 0;
     if (at_end(edit) ||
         (edit->presses > (has_end ? 0 : cx->config->columns) && edit->press.took_effect && !there))
@@ -315,8 +317,10 @@ static struct wl_step check_text(struct edit *edit, const struct wl_context *cx)
         return WL_DONE;
     if (edit->presses < 2 && edit->visit->kind == WL_WORKLOAD_LONG_LINE)
         return press_key(edit, cx, WL_EDIT_KEY_HOME, false);
-    return WL_FAILED(
-        leftover(edit, cx, "the text is not as it was before wirelag typed in it", row));
+    return WL_FAILED(leftover(
+        edit, cx,
+        "the text may have changed, unless a pop-up or a mark of the editor's has come or gone",
+        row));
 }
 
 #define NEEDS(key) (1U << WL_EDIT_KEY_##key)
@@ -389,11 +393,16 @@ static struct wl_step finish_press(struct edit *edit, const struct wl_context *c
     edit->now = press->after;
     edit->presses++;
     uint16_t row = 0;
-    if (edit->pressed != WL_EDIT_KEY_COUNT && caret.row == press->before.caret.row &&
-        (press->after.lens[caret.row] > press->before.lens[caret.row] ||
-         room(edit, cx, caret.row) <= 0) &&
-        caret.column > press->before.caret.column &&
-        wl_picture_differences(&press->before, &press->after, 0, &row) == 1)
+    const bool grew = edit->pressed != WL_EDIT_KEY_COUNT && caret.row == press->before.caret.row &&
+                      (press->after.lens[caret.row] > press->before.lens[caret.row] ||
+                       room(edit, cx, caret.row) <= 0) &&
+                      caret.column > press->before.caret.column &&
+                      wl_picture_differences(&press->before, &press->after, 0, &row) == 1;
+    /* Down did nothing and Up has brought text: that is a shell's history. The way back undoes it.
+     */
+    if (grew && edit->visit == &survey && edit->upward)
+        edit->text_below = false;
+    else if (grew)
         return WL_FAILED(
             leftover(edit, cx,
                      "the editor took a cursor key for text; give its own keys in a profile", row));
@@ -433,7 +442,7 @@ static struct wl_step begin_visit(struct edit *edit, const struct wl_context *cx
     return why != NULL ? skip(edit, why) : WL_AGAIN;
 }
 
-/* One warning for each reason. Returns the last, or NULL. */
+/* One warning for each reason. Returns the first, or NULL. */
 static const char *tell_skipped(struct edit *edit, const struct wl_context *cx)
 {
     const char *told = NULL;
@@ -450,10 +459,13 @@ static const char *tell_skipped(struct edit *edit, const struct wl_context *cx)
         }
         if (why == NULL)
             continue;
-        snprintf(edit->why, sizeof edit->why, "skipped %s: %s", names, why);
+        /* With no sample at all, the first reason is the run's failure. */
+        if (told != NULL || cx->progress->sent > 0)
+            wl_emit_warning(cx->channel, wl_workload_name(visits[i].kind), "skipped %s: %s", names,
+                            why);
+        if (told == NULL)
+            snprintf(edit->why, sizeof edit->why, "skipped %s: %s", names, why);
         told = edit->why;
-        if (cx->progress->sent > 0)
-            wl_emit_warning(cx->channel, wl_workload_name(visits[i].kind), "%s", told);
     }
     return told;
 }
@@ -491,6 +503,9 @@ static struct wl_step run(void *state, const struct wl_context *cx)
 {
     struct edit *edit = state;
     if (edit->visit == NULL) {
+        if (wl_screen_unseen(cx) && !wl_interrupted(cx))
+            return WL_FAILED("the editor has not drawn its whole screen since wirelag connected; "
+                             "give its --profile, set `redraw` in one, or restart the editor");
         edit->origin = wl_picture_now(cx->changes);
         for (int y = edit->origin.caret.row + 1; y < edit->origin.rows; y++)
             edit->text_below |= edit->origin.lens[y] > 0;

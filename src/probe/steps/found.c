@@ -1,5 +1,7 @@
 #include "steps/found.h"
 
+#include <string.h>
+
 #define ESCAPE_NS (1100 * WL_MS) /* an editor may take this long to act on a lone Escape */
 
 void wl_found_before_keys(struct wl_found *found, const struct wl_context *cx, bool enters)
@@ -10,6 +12,9 @@ void wl_found_before_keys(struct wl_found *found, const struct wl_context *cx, b
     found->state = WL_FOUND_UNTOUCHED;
     found->untouched = wl_picture_now(cx->changes);
     found->entered = enters;
+    /* On an editor that was open already, a key may have drawn just a part of its row. */
+    if (wl_screen_unseen(cx))
+        memset(found->untouched.lens, 0, sizeof found->untouched.lens);
 }
 
 void wl_found_marker_typed(struct wl_found *found, const struct wl_context *cx)

@@ -3,11 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "wirelag/text.h"
-
-/* Editors go on starting up for 100 ms after they first paint. */
-#define START_QUIET_NS (120 * WL_MS)
-#define FIRST_WORD_NS WL_S
+#include "wirelag/phrase.h"
 
 enum { ATTEMPTS_MIN = 3, RESENDS_MAX = 2, PAINT_BYTES = 200, ROOM_MIN = 9 };
 enum { NOISE_PERCENT = 15, PARITY_MIN_BYTES = 3 };
@@ -313,6 +309,20 @@ static bool find_marker(const struct wl_handshake *shake, const struct wl_contex
     return found;
 }
 
+/* An editor that was open already may draw the first letter before it has ever said where its
+ * cursor is. If the second has appeared somewhere else, the first is drawn in front of it. */
+static bool move_first_letter(const struct wl_handshake *shake, const struct wl_context *cx)
+{
+    const struct wl_position cursor = wl_screen_cursor(cx->screen);
+    if (cursor.column < 2 ||
+        wl_row_cells(cx->screen, cursor.row)[cursor.column - 1].code != cx->typed->text[1] ||
+        (uint32_t)cx->changes->cells[cursor.row * cx->config->columns + cursor.column - 1].before ==
+            cx->typed->text[1])
+        return false;
+    wl_screen_feed(cx->screen, (const uint8_t *)wl_phrase("\b\b%.2s", shake->marker).text, 4);
+    return find_marker(shake, cx);
+}
+
 static struct wl_step await_letter(struct wl_handshake *shake, const struct wl_context *cx)
 {
     struct wl_typed_text *typed = cx->typed;
@@ -323,6 +333,10 @@ static struct wl_step await_letter(struct wl_handshake *shake, const struct wl_c
                                             : go(shake, cx, WL_SHAKE_QUIET);
     }
     WL_AWAIT(wl_until(cx, wl_deadline_ns(cx, shake->since)));
+    if (typed->len == 1 && move_first_letter(shake, cx)) {
+        typed->len++;
+        return send_letter(shake, cx);
+    }
     if (typed->len > 0 && shake->resends++ < RESENDS_MAX && cx->goal != WL_COMMAND_STOP)
         return send_letter(shake, cx);
     return attempt_failed(shake, cx);
@@ -362,19 +376,16 @@ static struct wl_step send_enter(struct wl_handshake *shake, const struct wl_con
                            "be at a prompt; leave --profile out");
 }
 
-/* Lets an editor that is starting finish its first paint. */
 static struct wl_step settle(struct wl_handshake *shake, const struct wl_context *cx)
 {
     if (!wanted(cx))
         return WL_DONE;
-    const uint64_t total_bytes = cx->intake->total_bytes;
-    const bool starting = cx->config->speaks_first && cx->profile->screen && total_bytes == 0;
-    const int64_t quiet_ns = starting ? FIRST_WORD_NS : shake->ever_proved ? 0 : START_QUIET_NS;
     const int64_t start_ns = wl_started_ns(cx->channel, shake->since);
-    WL_AWAIT(wl_until_silent(cx, start_ns, quiet_ns, start_ns + FIRST_WORD_NS + START_QUIET_NS));
+    WL_AWAIT(shake->ever_proved ? wl_until_silent(cx, start_ns, 0, start_ns + WL_S)
+                                : wl_wait_first_paint(cx, start_ns));
     if (!cx->profile->screen)
         return succeed(shake, cx);
-    shake->settled_bytes = total_bytes;
+    shake->settled_bytes = cx->intake->total_bytes;
     shake->old = *cx->typed;
     if (!wl_typed_find(&shake->old) && wl_typed_shown_len(&shake->old) > 0)
         shake->old.len = wl_typed_shown_len(&shake->old);

@@ -51,6 +51,7 @@ void wl_own_keys_send(struct wl_own_keys *own, const struct wl_context *cx, cons
 struct player {
     struct wl_own_keys own;
     int64_t last_ns; /* when the key before was due; 0 at the start */
+    bool listens;
 };
 
 /* The `keys` workload plays the block's cues. */
@@ -58,10 +59,14 @@ static struct wl_step run(void *state, const struct wl_context *cx)
 {
     struct player *player = state;
     struct wl_progress *progress = cx->progress;
-    if (player->last_ns == 0) {
+    player->last_ns = player->last_ns != 0 ? player->last_ns : wl_now(cx);
+    if (!player->listens) {
+        /* Taken for background, the first paint would make every repaint look like a collision. */
+        if (progress->block.as_found)
+            WL_AWAIT(wl_wait_first_paint(cx, player->last_ns));
         wl_judge_went_quiet(cx->judge);
         wl_judge_start_span(cx->judge, 0);
-        player->last_ns = wl_now(cx);
+        player->listens = true;
     }
     const struct wl_step step = wl_wait_keys(cx, &(struct wl_key){0});
     if (wl_interrupted(cx) || progress->sent >= progress->block.cue_count ||

@@ -5,6 +5,8 @@
 
 #define PATIENCE_MIN_NS (500 * WL_MS)
 #define LONE_ESCAPE "<Wait 150ms>"
+#define FIRST_WORD_NS WL_S
+#define START_QUIET_NS (120 * WL_MS) /* editors go on starting for 100 ms after they paint */
 
 int64_t wl_patience_ns(const struct wl_context *cx)
 {
@@ -37,6 +39,14 @@ struct wl_step wl_wait_quiet(const struct wl_context *cx, struct wl_timer start)
                              wl_deadline_ns(cx, start)));
     wl_judge_went_quiet(cx->judge);
     return WL_DONE;
+}
+
+struct wl_step wl_wait_first_paint(const struct wl_context *cx, int64_t start_ns)
+{
+    const bool starting =
+        cx->config->speaks_first && cx->profile->screen && cx->intake->total_bytes == 0;
+    return wl_until_silent(cx, start_ns, starting ? FIRST_WORD_NS : START_QUIET_NS,
+                           start_ns + FIRST_WORD_NS + START_QUIET_NS);
 }
 
 static int64_t timeout_ns(const struct wl_context *cx)
@@ -120,17 +130,28 @@ struct wl_keys wl_keys_cut_last_step(struct wl_keys *keys)
     return last;
 }
 
-void wl_keys_out_and_in(const struct wl_profile *profile, struct wl_keys *keys)
+static void add_after_pause(struct wl_keys *keys, const struct wl_keys *more)
 {
     struct wl_error err;
-    *keys = profile->leave;
     if (keys->step_count > 0 && keys->steps[keys->step_count - 1].wait_ns == 0)
         wl_keys_add_text(keys, LONE_ESCAPE, &err);
-    for (size_t i = 0; i < profile->resume.step_count; i++) {
-        const size_t start = step_start(&profile->resume, i);
-        const struct wl_keys_step step = profile->resume.steps[i];
-        if (wl_keys_add(keys, profile->resume.bytes + start, step.end - start, &err) == WL_OK &&
+    for (size_t i = 0; i < more->step_count; i++) {
+        const size_t start = step_start(more, i);
+        if (wl_keys_add(keys, more->bytes + start, more->steps[i].end - start, &err) == WL_OK &&
             keys->step_count > 0)
-            keys->steps[keys->step_count - 1].wait_ns += step.wait_ns;
+            keys->steps[keys->step_count - 1].wait_ns += more->steps[i].wait_ns;
     }
+}
+
+void wl_keys_out_and_in(const struct wl_profile *profile, struct wl_keys *keys)
+{
+    *keys = profile->leave;
+    add_after_pause(keys, &profile->resume);
+}
+
+void wl_keys_redraw(const struct wl_profile *profile, struct wl_keys *keys)
+{
+    *keys = profile->leave;
+    add_after_pause(keys, &profile->redraw);
+    add_after_pause(keys, &profile->resume);
 }

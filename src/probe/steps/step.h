@@ -87,6 +87,12 @@ static inline bool wl_interrupted(const struct wl_context *cx)
     return cx->goal != WL_COMMAND_MEASURE || cx->has_next_block;
 }
 
+/* Whether the editor may show text that it drew before wirelag was listening. */
+static inline bool wl_screen_unseen(const struct wl_context *cx)
+{
+    return cx->receiver->full_screen && !wl_screen_painted(cx->screen);
+}
+
 /* How long the answer to a setup key is waited for, and when a wait of that length is over. */
 int64_t wl_patience_ns(const struct wl_context *cx);
 int64_t wl_deadline_ns(const struct wl_context *cx, struct wl_timer start);
@@ -100,6 +106,9 @@ struct wl_step wl_until_silent(const struct wl_context *cx, int64_t since_ns, in
 
 /* Done once the line has been quiet since `start`, or patience runs out. */
 struct wl_step wl_wait_quiet(const struct wl_context *cx, struct wl_timer start);
+
+/* Done once an editor that may be starting has drawn its screen. */
+struct wl_step wl_wait_first_paint(const struct wl_context *cx, int64_t start_ns);
 
 /* Done once the pending keys have been judged or left overdue. Then `last` is the last of them. */
 struct wl_step wl_wait_keys(const struct wl_context *cx, struct wl_key *last);
@@ -120,8 +129,9 @@ bool wl_enter_is_next(const struct wl_send_keys *sender);
 /* Splits off the bytes of the last step, which are written together. */
 struct wl_keys wl_keys_cut_last_step(struct wl_keys *keys);
 
-/* `leave`, a pause that makes Escape stand alone, and `resume`. */
+/* `leave`, a pause that makes Escape stand alone, and `resume`; and the same around `redraw`. */
 void wl_keys_out_and_in(const struct wl_profile *profile, struct wl_keys *keys);
+void wl_keys_redraw(const struct wl_profile *profile, struct wl_keys *keys);
 
 /* A workload is the step that takes a block's samples. Each row of WL_WORKLOADS names one. */
 struct wl_workload_ops {

@@ -51,7 +51,8 @@ enum wl_status wl_probe_check(const struct wl_probe_config *config, const struct
         letters = letters && config->stimulus.bytes[i] > ' ' && config->stimulus.bytes[i] < 0x7f;
     if (profile->screen && !letters)
         return wl_fail(err, WL_ERR_USAGE,
-                       "with an editor, --stimulus gives the letters to type, as printable ASCII; "
+                       "with an editor, --stimulus gives the letters to type, as printable ASCII "
+                       "with no space; "
                        "for other keys use --profile raw");
     return WL_OK;
 }
