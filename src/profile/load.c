@@ -8,6 +8,7 @@
 
 #include "wirelag/decode.h"
 #include "wirelag/event.h"
+#include "wirelag/file.h"
 #include "wirelag/ini.h"
 #include "wirelag/profile.h"
 #include "wirelag/text.h"
@@ -322,14 +323,6 @@ const char *wl_profile_builtin_name(size_t index)
     return entry->name;
 }
 
-static bool same_file(const char *path, const char *other_path)
-{
-    struct stat one;
-    struct stat other;
-    return stat(path, &one) == 0 && stat(other_path, &other) == 0 && one.st_dev == other.st_dev &&
-           one.st_ino == other.st_ino;
-}
-
 static bool is_file(const char *path)
 {
     struct stat info;
@@ -389,7 +382,7 @@ static enum wl_status locate(const char *name, const char *child, struct source 
         return WL_OK;
     }
     if (wl_config_find("profiles", name, source->path) &&
-        (child == NULL || !same_file(child, source->path)))
+        (child == NULL || !wl_same_file(child, source->path)))
         return WL_OK;
     if (use_builtin(name, source))
         return WL_OK;
@@ -413,7 +406,7 @@ static enum wl_status locate_parent(struct source *chain, size_t index, struct w
     if (!is_file(parent->path))
         return wl_fail(err, WL_ERR_FILE, "there is no file %.300s", parent->path);
     for (size_t i = 0; i <= index; i++)
-        if (same_file(chain[i].path, parent->path))
+        if (wl_same_file(chain[i].path, parent->path))
             return wl_fail(err, WL_ERR_FILE, "'%.200s' leads back to this file, in a circle", name);
     if (index + 1 == WL_PROFILE_MAX_FILES)
         return wl_fail(err, WL_ERR_FILE, "at most %d files can extend one another",
