@@ -90,7 +90,7 @@ static inline bool wl_interrupted(const struct wl_context *cx)
 /* Whether the editor may show text that it drew before wirelag was listening. */
 static inline bool wl_screen_unseen(const struct wl_context *cx)
 {
-    return cx->receiver->full_screen && !wl_screen_painted(cx->screen);
+    return !cx->config->speaks_first && cx->receiver->full_screen && !wl_screen_painted(cx->screen);
 }
 
 /* How long the answer to a setup key is waited for, and when a wait of that length is over. */
