@@ -63,6 +63,7 @@ struct wl_pacing {
     double low_ns;
     double high_ns;
     double wait_ns;    /* of the median key */
+    double closest_ns; /* under a throttle: how soon one key's response followed another's */
     double unevenness; /* of the work: about the share of keys that it moves past others */
 };
 

@@ -207,6 +207,7 @@ static struct wl_pacing throttle_of(struct evidence *seen)
     struct wl_pacing pacing =
         paced(WL_PACING_THROTTLE, period_ns, fmax(noise_ns, HELD_NS / 5) / sqrt((double)count));
     pacing.wait_ns = fmax(0, quantile(&seen->rtts, 0.5) - quantile(&prompt, 0.5));
+    pacing.closest_ns = quantile(&seen->intervals, 0.02);
     return pacing;
 }
 

@@ -10,6 +10,7 @@
 
 #define DOUBT_MAX 0.1 /* of the predicted median */
 #define UNEVENNESS_MAX 0.14
+#define THROTTLE_MARGIN 1.03 /* for the error of its period */
 #define GOLDEN_RATIO 0.6180339887498949
 
 static bool parse_setting(char *name, struct wl_what_if *what_if)
@@ -49,22 +50,21 @@ enum wl_status wl_what_if_parse(const char *text, struct wl_what_if *what_if, st
 static const char *refusal_of(const struct wl_summary *summary, size_t keys,
                               struct wl_what_if what_if)
 {
-    const enum wl_pacing_kind kind = summary->pacing.kind;
+    const struct wl_pacing *pacing = &summary->pacing;
     if (keys == 0)
         return "it takes keys that are sent and answered one at a time";
     if (what_if.baud != 0 && !summary->split.found)
         return "the session does not show what time the wire takes";
-    if (!wl_pacing_is_known(&summary->pacing) && (what_if.fps != 0 || keys < 50))
+    if (!wl_pacing_is_known(pacing) && (what_if.fps != 0 || keys < 50))
         return "it is not known how the firmware paces its frames; more keys may show it";
-    if (kind == WL_PACING_NONE && isfinite(what_if.fps) && what_if.fps != 0)
+    if (pacing->kind == WL_PACING_NONE && isfinite(what_if.fps) && what_if.fps != 0)
         return "the firmware has no cap, and the times would depend on the kind that it got";
-    if (summary->pacing.unevenness > UNEVENNESS_MAX &&
-        what_if.fps > WL_S / summary->pacing.period_ns)
+    if (pacing->unevenness > UNEVENNESS_MAX && what_if.fps > WL_S / pacing->period_ns)
         return "the board's work is uneven, and the waits for a frame hide by how much";
-    /* The probe's own pause is at least its quiet window. */
-    if (kind == WL_PACING_THROTTLE && what_if.fps != 0 &&
-        (what_if.fps < 25 || summary->pacing.period_ns > 41e6))
-        return "under a throttle below 25 fps, the times depend on how fast keys come";
+    /* How long a throttle holds a key back follows from the probe's pauses, which would change. */
+    const double longest_ns = fmax(pacing->period_ns, what_if.fps != 0 ? WL_S / what_if.fps : 0);
+    if (pacing->kind == WL_PACING_THROTTLE && pacing->closest_ns < THROTTLE_MARGIN * longest_ns)
+        return "keys came fast enough for a throttle to hold them back; use a longer --quiet";
     return NULL;
 }
 

@@ -139,6 +139,24 @@ TEST(predictions_are_close_or_refused)
                                        none, 1) < 0);
 }
 
+TEST(nothing_is_predicted_where_a_throttle_holds_keys_back)
+{
+    const struct paced_board uncapped = {.sim = "fps=off think=2ms"};
+    struct paced_board held = {.sim = "pacing=throttle think=2ms", .pause_ns = 10 * WL_MS};
+    assert_int_equal(summary_of(held, 100).pacing.kind, WL_PACING_THROTTLE);
+    assert_true(frame_prediction_error(held, "fps=off", uncapped, 1) < 0);
+    assert_true(frame_prediction_error(held, "baud=921600", uncapped, 1) < 0);
+    held.pause_ns = 0;
+    const double error = frame_prediction_error(held, "fps=off", uncapped, 1);
+    assert_true(error >= 0 && error < 10);
+    held.fast = true;
+    assert_true(frame_prediction_error(held, "fps=off", uncapped, 1) < 0);
+
+    const struct paced_board not_yet = {.sim = "pacing=throttle fps=120", .pause_ns = 10 * WL_MS};
+    assert_true(frame_prediction_error(not_yet, "fps=240", not_yet, 1) >= 0);
+    assert_true(frame_prediction_error(not_yet, "fps=30", not_yet, 1) < 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -150,6 +168,7 @@ int main(void)
         cmocka_unit_test(keys_at_random_with_no_record_of_erasing_show_what_they_can),
         cmocka_unit_test(small_changes_are_decided_and_equal_boards_are_not),
         cmocka_unit_test(predictions_are_close_or_refused),
+        cmocka_unit_test(nothing_is_predicted_where_a_throttle_holds_keys_back),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -137,8 +137,8 @@ const struct wl_group *frame_trial(struct wl_model *model, struct paced_board bo
     const struct wl_probe_config config = {
         .profile = &profile,
         .start_ns = rig.now_ns,
-        .gap_ns = 80 * WL_MS,
-        .quiet_ns = 40 * WL_MS,
+        .gap_ns = board.pause_ns > 0 ? board.pause_ns : 80 * WL_MS,
+        .quiet_ns = board.pause_ns > 0 ? board.pause_ns : 40 * WL_MS,
         .timeout_ns = 2 * WL_S,
         .watch_ns = 100 * WL_MS,
         .seed = seed,
@@ -150,7 +150,9 @@ const struct wl_group *frame_trial(struct wl_model *model, struct paced_board bo
     };
     struct wl_probe *probe =
         wl_probe_new(&config, (struct wl_probe_io){NULL, write_board, take_event, NULL});
-    struct wl_probe_command command = {WL_COMMAND_MEASURE, .id = 1, .block.samples = keys};
+    struct wl_probe_command command = {
+        WL_COMMAND_MEASURE, .id = 1,
+        .block = {.workload = board.workload, .samples = keys, .rate_hz = board.rate_hz}};
     if (board.at_random) {
         command.block.cues = random_cues(board, seed);
         command.block.cue_count = WARMUP_KEYS + keys;

@@ -14,12 +14,15 @@ struct paced_board {
     double stall_share;
     bool stalls_vary; /* from nothing to twice that */
     const char *sim;  /* if set, the simulated board with such settings as "fps=60 baud=9600" */
+    enum wl_workload workload;
+    double rate_hz;
+    int64_t pause_ns; /* if set, both --gap and --quiet */
     bool fast;
     bool fixed_pauses;
     bool at_random; /* keys are not aimed, and nothing is noted of erasing, as in format 1 */
 };
 
-/* Types so many keys into the model, as its only group. */
+/* Types so many keys of each kind into the emptied model, and returns its first group. */
 const struct wl_group *frame_trial(struct wl_model *model, struct paced_board board, size_t keys,
                                    uint64_t seed);
 
