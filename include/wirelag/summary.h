@@ -21,7 +21,7 @@ struct wl_quantile {
 /* With a count of 0 the figure is absent, and no other member means anything. */
 struct wl_stats {
     uint64_t count;
-    uint64_t independent; /* keys that were written or drawn together count as one */
+    uint64_t independent; /* keys that share their luck, as in one write, count as one */
     int64_t min_ns;
     int64_t max_ns;
     uint64_t min_seq; /* ties name the last */

@@ -107,6 +107,26 @@ static void add_percentiles(const struct wl_group *group, size_t start,
     }
 }
 
+/* Scheduled keys that beat against the frames, or queue behind a stall, share their luck. It shows
+ * in how often one's RTT is on the same side of the median as the last one's. */
+static double keys_a_draw(const struct wl_group *group, size_t start)
+{
+    int64_t rtts_ns[WL_LATTICE_MAX];
+    size_t count = 0;
+    for (size_t i = group->members.count; i-- > start && count < WL_LATTICE_MAX;) {
+        rtts_ns[count] = wl_group_value(group, i, WL_SERIES_RTT);
+        count += rtts_ns[count] != WL_NO_TIME;
+    }
+    const double median_ns = count > 0 ? wl_quantile_of(rtts_ns, count, 0.5) : 0;
+    double correlation = 0;
+    for (size_t i = 1; i < count; i++) {
+        const double product =
+            ((double)rtts_ns[i] - median_ns) * ((double)rtts_ns[i - 1] - median_ns);
+        correlation += ((product > 0) - (product < 0)) / (double)count;
+    }
+    return correlation * sqrt((double)count) > 2 ? (1 + correlation) / (1 - correlation) : 1;
+}
+
 static void summarise(const struct wl_group *group, size_t start, bool exact,
                       struct wl_summary *summary)
 {
@@ -117,7 +137,8 @@ static void summarise(const struct wl_group *group, size_t start, bool exact,
     }
     if (group->shared->unpaced)
         tally.byte_ns = tally.counts.wire_busy_ns = tally.counts.wire_span_ns = 0;
-    wl_tally_summarise(&tally, group->workload, summary);
+    wl_tally_summarise(&tally, group->workload, tally.scheduled > 0 ? keys_a_draw(group, start) : 1,
+                       summary);
     summary->budget_ns = group->shared->budget_ns;
 
     const bool has_histograms = start == 0 && group->histograms != NULL;

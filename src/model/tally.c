@@ -4,6 +4,8 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "order.h"
+
 #define CLOCK_TOLERANCE 0.03 /* how far a UART may be off its stated rate and still work */
 #define SHOWS_PACE_NS 1e6    /* a USB frame */
 
@@ -92,7 +94,7 @@ struct wl_stats wl_moments_stats(const struct wl_moments *moments)
     };
 }
 
-void wl_tally_summarise(const struct wl_tally *tally, enum wl_workload workload,
+void wl_tally_summarise(const struct wl_tally *tally, enum wl_workload workload, double keys_a_draw,
                         struct wl_summary *summary)
 {
     const bool batched = workload == WL_WORKLOAD_BURST || workload == WL_WORKLOAD_PASTE;
@@ -105,8 +107,10 @@ void wl_tally_summarise(const struct wl_tally *tally, enum wl_workload workload,
     for (enum wl_figure figure = 0; figure < WL_FIGURE_COUNT; figure++) {
         struct wl_stats *stats = &summary->figures[figure];
         *stats = wl_moments_stats(&tally->series[figure]);
-        const uint64_t responses = stats->count - tally->merged[figure];
-        stats->independent = responses < summary->batches ? responses : summary->batches;
+        const double responses = (double)(stats->count - tally->merged[figure]);
+        /* At worst the median's interval is the whole range, which a gate can still judge. */
+        const double draws = fmax((double)stats->count / keys_a_draw, (double)wl_ranks_needed(0.5));
+        stats->independent = (uint64_t)fmin(fmin(responses, draws), (double)summary->batches);
     }
 }
 

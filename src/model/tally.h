@@ -51,7 +51,7 @@ struct wl_tally {
 void wl_tally_add(struct wl_tally *tally, const struct wl_record *record, int64_t budget_ns);
 
 /* Fills in all but the percentiles and what follows from them. */
-void wl_tally_summarise(const struct wl_tally *tally, enum wl_workload workload,
+void wl_tally_summarise(const struct wl_tally *tally, enum wl_workload workload, double keys_a_draw,
                         struct wl_summary *summary);
 
 /* `summary` must have its percentiles. */

@@ -104,11 +104,11 @@ struct wl_verdict wl_verdict_latency(const struct wl_summary *baseline,
     return verdict;
 }
 
-/* Wilson's score interval. Keys of one write often share their fate, so writes are the trials. */
-static struct side share_of(const struct wl_summary *summary, uint64_t count)
+/* Wilson's score interval. Keys often share their fate, so there may be fewer draws than keys. */
+static struct side share_of(const struct wl_summary *summary, uint64_t count, uint64_t draws)
 {
     const double share = (double)count / (double)summary->counts.sent;
-    const double trials = fmax(1, (double)summary->batches);
+    const double trials = fmax(1, (double)draws);
     const double pull = Z_95 * Z_95 / trials;
     const double centre = (share + pull / 2) / (1 + pull);
     const double arm = Z_95 * sqrt((share * (1 - share) + pull / 4) / trials) / (1 + pull);
@@ -120,7 +120,7 @@ static struct side share_of(const struct wl_summary *summary, uint64_t count)
 static struct side status_share(const struct wl_summary *summary, enum wl_outcome outcome)
 {
     const uint64_t excused = outcome == WL_OUTCOME_UNKNOWN ? summary->counts.host_delayed : 0;
-    return share_of(summary, summary->counts.status[outcome] - excused);
+    return share_of(summary, summary->counts.status[outcome] - excused, summary->batches);
 }
 
 struct wl_verdict wl_verdict_share(const struct wl_summary *baseline,
@@ -145,8 +145,10 @@ static struct wl_verdict slow_keys(const struct wl_summary *baseline,
     if (!wl_summary_knows_slow(baseline) || !wl_summary_knows_slow(candidate) ||
         baseline->budget_ns != candidate->budget_ns)
         return (struct wl_verdict){.call = WL_CALL_NO_DATA};
-    return combine(share_of(baseline, baseline->counts.slow),
-                   share_of(candidate, candidate->counts.slow));
+    return combine(
+        share_of(baseline, baseline->counts.slow, baseline->figures[WL_FIGURE_SETTLE].independent),
+        share_of(candidate, candidate->counts.slow,
+                 candidate->figures[WL_FIGURE_SETTLE].independent));
 }
 
 static struct wl_verdict bytes(const struct wl_summary *baseline,

@@ -27,6 +27,7 @@ static const struct {
     {"30 fps sleep", {SLEEP(30)}},
     {"timer, no jitter", {.kind = WL_PACING_TICK, .fps = 30}},
     {"timer, --fast", {TICK(30), .fast = true}},
+    {"timer, held key", {TICK(30), .workload = WL_WORKLOAD_REPEAT}},
     {"timer, keys at random", {TICK(30), .at_random = true}},
     {"timer, 3% stalls", {TICK(30), STALLS}},
     {"sleep, 3% stalls", {SLEEP(30), STALLS}},

@@ -157,6 +157,21 @@ TEST(nothing_is_predicted_where_a_throttle_holds_keys_back)
     assert_true(frame_prediction_error(not_yet, "fps=30", not_yet, 1) < 0);
 }
 
+TEST(keys_that_beat_against_the_frames_are_not_taken_for_independent)
+{
+    const struct paced_board held_key = {TICK(30), .workload = WL_WORKLOAD_REPEAT};
+    const struct paced_board typist = {TICK(10), .rate_hz = 10};
+    const struct frame_calls calls[] = {frame_calls(held_key, held_key, 100, 0, 50),
+                                        frame_calls(typist, typist, 100, 0, 50)};
+    for (size_t i = 0; i < WL_COUNT(calls); i++)
+        assert_true(calls[i].slower + calls[i].faster < 11);
+    struct paced_board slower = held_key;
+    slower.extra_ns = 25 * WL_MS;
+    assert_true(frame_calls(held_key, slower, 100, 0, 10).slower > 89);
+    const struct wl_summary uncapped = summary_of((struct paced_board){NONE, .rate_hz = 30}, 100);
+    assert_int_equal(uncapped.figures[WL_FIGURE_RTT].independent, 100);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -169,6 +184,7 @@ int main(void)
         cmocka_unit_test(small_changes_are_decided_and_equal_boards_are_not),
         cmocka_unit_test(predictions_are_close_or_refused),
         cmocka_unit_test(nothing_is_predicted_where_a_throttle_holds_keys_back),
+        cmocka_unit_test(keys_that_beat_against_the_frames_are_not_taken_for_independent),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
