@@ -62,9 +62,12 @@ struct wl_pacing {
                          under */
     double low_ns;
     double high_ns;
-    double wait_ns;    /* of the median key */
-    double closest_ns; /* under a throttle: how soon one key's response followed another's */
     double unevenness; /* of the work: about the share of keys that it moves past others */
+    /* Under a throttle: the longest period that would spare the samples, and the board's time for
+     * the keys that this one spared, with the arm of its 95% interval. */
+    double harmless_ns;
+    double work_ns;
+    double doubt_ns;
 };
 
 /* Whether every key waits for a share of the period. */
@@ -98,6 +101,7 @@ struct wl_split {
     bool knows_wait; /* these two add up to `board_ns` */
     double frame_wait_ns;
     double work_ns;
+    double doubt_ns; /* how far off either may be: the arm of a 95% interval */
 };
 
 struct wl_slow_key {
@@ -146,6 +150,9 @@ const char *wl_pacing_name(enum wl_pacing_kind kind); /* "tick", "sleep" and so 
 /* Sentences of under 78 columns, or empty: how frames are paced, and what a throttle costs. */
 struct wl_phrase wl_pacing_text(const struct wl_pacing *pacing);
 struct wl_phrase wl_throttle_text(const struct wl_pacing *pacing);
+
+/* The board's time as waiting and work, to the digits that are known. Empty if no key waits. */
+struct wl_phrase wl_work_text(const struct wl_split *split);
 
 /* Whether there is a budget, and a settle time to hold against it. */
 bool wl_summary_knows_slow(const struct wl_summary *summary);

@@ -26,6 +26,7 @@ struct evidence {
     struct series rtts;
     struct series intervals; /* to each of those keys' first byte, from that of the key before */
     struct series pauses;    /* from that byte to the key */
+    struct series boards;    /* their settle times, less the wire's */
     struct series far;       /* like `intervals`, but from FAR_KEYS before */
     struct series redraws;   /* from frame to frame in erasing; and where the later was held back */
     struct series held;
@@ -88,7 +89,7 @@ static int64_t began_ns(const struct wl_group *group, size_t index, size_t back)
 static void gather_keys(const struct wl_group *group, const struct wl_picks *picks,
                         bool interrupted_too, struct evidence *seen)
 {
-    seen->rtts.count = seen->intervals.count = seen->pauses.count = seen->far.count = 0;
+    *seen = (struct evidence){0};
     for (size_t i = 0; i < picks->count; i++) {
         const int64_t rtt_ns = picks->figures_ns[WL_FIGURE_RTT][i];
         const int64_t first_ns = began_ns(group, picks->indexes[i], 0);
@@ -97,14 +98,15 @@ static void gather_keys(const struct wl_group *group, const struct wl_picks *pic
         if (before_ns == WL_NO_TIME || first_ns <= before_ns)
             continue;
         /* Erasing, which a key's span leaves out, has frames of its own that shift a sleep. */
-        const int64_t span_ns =
-            wl_store_at(&group->shared->store, picks->indexes[i]).sample.span_ns;
-        if (!interrupted_too && span_ns != WL_NO_TIME &&
-            first_ns - before_ns - INTERRUPTION_NS > span_ns)
+        const struct wl_sample key = wl_store_at(&group->shared->store, picks->indexes[i]).sample;
+        if (!interrupted_too && key.span_ns != WL_NO_TIME &&
+            first_ns - before_ns - INTERRUPTION_NS > key.span_ns)
             continue;
         add(&seen->rtts, rtt_ns);
         add(&seen->intervals, first_ns - before_ns);
         add(&seen->pauses, first_ns - rtt_ns - before_ns);
+        const double wire_ns = wl_sample_wire_ns(&key, key.bytes + fmax(key.sent_bytes, 1));
+        add(&seen->boards, llround(fmax((double)key.settle_ns - wire_ns, 0)));
         if (far_ns != WL_NO_TIME)
             add(&seen->far, first_ns - far_ns);
     }
@@ -127,7 +129,7 @@ static struct wl_pacing paced(enum wl_pacing_kind kind, double period_ns, double
 {
     const double arm_ns = STANDARD_ERRORS * error_ns + HOST_CLOCK_ERROR * period_ns;
     return (struct wl_pacing){kind, period_ns, period_ns - arm_ns, period_ns + arm_ns,
-                              .wait_ns = 0};
+                              .unevenness = 0};
 }
 
 /* An adapter's timer releases the last byte of a response as well as the first, so a response
@@ -194,10 +196,12 @@ static struct wl_pacing throttle_of(struct evidence *seen)
         return unknown;
     const double period_ns = quantile(&seen->held, 0.5);
     const double noise_ns = spread(&seen->held, 0.25);
-    struct series prompt = {0};
+    struct series prompt = {0}, work = {0};
     for (size_t i = 0; i < seen->rtts.count; i++)
-        if ((double)seen->pauses.ns[i] > period_ns)
+        if ((double)seen->pauses.ns[i] > period_ns) {
             add(&prompt, seen->rtts.ns[i]);
+            add(&work, seen->boards.ns[i]);
+        }
     if (period_ns < WL_SHORTEST_PERIOD_NS || noise_ns > fmin(period_ns / 10, HELD_NS) ||
         prompt.count < FEWEST_KEYS || quantile(&seen->intervals, 0.05) < 0.95 * period_ns ||
         spread(&prompt, 0.25) > period_ns / 6 ||
@@ -206,8 +210,9 @@ static struct wl_pacing throttle_of(struct evidence *seen)
     /* A frame's first byte is late by some jitter, which few erasings do not show. */
     struct wl_pacing pacing =
         paced(WL_PACING_THROTTLE, period_ns, fmax(noise_ns, HELD_NS / 5) / sqrt((double)count));
-    pacing.wait_ns = fmax(0, quantile(&seen->rtts, 0.5) - quantile(&prompt, 0.5));
-    pacing.closest_ns = quantile(&seen->intervals, 0.02);
+    pacing.harmless_ns = 0.97 * quantile(&seen->intervals, 0.02); /* less the period's error */
+    pacing.work_ns = quantile(&work, 0.5);
+    pacing.doubt_ns = spread(&work, 0.5 - 1 / sqrt((double)work.count)) / 2;
     return pacing;
 }
 
@@ -217,7 +222,7 @@ struct wl_pacing wl_pacing_of(const struct wl_group *group, size_t start,
     const struct wl_pacing unknown = {0};
     if (picks->count < FEWEST_KEYS)
         return unknown;
-    struct evidence seen = {0};
+    struct evidence seen;
     gather_keys(group, picks, false, &seen);
     if (seen.rtts.count < picks->count / 2)
         gather_keys(group, picks, true, &seen);
@@ -232,7 +237,6 @@ struct wl_pacing wl_pacing_of(const struct wl_group *group, size_t start,
             is_an_adapter(group->shared, picks, lattice.period_ns))
             return unknown;
         struct wl_pacing pacing = clock_of(&seen, lattice);
-        pacing.wait_ns = pacing.period_ns / 2;
         pacing.unevenness = lattice.strays + lattice.noise_ns / lattice.period_ns;
         return pacing;
     }
@@ -264,6 +268,23 @@ const char *wl_pacing_name(enum wl_pacing_kind kind)
     return names[kind];
 }
 
+static int decimals_for(double arm_ms)
+{
+    return (int)fmin(3, fmax(1, ceil(-log10(arm_ms))));
+}
+
+struct wl_phrase wl_work_text(const struct wl_split *split)
+{
+    if (split->frame_wait_ns == 0)
+        return (struct wl_phrase){""};
+    const double arm_ms = fmax(split->doubt_ns / WL_MS, 0.01);
+    const int decimals = decimals_for(arm_ms);
+    return wl_phrase(
+        "On the board: about %.*f ms waiting for a frame, and %.*f to %.*f ms of work.",
+        decimals - (arm_ms > 0.5), split->frame_wait_ns / WL_MS, decimals,
+        fmax(split->work_ns / WL_MS - arm_ms, 0), decimals, split->work_ns / WL_MS + arm_ms);
+}
+
 struct wl_phrase wl_pacing_text(const struct wl_pacing *pacing)
 {
     static const char *const ways[] = {[WL_PACING_TICK] = "Frames are on a timer, every",
@@ -276,7 +297,7 @@ struct wl_phrase wl_pacing_text(const struct wl_pacing *pacing)
         return wl_phrase("No frame cap shows: frames come at once, and as little as %s apart.",
                          wl_time_phrase(pacing->high_ns).text);
     const double arm_ms = (pacing->high_ns - pacing->period_ns) / WL_MS;
-    const int decimals = (int)fmin(3, fmax(1, ceil(-log10(arm_ms))));
+    const int decimals = decimals_for(arm_ms);
     const double step_ms = pow(10, -decimals);
     return wl_phrase("%s %.*f ms (+/-%.*f): %.*f fps.", ways[pacing->kind], decimals,
                      pacing->period_ns / WL_MS, decimals, ceil(arm_ms / step_ms) * step_ms,

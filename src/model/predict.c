@@ -10,7 +10,6 @@
 
 #define DOUBT_MAX 0.1 /* of the predicted median */
 #define UNEVENNESS_MAX 0.14
-#define THROTTLE_MARGIN 1.03 /* for the error of its period */
 #define GOLDEN_RATIO 0.6180339887498949
 
 static bool parse_setting(char *name, struct wl_what_if *what_if)
@@ -63,7 +62,7 @@ static const char *refusal_of(const struct wl_summary *summary, size_t keys,
         return "the board's work is uneven, and the waits for a frame hide by how much";
     /* How long a throttle holds a key back follows from the probe's pauses, which would change. */
     const double longest_ns = fmax(pacing->period_ns, what_if.fps != 0 ? WL_S / what_if.fps : 0);
-    if (pacing->kind == WL_PACING_THROTTLE && pacing->closest_ns < THROTTLE_MARGIN * longest_ns)
+    if (pacing->kind == WL_PACING_THROTTLE && longest_ns > pacing->harmless_ns)
         return "keys came fast enough for a throttle to hold them back; use a longer --quiet";
     return NULL;
 }

@@ -125,6 +125,24 @@ static bool keys_stand_alone(const struct wl_tally *tally, enum wl_workload work
            (tally->scheduled == 0 || wire_percent < 50);
 }
 
+static void divide_board(struct wl_split *split, const struct wl_pacing *pacing,
+                         const struct wl_quantile *median)
+{
+    double wait_ns = 0;
+    if (wl_pacing_has_phase(pacing)) {
+        /* The median key waited half a period, give or take how unevenly the keys fell. */
+        wait_ns = pacing->period_ns / 2 - median->shift_ns;
+        const double even_ns = median->ns + median->shift_ns;
+        split->doubt_ns = fmax(median->high_ns - even_ns, even_ns - median->low_ns) +
+                          (pacing->high_ns - pacing->period_ns) / 2;
+    } else if (pacing->period_ns > pacing->harmless_ns) {
+        wait_ns = split->board_ns - pacing->work_ns;
+        split->doubt_ns = pacing->doubt_ns;
+    }
+    split->frame_wait_ns = fmin(fmax(wait_ns, 0), split->board_ns);
+    split->work_ns = split->board_ns - split->frame_wait_ns;
+}
+
 struct wl_split wl_split_of(const struct wl_tally *tally, enum wl_workload workload,
                             bool known_paced, const struct wl_summary *summary)
 {
@@ -143,21 +161,17 @@ struct wl_split wl_split_of(const struct wl_tally *tally, enum wl_workload workl
     if (wire_ns > total_ns * (1 + CLOCK_TOLERANCE) || (wire_ns > total_ns / 2 && !paced))
         return none;
     const double scale = fmin(1, total_ns / wire_ns);
-    /* The median key waited half a period, give or take how unevenly the keys fell. */
-    const double board_ns = fmax(0, total_ns - wire_ns);
-    const double wait_ns =
-        fmin(fmax(summary->pacing.wait_ns - settle->median.shift_ns, 0), board_ns);
-    return (struct wl_split){
+    struct wl_split split = {
         .found = true,
         .link_is_limit = wire_ns > total_ns / 2,
         .slow = tally->counts.slow > 0,
         .wire_out_ns = out_ns * scale,
-        .board_ns = board_ns,
+        .board_ns = fmax(0, total_ns - wire_ns),
         .wire_back_ns = (wire_ns - out_ns) * scale,
         .knows_wait = wl_pacing_is_known(&summary->pacing),
-        .frame_wait_ns = wait_ns,
-        .work_ns = board_ns - wait_ns,
     };
+    divide_board(&split, &summary->pacing, &settle->median);
+    return split;
 }
 
 const char *wl_split_text(const struct wl_split *split, char out[WL_SENTENCE_SIZE])

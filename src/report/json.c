@@ -36,7 +36,8 @@ static json_t *split_json(const struct wl_split *split)
         {"wire_back_us", wl_json_us(split->wire_back_ns)},
         {"limit", json_string(split->link_is_limit ? "link" : "firmware")},
         {"frame_wait_us", wl_json_if(split->knows_wait, wl_json_us(split->frame_wait_ns))},
-        {"work_us", wl_json_if(split->knows_wait, wl_json_us(split->work_ns))});
+        {"work_us", wl_json_if(split->knows_wait, wl_json_us(split->work_ns))},
+        {"work_error_us", wl_json_if(split->frame_wait_ns > 0, wl_json_us(split->doubt_ns))});
 }
 
 static json_t *pacing_json(const struct wl_pacing *pacing)

@@ -172,6 +172,35 @@ TEST(keys_that_beat_against_the_frames_are_not_taken_for_independent)
     assert_int_equal(uncapped.figures[WL_FIGURE_RTT].independent, 100);
 }
 
+TEST(work_is_given_with_an_interval_that_holds_it)
+{
+    static const struct {
+        const char *settings;
+        size_t keys;
+        double work_ns, most_doubt_ns;
+    } cases[] = {
+        {"fps=5 pacing=throttle think=2ms", 100, 2e6, 0.1e6},
+        {"fps=15", 40, 0.2e6, 6e6},
+        {"fps=60 pacing=sleep think=3ms", 100, 3e6, 1e6},
+    };
+    struct wl_model *model = wl_model_new();
+    for (size_t i = 0; i < WL_COUNT(cases); i++) {
+        for (uint64_t seed = 1; seed <= 5; seed++) {
+            const struct wl_group *group = frame_trial(
+                model, (struct paced_board){.sim = cases[i].settings}, cases[i].keys, seed);
+            const struct wl_split split = wl_group_summary(group, WL_WHOLE)->split;
+            assert_true(split.knows_wait && split.doubt_ns < cases[i].most_doubt_ns);
+            assert_true(fabs(split.work_ns - cases[i].work_ns) < split.doubt_ns + WL_US);
+        }
+    }
+    wl_model_free(model);
+    const struct wl_split rough = {.frame_wait_ns = 33.2e6, .work_ns = 2.18e6, .doubt_ns = 2.8e6};
+    assert_string_equal(
+        wl_work_text(&rough).text,
+        "On the board: about 33 ms waiting for a frame, and 0.0 to 5.0 ms of work.");
+    assert_string_equal(wl_work_text(&(struct wl_split){.work_ns = 2e6}).text, "");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -185,6 +214,7 @@ int main(void)
         cmocka_unit_test(predictions_are_close_or_refused),
         cmocka_unit_test(nothing_is_predicted_where_a_throttle_holds_keys_back),
         cmocka_unit_test(keys_that_beat_against_the_frames_are_not_taken_for_independent),
+        cmocka_unit_test(work_is_given_with_an_interval_that_holds_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
