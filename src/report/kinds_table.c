@@ -22,17 +22,26 @@ static void put_kind(struct wl_doc *doc, const struct wl_group *group)
     wl_cell(doc, wl_not_ok_phrase(&summary->counts).text);
 }
 
-/* The frame clock is the board's, so the first kind that shows it speaks for all. */
+/* The limit of the worst kind, and of the worst that mostly waits for a frame. The frame clock is
+ * the board's, so one kind that shows it speaks for all. */
 static void put_diagnosis(struct wl_doc *doc, const struct wl_model *model,
                           const struct wl_kinds *kinds)
 {
-    for (size_t i = 0; i < kinds->count; i++) {
-        const struct wl_pacing *pacing = &wl_group_summary(kinds->groups[i], WL_WHOLE)->pacing;
-        if (pacing->kind != WL_PACING_UNKNOWN && pacing->kind != WL_PACING_NONE) {
-            wl_doc_text(doc, WL_DOC_PARAGRAPH, wl_pacing_text(pacing).text);
-            break;
-        }
+    struct wl_pacing pacing = {0};
+    for (size_t i = 0, waiting = 0; i < kinds->count; i++) {
+        const struct wl_summary *summary = wl_group_summary(kinds->groups[i], WL_WHOLE);
+        const struct wl_split *split = &summary->split;
+        const bool waits = !split->link_is_limit && split->frame_wait_ns > split->work_ns;
+        char text[WL_SENTENCE_SIZE];
+        if ((waits && waiting++ == 0) || (i == 0 && split->found))
+            wl_doc_put(doc, WL_DOC_PARAGRAPH, "%s: %s",
+                       wl_workload_name(wl_group_workload(kinds->groups[i])),
+                       wl_split_text(split, text));
+        if (summary->pacing.period_ns > 0 && pacing.kind == WL_PACING_UNKNOWN)
+            pacing = summary->pacing;
     }
+    if (pacing.period_ns > 0)
+        wl_doc_text(doc, WL_DOC_PARAGRAPH, wl_pacing_text(&pacing).text);
     wl_put_kind_causes(doc, model, kinds);
     for (size_t i = 0; wl_model_meta(model, "what_if") != NULL && i < kinds->count; i++) {
         wl_doc_put(doc, WL_DOC_TITLE, "%s:", wl_workload_name(wl_group_workload(kinds->groups[i])));
