@@ -201,6 +201,27 @@ TEST(work_is_given_with_an_interval_that_holds_it)
     assert_string_equal(wl_work_text(&(struct wl_split){.work_ns = 2e6}).text, "");
 }
 
+TEST(line_breaks_and_joins_each_cover_the_frame)
+{
+    enum { TRIALS = 6 };
+    const struct paced_board board = {.sim = "fps=10 scroll=region baud=921600",
+                                      .workload = WL_WORKLOAD_EDIT};
+    struct wl_model *model = wl_model_new();
+    double squares[2] = {0};
+    for (uint64_t seed = 1; seed <= TRIALS; seed++) {
+        frame_trial(model, board, 40, seed);
+        for (enum wl_workload kind = WL_WORKLOAD_ENTER; kind <= WL_WORKLOAD_JOIN; kind++) {
+            const struct wl_summary *summary =
+                wl_group_summary(wl_model_group(model, 0, kind), WL_WHOLE);
+            squares[kind - WL_WORKLOAD_ENTER] +=
+                pow(summary->figures[WL_FIGURE_RTT].median.ns - 50.2e6, 2);
+        }
+    }
+    /* At random phases it would be 8 ms. */
+    assert_true(sqrt(fmax(squares[0], squares[1]) / TRIALS) < 2.5e6);
+    wl_model_free(model);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -215,6 +236,7 @@ int main(void)
         cmocka_unit_test(nothing_is_predicted_where_a_throttle_holds_keys_back),
         cmocka_unit_test(keys_that_beat_against_the_frames_are_not_taken_for_independent),
         cmocka_unit_test(work_is_given_with_an_interval_that_holds_it),
+        cmocka_unit_test(line_breaks_and_joins_each_cover_the_frame),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -37,11 +37,11 @@ static void sum_phases(struct wl_frame_lock *lock)
     for (; lock->summed < lock->count; lock->summed++) {
         const size_t at = lock->summed % WL_LOCK_KEYS;
         if (lock->is_sample[at])
-            add_harmonics(lock->sums, phase_of(lock, (double)lock->rtts_ns[at]));
+            add_harmonics(lock->sums[lock->is_join[at]], phase_of(lock, (double)lock->rtts_ns[at]));
     }
     memset(lock->misses, 0, sizeof lock->misses);
     for (size_t i = 0; i < lock->count && i < WL_LOCK_KEYS; i++)
-        add_harmonics(lock->misses,
+        add_harmonics(lock->misses[lock->is_join[i]],
                       phase_of(lock, (double)lock->intervals_ns[i] - lock->lattice.shift_ns));
 }
 
@@ -56,6 +56,7 @@ void wl_frame_lock_add(struct wl_frame_lock *lock, const struct wl_key *key, int
     lock->intervals_ns[at] = first_ns - before_ns; /* from 0, it counts as a pause */
     lock->rtts_ns[at] = first_ns - key->sent_ns;
     lock->is_sample[at] = key->role == WL_KEY_SAMPLE;
+    lock->is_join[at] = key->workload == WL_WORKLOAD_JOIN;
     if (lock->count < WL_LOCK_KEYS || lock->count % SEARCH_EVERY == 0)
         lock->lattice = wl_lattice_find(lock->intervals_ns, lock->rtts_ns,
                                         lock->count < WL_LOCK_KEYS ? lock->count : WL_LOCK_KEYS,
@@ -72,7 +73,8 @@ static double crowding(const struct wl_frame_lock *lock, int64_t sent_ns)
     add_harmonics(key, phase_of(lock, (double)(lock->first_ns - sent_ns) + lock->lattice.shift_ns));
     double sum = 0;
     for (size_t i = 0; i < WL_LOCK_HARMONICS; i++)
-        sum += creal(key[i] * lock->misses[i] * conj(lock->sums[i])) / (double)((i + 1) * (i + 1));
+        sum += creal(key[i] * lock->misses[lock->joining][i] * conj(lock->sums[lock->joining][i])) /
+               (double)((i + 1) * (i + 1));
     return sum;
 }
 

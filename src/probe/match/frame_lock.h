@@ -14,16 +14,19 @@ struct wl_frame_lock {
     struct wl_lattice lattice;
     int64_t first_ns; /* of the latest response, or 0 */
     bool interrupted; /* by erasing since then, whose frames shift a sleep */
+    bool joining;     /* the next key is a `join` */
     int64_t intervals_ns[WL_LOCK_KEYS];
     int64_t rtts_ns[WL_LOCK_KEYS];
     bool is_sample[WL_LOCK_KEYS];
+    bool is_join[WL_LOCK_KEYS];
     size_t count;
 
-    /* The Fourier series of the samples' phases: those of the first `summed`, at this period. */
-    double _Complex sums[WL_LOCK_HARMONICS];
+    /* The Fourier series of the samples' phases: those of the first `summed`, at this period.
+     * Joins take turns with line breaks, and have the second series to themselves. */
+    double _Complex sums[2][WL_LOCK_HARMONICS];
     size_t summed;
     double summed_period_ns;
-    double _Complex misses[WL_LOCK_HARMONICS]; /* the same, of the latest keys' errors of aim */
+    double _Complex misses[2][WL_LOCK_HARMONICS]; /* the same, of the latest keys' errors of aim */
 };
 
 /* A key's response began at `first_ns`. */

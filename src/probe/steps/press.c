@@ -6,6 +6,7 @@ struct wl_step wl_press_start(struct wl_press *press, const struct wl_context *c
 {
     int64_t due_ns = wl_now(cx);
     press->timed = timed && press->misses == 0;
+    cx->times->frames.joining = keys == &cx->profile->erase;
     if (press->timed && press->in_step)
         due_ns = wl_send_time_after_key_ns(cx->times, cx->pending->last_sent_ns,
                                            cx->judge->quiet_ns, wl_now(cx));
