@@ -194,8 +194,11 @@ const char *wl_split_text(const struct wl_split *split, char out[WL_SENTENCE_SIZ
                  "The firmware's work is the limit (%.0f%% of the time), more than its cap.",
                  split->work_ns / percent_ns);
     else
-        snprintf(out, WL_SENTENCE_SIZE,
-                 "The firmware is the limit (%.0f%% of the time), not the link.",
-                 100 - wire_percent);
+        snprintf(
+            out, WL_SENTENCE_SIZE,
+            split->knows_wait
+                ? "The firmware is the limit (%.0f%% of the time), not the link."
+                : "The board takes %.0f%% of the time; it may be waiting for a frame, or working.",
+            100 - wire_percent);
     return out;
 }

@@ -31,10 +31,24 @@ TEST(the_table_of_kinds_names_the_cap_that_keys_wait_for)
     expect_said(board, 20, ": Waiting for a frame is the limit", ": The link is the limit");
 }
 
+TEST(the_firmware_is_blamed_only_if_it_is_known_not_to_wait)
+{
+    static const struct paced_board unknown[] = {
+        {.sim = "think=3ms", .workload = WL_WORKLOAD_REPEAT},
+        {.sim = "think=3ms", .rate_hz = 10},
+        {.sim = "think=3ms", .fixed_pauses = true},
+    };
+    for (size_t i = 0; i < WL_COUNT(unknown); i++)
+        expect_said(unknown[i], 100, "The board takes", "may be waiting for a frame, or working");
+    expect_said((struct paced_board){.sim = "fps=off think=9ms"}, 100, "The firmware is the limit",
+                "No frame cap");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_table_of_kinds_names_the_cap_that_keys_wait_for),
+        cmocka_unit_test(the_firmware_is_blamed_only_if_it_is_known_not_to_wait),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

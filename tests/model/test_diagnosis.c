@@ -33,7 +33,7 @@ TEST(the_split_adds_up_and_names_the_limit)
     assert_near(split.wire_out_ns, 100 * WL_US, 1e-3);
     assert_near(split.board_ns, 9000 * WL_US, 1e-3);
     assert_near(split.wire_back_ns, 1300 * WL_US, 1e-3);
-    assert_contains(wl_split_text(&split, text), "The firmware is the limit (87%");
+    assert_contains(wl_split_text(&split, text), "The board takes 87%");
 
     split = split_of(key_on_a_line(2000, 1999), key_on_a_line(2000, 1999));
     assert_near(split.board_ns, 2000 * WL_US, 1e-3);
