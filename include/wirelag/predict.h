@@ -13,7 +13,8 @@ struct wl_what_if {
 enum wl_status wl_what_if_parse(const char *text, struct wl_what_if *what_if, struct wl_error *err);
 
 struct wl_prediction {
-    const char *refusal; /* why there is none, as a clause; or NULL */
+    const char *refusal;    /* why there is none, as a clause; or NULL */
+    const char *assumption; /* what the session cannot show; likewise */
     struct {
         double median_ns; /* 0 if the group lacks the figure */
         double p95_ns;

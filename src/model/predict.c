@@ -118,6 +118,8 @@ struct wl_prediction wl_group_predict(const struct wl_group *group, struct wl_wh
                 wl_store_at(&group->shared->store, picks.indexes[i]).sample;
             if (picks.figures_ns[figure][i] == WL_NO_TIME)
                 continue;
+            if (what_if.baud > key.baud)
+                prediction.assumption = "the slower line hides no pause inside a response";
             const double wait_ns = fmin((double)key.rtt_ns - work_ns, period_ns);
             const double new_wait_ns = new_period_ns * fmod((double)i * GOLDEN_RATIO + 0.5, 1);
             const double ns = (double)picks.figures_ns[figure][i] +

@@ -52,6 +52,8 @@ void wl_put_prediction(struct wl_doc *doc, const struct wl_model *model,
                           wl_time_phrase(prediction.figures[figure].median_ns).text,
                           wl_time_phrase(prediction.figures[figure].p95_ns).text);
     wl_doc_put(doc, WL_DOC_ITEM, "%s.", sentence.text);
+    if (prediction.assumption != NULL)
+        wl_doc_put(doc, WL_DOC_ITEM, "This assumes that %s.", prediction.assumption);
 }
 
 json_t *wl_prediction_json(const struct wl_model *model, const struct wl_group *group)
@@ -68,5 +70,6 @@ json_t *wl_prediction_json(const struct wl_model *model, const struct wl_group *
                                    json_pack("{so so}", "median",
                                              wl_json_us(prediction.figures[figure].median_ns),
                                              "p95", wl_json_us(prediction.figures[figure].p95_ns)));
-    return json_pack("{so}", "prediction", figures);
+    return json_pack("{so ss*}", "prediction", figures, "prediction_assumes",
+                     prediction.assumption);
 }

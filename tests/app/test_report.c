@@ -252,6 +252,10 @@ TEST(a_prediction_is_added_to_the_summary_and_checks_ignore_it)
     expect("sed '1s/$/,workload/; 2,51s/$/,enter/; 52,$s/$/,page/' paced.csv | wirelag report - "
            "--what-if baud=100000 | grep -c Predicted",
            0, "2\n", "");
+    expect("wirelag report paced.csv --what-if baud=100000 | grep -c 'assumes.*hides no pause'", 0,
+           "1\n", "");
+    expect_json("paced.csv --what-if baud=100000", "\"prediction_assumes\" in s[0]", "True\n");
+    expect_json("paced.csv --what-if baud=5000", "\"prediction_assumes\" in s[0]", "False\n");
     expect("wirelag report paced.csv --what-if colour=red", 2, "", "give fps=N");
     expect("wirelag report paced.csv --what-if baud=100000 -m", 2, "", "does not go with");
 }
