@@ -22,12 +22,6 @@ enum wl_status wl_report_what_if(struct wl_model *model, const char *settings, s
     struct wl_what_if what_if;
     if (wl_what_if_parse(settings, &what_if, err) != WL_OK)
         return WL_ERR_USAGE;
-    const char *refusal = "the session has no samples";
-    for (const struct wl_group *group = NULL;
-         refusal != NULL && (group = wl_model_next_group(model, group));)
-        refusal = wl_group_predict(group, what_if).refusal;
-    if (refusal != NULL)
-        return wl_fail(err, WL_ERR_USAGE, "cannot predict for %s: %s", settings, refusal);
     const struct wl_event event = wl_event_text(WL_EVENT_META, 0, META_WHAT_IF, settings);
     wl_model_add(model, &event);
     return WL_OK;

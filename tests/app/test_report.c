@@ -256,6 +256,10 @@ TEST(a_prediction_is_added_to_the_summary_and_checks_ignore_it)
            "1\n", "");
     expect_json("paced.csv --what-if baud=100000", "\"prediction_assumes\" in s[0]", "True\n");
     expect_json("paced.csv --what-if baud=5000", "\"prediction_assumes\" in s[0]", "False\n");
+    expect_json("paced.csv --what-if fps=120", "s[0][\"prediction_refused\"][:15]",
+                "it is not known\n");
+    expect("wirelag report paced.csv --what-if fps=120 > out && grep -c 'No prediction' out", 0,
+           "1\n", "");
     expect("wirelag report paced.csv --what-if colour=red", 2, "", "give fps=N");
     expect("wirelag report paced.csv --what-if baud=100000 -m", 2, "", "does not go with");
 }
