@@ -13,15 +13,6 @@
 #define LEAD_RATIO 1.5
 #define SLIGHT_SHARE 0.1 /* of the settle time: a change in slow keys outweighs a smaller move */
 
-struct side {
-    double value;
-    double low;
-    double high;
-    uint64_t samples;
-    bool watched;
-    double shift; /* from `value` to the estimate that the interval is about */
-};
-
 /* Up to two significant digits, which is all that such a forecast is good for. */
 static uint64_t forecast(double samples)
 {
@@ -38,23 +29,23 @@ static double watching_factor(double samples)
     return sqrt((1 + WATCH_SCALE / samples) * log(ratio / (0.05 * 0.05))) / Z_95;
 }
 
-static struct wl_verdict combine(struct side baseline, struct side candidate)
+/* `samples` are those of the smaller side. */
+static struct wl_verdict combine(struct wl_quantile baseline, struct wl_quantile candidate,
+                                 double samples, bool watched)
 {
-    const double difference = candidate.value - baseline.value;
-    const double samples = fmin((double)baseline.samples, (double)candidate.samples);
-    const double factor = baseline.watched || candidate.watched ? watching_factor(samples) : 1;
-    const double before = baseline.value + baseline.shift;
-    const double after = candidate.value + candidate.shift;
-    const double down = factor * hypot(after - candidate.low, baseline.high - before);
-    const double up = factor * hypot(candidate.high - after, before - baseline.low);
-    struct wl_verdict verdict = {
-        .call = WL_CALL_NOT_SHOWN,
-        .baseline = baseline.value,
-        .candidate = candidate.value,
-        .difference = difference,
-        .low = fmin(after - before - down, difference),
-        .high = fmax(after - before + up, difference),
-    };
+    const double difference = candidate.ns - baseline.ns;
+    struct wl_verdict verdict = {WL_CALL_TOO_FEW, .baseline = baseline.ns,
+                                 .candidate = candidate.ns, .difference = difference};
+    if (!baseline.bounded || !candidate.bounded)
+        return verdict;
+    const double factor = watched ? watching_factor(samples) : 1;
+    const double before = baseline.ns + baseline.shift_ns;
+    const double after = candidate.ns + candidate.shift_ns;
+    const double down = factor * hypot(after - candidate.low_ns, baseline.high_ns - before);
+    const double up = factor * hypot(candidate.high_ns - after, before - baseline.low_ns);
+    verdict.call = WL_CALL_NOT_SHOWN;
+    verdict.low = fmin(after - before - down, difference);
+    verdict.high = fmax(after - before + up, difference);
     if (verdict.high < 0) {
         verdict.call = WL_CALL_BETTER;
     } else if (verdict.low > 0) {
@@ -65,16 +56,6 @@ static struct wl_verdict combine(struct side baseline, struct side candidate)
         verdict.more_samples = forecast(fmax(samples * (ratio * ratio - 1), samples / 10));
     }
     return verdict;
-}
-
-static struct wl_verdict of_quantiles(const struct wl_quantile *a, uint64_t a_samples,
-                                      const struct wl_quantile *b, uint64_t b_samples, bool watched)
-{
-    if (!a->bounded || !b->bounded)
-        return (struct wl_verdict){WL_CALL_TOO_FEW, .baseline = a->ns, .candidate = b->ns,
-                                   .difference = b->ns - a->ns};
-    return combine((struct side){a->ns, a->low_ns, a->high_ns, a_samples, watched, a->shift_ns},
-                   (struct side){b->ns, b->low_ns, b->high_ns, b_samples, watched, b->shift_ns});
 }
 
 static double shortfall(const struct wl_stats *stats, double fraction)
@@ -93,9 +74,10 @@ struct wl_verdict wl_verdict_latency(const struct wl_summary *baseline,
     const double fraction = median ? 0.5 : 0.95;
     struct wl_verdict verdict = {.call = WL_CALL_NO_DATA};
     if (before->count > 0 && after->count > 0)
-        verdict = of_quantiles(median ? &before->median : &before->p95, before->count,
-                               median ? &after->median : &after->p95, after->count,
-                               baseline->watched || candidate->watched);
+        verdict =
+            combine(median ? before->median : before->p95, median ? after->median : after->p95,
+                    fmin((double)before->count, (double)after->count),
+                    baseline->watched || candidate->watched);
     if (verdict.call == WL_CALL_TOO_FEW)
         verdict.more_samples =
             forecast(fmax(shortfall(before, fraction), shortfall(after, fraction)));
@@ -105,59 +87,61 @@ struct wl_verdict wl_verdict_latency(const struct wl_summary *baseline,
 }
 
 /* Wilson's score interval. Keys often share their fate, so there may be fewer draws than keys. */
-static struct side share_of(const struct wl_summary *summary, uint64_t count, uint64_t draws)
+static struct wl_quantile percent_of(const struct wl_summary *summary, uint64_t count,
+                                     uint64_t draws)
 {
     const double share = (double)count / (double)summary->counts.sent;
     const double trials = fmax(1, (double)draws);
     const double pull = Z_95 * Z_95 / trials;
     const double centre = (share + pull / 2) / (1 + pull);
     const double arm = Z_95 * sqrt((share * (1 - share) + pull / 4) / trials) / (1 + pull);
-    return (struct side){100 * share,          100 * (centre - arm), 100 * (centre + arm),
-                         summary->counts.sent, summary->watched,     0};
+    return (struct wl_quantile){100 * share, true, 100 * (centre - arm), 100 * (centre + arm), 0};
 }
 
-/* What the host did to a key is not the build's doing. */
-static struct side status_share(const struct wl_summary *summary, enum wl_outcome outcome)
+/* A subject that is no time, with its interval. False if the summary lacks it. */
+static bool measure(const struct wl_summary *summary, enum wl_subject subject,
+                    enum wl_outcome outcome, struct wl_quantile *value)
 {
-    const uint64_t excused = outcome == WL_OUTCOME_UNKNOWN ? summary->counts.host_delayed : 0;
-    return share_of(summary, summary->counts.status[outcome] - excused, summary->batches);
+    const struct wl_counts *counts = &summary->counts;
+    /* What the host did to a key is not the build's doing. */
+    const uint64_t excused = outcome == WL_OUTCOME_UNKNOWN ? counts->host_delayed : 0;
+    if (subject == WL_SUBJECT_LOST && counts->sent > 0)
+        *value = percent_of(summary, counts->status[outcome] - excused, summary->batches);
+    else if (subject == WL_SUBJECT_SLOW && wl_summary_knows_slow(summary))
+        *value = percent_of(summary, counts->slow, summary->figures[WL_FIGURE_SETTLE].independent);
+    else if (subject == WL_SUBJECT_BYTES && summary->has_median_bytes)
+        *value = summary->bytes;
+    else
+        return false;
+    return true;
+}
+
+static struct wl_verdict of_counts(const struct wl_summary *baseline,
+                                   const struct wl_summary *candidate, enum wl_subject subject,
+                                   enum wl_outcome outcome)
+{
+    struct wl_verdict verdict = {.call = WL_CALL_NO_DATA};
+    struct wl_quantile before, after;
+    if ((subject != WL_SUBJECT_SLOW || baseline->budget_ns == candidate->budget_ns) &&
+        measure(baseline, subject, outcome, &before) &&
+        measure(candidate, subject, outcome, &after))
+        verdict = combine(before, after,
+                          fmin((double)baseline->counts.sent, (double)candidate->counts.sent),
+                          baseline->watched || candidate->watched);
+    verdict.subject = subject;
+    return verdict;
 }
 
 struct wl_verdict wl_verdict_share(const struct wl_summary *baseline,
                                    const struct wl_summary *candidate, enum wl_outcome outcome)
 {
-    struct wl_verdict verdict = {.call = WL_CALL_NO_DATA};
-    if (baseline->counts.sent > 0 && candidate->counts.sent > 0)
-        verdict = combine(status_share(baseline, outcome), status_share(candidate, outcome));
-    verdict.subject = WL_SUBJECT_LOST;
-    return verdict;
+    return of_counts(baseline, candidate, WL_SUBJECT_LOST, outcome);
 }
 
 struct wl_verdict wl_verdict_loss(const struct wl_summary *baseline,
                                   const struct wl_summary *candidate)
 {
     return wl_verdict_share(baseline, candidate, WL_OUTCOME_LOST);
-}
-
-static struct wl_verdict slow_keys(const struct wl_summary *baseline,
-                                   const struct wl_summary *candidate)
-{
-    if (!wl_summary_knows_slow(baseline) || !wl_summary_knows_slow(candidate) ||
-        baseline->budget_ns != candidate->budget_ns)
-        return (struct wl_verdict){.call = WL_CALL_NO_DATA};
-    return combine(
-        share_of(baseline, baseline->counts.slow, baseline->figures[WL_FIGURE_SETTLE].independent),
-        share_of(candidate, candidate->counts.slow,
-                 candidate->figures[WL_FIGURE_SETTLE].independent));
-}
-
-static struct wl_verdict bytes(const struct wl_summary *baseline,
-                               const struct wl_summary *candidate)
-{
-    if (!baseline->has_median_bytes || !candidate->has_median_bytes)
-        return (struct wl_verdict){.call = WL_CALL_NO_DATA};
-    return of_quantiles(&baseline->bytes, baseline->counts.sent, &candidate->bytes,
-                        candidate->counts.sent, baseline->watched || candidate->watched);
 }
 
 struct wl_verdict wl_verdict_at(const struct wl_summary *baseline,
@@ -167,11 +151,7 @@ struct wl_verdict wl_verdict_at(const struct wl_summary *baseline,
         return wl_verdict_latency(baseline, candidate, (enum wl_figure)(index / WL_STATISTIC_COUNT),
                                   (enum wl_statistic)(index % WL_STATISTIC_COUNT));
     const enum wl_subject subject = (enum wl_subject)(WL_SUBJECT_LOST + index - WL_TIME_VERDICTS);
-    struct wl_verdict verdict = subject == WL_SUBJECT_LOST   ? wl_verdict_loss(baseline, candidate)
-                                : subject == WL_SUBJECT_SLOW ? slow_keys(baseline, candidate)
-                                                             : bytes(baseline, candidate);
-    verdict.subject = subject;
-    return verdict;
+    return of_counts(baseline, candidate, subject, WL_OUTCOME_LOST);
 }
 
 struct wl_outlook wl_outlook_of(const struct wl_summary *baseline,
@@ -180,8 +160,7 @@ struct wl_outlook wl_outlook_of(const struct wl_summary *baseline,
     struct wl_verdict all[WL_FIGURE_COUNT + 1];
     for (enum wl_figure figure = 0; figure < WL_FIGURE_COUNT; figure++)
         all[figure] = wl_verdict_latency(baseline, candidate, figure, WL_STATISTIC_MEDIAN);
-    all[WL_FIGURE_COUNT] = slow_keys(baseline, candidate);
-    all[WL_FIGURE_COUNT].subject = WL_SUBJECT_SLOW;
+    all[WL_FIGURE_COUNT] = of_counts(baseline, candidate, WL_SUBJECT_SLOW, WL_OUTCOME_LOST);
 
     struct wl_outlook outlook = {.lead = all[WL_FIGURE_RTT], .against.call = WL_CALL_NO_DATA};
     const double slight_ns = SLIGHT_SHARE * baseline->figures[WL_FIGURE_SETTLE].median.ns;
@@ -217,16 +196,9 @@ const char *wl_verdict_name(const struct wl_verdict *verdict)
                                           {"fewer lost", "more lost"},
                                           {"fewer slow", "more slow"},
                                           {"fewer bytes", "more bytes"}};
-    switch (verdict->call) {
-    case WL_CALL_TOO_FEW:
-        return "too few samples";
-    case WL_CALL_NOT_SHOWN:
-        return "no difference shown";
-    case WL_CALL_BETTER:
-    case WL_CALL_WORSE:
-        return ways[wl_verdict_is_time(verdict) ? 0 : verdict->subject - WL_SUBJECT_SETTLE]
-                   [verdict->call == WL_CALL_WORSE];
-    default:
-        return "no data";
-    }
+    static const char *const undecided[] = {"no data", "too few samples", "no difference shown"};
+    if (!wl_verdict_is_shown(verdict))
+        return undecided[verdict->call];
+    return ways[wl_verdict_is_time(verdict) ? 0 : verdict->subject - WL_SUBJECT_SETTLE]
+               [verdict->call == WL_CALL_WORSE];
 }
