@@ -81,15 +81,6 @@ static inline bool wl_pacing_is_known(const struct wl_pacing *pacing)
     return pacing->period_ns > 0 || pacing->kind == WL_PACING_NONE;
 }
 
-/* The period as a cap. */
-struct wl_frame_rate {
-    bool found;
-    double fps; /* the estimate, and its 95% interval */
-    double low_fps;
-    double high_fps;
-    double round_fps; /* the usual cap that it is close to, such as 30; or 0 */
-};
-
 /* Where the median settle time goes. The parts add up to it. */
 struct wl_split {
     bool found;
@@ -128,7 +119,6 @@ struct wl_summary {
     int64_t budget_ns;        /* or WL_NO_TIME */
     struct wl_slow_keys slow;
     struct wl_pacing pacing;
-    struct wl_frame_rate frame_rate;
     struct wl_split split;
     bool exact; /* if not, percentiles are within 0.1% and their intervals that much wider */
     bool

@@ -248,20 +248,6 @@ struct wl_pacing wl_pacing_of(const struct wl_group *group, size_t start,
     return throttle_of(&seen);
 }
 
-struct wl_frame_rate wl_frame_rate_of(const struct wl_pacing *pacing)
-{
-    static const double usual[] = {2,  4,  5,  8,  10, 12,  15,  20,  24,  25, 30,
-                                   40, 50, 60, 75, 90, 100, 120, 144, 200, 240};
-    if (pacing->period_ns == 0)
-        return (struct wl_frame_rate){0};
-    struct wl_frame_rate rate = {true, WL_S / pacing->period_ns, WL_S / pacing->high_ns,
-                                 WL_S / pacing->low_ns, 0};
-    for (size_t i = 0; i < WL_COUNT(usual); i++)
-        if (fabs(rate.fps / usual[i] - 1) < 0.015) /* takes in a sleep of 33 ms */
-            rate.round_fps = usual[i];
-    return rate;
-}
-
 const char *wl_pacing_name(enum wl_pacing_kind kind)
 {
     static const char *const names[] = {"unknown", "none", "tick", "sleep", "throttle"};

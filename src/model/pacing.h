@@ -22,5 +22,3 @@ struct wl_pacing wl_pacing_of(const struct wl_group *group, size_t start,
 /* Under a timer or a sleep, gives each median and p95 the interval that the keys' phases allow, if
  * that is narrower. */
 void wl_narrow_by_phase(const struct wl_picks *picks, struct wl_summary *summary);
-
-struct wl_frame_rate wl_frame_rate_of(const struct wl_pacing *pacing);

@@ -155,7 +155,6 @@ static void summarise(const struct wl_group *group, size_t start, bool exact,
     struct wl_picks picks;
     wl_pick_keys(group, start, summary, &picks);
     summary->pacing = wl_pacing_of(group, start, &picks);
-    summary->frame_rate = wl_frame_rate_of(&summary->pacing);
     wl_narrow_by_phase(&picks, summary);
     summary->split = wl_split_of(&tally, group->workload, group->shared->paces_itself, summary);
 }

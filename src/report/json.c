@@ -49,12 +49,20 @@ static json_t *pacing_json(const struct wl_pacing *pacing)
                      wl_json_us(pacing->high_ns));
 }
 
-static json_t *frame_rate_json(const struct wl_frame_rate *rate)
+static json_t *frame_rate_json(const struct wl_pacing *pacing)
 {
-    return WL_OBJECT(
-        {"fps", wl_json_number(rate->fps)}, {"low", wl_json_number(rate->low_fps)},
-        {"high", wl_json_number(rate->high_fps)},
-        {"cap", wl_json_if(rate->round_fps != 0, wl_json_count((uint64_t)rate->round_fps))});
+    static const unsigned usual[] = {2,  4,  5,  8,  10, 12,  15,  20,  24,  25, 30,
+                                     40, 50, 60, 75, 90, 100, 120, 144, 200, 240};
+    if (pacing->period_ns == 0)
+        return json_null();
+    const double fps = WL_S / pacing->period_ns;
+    unsigned cap = 0;
+    for (size_t i = 0; i < WL_COUNT(usual); i++)
+        if (fabs(fps / usual[i] - 1) < 0.015) /* takes in a sleep of 33 ms */
+            cap = usual[i];
+    return WL_OBJECT({"fps", wl_json_number(fps)}, {"low", wl_json_number(WL_S / pacing->high_ns)},
+                     {"high", wl_json_number(WL_S / pacing->low_ns)},
+                     {"cap", wl_json_if(cap != 0, wl_json_count(cap))});
 }
 
 static json_t *group_json(const struct wl_model *model, const struct wl_group *group)
@@ -93,9 +101,8 @@ static json_t *group_json(const struct wl_model *model, const struct wl_group *g
         {"split", wl_json_if(summary->split.found, split_json(&summary->split))},
         {"pacing",
          wl_json_if(summary->pacing.kind != WL_PACING_UNKNOWN, pacing_json(&summary->pacing))},
-        {"frame_rate",
-         wl_json_if(summary->frame_rate.found, frame_rate_json(&summary->frame_rate))},
-        {NULL, wl_prediction_json(model, group)}, {NULL, wl_causes_json(group)});
+        {"frame_rate", frame_rate_json(&summary->pacing)}, {NULL, wl_prediction_json(model, group)},
+        {NULL, wl_causes_json(group)});
 }
 
 static json_t *warnings_json(const struct wl_model *model)

@@ -44,11 +44,28 @@ TEST(the_firmware_is_blamed_only_if_it_is_known_not_to_wait)
                 "No frame cap");
 }
 
+TEST(the_json_has_the_usual_cap_that_fits_and_the_error_of_the_work)
+{
+    struct wl_model *model = wl_model_new();
+    double fps = 0, low = 0, high = 0, cap = 0, work_us = 0, error_us = 0;
+    frame_trial(model, (struct paced_board){WL_PACING_SLEEP, .fps = 1000.0 / 33}, 100, 1);
+    json_t *root = wl_report_json(model);
+    assert_int_equal(json_unpack(root, "{s[{s{sF sF sF sF} s{sF sF}}]}", "segments", "frame_rate",
+                                 "fps", &fps, "low", &low, "high", &high, "cap", &cap, "split",
+                                 "work_us", &work_us, "work_error_us", &error_us),
+                     0);
+    assert_true(30.2 < low && low < fps && fps < high && high < 30.4 && cap == 30);
+    assert_true(work_us - error_us < 500 && 500 < work_us + error_us && error_us < 1000);
+    json_decref(root);
+    wl_model_free(model);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_table_of_kinds_names_the_cap_that_keys_wait_for),
         cmocka_unit_test(the_firmware_is_blamed_only_if_it_is_known_not_to_wait),
+        cmocka_unit_test(the_json_has_the_usual_cap_that_fits_and_the_error_of_the_work),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

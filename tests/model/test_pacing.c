@@ -41,7 +41,7 @@ static enum wl_pacing_kind kind_of(struct source source, const char *name, const
     feed_text(model, WL_EVENT_META, 0, name, value);
     feed_keys(model, "a", source, 100);
     const struct wl_summary summary = *typing_summary(model, "a");
-    assert_int_equal(summary.frame_rate.found, summary.pacing.kind != WL_PACING_UNKNOWN);
+    assert_int_equal(summary.pacing.period_ns > 0, summary.pacing.kind != WL_PACING_UNKNOWN);
     wl_model_free(model);
     return summary.pacing.kind;
 }
@@ -68,15 +68,14 @@ TEST(each_segment_has_its_own_and_a_mixture_has_none)
     feed_keys(model, "a", (struct source){1e9 / 30, .length_ns = WL_MS}, 20000);
     feed_keys(model, "b", (struct source){1e9 / 50, .length_ns = WL_MS}, 40);
     assert_near(typing_summary(model, "a")->pacing.period_ns, 1e9 / 30, 10);
-    assert_near(typing_summary(model, "a")->frame_rate.round_fps, 30, 0);
-    assert_near(typing_summary(model, "b")->frame_rate.fps, 50, 0.001);
+    assert_near(1e9 / typing_summary(model, "b")->pacing.period_ns, 50, 0.001);
     const struct wl_quantile *median = &typing_summary(model, "a")->figures[WL_FIGURE_RTT].median;
     assert_true(median->low_ns < 1e6 + 1e9 / 60 && median->high_ns > 1e6 + 1e9 / 60);
     assert_true(median->high_ns - median->low_ns < 0.2e6);
 
     feed_keys(model, "b", (struct source){1e9 / 37, .length_ns = WL_MS}, 40);
     assert_false(wl_pacing_is_known(&typing_summary(model, "b")->pacing));
-    assert_near(wl_group_summary(typing_group(model, "b"), 30)->frame_rate.fps, 37, 0.01);
+    assert_near(1e9 / wl_group_summary(typing_group(model, "b"), 30)->pacing.period_ns, 37, 0.01);
     wl_model_free(model);
 }
 
@@ -100,7 +99,7 @@ TEST(any_times_give_a_sound_answer)
             event.sample.frame_bits = 10;
             wl_model_add(model, &event);
         }
-        assert_false(typing_summary(model, "a")->frame_rate.found);
+        assert_false(typing_summary(model, "a")->pacing.period_ns > 0);
         const struct wl_prediction prediction =
             wl_group_predict(typing_group(model, "a"), (struct wl_what_if){.baud = 50});
         assert_true(prediction.refusal != NULL || prediction.figures[WL_FIGURE_RTT].median_ns > 0);

@@ -218,7 +218,7 @@ struct frame_accuracy frame_accuracy(struct paced_board board, size_t keys, unsi
         sum.kind_right += pacing->kind == board.kind ? each : 0;
         sum.kind_wrong +=
             pacing->kind != board.kind && pacing->kind != WL_PACING_UNKNOWN ? each : 0;
-        sum.cap_claimed += summary->frame_rate.found ? each : 0;
+        sum.cap_claimed += pacing->period_ns > 0 ? each : 0;
         sum.median_covered += covers(&rtt->median, truth_ns[0]) ? each : 0;
         sum.p95_covered += covers(&rtt->p95, truth_ns[1]) ? each : 0;
     }
