@@ -56,15 +56,6 @@ const char *wl_event_kind_name(enum wl_event_kind kind)
     return kind_names[kind];
 }
 
-/* `count` if it is not there. */
-static size_t index_of(const char *const *names, size_t count, const char *name)
-{
-    size_t i = 0;
-    while (i < count && strcasecmp(names[i], name) != 0)
-        i++;
-    return i;
-}
-
 const char *wl_link_event_name(enum wl_link_event what)
 {
     return link_event_names[what];
@@ -72,9 +63,10 @@ const char *wl_link_event_name(enum wl_link_event what)
 
 enum wl_link_event wl_link_event_of(const struct wl_event *event)
 {
-    if (event->kind != WL_EVENT_LINK)
-        return WL_LINK_EVENT_NONE;
-    return (enum wl_link_event)index_of(link_event_names, WL_LINK_EVENT_NONE, event->name);
+    for (enum wl_link_event what = 0; what < WL_LINK_EVENT_NONE; what++)
+        if (event->kind == WL_EVENT_LINK && strcasecmp(link_event_names[what], event->name) == 0)
+            return what;
+    return WL_LINK_EVENT_NONE;
 }
 
 /* The workload of that name, or else the first free one. */

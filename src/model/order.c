@@ -67,17 +67,6 @@ static size_t partition(int64_t *values, struct span span, int64_t limit)
     return split;
 }
 
-static void insertion_sort(int64_t *values, struct span span)
-{
-    for (size_t i = span.from + 1; i < span.to; i++) {
-        const int64_t value = values[i];
-        size_t at = i;
-        for (; at > span.from && values[at - 1] > value; at--)
-            values[at] = values[at - 1];
-        values[at] = value;
-    }
-}
-
 static bool is_wanted(struct span span, const size_t *ranks, size_t rank_count)
 {
     for (size_t i = 0; i < rank_count; i++)
@@ -93,12 +82,8 @@ void wl_select(int64_t *values, size_t count, const size_t *ranks, size_t rank_c
     struct span pending[66] = {{0, count}}; /* the smaller half goes first, so this is enough */
     for (size_t depth = 1; depth > 0;) {
         const struct span span = pending[--depth];
-        if (!is_wanted(span, ranks, rank_count))
+        if (span.to - span.from < 2 || !is_wanted(span, ranks, rank_count))
             continue;
-        if (span.to - span.from <= 16) {
-            insertion_sort(values, span);
-            continue;
-        }
         /* At random, so that no order of input is slow. */
         const int64_t pivot = values[span.from + wl_rng_next(&rng) % (span.to - span.from)];
         const size_t split = partition(values, span, pivot);

@@ -2,7 +2,7 @@
  * them is as likely as any other, whatever their distribution. */
 #include <math.h>
 
-#include "wirelag/model.h"
+#include "group.h"
 #include "wirelag/verdict.h"
 
 /* A stray key or two in the baseline must not hide the candidate's tail. */
@@ -26,17 +26,11 @@ static double chance_of(uint64_t baseline, uint64_t candidate, uint64_t top, uin
     return chance;
 }
 
-static int64_t figure_ns(const struct wl_group *group, size_t index, enum wl_figure figure)
-{
-    const struct wl_sample sample = wl_group_sample(group, index).sample;
-    return wl_sample_figure_ns(&sample, figure);
-}
-
 static void find_slowest(const struct wl_group *group, enum wl_figure figure,
                          int64_t slowest_ns[SLOWEST_KEPT])
 {
     for (size_t i = 0; i < wl_group_sample_count(group); i++) {
-        int64_t ns = figure_ns(group, i, figure);
+        int64_t ns = wl_group_value(group, i, (enum wl_series)figure);
         for (size_t rank = 0; rank < SLOWEST_KEPT; rank++) {
             const int64_t lesser_ns = wl_min_ns(ns, slowest_ns[rank]);
             slowest_ns[rank] = wl_max_ns(ns, slowest_ns[rank]);
@@ -56,7 +50,7 @@ bool wl_tail_is_heavier(const struct wl_group *baseline, const struct wl_group *
         const double limit_ns = (double)slowest_ns[rank] * (1 + percent / 100) + (double)slack_ns;
         uint64_t slower = 0;
         for (size_t i = 0; i < wl_group_sample_count(candidate); i++)
-            slower += (double)figure_ns(candidate, i, figure) > limit_ns ? 1 : 0;
+            slower += (double)wl_group_value(candidate, i, (enum wl_series)figure) > limit_ns;
         /* Keys that were written or drawn together count as one. */
         slower = slower * after->independent / after->count;
         if (chance_of(before, after->independent, slower + rank, rank) < CHANCE_MAX)

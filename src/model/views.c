@@ -83,12 +83,9 @@ void wl_density_cache_free(struct wl_density_cache *cache)
     *cache = (struct wl_density_cache){0};
 }
 
-static bool same_edges(const double *edges_ns, struct wl_bins bins)
+static bool same_edges(const void *kept, struct wl_bins bins)
 {
-    for (size_t i = 0; i <= bins.count; i++)
-        if (edges_ns[i] != bins.edges_ns[i])
-            return false;
-    return true;
+    return memcmp(kept, (const void *)bins.edges_ns, (bins.count + 1) * sizeof *bins.edges_ns) == 0;
 }
 
 /* Makes the cache one for this group and these axes. False when out of memory. */
