@@ -132,26 +132,22 @@ static int64_t pick_ns(struct wl_response_times *times, int64_t from_ns, int64_t
     return wl_frame_lock_aim_ns(lock, &times->rng, from_ns);
 }
 
-int64_t wl_send_time_afresh_ns(struct wl_response_times *times, int64_t now_ns)
-{
-    if (!times->config->jitter)
-        return now_ns + gap_ns(times);
-    /* Over three frames or more, a uniform draw is close to uniform within a frame. */
-    const int64_t frame_ns = wl_min_ns(settle_spread(times).bound_ns, WL_LONGEST_FRAME_NS);
-    return pick_ns(times, now_ns, wl_max_ns(2 * gap_ns(times), 3 * frame_ns));
-}
-
-int64_t wl_send_time_after_key_ns(struct wl_response_times *times, int64_t sent_ns,
-                                  int64_t quiet_ns, int64_t now_ns)
+int64_t wl_send_time_ns(struct wl_response_times *times, int64_t sent_ns, int64_t quiet_ns,
+                        int64_t now_ns)
 {
     if (!times->config->jitter)
         return now_ns + gap_ns(times);
     const struct spread spread = settle_spread(times);
-    const int64_t slack_ns = spread.bound_ns - spread.mean_ns;
-    const int64_t width_ns =
-        wl_max_ns(2 * (gap_ns(times) - slack_ns), wl_min_ns(spread.bound_ns, WL_LONGEST_FRAME_NS));
-    const int64_t due_ns = pick_ns(times, sent_ns + spread.bound_ns + quiet_ns, width_ns);
-    return due_ns >= now_ns ? due_ns : wl_send_time_afresh_ns(times, now_ns);
+    const int64_t frame_ns = wl_min_ns(spread.bound_ns, WL_LONGEST_FRAME_NS);
+    if (sent_ns != WL_NO_TIME) {
+        const int64_t slack_ns = spread.bound_ns - spread.mean_ns;
+        const int64_t width_ns = wl_max_ns(2 * (gap_ns(times) - slack_ns), frame_ns);
+        const int64_t due_ns = pick_ns(times, sent_ns + spread.bound_ns + quiet_ns, width_ns);
+        if (due_ns >= now_ns)
+            return due_ns;
+    }
+    /* Over three frames or more, a uniform draw is close to uniform within a frame. */
+    return pick_ns(times, now_ns, wl_max_ns(2 * gap_ns(times), 3 * frame_ns));
 }
 
 int64_t wl_send_interval_ns(struct wl_response_times *times, double rate_hz)

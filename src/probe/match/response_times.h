@@ -62,12 +62,10 @@ int64_t wl_quiet_window_ns(const struct wl_response_times *times, int64_t floor_
 int64_t wl_typical_settle_ns(const struct wl_response_times *times);
 int64_t wl_slowest_settle_ns(const struct wl_response_times *times);
 
-/* The next send time, after a key that was sent at `sent_ns` and waited `quiet_ns` out by now. */
-int64_t wl_send_time_after_key_ns(struct wl_response_times *times, int64_t sent_ns,
-                                  int64_t quiet_ns, int64_t now_ns);
-
-/* The same after anything else, such as erasing, whose end may be in step with the board. */
-int64_t wl_send_time_afresh_ns(struct wl_response_times *times, int64_t now_ns);
+/* The next send time, after a key that was sent at `sent_ns` and waited `quiet_ns` out by now. Give
+ * WL_NO_TIME after anything else, such as erasing, whose end may be in step with the board. */
+int64_t wl_send_time_ns(struct wl_response_times *times, int64_t sent_ns, int64_t quiet_ns,
+                        int64_t now_ns);
 
 /* The time from one key to the next on a schedule, and a random offset for its first key. */
 int64_t wl_send_interval_ns(struct wl_response_times *times, double rate_hz);

@@ -7,11 +7,9 @@ struct wl_step wl_press_start(struct wl_press *press, const struct wl_context *c
     int64_t due_ns = wl_now(cx);
     press->timed = timed && press->misses == 0;
     cx->times->frames.joining = keys == &cx->profile->erase;
-    if (press->timed && press->in_step)
-        due_ns = wl_send_time_after_key_ns(cx->times, cx->pending->last_sent_ns,
-                                           cx->judge->quiet_ns, wl_now(cx));
-    else if (press->timed)
-        due_ns = wl_send_time_afresh_ns(cx->times, wl_now(cx));
+    if (press->timed)
+        due_ns = wl_send_time_ns(cx->times, press->in_step ? cx->pending->last_sent_ns : WL_NO_TIME,
+                                 cx->judge->quiet_ns, due_ns);
     if (!press->in_step)
         wl_judge_start_span(cx->judge, 0);
     press->keys = *keys;

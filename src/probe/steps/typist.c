@@ -238,10 +238,9 @@ static struct wl_step start_pause(struct typist *typist, const struct wl_context
         typist->due_ns = wl_schedule_resume(&typist->schedule, cx, typist->due_ns, typist->rate_hz);
     else if (cued_ns != WL_NO_TIME && sent_ns + cued_ns >= now_ns)
         typist->due_ns = sent_ns + cued_ns;
-    else if (typist->in_step)
-        typist->due_ns = wl_send_time_after_key_ns(cx->times, sent_ns, cx->judge->quiet_ns, now_ns);
     else
-        typist->due_ns = wl_send_time_afresh_ns(cx->times, now_ns);
+        typist->due_ns = wl_send_time_ns(cx->times, typist->in_step ? sent_ns : WL_NO_TIME,
+                                         cx->judge->quiet_ns, now_ns);
     if (!typist->in_step)
         wl_judge_start_span(cx->judge,
                             scheduled(typist, cx) ? wl_max_ns(typist->due_ns - now_ns, 0) : 0);
