@@ -6,6 +6,8 @@
 #include "order.h"
 #include "pacing.h"
 
+#define CHANCE_CORRELATION 0.15 /* 100 independent keys seldom show more */
+
 enum { MEDIAN, P95, P99, QUANTILE_COUNT, RANKS_EACH = 4 };
 
 static const double fractions[QUANTILE_COUNT] = {0.5, 0.95, 0.99};
@@ -124,7 +126,8 @@ static double keys_a_draw(const struct wl_group *group, size_t start)
             ((double)rtts_ns[i] - median_ns) * ((double)rtts_ns[i - 1] - median_ns);
         correlation += ((product > 0) - (product < 0)) / (double)count;
     }
-    return correlation * sqrt((double)count) > 2 ? (1 + correlation) / (1 - correlation) : 1;
+    /* A beat lasts longer than the likeness of neighbours suggests, by up to a half. */
+    return correlation > CHANCE_CORRELATION ? 1.5 * (1 + correlation) / (1 - correlation) : 1;
 }
 
 static void summarise(const struct wl_group *group, size_t start, bool exact,
