@@ -8,7 +8,7 @@
 
 #define CHANCE_CORRELATION 0.15 /* 100 independent keys seldom show more */
 
-enum { MEDIAN, P95, P99, QUANTILE_COUNT, RANKS_EACH = 4 };
+enum { MEDIAN, P95, P99, QUANTILE_COUNT };
 
 static const double fractions[QUANTILE_COUNT] = {0.5, 0.95, 0.99};
 
@@ -21,13 +21,10 @@ static void select_from(const struct wl_group *group, size_t start, enum wl_seri
         scratch[count] = wl_group_value(group, i, series);
         count += scratch[count] != WL_NO_TIME;
     }
-    size_t wanted[QUANTILE_COUNT * RANKS_EACH];
-    for (size_t i = 0; i < QUANTILE_COUNT; i++) {
-        wanted[i * RANKS_EACH] = ranks[i].below;
-        wanted[i * RANKS_EACH + 1] = ranks[i].above;
-        wanted[i * RANKS_EACH + 2] = ranks[i].low;
-        wanted[i * RANKS_EACH + 3] = ranks[i].high;
-    }
+    const size_t wanted[] = {ranks[MEDIAN].below, ranks[MEDIAN].above, ranks[MEDIAN].low,
+                             ranks[MEDIAN].high,  ranks[P95].below,    ranks[P95].above,
+                             ranks[P95].low,      ranks[P95].high,     ranks[P99].below,
+                             ranks[P99].above};
     wl_select(scratch, count, wanted, WL_COUNT(wanted));
 }
 
