@@ -21,7 +21,7 @@ struct wl_quantile {
 /* With a count of 0 the figure is absent, and no other member means anything. */
 struct wl_stats {
     uint64_t count;
-    uint64_t independent; /* keys that were written or drawn together count as one */
+    uint64_t independent; /* keys that share their luck, as in one write, count as one */
     int64_t min_ns;
     int64_t max_ns;
     uint64_t min_seq; /* ties name the last */
@@ -62,8 +62,12 @@ struct wl_pacing {
                          under */
     double low_ns;
     double high_ns;
-    double wait_ns;    /* of the median key */
     double unevenness; /* of the work: about the share of keys that it moves past others */
+    /* Under a throttle: the longest period that would spare the samples, and the board's time for
+     * the keys that this one spared, with the arm of its 95% interval. */
+    double harmless_ns;
+    double work_ns;
+    double doubt_ns;
 };
 
 /* Whether every key waits for a share of the period. */
@@ -77,15 +81,6 @@ static inline bool wl_pacing_is_known(const struct wl_pacing *pacing)
     return pacing->period_ns > 0 || pacing->kind == WL_PACING_NONE;
 }
 
-/* The period as a cap. */
-struct wl_frame_rate {
-    bool found;
-    double fps; /* the estimate, and its 95% interval */
-    double low_fps;
-    double high_fps;
-    double round_fps; /* the usual cap that it is close to, such as 30; or 0 */
-};
-
 /* Where the median settle time goes. The parts add up to it. */
 struct wl_split {
     bool found;
@@ -97,6 +92,7 @@ struct wl_split {
     bool knows_wait; /* these two add up to `board_ns` */
     double frame_wait_ns;
     double work_ns;
+    double doubt_ns; /* how far off either may be: the arm of a 95% interval */
 };
 
 struct wl_slow_key {
@@ -123,7 +119,6 @@ struct wl_summary {
     int64_t budget_ns;        /* or WL_NO_TIME */
     struct wl_slow_keys slow;
     struct wl_pacing pacing;
-    struct wl_frame_rate frame_rate;
     struct wl_split split;
     bool exact; /* if not, percentiles are within 0.1% and their intervals that much wider */
     bool
@@ -145,6 +140,9 @@ const char *wl_pacing_name(enum wl_pacing_kind kind); /* "tick", "sleep" and so 
 /* Sentences of under 78 columns, or empty: how frames are paced, and what a throttle costs. */
 struct wl_phrase wl_pacing_text(const struct wl_pacing *pacing);
 struct wl_phrase wl_throttle_text(const struct wl_pacing *pacing);
+
+/* The board's time as waiting and work, to the digits that are known. Empty if no key waits. */
+struct wl_phrase wl_work_text(const struct wl_split *split);
 
 /* Whether there is a budget, and a settle time to hold against it. */
 bool wl_summary_knows_slow(const struct wl_summary *summary);

@@ -6,7 +6,9 @@
 #include "order.h"
 #include "pacing.h"
 
-enum { MEDIAN, P95, P99, QUANTILE_COUNT, RANKS_EACH = 4 };
+#define CHANCE_CORRELATION 0.15 /* 100 independent keys seldom show more */
+
+enum { MEDIAN, P95, P99, QUANTILE_COUNT };
 
 static const double fractions[QUANTILE_COUNT] = {0.5, 0.95, 0.99};
 
@@ -19,13 +21,10 @@ static void select_from(const struct wl_group *group, size_t start, enum wl_seri
         scratch[count] = wl_group_value(group, i, series);
         count += scratch[count] != WL_NO_TIME;
     }
-    size_t wanted[QUANTILE_COUNT * RANKS_EACH];
-    for (size_t i = 0; i < QUANTILE_COUNT; i++) {
-        wanted[i * RANKS_EACH] = ranks[i].below;
-        wanted[i * RANKS_EACH + 1] = ranks[i].above;
-        wanted[i * RANKS_EACH + 2] = ranks[i].low;
-        wanted[i * RANKS_EACH + 3] = ranks[i].high;
-    }
+    const size_t wanted[] = {ranks[MEDIAN].below, ranks[MEDIAN].above, ranks[MEDIAN].low,
+                             ranks[MEDIAN].high,  ranks[P95].below,    ranks[P95].above,
+                             ranks[P95].low,      ranks[P95].high,     ranks[P99].below,
+                             ranks[P99].above};
     wl_select(scratch, count, wanted, WL_COUNT(wanted));
 }
 
@@ -107,6 +106,27 @@ static void add_percentiles(const struct wl_group *group, size_t start,
     }
 }
 
+/* Scheduled keys that beat against the frames, or queue behind a stall, share their luck. It shows
+ * in how often one's RTT is on the same side of the median as the last one's. */
+static double keys_a_draw(const struct wl_group *group, size_t start)
+{
+    int64_t rtts_ns[WL_LATTICE_MAX];
+    size_t count = 0;
+    for (size_t i = group->members.count; i-- > start && count < WL_LATTICE_MAX;) {
+        rtts_ns[count] = wl_group_value(group, i, WL_SERIES_RTT);
+        count += rtts_ns[count] != WL_NO_TIME;
+    }
+    const double median_ns = count > 0 ? wl_quantile_of(rtts_ns, count, 0.5) : 0;
+    double correlation = 0;
+    for (size_t i = 1; i < count; i++) {
+        const double product =
+            ((double)rtts_ns[i] - median_ns) * ((double)rtts_ns[i - 1] - median_ns);
+        correlation += ((product > 0) - (product < 0)) / (double)count;
+    }
+    /* A beat lasts longer than the likeness of neighbours suggests, by up to a half. */
+    return correlation > CHANCE_CORRELATION ? 1.5 * (1 + correlation) / (1 - correlation) : 1;
+}
+
 static void summarise(const struct wl_group *group, size_t start, bool exact,
                       struct wl_summary *summary)
 {
@@ -117,7 +137,8 @@ static void summarise(const struct wl_group *group, size_t start, bool exact,
     }
     if (group->shared->unpaced)
         tally.byte_ns = tally.counts.wire_busy_ns = tally.counts.wire_span_ns = 0;
-    wl_tally_summarise(&tally, group->workload, summary);
+    wl_tally_summarise(&tally, group->workload, tally.scheduled > 0 ? keys_a_draw(group, start) : 1,
+                       summary);
     summary->budget_ns = group->shared->budget_ns;
 
     const bool has_histograms = start == 0 && group->histograms != NULL;
@@ -134,7 +155,6 @@ static void summarise(const struct wl_group *group, size_t start, bool exact,
     struct wl_picks picks;
     wl_pick_keys(group, start, summary, &picks);
     summary->pacing = wl_pacing_of(group, start, &picks);
-    summary->frame_rate = wl_frame_rate_of(&summary->pacing);
     wl_narrow_by_phase(&picks, summary);
     summary->split = wl_split_of(&tally, group->workload, group->shared->paces_itself, summary);
 }

@@ -4,6 +4,8 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "order.h"
+
 #define CLOCK_TOLERANCE 0.03 /* how far a UART may be off its stated rate and still work */
 #define SHOWS_PACE_NS 1e6    /* a USB frame */
 
@@ -92,7 +94,7 @@ struct wl_stats wl_moments_stats(const struct wl_moments *moments)
     };
 }
 
-void wl_tally_summarise(const struct wl_tally *tally, enum wl_workload workload,
+void wl_tally_summarise(const struct wl_tally *tally, enum wl_workload workload, double keys_a_draw,
                         struct wl_summary *summary)
 {
     const bool batched = workload == WL_WORKLOAD_BURST || workload == WL_WORKLOAD_PASTE;
@@ -105,8 +107,10 @@ void wl_tally_summarise(const struct wl_tally *tally, enum wl_workload workload,
     for (enum wl_figure figure = 0; figure < WL_FIGURE_COUNT; figure++) {
         struct wl_stats *stats = &summary->figures[figure];
         *stats = wl_moments_stats(&tally->series[figure]);
-        const uint64_t responses = stats->count - tally->merged[figure];
-        stats->independent = responses < summary->batches ? responses : summary->batches;
+        const double responses = (double)(stats->count - tally->merged[figure]);
+        /* At worst the median's interval is the whole range, which a gate can still judge. */
+        const double draws = fmax((double)stats->count / keys_a_draw, (double)wl_ranks_needed(0.5));
+        stats->independent = (uint64_t)fmin(fmin(responses, draws), (double)summary->batches);
     }
 }
 
@@ -119,6 +123,24 @@ static bool keys_stand_alone(const struct wl_tally *tally, enum wl_workload work
     return workload != WL_WORKLOAD_BURST && workload != WL_WORKLOAD_PASTE &&
            tally->merged[WL_SERIES_SETTLE] <= settle->count / 10 &&
            (tally->scheduled == 0 || wire_percent < 50);
+}
+
+static void divide_board(struct wl_split *split, const struct wl_pacing *pacing,
+                         const struct wl_quantile *median)
+{
+    double wait_ns = 0;
+    if (wl_pacing_has_phase(pacing)) {
+        /* The median key waited half a period, give or take how unevenly the keys fell. */
+        wait_ns = pacing->period_ns / 2 - median->shift_ns;
+        const double even_ns = median->ns + median->shift_ns;
+        split->doubt_ns = fmax(median->high_ns - even_ns, even_ns - median->low_ns) +
+                          (pacing->high_ns - pacing->period_ns) / 2;
+    } else if (pacing->period_ns > pacing->harmless_ns) {
+        wait_ns = split->board_ns - pacing->work_ns;
+        split->doubt_ns = pacing->doubt_ns;
+    }
+    split->frame_wait_ns = fmin(fmax(wait_ns, 0), split->board_ns);
+    split->work_ns = split->board_ns - split->frame_wait_ns;
 }
 
 struct wl_split wl_split_of(const struct wl_tally *tally, enum wl_workload workload,
@@ -139,21 +161,17 @@ struct wl_split wl_split_of(const struct wl_tally *tally, enum wl_workload workl
     if (wire_ns > total_ns * (1 + CLOCK_TOLERANCE) || (wire_ns > total_ns / 2 && !paced))
         return none;
     const double scale = fmin(1, total_ns / wire_ns);
-    /* The median key waited half a period, give or take how unevenly the keys fell. */
-    const double board_ns = fmax(0, total_ns - wire_ns);
-    const double wait_ns =
-        fmin(fmax(summary->pacing.wait_ns - settle->median.shift_ns, 0), board_ns);
-    return (struct wl_split){
+    struct wl_split split = {
         .found = true,
         .link_is_limit = wire_ns > total_ns / 2,
         .slow = tally->counts.slow > 0,
         .wire_out_ns = out_ns * scale,
-        .board_ns = board_ns,
+        .board_ns = fmax(0, total_ns - wire_ns),
         .wire_back_ns = (wire_ns - out_ns) * scale,
         .knows_wait = wl_pacing_is_known(&summary->pacing),
-        .frame_wait_ns = wait_ns,
-        .work_ns = board_ns - wait_ns,
     };
+    divide_board(&split, &summary->pacing, &settle->median);
+    return split;
 }
 
 const char *wl_split_text(const struct wl_split *split, char out[WL_SENTENCE_SIZE])
@@ -176,8 +194,11 @@ const char *wl_split_text(const struct wl_split *split, char out[WL_SENTENCE_SIZ
                  "The firmware's work is the limit (%.0f%% of the time), more than its cap.",
                  split->work_ns / percent_ns);
     else
-        snprintf(out, WL_SENTENCE_SIZE,
-                 "The firmware is the limit (%.0f%% of the time), not the link.",
-                 100 - wire_percent);
+        snprintf(
+            out, WL_SENTENCE_SIZE,
+            split->knows_wait
+                ? "The firmware is the limit (%.0f%% of the time), not the link."
+                : "The board takes %.0f%% of the time; it may be waiting for a frame, or working.",
+            100 - wire_percent);
     return out;
 }

@@ -139,6 +139,89 @@ TEST(predictions_are_close_or_refused)
                                        none, 1) < 0);
 }
 
+TEST(nothing_is_predicted_where_a_throttle_holds_keys_back)
+{
+    const struct paced_board uncapped = {.sim = "fps=off think=2ms"};
+    struct paced_board held = {.sim = "pacing=throttle think=2ms", .pause_ns = 10 * WL_MS};
+    assert_int_equal(summary_of(held, 100).pacing.kind, WL_PACING_THROTTLE);
+    assert_true(frame_prediction_error(held, "fps=off", uncapped, 1) < 0);
+    assert_true(frame_prediction_error(held, "baud=921600", uncapped, 1) < 0);
+    held.pause_ns = 0;
+    const double error = frame_prediction_error(held, "fps=off", uncapped, 1);
+    assert_true(error >= 0 && error < 10);
+    held.fast = true;
+    assert_true(frame_prediction_error(held, "fps=off", uncapped, 1) < 0);
+
+    const struct paced_board not_yet = {.sim = "pacing=throttle fps=120", .pause_ns = 10 * WL_MS};
+    assert_true(frame_prediction_error(not_yet, "fps=240", not_yet, 1) >= 0);
+    assert_true(frame_prediction_error(not_yet, "fps=30", not_yet, 1) < 0);
+}
+
+TEST(keys_that_beat_against_the_frames_are_not_taken_for_independent)
+{
+    const struct paced_board held_key = {TICK(30), .workload = WL_WORKLOAD_REPEAT};
+    const struct paced_board typist = {TICK(10), .rate_hz = 10};
+    const struct frame_calls calls[] = {frame_calls(held_key, held_key, 100, 0, 50),
+                                        frame_calls(typist, typist, 100, 0, 50)};
+    for (size_t i = 0; i < WL_COUNT(calls); i++)
+        assert_true(calls[i].slower + calls[i].faster < 11);
+    struct paced_board slower = held_key;
+    slower.extra_ns = 25 * WL_MS;
+    assert_true(frame_calls(held_key, slower, 100, 0, 10).slower > 89);
+    const struct wl_summary uncapped = summary_of((struct paced_board){NONE, .rate_hz = 30}, 100);
+    assert_int_equal(uncapped.figures[WL_FIGURE_RTT].independent, 100);
+}
+
+TEST(work_is_given_with_an_interval_that_holds_it)
+{
+    static const struct {
+        const char *settings;
+        size_t keys;
+        double work_ns, most_doubt_ns;
+    } cases[] = {
+        {"fps=5 pacing=throttle think=2ms", 100, 2e6, 0.1e6},
+        {"fps=15", 40, 0.2e6, 6e6},
+        {"fps=60 pacing=sleep think=3ms", 100, 3e6, 1e6},
+    };
+    struct wl_model *model = wl_model_new();
+    for (size_t i = 0; i < WL_COUNT(cases); i++) {
+        for (uint64_t seed = 1; seed <= 5; seed++) {
+            const struct wl_group *group = frame_trial(
+                model, (struct paced_board){.sim = cases[i].settings}, cases[i].keys, seed);
+            const struct wl_split split = wl_group_summary(group, WL_WHOLE)->split;
+            assert_true(split.knows_wait && split.doubt_ns < cases[i].most_doubt_ns);
+            assert_true(fabs(split.work_ns - cases[i].work_ns) < split.doubt_ns + WL_US);
+        }
+    }
+    wl_model_free(model);
+    const struct wl_split rough = {.frame_wait_ns = 33.2e6, .work_ns = 2.18e6, .doubt_ns = 2.8e6};
+    assert_string_equal(
+        wl_work_text(&rough).text,
+        "On the board: about 33 ms waiting for a frame, and 0.0 to 5.0 ms of work.");
+    assert_string_equal(wl_work_text(&(struct wl_split){.work_ns = 2e6}).text, "");
+}
+
+TEST(line_breaks_and_joins_each_cover_the_frame)
+{
+    enum { TRIALS = 6 };
+    const struct paced_board board = {.sim = "fps=10 scroll=region baud=921600",
+                                      .workload = WL_WORKLOAD_EDIT};
+    struct wl_model *model = wl_model_new();
+    double squares[2] = {0};
+    for (uint64_t seed = 1; seed <= TRIALS; seed++) {
+        frame_trial(model, board, 40, seed);
+        for (enum wl_workload kind = WL_WORKLOAD_ENTER; kind <= WL_WORKLOAD_JOIN; kind++) {
+            const struct wl_summary *summary =
+                wl_group_summary(wl_model_group(model, 0, kind), WL_WHOLE);
+            squares[kind - WL_WORKLOAD_ENTER] +=
+                pow(summary->figures[WL_FIGURE_RTT].median.ns - 50.2e6, 2);
+        }
+    }
+    /* At random phases it would be 8 ms. */
+    assert_true(sqrt(fmax(squares[0], squares[1]) / TRIALS) < 2.5e6);
+    wl_model_free(model);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -150,6 +233,10 @@ int main(void)
         cmocka_unit_test(keys_at_random_with_no_record_of_erasing_show_what_they_can),
         cmocka_unit_test(small_changes_are_decided_and_equal_boards_are_not),
         cmocka_unit_test(predictions_are_close_or_refused),
+        cmocka_unit_test(nothing_is_predicted_where_a_throttle_holds_keys_back),
+        cmocka_unit_test(keys_that_beat_against_the_frames_are_not_taken_for_independent),
+        cmocka_unit_test(work_is_given_with_an_interval_that_holds_it),
+        cmocka_unit_test(line_breaks_and_joins_each_cover_the_frame),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
