@@ -141,6 +141,55 @@ TEST(a_popup_after_each_key_changes_no_figure)
     }
 }
 
+/* The frame comes soon enough after a key to pass for its sequel, or late enough to pass for a
+ * clock. Only a key that it touches may be left out. */
+TEST(an_empty_frame_after_each_key_costs_only_the_keys_that_it_touches)
+{
+    static const int64_t delays_ns[] = {120 * WL_MS, 260 * WL_MS};
+    for (size_t i = 0; i < 16; i++) {
+        const struct fake_habits habits = {.style = FAKE_FRAMES,
+                                           .byte_ns = BYTE_NS,
+                                           .glyph_ns = 2 * WL_MS,
+                                           .status_wanders = true,
+                                           .idle_ns = delays_ns[i % 2],
+                                           .idle_pause_ns = i / 2 % 2 == 0 ? 0 : 5 * WL_MS};
+        struct trial *trial = trial_new("modal", habits);
+        trial->config.seed = i;
+        trial->config.gap_ns = habits.idle_ns - 40 * WL_MS;
+        trial_type(trial, 200);
+        trial_assert_truthful(trial);
+        assert_in_range(trial->outcomes[WL_OUTCOME_OK], 190, 200);
+        trial_free(trial);
+    }
+}
+
+TEST(the_end_of_a_frame_is_not_taken_for_an_empty_one)
+{
+    for (uint64_t seed = 0; seed < 8; seed++) {
+        const struct fake_habits habits = {
+            .style = FAKE_FRAMES, .byte_ns = BYTE_NS, .glyph_ns = 2 * WL_MS, .text = "some text"};
+        struct trial *trial = trial_new("modal", habits);
+        trial->config.seed = seed;
+        trial_start(trial, (struct wl_block){.workload = WL_WORKLOAD_LINE_END, .samples = 30});
+        /* After the marker, helix sends two that come late enough to pass for a clock. */
+        while (trial->board.letters < 3)
+            trial_run_for(trial, WL_MS);
+        for (int64_t delay_ns = 400 * WL_MS; delay_ns <= 600 * WL_MS; delay_ns += 200 * WL_MS)
+            fake_board_print(&trial->board, trial->now_ns + delay_ns,
+                             "\033[39m\033[49m\033[0m\033[3;4H\033[?25l");
+        trial_finish(trial);
+        trial_assert_truthful(trial);
+        assert_int_equal(trial->outcomes[WL_OUTCOME_OK], 30);
+        trial_free(trial);
+    }
+}
+
+TEST(a_drawing_with_no_text_on_a_timer_changes_no_figure)
+{
+    assert_separated("\033[?25l\033[0m\033[?25h", NULL, 250 * WL_MS, false);
+    assert_separated("\0337\033[1;1H\0338", NULL, 250 * WL_MS, false);
+}
+
 TEST(a_board_that_never_goes_quiet_is_unsettled)
 {
     static const int64_t periods_ns[] = {20 * WL_MS, 2 * WL_MS};
@@ -381,6 +430,9 @@ int main(void)
         cmocka_unit_test(profiler_text_changes_no_figure),
         cmocka_unit_test(chatter_is_told_of_and_text_is_passed_on),
         cmocka_unit_test(a_popup_after_each_key_changes_no_figure),
+        cmocka_unit_test(an_empty_frame_after_each_key_costs_only_the_keys_that_it_touches),
+        cmocka_unit_test(the_end_of_a_frame_is_not_taken_for_an_empty_one),
+        cmocka_unit_test(a_drawing_with_no_text_on_a_timer_changes_no_figure),
         cmocka_unit_test(a_board_that_never_goes_quiet_is_unsettled),
         cmocka_unit_test(exactly_the_dropped_keys_are_lost),
         cmocka_unit_test(dropped_erases_and_escapes_do_no_harm),

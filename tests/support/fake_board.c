@@ -4,6 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define HIDE "\033[?25l"
+#define FRAME_END "\033[39m\033[49m\033[0m\033[%d;%zuH" HIDE
+
 enum { ROW = 3 };
 
 static void queue(struct fake_board *board, struct fake_message message)
@@ -41,6 +44,7 @@ void fake_board_start(struct fake_board *board, struct fake_habits habits, int64
 {
     memset(board, 0, sizeof *board);
     board->habits = habits;
+    board->idle_due_ns = WL_NEVER;
     board->chatter_due_ns = habits.chatter_ns > 0 ? now_ns + habits.chatter_ns / 3 : WL_NEVER;
     snprintf(board->line, sizeof board->line, "%s", habits.text != NULL ? habits.text : "");
     if (habits.style != FAKE_LINES)
@@ -97,6 +101,16 @@ static void respond(struct fake_board *board, size_t column, bool erased, int64_
         queue_text(board, start_ns + habits->glyph_ns, text, key, erased ? 2 : 1);
         return;
     }
+    if (habits->style == FAKE_FRAMES) {
+        const int lead =
+            snprintf(text, sizeof text, "\033[24;%zuH%zu\033[%d;%zuH",
+                     habits->status_wanders ? 1 + column / 3 % 8 * 8 : 1, column, ROW, column + 1);
+        snprintf(text + lead, sizeof text - (size_t)lead, "%.*s " FRAME_END, 78 - (int)column,
+                 board->line + column, ROW, board->cursor + 1);
+        queue_text(board, start_ns + habits->glyph_ns, text, key, (size_t)lead + 1);
+        board->idle_due_ns = habits->idle_ns > 0 ? now_ns + habits->idle_ns : WL_NEVER;
+        return;
+    }
     queue_text(board, start_ns + habits->first_ns, "\033[?25l", key, 0);
     const int lead = snprintf(text, sizeof text, "\033[%d;%zuH", ROW, column + 1);
     snprintf(text + lead, sizeof text - (size_t)lead, "%.*s ", 78 - (int)column,
@@ -124,11 +138,26 @@ static void type_letter(struct fake_board *board, uint8_t letter, int64_t now_ns
     respond(board, column, false, now_ns);
 }
 
+static void draw_empty_frame(struct fake_board *board)
+{
+    const int64_t pause_ns = ++board->idle_count % 5 == 0 ? board->habits.idle_pause_ns : 0;
+    char text[64];
+    const int len = snprintf(text, sizeof text, FRAME_END, ROW, board->cursor + 1);
+    if (pause_ns > 0) {
+        text[(size_t)len - strlen(HIDE)] = '\0';
+        fake_board_print(board, board->idle_due_ns + pause_ns, HIDE);
+    }
+    fake_board_print(board, board->idle_due_ns, text);
+    board->idle_due_ns = WL_NEVER;
+}
+
 static void take_byte(struct fake_board *board, uint8_t byte, int64_t now_ns)
 {
     const struct fake_habits *habits = &board->habits;
     if (board->key_count == FAKE_KEYS)
         abort();
+    if (board->idle_due_ns <= now_ns + habits->byte_ns + habits->glyph_ns)
+        draw_empty_frame(board);
     board->keys[board->key_count++] = (struct fake_key){now_ns, byte, .dropped = true};
     if (now_ns < habits->deaf_until_ns ||
         (habits->drop_bytes_every > 0 && ++board->bytes % habits->drop_bytes_every == 0))
@@ -150,8 +179,21 @@ static void take_byte(struct fake_board *board, uint8_t byte, int64_t now_ns)
     }
 }
 
+/* Of the cursor keys, only Home and End do anything. */
+static void move_cursor(struct fake_board *board, uint8_t final, int64_t now_ns)
+{
+    char text[64];
+    board->cursor = final == 'H' ? 0 : final == 'F' ? strlen(board->line) : board->cursor;
+    snprintf(text, sizeof text, FRAME_END, ROW, board->cursor + 1);
+    fake_board_print(board, now_ns + board->habits.glyph_ns, text);
+}
+
 void fake_board_write(struct fake_board *board, const uint8_t *bytes, size_t len, int64_t now_ns)
 {
+    if (board->habits.style == FAKE_FRAMES && len == 3 && memcmp(bytes, "\033[", 2) == 0) {
+        move_cursor(board, bytes[2], now_ns);
+        return;
+    }
     for (size_t i = 0; i < len; i++)
         take_byte(board, bytes[i], now_ns);
 }
@@ -160,8 +202,8 @@ int64_t fake_board_next_ns(const struct fake_board *board)
 {
     if (board->sent_len < board->sending.len)
         return board->wire_free_ns + board->habits.byte_ns;
-    const int64_t due_ns =
-        wl_min_ns(board->queued > 0 ? board->queue[0].due_ns : WL_NEVER, board->chatter_due_ns);
+    const int64_t due_ns = wl_min_ns(board->queued > 0 ? board->queue[0].due_ns : WL_NEVER,
+                                     wl_min_ns(board->chatter_due_ns, board->idle_due_ns));
     return due_ns == WL_NEVER ? WL_NEVER
                               : wl_max_ns(due_ns, board->wire_free_ns) + board->habits.byte_ns;
 }
@@ -200,6 +242,8 @@ size_t fake_board_read(struct fake_board *board, int64_t now_ns, uint8_t *bytes,
     size_t len = 0;
     for (int64_t time_ns; len < size && (time_ns = fake_board_next_ns(board)) <= now_ns;) {
         if (board->sent_len == board->sending.len) {
+            if (board->idle_due_ns <= time_ns)
+                draw_empty_frame(board);
             if (board->queued == 0 || board->chatter_due_ns < board->queue[0].due_ns)
                 chatter(board);
             board->sending = board->queue[0];

@@ -14,6 +14,7 @@ enum { FAKE_MESSAGES = 4096, FAKE_KEYS = 8192 };
 enum fake_style {
     FAKE_ADDRESSED, /* hides the cursor, places the letter, shows the cursor */
     FAKE_ECHO,      /* the letter and nothing else */
+    FAKE_FRAMES,    /* as helix: one piece, which ends just as an empty frame does */
     FAKE_LINES,     /* no editor: answers any byte with a line of text */
 };
 
@@ -31,13 +32,16 @@ struct fake_habits {
     int64_t jitter_ns;   /* after it, up to this much work at random */
     int64_t stall_ns;    /* and this much more for `stall_share` of the responses */
     double stall_share;
-    bool stalls_vary; /* from nothing to twice that */
-    const char *text; /* in the buffer, after the cursor */
+    bool stalls_vary;    /* from nothing to twice that */
+    bool status_wanders; /* in frames, so that no one signature is the usual one */
+    const char *text;    /* in the buffer, after the cursor */
 
     const char *chatter[2]; /* printed in turn, with %d a count */
     int64_t chatter_ns;
     bool chatter_at_random;
-    int64_t popup_ns; /* after each letter */
+    int64_t popup_ns;      /* after each letter */
+    int64_t idle_ns;       /* an empty frame comes this long after a key, unless another key does */
+    int64_t idle_pause_ns; /* before the last sequence of every fifth of those */
 
     unsigned drop_every;       /* letters */
     unsigned drop_bytes_every; /* anything, erases and Escape too */
@@ -80,6 +84,8 @@ struct fake_board {
     int64_t last_frame_ns; /* when work on it began */
     int64_t chatter_due_ns;
     unsigned chatter_count;
+    int64_t idle_due_ns;
+    unsigned idle_count;
 
     struct fake_message queue[FAKE_MESSAGES];
     size_t queued;

@@ -39,8 +39,9 @@ static struct wl_pattern *sight(struct wl_background *background, const struct w
     for (size_t i = 1; i < WL_PATTERNS && pattern->id != id; i++)
         if (background->patterns[i].id == id || background->patterns[i].seen_ns < pattern->seen_ns)
             pattern = &background->patterns[i];
+    const uint32_t closing = chunk->glyphs == 0 ? chunk->closing : 0;
     if (pattern->id != id)
-        *pattern = (struct wl_pattern){.id = id, .signature = chunk->signature};
+        *pattern = (struct wl_pattern){.id = id, .signature = chunk->signature, .closing = closing};
     pattern->seen_ns = chunk->last_ns;
     return pattern;
 }
@@ -51,8 +52,8 @@ void wl_background_forget_responses(struct wl_background *background)
         background->patterns[i].inside = 0;
     background->responses = 0;
     background->inside_ns = 0;
-    background->signature_count = 0;
-    background->places_count = 0;
+    background->signature_count = background->places_count = 0;
+    background->fewest_frames = UINT32_MAX;
 }
 
 void wl_background_listened(struct wl_background *background, int64_t duration_ns)
@@ -74,17 +75,20 @@ const struct wl_pattern *wl_background_saw_outside(struct wl_background *backgro
     pattern->outside_ns = chunk->last_ns;
     pattern->unprompted |= unprompted;
     pattern->places |= chunk->places;
+    for (struct wl_pattern *p = background->patterns; p < background->patterns + WL_PATTERNS; p++)
+        if (p->closing != 0 && p->signature + chunk->closing == chunk->signature)
+            p->closing = chunk->closing; /* that one was this drawing, cut short by a pause */
 
     if (chunk->last_ns > background->unsolicited_ns[0] + ONE_OCCASION_NS) {
         background->unsolicited_ns[1] = background->unsolicited_ns[0];
         background->unsolicited_ns[0] = chunk->last_ns;
     }
-    /* Responses may have held it all along, which only counting afresh can show. */
+    /* Responses may have held it, so count afresh. Cutting an empty frame would cut their ends. */
     if (chunk->source == WL_FROM_EDITOR && pattern->unprompted && pattern->outside >= 2 &&
-        wl_chunk_list_add_cutout(list, chunk)) {
-        pattern->always_cut = chunk->glyphs == 0;
+        (chunk->glyphs > 0 ||
+         (background->responses > 0 && pattern->closing != list->frame_closing)) &&
+        wl_chunk_list_add_cutout(list, chunk))
         wl_background_forget_responses(background);
-    }
     return pattern;
 }
 
@@ -146,9 +150,8 @@ static double unsolicited_in(const struct wl_background *background, int64_t dur
 {
     uint32_t sightings = 0;
     for (size_t i = 0; i < WL_PATTERNS; i++)
-        sightings += background->patterns[i].unprompted && background->patterns[i].signature != 0
-                         ? background->patterns[i].outside
-                         : 0;
+        if (background->patterns[i].unprompted && background->patterns[i].signature != 0)
+            sightings += background->patterns[i].outside;
     return sightings * (double)duration_ns / (double)(background->outside_ns + 1);
 }
 
@@ -193,13 +196,17 @@ static bool is_regular(const struct wl_background *background)
     return false;
 }
 
-/* Whether recent background could be inside a response that wrote in these places. */
-static bool could_hide_in(const struct wl_background *background, uint64_t places, int64_t now_ns)
+/* Whether recent background could be inside a response. An empty frame would be one too many. */
+static bool could_hide_in(const struct wl_response *response, const struct wl_chunk_list *list,
+                          const struct wl_background *background)
 {
     for (const struct wl_pattern *pattern = background->patterns;
          pattern < background->patterns + WL_PATTERNS; pattern++)
-        if (lately(pattern->outside_ns, now_ns) && !pattern->always_cut &&
-            (pattern->places == 0 || (pattern->places & places) != 0))
+        if (lately(pattern->outside_ns, response->last_ns) &&
+            (pattern->closing != 0 && pattern->closing == list->frame_closing
+                 ? response->frames > background->fewest_frames || response->trimmed
+                 : (pattern->places == 0 || (pattern->places & response->places) != 0) &&
+                       is_regular(background)))
             return true;
     return false;
 }
@@ -284,7 +291,8 @@ static bool repeats_earlier(const struct wl_chunk_list *list, size_t from, size_
     return from < at;
 }
 
-static bool is_suspect(const struct wl_response *response, const struct wl_background *background)
+static bool is_suspect(const struct wl_response *response, const struct wl_chunk_list *list,
+                       const struct wl_background *background)
 {
     const bool chatty = wl_background_chatty(background, response->last_ns);
     const bool among_chatter = response->has_extras && chatty;
@@ -305,11 +313,9 @@ static bool is_suspect(const struct wl_response *response, const struct wl_backg
         return among_chatter && response->extras_signature == 0;
 
     /* An editor's responses vary, so an unusual one is suspect only with a second reason. */
-    const bool usual_without_extras =
-        wl_background_usual(background, response->signature - response->extras_signature);
-    return among_chatter || doubled || usual_without_extras ||
-           (chatty && is_regular(background) &&
-            could_hide_in(background, response->places, response->last_ns));
+    return among_chatter || doubled ||
+           wl_background_usual(background, response->signature - response->extras_signature) ||
+           (chatty && could_hide_in(response, list, background));
 }
 
 struct wl_response wl_response_around(const struct wl_chunk_list *list,
@@ -324,7 +330,7 @@ struct wl_response wl_response_around(const struct wl_chunk_list *list,
     bool after_part = false;
     for (size_t i = response.from; i < response.to; i++) {
         const struct wl_chunk *chunk = &list->chunks[i];
-        const bool held_up = chunk->queued && !after_part;
+        response.doubtful |= chunk->queued && !after_part && wl_response_has(background, chunk);
         after_part = wl_response_has(background, chunk);
         if (!after_part) {
             response.trimmed |= chunk->source == WL_FROM_EDITOR;
@@ -337,16 +343,13 @@ struct wl_response wl_response_around(const struct wl_chunk_list *list,
                 wl_max_ns(response.longest_pause_ns, chunk->first_ns - response.last_ns);
         response.last_ns = chunk->last_ns;
         response.bytes += chunk->bytes;
+        response.frames += chunk->frames;
         response.signature += chunk->signature;
         response.places |= chunk->places;
         response.layout.lead_chunks += i < key_chunk ? 1 : 0;
         response.layout.tail_chunks += i > key_chunk ? 1 : 0;
-        response.doubtful |= held_up;
-        /* An empty frame that comes unasked, as helix's does, looks like the end of every frame. */
-        const bool ends_frame = chunk->queued && !held_up && chunk->glyphs == 0 &&
-                                wl_background_role(background, chunk) == WL_CHUNK_RESPONSE;
         response.has_lookalike |=
-            i != key_chunk && ((wl_background_comes_unasked(background, chunk) && !ends_frame) ||
+            i != key_chunk && (wl_background_comes_unasked(background, chunk) ||
                                repeats_earlier(list, response.from, i));
         if (i != key_chunk && wl_background_role(background, chunk) == WL_CHUNK_UNKNOWN) {
             response.has_extras = true;
@@ -354,9 +357,8 @@ struct wl_response wl_response_around(const struct wl_chunk_list *list,
         }
     }
     response.doubtful |=
-        response.to == WL_CHUNKS_MAX && wl_background_chatty(background, response.last_ns);
-    response.doubtful |=
-        (response.trimmed && !knows_roles(background)) || is_suspect(&response, background);
+        (response.to == WL_CHUNKS_MAX && wl_background_chatty(background, response.last_ns)) ||
+        (response.trimmed && !knows_roles(background)) || is_suspect(&response, list, background);
     const struct wl_layout usual = background->layout;
     const bool unparted = list->several_keys &&
                           (usual.lead_chunks > 0 ? list->lead_opening : list->frame_opening) == 0;
@@ -372,6 +374,10 @@ void wl_response_learn(const struct wl_response *response, struct wl_chunk_list 
     for (size_t i = response->from; i < response->to; i++)
         if (i != response->key_chunk)
             sight(background, &list->chunks[i])->inside++;
+    if (background->responses == 0)
+        list->frame_closing = list->chunks[response->to - 1].closing;
+    else if (!response->trimmed && response->frames < background->fewest_frames)
+        background->fewest_frames = response->frames;
     count_response(background, watched_ns, response->places);
     if (!alone || maybe_cut || shares_frame(background, response->places))
         return;

@@ -19,8 +19,8 @@ struct wl_pattern {
     uint32_t inside;  /* sightings among the chunks of a response */
     uint32_t outside; /* and while no key was waiting */
     uint64_t places;
-    bool unprompted; /* also seen long after any key, so it is no late part of a response */
-    bool always_cut; /* a cutout with no text, which cannot hide in a response's own frame */
+    uint32_t closing; /* its last token, or the one a pause cut off; 0 if it has text */
+    bool unprompted;  /* also seen long after any key, so it is no late part of a response */
     int64_t seen_ns;
     int64_t outside_ns; /* when it was last seen outside */
 };
@@ -35,7 +35,8 @@ struct wl_layout {
 struct wl_background {
     struct wl_pattern patterns[WL_PATTERNS];
     uint32_t responses;
-    int64_t inside_ns; /* time spent on each kind of sighting */
+    uint32_t fewest_frames; /* in any of them */
+    int64_t inside_ns;      /* time spent on each kind of sighting */
     int64_t outside_ns;
     int64_t unsolicited_ns[2]; /* the last two occasions on which output came unasked */
 
@@ -57,6 +58,7 @@ struct wl_response {
     int64_t last_ns;
     int64_t longest_pause_ns;
     uint32_t bytes;
+    uint32_t frames;
     uint32_t signature;
     uint64_t places;
     struct wl_layout layout;

@@ -9,16 +9,14 @@ void wl_chunk_list_clear(struct wl_chunk_list *list)
 
 bool wl_chunk_list_add_cutout(struct wl_chunk_list *list, const struct wl_chunk *chunk)
 {
-    /* One that follows other output may be only the end of a drawing. */
+    /* One that follows other output may be only the end of a drawing. None is ever replaced, since
+     * each new one makes the background forget its responses. */
     if (chunk->queued || chunk->tokens < 2 || chunk->tokens > WL_CUTOUT_TOKENS ||
-        chunk->opening == 0 || chunk->closing == 0)
+        chunk->opening == 0 || chunk->closing == 0 || list->cutout_count == WL_CUTOUTS)
         return false;
     for (size_t i = 0; i < WL_CUTOUTS; i++)
         if (list->cutouts[i].signature == chunk->signature)
             return false;
-    /* None is ever replaced, since each new one makes the background forget its responses. */
-    if (list->cutout_count == WL_CUTOUTS)
-        return false;
     list->cutouts[list->cutout_count++] = *chunk;
     return true;
 }
@@ -65,6 +63,7 @@ static void cut_last(struct wl_chunk_list *list, struct wl_cut cut, bool queued)
     rest.signature -= cut.head.signature;
     rest.tokens -= cut.head.tokens;
     rest.glyphs -= cut.head.glyphs;
+    rest.frames -= cut.head.frames;
     rest.places &= ~cut.head.places;
     rest.queued = queued;
     rest.draws_key = false;
@@ -110,6 +109,7 @@ void wl_chunk_list_token(struct wl_chunk_list *list, uint32_t token, uint64_t pl
         list->before_frame = list->before_token;
     list->before[chunk->tokens++ % WL_CUTOUT_TOKENS] = list->before_token;
     list->uncut_tokens++;
+    chunk->frames += token == list->frame_closing ? 1 : 0;
     chunk->signature += token;
     cut_out_background(list);
 }

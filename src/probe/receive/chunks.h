@@ -16,6 +16,7 @@ struct wl_chunk {
     uint32_t signature;
     uint32_t tokens; /* other than text */
     uint32_t glyphs;
+    uint32_t frames;       /* how often the list's `frame_closing` came */
     uint64_t places;       /* a bit for each part of the screen written in, off the typed row */
     uint32_t closing;      /* its last token */
     uint32_t opening;      /* its first token */
@@ -39,7 +40,8 @@ struct wl_chunk_list {
     /* What parts responses that come back to back; each is 0 if it is not known. */
     uint32_t frame_opening; /* the token that the chunk with the key starts with */
     uint32_t lead_opening; /* the one that a response starts with, where that is an earlier chunk */
-    bool several_keys;     /* several keys are in flight, so frames have to be parted */
+    uint32_t frame_closing;   /* the one that the first response ended with */
+    bool several_keys;        /* several keys are in flight, so frames have to be parted */
     size_t first_token_count; /* how often the list's first token has come */
 
     /* Unsolicited drawings, such as a clock. Each is cut out as a chunk of its own, even when no
