@@ -275,6 +275,10 @@ static enum wl_status open_parts(struct wl_run *run, struct wl_error *err)
     wl_settings_emit(args, &run->settings, &run->link->info, (struct wl_sink){deliver, run});
     if (commit.text[0] != '\0')
         wl_run_say(run, WL_EVENT_META, WL_META_COMMIT, "%s", commit.text);
+    if (!config->jitter)
+        wl_run_say(run, WL_EVENT_WARNING, "no-jitter",
+                   "under --no-jitter, keys can lock onto one phase of a frame cap; times and "
+                   "verdicts then hold for that phase alone");
     wl_run_say(run, WL_EVENT_META, WL_META_COMPLETE, "no");
     return wl_measure_start(config, run->link, &run->measure, err);
 }

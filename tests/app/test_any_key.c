@@ -85,6 +85,11 @@ TEST(only_the_keys_option_sends_typed_keys)
     expect("echo 'keys = a.cast' >keys.ini && " RUN "--config keys.ini", 4, "", "command line");
 }
 
+TEST(fixed_pauses_come_with_a_warning)
+{
+    expect(RUN "-n 2 --no-jitter --json", 0, "\"topic\": \"no-jitter\"", "lock onto one phase");
+}
+
 TEST(the_version_2_file_still_reads)
 {
     expect("wirelag report --json " VERSION_2 KINDS, 0, EIGHT("2") " keys=3 break=2.", "");
@@ -99,6 +104,7 @@ int main(void)
         cmocka_unit_test(edit_takes_twenty_of_each_kind_unless_told),
         cmocka_unit_test(an_action_is_a_workload_everywhere),
         cmocka_unit_test(only_the_keys_option_sends_typed_keys),
+        cmocka_unit_test(fixed_pauses_come_with_a_warning),
         cmocka_unit_test(the_version_2_file_still_reads),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
