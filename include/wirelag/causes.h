@@ -50,6 +50,7 @@ struct wl_causes {
     double early_bytes; /* that came before the key showed */
     enum wl_use wasted; /* the class with the largest saving, or WL_USE_NONE if that is slight */
     double spare_bytes; /* that saving */
+    bool saves_more;    /* it leaves out movement and style that are large beside it */
     double byte_ns;     /* 0 unless a line is known to have paced them */
     size_t stage_count;
     unsigned stage_ids[WL_STAGE_NAMES];     /* in the firmware's order */

@@ -112,6 +112,8 @@ static void add_up_bytes(const struct keys *keys, struct wl_causes *causes)
         causes->bytes[i] /= count;
     causes->wasted = spare[WL_USE_SHIFTED] > spare[WL_USE_SAME] ? WL_USE_SHIFTED : WL_USE_SAME;
     causes->spare_bytes = spare[causes->wasted] / count;
+    causes->saves_more =
+        causes->bytes[WL_USE_MOVEMENT] + causes->bytes[WL_USE_STYLE] > causes->spare_bytes / 4;
     if (causes->spare_bytes <
         fmax(causes->total_bytes * (double)WORTH_SAVING_PERCENT / 100, WORTH_SAVING_BYTES))
         causes->wasted = WL_USE_NONE;
@@ -203,12 +205,13 @@ struct wl_phrase wl_cause_phrase(const struct wl_causes *causes, enum wl_cause c
             wl_phrase_add(&phrase, " (%s)", wl_time_phrase(causes->bytes[use] * byte_ns).text);
     }
     if (cause == WL_CAUSE_SAVING && causes->wasted != WL_USE_NONE)
-        wl_phrase_add(&phrase, "%s of %s bytes %s would save about %s %s",
+        wl_phrase_add(&phrase, "%s of %s bytes %s would save %s %s %s",
                       bytes_phrase(causes->bytes[causes->wasted]).text,
                       bytes_phrase(causes->total_bytes).text,
                       causes->wasted == WL_USE_SAME
                           ? "leave cells as they were; drawing only what changed"
                           : "redraw text that only moved; a scroll region or insert-character",
+                      causes->saves_more ? "at least" : "about",
                       byte_ns > 0 ? wl_time_phrase(causes->spare_bytes * byte_ns).text
                                   : bytes_phrase(causes->spare_bytes).text,
                       byte_ns > 0 ? "on the wire" : "bytes");

@@ -47,9 +47,9 @@ void wl_put_kind_causes(struct wl_doc *doc, const struct wl_model *model,
         for (enum wl_use use = 0; use < WL_USE_NONE; use++)
             wl_cell(doc, wl_phrase("%.0f", causes.bytes[use]).text);
         const double spare = causes.wasted != WL_USE_NONE ? causes.spare_bytes : 0;
-        wl_cell_if(doc, spare != 0,
-                   causes.byte_ns > 0 ? wl_time_phrase(spare * causes.byte_ns)
-                                      : wl_phrase("%.0f", spare));
+        const struct wl_phrase saving =
+            causes.byte_ns > 0 ? wl_time_phrase(spare * causes.byte_ns) : wl_phrase("%.0f", spare);
+        wl_cell_if(doc, spare != 0, wl_phrase("%s%s", causes.saves_more ? ">" : "", saving.text));
         chosen = spare > most ? kinds->groups[i] : chosen;
         most = fmax(spare, most);
     }
@@ -77,6 +77,7 @@ json_t *wl_causes_json(const struct wl_group *group)
         saving = WL_OBJECT(
             {"use", json_string(wl_use_name(causes.wasted))},
             {"bytes", wl_json_number(causes.spare_bytes)},
+            {"at_least", json_boolean(causes.saves_more)},
             {"wire_us", wl_json_if(paced, wl_json_us(causes.spare_bytes * causes.byte_ns))});
     for (size_t i = 0; i < causes.stage_count; i++) {
         const struct wl_stats *stats = &causes.stages[causes.stage_ids[i]];

@@ -130,6 +130,21 @@ TEST(the_largest_saving_is_a_sentence)
     desk_free(desk);
 }
 
+TEST(a_saving_that_leaves_out_much_movement_or_style_is_a_lower_bound)
+{
+    for (int shifts = 0; shifts < 2; shifts++) {
+        struct desk *desk = desk_new(true);
+        struct wl_phrase response = wl_phrase("\r%s", shifts ? "x" : "");
+        desk_draw(desk, A);
+        for (int i = 0; i < 30; i++)
+            wl_phrase_add(&response, shifts ? "\033[%d;0m%c" : "\033[%dG%c", shifts ? 0 : i + 1,
+                          A[i]);
+        desk_key(desk, response.text);
+        assert_contains(desk_describe(desk, WL_KEY_CAUSES, 200), "would save at least ");
+        desk_free(desk);
+    }
+}
+
 TEST(what_comes_before_the_key_shows_is_counted_within_one_read)
 {
     struct desk *desk = desk_new(true);
@@ -180,6 +195,7 @@ int main(void)
         cmocka_unit_test(a_scroll_is_charged_for_what_it_would_spoil),
         cmocka_unit_test(another_page_promises_nothing),
         cmocka_unit_test(the_largest_saving_is_a_sentence),
+        cmocka_unit_test(a_saving_that_leaves_out_much_movement_or_style_is_a_lower_bound),
         cmocka_unit_test(what_comes_before_the_key_shows_is_counted_within_one_read),
         cmocka_unit_test(any_output_adds_up_and_is_described_as_text),
     };
