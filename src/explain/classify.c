@@ -6,15 +6,17 @@
 #include <sys/param.h>
 
 enum {
-    SCROLL_BYTES = 24,     /* to set margins, go there, insert a line, and undo the margins */
-    INSERT_BYTES = 5,      /* ESC [ 12 @ */
-    ERASE_BYTES = 3,       /* ESC [ K */
-    STYLE_BYTES = 12,      /* to set one that the response did not */
-    GAP_BYTES = 6,         /* cheaper to write over than to jump */
-    REBASES_MAX = 4,       /* each walks the screen; what is written after more counts as new */
-    PROOF_CELLS = 4,       /* fewer than this in another place may be there by chance */
-    CARET_CELLS = 2,       /* that a painted caret restyles as it moves */
-    UNKNOWN_CODE = 0xf8ff, /* a character, so that it goes wherever the terminal moves its cell */
+    SCROLL_BYTES = 24,      /* to set margins, go there, insert a line, and undo the margins */
+    INSERT_BYTES = 5,       /* ESC [ 12 @ */
+    ERASE_BYTES = 3,        /* ESC [ K */
+    STYLE_BYTES = 12,       /* to set one that the response did not */
+    MARK_BYTES = 6,         /* two combining marks */
+    GAP_BYTES = 6,          /* cheaper to write over than to jump */
+    REBASES_MAX = 4,        /* each walks the screen; what is written after more counts as new */
+    PROOF_CELLS = 4,        /* fewer than this in another place may be there by chance */
+    CARET_CELLS = 2,        /* that a painted caret restyles as it moves */
+    UNKNOWN_CODE = 0xf8ff,  /* a character, so that it goes wherever the terminal moves its cell */
+    MARKED_CODE = 0x100000, /* likewise; added to a character that has a combining mark */
 };
 
 void wl_classifier_forget(struct wl_classifier *classifier)
@@ -24,6 +26,34 @@ void wl_classifier_forget(struct wl_classifier *classifier)
         wl_screen_feed(classifier->screen, (const uint8_t *)"\xef\xa3\xbf", 3);
     wl_screen_feed(classifier->screen, (const uint8_t *)"\033[H", 3);
     classifier->plain_style = wl_screen_cells(classifier->screen)[0].style;
+}
+
+static int cursor_cell(const struct wl_classifier *classifier)
+{
+    const struct wl_position cursor = wl_screen_cursor(classifier->screen);
+    return cursor.row * classifier->columns + cursor.column;
+}
+
+/* The screen drops combining marks, so the cell before the cursor is made to tell of one. */
+struct wl_token wl_classifier_step(struct wl_classifier *classifier, uint8_t byte)
+{
+    struct wl_screen *screen = classifier->screen;
+    if (byte < 0x80)
+        return wl_screen_step(screen, byte);
+    const bool full = wl_screen_wrap_pending(screen);
+    const int next = cursor_cell(classifier) + full;
+    struct wl_token token = wl_screen_step(screen, byte);
+    if (token.kind != WL_TOKEN_GLYPH || wl_screen_wrap_pending(screen) != full ||
+        cursor_cell(classifier) + full != next || (!full && token.at.column == 0))
+        return token;
+    const uint32_t code = wl_screen_cells(screen)[next - 1].code;
+    char marked[5] = "";
+    wl_cell_utf8(MARKED_CODE | (code % MARKED_CODE < 0xfffd ? code : 0xfffd), marked);
+    const struct wl_phrase output = wl_phrase("\033[4l\033[%c%s\033[4%c", full ? 'C' : 'D', marked,
+                                              wl_screen_inserting(screen) ? 'h' : 'l');
+    wl_screen_feed(screen, (const uint8_t *)output.text, strlen(output.text));
+    token.edits = true;
+    return token;
 }
 
 static bool is_blank(const struct wl_cell *cell)
@@ -166,8 +196,9 @@ static void rewrite_row(const struct wl_classifier *classifier, struct rewrite *
     for (int at = start; at < end; at++) {
         /* A cell that was never seen drawn may have needed the blank that it got. */
         const bool written = classifier->writers[at] != 0;
-        if (written && old == classifier->before ? is_same(&now[at], &old[at])
-                                                 : is_like(&now[at], &old[at]))
+        const bool marked = written && now[at].code >= MARKED_CODE;
+        if (!marked && (written && old == classifier->before ? is_same(&now[at], &old[at])
+                                                             : is_like(&now[at], &old[at])))
             continue;
         while (rewrite->cursor >= start && rewrite->cursor < at &&
                at - rewrite->cursor <= GAP_BYTES && classifier->writers[rewrite->cursor] != 0)
@@ -177,19 +208,20 @@ static void rewrite_row(const struct wl_classifier *classifier, struct rewrite *
             rewrite->bytes += ERASE_BYTES;
             return;
         }
-        rewrite->bytes += (int)wl_cell_utf8(now[at].code, (char[4]){0});
+        rewrite->bytes += (int)wl_cell_utf8(now[at].code, (char[4]){0}) + marked * MARK_BYTES;
         rewrite->bytes += !written && now[at].style != classifier->plain_style ? STYLE_BYTES : 0;
         rewrite->cursor = at + 1 < end ? at + 1 : -1;
     }
 }
 
 /* Gives the row's written cells a class, and their writers the best class of their cells. Those
- * within `moved` may have come from elsewhere on the screen. */
+ * within `moved` may have come from elsewhere on the screen. It goes from right to left, since a
+ * wide character's mark is in its second cell. */
 static void judge_row(struct wl_classifier *classifier, struct wl_byte *bytes,
                       const struct wl_cell *now, int start, struct shift moved)
 {
     const int end = text_end(now, start, classifier->columns);
-    for (int column = 0; column < classifier->columns; column++) {
+    for (int column = classifier->columns; column-- > 0;) {
         const int at = start + column;
         if (classifier->writers[at] == 0 || !bytes[classifier->writers[at] - 1].own)
             continue;
@@ -198,6 +230,7 @@ static void judge_row(struct wl_classifier *classifier, struct wl_byte *bytes,
         if (column >= moved.from && column < moved.to && (use == WL_USE_NEW || at < end) &&
             is_like(&now[at], &classifier->shifted[at]))
             use = WL_USE_SHIFTED;
+        use = now[at].code >= MARKED_CODE ? WL_USE_NEW : use;
         writer->use = use < writer->use ? (uint8_t)use : writer->use;
         classifier->cell_uses[at] = writer->token == WL_TOKEN_GLYPH ? writer->use : (uint8_t)use;
     }
@@ -259,12 +292,6 @@ struct effect {
     bool moves_cells;
 };
 
-static int cursor_cell(const struct wl_classifier *classifier)
-{
-    const struct wl_position cursor = wl_screen_cursor(classifier->screen);
-    return cursor.row * classifier->columns + cursor.column;
-}
-
 /* The cursor stood at `here` before it. */
 static struct effect effect_of(const struct wl_classifier *classifier, struct wl_token token,
                                const struct wl_byte *bytes, size_t len, int here)
@@ -275,6 +302,8 @@ static struct effect effect_of(const struct wl_classifier *classifier, struct wl
     const int next = cursor + wl_screen_wrap_pending(classifier->screen);
     const bool stayed = cursor / columns == here / columns;
     const char final = (char)bytes[len - 1].value;
+    if (token.kind == WL_TOKEN_GLYPH && token.edits)
+        return (struct effect){.use = WL_USE_NEW};
     if (token.kind == WL_TOKEN_GLYPH) {
         const int at = token.at.row * columns + token.at.column;
         const bool moves = (at < here && stayed) || wl_screen_inserting(classifier->screen);
@@ -339,7 +368,7 @@ void wl_classify(struct wl_classifier *classifier, struct wl_byte *bytes, size_t
     for (size_t i = 0, start = 0; i < len; i++) {
         const int was = cursor_cell(classifier);
         const bool held = wl_screen_held(classifier->screen);
-        const struct wl_token token = wl_screen_step(classifier->screen, bytes[i].value);
+        const struct wl_token token = wl_classifier_step(classifier, bytes[i].value);
         bytes[i].shows = held && !wl_screen_held(classifier->screen);
         bytes[i].token = (uint8_t)token.kind;
         if (token.kind == WL_TOKEN_NONE)
@@ -408,8 +437,9 @@ bool wl_describe_response(struct wl_classifier *classifier, const struct wl_byte
         for (; i < end && out < limit; use = uses[i++]) {
             if (uses[i] != use)
                 out += sprintf(out, "%c%c", WL_ITEM_SEPARATOR, WL_CELL_LETTERS[uses[i]]);
-            if (cells[i].code != 0)
-                out += wl_cell_utf8(is_blank(&cells[i]) ? ' ' : cells[i].code, out);
+            const uint32_t code = cells[i].code % MARKED_CODE;
+            if (code != 0)
+                out += wl_cell_utf8(code == UNKNOWN_CODE ? ' ' : code, out);
         }
         *out++ = '\n';
     }

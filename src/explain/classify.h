@@ -30,6 +30,9 @@ struct wl_classifier {
 /* No cell counts as left the same until it has been drawn again. */
 void wl_classifier_forget(struct wl_classifier *classifier);
 
+/* Plays one byte. Of the glyphs, only a combining mark `edits`. */
+struct wl_token wl_classifier_step(struct wl_classifier *classifier, uint8_t byte);
+
 /* Sets each byte's `token` and `use`, and the sample's classes and spare bytes. */
 void wl_classify(struct wl_classifier *classifier, struct wl_byte *bytes, size_t len,
                  struct wl_sample *sample);

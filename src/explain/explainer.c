@@ -95,7 +95,7 @@ void wl_explainer_tell_of_damage(struct wl_explainer *explainer)
 static void advance(struct wl_explainer *self, size_t len, bool play)
 {
     for (size_t i = 0; play && i < len; i++)
-        wl_screen_step(self->classifier.screen, self->waiting[i].value);
+        wl_classifier_step(&self->classifier, self->waiting[i].value);
     self->count -= len;
     self->offset += len;
     memmove(self->waiting, self->waiting + len, self->count * sizeof(struct wl_byte));

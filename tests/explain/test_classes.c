@@ -18,6 +18,12 @@ static const struct example {
     {"an echo", "", "x", "1 0 0 0 0 0", 0},
     {"a wide character", "", "漢", "3 0 0 0 0 0", 0},
     {"a combining mark", "e", "\u0301", "2 0 0 0 0 0", 0},
+    {"another mark on the same letter", "e\u0301\r", "e\u0300", "3 0 0 0 0 0", 0},
+    {"a mark that goes", "e\u0301\r", "e", "1 0 0 0 0 0", 0},
+    {"a mark that goes after a scroll", "\ne\u0301\033[S\033[H", "e", "1 0 0 0 0 0", 0},
+    {"another mark on a wide character", "漢\u0301\r", "漢\u0300", "5 0 0 0 0 0", 0},
+    {"another mark in the last column", "\033[80Ge\u0301\033[80G", "e\u0300", "3 0 0 0 0 0", 0},
+    {"another mark in a tail", "e\u0301" A "\r", "xe\u0300" A, "4 30 0 0 0 0", 11},
     {"each kind of sequence", "", "\033[?25l\033[2;3H\033[1mx\033[m\r\033]0;title\a\033[?25h",
      "1 0 0 7 7 22", 0},
     {"a row drawn again", A, "\r" A "x", "1 0 30 1 0 0", 30},
@@ -145,6 +151,14 @@ TEST(a_saving_that_leaves_out_much_movement_or_style_is_a_lower_bound)
     }
 }
 
+TEST(a_letter_with_a_mark_is_shown_as_the_letter)
+{
+    struct desk *desk = desk_new(true);
+    desk_key(desk, "e\u0301\u0302漢\u0301x");
+    assert_contains(desk_describe(desk, WL_KEY_SCREEN, 80), "[n:e漢x]");
+    desk_free(desk);
+}
+
 TEST(what_comes_before_the_key_shows_is_counted_within_one_read)
 {
     struct desk *desk = desk_new(true);
@@ -196,6 +210,7 @@ int main(void)
         cmocka_unit_test(another_page_promises_nothing),
         cmocka_unit_test(the_largest_saving_is_a_sentence),
         cmocka_unit_test(a_saving_that_leaves_out_much_movement_or_style_is_a_lower_bound),
+        cmocka_unit_test(a_letter_with_a_mark_is_shown_as_the_letter),
         cmocka_unit_test(what_comes_before_the_key_shows_is_counted_within_one_read),
         cmocka_unit_test(any_output_adds_up_and_is_described_as_text),
     };
