@@ -47,13 +47,17 @@ static bool mostly_slow(const struct wl_summary *summary)
     return 2 * summary->counts.slow > summary->figures[WL_FIGURE_SETTLE].count;
 }
 
-/* It keeps up only if every key is known to have settled within the budget. */
+/* It keeps up only if every key is known to have settled within the budget, but for one key or a
+ * tenth that other output or the host kept from being timed. */
 static void say_how_it_feels(const struct wl_summary *summary, struct wl_remarks *remarks)
 {
     const struct wl_counts *counts = &summary->counts;
     const struct wl_stats *visible = &summary->figures[WL_FIGURE_VISIBLE];
     const struct wl_stats *settle = &summary->figures[WL_FIGURE_SETTLE];
     const struct wl_stats *first = visible->count > 0 ? visible : &summary->figures[WL_FIGURE_RTT];
+    const uint64_t untimed = counts->sent - settle->count;
+    const bool excused = untimed <= counts->status[WL_OUTCOME_OVERLAPPED] + counts->host_delayed &&
+                         (untimed <= 1 || 10 * untimed <= counts->sent);
     char text[WL_SENTENCE_SIZE];
     if (*wl_slow_text(summary, text) == '\0' && first->count > 0)
         wl_text_append(text, sizeof text, "keys %s in %s (p50)%s%s",
@@ -65,8 +69,9 @@ static void say_how_it_feels(const struct wl_summary *summary, struct wl_remarks
                wl_count_words(counts->sent, "key").text, *text != '\0' ? "; " : "", text);
     else if (counts->slow > 0)
         REMARK(WL_ROLE_WARNING, "%s: %s.", mostly_slow(summary) ? "Lags" : "Stutters", text);
-    else if (wl_summary_knows_slow(summary) && settle->count == counts->sent)
-        REMARK(WL_ROLE_GOOD, "Keeps up: %s.", text);
+    else if (wl_summary_knows_slow(summary) && excused)
+        REMARK(WL_ROLE_GOOD, "Keeps up: %s%s.",
+               untimed > 0 ? wl_phrase("%" PRIu64 " timed ", settle->count).text : "", text);
     else if (*text != '\0')
         REMARK(WL_ROLE_TITLE, "Timed %s.", text);
 }
@@ -91,6 +96,7 @@ static void say_why_slow(const struct wl_model *model, const struct wl_summary *
         REMARK(WL_ROLE_TEXT, "Key #%" PRIu64 " waited %s for an answer, whose %s took %s more.",
                key->seq, TIME(rtt_ns), wl_count_words(key->bytes, "byte").text,
                TIME(key->settle_ns - rtt_ns));
+    remarks->essential = remarks->count;
 }
 
 static void predict_next_value(const struct wl_scene *scene, struct wl_remarks *remarks)
@@ -120,10 +126,22 @@ void wl_find_diagnosis(const struct wl_scene *scene, struct wl_remarks *remarks)
         add(remarks, WL_ROLE_TITLE, wl_worst_kind_phrase(&scene->kinds).text);
     else
         say_how_it_feels(&summary, remarks);
-    say_why_slow(scene->model, &summary, remarks);
-    if (summary.counts.slow == 0 || mostly_slow(&summary))
+    remarks->essential = 2;
+    /* The cap comes first if the slow keys are strays, or if the wait for a frame made them slow.
+     */
+    const bool capped =
+        !summary.split.link_is_limit && summary.split.frame_wait_ns > summary.split.work_ns;
+    const int64_t slow_ns = summary.slow.slowest[summary.slow.listed / 2].settle_ns;
+    const bool cap_leads =
+        capped && (summary.counts.slow <= 1 + summary.counts.sent / 20 ||
+                   (double)slow_ns - summary.pacing.period_ns <= (double)summary.budget_ns);
+    if (!cap_leads)
+        say_why_slow(scene->model, &summary, remarks);
+    if (capped || summary.counts.slow == 0 || mostly_slow(&summary))
         add(remarks, WL_ROLE_TEXT, wl_split_text(&summary.split, sentence));
     predict_next_value(scene, remarks);
+    if (cap_leads)
+        say_why_slow(scene->model, &summary, remarks);
     add(remarks, WL_ROLE_TEXT, wl_pacing_text(&summary.pacing).text);
     add(remarks, WL_ROLE_TEXT, wl_throttle_text(&summary.pacing).text);
     if (remarks->count > 0 && scene->workload == WL_WORKLOAD_TYPING &&

@@ -97,6 +97,7 @@ extern const struct wl_phase_words wl_phases[];
 
 struct wl_remarks {
     int count;
+    int essential; /* so many of a diagnosis are cut short, where the others are left out */
     struct wl_remark {
         enum wl_role role;
         char text[WL_PHRASE_SIZE];

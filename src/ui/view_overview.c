@@ -19,8 +19,7 @@ static int spark_rows(const struct wl_scene *scene)
     return SPARK_ROWS + (scene->ui->setup.budget.slot_ns > 0 ? 2 : 0);
 }
 
-/* Its rows are fixed, so that the panels keep still. Sentences after the second show whole or not
- * at all; the details view has them all. */
+/* Its rows are fixed, so that the panels keep still. The details view has every sentence. */
 static void draw_diagnosis(const struct wl_scene *scene, struct wl_area area)
 {
     struct wl_remarks diagnosis;
@@ -32,7 +31,7 @@ static void draw_diagnosis(const struct wl_scene *scene, struct wl_area area)
             pen.y + wl_wrapped_rows(area, area.width - 1, remark->text) <= area.height;
         if (fits)
             wl_write_paragraph(&pen, remark->role, remark->text);
-        else if (i <= 1)
+        else if (i < diagnosis.essential)
             wl_write_as(&(struct wl_pen){area, 1, pen.y++}, remark->role, 0, remark->text);
     }
 }

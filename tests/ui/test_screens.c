@@ -155,6 +155,11 @@ STAGED(a_frame_clock_and_the_next_cap)
     check(stage, "pacing", 80, 24);
     assert_contains(stage_draw(stage, 110, 34), "▓ wait ");
     assert_contains(stage->text, "█ work ");
+    stage_keys(stage, 1, 90, 90, 1);
+    stage_event(stage, WL_EVENT_WARNING, "busy", "this machine was busy");
+    assert_contains(stage_draw(stage, 80, 24), " Stutters: 1 of 101 keys");
+    assert_contains(stage->text, "raise the cap.");
+    assert_contains(stage->text, "Predicted for fps=60");
     stage->knobs[0].value = "120";
     assert_lacks(stage_draw(stage, 80, 24), "Predicted");
     stage->knobs[1].value = "off";

@@ -231,6 +231,21 @@ STAGED(it_keeps_up_only_if_every_key_is_known_to)
     assert_contains(stage_draw(stage, 80, 24), " Loses 1 of 33 keys; 21 of 33");
 }
 
+STAGED(a_few_keys_that_were_not_timed_leave_the_verdict)
+{
+    stage_event(stage, WL_EVENT_META, "budget", "50ms");
+    stage_keys(stage, 8, 2, 2, 1);
+    stage_outcome(stage, WL_OUTCOME_OVERLAPPED);
+    assert_contains(stage_draw(stage, 80, 24), " Keeps up: 8 timed keys show in 2.50 ms");
+    stage_outcome(stage, WL_OUTCOME_OVERLAPPED);
+    assert_lacks(stage_draw(stage, 80, 24), "Keeps up");
+    stage_keys(stage, 10, 2, 2, 1);
+    assert_contains(stage_draw(stage, 80, 24), " Keeps up: 18 timed keys");
+    stage_outcome(stage, WL_OUTCOME_UNSETTLED);
+    stage_keys(stage, 20, 2, 2, 1);
+    assert_lacks(stage_draw(stage, 80, 24), "Keeps up");
+}
+
 STAGED(a_long_list_of_segments_keeps_the_selected_one_in_sight)
 {
     static char labels[40][16];
@@ -344,6 +359,7 @@ int main(void)
         staged_test(the_spark_panel_waits_for_a_profiler_and_can_be_hidden),
         staged_test(only_a_board_that_can_be_reset_is_told_to_be),
         staged_test(it_keeps_up_only_if_every_key_is_known_to),
+        staged_test(a_few_keys_that_were_not_timed_leave_the_verdict),
         staged_test(a_long_list_of_segments_keeps_the_selected_one_in_sight),
         staged_test(the_budget_follows_the_payload),
         staged_test(a_short_profiler_panel_scrolls),
