@@ -16,6 +16,11 @@ enum wl_status wl_checks_validate(const struct wl_args *args, struct wl_error *e
 void wl_checks_apply(const struct wl_args *args, const struct wl_model *model, bool is_saved,
                      struct wl_findings *findings);
 
+/* Call it in place of wl_prepare_to_print, as printing may wait for the terminal: it first writes
+ * --junit as things stand. A pipe or a device, which cannot be written twice, is left for later. */
+void wl_checks_save(const struct wl_args *args, struct wl_findings *findings, enum wl_status status,
+                    const struct wl_error *err);
+
 /* Ends a command that has fared as `status` and `err` say: prints the notes and failures, writes
  * --junit and frees the findings. If all else went well, a failure gives WL_CHECK_FAILED, with the
  * last one in `err`. */

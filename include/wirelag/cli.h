@@ -132,6 +132,9 @@ enum wl_status wl_outputs_validate(const struct wl_args *args, struct wl_error *
 /* Whether the option names standard output, with "-". */
 bool wl_output_is_printed(const struct wl_args *args, const char *option);
 
+/* Whether it exists and is no regular file. */
+bool wl_is_special_file(const char *path);
+
 struct wl_output {
     FILE *file;
     const char *path;

@@ -1,9 +1,12 @@
 /* wirelag compare: whether a change helped. */
+#include <unistd.h>
+
 #include "commands.h"
 #include "selection.h"
 #include "wirelag/check.h"
 #include "wirelag/cli.h"
 #include "wirelag/compare.h"
+#include "wirelag/output_queue.h"
 
 enum against { FIRST, PREVIOUS };
 
@@ -88,6 +91,7 @@ static enum wl_status compare(const struct wl_args *args, const struct wl_source
     if (wl_output_open(&out, args, "html", &status, err))
         status =
             wl_output_close(&out, wl_comparison_html(out.file, &comparison, findings, err), err);
+    wl_checks_save(args, findings, status, err);
     if (status == WL_OK)
         status = print(args, &comparison, err);
     wl_comparison_free(&comparison);
@@ -108,6 +112,7 @@ static enum wl_status run_compare(struct wl_args *args, struct wl_error *err)
     if (status != WL_OK || (status = wl_checks_validate(args, err)) != WL_OK)
         return status;
 
+    wl_output_queue_open(STDERR_FILENO); /* so that no warning holds up a file */
     struct wl_findings findings = {0};
     struct wl_model *models[WL_BUILDS_MAX];
     struct wl_source sources[WL_BUILDS_MAX] = {0};

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "condition.h"
+#include "wirelag/output_queue.h"
 
 static const struct wl_option options[] = {
     {"check", 0, WL_OPTION_TEXT, "CONDITION",
@@ -132,22 +133,38 @@ void wl_checks_apply(const struct wl_args *args, const struct wl_model *model, b
                         wl_model_counts(model)->sent);
 }
 
+static enum wl_status write_junit(const struct wl_args *args, struct wl_findings *findings,
+                                  enum wl_status status, const char *reason, struct wl_error *err)
+{
+    const char *suite = wl_args_command(args)->name;
+    /* A job that broke down must not leave a file in which everything passed. */
+    if (status != WL_OK && findings->counts[WL_RESULT_ERROR] == 0)
+        wl_findings_add(findings, WL_RESULT_ERROR, wl_phrase("wirelag %s", suite), "%s", reason);
+    struct wl_output out;
+    enum wl_status written = WL_OK;
+    if (!wl_output_open(&out, args, "junit", &written, err))
+        return written;
+    return wl_output_close(&out, wl_findings_junit(out.file, findings, suite, err), err);
+}
+
+void wl_checks_save(const struct wl_args *args, struct wl_findings *findings, enum wl_status status,
+                    const struct wl_error *err)
+{
+    const char *path = wl_arg_text(args, "junit");
+    struct wl_error ignored; /* wl_checks_conclude tries again, and tells */
+    if (path != NULL && !wl_is_special_file(path) && !findings->out_of_memory)
+        write_junit(args, findings, status, err->text, &ignored);
+    wl_prepare_to_print();
+}
+
 enum wl_status wl_checks_conclude(const struct wl_args *args, struct wl_findings *findings,
                                   enum wl_status status, struct wl_error *err)
 {
-    const char *suite = wl_args_command(args)->name;
     if (status == WL_OK && findings->out_of_memory)
         status = wl_fail(err, WL_ERR_FILE, "out of memory for the checks");
-    /* A job that broke down must not leave a file in which everything passed. */
-    if (status != WL_OK)
-        wl_findings_add(findings, WL_RESULT_ERROR, wl_phrase("wirelag %s", suite), "%s", err->text);
-    struct wl_output out;
     struct wl_error cause;
-    enum wl_status written = WL_OK;
-    if (wl_output_open(&out, args, "junit", &written, &cause))
-        written =
-            wl_output_close(&out, wl_findings_junit(out.file, findings, suite, &cause), &cause);
-    wl_keep_first(&status, err, written, &cause);
+    wl_keep_first(&status, err, write_junit(args, findings, status, err->text, &cause), &cause);
+    wl_output_queue_close(WL_NEVER); /* which would drop some of a long list */
 
     for (size_t i = 0; i < findings->count; i++)
         if (findings->items[i].result < WL_RESULT_FAILED &&

@@ -37,7 +37,7 @@ static bool is_one_file(const char *path, const char *other)
            wl_same_file(folder, other_folder);
 }
 
-static bool is_special(const char *path)
+bool wl_is_special_file(const char *path)
 {
     struct stat file;
     return stat(path, &file) == 0 && !S_ISREG(file.st_mode);
@@ -59,7 +59,7 @@ static enum wl_status validate(const struct wl_args *args, size_t index, const c
         if ((other = wl_arg_text(args, files[i])) != NULL && is_one_file(path, other))
             return wl_fail(err, WL_ERR_FILE, "--%s and --%s name the same file, %s", files[index],
                            files[i], path);
-    if (is_special(path))
+    if (wl_is_special_file(path))
         return WL_OK;
     if (access(path, F_OK) == 0 && !wl_arg_flag(args, "force"))
         return wl_fail(err, WL_ERR_FILE, "%s exists; add --force to replace it", path);
@@ -92,8 +92,8 @@ bool wl_output_open(struct wl_output *output, const struct wl_args *args, const 
         return false;
     if (wl_output_is_printed(args, option))
         return true;
-    const int fd = is_special(path) ? open(path, O_WRONLY | O_NOCTTY)
-                                    : wl_replacement_open(&output->replacement, path);
+    const int fd = wl_is_special_file(path) ? open(path, O_WRONLY | O_NOCTTY)
+                                            : wl_replacement_open(&output->replacement, path);
     if (fd >= 0 && (output->file = fdopen(fd, "w")) != NULL)
         return true;
     *status = wl_fail(err, WL_ERR_FILE, "cannot write %s: %s", path, strerror(errno));

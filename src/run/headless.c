@@ -213,16 +213,17 @@ enum wl_status wl_headless_finish(struct wl_headless *headless, enum wl_status s
     wl_keep_first(&status, err, wl_run_stop(headless->run, status == WL_OK && !cut_short, &later),
                   &later);
     tell_of_telemetry(headless, false);
-    wl_prepare_to_print();
-    if (status == WL_OK || headless->samples > 0) {
-        wl_keep_first(&status, err, print_summary(headless, ranked, &later), &later);
-        wl_output_queue_close(WL_NEVER);
+    const bool has_result = status == WL_OK || headless->samples > 0;
+    if (has_result)
         wl_checks_apply(headless->args, wl_run_model(headless->run), false, &findings);
-    }
     /* A job that is cancelled or times out must not pass on the keys that it got to. */
     if (cut_short && wl_arg_nth(headless->args, "check", 0) != NULL)
         wl_findings_add(&findings, WL_RESULT_FAILED, wl_phrase("the run was not cut short"),
                         "the checks failed: a signal ended the run before it was done");
+    if (has_result) {
+        wl_checks_save(headless->args, &findings, status, err);
+        wl_keep_first(&status, err, print_summary(headless, ranked, &later), &later);
+    }
     wl_run_free(headless->run);
     headless->run = NULL;
     return wl_checks_conclude(headless->args, &findings, status, err);

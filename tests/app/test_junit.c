@@ -76,6 +76,8 @@ TEST(a_command_that_breaks_down_leaves_an_error_case)
     expect("compare fast.csv missing.csv --fail-if-slower 1% --junit j.xml", 4, "missing.csv", "");
     expect("run --port ./missing --check lost==0 --junit j.xml", 3, "'wirelag run', ", "missing");
     expect("run --exec true --check lost==0 --junit j.xml", 3, "'wirelag run', ", "");
+    expect("run --sim -n 2 --warmup 0 --check sent==2 --junit j.xml >/dev/full; (exit $?)", 4,
+           "'wirelag run', 'error: ", "cannot write");
 }
 
 TEST(an_incomplete_session_is_noted_and_fails_if_asked_to)

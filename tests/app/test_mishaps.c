@@ -71,6 +71,30 @@ TEST(a_stopped_terminal_holds_up_neither_saving_nor_telemetry_nor_a_signal)
     }
 }
 
+TEST(a_stopped_terminal_holds_up_no_output_file)
+{
+    static const char *const commands[] = {
+        RUN " -n 2 --check lost==0", "wirelag sweep" QUICK " -n 2 -k fps=60,120 --check lost==0",
+        "wirelag run --exec true --check lost==0",
+        "wirelag compare open.csv open.csv --fail-if-slower 1% --html held.html"};
+    assert_status(run_shell("printf 'kind,rtt_us,name,value\\nmeta,,complete,no\\nsample,5,,\\n' "
+                            ">open.csv"),
+                  0);
+    for (size_t i = 0; i < WL_COUNT(commands); i++) {
+        const struct stopped_terminal terminal = stop_a_terminal();
+        unlink(scratch_path("held.xml"));
+        const struct process run =
+            process_start("exec %s --junit held.xml >%s 2>&1", commands[i], terminal.pty.path);
+        const bool saved = wait_for_text(scratch_path("held.xml"), "</testsuites>");
+        tcflow(terminal.fd, TCOON);
+        struct result result = process_finish(&run, SIGTERM);
+        result_free(&result);
+        close_terminal(&terminal);
+        assert_true(saved);
+    }
+    assert_true(wait_for_text(scratch_path("held.html"), "</html>"));
+}
+
 TEST(a_signal_fails_the_checks_of_every_kind_of_run)
 {
     static const char *const commands[] = {"run --duration 12h", "run --find-limit --budget 10s",
@@ -207,6 +231,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_run_saves_and_ends_on_time_while_its_terminal_is_stopped),
         cmocka_unit_test(a_stopped_terminal_holds_up_neither_saving_nor_telemetry_nor_a_signal),
+        cmocka_unit_test(a_stopped_terminal_holds_up_no_output_file),
         cmocka_unit_test(a_signal_fails_the_checks_of_every_kind_of_run),
         cmocka_unit_test(a_report_tells_a_killed_run_from_a_finished_one),
         cmocka_unit_test(an_emptied_file_fails_the_run_and_gets_no_hole),
