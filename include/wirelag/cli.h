@@ -126,7 +126,7 @@ void wl_prepare_to_print(void);
 /* The files that a command writes beside its standard output: --svg, --html, --junit and so on. */
 
 /* Call it before any work. Refuses an output that is also an input or another output, that exists
- * without --force, or that cannot be made. Fails with WL_ERR_FILE. */
+ * without --force, or that cannot be made. Fails with WL_ERR_USAGE or WL_ERR_FILE. */
 enum wl_status wl_outputs_validate(const struct wl_args *args, struct wl_error *err);
 
 /* Whether the option names standard output, with "-". */

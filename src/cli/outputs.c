@@ -9,7 +9,7 @@
 /* The options that name a file. The first so many are the outputs that are written here. */
 static const char *const files[] = {"svg",      "html",       "perfetto", "junit", "output",
                                     "log-file", "input-file", "like",     "keys",  "profile"};
-enum { OUTPUTS = 4 };
+enum { OUTPUTS = 4, SESSION = 6 /* which fails as it does when it is an operand */ };
 
 bool wl_output_is_printed(const struct wl_args *args, const char *option)
 {
@@ -57,8 +57,8 @@ static enum wl_status validate(const struct wl_args *args, size_t index, const c
                            path, files[index]);
     for (size_t i = index + 1; i < WL_COUNT(files); i++)
         if ((other = wl_arg_text(args, files[i])) != NULL && is_one_file(path, other))
-            return wl_fail(err, WL_ERR_FILE, "--%s and --%s name the same file, %s", files[index],
-                           files[i], path);
+            return wl_fail(err, i == SESSION ? WL_ERR_FILE : WL_ERR_USAGE,
+                           "--%s and --%s name the same file, %s", files[index], files[i], path);
     if (wl_is_special_file(path))
         return WL_OK;
     if (access(path, F_OK) == 0 && !wl_arg_flag(args, "force"))
@@ -74,13 +74,11 @@ static enum wl_status validate(const struct wl_args *args, size_t index, const c
 
 enum wl_status wl_outputs_validate(const struct wl_args *args, struct wl_error *err)
 {
-    for (size_t i = 0; i < OUTPUTS; i++) {
-        const char *path = wl_arg_text(args, files[i]);
-        if (path != NULL && !wl_output_is_printed(args, files[i]) &&
-            validate(args, i, path, err) != WL_OK)
-            return WL_ERR_FILE;
-    }
-    return WL_OK;
+    enum wl_status status = WL_OK;
+    for (size_t i = 0; i < OUTPUTS && status == WL_OK; i++)
+        if (wl_arg_text(args, files[i]) != NULL && !wl_output_is_printed(args, files[i]))
+            status = validate(args, i, wl_arg_text(args, files[i]), err);
+    return status;
 }
 
 bool wl_output_open(struct wl_output *output, const struct wl_args *args, const char *option,

@@ -95,11 +95,12 @@ TEST(an_output_that_would_lose_something_is_refused_before_any_work)
     expect("report fast.csv --junit j.xml", 2, "", "would hold no tests");
     expect("report fast.csv --check lost==0 --junit -", 2, "", "needs a file");
     expect("report fast.csv --check lost==0 --junit slow.csv", 4, "", "add --force");
-    expect("report fast.csv --check lost==0 --junit j.xml --svg ./j.xml", 4, "",
+    expect("report fast.csv --check lost==0 --junit j.xml --svg ./j.xml", 2, "",
            "--svg and --junit name the same file");
     expect("compare fast.csv slow.csv --fail-if-slower 1% --junit ./slow.csv --force", 4, "",
            "is the session itself");
-    expect("run --sim --check lost==0 --junit j.xml -o j.xml", 4, "", "--junit and --output name");
+    expect("run --sim --check lost==0 --junit j.xml -o j.xml", 2, "", "--junit and --output name");
+    expect("report -F fast.csv --svg fast.csv", 4, "", "name the same file");
     expect("run --sim --check lost==0 --junit no/j.xml -o j.xml", 4, "", "cannot write no/j.xml");
 }
 

@@ -235,7 +235,7 @@ TEST(a_trace_is_written_like_any_other_file)
            "python3 -c 'import json; print(len(json.load(open(\"t.json\"))[\"traceEvents\"]) > 5)'",
            0, "True\n", "");
     expect("wirelag report s.csv --perfetto t.json", 4, "", "add --force");
-    expect("wirelag report s.csv --perfetto u --html u", 4, "",
+    expect("wirelag report s.csv --perfetto u --html u", 2, "",
            "--html and --perfetto name the same");
 }
 
