@@ -1,7 +1,9 @@
 /* The --check option, applied to every segment and workload. */
 #include "wirelag/check.h"
 
+#include <float.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 
 #include "condition.h"
@@ -62,6 +64,22 @@ static struct wl_phrase partial_note(const struct wl_group *group, const char *t
                      unsettled > 0 ? ", unsettled" : "");
 }
 
+/* To three digits, or as many more as it takes to tell it from the limit. */
+static struct wl_phrase value_phrase(const struct wl_check *check, double value)
+{
+    const bool is_time = check->subject == WL_CHECK_LATENCY;
+    const double unit = is_time ? (double)WL_MS : 1;
+    const double limit = check->limit / unit;
+    value /= unit;
+    int digits = (int)fmax(3, log10(value + 0.5) + 1);
+    for (; digits < DBL_DIG; digits++) {
+        const double shown = strtod(wl_phrase("%.*g", digits, value).text, NULL);
+        if ((shown > limit) == (value > limit) && (shown < limit) == (value < limit))
+            break;
+    }
+    return wl_phrase("is %.*g%s", digits, value, is_time ? " ms" : check->in_percent ? "%" : "");
+}
+
 static void check_group(const struct wl_model *model, const struct wl_group *group,
                         const char *text, const struct wl_check *check,
                         struct wl_findings *findings)
@@ -82,9 +100,7 @@ static void check_group(const struct wl_model *model, const struct wl_group *gro
     }
     const struct wl_phrase found =
         !has_data ? wl_phrase("has no data%s", lacks_budget ? " (the session has no budget)" : "")
-        : check->subject == WL_CHECK_LATENCY
-            ? wl_phrase("is %.9g ms", value / (double)WL_MS)
-            : wl_phrase(check->in_percent ? "is %.6g%%" : "is %.12g", value);
+                  : value_phrase(check, value);
     wl_findings_add(findings, WL_RESULT_FAILED, name, "check '%s' failed: %s %s %s", text,
                     check->name, found.text, place.text);
 }

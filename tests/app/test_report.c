@@ -291,6 +291,9 @@ TEST(checks_set_the_exit_status)
            "wirelag: check 'lost==0' failed: lost is 1 in a, typing\n"
            "wirelag: check 'visible.max<1s' failed: visible.max has no data in b, repeat\n",
            "");
+    expect("printf 'rtt_us\\n34741.655\\n' | wirelag report - --check 'rtt.p95<20ms' --check "
+           "'rtt.p95<34.7ms' --check 'rtt.p95>34.7417ms' 2>&1 >/dev/null | cut -d' ' -f7",
+           0, "34.7\n34.74\n34.7\n", "");
     expect("wirelag report s.csv --workload idle --check 'wire<1%'", 0, NULL, "");
     expect("wirelag report s.csv --workload idle --check 'lost==0'", 1, NULL, "no data");
     expect("wirelag report s.csv -s 99 --check 'lost==0'", 1, NULL, "no data");
