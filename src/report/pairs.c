@@ -12,7 +12,7 @@ static const char *const settings[] = {
     "simulated", "sim-set", "target",  "device",   "host",      "latency_timer_ms",
     "profile",   "baud",    "framing", "flow",     "size",      "rate",
     "gap",       "quiet",   "timeout", "stimulus", "no-jitter", "fast",
-    "realtime",  "cpu",
+    "realtime",  "cpu",     "budget",
 };
 
 static void warn(struct wl_comparison *comparison, struct wl_phrase sentence)

@@ -47,6 +47,8 @@ static int write_sessions(void **state)
     write_session("drifted.csv", "80ms", (struct segment[]){{"", 100, 300, 0}, {0}});
     write_session("empty.csv", "80ms", (struct segment[]){{0}});
     struct result result = run_shell("sed s/lost/wrong/ lossy.csv > garbled.csv &&"
+                                     "sed s/gap,80ms/budget,50ms/ fast.csv > lax.csv &&"
+                                     "sed s/gap,80ms/budget,2ms/ fast.csv > strict.csv &&"
                                      "sed s/lost/unknown/ lossy.csv > crashing.csv &&"
                                      "sed '/unknown/s/,$/host,/' crashing.csv > busy.csv &&"
                                      "sed s/lost/overlapped/ lossy.csv > chatty.csv &&"
@@ -94,6 +96,7 @@ TEST(different_settings_are_warned_of_in_every_form)
     static const char warning[] = "gap is 80ms in fast.csv but 50ms in close.csv";
     expect("fast.csv close.csv", 0, "no difference shown (~", warning);
     expect("fast.csv close.csv --json", 0, warning, warning);
+    expect("lax.csv strict.csv", 0, "slow (50ms)", "budget is 50ms in lax.csv but 2ms in strict");
     expect("fast.csv close.csv --markdown", 0, warning, warning);
     expect("fast.csv close.csv --markdown", 0, "| - | too few samples (\\~22 more) |", warning);
 }
