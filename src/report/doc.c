@@ -24,7 +24,7 @@ static const struct {
 
 /* What HTML has around a whole list or table. */
 static const char html_starts[WL_DOC_RAW + 1][20] = {
-    [WL_DOC_ITEM] = "<ul>\n", [WL_DOC_TABLE] = "<figure><table>\n"};
+    [WL_DOC_ITEM] = "<ul>\n", [WL_DOC_TABLE] = "<figure>"};
 static const char html_ends[WL_DOC_RAW + 1][20] = {
     [WL_DOC_ITEM] = "</ul>\n", [WL_DOC_TABLE] = "</table></figure>\n"};
 
@@ -182,6 +182,11 @@ void wl_doc_table(struct wl_doc *doc, const char *margin, const struct wl_column
                   size_t count)
 {
     start_part(doc, WL_DOC_TABLE);
+    /* On a narrow page their rows fold, since the last columns matter most. */
+    const char *last = columns[count - 1].heading;
+    const bool verdicts = last != NULL && strcmp(last, "verdict") == 0;
+    if (doc->form == WL_FORM_HTML)
+        fprintf(doc->out, "<table%s>\n", verdicts ? " class=\"verdicts\"" : "");
     doc->margin = margin;
     doc->columns = columns;
     doc->column_count = count;

@@ -65,6 +65,15 @@ TEST(a_report_has_its_parts_and_foreign_text_stays_text)
            (const char *const[]){"no settings", NULL});
 }
 
+TEST(on_a_narrow_page_charts_keep_their_size_and_verdicts_fold)
+{
+    struct result result = run_shell("wirelag compare s.csv s.csv --html -");
+    assert_contains(result.out, "svg { display: block; width: 100%; min-width: 800px;");
+    assert_contains(result.out, ".verdicts tr { display: grid;");
+    assert_contains(result.out, "<table class=\"verdicts\">\n<tr><th>figure</th>");
+    result_free(&result);
+}
+
 TEST(a_comparison_has_its_verdicts_or_the_trend)
 {
     expect("wirelag compare s.csv s.csv --fail-if-slower 10%", 1,
@@ -102,6 +111,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_report_has_its_parts_and_foreign_text_stays_text),
+        cmocka_unit_test(on_a_narrow_page_charts_keep_their_size_and_verdicts_fold),
         cmocka_unit_test(a_comparison_has_its_verdicts_or_the_trend),
         cmocka_unit_test(every_sentence_of_the_evidence_page_is_on_it),
         cmocka_unit_test(the_page_does_not_grow_with_the_session),
