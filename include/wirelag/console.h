@@ -48,9 +48,6 @@ enum wl_status wl_console_print_summary(const struct wl_args *args, const struct
  * NULL console, it measures one block instead. */
 wl_console_fn wl_live_run;
 
-/* Offers the serial ports and the simulated board, and does the same on the one that is chosen. */
-wl_console_fn wl_live_choose;
-
 /* A position in a saved session, with the model and the board's screen as they were then. */
 #define WL_SPEED_MIN 0.01
 #define WL_SPEED_MAX 100000.0

@@ -79,6 +79,17 @@ const char *wl_text_printable(char *out, size_t size, const char *text, size_t l
     return out;
 }
 
+void wl_error_set(struct wl_error *err, const char *format, ...)
+{
+    /* Formatted aside, so that an argument may be the cause that is being wrapped. */
+    char text[sizeof err->text];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(text, sizeof text, format, args);
+    va_end(args);
+    wl_text_printable(err->text, sizeof err->text, text, strlen(text));
+}
+
 size_t wl_escape_len(const char *text, size_t len)
 {
     const uint8_t *bytes = (const uint8_t *)text;

@@ -1,10 +1,16 @@
-/* Names and look-ups for one run, and the comparison of two. */
+/* Names and look-ups for one run, the comparison of two, and the timing model: the three formulas,
+ * and the timeslot budget that follows from them. */
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 
 #include "resolve.h"
 #include "wirelag/text.h"
+
+#define COMMAND_BYTES 1
+
+/* The SPI time is printed to 0.001 us, and a formula takes it up to 500 times. */
+#define PRINTED_ERROR_US 0.25
 
 unsigned wl_spark_series_scenario(enum wl_spark_series series)
 {
@@ -105,4 +111,98 @@ void wl_spark_compare(const struct wl_spark_run *before, const struct wl_spark_r
                     series, payloads[i], was, is, is - was, was > 0 ? (is - was) / was * 100 : NAN};
         }
     }
+}
+
+const char *wl_spark_link_name(enum wl_spark_link link)
+{
+    static const char *const names[WL_SPARK_LINK_COUNT] = {"TX", "RX", "RX-TX"};
+    return names[link];
+}
+
+/* `tx_bytes` includes the command and the header. */
+static double processing_us(const struct wl_spark_run *run, enum wl_spark_link link,
+                            double tx_bytes, double rx_bytes)
+{
+    const double *constants = run->constants;
+    const double spi = constants[WL_SPARK_SPI_US_PER_BYTE];
+    const double over = rx_bytes - constants[WL_SPARK_RX_THRESHOLD_BYTES];
+    const double rx_excess = over < 0 ? 0 : over; /* not fmax, which would hide a NAN */
+    if (link == WL_SPARK_TX)
+        return constants[WL_SPARK_TX_BASE_US] + tx_bytes * spi;
+    if (link == WL_SPARK_RX)
+        return constants[WL_SPARK_RX_BASE_US] + rx_excess * spi;
+    return constants[WL_SPARK_RX_TX_BASE_US] + (rx_excess + tx_bytes) * spi;
+}
+
+double wl_spark_formula_us(const struct wl_spark_run *run, enum wl_spark_series series,
+                           double payload)
+{
+    if (series == WL_SPARK_3_TX)
+        return NAN;
+    const enum wl_spark_link link = (enum wl_spark_link)(wl_spark_series_scenario(series) - 1);
+    return processing_us(run, link, payload + OVERHEAD_BYTES, payload);
+}
+
+double wl_spark_residual_us(const struct wl_spark_run *run, enum wl_spark_series series, size_t row)
+{
+    return run->rows[row].times[series].max_us -
+           wl_spark_formula_us(run, series, run->rows[row].payload);
+}
+
+static unsigned largest_payload(const struct wl_spark_run *run)
+{
+    return run->row_count > 0 ? run->rows[run->row_count - 1].payload : WL_SPARK_PAYLOAD_MAX;
+}
+
+struct wl_spark_estimate wl_spark_estimate(const struct wl_spark_run *run,
+                                           const struct wl_spark_budget *budget)
+{
+    struct wl_spark_estimate estimate = {.extrapolated = budget->tx_bytes > largest_payload(run) ||
+                                                         budget->rx_bytes > largest_payload(run)};
+    const double tx_bytes = (double)budget->tx_bytes + budget->mac_header_bytes + COMMAND_BYTES;
+    for (enum wl_spark_link link = 0; link < WL_SPARK_LINK_COUNT; link++) {
+        estimate.bare_us[link] = processing_us(run, link, tx_bytes, budget->rx_bytes);
+        estimate.with_margin_us[link] = estimate.bare_us[link] * (1 + budget->margin_percent / 100);
+    }
+    return estimate;
+}
+
+bool wl_spark_shortfall(const struct wl_spark_run *run, const struct wl_spark_budget *budget,
+                        char text[static WL_SPARK_SHORTFALL_SIZE])
+{
+    double worst_us = PRINTED_ERROR_US;
+    for (enum wl_spark_series series = 0; series < WL_SPARK_SERIES_COUNT; series++) {
+        for (size_t row = 0; row < run->row_count; row++) {
+            const unsigned payload = run->rows[row].payload;
+            const double took_us = run->rows[row].times[series].max_us;
+            const double allowed_us =
+                wl_spark_formula_us(run, series, payload) * (1 + budget->margin_percent / 100);
+            if (!(took_us - allowed_us > worst_us))
+                continue;
+            worst_us = took_us - allowed_us;
+            snprintf(text, WL_SPARK_SHORTFALL_SIZE,
+                     "the margin is too small: scenario %u took %.2f us for %u bytes, where it "
+                     "allows %.2f",
+                     wl_spark_series_scenario(series), took_us, payload, allowed_us);
+        }
+    }
+    return worst_us > PRINTED_ERROR_US;
+}
+
+int wl_spark_fit(const struct wl_spark_run *run, const struct wl_spark_budget *budget,
+                 enum wl_spark_link link)
+{
+    if (budget->slot_ns <= 0)
+        return WL_SPARK_FIT_UNKNOWN;
+    const double room_us = (double)(budget->slot_ns - budget->air_ns) / 1000;
+    struct wl_spark_budget trial = *budget;
+    for (int payload = (int)largest_payload(run); payload >= 0; payload--) {
+        trial.tx_bytes = trial.rx_bytes = (unsigned)payload;
+        const double needed_us = wl_spark_estimate(run, &trial).with_margin_us[link];
+        if (isnan(needed_us))
+            return WL_SPARK_FIT_UNKNOWN;
+        if (needed_us <= room_us + 1e-9)
+            return payload;
+    }
+    return WL_SPARK_FIT_NONE;
 }

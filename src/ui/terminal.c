@@ -3,13 +3,13 @@
 #include <curses.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <term.h>
 #include <unistd.h>
 
-#include "rescue.h"
 #include "wirelag/clock.h"
 #include "wirelag/output_queue.h"
 #include "wirelag/phrase.h"
@@ -31,6 +31,65 @@ struct wl_terminal {
     bool verbatim;
     struct wl_canvas shown; /* what ncurses was last given; empty if that is not known */
 };
+
+#define NOTED_COUNT 3 /* the first so many are only noted, and the rest are fatal */
+static const int signals[] = {SIGTSTP, SIGCONT, SIGWINCH, SIGSEGV, SIGBUS,  SIGFPE,  SIGILL,
+                              SIGABRT, SIGTRAP, SIGSYS,   SIGXCPU, SIGALRM, SIGUSR1, SIGUSR2};
+
+/* A signal handler has no argument of its own, hence this static. */
+static struct {
+    struct termios modes;
+    int output_fd;
+    char sequence[256];
+    struct sigaction before[WL_COUNT(signals)];
+    atomic_bool noted[NSIG];
+} rescue;
+
+static void note_signal(int number)
+{
+    atomic_store(&rescue.noted[number], true);
+}
+
+static void disarm(void)
+{
+    for (size_t i = 0; i < WL_COUNT(signals); i++)
+        sigaction(signals[i], &rescue.before[i], NULL);
+}
+
+static void restore_and_die(int number)
+{
+    tcsetattr(STDIN_FILENO, TCSANOW, &rescue.modes);
+    const bool stopped = poll(&(struct pollfd){rescue.output_fd, POLLOUT, 0}, 1, 500) <= 0;
+    const ssize_t written =
+        stopped ? 0 : write(rescue.output_fd, rescue.sequence, strlen(rescue.sequence));
+    (void)written;
+    disarm();
+    raise(number);
+}
+
+/* From now on a fatal signal first sets `modes` and writes the sequence, and SIGTSTP, SIGCONT and
+ * SIGWINCH are only noted. The signals that ask a program to end are left to the caller. */
+static void arm(const struct termios *modes, int fd)
+{
+    rescue.modes = *modes;
+    rescue.output_fd = fd;
+    rescue.sequence[0] = '\0';
+    for (size_t i = 0; i < WL_COUNT(signals); i++) {
+        const bool fatal = i >= NOTED_COUNT;
+        struct sigaction action = {.sa_handler = fatal ? restore_and_die : note_signal,
+                                   .sa_flags = SA_RESTART | SA_ONSTACK};
+        sigemptyset(&action.sa_mask);
+        sigaction(signals[i], NULL, &rescue.before[i]);
+        if (rescue.before[i].sa_handler != SIG_IGN)
+            sigaction(signals[i], &action, NULL);
+    }
+}
+
+/* Whether that one of the three has come since the last call. */
+static bool take_signal(int number)
+{
+    return atomic_exchange(&rescue.noted[number], false);
+}
 
 static const char *capability(const char *name)
 {
@@ -114,7 +173,7 @@ enum wl_status wl_terminal_open(bool colour, struct wl_terminal **terminal, stru
     if (type == NULL || tcgetattr(STDIN_FILENO, &modes) != 0)
         return wl_fail(err, WL_ERR_USAGE, "this terminal cannot show the console; check TERM");
     /* Armed first, or ncurses would take SIGTSTP and stop in the middle of a key's response. */
-    wl_rescue_arm(&modes, output_fd());
+    arm(&modes, output_fd());
     struct wl_terminal *made = calloc(1, sizeof *made);
     if (made != NULL && wl_output_queue_open(output_fd()))
         made->output = fdopen(dup(wl_output_queue_fd()), "w");
@@ -122,14 +181,15 @@ enum wl_status wl_terminal_open(bool colour, struct wl_terminal **terminal, stru
         (made->screen = newterm(type, made->output, stdin)) == NULL)
         fclose(made->output);
     if (made == NULL || made->screen == NULL) {
-        wl_rescue_disarm();
+        disarm();
         free(made);
         return wl_fail(err, WL_ERR_USAGE, "cannot start the console on a '%s' terminal", type);
     }
     /* What takes the terminal out of the console's mode, without terminfo's padding marks. */
     static const char *const leaving[] = {"sgr0", "op", "cnorm", "rmkx", "rmcup"};
     for (size_t i = 0; i < WL_COUNT(leaving); i++)
-        wl_rescue_add_sequence(capability(leaving[i]), strcspn(capability(leaving[i]), "$"));
+        wl_text_append(rescue.sequence, sizeof rescue.sequence, "%.*s",
+                       (int)strcspn(capability(leaving[i]), "$"), capability(leaving[i]));
 
     made->shell_modes = modes;
     enter_raw_mode(made);
@@ -157,7 +217,7 @@ void wl_terminal_close(struct wl_terminal *terminal)
     if (terminal == NULL)
         return;
     leave_raw_mode(terminal);
-    wl_rescue_disarm();
+    disarm();
     delscreen(terminal->screen);
     fclose(terminal->output);
     wl_canvas_release(&terminal->shown);
@@ -292,11 +352,11 @@ int wl_terminal_key(struct wl_terminal *terminal, int64_t deadline_ns)
     }
     if (key != ERR)
         return terminal->verbatim && key <= UINT8_MAX ? key : translate(key);
-    if (wl_rescue_take(SIGTSTP))
+    if (take_signal(SIGTSTP))
         return WL_KEY_STOP;
-    if (wl_rescue_take(SIGCONT))
+    if (take_signal(SIGCONT))
         enter_raw_mode(terminal); /* after SIGSTOP, which cannot be caught, the shell has had it */
-    else if (!wl_rescue_take(SIGWINCH))
+    else if (!take_signal(SIGWINCH))
         return WL_KEY_NONE;
     follow_size(terminal);
     return WL_KEY_RESIZE;
@@ -312,10 +372,13 @@ void wl_terminal_verbatim(struct wl_terminal *terminal, bool on)
 void wl_terminal_suspend(struct wl_terminal *terminal, bool whole_job)
 {
     leave_raw_mode(terminal);
-    wl_rescue_stop(whole_job);
+    struct sigaction ours;
+    sigaction(SIGTSTP, &rescue.before[0], &ours);
+    kill(whole_job ? 0 : getpid(), SIGTSTP);
+    sigaction(SIGTSTP, &ours, NULL);
     /* Continued in the background, this stops again until the job is in the foreground. */
     enter_raw_mode(terminal);
-    wl_rescue_take(SIGCONT);
+    take_signal(SIGCONT);
     follow_size(terminal);
     refresh();
 }
