@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 #include "wirelag/model.h"
+#include "wirelag/spark.h"
 
 /* A meta row that says, in a phrase, that the model holds only part of its session. */
 #define WL_META_SELECTION "selection"
@@ -80,3 +81,26 @@ enum wl_status wl_report_rows(FILE *out, FILE *notes, const struct wl_model *mod
                               const struct wl_row_format *format, struct wl_error *err);
 
 enum wl_status wl_report_metrics(FILE *out, const struct wl_model *model, struct wl_error *err);
+
+/* Profiler results, as a table, JSON or CSV. The caller checks `out` for errors. */
+struct wl_spark_entry {
+    const struct wl_spark_run *run;
+    const char *source; /* a file or a port; printable */
+    uint64_t number;    /* within its source, from 1 */
+};
+
+struct wl_spark_report {
+    const struct wl_spark_entry *entries;
+    size_t count;
+    const struct wl_spark_entry *before; /* two to compare, or both NULL */
+    const struct wl_spark_entry *after;
+    struct wl_spark_budget budget;
+};
+
+void wl_spark_write_table(FILE *out, const struct wl_spark_report *report);
+
+/* One line a time; or, where there are two runs to compare, one line a pair of times. */
+void wl_spark_write_csv(FILE *out, const struct wl_spark_report *report);
+
+/* NULL when out of memory. */
+json_t *wl_spark_json(const struct wl_spark_report *report);

@@ -3,6 +3,8 @@
  * queue of its own, so only wl_telemetry_finish ever waits for a disk or the network. */
 #pragma once
 
+#include <stdio.h>
+
 #include "wirelag/error.h"
 #include "wirelag/event.h"
 
@@ -77,3 +79,18 @@ struct wl_telemetry_status wl_telemetry_status(const struct wl_telemetry *teleme
 /* One phrase for a status line or summary, such as "mqtt: 12 sent, 3 dropped (Connection refused)".
  * Returns `out`. */
 const char *wl_telemetry_describe(const struct wl_telemetry_status *status, char *out, size_t size);
+
+/* For printing datagrams, from wirelag or the Testbench. Each is a shell pattern, such as
+ * "RoundTrip*". NULL, or no statistics, matches all. */
+struct wl_listener_filter {
+    const char *measurement;
+    const char *traffic_class;
+    const char *const *statistics;
+    size_t statistic_count;
+};
+
+enum wl_heard { WL_HEARD_SHOWN, WL_HEARD_FILTERED, WL_HEARD_MALFORMED, WL_HEARD_COUNT };
+
+/* Takes any bytes. Prints a heading and the chosen statistics by name, as printable text. */
+enum wl_heard wl_listener_print(FILE *out, const struct wl_listener_filter *filter,
+                                const char *datagram, size_t len);

@@ -2,7 +2,26 @@
  * open, a signal that kills the program restores it first. */
 #pragma once
 
-#include "wirelag/ui_canvas.h"
+#include "wirelag/ui_theme.h"
+
+struct wl_canvas_cell {
+    uint32_t code; /* always printable; 0 for the second half of a wide character */
+    struct wl_style style;
+};
+
+/* One frame. Views draw on it, and a terminal or a test reads it. Start it at zero, but for `ascii`
+ * and `theme`. */
+struct wl_canvas {
+    bool ascii;
+    struct wl_theme theme;
+    int width;
+    int height;
+    struct wl_canvas_cell *cells; /* row by row */
+};
+
+/* Blanks it at that size. False when out of memory, and it is then 0 by 0. */
+bool wl_canvas_reset(struct wl_canvas *canvas, int width, int height);
+void wl_canvas_release(struct wl_canvas *canvas);
 
 /* A key is a byte, or one of these. */
 enum wl_special_key {

@@ -11,7 +11,7 @@
 #include "commands.h"
 #include "wirelag/cli.h"
 #include "wirelag/clock.h"
-#include "wirelag/listener.h"
+#include "wirelag/telemetry.h"
 #include "wirelag/text.h"
 
 #define SOCKETS_MAX 8

@@ -5,7 +5,6 @@
 #include "claim.h"
 #include "kinds.h"
 #include "linux.h"
-#include "tty.h"
 #include "wirelag/clock.h"
 #include "wirelag/text.h"
 

@@ -1,5 +1,5 @@
 /* An open terminal device and its line. */
-#include "tty.h"
+#include "claim.h"
 
 #include <errno.h>
 #include <fcntl.h>

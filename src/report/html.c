@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "wirelag/spark_report.h"
+#include "wirelag/report.h"
 #include "words.h"
 
 static const char head[] =

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "json_values.h"
-#include "wirelag/spark_report.h"
+#include "wirelag/report.h"
 
 static json_t *real(double value, int decimals)
 {

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "wirelag/phrase.h"
-#include "wirelag/spark_report.h"
+#include "wirelag/report.h"
 
 /* Never "-0.000". */
 static void put_number(FILE *out, int width, int decimals, bool sign, double value)

@@ -1,10 +1,9 @@
-#include "steps.h"
-
+/* Where a series of noisy estimates steps from one level to another. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "wirelag/compare.h"
+#include "words.h"
 
 #define LEAST_STEP 0.05
 #define FALSE_ALARMS 0.01 /* the share of level series in which a step may be found */

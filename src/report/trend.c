@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "steps.h"
 #include "words.h"
 
 enum { BAR_COLUMNS = 6, LOST = WL_TIME_VERDICTS, SLOW };

@@ -51,6 +51,19 @@ enum wl_status wl_put_comparison(struct wl_doc *doc, const struct wl_comparison 
 enum wl_status wl_put_trend(struct wl_doc *doc, const struct wl_comparison *comparison,
                             struct wl_error *err);
 
+/* A stretch of estimates that are taken to be of one value. */
+struct wl_level {
+    size_t first; /* the caller's number for the first of them */
+    size_t count;
+    double mean;
+    double variance; /* of that mean */
+};
+
+/* Give it up to WL_BUILDS_MAX levels of one estimate each. Joins neighbours until every step that
+ * is left is over 5% and beyond chance, allowing for how many places there were to look. Returns
+ * the number of levels that are left. */
+size_t wl_join_levels(struct wl_level *levels, size_t count);
+
 /* Pictures: each group; each key in the order of sending; both sides of the pairs whose candidate
  * is from that file. */
 void wl_svg_histograms(FILE *out, const struct wl_model *model);

@@ -1,7 +1,7 @@
 /* The six constants: as the board printed them, as the rows give them, and whether they agree. */
 #include <math.h>
 
-#include "resolve.h"
+#include "lines.h"
 
 #define ROUNDING 0.0005 /* of anything printed with three decimals */
 

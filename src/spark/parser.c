@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "resolve.h"
+#include "lines.h"
 #include "wirelag/text.h"
 
 struct wl_spark {

@@ -6,7 +6,7 @@
  * time is missing before the next block and both neighbours belong to the same scenario. */
 #include <math.h>
 
-#include "resolve.h"
+#include "lines.h"
 #include "wirelag/phrase.h"
 
 enum { SUMMARY = WL_SPARK_SCENARIOS + 1, STATISTICS_LINES = 5, NO_ROW = -1 };

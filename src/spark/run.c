@@ -4,7 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "resolve.h"
+#include "lines.h"
 #include "wirelag/text.h"
 
 #define COMMAND_BYTES 1

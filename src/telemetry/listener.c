@@ -1,5 +1,5 @@
 /* Reads a telemetry datagram and prints what the filter lets through. */
-#include "wirelag/listener.h"
+#include "wirelag/telemetry.h"
 
 #include <fnmatch.h>
 #include <jansson.h>

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "draw.h"
-#include "format.h"
 
 #define WL_AXIS_BINS_MAX 512
 

@@ -1,7 +1,7 @@
 /* Menus, and the dialogs on the bottom line. */
 #include <string.h>
 
-#include "keymap.h"
+#include "view.h"
 
 #define NOTE_OF(id, name, ops, note) note,
 static const char *const workload_notes[WL_WORKLOAD_COUNT] = {WL_WORKLOADS(NOTE_OF)};

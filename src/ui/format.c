@@ -1,5 +1,5 @@
 /* Numbers, units and the roles that they are drawn in. */
-#include "format.h"
+#include "draw.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,5 +1,5 @@
 /* The two things made from the key table: the help and the bottom line. */
-#include "keymap.h"
+#include "view.h"
 
 #define NAME_WIDTH 10
 #define COLUMN_WIDTH 38

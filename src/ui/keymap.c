@@ -1,5 +1,5 @@
 /* The key table, and what each key does. */
-#include "keymap.h"
+#include "view.h"
 
 #define PAYLOAD_STEP 10
 

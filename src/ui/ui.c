@@ -1,7 +1,7 @@
 /* The console's lifetime, and the layout of a frame. */
 #include <stdlib.h>
 
-#include "keymap.h"
+#include "view.h"
 
 #define ROWS_FOR_TABS 28 /* below this the overview needs the row more */
 

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "report/steps.h"
+#include "report/words.h"
 #include "support/unit.h"
 #include "wirelag/error.h"
 #include "wirelag/rng.h"

@@ -2,8 +2,8 @@
 #include "support/unit.h"
 
 #include "wirelag/error.h"
-#include "wirelag/listener.h"
 #include "wirelag/rng.h"
+#include "wirelag/telemetry.h"
 
 static const char datagram[] =
     "{\"testbench\": {\"Timestamp\": 1, \"MeasurementName\": \"bench1\", \"stats\": {"

@@ -1,6 +1,6 @@
 /* Keys in, actions out, and the dialogs in between. */
 #include "stage.h"
-#include "ui/keymap.h"
+#include "ui/view.h"
 
 STAGED(a_knob_steps_through_its_values_and_stops_at_the_ends)
 {
