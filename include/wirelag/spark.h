@@ -4,11 +4,7 @@
  * Each measured time is the maximum of about 1,000 frames, and should be labelled so. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include "wirelag/error.h"
+#include "wirelag/phrase.h"
 
 #define WL_SPARK_SCENARIOS 3
 #define WL_SPARK_ROWS 8        /* payloads 2, 4 .. 128, 250; or seven, that end 64, 124 */
@@ -99,7 +95,7 @@ struct wl_spark_constant_info {
 const struct wl_spark_constant_info *wl_spark_constant_info(enum wl_spark_constant constant);
 
 /* One short printable phrase, such as "scenario 2, measuring 64 bytes" or "complete". */
-const char *wl_spark_describe(const struct wl_spark_run *run, char *out, size_t size);
+struct wl_phrase wl_spark_describe(const struct wl_spark_run *run);
 
 /* ---- Parsing ---- */
 

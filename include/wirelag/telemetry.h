@@ -3,10 +3,8 @@
  * queue of its own, so only wl_telemetry_finish ever waits for a disk or the network. */
 #pragma once
 
-#include <stdio.h>
-
-#include "wirelag/error.h"
 #include "wirelag/event.h"
+#include "wirelag/phrase.h"
 
 #define WL_MEASUREMENT_MAX_BYTES 127
 
@@ -76,9 +74,8 @@ void wl_telemetry_free(struct wl_telemetry *telemetry);
 struct wl_telemetry_status wl_telemetry_status(const struct wl_telemetry *telemetry,
                                                enum wl_telemetry_sink sink);
 
-/* One phrase for a status line or summary, such as "mqtt: 12 sent, 3 dropped (Connection refused)".
- * Returns `out`. */
-const char *wl_telemetry_describe(const struct wl_telemetry_status *status, char *out, size_t size);
+/* For a status line or summary, such as "mqtt: 12 sent, 3 dropped (Connection refused)". */
+struct wl_phrase wl_telemetry_describe(const struct wl_telemetry_status *status);
 
 /* For printing datagrams, from wirelag or the Testbench. Each is a shell pattern, such as
  * "RoundTrip*". NULL, or no statistics, matches all. */

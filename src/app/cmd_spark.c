@@ -139,12 +139,9 @@ static void take_line(void *context, const char *line, size_t len)
         event.value_len = len - indent;
         wl_recorder_event(listener->recorder, &event);
     }
-    if (run != NULL) {
-        char state[64];
-        show(listener, wl_phrase("%3.0f%%  %s", run->progress * 100,
-                                 wl_spark_describe(run, state, sizeof state))
-                           .text);
-    }
+    if (run != NULL)
+        show(listener,
+             wl_phrase("%3.0f%%  %s", run->progress * 100, wl_spark_describe(run).text).text);
 }
 
 static bool has_enough(const struct listener *listener)
@@ -410,7 +407,7 @@ static void show_warnings(const struct wl_spark_report *report)
         const struct wl_spark_entry *entry = &report->entries[i];
         char text[WL_SPARK_SHORTFALL_SIZE];
         if (!entry->run->complete)
-            warn(entry, wl_spark_describe(entry->run, text, sizeof text));
+            warn(entry, wl_spark_describe(entry->run).text);
         for (size_t k = 0; k < entry->run->note_count && k < WL_SPARK_NOTES; k++)
             warn(entry, entry->run->notes[k]);
         if (wl_spark_budget_is_asked(&report->budget) &&

@@ -3,7 +3,7 @@
 
 #include "option.h"
 
-enum { WIDTH = 79, COMMAND_COLUMN = 14, OPTION_COLUMN = 28, HELP_SIZE = 1024 };
+enum { WIDTH = 79, COMMAND_COLUMN = 14, OPTION_COLUMN = 28 };
 
 static const char about_program[] =
     "wirelag shows how an editor at the far end of a serial line feels to type in. It puts the "
@@ -22,16 +22,16 @@ static const char *const exit_statuses[] = {
     [WL_ERR_FILE] = "a file could not be read or written",
 };
 
-static const char *option_help(const struct wl_option *option, char out[HELP_SIZE])
+static struct wl_phrase option_help(const struct wl_option *option)
 {
-    wl_text_copy(out, HELP_SIZE, option->help);
+    struct wl_phrase help = wl_phrase("%s", option->help);
     if (option->choices != NULL)
-        wl_text_append(out, HELP_SIZE, ": %s", wl_choices_join(option->choices, ", ").text);
+        wl_phrase_add(&help, ": %s", wl_choices_join(option->choices, ", ").text);
     if (option->repeats && strstr(option->help, "repeated") == NULL)
-        wl_text_append(out, HELP_SIZE, "; may be repeated");
+        wl_phrase_add(&help, "; may be repeated");
     if (option->fallback != NULL && option->fallback[0] != '\0')
-        wl_text_append(out, HELP_SIZE, " (default: %s)", option->fallback);
-    return out;
+        wl_phrase_add(&help, " (default: %s)", option->fallback);
+    return help;
 }
 
 /* Writes an indented paragraph, on a new line if the `column`s already written are in the way. */
@@ -102,8 +102,7 @@ static void write_option(FILE *out, const struct wl_option *option)
     column += fprintf(out, "--%s", option->name);
     if (option->type != WL_OPTION_FLAG)
         column += fprintf(out, " %s", wl_option_value_name(option));
-    char help[HELP_SIZE];
-    wrap(out, option_help(option, help), column, OPTION_COLUMN);
+    wrap(out, option_help(option).text, column, OPTION_COLUMN);
 }
 
 void wl_write_command_help(FILE *out, const struct wl_command *command)
@@ -145,14 +144,13 @@ static void write_text(FILE *out, const char *markup, const char *text)
 static void write_options(FILE *out, const struct wl_option_group *group)
 {
     for (const struct wl_option *option = group->options; option->name != NULL; option++) {
-        char help[HELP_SIZE];
         fputs("\n.TP\n", out);
         if (option->letter != '\0')
             fprintf(out, "\\fB\\-%c\\fR, ", option->letter);
         write_text(out, "\\fB\\-\\-", option->name);
         if (option->type != WL_OPTION_FLAG)
             write_text(out, " \\fI", wl_option_value_name(option));
-        write_text(out, "\\fR\n", option_help(option, help));
+        write_text(out, "\\fR\n", option_help(option).text);
     }
 }
 

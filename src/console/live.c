@@ -224,7 +224,8 @@ static void describe_outputs(struct live *live, struct wl_ui_state *state)
     for (enum wl_telemetry_sink i = 0; telemetry != NULL && i < WL_TELEMETRY_SINK_COUNT; i++) {
         const struct wl_telemetry_status sink = wl_telemetry_status(telemetry, i);
         if (sink.enabled)
-            wl_telemetry_describe(&sink, state->sinks[i].text, sizeof state->sinks[i].text);
+            wl_text_copy(state->sinks[i].text, sizeof state->sinks[i].text,
+                         wl_telemetry_describe(&sink).text);
         state->sinks[i].trouble = sink.dropped > 0 || (!sink.connected && sink.error[0] != '\0');
     }
 }

@@ -70,15 +70,13 @@ static enum wl_status no_permission(const struct wl_device *device, struct wl_er
 
 enum wl_status wl_device_refused(const struct wl_device *device, int error, struct wl_error *err)
 {
-    char names[WL_HOLDERS_SIZE];
     switch (error) {
     case EACCES:
     case EPERM:
         return no_permission(device, err);
     case EBUSY:
     case EWOULDBLOCK:
-        wl_holders_open(&device->node, names);
-        return busy(device, names, err);
+        return busy(device, wl_holders_open(&device->node).text, err);
     case ENOTTY:
         return not_a_terminal(device, err);
     case ENOENT:
@@ -120,9 +118,9 @@ enum wl_status wl_device_find(const char *path, struct wl_device *device, struct
 enum wl_status wl_device_claim(const struct wl_device *device, int *opened, struct wl_error *err)
 {
     /* Asked before opening, since even a second open raises DTR and RTS under the holder. */
-    char names[WL_HOLDERS_SIZE];
-    if (wl_holders_locking(device->path, &device->node, names))
-        return busy(device, names, err);
+    struct wl_phrase names = {""};
+    if (wl_holders_locking(device->path, &device->node, &names))
+        return busy(device, names.text, err);
     const int fd = *opened = open(device->path, O_RDWR | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
     if (fd < 0)
         return wl_device_refused(device, errno, err);

@@ -38,15 +38,13 @@ struct wl_phrase wl_first_line(const char *path);
 /* Fills in all but `by_id`. */
 void wl_device_describe(const char *device, struct wl_port *port);
 
-/* linux_holders.c: other programs. Each writes names such as "picocom (pid 412)", or "". */
-
-#define WL_HOLDERS_SIZE 128
+/* linux_holders.c: other programs. Each adds names such as "picocom (pid 412)" to an empty list. */
 
 /* Whether the device has a flock, or a lock file with a living owner, as minicom makes. */
-bool wl_holders_locking(const char *device, const struct stat *node, char names[WL_HOLDERS_SIZE]);
+bool wl_holders_locking(const char *device, const struct stat *node, struct wl_phrase *names);
 
-/* Whether other processes have it open. Only root sees those of other users. */
-bool wl_holders_open(const struct stat *node, char names[WL_HOLDERS_SIZE]);
+/* The other processes that have it open. Only root sees those of other users. */
+struct wl_phrase wl_holders_open(const struct stat *node);
 
 bool wl_process_in_group(gid_t group); /* this process */
 

@@ -12,14 +12,14 @@
 
 #define MAX_NAMED 3
 
-static bool add_name(long pid, char names[WL_HOLDERS_SIZE])
+static bool add_name(long pid, struct wl_phrase *names)
 {
     struct wl_phrase name = wl_first_line(wl_phrase("/proc/%ld/comm", pid).text);
     if (name.text[0] == '\0')
         return false;
-    wl_text_append(names, WL_HOLDERS_SIZE, "%s%s (pid %ld)", names[0] != '\0' ? ", " : "",
-                   wl_text_printable(name.text, sizeof name.text, name.text, strlen(name.text)),
-                   pid);
+    wl_phrase_add(names, "%s%s (pid %ld)", names->text[0] != '\0' ? ", " : "",
+                  wl_text_printable(name.text, sizeof name.text, name.text, strlen(name.text)),
+                  pid);
     return true;
 }
 
@@ -33,19 +33,19 @@ static bool leads_to(const char *path, const struct stat *node)
            file.st_dev == node->st_dev && file.st_ino == node->st_ino;
 }
 
-bool wl_holders_open(const struct stat *node, char names[WL_HOLDERS_SIZE])
+struct wl_phrase wl_holders_open(const struct stat *node)
 {
     glob_t files = {0};
     glob("/proc/[0-9]*/fd/*", GLOB_NOSORT, NULL, &files);
-    names[0] = '\0';
+    struct wl_phrase names = {""};
     long last_pid = 0;
     for (size_t i = 0, named = 0; i < files.gl_pathc && named < MAX_NAMED; i++) {
         const long pid = strtol(files.gl_pathv[i] + strlen("/proc/"), NULL, 10);
         if (pid != last_pid && pid != getpid() && leads_to(files.gl_pathv[i], node))
-            named += add_name(last_pid = pid, names);
+            named += add_name(last_pid = pid, &names);
     }
     globfree(&files);
-    return names[0] != '\0';
+    return names;
 }
 
 /* A line reads "3: FLOCK  ADVISORY  WRITE 412 00:05:87 0 EOF". Gives -1 if there is no lock. */
@@ -77,15 +77,14 @@ static long lock_file_owner(const char *device)
     return alive ? pid : -1;
 }
 
-bool wl_holders_locking(const char *device, const struct stat *node, char names[WL_HOLDERS_SIZE])
+bool wl_holders_locking(const char *device, const struct stat *node, struct wl_phrase *names)
 {
-    names[0] = '\0';
     long owner = flock_owner(node);
     if (owner < 0)
         owner = lock_file_owner(device);
     /* A lock outlives the process that took it, if that passed the descriptor on. */
     if (owner >= 0 && !add_name(owner, names))
-        wl_holders_open(node, names);
+        *names = wl_holders_open(node);
     return owner >= 0;
 }
 

@@ -112,10 +112,11 @@ static void note_distortions(struct port_link *port)
                        "behind it runs at that rate",
                        port->quirks->driver);
     /* The program behind a pty often keeps this end open too, without reading it. */
-    char names[WL_HOLDERS_SIZE];
-    if (!port->device.is_pty && wl_holders_open(&port->device.node, names))
+    struct wl_phrase names;
+    if (!port->device.is_pty && (names = wl_holders_open(&port->device.node)).text[0] != '\0')
         wl_text_append(text, sizeof text,
-                       "; the port is also open in %s, which may take the board's answers", names);
+                       "; the port is also open in %s, which may take the board's answers",
+                       names.text);
     wl_text_copy(info->warning, sizeof info->warning, text + strspn(text, "; "));
 }
 

@@ -115,9 +115,8 @@ static void write_run(FILE *out, const struct wl_spark_entry *entry,
                       const struct wl_spark_budget *budget)
 {
     const struct wl_spark_run *run = entry->run;
-    char state[64];
     fprintf(out, "SPARK profiler, %s, run %" PRIu64 ": %s\n", entry->source, entry->number,
-            wl_spark_describe(run, state, sizeof state));
+            wl_spark_describe(run).text);
     if (run->dual_radio)
         fputs("Dual radio: both modules must be fitted and within range of the helper.\n", out);
     for (size_t i = 0; i < run->note_count && i < WL_SPARK_NOTES; i++)

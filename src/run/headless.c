@@ -123,10 +123,8 @@ static void tell_of_telemetry(struct wl_headless *headless, bool only_news)
             wl_telemetry_status(telemetry, (enum wl_telemetry_sink)sink);
         const bool news =
             !status.connected && status.error[0] != '\0' && !headless->told_sinks[sink];
-        char text[320];
         if (status.enabled && (news || !only_news))
-            wl_say("%s%s", only_news ? "warning: " : "",
-                   wl_telemetry_describe(&status, text, sizeof text));
+            wl_say("%s%s", only_news ? "warning: " : "", wl_telemetry_describe(&status).text);
         headless->told_sinks[sink] |= news;
     }
 }

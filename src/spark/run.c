@@ -5,7 +5,6 @@
 #include <stdio.h>
 
 #include "lines.h"
-#include "wirelag/text.h"
 
 #define COMMAND_BYTES 1
 
@@ -58,33 +57,26 @@ void wl_spark_note(struct wl_spark_run *run, const char *format, ...)
     run->note_count++;
 }
 
-const char *wl_spark_describe(const struct wl_spark_run *run, char *out, size_t size)
+struct wl_phrase wl_spark_describe(const struct wl_spark_run *run)
 {
     const size_t all = run->row_count * WL_SPARK_SERIES_COUNT;
-    const bool running = run->state == WL_SPARK_RUNNING;
     const bool finished = run->state == WL_SPARK_FINISHED;
+    const struct wl_phrase scenario = wl_phrase("scenario %u", run->scenario);
     if (run->state == WL_SPARK_FAILED && run->scenario > 0)
-        snprintf(out, size, "SWC Error %d in scenario %u", run->error_code, run->scenario);
-    else if (run->state == WL_SPARK_FAILED)
-        snprintf(out, size, "SWC Error %d", run->error_code);
-    else if (running && run->scenario > 0)
-        snprintf(out, size, "scenario %u", run->scenario);
-    else if (running)
-        snprintf(out, size, run->joined_late ? "joined late" : "starting");
-    else if (run->time_count == all)
-        snprintf(out, size,
-                 run->complete ? "complete"
-                 : finished    ? "damaged summary"
-                               : "no summary");
-    else
-        snprintf(out, size, "%s, %zu of %zu times",
-                 !finished          ? "cut short"
-                 : run->joined_late ? "joined late"
-                                    : "damaged",
-                 run->time_count, all);
-    if (running && run->progress_payload > 0)
-        wl_text_append(out, size, ", measuring %u bytes", run->progress_payload);
-    return out;
+        return wl_phrase("SWC Error %d in %s", run->error_code, scenario.text);
+    if (run->state == WL_SPARK_FAILED)
+        return wl_phrase("SWC Error %d", run->error_code);
+    const char *stage = run->scenario > 0  ? scenario.text
+                        : run->joined_late ? "joined late"
+                                           : "starting";
+    if (run->state == WL_SPARK_RUNNING)
+        return run->progress_payload > 0
+                   ? wl_phrase("%s, measuring %u bytes", stage, run->progress_payload)
+                   : wl_phrase("%s", stage);
+    if (run->time_count == all)
+        return wl_phrase(run->complete ? "complete" : finished ? "damaged summary" : "no summary");
+    const char *flaw = !finished ? "cut short" : run->joined_late ? "joined late" : "damaged";
+    return wl_phrase("%s, %zu of %zu times", flaw, run->time_count, all);
 }
 
 static double time_or_nan(const struct wl_spark_run *run, enum wl_spark_series series,

@@ -2,13 +2,11 @@
 #include "wirelag/telemetry.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "outbox.h"
 #include "period.h"
-#include "wirelag/text.h"
 
 #define FINISH_NS (1500 * WL_MS)
 
@@ -207,15 +205,15 @@ struct wl_telemetry_status wl_telemetry_status(const struct wl_telemetry *teleme
     return status;
 }
 
-const char *wl_telemetry_describe(const struct wl_telemetry_status *status, char *out, size_t size)
+struct wl_phrase wl_telemetry_describe(const struct wl_telemetry_status *status)
 {
-    snprintf(out, size, "%s: %" PRIu64 " sent", status->name, status->sent);
+    struct wl_phrase text = wl_phrase("%s: %" PRIu64 " sent", status->name, status->sent);
     /* A healthy sink always has a moment's worth on its way. */
     if (status->queued > (status->connected ? WL_WORKLOAD_COUNT : 0))
-        wl_text_append(out, size, ", %" PRIu64 " waiting", status->queued);
+        wl_phrase_add(&text, ", %" PRIu64 " waiting", status->queued);
     if (status->dropped > 0)
-        wl_text_append(out, size, ", %" PRIu64 " dropped", status->dropped);
+        wl_phrase_add(&text, ", %" PRIu64 " dropped", status->dropped);
     if (status->error[0] != '\0' && (!status->connected || status->dropped > 0))
-        wl_text_append(out, size, " (%s)", status->error);
-    return out;
+        wl_phrase_add(&text, " (%s)", status->error);
+    return text;
 }

@@ -161,7 +161,6 @@ static void write_constants(struct wl_pen *pen, const struct wl_spark_run *run,
 static void write_state(struct wl_pen *edge, const struct wl_spark_run *run,
                         const struct wl_spark_budget *budget, size_t run_count)
 {
-    char text[WL_SPARK_NOTE_SIZE];
     if (run->state == WL_SPARK_RUNNING) {
         wl_write(edge, WL_ROLE_ACCENT, " %.0f%%", 100 * run->progress);
         if (run->scenario > 0)
@@ -182,7 +181,7 @@ static void write_state(struct wl_pen *edge, const struct wl_spark_run *run,
     if (doubtful && run->state != WL_SPARK_FAILED)
         wl_write(edge, WL_ROLE_WARNING, " ! see the notes in view 5 ");
     else
-        wl_write(edge, role, " %s ", wl_spark_describe(run, text, sizeof text));
+        wl_write(edge, role, " %s ", wl_spark_describe(run).text);
     if (run_count > 1)
         wl_edge_note(edge, WL_ROLE_FAINT, wl_phrase("run %zu", run_count).text);
 }

@@ -101,13 +101,12 @@ void wl_draw_profiler(const struct wl_scene *scene, struct wl_area area)
     wl_draw_curves(run, before, panel.inside);
     write_estimate(panel.bottom, run, &ui->setup.budget);
 
-    char text[WL_SPARK_NOTE_SIZE];
     panel = wl_panel(table, NULL);
     wl_write(&panel.top, WL_ROLE_TITLE, " run %zu of %zu", shown + 1, count);
     if (comparing)
         wl_write(&panel.top, WL_ROLE_ACCENT, " against run %zu", shown + 1 - ui->compared_back);
     wl_write(&panel.top, run->complete ? WL_ROLE_TEXT : WL_ROLE_WARNING, ": %s ",
-             wl_spark_describe(run, text, sizeof text));
+             wl_spark_describe(run).text);
     wl_edge_note(&panel.top, WL_ROLE_FAINT, "µs, max of ~1000 frames");
     struct wl_pen pen = {panel.inside, 0, -scroll->offset};
     pen.y += folded && scroll->offset > 0 ? 1 : 0;

@@ -136,14 +136,12 @@ TEST(progress_and_the_last_row_show_at_once)
 {
     const struct figures figures = manual_figures();
     struct listing listing = {0};
-    char text[64];
     print_listing(&listing, &figures);
     struct wl_spark *spark = wl_spark_new();
     const char *measuring = strstr(listing.text, " 32 bytes") + strlen(" 32 bytes");
     feed(spark, listing.text, measuring);
     const struct wl_spark_run *run = wl_spark_latest(spark);
-    assert_string_equal(wl_spark_describe(run, text, sizeof text),
-                        "scenario 1, measuring 32 bytes");
+    assert_string_equal(wl_spark_describe(run).text, "scenario 1, measuring 32 bytes");
     assert_float_equal(run->progress, 4.0 / 24, 1e-6);
 
     const char *last = strstr(listing.text, "97.838 us") + strlen("97.838 us");

@@ -265,13 +265,11 @@ TEST(a_missing_listener_and_a_full_disk_are_counted_and_named)
     for (int second = 1; second <= 5; second++)
         tick(telemetry, second * WL_S);
 
-    char text[256];
     struct wl_telemetry_status status;
     await_status(telemetry, WL_TELEMETRY_UDP, status, status.queued == 0);
-    assert_contains(wl_telemetry_describe(&status, text, sizeof text),
-                    " dropped (nothing listens there)");
+    assert_contains(wl_telemetry_describe(&status).text, " dropped (nothing listens there)");
     await_status(telemetry, WL_TELEMETRY_FILE, status, status.queued == 0);
-    assert_string_equal(wl_telemetry_describe(&status, text, sizeof text),
+    assert_string_equal(wl_telemetry_describe(&status).text,
                         "file: 0 sent, 5 dropped (No space left on device)");
     assert_false(wl_telemetry_status(telemetry, WL_TELEMETRY_MQTT).enabled);
     wl_telemetry_free(telemetry);

@@ -63,8 +63,7 @@ static void intervals_add_up_across_a_killed_broker(void **state)
     broker_stop(broker, SIGKILL);
     feed(telemetry, 6, 12);
     await_status(telemetry, WL_TELEMETRY_MQTT, status, strstr(status.error, "refused"));
-    char text[256];
-    assert_string_equal(wl_telemetry_describe(&status, text, sizeof text),
+    assert_string_equal(wl_telemetry_describe(&status).text,
                         "mqtt: 5 sent, 7 waiting (Connection refused)");
 
     broker_start(broker);
@@ -72,7 +71,7 @@ static void intervals_add_up_across_a_killed_broker(void **state)
     await_status(telemetry, WL_TELEMETRY_MQTT, status, status.sent == 20);
     finish(telemetry, 20 * WL_S + 1);
     status = wl_telemetry_status(telemetry, WL_TELEMETRY_MQTT);
-    assert_string_equal(wl_telemetry_describe(&status, text, sizeof text), "mqtt: 21 sent");
+    assert_string_equal(wl_telemetry_describe(&status).text, "mqtt: 21 sent");
     wl_telemetry_free(telemetry);
 
     await_sequence(broker, 21);
