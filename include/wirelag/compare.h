@@ -49,7 +49,8 @@ void wl_comparison_free(struct wl_comparison *comparison);
 /* One of the WL_VERDICTS. Both sides' slow keys are counted by the baseline's budget. */
 struct wl_verdict wl_pair_verdict(const struct wl_pair *pair, size_t index);
 
-/* "b.csv (fps=60) against a.csv (fps=30), typing"; not yet safe to show. */
+/* "fps=30, typing", and "b.csv (fps=60) against a.csv (fps=30), typing"; not yet safe to show. */
+struct wl_phrase wl_group_title(const struct wl_group *group);
 struct wl_phrase wl_pair_title(const struct wl_comparison *comparison, const struct wl_pair *pair);
 
 /* A row for each build; or with fewer than three, a table for each pair. Only Markdown has the

@@ -83,7 +83,6 @@ struct wl_spark_run {
 unsigned wl_spark_series_scenario(enum wl_spark_series series);
 bool wl_spark_series_is_tx(enum wl_spark_series series);
 const char *wl_spark_series_name(enum wl_spark_series series); /* "1 TX" */
-const char *wl_spark_state_name(enum wl_spark_state state);    /* "running" */
 
 struct wl_spark_constant_info {
     const char *key;   /* "tx_base_us" */
@@ -208,6 +207,10 @@ int wl_spark_fit(const struct wl_spark_run *run, const struct wl_spark_budget *b
                  enum wl_spark_link link);
 
 /* ---- Two runs, row by row ---- */
+
+/* NAN where the run has none. */
+double wl_spark_time_us(const struct wl_spark_run *run, enum wl_spark_series series,
+                        unsigned payload);
 
 struct wl_spark_change {
     enum wl_spark_series series;

@@ -159,11 +159,10 @@ static bool has_enough(const struct listener *listener)
 /* A board whose own USB port is the UART vanishes at the very reset that starts the profiler. */
 static enum wl_status step(struct listener *listener, struct wl_error *err)
 {
-    struct wl_error ignored;
     uint8_t bytes[4096];
     if (listener->down) {
         wl_poll_until(NULL, 0, wl_now_ns() + STEP_NS / 4);
-        listener->down = wl_link_reopen(listener->link, &ignored) != WL_OK;
+        listener->down = wl_link_reopen(listener->link, &(struct wl_error){""}) != WL_OK;
         return WL_OK;
     }
     wl_link_wait(listener->link, -1, wl_now_ns() + STEP_NS);
@@ -450,10 +449,9 @@ static enum wl_status do_job(struct job *job, struct wl_error *err)
     const struct source *board = &job->sources[job->file_count];
     const enum wl_status status = read_source(job, job->file_count, err);
     const struct wl_spark_run *last = board->spark != NULL ? wl_spark_latest(board->spark) : NULL;
-    struct wl_error ignored;
     if (last == NULL)
         return status;
-    const enum wl_status printed = print(job, status == WL_OK ? err : &ignored);
+    const enum wl_status printed = print(job, status == WL_OK ? err : &(struct wl_error){""});
     if (status == WL_OK && last->state == WL_SPARK_FAILED)
         return wl_fail(err, WL_ERR_LINK, "the profiler on %s stopped with SWC Error %d",
                        board->name, last->error_code);

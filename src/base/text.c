@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/param.h>
 
 size_t wl_utf8_decode(const char *text, size_t len, uint32_t *code)
 {
@@ -153,11 +154,6 @@ bool wl_parse_bool(const char *text, bool *value)
 
 enum { SUGGEST_MAX_LEN = 40 };
 
-static size_t smaller(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
 /* Edits from one to the other, where swapping two neighbours is one edit. */
 static size_t edit_distance(const char *a, size_t a_len, const char *b, size_t b_len)
 {
@@ -169,10 +165,9 @@ static size_t edit_distance(const char *a, size_t a_len, const char *b, size_t b
                 continue;
             }
             const size_t change = strncasecmp(a + i - 1, b + j - 1, 1) == 0 ? 0 : 1;
-            cost[i][j] =
-                smaller(smaller(cost[i - 1][j], cost[i][j - 1]) + 1, cost[i - 1][j - 1] + change);
+            cost[i][j] = MIN(MIN(cost[i - 1][j], cost[i][j - 1]) + 1, cost[i - 1][j - 1] + change);
             if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
-                cost[i][j] = smaller(cost[i][j], cost[i - 2][j - 2] + 1);
+                cost[i][j] = MIN(cost[i][j], cost[i - 2][j - 2] + 1);
         }
     }
     return cost[a_len][b_len];
@@ -185,7 +180,7 @@ void wl_suggest(struct wl_suggestion *suggestion, const char *name)
     if (typed_len > SUGGEST_MAX_LEN || name_len > SUGGEST_MAX_LEN)
         return;
     const size_t distance = edit_distance(suggestion->typed, typed_len, name, name_len);
-    const size_t shared_len = smaller(typed_len, name_len);
+    const size_t shared_len = MIN(typed_len, name_len);
     const bool same_start = shared_len >= 3 && strncmp(suggestion->typed, name, shared_len) == 0;
     if (distance > 1 + typed_len / 4 && !same_start)
         return;

@@ -84,9 +84,7 @@ static void check_group(const struct wl_model *model, const struct wl_group *gro
                         const char *text, const struct wl_check *check,
                         struct wl_findings *findings)
 {
-    const char *label = wl_group_label(group);
-    const struct wl_phrase place = wl_phrase("in %.200s%s%s", label, *label != '\0' ? ", " : "",
-                                             wl_workload_name(wl_group_workload(group)));
+    const struct wl_phrase place = wl_phrase("in %s", wl_group_title(group).text);
     const struct wl_phrase name = wl_phrase("%s %s", text, place.text);
     const bool lacks_budget =
         wl_model_budget_ns(model) == WL_NO_TIME &&

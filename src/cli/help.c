@@ -80,9 +80,8 @@ void wl_write_overview(FILE *out, const struct wl_command *const *commands)
     fputs("Usage: wirelag COMMAND [OPTION...]\n\n", out);
     wrap(out, about_program, 0, 0);
     fputs("\nCommands:\n", out);
-    const struct wl_command *command = NULL;
-    for (size_t i = 0; (command = commands[i]) != NULL; i++)
-        wrap(out, command->summary, fprintf(out, "  %s", command->name), COMMAND_COLUMN);
+    for (; *commands != NULL; commands++)
+        wrap(out, (*commands)->summary, fprintf(out, "  %s", (*commands)->name), COMMAND_COLUMN);
     fputs("\nExamples:\n"
           "  wirelag demo\n"
           "  wirelag live --port /dev/ttyUSB0 --baud 115200\n"
@@ -157,11 +156,10 @@ static void write_options(FILE *out, const struct wl_option_group *group)
 static const struct wl_command *first_user(const struct wl_command *const *commands,
                                            const struct wl_option_group *group)
 {
-    const struct wl_command *command = NULL;
-    for (size_t i = 0; (command = commands[i]) != NULL; i++)
-        for (size_t j = 0; wl_group_at(command, j) != NULL; j++)
-            if (wl_group_at(command, j) == group)
-                return command;
+    for (; *commands != NULL; commands++)
+        for (size_t i = 0; wl_group_at(*commands, i) != NULL; i++)
+            if (wl_group_at(*commands, i) == group)
+                return *commands;
     return NULL;
 }
 

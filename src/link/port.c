@@ -159,8 +159,7 @@ static void port_release(struct wl_link *link)
     struct port_link *port = (struct port_link *)link;
     if (port->tty.fd < 0)
         return;
-    struct wl_link_counters last;
-    port_counters(link, &last);
+    port_counters(link, &(struct wl_link_counters){0});
     wl_tty_drain(&port->tty);
     if (port->lowered_latency)
         wl_driver_set_low_latency(port->tty.fd, false);
@@ -188,9 +187,8 @@ static enum wl_status port_set_baud(struct wl_link *link, uint32_t baud, struct 
             wl_pause_ns(wl_min_ns(wl_line_time_ns(&link->info.line, ADAPTER_FIFO_BYTES),
                                   ADAPTER_FIFO_WAIT_NS));
         if (set_line(port, &line, err) != WL_OK) {
-            struct wl_error ignored;
             line = link->info.line;
-            wl_tty_set_line(&port->tty, &line, &link->info.line, &ignored);
+            wl_tty_set_line(&port->tty, &line, &link->info.line, &(struct wl_error){""});
             return WL_ERR_LINK;
         }
     }

@@ -12,8 +12,7 @@ void wl_put_causes(struct wl_doc *doc, const struct wl_model *model, const struc
     const struct wl_slow_keys *slow = &wl_group_summary(group, WL_WHOLE)->slow;
     struct wl_causes causes = wl_group_causes(group);
     for (enum wl_cause cause = 0; cause < WL_CAUSE_COUNT; cause++)
-        if (wl_cause_phrase(&causes, cause).text[0] != '\0')
-            wl_doc_text(doc, WL_DOC_ITEM, wl_cause_phrase(&causes, cause).text);
+        wl_doc_text(doc, WL_DOC_ITEM, wl_cause_phrase(&causes, cause).text);
     for (const struct wl_slow_key *key = slow->slowest; key < slow->slowest + slow->listed; key++) {
         causes = wl_key_causes(model, wl_model_find_sample(model, key->seq));
         if (causes.stage_count > 0)

@@ -96,6 +96,8 @@ static void put_plain(FILE *out, const char *text, int indent, int later_indent)
 
 void wl_doc_text(struct wl_doc *doc, enum wl_part part, const char *text)
 {
+    if (part == WL_DOC_ITEM && *text == '\0')
+        return;
     start_part(doc, part);
     if (doc->form == WL_FORM_TEXT) {
         put_plain(doc->out, text, styles[part].indent, styles[part].later_indent);

@@ -38,6 +38,7 @@ struct wl_doc {
     bool marked;        /* set it to make the next row stand out */
 };
 
+/* An empty item is left out. */
 void wl_doc_put(struct wl_doc *doc, enum wl_part part, const char *format, ...) WL_PRINTF(3, 4);
 void wl_doc_text(struct wl_doc *doc, enum wl_part part, const char *text);
 

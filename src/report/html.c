@@ -57,8 +57,7 @@ static void put_checks(struct wl_doc *doc, const struct wl_findings *findings)
     fprintf(wl_doc_raw(doc), "<details%s><summary>%zu note%s</summary>\n",
             failed == 0 ? " open" : "", notes, wl_plural(notes));
     for (size_t i = 0; i < findings->count; i++)
-        if (findings->items[i].result != WL_RESULT_FAILED &&
-            findings->items[i].reason.text[0] != '\0')
+        if (findings->items[i].result != WL_RESULT_FAILED)
             wl_doc_text(doc, WL_DOC_ITEM, findings->items[i].reason.text);
     fputs("</details>\n", wl_doc_raw(doc));
 }

@@ -100,6 +100,7 @@ static json_t *entry_name_json(const struct wl_spark_entry *entry)
 
 static json_t *run_json(const struct wl_spark_entry *entry, const struct wl_spark_budget *budget)
 {
+    static const char *const states[] = {"running", "finished", "interrupted", "failed"};
     const struct wl_spark_run *run = entry->run;
     json_t *disagreements = json_array();
     for (enum wl_spark_constant i = 0; i < WL_SPARK_CONSTANT_COUNT; i++)
@@ -114,7 +115,7 @@ static json_t *run_json(const struct wl_spark_entry *entry, const struct wl_spar
         warnings = wl_json_append(warnings, json_string(shortfall));
     return WL_OBJECT(
         {NULL, entry_name_json(entry)}, {"complete", json_boolean(run->complete)},
-        {"state", json_string(wl_spark_state_name(run->state))},
+        {"state", json_string(states[run->state])},
         {"error_code", wl_json_if(run->state == WL_SPARK_FAILED, json_integer(run->error_code))},
         {"joined_late", json_boolean(run->joined_late)},
         {"dual_radio", json_boolean(run->dual_radio)}, {"statistic", json_string("max")},

@@ -242,10 +242,8 @@ void wl_put_findings(struct wl_doc *doc, const struct wl_model *model, const str
                        wl_time_phrase(summary->split.work_ns).text);
         wl_doc_text(doc, WL_DOC_ITEM, wl_split_text(&summary->split, text));
     }
-    if (wl_pacing_is_known(&summary->pacing))
-        wl_doc_text(doc, WL_DOC_ITEM, wl_pacing_text(&summary->pacing).text);
-    if (summary->pacing.kind == WL_PACING_THROTTLE)
-        wl_doc_text(doc, WL_DOC_ITEM, wl_throttle_text(&summary->pacing).text);
+    wl_doc_text(doc, WL_DOC_ITEM, wl_pacing_text(&summary->pacing).text);
+    wl_doc_text(doc, WL_DOC_ITEM, wl_throttle_text(&summary->pacing).text);
     wl_put_prediction(doc, model, group);
     wl_put_causes(doc, model, group);
 }

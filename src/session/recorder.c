@@ -317,11 +317,10 @@ enum wl_status wl_recorder_close(struct wl_recorder *recorder, struct wl_error *
 
 void wl_recorder_free(struct wl_recorder *recorder)
 {
-    struct wl_error ignored;
     if (recorder == NULL)
         return;
     if (!recorder->closed)
-        wl_recorder_close(recorder, &ignored);
+        wl_recorder_close(recorder, &(struct wl_error){""});
     destroy(recorder);
 }
 

@@ -20,14 +20,11 @@ struct wl_spark {
 struct wl_spark *wl_spark_new(void)
 {
     struct wl_spark *spark = calloc(1, sizeof *spark);
-    if (spark == NULL)
-        return NULL;
-    spark->capacity = 2;
-    spark->runs = calloc(spark->capacity, sizeof *spark->runs);
-    if (spark->runs == NULL) {
+    if (spark == NULL || (spark->runs = calloc(2, sizeof *spark->runs)) == NULL) {
         free(spark);
         return NULL;
     }
+    spark->capacity = 2;
     return spark;
 }
 

@@ -27,12 +27,6 @@ const char *wl_spark_series_name(enum wl_spark_series series)
     return names[series];
 }
 
-const char *wl_spark_state_name(enum wl_spark_state state)
-{
-    static const char *const names[] = {"running", "finished", "interrupted", "failed"};
-    return names[state];
-}
-
 const struct wl_spark_constant_info *wl_spark_constant_info(enum wl_spark_constant constant)
 {
     static const struct wl_spark_constant_info infos[WL_SPARK_CONSTANT_COUNT] = {
@@ -48,12 +42,11 @@ const struct wl_spark_constant_info *wl_spark_constant_info(enum wl_spark_consta
 
 void wl_spark_note(struct wl_spark_run *run, const char *format, ...)
 {
-    if (run->note_count < WL_SPARK_NOTES) {
-        va_list args;
-        va_start(args, format);
+    va_list args;
+    va_start(args, format);
+    if (run->note_count < WL_SPARK_NOTES)
         vsnprintf(run->notes[run->note_count], WL_SPARK_NOTE_SIZE, format, args);
-        va_end(args);
-    }
+    va_end(args);
     run->note_count++;
 }
 
@@ -79,8 +72,8 @@ struct wl_phrase wl_spark_describe(const struct wl_spark_run *run)
     return wl_phrase("%s, %zu of %zu times", flaw, run->time_count, all);
 }
 
-static double time_or_nan(const struct wl_spark_run *run, enum wl_spark_series series,
-                          unsigned payload)
+double wl_spark_time_us(const struct wl_spark_run *run, enum wl_spark_series series,
+                        unsigned payload)
 {
     for (size_t row = 0; row < run->row_count; row++)
         if (run->rows[row].payload == payload)
@@ -96,8 +89,8 @@ void wl_spark_compare(const struct wl_spark_run *before, const struct wl_spark_r
     comparison->count = 0;
     for (enum wl_spark_series series = 0; series < WL_SPARK_SERIES_COUNT; series++) {
         for (size_t i = 0; i < WL_COUNT(payloads); i++) {
-            const double was = time_or_nan(before, series, payloads[i]);
-            const double is = time_or_nan(after, series, payloads[i]);
+            const double was = wl_spark_time_us(before, series, payloads[i]);
+            const double is = wl_spark_time_us(after, series, payloads[i]);
             if (!isnan(was) || !isnan(is))
                 comparison->changes[comparison->count++] = (struct wl_spark_change){
                     series, payloads[i], was, is, is - was, was > 0 ? (is - was) / was * 100 : NAN};

@@ -74,15 +74,6 @@ void wl_write_budget(struct wl_pen *pen, const struct wl_spark_run *run,
         write_fit(pen, run, budget, label_width, cell_width);
 }
 
-static double change_us(const struct wl_spark_comparison *comparison, enum wl_spark_series series,
-                        unsigned payload)
-{
-    for (size_t i = 0; i < comparison->count; i++)
-        if (comparison->changes[i].series == series && comparison->changes[i].payload == payload)
-            return comparison->changes[i].change_us;
-    return NAN;
-}
-
 static void write_time(struct wl_pen *pen, const struct wl_spark_run *run, size_t row,
                        enum wl_spark_series series, int width, int decimals)
 {
@@ -103,9 +94,6 @@ void wl_write_spark_rows(struct wl_pen *pen, const struct wl_spark_run *run,
                          const struct wl_spark_run *before, int label_width, int cell_width,
                          int beside)
 {
-    struct wl_spark_comparison comparison = {0};
-    if (before != NULL)
-        wl_spark_compare(before, run, &comparison);
     wl_write_flush(pen, label_width, WL_ROLE_FAINT, "bytes");
     for (enum wl_spark_series series = 0; series < WL_SPARK_SERIES_COUNT; series++) {
         wl_write_flush(pen, cell_width, WL_ROLE_TITLE, wl_spark_series_name(series));
@@ -118,7 +106,8 @@ void wl_write_spark_rows(struct wl_pen *pen, const struct wl_spark_run *run,
         for (enum wl_spark_series series = 0; series < WL_SPARK_SERIES_COUNT; series++) {
             write_time(pen, run, row, series, cell_width, beside > 0 ? 3 : cell_width >= 8 ? 2 : 1);
             const double us = before != NULL
-                                  ? change_us(&comparison, series, run->rows[row].payload)
+                                  ? run->rows[row].times[series].max_us -
+                                        wl_spark_time_us(before, series, run->rows[row].payload)
                                   : wl_spark_residual_us(run, series, row);
             if (beside > 0 && !isnan(us))
                 wl_write_right(pen, beside, before != NULL ? WL_ROLE_ACCENT : WL_ROLE_FAINT,
