@@ -50,18 +50,6 @@ static bool links_to(const char *link, const char *path)
     return len == (ssize_t)strlen(path) && memcmp(target, path, (size_t)len) == 0;
 }
 
-/* A board that was killed leaves a link to nothing, or to the pty that has now become ours. */
-static enum wl_status make_link(const char *link, const char *path, struct wl_error *err)
-{
-    struct stat about;
-    if (links_to(link, path) ||
-        (stat(link, &about) != 0 && errno == ENOENT && lstat(link, &about) == 0))
-        unlink(link);
-    if (symlink(path, link) != 0)
-        return wl_fail(err, WL_ERR_FILE, "cannot make the link %s: %s", link, strerror(errno));
-    return WL_OK;
-}
-
 static void move_input(struct server *server)
 {
     if (server->input_len == 0) {
@@ -111,9 +99,14 @@ static void serve(struct server *server)
 static enum wl_status announce_and_serve(struct server *server, const char *link,
                                          struct wl_error *err)
 {
-    enum wl_status status = link != NULL ? make_link(link, server->path, err) : WL_OK;
-    if (status != WL_OK)
-        return status;
+    /* A board that was killed leaves a link to nothing, or to the pty that has now become ours. */
+    struct stat about;
+    if (link != NULL && (links_to(link, server->path) ||
+                         (stat(link, &about) != 0 && errno == ENOENT && lstat(link, &about) == 0)))
+        unlink(link);
+    if (link != NULL && symlink(server->path, link) != 0)
+        return wl_fail(err, WL_ERR_FILE, "cannot make the link %s: %s", link, strerror(errno));
+    enum wl_status status = WL_OK;
     if (puts(server->path) < 0 || fflush(stdout) != 0) {
         status = wl_fail(err, WL_ERR_FILE, "cannot print the path: %s", strerror(errno));
     } else {

@@ -12,25 +12,21 @@ static void print_detail(const char *name, const char *value)
         printf("  %-14s %s\n", name, value);
 }
 
-static void print_port(const struct wl_port *port)
-{
-    printf("%-16s %s\n", port->path, port->description);
-    if (port->usb)
-        print_detail("USB id", wl_phrase("%04x:%04x", port->vendor_id, port->product_id).text);
-    print_detail("manufacturer", port->manufacturer);
-    print_detail("serial number", port->serial);
-    print_detail("stable path", port->by_id);
-    print_detail("driver", port->driver);
-    if (port->latency_timer_ms >= 0)
-        print_detail("latency timer", wl_phrase("%d ms", port->latency_timer_ms).text);
-}
-
 static void print_ports(const struct wl_ports *ports)
 {
     for (size_t i = 0; i < ports->count; i++) {
-        if (i > 0 && ports->items[i - 1].usb)
+        const struct wl_port *port = &ports->items[i];
+        if (i > 0 && port[-1].usb)
             putchar('\n');
-        print_port(&ports->items[i]);
+        printf("%-16s %s\n", port->path, port->description);
+        if (port->usb)
+            print_detail("USB id", wl_phrase("%04x:%04x", port->vendor_id, port->product_id).text);
+        print_detail("manufacturer", port->manufacturer);
+        print_detail("serial number", port->serial);
+        print_detail("stable path", port->by_id);
+        print_detail("driver", port->driver);
+        if (port->latency_timer_ms >= 0)
+            print_detail("latency timer", wl_phrase("%d ms", port->latency_timer_ms).text);
     }
     if (ports->count == 0)
         fputs("No serial ports found. Plug the board in, or try 'wirelag demo' without one.\n",

@@ -328,19 +328,6 @@ static void add_entry(struct job *job, const struct source *source, size_t index
                                 wl_spark_forgotten_runs(source->spark) + index + 1};
 }
 
-static enum wl_status add_picked(struct job *job, const struct source *source, const char *pick,
-                                 struct wl_error *err)
-{
-    const uint64_t first = wl_spark_forgotten_runs(source->spark) + 1;
-    const uint64_t last = first + wl_spark_run_count(source->spark) - 1;
-    uint64_t number = 0;
-    if (!wl_parse_u64(pick, &number) || number < first || number > last)
-        return wl_fail(err, WL_ERR_USAGE, "--run %s: %s has runs %" PRIu64 " to %" PRIu64, pick,
-                       source->name, first, last);
-    add_entry(job, source, (size_t)(number - first));
-    return WL_OK;
-}
-
 /* The last that finished, or else the one with the most times. */
 static size_t fullest_run(const struct wl_spark *spark)
 {
@@ -381,10 +368,16 @@ static enum wl_status choose(struct job *job, struct wl_error *err)
     for (size_t i = 0; i < job->source_count || i < job->pick_count; i++) {
         const struct source *source = &job->sources[i < job->source_count ? i : 0];
         const char *pick = wl_arg_nth(job->args, "run", i < job->pick_count ? i : 0);
+        const uint64_t first = wl_spark_forgotten_runs(source->spark) + 1;
+        const uint64_t last = first + wl_spark_run_count(source->spark) - 1;
+        uint64_t number = 0;
         if (pick == NULL)
             add_entry(job, source, fullest_run(source->spark));
-        else if (add_picked(job, source, pick, err) != WL_OK)
-            return WL_ERR_USAGE;
+        else if (wl_parse_u64(pick, &number) && number >= first && number <= last)
+            add_entry(job, source, (size_t)(number - first));
+        else
+            return wl_fail(err, WL_ERR_USAGE, "--run %s: %s has runs %" PRIu64 " to %" PRIu64, pick,
+                           source->name, first, last);
     }
     if (job->report.count == 2) {
         job->report.before = &job->entries[0];

@@ -10,15 +10,6 @@
 #include "wirelag/clock.h"
 #include "wirelag/output_queue.h"
 
-/* If one of these were closed, the port would get its number, and our output would be typed into
- * the board. Read-only, so that a write still fails. */
-static void hold_standard_descriptors(void)
-{
-    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
-        if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDONLY) < 0)
-            _exit(WL_ERR_FILE);
-}
-
 static enum wl_status run_command(const struct wl_command *command, const char *const *words,
                                   struct wl_error *err)
 {
@@ -74,7 +65,11 @@ static bool flush_output(struct wl_error *err)
 
 int main(int argc, char **argv)
 {
-    hold_standard_descriptors();
+    /* If a standard descriptor were closed, the port would get its number, and our output would be
+     * typed into the board. Read-only, so that a write still fails. */
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDONLY) < 0)
+            _exit(WL_ERR_FILE);
     signal(SIGXFSZ, SIG_IGN); /* so that a file size limit is a failed write */
     /* Only the character set: numbers and messages are the same under any locale. */
     setlocale(LC_CTYPE, "");

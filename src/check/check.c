@@ -40,13 +40,6 @@ enum wl_status wl_checks_validate(const struct wl_args *args, struct wl_error *e
     return wl_outputs_validate(args, err);
 }
 
-/* The idle workload has bytes but no keys. */
-static bool applies_to(const struct wl_check *check, const struct wl_group *group)
-{
-    return wl_group_workload(group) != WL_WORKLOAD_IDLE || check->subject == WL_CHECK_WIRE ||
-           check->subject == WL_CHECK_BYTES;
-}
-
 /* Empty unless over a tenth of the keys are missing from the figure. */
 static struct wl_phrase partial_note(const struct wl_group *group, const char *text,
                                      const struct wl_check *check)
@@ -132,8 +125,10 @@ void wl_checks_apply(const struct wl_args *args, const struct wl_model *model, b
             check_complete(model, findings);
             continue;
         }
+        /* The idle workload has bytes but no keys. */
+        const bool of_bytes = check.subject == WL_CHECK_WIRE || check.subject == WL_CHECK_BYTES;
         for (const struct wl_group *group = NULL; (group = wl_model_next_group(model, group));)
-            if (applies_to(&check, group))
+            if (of_bytes || wl_group_workload(group) != WL_WORKLOAD_IDLE)
                 check_group(model, group, text, &check, findings);
         if (findings->count == before)
             wl_findings_add(findings, WL_RESULT_FAILED, wl_phrase("%s", text),

@@ -86,17 +86,6 @@ static void measure(struct live *live, const struct wl_block *block)
         wl_ui_say(live->ui, WL_ROLE_BAD, "%s", err.text);
 }
 
-static void pass_through(struct live *live, bool on)
-{
-    send_typed(live);
-    if (on)
-        live->paused_before_typing = live->status->phase == WL_PHASE_PAUSED;
-    if (!on && live->paused_before_typing)
-        wl_run_request(live->run, WL_COMMAND_PAUSE);
-    else
-        wl_run_request(live->run, on ? WL_COMMAND_PASSTHROUGH : WL_COMMAND_RESUME);
-}
-
 static void save(struct live *live, const struct wl_ui_action *action)
 {
     char path[WL_PATH_SIZE + WL_UI_TEXT_SIZE];
@@ -163,7 +152,12 @@ static void act(void *context, const struct wl_ui_action *action)
         wl_ui_say(live->ui, WL_ROLE_TEXT, "Cleared. The file and the summary keep every sample.");
         break;
     case WL_DO_PASS_THROUGH:
-        pass_through(live, action->amount != 0);
+        send_typed(live);
+        if (action->amount != 0)
+            live->paused_before_typing = phase == WL_PHASE_PAUSED;
+        wl_run_request(live->run, action->amount != 0          ? WL_COMMAND_PASSTHROUGH
+                                  : live->paused_before_typing ? WL_COMMAND_PAUSE
+                                                               : WL_COMMAND_RESUME);
         break;
     case WL_DO_TYPE:
         if (live->typed_len == sizeof live->typed)

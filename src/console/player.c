@@ -296,18 +296,23 @@ const char *wl_player_act(struct wl_player *player, const struct wl_ui_action *a
     }
 }
 
-/* The reads from the key's sending to its last byte, or to its status if it has no bytes. */
-static void gather_response(struct wl_player *player, size_t index, const struct wl_event *key)
+/* The key, and the reads from its sending to its last byte, or to its status if it has no bytes. */
+static void describe_chosen(struct wl_player *player, size_t index)
 {
-    const struct wl_sample *sample = &key->sample;
+    struct wl_event key;
+    wl_recording_event(player->recording, index, &key);
+    player->replay.stimulus = key.value;
+    if (player->screen == NULL)
+        return;
+    const struct wl_sample *sample = &key.sample;
     const int64_t lag_ns = sample->from_due && sample->lag_ns != WL_NO_TIME ? sample->lag_ns : 0;
     const int64_t end_ns =
-        sample->settle_ns != WL_NO_TIME ? key->time_ns - lag_ns + sample->settle_ns : WL_NEVER;
+        sample->settle_ns != WL_NO_TIME ? key.time_ns - lag_ns + sample->settle_ns : WL_NEVER;
     struct wl_event event;
     size_t from = index;
     for (; from > 0 && index - from < LOOK_BACK_MAX; from--) {
         wl_recording_event(player->recording, from - 1, &event);
-        if (event.kind == WL_EVENT_RX && event.time_ns < key->time_ns)
+        if (event.kind == WL_EVENT_RX && event.time_ns < key.time_ns)
             break;
     }
     /* Reads are joined unless the line fell silent between them. */
@@ -321,7 +326,7 @@ static void gather_response(struct wl_player *player, size_t index, const struct
         const bool paused = (double)(event.time_ns - before_ns) > busy_ns + PAUSE_MIN_NS;
         if (replay->chunk_count == 0 || (paused && replay->chunk_count < CHUNKS_MAX))
             player->chunks[replay->chunk_count++] =
-                (struct wl_ui_chunk){event.time_ns - key->time_ns, player->response + used, 0};
+                (struct wl_ui_chunk){event.time_ns - key.time_ns, player->response + used, 0};
         const size_t room = RESPONSE_MAX_BYTES - used;
         const size_t len = event.value_len < room ? event.value_len : room;
         memcpy(player->response + used, event.value, len);
@@ -331,24 +336,13 @@ static void gather_response(struct wl_player *player, size_t index, const struct
     }
 }
 
-static void describe_chosen(struct wl_player *player)
+void wl_player_describe(struct wl_player *player, struct wl_ui_state *state)
 {
     const size_t samples = wl_model_sample_count(player->model);
     player->replay.stimulus = NULL;
     player->replay.chunk_count = 0;
-    if (samples == 0)
-        return;
-    const size_t index = wl_recording_sample_index(player->recording, samples - 1);
-    struct wl_event key;
-    wl_recording_event(player->recording, index, &key);
-    player->replay.stimulus = key.value;
-    if (player->screen != NULL)
-        gather_response(player, index, &key);
-}
-
-void wl_player_describe(struct wl_player *player, struct wl_ui_state *state)
-{
-    describe_chosen(player);
+    if (samples > 0)
+        describe_chosen(player, wl_recording_sample_index(player->recording, samples - 1));
     state->model = player->model;
     state->phase = at_end(player) ? WL_UI_ENDED : player->playing ? WL_UI_PLAYING : WL_UI_HELD;
     state->simulated = player->simulated;

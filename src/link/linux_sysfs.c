@@ -67,20 +67,6 @@ static void set_text(char *out, size_t size, const char *text)
         wl_text_printable(out, size, text, strlen(text));
 }
 
-/* The USB interface's folder is named after the socket, as in .../usb1/1-2/1-2:1.0/ttyUSB0/tty. */
-static void find_socket(const char *name, struct wl_port *port)
-{
-    struct wl_phrase place = read_link(wl_phrase(TTY_CLASS "/%s", name));
-    char *own_part = strstr(place.text, "/tty");
-    if (own_part != NULL)
-        *own_part = '\0';
-    set_text(port->socket, sizeof port->socket, basename(place.text));
-
-    const int channel = read_number(name, "device/port_number", 10);
-    if (channel > 0)
-        wl_text_append(port->socket, sizeof port->socket, "/%d", channel);
-}
-
 static void describe_usb(const char *name, const struct sp_port *found, struct wl_port *port)
 {
     int vendor = 0;
@@ -96,7 +82,17 @@ static void describe_usb(const char *name, const struct sp_port *found, struct w
     port->interface = read_number(name, "device/bInterfaceNumber", 16);
     if (port->interface < 0)
         port->interface = read_number(name, "device/../bInterfaceNumber", 16);
-    find_socket(name, port);
+    /* The USB interface's folder is named after the socket, as in .../usb1/1-2/1-2:1.0/ttyUSB0/tty.
+     */
+    struct wl_phrase place = read_link(wl_phrase(TTY_CLASS "/%s", name));
+    char *own_part = strstr(place.text, "/tty");
+    if (own_part != NULL)
+        *own_part = '\0';
+    set_text(port->socket, sizeof port->socket, basename(place.text));
+
+    const int channel = read_number(name, "device/port_number", 10);
+    if (channel > 0)
+        wl_text_append(port->socket, sizeof port->socket, "/%d", channel);
 }
 
 void wl_device_describe(const char *device, struct wl_port *port)

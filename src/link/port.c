@@ -81,17 +81,6 @@ static bool port_counters(struct wl_link *link, struct wl_link_counters *counter
     return port->has_counters && (counted || !port->quirks->may_not_count);
 }
 
-static void lower_latency(struct port_link *port)
-{
-    struct wl_port adapter = port->identity.port;
-    port->link.info.latency_timer_found_ms = adapter.latency_timer_ms;
-    port->lowered_latency =
-        port->config.low_latency && wl_driver_set_low_latency(port->tty.fd, true);
-    if (port->lowered_latency)
-        wl_device_describe(port->device.path, &adapter);
-    port->link.info.latency_timer_ms = adapter.latency_timer_ms;
-}
-
 static void note_distortions(struct port_link *port)
 {
     struct wl_link_info *info = &port->link.info;
@@ -149,7 +138,13 @@ static enum wl_status take_device(struct port_link *port, struct wl_error *err)
     port->has_counters |= wl_driver_counters(port->tty.fd, &port->driver_counts);
     wl_text_printable(info->device, sizeof info->device, port->device.path,
                       strlen(port->device.path));
-    lower_latency(port);
+    struct wl_port adapter = port->identity.port;
+    info->latency_timer_found_ms = adapter.latency_timer_ms;
+    port->lowered_latency =
+        port->config.low_latency && wl_driver_set_low_latency(port->tty.fd, true);
+    if (port->lowered_latency)
+        wl_device_describe(port->device.path, &adapter);
+    info->latency_timer_ms = adapter.latency_timer_ms;
     note_distortions(port);
     return WL_OK;
 }

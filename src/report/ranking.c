@@ -106,19 +106,6 @@ static void put_table(struct wl_doc *doc, const struct entry *entries, size_t co
     }
 }
 
-/* Gives how many segments the workload has. */
-static size_t gather(const struct wl_model *model, enum wl_workload workload, struct entry *entries)
-{
-    size_t count = 0;
-    for (size_t segment = 0; segment < wl_model_segment_count(model); segment++) {
-        const struct wl_group *group = wl_model_group(model, segment, workload);
-        if (group != NULL)
-            entries[count++] = (struct entry){segment, wl_label_or_none(wl_group_label(group)),
-                                              .summary = wl_group_summary(group, WL_WHOLE)};
-    }
-    return count;
-}
-
 static void rank_workload(struct wl_doc *doc, enum wl_workload workload, struct entry *entries,
                           size_t count)
 {
@@ -171,7 +158,13 @@ static enum wl_status put_rankings(struct wl_doc *doc, const struct wl_model *mo
         return wl_fail(err, WL_ERR_FILE, "out of memory for the ranking");
     const enum wl_workload most_changed = most_changed_kind(model);
     for (enum wl_workload workload = 0; workload < WL_WORKLOAD_COUNT; workload++) {
-        const size_t count = gather(model, workload, entries);
+        size_t count = 0;
+        for (size_t segment = 0; segment < wl_model_segment_count(model); segment++) {
+            const struct wl_group *group = wl_model_group(model, segment, workload);
+            if (group != NULL)
+                entries[count++] = (struct entry){segment, wl_label_or_none(wl_group_label(group)),
+                                                  .summary = wl_group_summary(group, WL_WHOLE)};
+        }
         if (workload == WL_WORKLOAD_IDLE || count < least)
             continue;
         const bool in_a_table =

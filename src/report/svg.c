@@ -150,16 +150,6 @@ static struct wl_phrase tick_phrase(double ns)
     return wl_phrase("%g %s", ns / unit.ns, ns == 0 ? "" : unit.name);
 }
 
-static void put_ticks(FILE *out, const struct axis *axis, int middle)
-{
-    for (double ns = -1; (ns = tick_after(axis, ns)) <= axis->to_ns;) {
-        fprintf(out, "<path d=\"M%.1f %dv%d\" stroke=\"#e3e6ea\"/>", x_of(axis, ns),
-                middle - BAR_HEIGHT - 2, 2 * BAR_HEIGHT + 6);
-        put_text(out, x_of(axis, ns), middle + BAR_HEIGHT + 17, SMALL " text-anchor=\"middle\"",
-                 tick_phrase(ns).text);
-    }
-}
-
 static void put_bars(FILE *out, const struct wl_group *group, const struct axis *axis, size_t half,
                      int middle)
 {
@@ -219,7 +209,12 @@ static void put_panel(FILE *out, const struct wl_group *group, const char *title
              shortened(title, TITLE_CHARACTERS).text);
     put_text(out, PLOT_LEFT + PLOT_WIDTH, top + 18, AT_END GREY,
              wl_traffic_phrase(wl_group_summary(group, WL_WHOLE)).text);
-    put_ticks(out, axis, middle);
+    for (double ns = -1; (ns = tick_after(axis, ns)) <= axis->to_ns;) {
+        fprintf(out, "<path d=\"M%.1f %dv%d\" stroke=\"#e3e6ea\"/>", x_of(axis, ns),
+                middle - BAR_HEIGHT - 2, 2 * BAR_HEIGHT + 6);
+        put_text(out, x_of(axis, ns), middle + BAR_HEIGHT + 17, SMALL " text-anchor=\"middle\"",
+                 tick_phrase(ns).text);
+    }
     for (size_t half = 0; half < WL_COUNT(halves); half++)
         put_half(out, group, axis, half, middle);
     fprintf(out, "<path d=\"M%d %dh%d\" stroke=\"#8c959f\"/>\n", PLOT_LEFT, middle, PLOT_WIDTH);
@@ -235,20 +230,6 @@ static void start_picture(FILE *out, const char *title, int height)
             WIDTH, height, WIDTH, height, title);
 }
 
-static void put_head(FILE *out, const struct wl_model *model)
-{
-    const char *target = wl_model_meta(model, "target");
-    const char *selection = wl_model_meta(model, WL_META_SELECTION);
-    struct wl_phrase what = wl_phrase("%s", selection != NULL ? selection : "");
-    if (target != NULL)
-        wl_list_add(&what, "; ", target);
-    put_text(out, MARGIN, 32, BOLD " font-size=\"18\"",
-             wl_model_is_simulated(model) ? "Keystroke latency of a simulated board"
-             : wl_is_over_network(model)  ? "Keystroke latency, network included"
-                                          : "Keystroke latency");
-    put_text(out, MARGIN, 51, GREY, shortened(what.text, 110).text);
-}
-
 /* With a `model`, under a head that says what was measured. */
 static void put_histograms(FILE *out, const struct panels *panels, const struct wl_model *model)
 {
@@ -256,8 +237,18 @@ static void put_histograms(FILE *out, const struct panels *panels, const struct 
     const int top = model != NULL ? HEAD_HEIGHT : 0;
     const int foot = top + (int)panels->count * PANEL_HEIGHT + 12;
     start_picture(out, "histograms", foot + 20);
-    if (model != NULL)
-        put_head(out, model);
+    if (model != NULL) {
+        const char *target = wl_model_meta(model, "target");
+        const char *selection = wl_model_meta(model, WL_META_SELECTION);
+        struct wl_phrase what = wl_phrase("%s", selection != NULL ? selection : "");
+        if (target != NULL)
+            wl_list_add(&what, "; ", target);
+        put_text(out, MARGIN, 32, BOLD " font-size=\"18\"",
+                 wl_model_is_simulated(model) ? "Keystroke latency of a simulated board"
+                 : wl_is_over_network(model)  ? "Keystroke latency, network included"
+                                              : "Keystroke latency");
+        put_text(out, MARGIN, 51, GREY, shortened(what.text, 110).text);
+    }
     for (size_t i = 0; i < panels->count; i++)
         put_panel(out, panels->groups[i], panels->titles[i].text, &axis,
                   top + (int)i * PANEL_HEIGHT);

@@ -17,17 +17,6 @@
 #define TERMINAL_PROGRESS_NS (200 * WL_MS)
 #define LOG_PROGRESS_NS (5 * WL_S)
 
-/* The summary has each topic's latest warning, so the first is enough here. */
-static bool is_new_topic(struct wl_headless *headless, const char *name)
-{
-    char topic[48];
-    snprintf(topic, sizeof topic, "<%s>", name);
-    const bool is_new = strstr(headless->told_topics, topic) == NULL;
-    if (is_new)
-        wl_text_append(headless->told_topics, sizeof headless->told_topics, "%s", topic);
-    return is_new;
-}
-
 static void watch(void *context, const struct wl_event *event)
 {
     struct wl_headless *headless = context;
@@ -36,8 +25,12 @@ static void watch(void *context, const struct wl_event *event)
             headless->first_sample_ns = event->time_ns;
         headless->samples += event->sample.outcome == WL_OUTCOME_WARMUP ? 0 : 1;
     }
-    if (event->kind == WL_EVENT_WARNING && is_new_topic(headless, event->name))
+    /* The summary has each topic's latest warning, so the first is enough here. */
+    if (event->kind == WL_EVENT_WARNING &&
+        strstr(headless->told_topics, wl_phrase("<%.45s>", event->name).text) == NULL) {
+        wl_text_append(headless->told_topics, sizeof headless->told_topics, "<%.45s>", event->name);
         wl_say("warning: %s", event->value);
+    }
     if (event->kind == WL_EVENT_LOG && (strcmp(event->name, WL_LOG_LAST_SCREEN) == 0 ||
                                         strcmp(event->name, WL_LOG_LAST_OUTPUT) == 0))
         wl_say("%s | %s", event->name, event->value);

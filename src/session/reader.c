@@ -149,21 +149,8 @@ static enum wl_status run_pass(struct pass *pass, bool streams, struct wl_error 
 }
 
 /* Streams the rows if they can be read again from `path`, as they must be if they turn out to have
- * been sorted. Otherwise it loads them first. */
-static enum wl_status read_rows(struct pass *pass, const char *path, struct wl_error *err)
-{
-    const enum wl_status status = run_pass(pass, path != NULL, err);
-    if (!pass->disordered)
-        return status;
-    pass->reader->restart(pass->reader->sink.context);
-    pass->repeats = pass->reported = 0;
-    pass->previous = (struct wl_sample){0};
-    wl_decoder_close(pass->decoder);
-    return wl_decoder_open(path, &pass->decoder, err) == WL_OK ? run_pass(pass, false, err)
-                                                               : WL_ERR_FILE;
-}
-
-/* Closes the decoder. With `kept`, the events go there in place of the reader's sink. */
+ * been sorted. Otherwise it loads them first. Closes the decoder. With `kept`, the events go there
+ * in place of the reader's sink. */
 static enum wl_status read_session(struct wl_decoder *decoder, const char *path,
                                    const struct wl_session_reader *reader,
                                    struct wl_recording **kept, struct wl_error *err)
@@ -174,7 +161,15 @@ static enum wl_status read_session(struct wl_decoder *decoder, const char *path,
                         .last_sample = start,
                         .last_mark = start,
                         .last_other = start};
-    enum wl_status status = read_rows(&pass, path, err);
+    enum wl_status status = run_pass(&pass, path != NULL, err);
+    if (pass.disordered) {
+        reader->restart(reader->sink.context);
+        pass.repeats = pass.reported = 0;
+        pass.previous = (struct wl_sample){0};
+        wl_decoder_close(pass.decoder);
+        status = wl_decoder_open(path, &pass.decoder, err);
+        status = status == WL_OK ? run_pass(&pass, false, err) : status;
+    }
     if (status == WL_OK && kept == NULL) {
         if (pass.recording != NULL)
             wl_recording_drain(pass.recording, (struct wl_sink){deliver, &pass});

@@ -149,15 +149,6 @@ static void send(struct wl_sim *sim, size_t len)
     sim->busy_until_ns = wl_uart_send(&sim->uart, sim->now_ns, len);
 }
 
-static size_t write_stages(const struct wl_sim *sim, char *out, size_t size)
-{
-    const struct stamps *key = &sim->answered;
-    return (size_t)snprintf(
-        out, size, "\033_wirelag;queue=%" PRId64 ";edit=%" PRId64 ";wait=%" PRId64 "\033\\",
-        (key->taken_ns - key->arrived_ns) / WL_US, (key->handled_ns - key->taken_ns) / WL_US,
-        (sim->now_ns - key->handled_ns) / WL_US);
-}
-
 static void send_frame(struct wl_sim *sim)
 {
     const int64_t clock_ns =
@@ -166,8 +157,13 @@ static void send_frame(struct wl_sim *sim)
     sim->counters.frames += len > 0;
     if (len > 0)
         sim->frame_began_ns = sim->now_ns;
+    const struct stamps *key = &sim->answered;
     if (len > 0 && sim->config.stages && sim->undrawn_keys > 0)
-        len += write_stages(sim, sim->uart.tx + len, sizeof sim->uart.tx - len);
+        len += (size_t)snprintf(
+            sim->uart.tx + len, sizeof sim->uart.tx - len,
+            "\033_wirelag;queue=%" PRId64 ";edit=%" PRId64 ";wait=%" PRId64 "\033\\",
+            (key->taken_ns - key->arrived_ns) / WL_US, (key->handled_ns - key->taken_ns) / WL_US,
+            (sim->now_ns - key->handled_ns) / WL_US);
     sim->answered_is_whole = false;
     sim->frame_due_ns = WL_NEVER;
     sim->undrawn_keys = 0;
@@ -245,14 +241,6 @@ static void finish_work(struct wl_sim *sim)
     sim->busy_until_ns = WL_NEVER;
 }
 
-static void receive(struct wl_sim *sim)
-{
-    if (!wl_uart_receive(&sim->uart, sim->config.fifo_bytes) && sim->activity != BOOTING)
-        sim->counters.overrun++;
-    if ((sim->activity == SENDING || sim->activity == SLEEPING) && sim->config.drain)
-        wl_uart_fetch(&sim->uart);
-}
-
 static int64_t next_event_ns(const struct wl_sim *sim)
 {
     int64_t next_ns = wl_min_ns(wl_uart_next_rx_ns(&sim->uart), sim->busy_until_ns);
@@ -270,8 +258,12 @@ static void advance(struct wl_sim *sim, int64_t now_ns)
     for (int64_t next_ns; (next_ns = next_event_ns(sim)) <= now_ns;) {
         sim->now_ns = wl_max_ns(sim->now_ns, next_ns);
         wl_uart_deliver(&sim->uart, sim->now_ns);
-        if (wl_uart_next_rx_ns(&sim->uart) <= sim->now_ns)
-            receive(sim);
+        if (wl_uart_next_rx_ns(&sim->uart) <= sim->now_ns) {
+            if (!wl_uart_receive(&sim->uart, sim->config.fifo_bytes) && sim->activity != BOOTING)
+                sim->counters.overrun++;
+            if ((sim->activity == SENDING || sim->activity == SLEEPING) && sim->config.drain)
+                wl_uart_fetch(&sim->uart);
+        }
         if (sim->clock_due_ns <= sim->now_ns) {
             wind_clock(sim);
             want_frame(sim);

@@ -207,24 +207,18 @@ static void take(struct wl_spark *spark, const struct line *line)
 
 /* Drops colour codes, and undoes what web pages do to spaces. Any other control character stays
  * where it is: it may stand for a byte that was garbled, and must spoil its line. */
-static size_t clean(const char *text, size_t len, char *out)
-{
-    size_t used = 0;
-    len = wl_text_plain(out, text, len);
-    for (size_t at = 0; at < len; at++) {
-        const bool no_break_space = strncmp(out + at, "\xc2\xa0", 2) == 0;
-        out[used++] = (char)(no_break_space || out[at] == '\t' ? ' ' : out[at]);
-        at += no_break_space;
-    }
-    return used;
-}
-
 static void take_text(void *spark, const char *line, size_t len)
 {
     char text[WL_SPARK_LINE_MAX + 1];
-    len = clean(line, len < WL_SPARK_LINE_MAX ? len : WL_SPARK_LINE_MAX, text);
+    size_t used = 0;
+    len = wl_text_plain(text, line, len < WL_SPARK_LINE_MAX ? len : WL_SPARK_LINE_MAX);
+    for (size_t at = 0; at < len; at++) {
+        const bool no_break_space = strncmp(text + at, "\xc2\xa0", 2) == 0;
+        text[used++] = (char)(no_break_space || text[at] == '\t' ? ' ' : text[at]);
+        at += no_break_space;
+    }
     struct line found;
-    for (size_t at = 0; wl_spark_scan(text, len, &at, &found);)
+    for (size_t at = 0; wl_spark_scan(text, used, &at, &found);)
         take(spark, &found);
 }
 

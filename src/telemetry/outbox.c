@@ -37,7 +37,7 @@ static void destroy(struct wl_outbox *outbox)
     free(outbox);
 }
 
-/* The functions from here to `run` are called with the lock held. */
+/* The functions from here up to `run` are called with the lock held. */
 
 static char *pop(struct wl_outbox *outbox)
 {
@@ -100,8 +100,10 @@ static bool goes_on(const struct wl_outbox *outbox)
     return outbox->stage == OPEN || (outbox->stage == CLOSING && has_work(outbox));
 }
 
-static void serve(struct wl_outbox *outbox)
+static void *run(void *argument)
 {
+    struct wl_outbox *outbox = argument;
+    pthread_mutex_lock(&outbox->lock);
     int64_t retry_ns = FIRST_RETRY_NS;
     while (goes_on(outbox)) {
         bool last_attempt = outbox->stage == CLOSING;
@@ -109,7 +111,7 @@ static void serve(struct wl_outbox *outbox)
         for (bool up = tend(outbox, outbox->ops->connect); up && goes_on(outbox);)
             up = has_work(outbox) ? send_one(outbox) : idle(outbox);
         if (last_attempt)
-            return;
+            break;
         if (outbox->status.sent > sent_before)
             retry_ns = FIRST_RETRY_NS;
         int64_t deadline_ns = wl_now_ns() + retry_ns;
@@ -118,13 +120,6 @@ static void serve(struct wl_outbox *outbox)
             continue;
         retry_ns = wl_min_ns(2 * retry_ns, LAST_RETRY_NS);
     }
-}
-
-static void *run(void *argument)
-{
-    struct wl_outbox *outbox = argument;
-    pthread_mutex_lock(&outbox->lock);
-    serve(outbox);
     pthread_mutex_unlock(&outbox->lock);
     outbox->ops->destroy(outbox->sink);
 

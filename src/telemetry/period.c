@@ -83,18 +83,6 @@ static int set_range(json_t *stats, const char *prefix, const char *min,
                              set_time(stats, prefix, "Av", all.mean_ns));
 }
 
-static int set_figure(json_t *stats, enum wl_figure figure, const struct wl_spread *spread)
-{
-    const char *prefix = prefixes[figure];
-    /* RoundTripTimeMin is the Testbench's own irregular name. */
-    if (set_range(stats, prefix, figure == WL_FIGURE_RTT ? "TimeMin" : "Min", &spread->moments))
-        return -1;
-    return spread->moments.count > 0 && !spread->incomplete &&
-           (set_time(stats, prefix, "P50", percentile_ns(spread, 0.50)) ||
-            set_time(stats, prefix, "P95", percentile_ns(spread, 0.95)) ||
-            set_time(stats, prefix, "P99", percentile_ns(spread, 0.99)));
-}
-
 /* No more stages than one string can hold, or a message would outgrow the Testbench's 4,096 bytes.
  * A log line's keys have no quotes, so a name with anything odd in it gives way to its number. */
 static int set_stages(json_t *stats, const struct wl_moments *stages)
@@ -141,8 +129,16 @@ static json_t *build_stats(const struct wl_message *message)
     for (size_t i = 0; i < WL_COUNT(counters); i++)
         failed |= json_object_set_new(stats, counters[i].key,
                                       json_integer((json_int_t)counters[i].value));
-    for (enum wl_figure figure = 0; figure < WL_FIGURE_COUNT; figure++)
-        failed |= set_figure(stats, figure, &message->period->figures[figure]);
+    for (enum wl_figure figure = 0; figure < WL_FIGURE_COUNT; figure++) {
+        const struct wl_spread *spread = &message->period->figures[figure];
+        /* RoundTripTimeMin is the Testbench's own irregular name. */
+        failed |= set_range(stats, prefixes[figure], figure == WL_FIGURE_RTT ? "TimeMin" : "Min",
+                            &spread->moments);
+        if (spread->moments.count > 0 && !spread->incomplete)
+            failed |= set_time(stats, prefixes[figure], "P50", percentile_ns(spread, 0.50)) ||
+                      set_time(stats, prefixes[figure], "P95", percentile_ns(spread, 0.95)) ||
+                      set_time(stats, prefixes[figure], "P99", percentile_ns(spread, 0.99));
+    }
     failed |= set_stages(stats, message->period->stages);
     double percent = 0;
     if (wl_counts_wire_percent(counts, &percent))

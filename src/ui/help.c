@@ -75,23 +75,6 @@ static void write_term(struct wl_pen *pen, enum wl_role role, const char *term, 
     wl_write_wrapped(pen, WL_ROLE_TEXT, meaning);
 }
 
-static void write_legend(struct wl_pen *pen)
-{
-    static const char *const figures[WL_FIGURE_COUNT] = {
-        "from sending a key to the first byte of its response",
-        "to the byte that puts the key on the board's screen",
-        "to the last byte, when the line is free again"};
-    wl_new_line(pen);
-    wl_write_wrapped(pen, WL_ROLE_TITLE, "What it shows");
-    for (enum wl_figure figure = 0; figure < WL_FIGURE_COUNT; figure++)
-        write_term(pen, wl_figure_role(figure), wl_figure_headings[figure], figures[figure]);
-    write_term(pen, WL_ROLE_BASELINE, "╭──╮", "the baseline's histogram; heights are % of keys");
-    write_term(pen, WL_ROLE_BAD, "× lost", "never answered; counted, but in no latency figure");
-    write_term(pen, WL_ROLE_WARNING, "? others",
-               "wrong, overlapped with other output, or unknown; likewise left out");
-    write_term(pen, WL_ROLE_TEXT, "wire", "response bytes over what the line could carry");
-}
-
 void wl_draw_help(const struct wl_scene *scene, struct wl_area area)
 {
     struct wl_area inside = wl_panel(area, "keys").inside;
@@ -105,6 +88,18 @@ void wl_draw_help(const struct wl_scene *scene, struct wl_area area)
             rows = more;
     struct wl_pen pen = {inside, 0, -scene->ui->help_scroll.offset};
     write_keys(scene, &pen, columns, rows);
-    write_legend(&pen);
+    static const char *const figures[WL_FIGURE_COUNT] = {
+        "from sending a key to the first byte of its response",
+        "to the byte that puts the key on the board's screen",
+        "to the last byte, when the line is free again"};
+    wl_new_line(&pen);
+    wl_write_wrapped(&pen, WL_ROLE_TITLE, "What it shows");
+    for (enum wl_figure figure = 0; figure < WL_FIGURE_COUNT; figure++)
+        write_term(&pen, wl_figure_role(figure), wl_figure_headings[figure], figures[figure]);
+    write_term(&pen, WL_ROLE_BASELINE, "╭──╮", "the baseline's histogram; heights are % of keys");
+    write_term(&pen, WL_ROLE_BAD, "× lost", "never answered; counted, but in no latency figure");
+    write_term(&pen, WL_ROLE_WARNING, "? others",
+               "wrong, overlapped with other output, or unknown; likewise left out");
+    write_term(&pen, WL_ROLE_TEXT, "wire", "response bytes over what the line could carry");
     wl_scroll_end(&scene->ui->help_scroll, &pen, area);
 }

@@ -39,8 +39,9 @@ static double columns_a_bin(const struct chart *chart, const struct wl_stats *rt
     return fmin(bulk * chart->columns / (2.2 * cbrt((double)rtt->count)), chart->columns);
 }
 
-/* The baseline has half a say, and all of it while the segment has hardly any keys. */
-static int bin_columns(const struct chart *chart)
+/* The baseline has half a say in their width, and all of it while the segment has hardly any keys.
+ */
+static void lay_bins(struct chart *chart)
 {
     const struct wl_stats *shown = &chart->scene->summary.figures[WL_FIGURE_RTT];
     const struct wl_summary *baseline = wl_group_summary(chart->scene->baseline, WL_WHOLE);
@@ -48,12 +49,7 @@ static int bin_columns(const struct chart *chart)
     const double wanted =
         fmax(columns_a_bin(chart, shown), shown->count < 10 ? behind : behind / 2);
     const int least = (chart->columns + WL_AXIS_BINS_MAX - 1) / WL_AXIS_BINS_MAX;
-    return wl_clamp((int)lround(wanted), least, chart->columns / 13);
-}
-
-static void lay_bins(struct chart *chart)
-{
-    chart->bin_columns = bin_columns(chart);
+    chart->bin_columns = wl_clamp((int)lround(wanted), least, chart->columns / 13);
     chart->bin_count = (size_t)((chart->columns + chart->bin_columns - 1) / chart->bin_columns);
     for (size_t i = 0; i <= chart->bin_count; i++) {
         const int column = wl_min((int)i * chart->bin_columns, chart->columns);
@@ -95,12 +91,6 @@ static void put_outline(struct wl_area plot, int x, int level, uint32_t code, in
     wl_put_styled(plot, x, plot.height - 1 - level, style, code);
 }
 
-/* The row that the outline runs along, from 0 at the bottom; -1 where the bin is empty. */
-static int outline_level(struct wl_area plot, double percent, double top)
-{
-    return percent > 0 ? wl_clamp((int)(percent / top * plot.height), 0, plot.height - 1) : -1;
-}
-
 static void draw_columns(const struct chart *chart, struct wl_area plot, enum wl_figure figure,
                          const struct shape shapes[2], double top)
 {
@@ -109,7 +99,9 @@ static void draw_columns(const struct chart *chart, struct wl_area plot, enum wl
         const int bin = x / chart->bin_columns;
         const int eighths = wl_bar_eighths(plot, shapes[0].percent[bin] / top);
         wl_draw_bar(plot, x, eighths, figure, 0);
-        const int level = outline_level(plot, shapes[1].percent[bin], top);
+        /* The row that the outline runs along, from 0 at the bottom; -1 where the bin is empty. */
+        const double share = shapes[1].percent[bin] / top;
+        const int level = share > 0 ? wl_clamp((int)(share * plot.height), 0, plot.height - 1) : -1;
         const bool rising = level > before;
         for (int row = wl_min(level, before) + 1; row < wl_max(level, before); row++)
             put_outline(plot, x, row, U'│', eighths, figure);

@@ -55,17 +55,6 @@ static void put_dot(struct wl_area plot, int x, int y, enum wl_role role)
     wl_put(plot, x / 2, y / 4, role, dots | bits[x % 2][y % 4]);
 }
 
-static void draw_formula(const struct graph *graph, const struct wl_spark_run *run,
-                         enum wl_spark_series series)
-{
-    const int dots = dot_x(graph, graph->most_bytes);
-    for (int x = 0; x <= dots; x++) {
-        const double us = wl_spark_formula_us(run, series, graph->most_bytes * x / dots);
-        if (!isnan(us))
-            put_dot(graph->plot, x, dot_y(graph, us), looks[series].role);
-    }
-}
-
 static void draw_points(const struct graph *graph, const struct wl_spark_run *run, bool earlier)
 {
     for (size_t row = 0; run != NULL && row < run->row_count; row++) {
@@ -132,8 +121,14 @@ void wl_draw_curves(const struct wl_spark_run *run, const struct wl_spark_run *b
         return;
     const double step_us = fit_scale(&graph);
     draw_scales(&graph, area, step_us);
-    for (enum wl_spark_series series = 0; series < WL_SPARK_SERIES_COUNT; series++)
-        draw_formula(&graph, run, series);
+    const int dots = dot_x(&graph, graph.most_bytes);
+    for (enum wl_spark_series series = 0; series < WL_SPARK_SERIES_COUNT; series++) {
+        for (int x = 0; x <= dots; x++) {
+            const double us = wl_spark_formula_us(run, series, graph.most_bytes * x / dots);
+            if (!isnan(us))
+                put_dot(graph.plot, x, dot_y(&graph, us), looks[series].role);
+        }
+    }
     draw_points(&graph, before, true);
     draw_points(&graph, run, false);
 }

@@ -24,14 +24,6 @@ struct strip {
     size_t keys_a_column;
 };
 
-static void add_key(struct column *column, const struct wl_sample *sample)
-{
-    column->rtt_ns = wl_max_ns(column->rtt_ns, wl_sample_figure_ns(sample, WL_FIGURE_RTT));
-    column->settle_ns = wl_max_ns(column->settle_ns, wl_sample_figure_ns(sample, WL_FIGURE_SETTLE));
-    column->lost |= sample->outcome == WL_OUTCOME_LOST;
-    column->doubtful |= wl_outcome_role(sample->outcome) != WL_ROLE_TEXT;
-}
-
 /* Columns hold fixed runs of samples, so that a bar keeps its height as it moves along. */
 static void gather(const struct wl_model *model, int width, struct strip *strip)
 {
@@ -45,7 +37,12 @@ static void gather(const struct wl_model *model, int width, struct strip *strip)
         struct wl_record record = wl_model_sample(model, index - 1);
         *column = (struct column){.segment = record.segment};
         do {
-            add_key(column, &record.sample);
+            column->rtt_ns =
+                wl_max_ns(column->rtt_ns, wl_sample_figure_ns(&record.sample, WL_FIGURE_RTT));
+            column->settle_ns =
+                wl_max_ns(column->settle_ns, wl_sample_figure_ns(&record.sample, WL_FIGURE_SETTLE));
+            column->lost |= record.sample.outcome == WL_OUTCOME_LOST;
+            column->doubtful |= wl_outcome_role(record.sample.outcome) != WL_ROLE_TEXT;
             if (--index > 0)
                 record = wl_model_sample(model, index - 1);
         } while (index % strip->keys_a_column != 0 && record.segment == column->segment);
