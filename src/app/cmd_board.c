@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #include "commands.h"
-#include "wirelag/cli.h"
 #include "wirelag/output_queue.h"
 #include "wirelag/sim.h"
 #include "wirelag/spawn.h"

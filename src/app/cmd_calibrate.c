@@ -1,9 +1,7 @@
 /* wirelag calibrate: the instrument's own floor, from a pty that echoes at once. */
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "commands.h"
-#include "wirelag/cli.h"
 #include "wirelag/report.h"
 #include "wirelag/run.h"
 

@@ -4,8 +4,6 @@
 #include "commands.h"
 #include "selection.h"
 #include "wirelag/check.h"
-#include "wirelag/cli.h"
-#include "wirelag/compare.h"
 #include "wirelag/output_queue.h"
 
 enum against { FIRST, PREVIOUS };

@@ -9,10 +9,8 @@
 #include <unistd.h>
 
 #include "commands.h"
-#include "wirelag/cli.h"
 #include "wirelag/clock.h"
 #include "wirelag/telemetry.h"
-#include "wirelag/text.h"
 
 #define SOCKETS_MAX 8
 #define PATTERNS_MAX 64

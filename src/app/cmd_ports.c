@@ -2,7 +2,6 @@
 #include <jansson.h>
 
 #include "commands.h"
-#include "wirelag/phrase.h"
 #include "wirelag/ports.h"
 #include "wirelag/report.h"
 

@@ -2,7 +2,6 @@
 #include "commands.h"
 #include "wirelag/check.h"
 #include "wirelag/headless.h"
-#include "wirelag/run.h"
 
 static const struct wl_option options[] = {
     {"json", 0, WL_OPTION_FLAG, .help = "print the summary as JSON"},

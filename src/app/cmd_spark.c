@@ -10,7 +10,6 @@
 #include "wirelag/output_queue.h"
 #include "wirelag/report.h"
 #include "wirelag/run.h"
-#include "wirelag/text.h"
 
 #define SNIFF_BYTES ((size_t)64 << 10)
 #define PIPED_SESSION_MAX ((size_t)1 << 30)

@@ -5,8 +5,6 @@
 #include "commands.h"
 #include "wirelag/check.h"
 #include "wirelag/headless.h"
-#include "wirelag/run.h"
-#include "wirelag/text.h"
 
 static const struct wl_option options[] = {
     {"knob", 'k', WL_OPTION_TEXT, "NAME=A,B,...", .repeats = true, .command_line_only = true,

@@ -7,7 +7,6 @@
 
 #include "wirelag/report.h"
 #include "wirelag/run.h"
-#include "wirelag/text.h"
 
 /* A config file's default workload is meant for measuring, and must not hide samples here. */
 static const struct wl_option options[] = {

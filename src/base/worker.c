@@ -4,7 +4,6 @@
 #include <time.h>
 
 #include "wirelag/clock.h"
-#include "wirelag/error.h"
 
 int wl_worker_start(pthread_t *thread, void *(*run)(void *context), void *context)
 {

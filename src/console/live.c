@@ -3,14 +3,10 @@
 #include <string.h>
 #include <time.h>
 
-#include "wirelag/cli.h"
 #include "wirelag/console.h"
-#include "wirelag/file.h"
 #include "wirelag/ini.h"
 #include "wirelag/run.h"
-#include "wirelag/session.h"
 #include "wirelag/telemetry.h"
-#include "wirelag/text.h"
 
 #define PUMP_NS (20 * WL_MS)
 #define HOLD_WAIT_NS (3 * WL_S)

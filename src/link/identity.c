@@ -7,7 +7,6 @@
 
 #include "linux.h"
 #include "wirelag/clock.h"
-#include "wirelag/text.h"
 
 #define MAX_LINKS 40
 

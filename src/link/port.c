@@ -6,7 +6,6 @@
 #include "kinds.h"
 #include "linux.h"
 #include "wirelag/clock.h"
-#include "wirelag/text.h"
 
 #define LOW_LATENCY_MS 1
 

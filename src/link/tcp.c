@@ -12,7 +12,6 @@
 #include "linux.h"
 #include "wirelag/address.h"
 #include "wirelag/clock.h"
-#include "wirelag/text.h"
 
 #define CONNECT_NS (5 * WL_S)
 #define RECONNECT_NS WL_S

@@ -1,10 +1,8 @@
 /* The web page: the other reports in one, with the pictures set in. */
-#include "wirelag/compare.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "wirelag/report.h"
 #include "words.h"
 
 static const char head[] =

@@ -1,6 +1,5 @@
 /* Output for scripts: a formatted row for each key, and a line for each metric. The user's format
  * is interpreted here, never handed to printf. */
-#include "wirelag/report.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

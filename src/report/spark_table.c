@@ -2,7 +2,6 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "wirelag/phrase.h"
 #include "wirelag/report.h"
 
 /* Never "-0.000". */

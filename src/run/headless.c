@@ -6,12 +6,8 @@
 #include <unistd.h>
 
 #include "wirelag/check.h"
-#include "wirelag/cli.h"
 #include "wirelag/output_queue.h"
-#include "wirelag/phrase.h"
-#include "wirelag/report.h"
 #include "wirelag/session.h"
-#include "wirelag/text.h"
 
 #define PUMP_EVERY_NS (25 * WL_MS)
 #define TERMINAL_PROGRESS_NS (200 * WL_MS)

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "lines.h"
-#include "wirelag/text.h"
 
 struct wl_spark {
     struct wl_spark_run *runs; /* a ring once it is full */

@@ -7,7 +7,6 @@
 #include <math.h>
 
 #include "lines.h"
-#include "wirelag/phrase.h"
 
 enum { SUMMARY = WL_SPARK_SCENARIOS + 1, STATISTICS_LINES = 5, NO_ROW = -1 };
 

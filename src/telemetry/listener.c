@@ -6,8 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "wirelag/text.h"
-
 #define STATISTICS_MAX 1024
 
 static bool matches(const char *pattern, const char *name)

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "wirelag/text.h"
 #include "wirelag/worker.h"
 
 #define KEEP_ALIVE_NS (500 * WL_MS)

@@ -9,8 +9,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "wirelag/text.h"
-
 #define KEEP_ALIVE_S 10
 #define ANSWER_TIMEOUT_NS (15 * WL_S)
 #define MQTT_TEXT_MAX_BYTES 65535

@@ -8,8 +8,6 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "wirelag/text.h"
-
 struct udp_sink {
     char host[256];
     char service[6];
