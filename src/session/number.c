@@ -1,5 +1,5 @@
 /* Reads decimal points and commas, thousands marks and exponents, without floating point. */
-#include "number.h"
+#include "table.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "columns.h"
-#include "number.h"
+#include "table.h"
 
 struct place {
     uint32_t part; /* which of several sessions that were joined into one file */

@@ -1,5 +1,5 @@
 /* What each key does to the board's text and cursor. */
-#include "editor.h"
+#include "board.h"
 
 #include <string.h>
 #include <sys/param.h>

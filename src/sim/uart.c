@@ -1,5 +1,5 @@
 /* The line between host and board. */
-#include "uart.h"
+#include "board.h"
 
 #include "wirelag/rng.h"
 

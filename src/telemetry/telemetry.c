@@ -1,20 +1,53 @@
 /* Cuts the event stream into intervals, and posts each interval's messages to the sinks. */
 #include "wirelag/telemetry.h"
 
+#include <ctype.h>
 #include <inttypes.h>
+#include <jansson.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #include "outbox.h"
-#include "period.h"
+#include "wirelag/causes.h"
+#include "wirelag/log_histogram.h"
 
 #define FINISH_NS (1500 * WL_MS)
+#define PERIOD_EXACT 256 /* values; past these, percentiles are within 0.1% */
+#define DUMP_FLAGS (JSON_COMPACT | JSON_ENCODE_ANY | JSON_REAL_PRECISION(15))
+
+struct spread {
+    struct wl_moments moments;
+    int64_t sorted_ns[PERIOD_EXACT];
+    struct wl_log_histogram histogram;
+    bool incomplete; /* the histogram ran out of memory, so there are no percentiles */
+};
+
+/* One workload's figures over a stretch of time, in memory that does not grow. Start it at zero. */
+struct period {
+    struct wl_counts counts;
+    struct spread figures[WL_FIGURE_COUNT];
+    struct wl_moments stages[WL_STAGE_NAMES + 1]; /* by id, and then their sum */
+};
+
+/* The two texts must be valid UTF-8. */
+struct message {
+    int64_t unix_ns;
+    const char *measurement;
+    const char *segment;
+    enum wl_workload workload;
+    uint64_t sequence;
+    int64_t duration_ns;
+    bool link_up;
+    const struct period *period;
+};
 
 struct traffic_class {
     bool seen;
     uint64_t sequence;
-    struct wl_period interval;
-    struct wl_period total;
+    struct period interval;
+    struct period total;
 };
 
 struct wl_telemetry {
@@ -34,6 +67,186 @@ struct wl_telemetry {
     struct traffic_class classes[WL_WORKLOAD_COUNT];
 };
 
+static void spread_add(struct spread *spread, int64_t ns)
+{
+    const size_t count = spread->moments.count;
+    wl_moments_add(&spread->moments, ns, 0);
+    spread->incomplete |= !wl_log_histogram_add(&spread->histogram, ns);
+    if (count < PERIOD_EXACT) {
+        size_t at = count;
+        for (; at > 0 && spread->sorted_ns[at - 1] > ns; at--)
+            spread->sorted_ns[at] = spread->sorted_ns[at - 1];
+        spread->sorted_ns[at] = ns;
+    }
+}
+
+static void period_add(struct period *period, const struct wl_event *sample, int64_t budget_ns)
+{
+    wl_counts_add(&period->counts, &sample->sample, wl_event_fault(sample), budget_ns);
+    for (enum wl_figure figure = 0; figure < WL_FIGURE_COUNT; figure++) {
+        int64_t ns = wl_sample_figure_ns(&sample->sample, figure);
+        if (ns != WL_NO_TIME)
+            spread_add(&period->figures[figure], ns);
+    }
+    const struct wl_stages stages =
+        wl_stages_parse(sample->sample.outcome == WL_OUTCOME_OK ? sample->name : "");
+    for (unsigned id = 0; id <= WL_STAGE_NAMES && stages.count > 0; id++)
+        if (wl_stage_ns(&stages, id) != WL_NO_TIME)
+            wl_moments_add(&period->stages[id], wl_stage_ns(&stages, id), 0);
+}
+
+/* Frees its memory and starts it again. */
+static void period_clear(struct period *period)
+{
+    for (size_t figure = 0; figure < WL_FIGURE_COUNT; figure++)
+        wl_log_histogram_free(&period->figures[figure].histogram);
+    memset(period, 0, sizeof *period);
+}
+
+static double ranked_ns(const struct spread *spread, uint64_t rank)
+{
+    if (spread->moments.count <= PERIOD_EXACT)
+        return (double)spread->sorted_ns[rank];
+    struct wl_log_bin bin = wl_log_histogram_find(&spread->histogram, rank);
+    return ((double)wl_max_ns(bin.low, spread->moments.min) +
+            (double)wl_min_ns(bin.high, spread->moments.max)) /
+           2;
+}
+
+static double percentile_ns(const struct spread *spread, double fraction)
+{
+    double position = fraction * (double)(spread->moments.count - 1);
+    double below_ns = ranked_ns(spread, (uint64_t)position);
+    double above_ns = ranked_ns(spread, (uint64_t)ceil(position));
+    return below_ns + (above_ns - below_ns) * (position - floor(position));
+}
+
+/* Other people's dashboards depend on the names and the shape of what follows. */
+static const char *const prefixes[WL_FIGURE_COUNT] = {"RoundTrip", "Visible", "Settle"};
+
+/* These follow jansson: 0 is success. */
+static int set_time(json_t *stats, const char *prefix, const char *suffix, double ns)
+{
+    return json_object_set_new(stats, wl_phrase("%s%s", prefix, suffix).text,
+                               json_real(round(ns) / WL_US));
+}
+
+/* What has no data has no keys: a zero would be drawn as a latency. */
+static int set_range(json_t *stats, const char *prefix, const char *min,
+                     const struct wl_moments *moments)
+{
+    const struct wl_stats all = wl_moments_stats(moments);
+    return all.count > 0 && (set_time(stats, prefix, min, (double)all.min_ns) ||
+                             set_time(stats, prefix, "Max", (double)all.max_ns) ||
+                             set_time(stats, prefix, "Av", all.mean_ns));
+}
+
+/* No more stages than one string can hold, or a message would outgrow the Testbench's 4,096 bytes.
+ * A log line's keys have no quotes, so a name with anything odd in it gives way to its number. */
+static int set_stages(json_t *stats, const struct wl_moments *stages)
+{
+    int failed = set_range(stats, "RxWorkload", "Min", &stages[WL_STAGE_NAMES]);
+    for (unsigned id = 0, count = 0; id < WL_STAGE_NAMES && count < WL_STAGES_MAX; id++) {
+        const char *name = wl_stage_name(id);
+        const char *odd = name;
+        while ((isascii(*odd) && isalnum(*odd)) || *odd == '_' || *odd == '-')
+            odd++;
+        const struct wl_phrase prefix =
+            *odd == '\0' ? wl_phrase("Stage_%s_", name) : wl_phrase("Stage%u", id + 1);
+        failed |= set_range(stats, prefix.text, "Min", &stages[id]);
+        count += stages[id].count > 0;
+    }
+    return failed;
+}
+
+static json_t *build_stats(const struct message *message)
+{
+    const struct wl_counts *counts = &message->period->counts;
+    const struct {
+        const char *key;
+        uint64_t value;
+    } counters[] = {
+        {"Sequence", message->sequence},
+        {"Duration", (uint64_t)(message->duration_ns / WL_US)},
+        {"LinkUp", message->link_up},
+        {"FramesSent", counts->sent},
+        {"FramesReceived", counts->received},
+        {"Lost", counts->status[WL_OUTCOME_LOST]},
+        {"Unknown", counts->status[WL_OUTCOME_UNKNOWN]},
+        {"Merged", counts->status[WL_OUTCOME_MERGED]},
+        {"Overlapped", counts->status[WL_OUTCOME_OVERLAPPED]},
+        {"Unsettled", counts->status[WL_OUTCOME_UNSETTLED]},
+        {"OutofOrderErrors", counts->order_errors},
+        {"PayloadErrors", counts->payload_errors},
+        {"RoundTripOutliers", counts->outliers},
+        {"Bytes", counts->bytes},
+    };
+    json_t *stats = json_pack("{s:s, s:s}", "TCName", wl_workload_name(message->workload),
+                              "Segment", message->segment);
+    int failed = 0;
+    for (size_t i = 0; i < WL_COUNT(counters); i++)
+        failed |= json_object_set_new(stats, counters[i].key,
+                                      json_integer((json_int_t)counters[i].value));
+    for (enum wl_figure figure = 0; figure < WL_FIGURE_COUNT; figure++) {
+        const struct spread *spread = &message->period->figures[figure];
+        /* RoundTripTimeMin is the Testbench's own irregular name. */
+        failed |= set_range(stats, prefixes[figure], figure == WL_FIGURE_RTT ? "TimeMin" : "Min",
+                            &spread->moments);
+        if (spread->moments.count > 0 && !spread->incomplete)
+            failed |= set_time(stats, prefixes[figure], "P50", percentile_ns(spread, 0.50)) ||
+                      set_time(stats, prefixes[figure], "P95", percentile_ns(spread, 0.95)) ||
+                      set_time(stats, prefixes[figure], "P99", percentile_ns(spread, 0.99));
+    }
+    failed |= set_stages(stats, message->period->stages);
+    double percent = 0;
+    if (wl_counts_wire_percent(counts, &percent))
+        failed |= json_object_set_new(stats, "WirePercent", json_real(round(percent * 100) / 100));
+    if (failed)
+        json_decref(stats);
+    return failed ? NULL : stats;
+}
+
+/* Each gives a string to free, or NULL when out of memory. Only the line ends in a newline. */
+static char *message_json(const struct message *message)
+{
+    json_t *root =
+        json_pack("{s:{s:I, s:s, s:o}}", "testbench", "Timestamp", (json_int_t)message->unix_ns,
+                  "MeasurementName", message->measurement, "stats", build_stats(message));
+    char *text = root != NULL ? json_dumps(root, DUMP_FLAGS) : NULL;
+    json_decref(root);
+    return text;
+}
+
+static char *message_line(const struct message *message)
+{
+    const time_t seconds = (time_t)(message->unix_ns / WL_S);
+    struct tm utc;
+    char date[32] = "";
+    if (gmtime_r(&seconds, &utc) != NULL)
+        strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%S", &utc);
+    json_t *pairs = json_pack("{ss}", "MeasurementName", message->measurement);
+    char *text = NULL;
+    size_t len = 0;
+    FILE *out = json_object_update_new(pairs, build_stats(message)) == 0
+                    ? open_memstream(&text, &len)
+                    : NULL;
+    if (out != NULL) {
+        fprintf(out, "%s.%03dZ", date, (int)(message->unix_ns % WL_S / WL_MS));
+        for (void *at = json_object_iter(pairs); at != NULL;
+             at = json_object_iter_next(pairs, at)) {
+            fprintf(out, " %s=", json_object_iter_key(at));
+            json_dumpf(json_object_iter_value(at), out, DUMP_FLAGS);
+        }
+        fputc('\n', out);
+        fclose(out);
+    }
+    json_decref(pairs);
+    if (len > 0 && text[len - 1] == '\n')
+        return text;
+    free(text);
+    return NULL;
+}
+
 /* A database keeps one point for each timestamp, so no two messages may share one. A wall clock
  * that was set back is followed. */
 static int64_t next_stamp_ns(struct wl_telemetry *telemetry)
@@ -48,7 +261,7 @@ static void post_class(struct wl_telemetry *telemetry, enum wl_workload workload
 {
     struct traffic_class *class = &telemetry->classes[workload];
     struct wl_outbox *const *outboxes = telemetry->outboxes;
-    struct wl_message message = {
+    struct message message = {
         .unix_ns = next_stamp_ns(telemetry),
         .measurement = telemetry->measurement,
         .segment = telemetry->segment,
@@ -59,14 +272,14 @@ static void post_class(struct wl_telemetry *telemetry, enum wl_workload workload
         .period = &class->interval,
     };
     if (outboxes[WL_TELEMETRY_FILE] != NULL)
-        wl_outbox_post(outboxes[WL_TELEMETRY_FILE], wl_message_line(&message));
+        wl_outbox_post(outboxes[WL_TELEMETRY_FILE], message_line(&message));
     if (outboxes[WL_TELEMETRY_MQTT] != NULL)
-        wl_outbox_post(outboxes[WL_TELEMETRY_MQTT], wl_message_json(&message));
+        wl_outbox_post(outboxes[WL_TELEMETRY_MQTT], message_json(&message));
     message.duration_ns = telemetry->session_ns;
     message.period = &class->total;
     if (outboxes[WL_TELEMETRY_UDP] != NULL)
-        wl_outbox_post(outboxes[WL_TELEMETRY_UDP], wl_message_json(&message));
-    wl_period_clear(&class->interval);
+        wl_outbox_post(outboxes[WL_TELEMETRY_UDP], message_json(&message));
+    period_clear(&class->interval);
 }
 
 static void end_interval(struct wl_telemetry *telemetry)
@@ -97,8 +310,8 @@ void wl_telemetry_add(struct wl_telemetry *telemetry, const struct wl_event *eve
         struct traffic_class *class = &telemetry->classes[event->sample.workload];
         enter_segment(telemetry, event->segment);
         class->seen = telemetry->has_samples = true;
-        wl_period_add(&class->interval, event, telemetry->budget_ns);
-        wl_period_add(&class->total, event, telemetry->budget_ns);
+        period_add(&class->interval, event, telemetry->budget_ns);
+        period_add(&class->total, event, telemetry->budget_ns);
     } else if (event->kind == WL_EVENT_MARK) {
         enter_segment(telemetry, event->segment);
     } else if (event->kind == WL_EVENT_LINK) {
@@ -153,8 +366,8 @@ void wl_telemetry_free(struct wl_telemetry *telemetry)
         return;
     end_sinks(telemetry, 0);
     for (size_t i = 0; i < WL_WORKLOAD_COUNT; i++) {
-        wl_period_clear(&telemetry->classes[i].interval);
-        wl_period_clear(&telemetry->classes[i].total);
+        period_clear(&telemetry->classes[i].interval);
+        period_clear(&telemetry->classes[i].total);
     }
     free(telemetry);
 }
