@@ -32,15 +32,6 @@ struct filter {
     uint64_t stop;
 };
 
-static bool names_segment(const struct wl_args *args, const char *label)
-{
-    const char *wanted = NULL;
-    for (size_t i = 0; (wanted = wl_arg_nth(args, "segment", i)) != NULL; i++)
-        if (strcmp(wanted, label) == 0)
-            return true;
-    return false;
-}
-
 static bool names_workload(const char *name, enum wl_workload workload)
 {
     return strcasecmp(name, wl_workload_name(workload)) == 0 ||
@@ -51,9 +42,11 @@ static bool names_workload(const char *name, enum wl_workload workload)
 static bool admits(const struct filter *filter, const struct wl_event *event)
 {
     const struct wl_sample *sample = &event->sample;
-    return sample->seq >= filter->start && sample->seq <= filter->stop &&
-           (filter->workload == NULL || names_workload(filter->workload, sample->workload)) &&
-           (!filter->by_segment || names_segment(filter->args, event->segment));
+    bool in_segment = !filter->by_segment;
+    for (size_t i = 0; !in_segment && wl_arg_nth(filter->args, "segment", i) != NULL; i++)
+        in_segment = strcmp(wl_arg_nth(filter->args, "segment", i), event->segment) == 0;
+    return in_segment && sample->seq >= filter->start && sample->seq <= filter->stop &&
+           (filter->workload == NULL || names_workload(filter->workload, sample->workload));
 }
 
 static void pass_on(void *context, const struct wl_event *event)

@@ -94,16 +94,6 @@ void wl_write_overview(FILE *out, const struct wl_command *const *commands)
         fprintf(out, "  %zu  %s\n", i, exit_statuses[i]);
 }
 
-static void write_option(FILE *out, const struct wl_option *option)
-{
-    int column =
-        option->letter != '\0' ? fprintf(out, "  -%c, ", option->letter) : fprintf(out, "      ");
-    column += fprintf(out, "--%s", option->name);
-    if (option->type != WL_OPTION_FLAG)
-        column += fprintf(out, " %s", wl_option_value_name(option));
-    wrap(out, option_help(option).text, column, OPTION_COLUMN);
-}
-
 void wl_write_command_help(FILE *out, const struct wl_command *command)
 {
     fprintf(out, "Usage: wirelag %s [OPTION...]%s%s\n\n", command->name,
@@ -116,8 +106,14 @@ void wl_write_command_help(FILE *out, const struct wl_command *command)
         if (strcmp(group->title, title) != 0)
             fprintf(out, "\n%s:\n", group->title);
         title = group->title;
-        for (const struct wl_option *option = group->options; option->name != NULL; option++)
-            write_option(out, option);
+        for (const struct wl_option *option = group->options; option->name != NULL; option++) {
+            int column = option->letter != '\0' ? fprintf(out, "  -%c, ", option->letter)
+                                                : fprintf(out, "      ");
+            column += fprintf(out, "--%s", option->name);
+            if (option->type != WL_OPTION_FLAG)
+                column += fprintf(out, " %s", wl_option_value_name(option));
+            wrap(out, option_help(option).text, column, OPTION_COLUMN);
+        }
     }
     fputs("\nExamples:\n", out);
     write_examples(out, command->example);

@@ -175,18 +175,10 @@ enum wl_status wl_headless_turn(struct wl_headless *headless, const struct wl_kn
                                            : wl_fail(err, WL_ERR_LINK, "%s", status->notice);
 }
 
-static enum wl_status print_summary(const struct wl_headless *headless, bool ranked,
-                                    struct wl_error *err)
-{
-    const struct wl_model *model = wl_run_model(headless->run);
-    if (wl_arg_flag(headless->args, "json"))
-        return wl_report_write_json(stdout, wl_report_json(model), err);
-    return ranked ? wl_report_ranking(stdout, model, err) : wl_report_text(stdout, model, err);
-}
-
 enum wl_status wl_headless_finish(struct wl_headless *headless, enum wl_status status, bool ranked,
                                   struct wl_error *err)
 {
+    const struct wl_model *model = wl_run_model(headless->run);
     struct wl_findings findings = {0};
     struct wl_error later;
     const uint64_t expected = headless->expected_samples;
@@ -202,14 +194,18 @@ enum wl_status wl_headless_finish(struct wl_headless *headless, enum wl_status s
     tell_of_telemetry(headless, false);
     const bool has_result = status == WL_OK || headless->samples > 0;
     if (has_result)
-        wl_checks_apply(headless->args, wl_run_model(headless->run), false, &findings);
+        wl_checks_apply(headless->args, model, false, &findings);
     /* A job that is cancelled or times out must not pass on the keys that it got to. */
     if (cut_short && wl_arg_nth(headless->args, "check", 0) != NULL)
         wl_findings_add(&findings, WL_RESULT_FAILED, wl_phrase("the run was not cut short"),
                         "the checks failed: a signal ended the run before it was done");
     if (has_result) {
         wl_checks_save(headless->args, &findings, status, err);
-        wl_keep_first(&status, err, print_summary(headless, ranked, &later), &later);
+        const enum wl_status printed =
+            wl_arg_flag(headless->args, "json")
+                ? wl_report_write_json(stdout, wl_report_json(model), &later)
+                : (ranked ? wl_report_ranking : wl_report_text)(stdout, model, &later);
+        wl_keep_first(&status, err, printed, &later);
     }
     wl_run_free(headless->run);
     headless->run = NULL;

@@ -317,17 +317,6 @@ static bool is_filler(const struct rows *rows)
     return rows->width > 1 || row->count > 1;
 }
 
-/* Where only times were kept, a lost key looks like an empty row. */
-static void warn_if_it_may_be_a_key(struct rows *rows)
-{
-    if (rows->row->count >= 2 && cell_of(rows, COLUMN_RTT).len == 0 &&
-        !rows_have(rows, COLUMN_KIND) && !rows_have(rows, COLUMN_SEQ) &&
-        !rows_have(rows, COLUMN_STATUS))
-        warn(rows, EMPTY_ROW,
-             " has only empty cells; such rows are passed over, so if they are lost keys, keep the "
-             "seq or status column");
-}
-
 static bool ends_with_row_number(const struct rows *rows)
 {
     return rows->index[COLUMN_ROW] + 1 == rows->width && rows->width > 1;
@@ -409,7 +398,14 @@ enum wl_status wl_rows_read(struct rows *rows, const struct table_row *row, stru
     if (rows->width == 0)
         return read_header(rows, err);
     if (row->count > 0 && is_filler(rows)) {
-        warn_if_it_may_be_a_key(rows);
+        /* Where only times were kept, a lost key looks like an empty row. */
+        if (row->count >= 2 && cell_of(rows, COLUMN_RTT).len == 0 &&
+            !rows_have(rows, COLUMN_KIND) && !rows_have(rows, COLUMN_SEQ) &&
+            !rows_have(rows, COLUMN_STATUS))
+            warn(rows, EMPTY_ROW,
+                 " has only empty cells; such rows are passed over, so if they are lost keys, keep "
+                 "the "
+                 "seq or status column");
         return WL_OK;
     }
     if (is_torn(rows)) {

@@ -196,20 +196,16 @@ static void take_key(struct wl_sim *sim)
     sim->thought_ns += sim->busy_until_ns - sim->now_ns;
 }
 
-/* It has been looking once a frame since it last had work, and found none until now. */
-static void sleep_on(struct wl_sim *sim)
-{
-    const int64_t sleep_ns = WL_S / sim->config.fps;
-    sim->activity = SLEEPING;
-    sim->busy_until_ns = sim->now_ns + sleep_ns - (sim->now_ns - sim->rested_ns) % sleep_ns;
-}
-
 static void choose_work(struct wl_sim *sim)
 {
     if (is_paced_by(sim, WL_SIM_SLEEP) && !sim->awake) {
         if (sim->uart.rx_len > 0 ||
-            wl_min_ns(sim->frame_due_ns, profiler_due_ns(sim)) <= sim->now_ns)
-            sleep_on(sim);
+            wl_min_ns(sim->frame_due_ns, profiler_due_ns(sim)) <= sim->now_ns) {
+            /* It has been looking once a frame since it last had work, and found none until now. */
+            const int64_t sleep_ns = WL_S / sim->config.fps;
+            sim->activity = SLEEPING;
+            sim->busy_until_ns = sim->now_ns + sleep_ns - (sim->now_ns - sim->rested_ns) % sleep_ns;
+        }
         return;
     }
     wl_uart_fetch(&sim->uart);

@@ -247,22 +247,17 @@ static char *message_line(const struct message *message)
     return NULL;
 }
 
-/* A database keeps one point for each timestamp, so no two messages may share one. A wall clock
- * that was set back is followed. */
-static int64_t next_stamp_ns(struct wl_telemetry *telemetry)
-{
-    int64_t earliest_ns = telemetry->last_stamp_ns + WL_MS;
-    bool too_close = telemetry->unix_ns < earliest_ns && telemetry->unix_ns > earliest_ns - WL_S;
-    telemetry->last_stamp_ns = too_close ? earliest_ns : telemetry->unix_ns;
-    return telemetry->last_stamp_ns;
-}
-
 static void post_class(struct wl_telemetry *telemetry, enum wl_workload workload)
 {
     struct traffic_class *class = &telemetry->classes[workload];
     struct wl_outbox *const *outboxes = telemetry->outboxes;
+    /* A database keeps one point for each timestamp, so no two messages may share one. A wall clock
+     * that was set back is followed. */
+    int64_t earliest_ns = telemetry->last_stamp_ns + WL_MS;
+    bool too_close = telemetry->unix_ns < earliest_ns && telemetry->unix_ns > earliest_ns - WL_S;
+    telemetry->last_stamp_ns = too_close ? earliest_ns : telemetry->unix_ns;
     struct message message = {
-        .unix_ns = next_stamp_ns(telemetry),
+        .unix_ns = telemetry->last_stamp_ns,
         .measurement = telemetry->measurement,
         .segment = telemetry->segment,
         .workload = workload,

@@ -66,15 +66,6 @@ void wl_write_sample(const struct wl_scene *scene, struct wl_pen *pen, size_t in
         wl_write(pen, WL_ROLE_TEXT, "  %s", wl_count_words(sample.bytes, "byte").text);
 }
 
-static void write_turn(const struct wl_ui_state *state, struct wl_pen *pen)
-{
-    wl_write(pen, WL_ROLE_TEXT, " Setting");
-    for (size_t i = 0; i < state->knob_count; i++)
-        if (state->knobs[i].moving)
-            wl_write(pen, WL_ROLE_ACCENT, " %s=%s", state->knobs[i].name, state->knobs[i].value);
-    wl_write(pen, WL_ROLE_TEXT, ". Measuring goes on after that; view 7 has the log.");
-}
-
 void wl_draw_messages(const struct wl_scene *scene, struct wl_area *area)
 {
     const struct wl_ui *ui = scene->ui;
@@ -91,12 +82,18 @@ void wl_draw_messages(const struct wl_scene *scene, struct wl_area *area)
     if (said || !(stepping || advising))
         return;
     struct wl_pen pen = {wl_area_take_bottom(area, 1), 0, 0};
-    if (stepping)
+    if (stepping) {
         wl_write_sample(scene, &pen, wl_model_sample_count(scene->model) - 1);
-    else if (phase == WL_UI_TURNING)
-        write_turn(scene->state, &pen);
-    else
+    } else if (phase == WL_UI_TURNING) {
+        const struct wl_ui_knob *knobs = scene->state->knobs;
+        wl_write(&pen, WL_ROLE_TEXT, " Setting");
+        for (size_t i = 0; i < scene->state->knob_count; i++)
+            if (knobs[i].moving)
+                wl_write(&pen, WL_ROLE_ACCENT, " %s=%s", knobs[i].name, knobs[i].value);
+        wl_write(&pen, WL_ROLE_TEXT, ". Measuring goes on after that; view 7 has the log.");
+    } else {
         wl_write(&pen, WL_ROLE_TEXT, " %s", wl_phases[phase].advice);
+    }
 }
 
 void wl_ui_say(struct wl_ui *ui, enum wl_role role, const char *format, ...)

@@ -268,21 +268,15 @@ void wl_draw_segments_panel(const struct wl_scene *scene, struct wl_area area)
                                                         : "Change the firmware, then press m.");
 }
 
-/* The figures that the list has room for: the median RTT always, and up to all six. */
-static bool has_column(const struct listing *list, int width, enum wl_figure figure,
-                       enum wl_statistic statistic)
-{
-    static const int order[WL_FIGURE_COUNT][WL_STATISTIC_COUNT] = {{0, 2}, {3, 5}, {1, 4}};
-    const int spare = width - list->label_width - (list->mixed ? WORKLOAD_WIDTH : 0) - 48;
-    return order[figure][statistic] <= wl_max(0, spare / 9);
-}
-
 /* A NULL group gives the heading. */
 static void write_row(struct wl_pen *pen, const struct listing *list, const struct wl_group *group,
                       struct wl_unit unit)
 {
     static const char *const headings[WL_FIGURE_COUNT][WL_STATISTIC_COUNT] = {
         {"rtt p50", "rtt p95"}, {"vis p50", "vis p95"}, {"stl p50", "stl p95"}};
+    /* The figures that the list has room for: the median RTT always, and up to all six. */
+    static const int order[WL_FIGURE_COUNT][WL_STATISTIC_COUNT] = {{0, 2}, {3, 5}, {1, 4}};
+    const int spare = pen->area.width - list->label_width - (list->mixed ? WORKLOAD_WIDTH : 0) - 48;
     const struct wl_summary *summary = wl_group_summary(group, WL_WHOLE);
     const uint64_t lost = summary->counts.status[WL_OUTCOME_LOST];
     wl_write_left(pen, list->label_width + 1, group != NULL ? WL_ROLE_TEXT : WL_ROLE_FAINT,
@@ -298,7 +292,7 @@ static void write_row(struct wl_pen *pen, const struct listing *list, const stru
     }
     for (enum wl_figure figure = 0; figure < WL_FIGURE_COUNT; figure++) {
         for (enum wl_statistic statistic = 0; statistic < WL_STATISTIC_COUNT; statistic++) {
-            if (!has_column(list, pen->area.width, figure, statistic))
+            if (order[figure][statistic] > wl_max(0, spare / 9))
                 continue;
             if (group != NULL)
                 write_quantile(pen, 9, &summary->figures[figure], statistic, unit);

@@ -67,8 +67,15 @@ static void draw_points(const struct graph *graph, const struct wl_spark_run *ru
     }
 }
 
-static void draw_scales(const struct graph *graph, struct wl_area area, double step_us)
+/* First widens the range until a row is a round time. */
+static void draw_scales(struct graph *graph, struct wl_area area)
 {
+    const int gaps = graph->plot.height - 1;
+    const double grain_us = wl_round_step(fmax(graph->high_us - graph->low_us, 1) / 20);
+    graph->low_us = floor(graph->low_us / grain_us) * grain_us;
+    const double row_us = wl_round_up(fmax(graph->high_us - graph->low_us, 1) / (gaps + 0.4));
+    graph->high_us = graph->low_us + row_us * gaps;
+    const double step_us = row_us * (gaps >= 20 ? 5 : gaps >= 6 ? 2 : 1);
     const int rows = graph->plot.height;
     const struct wl_area scale = wl_area_part(area, 0, 0, SCALE_COLUMNS, rows);
     wl_draw_scale_line(scale);
@@ -85,17 +92,6 @@ static void draw_scales(const struct graph *graph, struct wl_area area, double s
         wl_put(area, x, rows, WL_ROLE_BORDER, U'┬');
         wl_write(&pen, WL_ROLE_FAINT, "%d B", bytes);
     }
-}
-
-/* Widens the range until a row is a round time, and returns the step between labels. */
-static double fit_scale(struct graph *graph)
-{
-    const int gaps = graph->plot.height - 1;
-    const double grain_us = wl_round_step(fmax(graph->high_us - graph->low_us, 1) / 20);
-    graph->low_us = floor(graph->low_us / grain_us) * grain_us;
-    const double row_us = wl_round_up(fmax(graph->high_us - graph->low_us, 1) / (gaps + 0.4));
-    graph->high_us = graph->low_us + row_us * gaps;
-    return row_us * (gaps >= 20 ? 5 : gaps >= 6 ? 2 : 1);
 }
 
 void wl_draw_curves(const struct wl_spark_run *run, const struct wl_spark_run *before,
@@ -119,8 +115,7 @@ void wl_draw_curves(const struct wl_spark_run *run, const struct wl_spark_run *b
                         "The profiler prints them at the end of each scenario.");
     if (isinf(graph.low_us) || graph.plot.width < 2 || graph.plot.height < 2)
         return;
-    const double step_us = fit_scale(&graph);
-    draw_scales(&graph, area, step_us);
+    draw_scales(&graph, area);
     const int dots = dot_x(&graph, graph.most_bytes);
     for (enum wl_spark_series series = 0; series < WL_SPARK_SERIES_COUNT; series++) {
         for (int x = 0; x <= dots; x++) {

@@ -156,13 +156,6 @@ static void follow_size(struct wl_terminal *terminal)
     wl_terminal_invalidate(terminal);
 }
 
-/* The VT series predates UTF-8, and the kernel console's fonts lack most block characters. */
-static bool draws_unicode(const char *type)
-{
-    const bool vt = strncmp(type, "vt", 2) == 0 && type[2] >= '0' && type[2] <= '9';
-    return wl_locale_is_utf8() && !vt && strcmp(type, "linux") != 0 && strcmp(type, "ansi") != 0;
-}
-
 enum wl_status wl_terminal_open(bool colour, struct wl_terminal **terminal, struct wl_error *err)
 {
     /* An exported LINES or COLUMNS would otherwise pin the size. */
@@ -193,7 +186,10 @@ enum wl_status wl_terminal_open(bool colour, struct wl_terminal **terminal, stru
 
     made->shell_modes = modes;
     enter_raw_mode(made);
-    made->unicode = draws_unicode(type);
+    /* The VT series predates UTF-8, and the kernel console's fonts lack most block characters. */
+    const bool vt = strncmp(type, "vt", 2) == 0 && type[2] >= '0' && type[2] <= '9';
+    made->unicode =
+        wl_locale_is_utf8() && !vt && strcmp(type, "linux") != 0 && strcmp(type, "ansi") != 0;
     if (colour && has_colors() && start_color() == OK) {
         made->colours = COLORS;
         made->default_colours = use_default_colors() == OK;

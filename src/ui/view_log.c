@@ -4,21 +4,6 @@
 #define HEADING_WIDTH 10
 #define TEXT_COLUMN 21
 
-static void write_heading(struct wl_pen *pen, const struct wl_log_entry *entry)
-{
-    const struct wl_event event = wl_event_text(entry->kind, 0, entry->name, "");
-    const enum wl_link_event what = wl_link_event_of(&event);
-    const bool bad = what == WL_LINK_EVENT_DOWN || what == WL_LINK_EVENT_FAILED ||
-                     what == WL_LINK_EVENT_OVERFLOW;
-    if (entry->kind == WL_EVENT_MARK)
-        wl_write_left(pen, HEADING_WIDTH, WL_ROLE_ACCENT, "segment");
-    else if (entry->kind == WL_EVENT_WARNING)
-        wl_write_left(pen, HEADING_WIDTH, WL_ROLE_WARNING, "warning");
-    else /* a log line has a name if it is not the board's, but a knob's command's */
-        wl_write_left(pen, HEADING_WIDTH, bad ? WL_ROLE_BAD : WL_ROLE_FAINT,
-                      *entry->name != '\0' ? entry->name : "board");
-}
-
 void wl_draw_log(const struct wl_scene *scene, struct wl_area area)
 {
     const struct wl_area inside = wl_panel(area, "event log").inside;
@@ -43,7 +28,17 @@ void wl_draw_log(const struct wl_scene *scene, struct wl_area area)
         wl_write_right(&pen, 9, WL_ROLE_FAINT, "%s.%d", wl_clock_words(entry->time_ns).text,
                        (int)(wl_max_ns(entry->time_ns, 0) % WL_S / (WL_S / 10)));
         pen.x = TEXT_COLUMN - HEADING_WIDTH;
-        write_heading(&pen, entry);
+        const struct wl_event event = wl_event_text(entry->kind, 0, entry->name, "");
+        const enum wl_link_event what = wl_link_event_of(&event);
+        const bool bad = what == WL_LINK_EVENT_DOWN || what == WL_LINK_EVENT_FAILED ||
+                         what == WL_LINK_EVENT_OVERFLOW;
+        if (entry->kind == WL_EVENT_MARK)
+            wl_write_left(&pen, HEADING_WIDTH, WL_ROLE_ACCENT, "segment");
+        else if (entry->kind == WL_EVENT_WARNING)
+            wl_write_left(&pen, HEADING_WIDTH, WL_ROLE_WARNING, "warning");
+        else /* a log line has a name if it is not the board's, but a knob's command's */
+            wl_write_left(&pen, HEADING_WIDTH, bad ? WL_ROLE_BAD : WL_ROLE_FAINT,
+                          *entry->name != '\0' ? entry->name : "board");
         wl_write_wrapped(&pen, WL_ROLE_TEXT, entry->text);
     }
     scroll->limit = count - end + (more_above ? wl_max(first, 1) : 0);
