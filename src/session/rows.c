@@ -404,8 +404,7 @@ enum wl_status wl_rows_read(struct rows *rows, const struct table_row *row, stru
             !rows_have(rows, COLUMN_STATUS))
             warn(rows, EMPTY_ROW,
                  " has only empty cells; such rows are passed over, so if they are lost keys, keep "
-                 "the "
-                 "seq or status column");
+                 "the seq or status column");
         return WL_OK;
     }
     if (is_torn(rows)) {

@@ -39,8 +39,7 @@ static double columns_a_bin(const struct chart *chart, const struct wl_stats *rt
     return fmin(bulk * chart->columns / (2.2 * cbrt((double)rtt->count)), chart->columns);
 }
 
-/* The baseline has half a say in their width, and all of it while the segment has hardly any keys.
- */
+/* The baseline has half a say in their width, and all of it while the segment has few keys. */
 static void lay_bins(struct chart *chart)
 {
     const struct wl_stats *shown = &chart->scene->summary.figures[WL_FIGURE_RTT];
