@@ -173,6 +173,7 @@ enum wl_status wl_checks_conclude(const struct wl_args *args, struct wl_findings
         status = wl_fail(err, WL_ERR_FILE, "out of memory for the checks");
     struct wl_error cause;
     wl_keep_first(&status, err, write_junit(args, findings, status, err->text, &cause), &cause);
+    wl_prepare_to_print();
     wl_output_queue_close(WL_NEVER); /* which would drop some of a long list */
 
     for (size_t i = 0; i < findings->count; i++)

@@ -86,8 +86,8 @@ TEST(a_stopped_terminal_holds_up_no_output_file)
         const struct process run =
             process_start("exec %s --junit held.xml >%s 2>&1", commands[i], terminal.pty.path);
         const bool saved = wait_for_text(scratch_path("held.xml"), "</testsuites>");
-        tcflow(terminal.fd, TCOON);
         struct result result = process_finish(&run, SIGTERM);
+        assert_int_not_equal(result.status, 128 + SIGKILL);
         result_free(&result);
         close_terminal(&terminal);
         assert_true(saved);
