@@ -162,7 +162,7 @@ static enum wl_status read_session(struct wl_decoder *decoder, const char *path,
                         .last_mark = start,
                         .last_other = start};
     enum wl_status status = run_pass(&pass, path != NULL, err);
-    if (pass.disordered) {
+    if (path != NULL && pass.disordered) {
         reader->restart(reader->sink.context);
         pass.repeats = pass.reported = 0;
         pass.previous = (struct wl_sample){0};
