@@ -114,8 +114,11 @@ static void add_up_bytes(const struct keys *keys, struct wl_causes *causes)
     causes->spare_bytes = spare[causes->wasted] / count;
     causes->saves_more =
         causes->bytes[WL_USE_MOVEMENT] + causes->bytes[WL_USE_STYLE] > causes->spare_bytes / 4;
-    if (causes->spare_bytes <
-        fmax(causes->total_bytes * (double)WORTH_SAVING_PERCENT / 100, WORTH_SAVING_BYTES))
+    /* Most of the text may be wasted and yet be little beside the movement that serves it. */
+    const double text =
+        causes->bytes[WL_USE_NEW] + causes->bytes[WL_USE_SHIFTED] + causes->bytes[WL_USE_SAME];
+    const double worth = fmin(causes->total_bytes * (double)WORTH_SAVING_PERCENT / 100, text / 2);
+    if (causes->spare_bytes < fmax(worth, WORTH_SAVING_BYTES))
         causes->wasted = WL_USE_NONE;
 }
 

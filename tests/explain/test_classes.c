@@ -141,10 +141,10 @@ TEST(a_saving_that_leaves_out_much_movement_or_style_is_a_lower_bound)
     for (int shifts = 0; shifts < 2; shifts++) {
         struct desk *desk = desk_new(true);
         struct wl_phrase response = wl_phrase("\r%s", shifts ? "x" : "");
-        desk_draw(desk, A);
-        for (int i = 0; i < 30; i++)
+        desk_draw(desk, A B);
+        for (int i = 0; (A B)[i] != '\0'; i++)
             wl_phrase_add(&response, shifts ? "\033[%d;0m%c" : "\033[%dG%c", shifts ? 0 : i + 1,
-                          A[i]);
+                          (A B)[i]);
         desk_key(desk, response.text);
         assert_contains(desk_describe(desk, WL_KEY_CAUSES, 200), "would save at least ");
         desk_free(desk);
