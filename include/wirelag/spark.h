@@ -4,11 +4,7 @@
  * Each measured time is the maximum of about 1,000 frames, and should be labelled so. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include "wirelag/error.h"
+#include "wirelag/phrase.h"
 
 #define WL_SPARK_SCENARIOS 3
 #define WL_SPARK_ROWS 8        /* payloads 2, 4 .. 128, 250; or seven, that end 64, 124 */
@@ -87,7 +83,6 @@ struct wl_spark_run {
 unsigned wl_spark_series_scenario(enum wl_spark_series series);
 bool wl_spark_series_is_tx(enum wl_spark_series series);
 const char *wl_spark_series_name(enum wl_spark_series series); /* "1 TX" */
-const char *wl_spark_state_name(enum wl_spark_state state);    /* "running" */
 
 struct wl_spark_constant_info {
     const char *key;   /* "tx_base_us" */
@@ -99,7 +94,7 @@ struct wl_spark_constant_info {
 const struct wl_spark_constant_info *wl_spark_constant_info(enum wl_spark_constant constant);
 
 /* One short printable phrase, such as "scenario 2, measuring 64 bytes" or "complete". */
-const char *wl_spark_describe(const struct wl_spark_run *run, char *out, size_t size);
+struct wl_phrase wl_spark_describe(const struct wl_spark_run *run);
 
 /* ---- Parsing ---- */
 
@@ -212,6 +207,10 @@ int wl_spark_fit(const struct wl_spark_run *run, const struct wl_spark_budget *b
                  enum wl_spark_link link);
 
 /* ---- Two runs, row by row ---- */
+
+/* NAN where the run has none. */
+double wl_spark_time_us(const struct wl_spark_run *run, enum wl_spark_series series,
+                        unsigned payload);
 
 struct wl_spark_change {
     enum wl_spark_series series;

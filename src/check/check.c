@@ -1,10 +1,13 @@
 /* The --check option, applied to every segment and workload. */
 #include "wirelag/check.h"
 
+#include <float.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 
 #include "condition.h"
+#include "wirelag/output_queue.h"
 
 static const struct wl_option options[] = {
     {"check", 0, WL_OPTION_TEXT, "CONDITION",
@@ -37,13 +40,6 @@ enum wl_status wl_checks_validate(const struct wl_args *args, struct wl_error *e
     return wl_outputs_validate(args, err);
 }
 
-/* The idle workload has bytes but no keys. */
-static bool applies_to(const struct wl_check *check, const struct wl_group *group)
-{
-    return wl_group_workload(group) != WL_WORKLOAD_IDLE || check->subject == WL_CHECK_WIRE ||
-           check->subject == WL_CHECK_BYTES;
-}
-
 /* Empty unless over a tenth of the keys are missing from the figure. */
 static struct wl_phrase partial_note(const struct wl_group *group, const char *text,
                                      const struct wl_check *check)
@@ -61,13 +57,27 @@ static struct wl_phrase partial_note(const struct wl_group *group, const char *t
                      unsettled > 0 ? ", unsettled" : "");
 }
 
+/* To three digits, or as many more as it takes to tell it from the limit. */
+static struct wl_phrase value_phrase(const struct wl_check *check, double value)
+{
+    const bool is_time = check->subject == WL_CHECK_LATENCY;
+    const double unit = is_time ? (double)WL_MS : 1;
+    const double limit = check->limit / unit;
+    value /= unit;
+    int digits = (int)fmax(3, log10(value + 0.5) + 1);
+    for (; digits < DBL_DIG; digits++) {
+        const double shown = strtod(wl_phrase("%.*g", digits, value).text, NULL);
+        if ((shown > limit) == (value > limit) && (shown < limit) == (value < limit))
+            break;
+    }
+    return wl_phrase("is %.*g%s", digits, value, is_time ? " ms" : check->in_percent ? "%" : "");
+}
+
 static void check_group(const struct wl_model *model, const struct wl_group *group,
                         const char *text, const struct wl_check *check,
                         struct wl_findings *findings)
 {
-    const char *label = wl_group_label(group);
-    const struct wl_phrase place = wl_phrase("in %.200s%s%s", label, *label != '\0' ? ", " : "",
-                                             wl_workload_name(wl_group_workload(group)));
+    const struct wl_phrase place = wl_phrase("in %s", wl_group_title(group).text);
     const struct wl_phrase name = wl_phrase("%s %s", text, place.text);
     const bool lacks_budget =
         wl_model_budget_ns(model) == WL_NO_TIME &&
@@ -81,9 +91,7 @@ static void check_group(const struct wl_model *model, const struct wl_group *gro
     }
     const struct wl_phrase found =
         !has_data ? wl_phrase("has no data%s", lacks_budget ? " (the session has no budget)" : "")
-        : check->subject == WL_CHECK_LATENCY
-            ? wl_phrase("is %.9g ms", value / (double)WL_MS)
-            : wl_phrase(check->in_percent ? "is %.6g%%" : "is %.12g", value);
+                  : value_phrase(check, value);
     wl_findings_add(findings, WL_RESULT_FAILED, name, "check '%s' failed: %s %s %s", text,
                     check->name, found.text, place.text);
 }
@@ -117,8 +125,10 @@ void wl_checks_apply(const struct wl_args *args, const struct wl_model *model, b
             check_complete(model, findings);
             continue;
         }
+        /* The idle workload has bytes but no keys. */
+        const bool of_bytes = check.subject == WL_CHECK_WIRE || check.subject == WL_CHECK_BYTES;
         for (const struct wl_group *group = NULL; (group = wl_model_next_group(model, group));)
-            if (applies_to(&check, group))
+            if (of_bytes || wl_group_workload(group) != WL_WORKLOAD_IDLE)
                 check_group(model, group, text, &check, findings);
         if (findings->count == before)
             wl_findings_add(findings, WL_RESULT_FAILED, wl_phrase("%s", text),
@@ -132,22 +142,39 @@ void wl_checks_apply(const struct wl_args *args, const struct wl_model *model, b
                         wl_model_counts(model)->sent);
 }
 
+static enum wl_status write_junit(const struct wl_args *args, struct wl_findings *findings,
+                                  enum wl_status status, const char *reason, struct wl_error *err)
+{
+    const char *suite = wl_args_command(args)->name;
+    /* A job that broke down must not leave a file in which everything passed. */
+    if (status != WL_OK && findings->counts[WL_RESULT_ERROR] == 0)
+        wl_findings_add(findings, WL_RESULT_ERROR, wl_phrase("wirelag %s", suite), "%s", reason);
+    struct wl_output out;
+    enum wl_status written = WL_OK;
+    if (!wl_output_open(&out, args, "junit", &written, err))
+        return written;
+    return wl_output_close(&out, wl_findings_junit(out.file, findings, suite, err), err);
+}
+
+void wl_checks_save(const struct wl_args *args, struct wl_findings *findings, enum wl_status status,
+                    const struct wl_error *err)
+{
+    const char *path = wl_arg_text(args, "junit");
+    struct wl_error ignored; /* wl_checks_conclude tries again, and tells */
+    if (path != NULL && !wl_is_special_file(path) && !findings->out_of_memory)
+        write_junit(args, findings, status, err->text, &ignored);
+    wl_prepare_to_print();
+}
+
 enum wl_status wl_checks_conclude(const struct wl_args *args, struct wl_findings *findings,
                                   enum wl_status status, struct wl_error *err)
 {
-    const char *suite = wl_args_command(args)->name;
     if (status == WL_OK && findings->out_of_memory)
         status = wl_fail(err, WL_ERR_FILE, "out of memory for the checks");
-    /* A job that broke down must not leave a file in which everything passed. */
-    if (status != WL_OK)
-        wl_findings_add(findings, WL_RESULT_ERROR, wl_phrase("wirelag %s", suite), "%s", err->text);
-    struct wl_output out;
     struct wl_error cause;
-    enum wl_status written = WL_OK;
-    if (wl_output_open(&out, args, "junit", &written, &cause))
-        written =
-            wl_output_close(&out, wl_findings_junit(out.file, findings, suite, &cause), &cause);
-    wl_keep_first(&status, err, written, &cause);
+    wl_keep_first(&status, err, write_junit(args, findings, status, err->text, &cause), &cause);
+    wl_prepare_to_print();
+    wl_output_queue_close(WL_NEVER); /* which would drop some of a long list */
 
     for (size_t i = 0; i < findings->count; i++)
         if (findings->items[i].result < WL_RESULT_FAILED &&

@@ -3,7 +3,7 @@
 
 #include "option.h"
 
-enum { WIDTH = 79, COMMAND_COLUMN = 14, OPTION_COLUMN = 28, HELP_SIZE = 1024 };
+enum { WIDTH = 79, COMMAND_COLUMN = 14, OPTION_COLUMN = 28 };
 
 static const char about_program[] =
     "wirelag shows how an editor at the far end of a serial line feels to type in. It puts the "
@@ -22,16 +22,16 @@ static const char *const exit_statuses[] = {
     [WL_ERR_FILE] = "a file could not be read or written",
 };
 
-static const char *option_help(const struct wl_option *option, char out[HELP_SIZE])
+static struct wl_phrase option_help(const struct wl_option *option)
 {
-    wl_text_copy(out, HELP_SIZE, option->help);
+    struct wl_phrase help = wl_phrase("%s", option->help);
     if (option->choices != NULL)
-        wl_text_append(out, HELP_SIZE, ": %s", wl_choices_join(option->choices, ", ").text);
+        wl_phrase_add(&help, ": %s", wl_choices_join(option->choices, ", ").text);
     if (option->repeats && strstr(option->help, "repeated") == NULL)
-        wl_text_append(out, HELP_SIZE, "; may be repeated");
+        wl_phrase_add(&help, "; may be repeated");
     if (option->fallback != NULL && option->fallback[0] != '\0')
-        wl_text_append(out, HELP_SIZE, " (default: %s)", option->fallback);
-    return out;
+        wl_phrase_add(&help, " (default: %s)", option->fallback);
+    return help;
 }
 
 /* Writes an indented paragraph, on a new line if the `column`s already written are in the way. */
@@ -80,9 +80,8 @@ void wl_write_overview(FILE *out, const struct wl_command *const *commands)
     fputs("Usage: wirelag COMMAND [OPTION...]\n\n", out);
     wrap(out, about_program, 0, 0);
     fputs("\nCommands:\n", out);
-    const struct wl_command *command = NULL;
-    for (size_t i = 0; (command = commands[i]) != NULL; i++)
-        wrap(out, command->summary, fprintf(out, "  %s", command->name), COMMAND_COLUMN);
+    for (; *commands != NULL; commands++)
+        wrap(out, (*commands)->summary, fprintf(out, "  %s", (*commands)->name), COMMAND_COLUMN);
     fputs("\nExamples:\n"
           "  wirelag demo\n"
           "  wirelag live --port /dev/ttyUSB0 --baud 115200\n"
@@ -93,17 +92,6 @@ void wl_write_overview(FILE *out, const struct wl_command *const *commands)
     fputs("\nExit status:\n", out);
     for (size_t i = 0; i < WL_COUNT(exit_statuses); i++)
         fprintf(out, "  %zu  %s\n", i, exit_statuses[i]);
-}
-
-static void write_option(FILE *out, const struct wl_option *option)
-{
-    int column =
-        option->letter != '\0' ? fprintf(out, "  -%c, ", option->letter) : fprintf(out, "      ");
-    column += fprintf(out, "--%s", option->name);
-    if (option->type != WL_OPTION_FLAG)
-        column += fprintf(out, " %s", wl_option_value_name(option));
-    char help[HELP_SIZE];
-    wrap(out, option_help(option, help), column, OPTION_COLUMN);
 }
 
 void wl_write_command_help(FILE *out, const struct wl_command *command)
@@ -118,8 +106,14 @@ void wl_write_command_help(FILE *out, const struct wl_command *command)
         if (strcmp(group->title, title) != 0)
             fprintf(out, "\n%s:\n", group->title);
         title = group->title;
-        for (const struct wl_option *option = group->options; option->name != NULL; option++)
-            write_option(out, option);
+        for (const struct wl_option *option = group->options; option->name != NULL; option++) {
+            int column = option->letter != '\0' ? fprintf(out, "  -%c, ", option->letter)
+                                                : fprintf(out, "      ");
+            column += fprintf(out, "--%s", option->name);
+            if (option->type != WL_OPTION_FLAG)
+                column += fprintf(out, " %s", wl_option_value_name(option));
+            wrap(out, option_help(option).text, column, OPTION_COLUMN);
+        }
     }
     fputs("\nExamples:\n", out);
     write_examples(out, command->example);
@@ -145,25 +139,23 @@ static void write_text(FILE *out, const char *markup, const char *text)
 static void write_options(FILE *out, const struct wl_option_group *group)
 {
     for (const struct wl_option *option = group->options; option->name != NULL; option++) {
-        char help[HELP_SIZE];
         fputs("\n.TP\n", out);
         if (option->letter != '\0')
             fprintf(out, "\\fB\\-%c\\fR, ", option->letter);
         write_text(out, "\\fB\\-\\-", option->name);
         if (option->type != WL_OPTION_FLAG)
             write_text(out, " \\fI", wl_option_value_name(option));
-        write_text(out, "\\fR\n", option_help(option, help));
+        write_text(out, "\\fR\n", option_help(option).text);
     }
 }
 
 static const struct wl_command *first_user(const struct wl_command *const *commands,
                                            const struct wl_option_group *group)
 {
-    const struct wl_command *command = NULL;
-    for (size_t i = 0; (command = commands[i]) != NULL; i++)
-        for (size_t j = 0; wl_group_at(command, j) != NULL; j++)
-            if (wl_group_at(command, j) == group)
-                return command;
+    for (; *commands != NULL; commands++)
+        for (size_t i = 0; wl_group_at(*commands, i) != NULL; i++)
+            if (wl_group_at(*commands, i) == group)
+                return *commands;
     return NULL;
 }
 

@@ -9,7 +9,7 @@
 /* The options that name a file. The first so many are the outputs that are written here. */
 static const char *const files[] = {"svg",      "html",       "perfetto", "junit", "output",
                                     "log-file", "input-file", "like",     "keys",  "profile"};
-enum { OUTPUTS = 4 };
+enum { OUTPUTS = 4, SESSION = 6 /* which fails as it does when it is an operand */ };
 
 bool wl_output_is_printed(const struct wl_args *args, const char *option)
 {
@@ -37,7 +37,7 @@ static bool is_one_file(const char *path, const char *other)
            wl_same_file(folder, other_folder);
 }
 
-static bool is_special(const char *path)
+bool wl_is_special_file(const char *path)
 {
     struct stat file;
     return stat(path, &file) == 0 && !S_ISREG(file.st_mode);
@@ -57,9 +57,9 @@ static enum wl_status validate(const struct wl_args *args, size_t index, const c
                            path, files[index]);
     for (size_t i = index + 1; i < WL_COUNT(files); i++)
         if ((other = wl_arg_text(args, files[i])) != NULL && is_one_file(path, other))
-            return wl_fail(err, WL_ERR_FILE, "--%s and --%s name the same file, %s", files[index],
-                           files[i], path);
-    if (is_special(path))
+            return wl_fail(err, i == SESSION ? WL_ERR_FILE : WL_ERR_USAGE,
+                           "--%s and --%s name the same file, %s", files[index], files[i], path);
+    if (wl_is_special_file(path))
         return WL_OK;
     if (access(path, F_OK) == 0 && !wl_arg_flag(args, "force"))
         return wl_fail(err, WL_ERR_FILE, "%s exists; add --force to replace it", path);
@@ -74,13 +74,11 @@ static enum wl_status validate(const struct wl_args *args, size_t index, const c
 
 enum wl_status wl_outputs_validate(const struct wl_args *args, struct wl_error *err)
 {
-    for (size_t i = 0; i < OUTPUTS; i++) {
-        const char *path = wl_arg_text(args, files[i]);
-        if (path != NULL && !wl_output_is_printed(args, files[i]) &&
-            validate(args, i, path, err) != WL_OK)
-            return WL_ERR_FILE;
-    }
-    return WL_OK;
+    enum wl_status status = WL_OK;
+    for (size_t i = 0; i < OUTPUTS && status == WL_OK; i++)
+        if (wl_arg_text(args, files[i]) != NULL && !wl_output_is_printed(args, files[i]))
+            status = validate(args, i, wl_arg_text(args, files[i]), err);
+    return status;
 }
 
 bool wl_output_open(struct wl_output *output, const struct wl_args *args, const char *option,
@@ -92,8 +90,8 @@ bool wl_output_open(struct wl_output *output, const struct wl_args *args, const 
         return false;
     if (wl_output_is_printed(args, option))
         return true;
-    const int fd = is_special(path) ? open(path, O_WRONLY | O_NOCTTY)
-                                    : wl_replacement_open(&output->replacement, path);
+    const int fd = wl_is_special_file(path) ? open(path, O_WRONLY | O_NOCTTY)
+                                            : wl_replacement_open(&output->replacement, path);
     if (fd >= 0 && (output->file = fdopen(fd, "w")) != NULL)
         return true;
     *status = wl_fail(err, WL_ERR_FILE, "cannot write %s: %s", path, strerror(errno));

@@ -5,9 +5,7 @@
 #include "claim.h"
 #include "kinds.h"
 #include "linux.h"
-#include "tty.h"
 #include "wirelag/clock.h"
-#include "wirelag/text.h"
 
 #define LOW_LATENCY_MS 1
 
@@ -82,17 +80,6 @@ static bool port_counters(struct wl_link *link, struct wl_link_counters *counter
     return port->has_counters && (counted || !port->quirks->may_not_count);
 }
 
-static void lower_latency(struct port_link *port)
-{
-    struct wl_port adapter = port->identity.port;
-    port->link.info.latency_timer_found_ms = adapter.latency_timer_ms;
-    port->lowered_latency =
-        port->config.low_latency && wl_driver_set_low_latency(port->tty.fd, true);
-    if (port->lowered_latency)
-        wl_device_describe(port->device.path, &adapter);
-    port->link.info.latency_timer_ms = adapter.latency_timer_ms;
-}
-
 static void note_distortions(struct port_link *port)
 {
     struct wl_link_info *info = &port->link.info;
@@ -113,10 +100,11 @@ static void note_distortions(struct port_link *port)
                        "behind it runs at that rate",
                        port->quirks->driver);
     /* The program behind a pty often keeps this end open too, without reading it. */
-    char names[WL_HOLDERS_SIZE];
-    if (!port->device.is_pty && wl_holders_open(&port->device.node, names))
+    struct wl_phrase names;
+    if (!port->device.is_pty && (names = wl_holders_open(&port->device.node)).text[0] != '\0')
         wl_text_append(text, sizeof text,
-                       "; the port is also open in %s, which may take the board's answers", names);
+                       "; the port is also open in %s, which may take the board's answers",
+                       names.text);
     wl_text_copy(info->warning, sizeof info->warning, text + strspn(text, "; "));
 }
 
@@ -149,7 +137,13 @@ static enum wl_status take_device(struct port_link *port, struct wl_error *err)
     port->has_counters |= wl_driver_counters(port->tty.fd, &port->driver_counts);
     wl_text_printable(info->device, sizeof info->device, port->device.path,
                       strlen(port->device.path));
-    lower_latency(port);
+    struct wl_port adapter = port->identity.port;
+    info->latency_timer_found_ms = adapter.latency_timer_ms;
+    port->lowered_latency =
+        port->config.low_latency && wl_driver_set_low_latency(port->tty.fd, true);
+    if (port->lowered_latency)
+        wl_device_describe(port->device.path, &adapter);
+    info->latency_timer_ms = adapter.latency_timer_ms;
     note_distortions(port);
     return WL_OK;
 }
@@ -159,8 +153,7 @@ static void port_release(struct wl_link *link)
     struct port_link *port = (struct port_link *)link;
     if (port->tty.fd < 0)
         return;
-    struct wl_link_counters last;
-    port_counters(link, &last);
+    port_counters(link, &(struct wl_link_counters){0});
     wl_tty_drain(&port->tty);
     if (port->lowered_latency)
         wl_driver_set_low_latency(port->tty.fd, false);
@@ -188,9 +181,8 @@ static enum wl_status port_set_baud(struct wl_link *link, uint32_t baud, struct 
             wl_pause_ns(wl_min_ns(wl_line_time_ns(&link->info.line, ADAPTER_FIFO_BYTES),
                                   ADAPTER_FIFO_WAIT_NS));
         if (set_line(port, &line, err) != WL_OK) {
-            struct wl_error ignored;
             line = link->info.line;
-            wl_tty_set_line(&port->tty, &line, &link->info.line, &ignored);
+            wl_tty_set_line(&port->tty, &line, &link->info.line, &(struct wl_error){""});
             return WL_ERR_LINK;
         }
     }

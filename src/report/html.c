@@ -1,10 +1,8 @@
 /* The web page: the other reports in one, with the pictures set in. */
-#include "wirelag/compare.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "wirelag/spark_report.h"
 #include "words.h"
 
 static const char head[] =
@@ -18,7 +16,7 @@ static const char head[] =
     "1em; overflow-wrap: anywhere }\n"
     "h2 { margin-top: 1.8em; border-bottom: 1px solid var(--line) }\n"
     "figure, pre { margin: 1em 0; overflow-x: auto }\n"
-    "svg { display: block; width: 100%; height: auto }\n"
+    "svg { display: block; width: 100%; min-width: 800px; height: auto }\n"
     "table { border-collapse: collapse; font-variant-numeric: tabular-nums; overflow-wrap: normal "
     "}\n"
     "th, td { padding: .2em .7em; border-bottom: 1px solid var(--line); text-align: left }\n"
@@ -27,6 +25,12 @@ static const char head[] =
     ".marked { background: #e69f0030 }\n"
     ".bad { color: var(--bad); font-weight: bold }\n"
     "summary { cursor: pointer; margin: .5em 0 }\n"
+    "@media (max-width: 44em) {\n"
+    "  .verdicts, .verdicts tbody { display: block; font-size: 13px }\n"
+    "  .verdicts tr { display: grid; grid-template-columns: 3fr 4fr 3fr; white-space: normal }\n"
+    "  .verdicts tr > * { padding: .1em; border: 0; text-align: left; overflow-wrap: anywhere }\n"
+    "  .verdicts tr { border-bottom: 1px solid var(--line) }\n"
+    "}\n"
     "@media (prefers-color-scheme: dark) {\n"
     "  :root { --bad: #ff8a80 }\n"
     "  svg { filter: invert(.93) hue-rotate(180deg) }\n"
@@ -51,8 +55,7 @@ static void put_checks(struct wl_doc *doc, const struct wl_findings *findings)
     fprintf(wl_doc_raw(doc), "<details%s><summary>%zu note%s</summary>\n",
             failed == 0 ? " open" : "", notes, wl_plural(notes));
     for (size_t i = 0; i < findings->count; i++)
-        if (findings->items[i].result != WL_RESULT_FAILED &&
-            findings->items[i].reason.text[0] != '\0')
+        if (findings->items[i].result != WL_RESULT_FAILED)
             wl_doc_text(doc, WL_DOC_ITEM, findings->items[i].reason.text);
     fputs("</details>\n", wl_doc_raw(doc));
 }

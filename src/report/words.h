@@ -5,8 +5,7 @@
 #include "wirelag/compare.h"
 #include "wirelag/kinds.h"
 
-struct wl_phrase wl_group_title(const struct wl_group *group); /* "fps=30, typing" */
-struct wl_phrase wl_percent_phrase(double percent);            /* never "0%" unless it is 0 */
+struct wl_phrase wl_percent_phrase(double percent); /* never "0%" unless it is 0 */
 struct wl_phrase wl_traffic_phrase(const struct wl_summary *summary); /* "100 keys, 0 lost, ..." */
 struct wl_phrase wl_bar_phrase(double columns, bool utf8); /* never empty unless that is 0 */
 
@@ -50,6 +49,19 @@ enum wl_status wl_put_comparison(struct wl_doc *doc, const struct wl_comparison 
                                  struct wl_error *err);
 enum wl_status wl_put_trend(struct wl_doc *doc, const struct wl_comparison *comparison,
                             struct wl_error *err);
+
+/* A stretch of estimates that are taken to be of one value. */
+struct wl_level {
+    size_t first; /* the caller's number for the first of them */
+    size_t count;
+    double mean;
+    double variance; /* of that mean */
+};
+
+/* Give it up to WL_BUILDS_MAX levels of one estimate each. Joins neighbours until every step that
+ * is left is over 5% and beyond chance, allowing for how many places there were to look. Returns
+ * the number of levels that are left. */
+size_t wl_join_levels(struct wl_level *levels, size_t count);
 
 /* Pictures: each group; each key in the order of sending; both sides of the pairs whose candidate
  * is from that file. */

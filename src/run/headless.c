@@ -6,27 +6,12 @@
 #include <unistd.h>
 
 #include "wirelag/check.h"
-#include "wirelag/cli.h"
 #include "wirelag/output_queue.h"
-#include "wirelag/phrase.h"
-#include "wirelag/report.h"
 #include "wirelag/session.h"
-#include "wirelag/text.h"
 
 #define PUMP_EVERY_NS (25 * WL_MS)
 #define TERMINAL_PROGRESS_NS (200 * WL_MS)
 #define LOG_PROGRESS_NS (5 * WL_S)
-
-/* The summary has each topic's latest warning, so the first is enough here. */
-static bool is_new_topic(struct wl_headless *headless, const char *name)
-{
-    char topic[48];
-    snprintf(topic, sizeof topic, "<%s>", name);
-    const bool is_new = strstr(headless->told_topics, topic) == NULL;
-    if (is_new)
-        wl_text_append(headless->told_topics, sizeof headless->told_topics, "%s", topic);
-    return is_new;
-}
 
 static void watch(void *context, const struct wl_event *event)
 {
@@ -36,8 +21,12 @@ static void watch(void *context, const struct wl_event *event)
             headless->first_sample_ns = event->time_ns;
         headless->samples += event->sample.outcome == WL_OUTCOME_WARMUP ? 0 : 1;
     }
-    if (event->kind == WL_EVENT_WARNING && is_new_topic(headless, event->name))
+    /* The summary has each topic's latest warning, so the first is enough here. */
+    if (event->kind == WL_EVENT_WARNING &&
+        strstr(headless->told_topics, wl_phrase("<%.45s>", event->name).text) == NULL) {
+        wl_text_append(headless->told_topics, sizeof headless->told_topics, "<%.45s>", event->name);
         wl_say("warning: %s", event->value);
+    }
     if (event->kind == WL_EVENT_LOG && (strcmp(event->name, WL_LOG_LAST_SCREEN) == 0 ||
                                         strcmp(event->name, WL_LOG_LAST_OUTPUT) == 0))
         wl_say("%s | %s", event->name, event->value);
@@ -123,10 +112,8 @@ static void tell_of_telemetry(struct wl_headless *headless, bool only_news)
             wl_telemetry_status(telemetry, (enum wl_telemetry_sink)sink);
         const bool news =
             !status.connected && status.error[0] != '\0' && !headless->told_sinks[sink];
-        char text[320];
         if (status.enabled && (news || !only_news))
-            wl_say("%s%s", only_news ? "warning: " : "",
-                   wl_telemetry_describe(&status, text, sizeof text));
+            wl_say("%s%s", only_news ? "warning: " : "", wl_telemetry_describe(&status).text);
         headless->told_sinks[sink] |= news;
     }
 }
@@ -188,18 +175,10 @@ enum wl_status wl_headless_turn(struct wl_headless *headless, const struct wl_kn
                                            : wl_fail(err, WL_ERR_LINK, "%s", status->notice);
 }
 
-static enum wl_status print_summary(const struct wl_headless *headless, bool ranked,
-                                    struct wl_error *err)
-{
-    const struct wl_model *model = wl_run_model(headless->run);
-    if (wl_arg_flag(headless->args, "json"))
-        return wl_report_write_json(stdout, wl_report_json(model), err);
-    return ranked ? wl_report_ranking(stdout, model, err) : wl_report_text(stdout, model, err);
-}
-
 enum wl_status wl_headless_finish(struct wl_headless *headless, enum wl_status status, bool ranked,
                                   struct wl_error *err)
 {
+    const struct wl_model *model = wl_run_model(headless->run);
     struct wl_findings findings = {0};
     struct wl_error later;
     const uint64_t expected = headless->expected_samples;
@@ -213,16 +192,21 @@ enum wl_status wl_headless_finish(struct wl_headless *headless, enum wl_status s
     wl_keep_first(&status, err, wl_run_stop(headless->run, status == WL_OK && !cut_short, &later),
                   &later);
     tell_of_telemetry(headless, false);
-    wl_prepare_to_print();
-    if (status == WL_OK || headless->samples > 0) {
-        wl_keep_first(&status, err, print_summary(headless, ranked, &later), &later);
-        wl_output_queue_close(WL_NEVER);
-        wl_checks_apply(headless->args, wl_run_model(headless->run), false, &findings);
-    }
+    const bool has_result = status == WL_OK || headless->samples > 0;
+    if (has_result)
+        wl_checks_apply(headless->args, model, false, &findings);
     /* A job that is cancelled or times out must not pass on the keys that it got to. */
     if (cut_short && wl_arg_nth(headless->args, "check", 0) != NULL)
         wl_findings_add(&findings, WL_RESULT_FAILED, wl_phrase("the run was not cut short"),
                         "the checks failed: a signal ended the run before it was done");
+    if (has_result) {
+        wl_checks_save(headless->args, &findings, status, err);
+        const enum wl_status printed =
+            wl_arg_flag(headless->args, "json")
+                ? wl_report_write_json(stdout, wl_report_json(model), &later)
+                : (ranked ? wl_report_ranking : wl_report_text)(stdout, model, &later);
+        wl_keep_first(&status, err, printed, &later);
+    }
     wl_run_free(headless->run);
     headless->run = NULL;
     return wl_checks_conclude(headless->args, &findings, status, err);

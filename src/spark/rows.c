@@ -6,8 +6,7 @@
  * time is missing before the next block and both neighbours belong to the same scenario. */
 #include <math.h>
 
-#include "resolve.h"
-#include "wirelag/phrase.h"
+#include "lines.h"
 
 enum { SUMMARY = WL_SPARK_SCENARIOS + 1, STATISTICS_LINES = 5, NO_ROW = -1 };
 

@@ -1,12 +1,10 @@
 /* Reads a telemetry datagram and prints what the filter lets through. */
-#include "wirelag/listener.h"
+#include "wirelag/telemetry.h"
 
 #include <fnmatch.h>
 #include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
-
-#include "wirelag/text.h"
 
 #define STATISTICS_MAX 1024
 

@@ -235,7 +235,7 @@ TEST(a_trace_is_written_like_any_other_file)
            "python3 -c 'import json; print(len(json.load(open(\"t.json\"))[\"traceEvents\"]) > 5)'",
            0, "True\n", "");
     expect("wirelag report s.csv --perfetto t.json", 4, "", "add --force");
-    expect("wirelag report s.csv --perfetto u --html u", 4, "",
+    expect("wirelag report s.csv --perfetto u --html u", 2, "",
            "--html and --perfetto name the same");
 }
 
@@ -299,6 +299,9 @@ TEST(checks_set_the_exit_status)
            "wirelag: check 'lost==0' failed: lost is 1 in a, typing\n"
            "wirelag: check 'visible.max<1s' failed: visible.max has no data in b, repeat\n",
            "");
+    expect("printf 'rtt_us\\n34741.655\\n' | wirelag report - --check 'rtt.p95<20ms' --check "
+           "'rtt.p95<34.7ms' --check 'rtt.p95>34.7417ms' 2>&1 >/dev/null | cut -d' ' -f7",
+           0, "34.7\n34.74\n34.7\n", "");
     expect("wirelag report s.csv --workload idle --check 'wire<1%'", 0, NULL, "");
     expect("wirelag report s.csv --workload idle --check 'lost==0'", 1, NULL, "no data");
     expect("wirelag report s.csv -s 99 --check 'lost==0'", 1, NULL, "no data");
