@@ -1,9 +1,12 @@
 /* wirelag report: a saved session's figures, for people, scripts or a pull request. */
+#include <unistd.h>
+
 #include "commands.h"
 #include "selection.h"
 #include "wirelag/check.h"
 #include "wirelag/cli.h"
 #include "wirelag/compare.h"
+#include "wirelag/output_queue.h"
 #include "wirelag/report.h"
 
 static const struct wl_option options[] = {
@@ -142,6 +145,7 @@ static enum wl_status run_report(struct wl_args *args, struct wl_error *err)
     enum wl_status status = read_request(args, &request, err);
     if (status != WL_OK)
         return status;
+    wl_output_queue_open(STDERR_FILENO); /* so that no warning holds up a file */
     status = wl_selection_load(args, request.path, &model, err);
     /* A session without samples has a report, as its run had; and a check has its own verdict. */
     if (status == WL_OK && wl_model_meta(model, WL_META_SELECTION) != NULL &&
@@ -158,6 +162,7 @@ static enum wl_status run_report(struct wl_args *args, struct wl_error *err)
         status = wl_output_close(&out, wl_report_html(out.file, model, &findings, err), err);
     if (wl_output_open(&out, args, "perfetto", &status, err))
         status = wl_output_close(&out, wl_report_perfetto(out.file, model, err), err);
+    wl_checks_save(args, &findings, status, err);
     if (status == WL_OK)
         status = print(&request, model, err);
     wl_model_free(model);

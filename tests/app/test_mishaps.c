@@ -75,7 +75,7 @@ TEST(a_stopped_terminal_holds_up_no_output_file)
 {
     static const char *const commands[] = {
         RUN " -n 2 --check lost==0", "wirelag sweep" QUICK " -n 2 -k fps=60,120 --check lost==0",
-        "wirelag run --exec true --check lost==0",
+        "wirelag run --exec true --check lost==0", "wirelag report open.csv --check lost==0",
         "wirelag compare open.csv open.csv --fail-if-slower 1% --html held.html"};
     assert_status(run_shell("printf 'kind,rtt_us,name,value\\nmeta,,complete,no\\nsample,5,,\\n' "
                             ">open.csv"),
