@@ -28,7 +28,7 @@ bool wl_is_cut_off(const struct wl_model *model);
 #define WL_META_LIMIT_FAILED "limit_failed_hz"
 
 /* Makes the text, Markdown and JSON reports predict the times at other settings, such as
- * "fps=120,baud=921600". Fails with WL_ERR_USAGE if they are bad, or no segment supports that. */
+ * "fps=120,baud=921600". Fails with WL_ERR_USAGE if they are bad. */
 enum wl_status wl_report_what_if(struct wl_model *model, const char *settings,
                                  struct wl_error *err);
 

@@ -237,9 +237,7 @@ void wl_put_findings(struct wl_doc *doc, const struct wl_model *model, const str
     if (summary->split.found) {
         wl_doc_put(doc, WL_DOC_ITEM, "Median settle: %s.", split_phrase(&summary->split).text);
         if (summary->split.frame_wait_ns > 0)
-            wl_doc_put(doc, WL_DOC_ITEM, "On the board: %s waiting for a frame, and %s of work.",
-                       wl_time_phrase(summary->split.frame_wait_ns).text,
-                       wl_time_phrase(summary->split.work_ns).text);
+            wl_doc_text(doc, WL_DOC_ITEM, wl_work_text(&summary->split).text);
         wl_doc_text(doc, WL_DOC_ITEM, wl_split_text(&summary->split, text));
     }
     wl_doc_text(doc, WL_DOC_ITEM, wl_pacing_text(&summary->pacing).text);

@@ -111,9 +111,11 @@ static void predict_next_value(const struct wl_scene *scene, struct wl_remarks *
         return;
     const struct wl_prediction prediction = wl_group_predict(scene->worst, what_if);
     if (prediction.refusal == NULL && prediction.figures[WL_FIGURE_SETTLE].median_ns > 0)
-        REMARK(WL_ROLE_ACCENT, "Predicted for %s: a median rtt of %s, and settle of %s.",
+        REMARK(WL_ROLE_ACCENT, "Predicted for %s: a median rtt of %s, and settle of %s%s%s.",
                setting.text, TIME(prediction.figures[WL_FIGURE_RTT].median_ns),
-               TIME(prediction.figures[WL_FIGURE_SETTLE].median_ns));
+               TIME(prediction.figures[WL_FIGURE_SETTLE].median_ns),
+               prediction.assumption != NULL ? ", if " : "",
+               prediction.assumption != NULL ? prediction.assumption : "");
 }
 
 void wl_find_diagnosis(const struct wl_scene *scene, struct wl_remarks *remarks)

@@ -97,7 +97,11 @@ static void write_split(const struct wl_split *split, struct wl_pen *pen)
         before_ns += parts[i].ns;
         wl_put(pen->area, pen->x++, pen->y, parts[i].role, parts[i].glyph);
         wl_write(pen, WL_ROLE_FAINT, " %s ", parts[i].name);
-        wl_write(pen, WL_ROLE_TEXT, "%s  ", wl_number(parts[i].ns, wl_column_unit(total_ns)).text);
+        wl_write(pen, WL_ROLE_TEXT, "%s", wl_number(parts[i].ns, wl_column_unit(total_ns)).text);
+        if (parts[i].role == WL_ROLE_ACCENT && split->frame_wait_ns > 0)
+            wl_write(pen, WL_ROLE_FAINT, "+/-%s",
+                     wl_number(split->doubt_ns, wl_column_unit(total_ns)).text);
+        pen->x += 2;
     }
     pen->x--;
     wl_write(pen, WL_ROLE_FAINT, "%s", wl_column_unit(total_ns).name);
