@@ -218,7 +218,7 @@ TEST(line_breaks_and_joins_each_cover_the_frame)
         }
     }
     /* At random phases it would be 8 ms. */
-    assert_true(sqrt(fmax(squares[0], squares[1]) / TRIALS) < 2.5e6);
+    assert_true(sqrt(fmax(squares[0], squares[1]) / (double)TRIALS) < 2.5e6);
     wl_model_free(model);
 }
 
