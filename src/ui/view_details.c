@@ -6,6 +6,7 @@
 #include "view.h"
 #include "wirelag/causes.h"
 
+#define FULL_LEGEND_COLUMNS 72 /* for four parts of the split, with the doubt in one */
 #define NAME_WIDTH 18
 #define COUNTER_WIDTH 26
 #define SLOW_KEY_WIDTH 38
@@ -77,16 +78,17 @@ static void write_split(const struct wl_split *split, struct wl_pen *pen)
                            "This needs settled keys on a line with a baud rate.");
         return;
     }
+    const bool tight = split->knows_wait && pen->area.width < FULL_LEGEND_COLUMNS;
     const struct {
         const char *name;
         double ns;
         enum wl_role role;
         uint32_t glyph;
-    } parts[] = {{"wire out", split->wire_out_ns, WL_ROLE_FAINT, U'░'},
+    } parts[] = {{tight ? "out" : "wire out", split->wire_out_ns, WL_ROLE_FAINT, U'░'},
                  {"wait", split->knows_wait ? split->frame_wait_ns : 0, WL_ROLE_WARNING, U'▓'},
                  {split->knows_wait ? "work" : "board",
                   split->knows_wait ? split->work_ns : split->board_ns, WL_ROLE_ACCENT, U'█'},
-                 {"wire back", split->wire_back_ns, WL_ROLE_FAINT, U'▒'}};
+                 {tight ? "back" : "wire back", split->wire_back_ns, WL_ROLE_FAINT, U'▒'}};
     const double total_ns = fmax(split->wire_out_ns + split->board_ns + split->wire_back_ns, 1);
     const struct wl_area bar = wl_area_part(pen->area, 1, pen->y, pen->area.width - 2, 1);
     double before_ns = 0;

@@ -155,6 +155,9 @@ STAGED(a_frame_clock_and_the_next_cap)
     check(stage, "pacing", 80, 24);
     assert_contains(stage_draw(stage, 110, 34), "▓ wait ");
     assert_contains(stage->text, "█ work ");
+    const char *last_part = strstr(stage->text, "back ");
+    require(last_part != NULL);
+    assert_true(strncmp(last_part + strlen("back 0.00"), " ms", 3) == 0); /* not cut off */
     stage_keys(stage, 1, 90, 90, 1);
     stage_event(stage, WL_EVENT_WARNING, "busy", "this machine was busy");
     assert_contains(stage_draw(stage, 80, 24), " Stutters: 1 of 101 keys");
