@@ -14,7 +14,7 @@ function(wirelag_embed target symbol)
   endforeach()
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
   set(source ${CMAKE_CURRENT_BINARY_DIR}/${symbol}.c)
-  file(CONFIGURE OUTPUT ${source} @ONLY CONTENT "#include \"wirelag/ini.h\"
+  file(CONFIGURE OUTPUT ${source} @ONLY CONTENT "#include \"wirelag/base/ini.h\"
 ${arrays}const struct wl_embedded ${symbol}[] = {\n${rows}    {0, 0}};\n")
   target_sources(${target} PRIVATE ${source})
 endfunction()

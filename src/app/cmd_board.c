@@ -8,9 +8,9 @@
 #include <unistd.h>
 
 #include "commands.h"
-#include "wirelag/output_queue.h"
-#include "wirelag/sim.h"
-#include "wirelag/spawn.h"
+#include "wirelag/base/output_queue.h"
+#include "wirelag/link/spawn.h"
+#include "wirelag/sim/sim.h"
 
 /* A pty that nobody has open cannot be waited on, only looked at again. */
 #define LOOK_FOR_CLIENT_NS (20 * WL_MS)

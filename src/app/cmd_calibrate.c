@@ -2,8 +2,8 @@
 #include <stdio.h>
 
 #include "commands.h"
-#include "wirelag/report.h"
-#include "wirelag/run.h"
+#include "wirelag/report/report.h"
+#include "wirelag/run/run.h"
 
 static const struct wl_option options[] = {
     {"samples", 'n', WL_OPTION_COUNT, "N", "300", "round trips to time", .min = 1, .max = 1e6,

@@ -3,8 +3,8 @@
 
 #include "commands.h"
 #include "selection.h"
-#include "wirelag/check.h"
-#include "wirelag/output_queue.h"
+#include "wirelag/base/output_queue.h"
+#include "wirelag/check/check.h"
 
 enum against { FIRST, PREVIOUS };
 
@@ -73,7 +73,7 @@ static enum wl_status require_pairs(const struct wl_comparison *comparison, stru
 /* With a gate, having nothing to compare is the gate's failure. */
 static enum wl_status compare(const struct wl_args *args, const struct wl_source *sources,
                               size_t count, const struct wl_regression_gate *gate,
-                              struct wl_findings *findings, struct wl_error *err)
+                              struct wl_results *results, struct wl_error *err)
 {
     struct wl_comparison comparison;
     enum wl_status status =
@@ -84,12 +84,12 @@ static enum wl_status compare(const struct wl_args *args, const struct wl_source
     for (size_t i = 0; status == WL_OK && i < comparison.warning_count; i++)
         wl_say("warning: %s", comparison.warnings[i].text);
     if (status == WL_OK && gate->text != NULL)
-        wl_regression_apply(gate, &comparison, findings);
+        wl_regression_apply(gate, &comparison, results);
     struct wl_output out;
     if (wl_output_open(&out, args, "html", &status, err))
         status =
-            wl_output_close(&out, wl_comparison_html(out.file, &comparison, findings, err), err);
-    wl_checks_save(args, findings, status, err);
+            wl_output_close(&out, wl_comparison_html(out.file, &comparison, results, err), err);
+    wl_checks_save(args, results, status, err);
     if (status == WL_OK)
         status = print(args, &comparison, err);
     wl_comparison_free(&comparison);
@@ -111,7 +111,7 @@ static enum wl_status run_compare(struct wl_args *args, struct wl_error *err)
         return status;
 
     wl_output_queue_open(STDERR_FILENO); /* so that no warning holds up a file */
-    struct wl_findings findings = {0};
+    struct wl_results results = {0};
     struct wl_model *models[WL_BUILDS_MAX];
     struct wl_source sources[WL_BUILDS_MAX] = {0};
     size_t count = 0;
@@ -121,10 +121,10 @@ static enum wl_status run_compare(struct wl_args *args, struct wl_error *err)
         sources[count] = (struct wl_source){wl_arg_operand(args, count), models[count]};
     }
     if (status == WL_OK)
-        status = compare(args, sources, count, &gate, &findings, err);
+        status = compare(args, sources, count, &gate, &results, err);
     while (count > 0)
         wl_model_free(models[--count]);
-    return wl_checks_conclude(args, &findings, status, err);
+    return wl_checks_conclude(args, &results, status, err);
 }
 
 const struct wl_command wl_cmd_compare = {

@@ -1,7 +1,7 @@
 /* wirelag demo: the console on the simulated board. */
 #include "commands.h"
-#include "wirelag/console.h"
-#include "wirelag/run.h"
+#include "wirelag/console/console.h"
+#include "wirelag/run/run.h"
 
 /* Long enough for the board's profiler run to finish. */
 #define SAMPLES_WITHOUT_TERMINAL "70"

@@ -9,8 +9,8 @@
 #include <unistd.h>
 
 #include "commands.h"
-#include "wirelag/clock.h"
-#include "wirelag/telemetry.h"
+#include "wirelag/base/clock.h"
+#include "wirelag/telemetry/telemetry.h"
 
 #define SOCKETS_MAX 8
 #define PATTERNS_MAX 64

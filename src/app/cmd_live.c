@@ -2,9 +2,9 @@
 #include <stdlib.h>
 
 #include "commands.h"
-#include "wirelag/console.h"
-#include "wirelag/ports.h"
-#include "wirelag/run.h"
+#include "wirelag/console/console.h"
+#include "wirelag/link/ports.h"
+#include "wirelag/run/run.h"
 
 struct choice {
     struct wl_model *model; /* empty */

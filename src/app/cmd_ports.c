@@ -2,8 +2,8 @@
 #include <jansson.h>
 
 #include "commands.h"
-#include "wirelag/ports.h"
-#include "wirelag/report.h"
+#include "wirelag/link/ports.h"
+#include "wirelag/report/report.h"
 
 static void print_detail(const char *name, const char *value)
 {

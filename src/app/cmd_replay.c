@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "commands.h"
-#include "wirelag/console.h"
-#include "wirelag/run.h"
+#include "wirelag/console/console.h"
+#include "wirelag/run/run.h"
 
 static const struct wl_option options[] = {
     {"speed", 0, WL_OPTION_NUMBER, "FACTOR", "1", "how many times as fast as it happened to play",
@@ -19,7 +19,7 @@ struct replay {
     const char *name;
 };
 
-static enum wl_progress advance(void *context, int64_t elapsed_ns)
+static enum wl_advance advance(void *context, int64_t elapsed_ns)
 {
     struct replay *replay = context;
     bool changed = wl_player_advance(replay->player, elapsed_ns);

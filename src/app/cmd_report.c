@@ -3,11 +3,11 @@
 
 #include "commands.h"
 #include "selection.h"
-#include "wirelag/check.h"
-#include "wirelag/cli.h"
-#include "wirelag/compare.h"
-#include "wirelag/output_queue.h"
-#include "wirelag/report.h"
+#include "wirelag/base/output_queue.h"
+#include "wirelag/check/check.h"
+#include "wirelag/cli/cli.h"
+#include "wirelag/report/compare.h"
+#include "wirelag/report/report.h"
 
 static const struct wl_option options[] = {
     {"input-file", 'F', WL_OPTION_PATH, "FILE",
@@ -141,7 +141,7 @@ static enum wl_status run_report(struct wl_args *args, struct wl_error *err)
 {
     struct request request;
     struct wl_model *model = NULL;
-    struct wl_findings findings = {0};
+    struct wl_results results = {0};
     enum wl_status status = read_request(args, &request, err);
     if (status != WL_OK)
         return status;
@@ -154,19 +154,19 @@ static enum wl_status run_report(struct wl_args *args, struct wl_error *err)
     if (status == WL_OK && wl_arg_text(args, "what-if") != NULL)
         status = wl_report_what_if(model, wl_arg_text(args, "what-if"), err);
     if (status == WL_OK)
-        wl_checks_apply(args, model, true, &findings);
+        wl_checks_apply(args, model, true, &results);
     struct wl_output out;
     if (wl_output_open(&out, args, "svg", &status, err))
         status = wl_output_close(&out, wl_report_svg(out.file, model, err), err);
     if (wl_output_open(&out, args, "html", &status, err))
-        status = wl_output_close(&out, wl_report_html(out.file, model, &findings, err), err);
+        status = wl_output_close(&out, wl_report_html(out.file, model, &results, err), err);
     if (wl_output_open(&out, args, "perfetto", &status, err))
         status = wl_output_close(&out, wl_report_perfetto(out.file, model, err), err);
-    wl_checks_save(args, &findings, status, err);
+    wl_checks_save(args, &results, status, err);
     if (status == WL_OK)
         status = print(&request, model, err);
     wl_model_free(model);
-    return wl_checks_conclude(args, &findings, status, err);
+    return wl_checks_conclude(args, &results, status, err);
 }
 
 const struct wl_command wl_cmd_report = {

@@ -1,7 +1,7 @@
 /* wirelag run: measures without the console. */
 #include "commands.h"
-#include "wirelag/check.h"
-#include "wirelag/headless.h"
+#include "wirelag/check/check.h"
+#include "wirelag/run/headless.h"
 
 static const struct wl_option options[] = {
     {"json", 0, WL_OPTION_FLAG, .help = "print the summary as JSON"},

@@ -5,11 +5,11 @@
 #include <unistd.h>
 
 #include "commands.h"
-#include "wirelag/decode.h"
-#include "wirelag/link.h"
-#include "wirelag/output_queue.h"
-#include "wirelag/report.h"
-#include "wirelag/run.h"
+#include "wirelag/base/decode.h"
+#include "wirelag/base/output_queue.h"
+#include "wirelag/link/link.h"
+#include "wirelag/report/report.h"
+#include "wirelag/run/run.h"
 
 #define SNIFF_BYTES ((size_t)64 << 10)
 #define PIPED_SESSION_MAX ((size_t)1 << 30)
@@ -118,7 +118,7 @@ struct listener {
 static void show(struct listener *listener, const char *progress)
 {
     if (strcmp(progress, listener->shown) != 0)
-        wl_progress(progress);
+        wl_show_progress(progress);
     wl_text_copy(listener->shown, sizeof listener->shown, progress);
 }
 

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "commands.h"
-#include "wirelag/check.h"
-#include "wirelag/headless.h"
+#include "wirelag/check/check.h"
+#include "wirelag/run/headless.h"
 
 static const struct wl_option options[] = {
     {"knob", 'k', WL_OPTION_TEXT, "NAME=A,B,...", .repeats = true, .command_line_only = true,

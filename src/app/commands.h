@@ -1,7 +1,7 @@
 /* The commands, each defined in cmd_NAME.c but for those in commands.c. */
 #pragma once
 
-#include "wirelag/cli.h"
+#include "wirelag/cli/cli.h"
 
 extern const struct wl_command wl_cmd_demo;
 extern const struct wl_command wl_cmd_live;

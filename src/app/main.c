@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "commands.h"
-#include "wirelag/clock.h"
-#include "wirelag/output_queue.h"
+#include "wirelag/base/clock.h"
+#include "wirelag/base/output_queue.h"
 
 static enum wl_status run_command(const struct wl_command *command, const char *const *words,
                                   struct wl_error *err)

@@ -5,8 +5,8 @@
 #include <string.h>
 #include <strings.h>
 
-#include "wirelag/report.h"
-#include "wirelag/run.h"
+#include "wirelag/report/report.h"
+#include "wirelag/run/run.h"
 
 /* A config file's default workload is meant for measuring, and must not hide samples here. */
 static const struct wl_option options[] = {

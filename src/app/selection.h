@@ -1,8 +1,8 @@
 /* Loading part of a session: --segment, --workload, --start and --stop. */
 #pragma once
 
-#include "wirelag/cli.h"
-#include "wirelag/model.h"
+#include "wirelag/cli/cli.h"
+#include "wirelag/model/model.h"
 
 extern const struct wl_option_group wl_selection_options;
 

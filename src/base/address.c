@@ -1,10 +1,10 @@
 /* HOST:PORT. */
-#include "wirelag/address.h"
+#include "wirelag/base/address.h"
 
 #include <stdio.h>
 #include <string.h>
 
-#include "wirelag/text.h"
+#include "wirelag/base/text.h"
 
 static bool is_host(const char *host, size_t len)
 {

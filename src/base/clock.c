@@ -1,4 +1,4 @@
-#include "wirelag/clock.h"
+#include "wirelag/base/clock.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -7,7 +7,7 @@
 #include <string.h>
 #include <time.h>
 
-#include "wirelag/text.h"
+#include "wirelag/base/text.h"
 
 static int64_t read_clock_ns(clockid_t clock)
 {

@@ -1,5 +1,5 @@
 /* Reads a file, a pipe or memory, and has iconv convert whatever is not UTF-8 already. */
-#include "wirelag/decode.h"
+#include "wirelag/base/decode.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,8 +10,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "wirelag/clock.h"
-#include "wirelag/text.h"
+#include "wirelag/base/clock.h"
+#include "wirelag/base/text.h"
 
 enum { RAW_SIZE = 64 * 1024, GROWTH = 3 /* bytes of UTF-8 for one of input, at most */ };
 

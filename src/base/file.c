@@ -1,4 +1,4 @@
-#include "wirelag/file.h"
+#include "wirelag/base/file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -9,8 +9,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "wirelag/clock.h"
-#include "wirelag/text.h"
+#include "wirelag/base/clock.h"
+#include "wirelag/base/text.h"
 
 static bool leads_to(const char *path, const struct stat *file)
 {

@@ -1,5 +1,5 @@
 /* inih parses the lines. What is added here is their numbers, and comments and quotes in values. */
-#include "wirelag/ini.h"
+#include "wirelag/base/ini.h"
 
 #include <ini.h>
 #include <stdio.h>
@@ -7,8 +7,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "wirelag/decode.h"
-#include "wirelag/text.h"
+#include "wirelag/base/decode.h"
+#include "wirelag/base/text.h"
 
 struct parse {
     char *rest; /* of the text, which is cut into lines in place */

@@ -1,4 +1,4 @@
-#include "wirelag/keys.h"
+#include "wirelag/base/keys.h"
 
 #include <ctype.h>
 #include <stdbool.h>
@@ -7,7 +7,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "wirelag/clock.h"
+#include "wirelag/base/clock.h"
 
 #define WAIT_MAX_NS (60 * WL_S)
 #define KEY_TEXT_SIZE 12

@@ -1,9 +1,9 @@
-#include "wirelag/line.h"
+#include "wirelag/base/line.h"
 
 #include <math.h>
 #include <string.h>
 
-#include "wirelag/clock.h"
+#include "wirelag/base/clock.h"
 
 enum wl_status wl_line_parse_framing(const char *text, struct wl_line *line, struct wl_error *err)
 {

@@ -1,5 +1,5 @@
 /* The target stays blocking, since O_NONBLOCK would also apply to the shell that shares it. */
-#include "wirelag/output_queue.h"
+#include "wirelag/base/output_queue.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -7,8 +7,8 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "wirelag/clock.h"
-#include "wirelag/worker.h"
+#include "wirelag/base/clock.h"
+#include "wirelag/base/worker.h"
 
 static struct {
     int ends[2];

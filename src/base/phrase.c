@@ -1,4 +1,4 @@
-#include "wirelag/phrase.h"
+#include "wirelag/base/phrase.h"
 
 #include <langinfo.h>
 #include <string.h>

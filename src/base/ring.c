@@ -1,4 +1,4 @@
-#include "wirelag/ring.h"
+#include "wirelag/base/ring.h"
 
 #include <stdalign.h>
 #include <stdatomic.h>

@@ -1,4 +1,4 @@
-#include "wirelag/rng.h"
+#include "wirelag/base/rng.h"
 
 uint64_t wl_rng_next(struct wl_rng *rng)
 {

@@ -1,9 +1,9 @@
-#include "wirelag/round.h"
+#include "wirelag/base/round.h"
 
 #include <math.h>
 #include <stddef.h>
 
-#include "wirelag/error.h"
+#include "wirelag/base/error.h"
 
 static double next_of(const double *steps, size_t count, double value)
 {

@@ -1,4 +1,4 @@
-#include "wirelag/text.h"
+#include "wirelag/base/text.h"
 
 #include <errno.h>
 #include <math.h>

@@ -1,9 +1,9 @@
-#include "wirelag/worker.h"
+#include "wirelag/base/worker.h"
 
 #include <signal.h>
 #include <time.h>
 
-#include "wirelag/clock.h"
+#include "wirelag/base/clock.h"
 
 int wl_worker_start(pthread_t *thread, void *(*run)(void *context), void *context)
 {

@@ -1,5 +1,5 @@
 /* The --check option, applied to every segment and workload. */
-#include "wirelag/check.h"
+#include "wirelag/check/check.h"
 
 #include <float.h>
 #include <inttypes.h>
@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 #include "condition.h"
-#include "wirelag/output_queue.h"
+#include "wirelag/base/output_queue.h"
 
 static const struct wl_option options[] = {
     {"check", 0, WL_OPTION_TEXT, "CONDITION",
@@ -74,8 +74,7 @@ static struct wl_phrase value_phrase(const struct wl_check *check, double value)
 }
 
 static void check_group(const struct wl_model *model, const struct wl_group *group,
-                        const char *text, const struct wl_check *check,
-                        struct wl_findings *findings)
+                        const char *text, const struct wl_check *check, struct wl_results *results)
 {
     const struct wl_phrase place = wl_phrase("in %s", wl_group_title(group).text);
     const struct wl_phrase name = wl_phrase("%s %s", text, place.text);
@@ -85,110 +84,109 @@ static void check_group(const struct wl_model *model, const struct wl_group *gro
     double value = 0;
     const bool has_data = wl_check_figure(check, wl_group_summary(group, WL_WHOLE), &value);
     if (has_data && wl_check_passes(check, value)) {
-        wl_findings_add(findings, WL_RESULT_PASSED, name, "%s",
-                        partial_note(group, text, check).text);
+        wl_results_add(results, WL_RESULT_PASSED, name, "%s",
+                       partial_note(group, text, check).text);
         return;
     }
     const struct wl_phrase found =
         !has_data ? wl_phrase("has no data%s", lacks_budget ? " (the session has no budget)" : "")
                   : value_phrase(check, value);
-    wl_findings_add(findings, WL_RESULT_FAILED, name, "check '%s' failed: %s %s %s", text,
-                    check->name, found.text, place.text);
+    wl_results_add(results, WL_RESULT_FAILED, name, "check '%s' failed: %s %s %s", text,
+                   check->name, found.text, place.text);
 }
 
-static void check_complete(const struct wl_model *model, struct wl_findings *findings)
+static void check_complete(const struct wl_model *model, struct wl_results *results)
 {
     const char *reason =
         wl_is_cut_off(model) ? "check 'complete' failed: the run was cut off, or is still going on"
         : wl_model_meta(model, WL_META_COMPLETE) == NULL
             ? "check 'complete' failed: the session does not say whether its run finished"
             : "";
-    wl_findings_add(findings, *reason != '\0' ? WL_RESULT_FAILED : WL_RESULT_PASSED,
-                    wl_phrase("complete"), "%s", reason);
+    wl_results_add(results, *reason != '\0' ? WL_RESULT_FAILED : WL_RESULT_PASSED,
+                   wl_phrase("complete"), "%s", reason);
 }
 
 void wl_checks_apply(const struct wl_args *args, const struct wl_model *model, bool is_saved,
-                     struct wl_findings *findings)
+                     struct wl_results *results)
 {
     struct wl_error err;
     const char *text = wl_arg_nth(args, "check", 0);
     if (text == NULL)
         return;
-    findings->out_of_memory |= wl_model_refine(model, &err) != WL_OK;
+    results->out_of_memory |= wl_model_refine(model, &err) != WL_OK;
     bool asks_complete = false;
     for (size_t i = 0; (text = wl_arg_nth(args, "check", i)) != NULL; i++) {
         struct wl_check check;
         wl_check_parse(text, &check, &err);
-        const size_t before = findings->count;
+        const size_t before = results->count;
         asks_complete |= check.subject == WL_CHECK_COMPLETE;
         if (check.subject == WL_CHECK_COMPLETE) {
-            check_complete(model, findings);
+            check_complete(model, results);
             continue;
         }
         /* The idle workload has bytes but no keys. */
         const bool of_bytes = check.subject == WL_CHECK_WIRE || check.subject == WL_CHECK_BYTES;
         for (const struct wl_group *group = NULL; (group = wl_model_next_group(model, group));)
             if (of_bytes || wl_group_workload(group) != WL_WORKLOAD_IDLE)
-                check_group(model, group, text, &check, findings);
-        if (findings->count == before)
-            wl_findings_add(findings, WL_RESULT_FAILED, wl_phrase("%s", text),
-                            "check '%s' failed: no data, as no key was measured", text);
+                check_group(model, group, text, &check, results);
+        if (results->count == before)
+            wl_results_add(results, WL_RESULT_FAILED, wl_phrase("%s", text),
+                           "check '%s' failed: no data, as no key was measured", text);
     }
     /* Scripts may check a soak while it runs, so this fails nothing unless it is asked to. */
     if (wl_is_cut_off(model) && !asks_complete && is_saved)
-        wl_findings_add(findings, WL_RESULT_SKIPPED, wl_phrase("complete"),
-                        "the checks saw only the %" PRIu64 " keys of an incomplete session; "
-                        "add --check complete to make that a failure",
-                        wl_model_counts(model)->sent);
+        wl_results_add(results, WL_RESULT_SKIPPED, wl_phrase("complete"),
+                       "the checks saw only the %" PRIu64 " keys of an incomplete session; "
+                       "add --check complete to make that a failure",
+                       wl_model_counts(model)->sent);
 }
 
-static enum wl_status write_junit(const struct wl_args *args, struct wl_findings *findings,
+static enum wl_status write_junit(const struct wl_args *args, struct wl_results *results,
                                   enum wl_status status, const char *reason, struct wl_error *err)
 {
     const char *suite = wl_args_command(args)->name;
     /* A job that broke down must not leave a file in which everything passed. */
-    if (status != WL_OK && findings->counts[WL_RESULT_ERROR] == 0)
-        wl_findings_add(findings, WL_RESULT_ERROR, wl_phrase("wirelag %s", suite), "%s", reason);
+    if (status != WL_OK && results->counts[WL_RESULT_ERROR] == 0)
+        wl_results_add(results, WL_RESULT_ERROR, wl_phrase("wirelag %s", suite), "%s", reason);
     struct wl_output out;
     enum wl_status written = WL_OK;
     if (!wl_output_open(&out, args, "junit", &written, err))
         return written;
-    return wl_output_close(&out, wl_findings_junit(out.file, findings, suite, err), err);
+    return wl_output_close(&out, wl_results_junit(out.file, results, suite, err), err);
 }
 
-void wl_checks_save(const struct wl_args *args, struct wl_findings *findings, enum wl_status status,
+void wl_checks_save(const struct wl_args *args, struct wl_results *results, enum wl_status status,
                     const struct wl_error *err)
 {
     const char *path = wl_arg_text(args, "junit");
     struct wl_error ignored; /* wl_checks_conclude tries again, and tells */
-    if (path != NULL && !wl_is_special_file(path) && !findings->out_of_memory)
-        write_junit(args, findings, status, err->text, &ignored);
+    if (path != NULL && !wl_is_special_file(path) && !results->out_of_memory)
+        write_junit(args, results, status, err->text, &ignored);
     wl_prepare_to_print();
 }
 
-enum wl_status wl_checks_conclude(const struct wl_args *args, struct wl_findings *findings,
+enum wl_status wl_checks_conclude(const struct wl_args *args, struct wl_results *results,
                                   enum wl_status status, struct wl_error *err)
 {
-    if (status == WL_OK && findings->out_of_memory)
+    if (status == WL_OK && results->out_of_memory)
         status = wl_fail(err, WL_ERR_FILE, "out of memory for the checks");
     struct wl_error cause;
-    wl_keep_first(&status, err, write_junit(args, findings, status, err->text, &cause), &cause);
+    wl_keep_first(&status, err, write_junit(args, results, status, err->text, &cause), &cause);
     wl_prepare_to_print();
     wl_output_queue_close(WL_NEVER); /* which would drop some of a long list */
 
-    for (size_t i = 0; i < findings->count; i++)
-        if (findings->items[i].result < WL_RESULT_FAILED &&
-            findings->items[i].reason.text[0] != '\0')
-            wl_say("note: %s", findings->items[i].reason.text);
-    size_t failures = findings->counts[WL_RESULT_FAILED];
-    for (size_t i = 0; i < findings->count; i++) {
-        const struct wl_finding *finding = &findings->items[i];
-        if (finding->result == WL_RESULT_FAILED && --failures == 0 && status == WL_OK)
-            status = wl_fail(err, WL_CHECK_FAILED, "%s", finding->reason.text);
-        else if (finding->result == WL_RESULT_FAILED)
-            wl_say("%s", finding->reason.text);
+    for (size_t i = 0; i < results->count; i++)
+        if (results->items[i].kind < WL_RESULT_FAILED && results->items[i].reason.text[0] != '\0')
+            wl_say("note: %s", results->items[i].reason.text);
+    size_t failures = results->counts[WL_RESULT_FAILED];
+    for (size_t i = 0; i < results->count; i++) {
+        const struct wl_result *result = &results->items[i];
+        if (result->kind == WL_RESULT_FAILED && --failures == 0 && status == WL_OK)
+            status = wl_fail(err, WL_CHECK_FAILED, "%s", result->reason.text);
+        else if (result->kind == WL_RESULT_FAILED)
+            wl_say("%s", result->reason.text);
     }
-    free(findings->items);
-    *findings = (struct wl_findings){0};
+    free(results->items);
+    *results = (struct wl_results){0};
     return status;
 }

@@ -4,7 +4,7 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "wirelag/phrase.h"
+#include "wirelag/base/phrase.h"
 
 enum { TEXT_MAX = 96 };
 

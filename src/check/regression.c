@@ -3,7 +3,7 @@
  * explain only gets a note. */
 #include <string.h>
 
-#include "wirelag/check.h"
+#include "wirelag/check/check.h"
 
 enum wl_status wl_regression_parse(const char *text, struct wl_regression_gate *gate,
                                    struct wl_error *err)
@@ -21,11 +21,11 @@ enum wl_status wl_regression_parse(const char *text, struct wl_regression_gate *
                    text);
 }
 
-enum finding { NOT_TESTED, FINE, DOUBTFUL, FAILED };
+enum gate_answer { NOT_TESTED, FINE, DOUBTFUL, FAILED };
 
 /* These keys drop out of the latency figures, so a build that has more of them can look faster. */
-static enum finding judge_share(const struct wl_pair *pair, enum wl_outcome outcome,
-                                struct wl_error *reason)
+static enum gate_answer judge_share(const struct wl_pair *pair, enum wl_outcome outcome,
+                                    struct wl_error *reason)
 {
     const struct wl_verdict verdict =
         wl_verdict_share(wl_group_summary(pair->baseline.group, WL_WHOLE),
@@ -37,8 +37,8 @@ static enum finding judge_share(const struct wl_pair *pair, enum wl_outcome outc
                                            : FINE;
 }
 
-static enum finding judge(const struct wl_regression_gate *gate, const struct wl_pair *pair,
-                          const struct wl_verdict *verdict, struct wl_error *reason)
+static enum gate_answer judge(const struct wl_regression_gate *gate, const struct wl_pair *pair,
+                              const struct wl_verdict *verdict, struct wl_error *reason)
 {
     const char *name = wl_subject_name(verdict->subject);
     if (verdict->subject == WL_SUBJECT_SLOW && verdict->call != WL_CALL_NO_DATA) {
@@ -79,34 +79,34 @@ static enum finding judge(const struct wl_regression_gate *gate, const struct wl
     return heavier_tail ? FAILED : DOUBTFUL;
 }
 
-static void add(struct wl_findings *findings, const struct wl_regression_gate *gate,
-                enum finding finding, const char *test, const char *title, const char *reason)
+static void add(struct wl_results *results, const struct wl_regression_gate *gate,
+                enum gate_answer answer, const char *test, const char *title, const char *reason)
 {
     const struct wl_phrase name = wl_phrase("%s in %s", test, title);
-    if (finding == FAILED)
-        wl_findings_add(findings, WL_RESULT_FAILED, name, "--fail-if-slower %s: %s in %s",
-                        gate->text, reason, title);
-    else if (finding == DOUBTFUL)
-        wl_findings_add(findings, WL_RESULT_PASSED, name,
-                        "%s in %s, but it takes more samples to tell from chance", reason, title);
-    else if (finding == FINE)
-        wl_findings_add(findings, WL_RESULT_PASSED, name, "%s", "");
+    if (answer == FAILED)
+        wl_results_add(results, WL_RESULT_FAILED, name, "--fail-if-slower %s: %s in %s", gate->text,
+                       reason, title);
+    else if (answer == DOUBTFUL)
+        wl_results_add(results, WL_RESULT_PASSED, name,
+                       "%s in %s, but it takes more samples to tell from chance", reason, title);
+    else if (answer == FINE)
+        wl_results_add(results, WL_RESULT_PASSED, name, "%s", "");
 }
 
 void wl_regression_apply(const struct wl_regression_gate *gate,
-                         const struct wl_comparison *comparison, struct wl_findings *findings)
+                         const struct wl_comparison *comparison, struct wl_results *results)
 {
     for (const struct wl_source *source = comparison->sources;
          source < comparison->sources + comparison->source_count; source++)
         if (wl_is_cut_off(source->model))
-            wl_findings_add(findings, WL_RESULT_SKIPPED,
-                            wl_phrase("%.400s is complete", source->path),
-                            "the gate saw only part of a run in %.300s; "
-                            "'wirelag report FILE --check complete' fails on that",
-                            source->path);
+            wl_results_add(results, WL_RESULT_SKIPPED,
+                           wl_phrase("%.400s is complete", source->path),
+                           "the gate saw only part of a run in %.300s; "
+                           "'wirelag report FILE --check complete' fails on that",
+                           source->path);
     if (comparison->pair_count == 0)
-        wl_findings_add(findings, WL_RESULT_FAILED, wl_phrase("data to compare"),
-                        "--fail-if-slower %s: no data to compare", gate->text);
+        wl_results_add(results, WL_RESULT_FAILED, wl_phrase("data to compare"),
+                       "--fail-if-slower %s: no data to compare", gate->text);
     for (size_t i = 0; i < comparison->pair_count; i++) {
         const struct wl_pair *pair = &comparison->pairs[i];
         struct wl_error reason = {""};
@@ -117,11 +117,10 @@ void wl_regression_apply(const struct wl_regression_gate *gate,
             const struct wl_phrase test =
                 wl_phrase(wl_verdict_is_time(&verdict) ? "%s.%s" : "%s%.0s",
                           wl_subject_name(verdict.subject), wl_statistic_name(verdict.statistic));
-            add(findings, gate, judge(gate, pair, &verdict, &reason), test.text, title,
-                reason.text);
+            add(results, gate, judge(gate, pair, &verdict, &reason), test.text, title, reason.text);
         }
         for (enum wl_outcome outcome = WL_OUTCOME_LOST; outcome <= WL_OUTCOME_UNKNOWN; outcome++)
-            add(findings, gate, judge_share(pair, outcome, &reason), wl_outcome_name(outcome),
-                title, reason.text);
+            add(results, gate, judge_share(pair, outcome, &reason), wl_outcome_name(outcome), title,
+                reason.text);
     }
 }

@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "option.h"
-#include "wirelag/clock.h"
-#include "wirelag/ini.h"
+#include "wirelag/base/clock.h"
+#include "wirelag/base/ini.h"
 
 /* Where a value came from. A later source hides the earlier ones, even for a repeating option. */
 enum source {

@@ -3,10 +3,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "wirelag/cli.h"
-#include "wirelag/clock.h"
-#include "wirelag/output_queue.h"
-#include "wirelag/text.h"
+#include "wirelag/base/clock.h"
+#include "wirelag/base/output_queue.h"
+#include "wirelag/base/text.h"
+#include "wirelag/cli/cli.h"
 
 enum { TEXT_SIZE = 1024, BACKLOG_MAX_BYTES = 1024 /* past which progress is dropped */ };
 
@@ -22,7 +22,7 @@ static void put(const char *before, const char *text, const char *after)
     (void)written;
 }
 
-void wl_progress(const char *text)
+void wl_show_progress(const char *text)
 {
     if (*text == '\0' ? !progress_shown : wl_output_queue_backlog() > BACKLOG_MAX_BYTES)
         return;
@@ -38,13 +38,13 @@ void wl_say(const char *format, ...)
     va_start(args, format);
     vsnprintf(text, sizeof text, format, args);
     va_end(args);
-    wl_progress("");
+    wl_show_progress("");
     put("wirelag: ", wl_text_printable(text, sizeof text, text, strlen(text)), "\n");
 }
 
 void wl_prepare_to_print(void)
 {
-    wl_progress("");
+    wl_show_progress("");
     wl_signals_end_blocked_output();
     /* A result that goes to a file or a pipe must not wait for the terminal either. */
     wl_output_queue_close(isatty(STDOUT_FILENO) ? WL_NEVER : wl_now_ns() + WL_S);

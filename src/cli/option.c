@@ -4,7 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "wirelag/clock.h"
+#include "wirelag/base/clock.h"
 
 static const struct wl_option common_options[] = {
     {"config", 0, WL_OPTION_PATH, "FILE",

@@ -1,8 +1,8 @@
 /* Looks options up in the commands' tables, and checks values against them. */
 #pragma once
 
-#include "wirelag/cli.h"
-#include "wirelag/phrase.h"
+#include "wirelag/base/phrase.h"
+#include "wirelag/cli/cli.h"
 
 /* What every command takes besides its own options. */
 extern const struct wl_option_group wl_common_options;

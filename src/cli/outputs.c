@@ -1,4 +1,4 @@
-#include "wirelag/cli.h"
+#include "wirelag/cli/cli.h"
 
 #include <errno.h>
 #include <fcntl.h>

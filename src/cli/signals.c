@@ -1,10 +1,10 @@
-#include "wirelag/cli.h"
+#include "wirelag/cli/cli.h"
 
 #include <signal.h>
 #include <stdatomic.h>
 #include <unistd.h>
 
-#include "wirelag/clock.h"
+#include "wirelag/base/clock.h"
 
 /* timeout(1) signals a process and then its group, which is still one request. */
 #define ONE_REQUEST_NS (100 * WL_MS)

@@ -1,12 +1,12 @@
 /* Sleeps, reads keys, lets the source move on, and draws when something has changed. */
-#include "wirelag/console.h"
+#include "wirelag/console/console.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "wirelag/ini.h"
-#include "wirelag/report.h"
-#include "wirelag/run.h"
+#include "wirelag/base/ini.h"
+#include "wirelag/report/report.h"
+#include "wirelag/run/run.h"
 
 #define IDLE_TICK_NS (100 * WL_MS)
 #define KEY_FRAME_NS (25 * WL_MS)   /* the answer to a key comes this soon under any --ui-fps */
@@ -172,7 +172,7 @@ static void loop(struct wl_console *console, const struct wl_console_source *sou
     int64_t changed_ns = 0;
     while (wl_signals_count() == 0) {
         const int64_t now_ns = wl_now_ns();
-        const enum wl_progress progress =
+        const enum wl_advance progress =
             source->advance != NULL
                 ? source->advance(source->context, now_ns - console->advanced_ns)
                 : WL_STILL;

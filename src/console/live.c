@@ -3,10 +3,10 @@
 #include <string.h>
 #include <time.h>
 
-#include "wirelag/console.h"
-#include "wirelag/ini.h"
-#include "wirelag/run.h"
-#include "wirelag/telemetry.h"
+#include "wirelag/base/ini.h"
+#include "wirelag/console/console.h"
+#include "wirelag/run/run.h"
+#include "wirelag/telemetry/telemetry.h"
 
 #define PUMP_NS (20 * WL_MS)
 #define HOLD_WAIT_NS (3 * WL_S)
@@ -286,7 +286,7 @@ static void follow_status(struct live *live)
     }
 }
 
-static enum wl_progress advance(void *context, int64_t elapsed_ns)
+static enum wl_advance advance(void *context, int64_t elapsed_ns)
 {
     (void)elapsed_ns;
     struct live *live = context;

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "wirelag/console.h"
+#include "wirelag/console/console.h"
 
 #define SEEK_STEPS 20
 #define REST_NS (100 * WL_MS)

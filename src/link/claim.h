@@ -4,8 +4,8 @@
 #include <limits.h>
 #include <sys/stat.h>
 
-#include "wirelag/link.h"
-#include "wirelag/ports.h"
+#include "wirelag/link/link.h"
+#include "wirelag/link/ports.h"
 
 struct wl_device {
     char path[PATH_MAX]; /* with no symlink in it */

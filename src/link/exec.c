@@ -12,8 +12,8 @@
 
 #include "kinds.h"
 #include "pacer.h"
-#include "wirelag/clock.h"
-#include "wirelag/spawn.h"
+#include "wirelag/base/clock.h"
+#include "wirelag/link/spawn.h"
 
 #define SIGNAL_GRACE_NS (500 * WL_MS)
 #define EXIT_CHECK_NS (250 * WL_MS)

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "linux.h"
-#include "wirelag/clock.h"
+#include "wirelag/base/clock.h"
 
 #define MAX_LINKS 40
 

@@ -1,7 +1,7 @@
 /* The kinds of link that wl_link_open chooses from, and what they do with their descriptor. */
 #pragma once
 
-#include "wirelag/link.h"
+#include "wirelag/link/link.h"
 
 enum wl_status wl_port_link_open(const struct wl_link_config *config, struct wl_link **link,
                                  struct wl_error *err);

@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "kinds.h"
-#include "wirelag/clock.h"
-#include "wirelag/text.h"
+#include "wirelag/base/clock.h"
+#include "wirelag/base/text.h"
 
 static enum wl_status check_baud(uint32_t baud, struct wl_error *err)
 {

@@ -3,9 +3,9 @@
 
 #include <sys/stat.h>
 
-#include "wirelag/link.h"
-#include "wirelag/phrase.h"
-#include "wirelag/ports.h"
+#include "wirelag/base/phrase.h"
+#include "wirelag/link/link.h"
+#include "wirelag/link/ports.h"
 
 /* linux_driver.c: terminal drivers. Each gives false where the driver cannot do it. */
 

@@ -4,7 +4,7 @@
 #include <sys/socket.h>
 
 #include "linux.h"
-#include "wirelag/clock.h"
+#include "wirelag/base/clock.h"
 
 static void set_option(int fd, int level, int name, int value)
 {

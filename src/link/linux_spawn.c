@@ -8,7 +8,7 @@
 #include <termios.h>
 #include <unistd.h>
 
-#include "wirelag/spawn.h"
+#include "wirelag/link/spawn.h"
 
 int wl_pty_open(char path[WL_PTY_PATH_SIZE])
 {

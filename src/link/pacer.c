@@ -1,8 +1,8 @@
 /* One direction of a UART. */
 #include "pacer.h"
 
-#include "wirelag/clock.h"
-#include "wirelag/text.h"
+#include "wirelag/base/clock.h"
+#include "wirelag/base/text.h"
 
 void wl_pacer_set_line(struct wl_pacer *pacer, const struct wl_line *line)
 {

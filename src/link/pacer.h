@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-#include "wirelag/line.h"
+#include "wirelag/base/line.h"
 
 #define WL_PACER_SIZE 4096
 

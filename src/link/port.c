@@ -5,7 +5,7 @@
 #include "claim.h"
 #include "kinds.h"
 #include "linux.h"
-#include "wirelag/clock.h"
+#include "wirelag/base/clock.h"
 
 #define LOW_LATENCY_MS 1
 

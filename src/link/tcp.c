@@ -10,8 +10,8 @@
 
 #include "kinds.h"
 #include "linux.h"
-#include "wirelag/address.h"
-#include "wirelag/clock.h"
+#include "wirelag/base/address.h"
+#include "wirelag/base/clock.h"
 
 #define CONNECT_NS (5 * WL_S)
 #define RECONNECT_NS WL_S

@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 #include "linux.h"
-#include "wirelag/clock.h"
+#include "wirelag/base/clock.h"
 
 #define DRAIN_NS (500 * WL_MS)
 #define RESET_EDGE_NS (5 * WL_MS)

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "wirelag/keys.h"
-#include "wirelag/text.h"
+#include "wirelag/base/keys.h"
+#include "wirelag/base/text.h"
 
 void wl_evidence_add(struct wl_evidence *evidence, const uint8_t *bytes, size_t len)
 {

@@ -1,8 +1,8 @@
 /* What the board last showed or said, for a run that has failed. */
 #pragma once
 
-#include "wirelag/event.h"
-#include "wirelag/screen.h"
+#include "wirelag/model/event.h"
+#include "wirelag/screen/screen.h"
 
 /* Starts zeroed. */
 struct wl_evidence {

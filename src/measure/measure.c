@@ -1,6 +1,6 @@
 /* The measuring thread joins the probe to a real link and clock, and brings a lost link back. The
  * calls that the main thread makes on it are at the end. */
-#include "wirelag/measure.h"
+#include "wirelag/measure/measure.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -14,8 +14,8 @@
 #include "priority.h"
 #include "relay.h"
 #include "wakeup.h"
-#include "wirelag/phrase.h"
-#include "wirelag/worker.h"
+#include "wirelag/base/phrase.h"
+#include "wirelag/base/worker.h"
 
 #define REOPEN_EVERY_NS (200 * WL_MS)
 #define STALL_CHECK_NS (2 * WL_MS)

@@ -1,7 +1,7 @@
 /* What the calling thread asks of the scheduler. */
 #pragma once
 
-#include "wirelag/event.h"
+#include "wirelag/model/event.h"
 
 /* Asks that timed waits end on time, for `cpu` unless it is -1, and with `realtime` for that
  * priority and locked memory. Emits a warning for each refusal. */

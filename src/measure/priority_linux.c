@@ -7,7 +7,7 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 
-#include "wirelag/phrase.h"
+#include "wirelag/base/phrase.h"
 
 /* Below the kernel's interrupt threads, at 50, which deliver the bytes. */
 enum { FIFO_PRIORITY = 40 };

@@ -3,8 +3,8 @@
 
 #include <stdatomic.h>
 
-#include "wirelag/event.h"
-#include "wirelag/ring.h"
+#include "wirelag/base/ring.h"
+#include "wirelag/model/event.h"
 
 #define WL_RELAY_BYTES ((size_t)4 << 20)
 

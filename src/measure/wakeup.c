@@ -1,6 +1,6 @@
 #include "wakeup.h"
 
-#include "wirelag/clock.h"
+#include "wirelag/base/clock.h"
 
 #define SPIN_NS (500 * WL_US) /* for an answer as quick as this, sleeping is not worth it */
 #define NAP_NS (100 * WL_US)

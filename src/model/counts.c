@@ -1,5 +1,5 @@
 /* Which status counts where. */
-#include "wirelag/counts.h"
+#include "wirelag/model/counts.h"
 
 #include <string.h>
 #include <strings.h>

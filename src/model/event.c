@@ -1,4 +1,4 @@
-#include "wirelag/event.h"
+#include "wirelag/model/event.h"
 
 #include <string.h>
 #include <strings.h>
@@ -16,7 +16,7 @@ static const char *const link_event_names[WL_LINK_EVENT_NONE] = {
 };
 
 static const char *const kind_names[WL_EVENT_KIND_COUNT] = {
-    "sample", "meta", "mark", "link", "warning", "profiler", "log", "rx", "tx", "response",
+    "sample", "meta", "mark", "link", "warning", "profiler", "log", "stall", "rx", "tx", "response",
 };
 
 struct wl_event wl_event_text(enum wl_event_kind kind, int64_t time_ns, const char *name,
@@ -38,6 +38,19 @@ const char *wl_label_or_none(const char *label)
 const char *wl_outcome_name(enum wl_outcome outcome)
 {
     return outcome_names[outcome];
+}
+
+const char *wl_reason_name(enum wl_reason reason)
+{
+    static const char *const names[WL_REASON_COUNT] = {"", WL_REASONS(NAME_OF)};
+    return names[reason];
+}
+
+const char *wl_text_state_name(enum wl_text_state state)
+{
+    static const char *const names[WL_TEXT_STATE_COUNT] = {"unchanged", "not seen", "letters left",
+                                                           "changed"};
+    return names[state];
 }
 
 const char *wl_workload_name(enum wl_workload workload)

@@ -3,8 +3,8 @@
 
 #include "store.h"
 #include "tally.h"
-#include "wirelag/causes.h"
-#include "wirelag/log_histogram.h"
+#include "wirelag/model/causes.h"
+#include "wirelag/model/log_histogram.h"
 
 /* The last density grid that was asked of a large group. */
 struct wl_density_cache {

@@ -80,7 +80,7 @@ static struct wl_log_histogram *copy_histograms(const struct wl_log_histogram *f
     return copy;
 }
 
-void wl_history_offer(struct wl_history *history, const struct wl_position *position,
+void wl_history_offer(struct wl_history *history, const struct wl_model_extent *position,
                       struct wl_group *groups)
 {
     const size_t taken = history->checkpoints.count;

@@ -5,7 +5,7 @@
 #include "group.h"
 
 /* How far into its stored events a model is. Without a seek, that is all of them. */
-struct wl_position {
+struct wl_model_extent {
     size_t samples;
     size_t past_events;
     size_t segments;
@@ -22,8 +22,8 @@ struct wl_past_event {
 };
 
 struct wl_checkpoint {
-    struct wl_position position; /* just after a sample */
-    size_t next_samples;         /* when the one after it is due */
+    struct wl_model_extent position; /* just after a sample */
+    size_t next_samples;             /* when the one after it is due */
     size_t group_count;
     struct wl_saved_group *groups;
 };
@@ -43,7 +43,7 @@ size_t wl_history_count_at(const struct wl_history *history, size_t samples, int
 
 /* Call it after each sample that is added, with the list of all groups. Without memory there is no
  * checkpoint, and seeks are only slower. */
-void wl_history_offer(struct wl_history *history, const struct wl_position *position,
+void wl_history_offer(struct wl_history *history, const struct wl_model_extent *position,
                       struct wl_group *groups);
 
 /* The last checkpoint with at most that many samples, or NULL. */

@@ -1,11 +1,11 @@
-#include "wirelag/inspect.h"
+#include "wirelag/model/inspect.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "wirelag/keys.h"
+#include "wirelag/base/keys.h"
 
 enum { STEP_SHOWN_BYTES = 128, BAR_MAX = 256 };
 

@@ -1,4 +1,4 @@
-#include "wirelag/kinds.h"
+#include "wirelag/model/kinds.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,11 +1,11 @@
-#include "wirelag/lattice.h"
+#include "wirelag/model/lattice.h"
 
 #include <complex.h>
 #include <math.h>
 #include <stdlib.h>
 
 #include "order.h"
-#include "wirelag/error.h"
+#include "wirelag/base/error.h"
 
 #define LONGEST_PERIOD_NS 550e6
 #define STEPS_A_PEAK 12

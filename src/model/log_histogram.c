@@ -1,5 +1,5 @@
 /* The log histogram behind the live views of a large group. */
-#include "wirelag/log_histogram.h"
+#include "wirelag/model/log_histogram.h"
 
 #include <math.h>
 #include <stdlib.h>

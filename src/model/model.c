@@ -5,15 +5,15 @@
 #include "history.h"
 #include "notes.h"
 #include "segments.h"
-#include "wirelag/spark.h"
-#include "wirelag/text.h"
+#include "wirelag/base/text.h"
+#include "wirelag/spark/spark.h"
 
 struct wl_model {
     struct wl_shared shared;
     struct wl_segments segments;
     struct wl_notes notes;
     struct wl_spark *spark;
-    struct wl_position position;
+    struct wl_model_extent position;
     bool keeps_history;
     struct wl_history history;
     struct wl_error problem; /* empty while every event has been taken */
@@ -29,7 +29,7 @@ static void rewind_model(struct wl_model *model)
     model->shared.budget_ns = WL_NO_TIME;
     model->shared.latency_timer_ns = 0;
     model->shared.unpaced = model->shared.paces_itself = false;
-    model->position = (struct wl_position){.current_segment = WL_NO_SEGMENT};
+    model->position = (struct wl_model_extent){.current_segment = WL_NO_SEGMENT};
 }
 
 struct wl_model *wl_model_new(void)
@@ -83,7 +83,7 @@ static void note_problem(struct wl_model *model)
     wl_notes_add(&model->notes, &warning);
 }
 
-static void move_to(struct wl_position *position, size_t segment)
+static void move_to(struct wl_model_extent *position, size_t segment)
 {
     position->current_segment = segment;
     if (segment >= position->segments)
@@ -93,7 +93,7 @@ static void move_to(struct wl_position *position, size_t segment)
 /* Counts the stored sample that the position has reached. */
 static bool count_sample(struct wl_model *model, const struct wl_record *record)
 {
-    struct wl_position *position = &model->position;
+    struct wl_model_extent *position = &model->position;
     const enum wl_workload workload = record->sample.workload;
     struct wl_group *group =
         wl_segments_group(&model->segments, record->segment, workload, &model->shared);
@@ -193,7 +193,7 @@ void wl_model_add(struct wl_model *model, const struct wl_event *event)
 
 void wl_model_clear(struct wl_model *model)
 {
-    struct wl_position *position = &model->position;
+    struct wl_model_extent *position = &model->position;
     wl_segments_keep_only(&model->segments, position->current_segment);
     wl_shared_forget_samples(&model->shared);
     wl_history_free(&model->history);
@@ -234,7 +234,7 @@ static void jump_to(struct wl_model *model, const struct wl_checkpoint *checkpoi
 
 void wl_model_seek(struct wl_model *model, size_t samples, int64_t time_ns)
 {
-    struct wl_position *position = &model->position;
+    struct wl_model_extent *position = &model->position;
     if (samples > model->shared.store.count)
         samples = model->shared.store.count;
     const size_t past_events = wl_history_count_at(&model->history, samples, time_ns);

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "wirelag/text.h"
+#include "wirelag/base/text.h"
 
 _Static_assert(WL_WARNINGS_MAX <= WL_META_MAX, "both tables have room for WL_META_MAX");
 

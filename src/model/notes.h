@@ -1,7 +1,7 @@
 /* What a session holds besides samples: settings, warnings, the log and the link's history. */
 #pragma once
 
-#include "wirelag/model.h"
+#include "wirelag/model/model.h"
 
 struct wl_note_table {
     size_t count;

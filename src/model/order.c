@@ -4,8 +4,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "wirelag/lattice.h"
-#include "wirelag/rng.h"
+#include "wirelag/base/rng.h"
+#include "wirelag/model/lattice.h"
 
 #define TAIL 0.025 /* the chance that each end of an interval is allowed to miss */
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "group.h"
-#include "wirelag/lattice.h"
+#include "wirelag/model/lattice.h"
 
 /* Keys that have an RTT, from across a group, in order. There is room for no more than would narrow
  * any estimate usefully. A time that is unknown is WL_NO_TIME. */

@@ -1,12 +1,12 @@
 /* Takes each key's wait for a frame and its time on the wire out, and puts the new ones in. */
-#include "wirelag/predict.h"
+#include "wirelag/model/predict.h"
 
 #include <math.h>
 #include <string.h>
 
 #include "order.h"
 #include "pacing.h"
-#include "wirelag/line.h"
+#include "wirelag/base/line.h"
 
 #define DOUBT_MAX 0.1 /* of the predicted median */
 #define UNEVENNESS_MAX 0.14

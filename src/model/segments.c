@@ -1,6 +1,6 @@
 /* The table of segments. */
 #include "segments.h"
-#include "wirelag/text.h"
+#include "wirelag/base/text.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "chunks.h"
-#include "wirelag/model.h"
+#include "wirelag/model/model.h"
 
 #define STORED_TIME(type) type
 #define STORED_OFFSET(type) type

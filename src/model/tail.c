@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "group.h"
-#include "wirelag/verdict.h"
+#include "wirelag/model/verdict.h"
 
 /* A stray key or two in the baseline must not hide the candidate's tail. */
 enum { SLOWEST_KEPT = 3 };

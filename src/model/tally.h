@@ -1,7 +1,7 @@
 /* Everything about a run of samples that can be added up one at a time. */
 #pragma once
 
-#include "wirelag/model.h"
+#include "wirelag/model/model.h"
 
 /* The series of values that percentiles are taken over. */
 enum wl_series {

@@ -1,6 +1,6 @@
 /* Differences between two summaries. Each side has a distribution-free interval of its own, and the
  * two are combined by adding the squares of their arms (variance estimates recovery). */
-#include "wirelag/verdict.h"
+#include "wirelag/model/verdict.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
  * time, with the stalls in it. It calls nothing else in the probe, so every part may call it. */
 #pragma once
 
-#include "wirelag/probe.h"
+#include "wirelag/probe/probe.h"
 
 enum { WL_STALLS_KEPT = 64 };
 

@@ -2,9 +2,9 @@
 #include <string.h>
 #include <strings.h>
 
-#include "wirelag/line.h"
-#include "wirelag/profile.h"
-#include "wirelag/text.h"
+#include "wirelag/base/line.h"
+#include "wirelag/base/text.h"
+#include "wirelag/profile/profile.h"
 
 const struct wl_knob *wl_profile_knob(const struct wl_profile *profile, const char *name)
 {

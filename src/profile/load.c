@@ -6,12 +6,12 @@
 #include <strings.h>
 #include <sys/stat.h>
 
-#include "wirelag/decode.h"
-#include "wirelag/event.h"
-#include "wirelag/file.h"
-#include "wirelag/ini.h"
-#include "wirelag/profile.h"
-#include "wirelag/text.h"
+#include "wirelag/base/decode.h"
+#include "wirelag/base/file.h"
+#include "wirelag/base/ini.h"
+#include "wirelag/base/text.h"
+#include "wirelag/model/event.h"
+#include "wirelag/profile/profile.h"
 
 extern const struct wl_embedded wl_builtin_profiles[];
 

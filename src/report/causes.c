@@ -1,5 +1,5 @@
 /* Why keys were slow, for the summaries. */
-#include "wirelag/causes.h"
+#include "wirelag/model/causes.h"
 
 #include <inttypes.h>
 #include <math.h>

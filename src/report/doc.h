@@ -2,7 +2,7 @@
  * the form, and sees to the space and the marks between one part and the next. */
 #pragma once
 
-#include "wirelag/phrase.h"
+#include "wirelag/base/phrase.h"
 
 enum wl_form { WL_FORM_TEXT, WL_FORM_MARKDOWN, WL_FORM_HTML };
 

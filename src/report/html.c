@@ -36,27 +36,27 @@ static const char head[] =
     "  svg { filter: invert(.93) hue-rotate(180deg) }\n"
     "}\n</style>\n<h1>Keystroke latency</h1>\n";
 
-static void put_checks(struct wl_doc *doc, const struct wl_findings *findings)
+static void put_checks(struct wl_doc *doc, const struct wl_results *results)
 {
-    const size_t failed = findings->counts[WL_RESULT_FAILED];
+    const size_t failed = results->counts[WL_RESULT_FAILED];
     size_t notes = 0;
-    if (findings->count == 0)
+    if (results->count == 0)
         return;
     fprintf(wl_doc_raw(doc), "<h2>Checks</h2>\n<p%s>%zu passed, %zu failed.</p>\n",
-            failed > 0 ? " class=\"bad\"" : "", findings->counts[WL_RESULT_PASSED], failed);
-    for (size_t i = 0; i < findings->count; i++) {
-        if (findings->items[i].result == WL_RESULT_FAILED)
-            wl_doc_text(doc, WL_DOC_ITEM, findings->items[i].reason.text);
+            failed > 0 ? " class=\"bad\"" : "", results->counts[WL_RESULT_PASSED], failed);
+    for (size_t i = 0; i < results->count; i++) {
+        if (results->items[i].kind == WL_RESULT_FAILED)
+            wl_doc_text(doc, WL_DOC_ITEM, results->items[i].reason.text);
         else
-            notes += findings->items[i].reason.text[0] != '\0';
+            notes += results->items[i].reason.text[0] != '\0';
     }
     if (notes == 0)
         return;
     fprintf(wl_doc_raw(doc), "<details%s><summary>%zu note%s</summary>\n",
             failed == 0 ? " open" : "", notes, wl_plural(notes));
-    for (size_t i = 0; i < findings->count; i++)
-        if (findings->items[i].result != WL_RESULT_FAILED)
-            wl_doc_text(doc, WL_DOC_ITEM, findings->items[i].reason.text);
+    for (size_t i = 0; i < results->count; i++)
+        if (results->items[i].kind != WL_RESULT_FAILED)
+            wl_doc_text(doc, WL_DOC_ITEM, results->items[i].reason.text);
     fputs("</details>\n", wl_doc_raw(doc));
 }
 
@@ -116,14 +116,14 @@ static enum wl_status put_session(struct wl_doc *doc, const struct wl_model *mod
 }
 
 enum wl_status wl_report_html(FILE *out, const struct wl_model *model,
-                              const struct wl_findings *findings, struct wl_error *err)
+                              const struct wl_results *results, struct wl_error *err)
 {
     struct wl_doc doc = {out, .form = WL_FORM_HTML};
     const struct wl_source source = {"", model};
     struct wl_comparison comparison;
     fputs(head, out);
     put_origin(&doc, model);
-    put_checks(&doc, findings);
+    put_checks(&doc, results);
     enum wl_status status = wl_comparison_make(&source, 1, NULL, false, &comparison, err);
     if (status == WL_OK && comparison.pair_count > 0) {
         wl_doc_text(&doc, WL_DOC_SECTION, "Verdicts");
@@ -137,7 +137,7 @@ enum wl_status wl_report_html(FILE *out, const struct wl_model *model,
 }
 
 enum wl_status wl_comparison_html(FILE *out, const struct wl_comparison *comparison,
-                                  const struct wl_findings *findings, struct wl_error *err)
+                                  const struct wl_results *results, struct wl_error *err)
 {
     struct wl_doc doc = {out, .form = WL_FORM_HTML};
     fputs(head, out);
@@ -146,7 +146,7 @@ enum wl_status wl_comparison_html(FILE *out, const struct wl_comparison *compari
             wl_doc_put(&doc, WL_DOC_CAVEAT,
                        "%.400s is incomplete: its run was cut off, or is still going on.",
                        comparison->sources[i].path);
-    put_checks(&doc, findings);
+    put_checks(&doc, results);
     if (comparison->pair_count + comparison->warning_count > 0 || comparison->simulated)
         wl_doc_text(&doc, WL_DOC_SECTION, "Verdicts");
     enum wl_status status = wl_put_comparison(&doc, comparison, err);

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "wirelag/clock.h"
-#include "wirelag/text.h"
+#include "wirelag/base/clock.h"
+#include "wirelag/base/text.h"
 
 json_t *wl_json_text(const char *text)
 {

@@ -4,7 +4,7 @@
 
 #include <jansson.h>
 
-#include "wirelag/model.h"
+#include "wirelag/model/model.h"
 
 /* Invalid UTF-8 becomes U+FFFD; numbers lose the noise of binary fractions. */
 json_t *wl_json_text(const char *text);

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "wirelag/inspect.h"
+#include "wirelag/model/inspect.h"
 #include "words.h"
 
 enum { COLUMNS = 80 };

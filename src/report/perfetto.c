@@ -3,8 +3,8 @@
 
 #include "doc.h"
 #include "json_values.h"
-#include "wirelag/inspect.h"
-#include "wirelag/report.h"
+#include "wirelag/model/inspect.h"
+#include "wirelag/report/report.h"
 
 /* Slices of one track may not overlap, so each kind has as many as it needs at once. */
 enum { KINDS = WL_INTERVAL_STEP + 1, TRACKS_MAX = 1000 };

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "wirelag/report.h"
+#include "wirelag/report/report.h"
 
 static void put_cell(FILE *out, double value)
 {

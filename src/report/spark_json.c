@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "json_values.h"
-#include "wirelag/report.h"
+#include "wirelag/report/report.h"
 
 static json_t *real(double value, int decimals)
 {

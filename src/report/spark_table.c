@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "wirelag/report.h"
+#include "wirelag/report/report.h"
 
 /* Never "-0.000". */
 static void put_number(FILE *out, int width, int decimals, bool sign, double value)

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "wirelag/round.h"
+#include "wirelag/base/round.h"
 #include "words.h"
 
 enum {

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "wirelag/round.h"
-#include "wirelag/spark.h"
+#include "wirelag/base/round.h"
+#include "wirelag/spark/spark.h"
 #include "words.h"
 
 enum {

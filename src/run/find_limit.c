@@ -2,10 +2,10 @@
 #include <math.h>
 #include <string.h>
 
-#include "wirelag/headless.h"
-#include "wirelag/model.h"
-#include "wirelag/phrase.h"
-#include "wirelag/report.h"
+#include "wirelag/base/phrase.h"
+#include "wirelag/model/model.h"
+#include "wirelag/report/report.h"
+#include "wirelag/run/headless.h"
 
 #define FIRST_HZ 16
 #define SLOWEST_HZ 2

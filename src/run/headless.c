@@ -1,13 +1,13 @@
-#include "wirelag/headless.h"
+#include "wirelag/run/headless.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "wirelag/check.h"
-#include "wirelag/output_queue.h"
-#include "wirelag/session.h"
+#include "wirelag/base/output_queue.h"
+#include "wirelag/check/check.h"
+#include "wirelag/session/session.h"
 
 #define PUMP_EVERY_NS (25 * WL_MS)
 #define TERMINAL_PROGRESS_NS (200 * WL_MS)
@@ -54,8 +54,7 @@ enum wl_status wl_headless_open(struct wl_headless *headless, const struct wl_ar
     wl_output_queue_open(STDERR_FILENO);
     status = wl_run_open(&(struct wl_run_setup){.args = args, .tap = {watch, headless}},
                          &headless->run, err);
-    return status == WL_OK ? WL_OK
-                           : wl_checks_conclude(args, &(struct wl_findings){0}, status, err);
+    return status == WL_OK ? WL_OK : wl_checks_conclude(args, &(struct wl_results){0}, status, err);
 }
 
 bool wl_headless_going(const struct wl_headless *headless)
@@ -100,7 +99,7 @@ static void show_progress(struct wl_headless *headless)
     else if (left_ns != WL_NEVER)
         wl_text_append(text, sizeof text, ", %" PRId64 ":%02" PRId64 " left", left_ns / WL_S / 60,
                        left_ns / WL_S % 60);
-    wl_progress(text);
+    wl_show_progress(text);
 }
 
 /* A soak must not wait until morning to say that its statistics go nowhere. */
@@ -179,7 +178,7 @@ enum wl_status wl_headless_finish(struct wl_headless *headless, enum wl_status s
                                   struct wl_error *err)
 {
     const struct wl_model *model = wl_run_model(headless->run);
-    struct wl_findings findings = {0};
+    struct wl_results results = {0};
     struct wl_error later;
     const uint64_t expected = headless->expected_samples;
     const bool cut_short = wl_signals_count() > 0 &&
@@ -194,13 +193,13 @@ enum wl_status wl_headless_finish(struct wl_headless *headless, enum wl_status s
     tell_of_telemetry(headless, false);
     const bool has_result = status == WL_OK || headless->samples > 0;
     if (has_result)
-        wl_checks_apply(headless->args, model, false, &findings);
+        wl_checks_apply(headless->args, model, false, &results);
     /* A job that is cancelled or times out must not pass on the keys that it got to. */
     if (cut_short && wl_arg_nth(headless->args, "check", 0) != NULL)
-        wl_findings_add(&findings, WL_RESULT_FAILED, wl_phrase("the run was not cut short"),
-                        "the checks failed: a signal ended the run before it was done");
+        wl_results_add(&results, WL_RESULT_FAILED, wl_phrase("the run was not cut short"),
+                       "the checks failed: a signal ended the run before it was done");
     if (has_result) {
-        wl_checks_save(headless->args, &findings, status, err);
+        wl_checks_save(headless->args, &results, status, err);
         const enum wl_status printed =
             wl_arg_flag(headless->args, "json")
                 ? wl_report_write_json(stdout, wl_report_json(model), &later)
@@ -209,5 +208,5 @@ enum wl_status wl_headless_finish(struct wl_headless *headless, enum wl_status s
     }
     wl_run_free(headless->run);
     headless->run = NULL;
-    return wl_checks_conclude(headless->args, &findings, status, err);
+    return wl_checks_conclude(headless->args, &results, status, err);
 }

@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "wirelag/decode.h"
-#include "wirelag/headless.h"
-#include "wirelag/session.h"
+#include "wirelag/base/decode.h"
+#include "wirelag/run/headless.h"
+#include "wirelag/session/session.h"
 
 #define PAUSE_MAX_NS (60 * WL_S)
 

@@ -6,10 +6,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "wirelag/clock.h"
-#include "wirelag/profile.h"
-#include "wirelag/spawn.h"
-#include "wirelag/text.h"
+#include "wirelag/base/clock.h"
+#include "wirelag/base/text.h"
+#include "wirelag/link/spawn.h"
+#include "wirelag/profile/profile.h"
 
 enum wl_status wl_knob_command_start(struct wl_knob_command *command, const char *script,
                                      const char *value, struct wl_error *err)

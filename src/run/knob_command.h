@@ -3,8 +3,8 @@
 
 #include <sys/types.h>
 
-#include "wirelag/phrase.h"
-#include "wirelag/spark.h"
+#include "wirelag/base/phrase.h"
+#include "wirelag/spark/spark.h"
 
 struct wl_knob_command {
     pid_t pid; /* 0 when none is running */

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "sim_link.h"
-#include "wirelag/text.h"
+#include "wirelag/base/text.h"
 
 void wl_knobs_init(struct wl_knobs *knobs, const struct wl_settings *settings, struct wl_link *link)
 {

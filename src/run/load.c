@@ -1,10 +1,10 @@
 /* Reading a session with progress and warnings. */
-#include "wirelag/run.h"
+#include "wirelag/run/run.h"
 
 #include <unistd.h>
 
-#include "wirelag/cli.h"
-#include "wirelag/phrase.h"
+#include "wirelag/base/phrase.h"
+#include "wirelag/cli/cli.h"
 
 #define PROGRESS_AFTER_NS (300 * WL_MS)
 #define PROGRESS_EVERY_NS (100 * WL_MS)
@@ -22,7 +22,7 @@ static void show_progress(void *context, uint64_t done_bytes, uint64_t total_byt
             ? wl_phrase("reading: %3.0f%% of %.0f MB",
                         100 * (double)done_bytes / (double)total_bytes, (double)total_bytes / 1e6)
             : wl_phrase("reading: %.0f MB", (double)done_bytes / 1e6);
-    wl_progress(text.text);
+    wl_show_progress(text.text);
 }
 
 static void show_warning(void *context, const char *sentence)
@@ -43,7 +43,7 @@ enum wl_status wl_load_stream(const char *path, struct wl_sink sink, void (*rest
 {
     const struct wl_session_reader reader = wl_load_reader(sink, restart);
     const enum wl_status status = wl_session_read(path, &reader, err);
-    wl_progress("");
+    wl_show_progress("");
     return status;
 }
 
@@ -52,6 +52,6 @@ enum wl_status wl_load_recording(const char *path, struct wl_recording **recordi
 {
     const struct wl_session_reader reader = wl_load_reader((struct wl_sink){0}, NULL);
     const enum wl_status status = wl_recording_load(path, &reader, recording, err);
-    wl_progress("");
+    wl_show_progress("");
     return status;
 }

@@ -1,7 +1,7 @@
 /* The options of the commands that measure. */
-#include "wirelag/clock.h"
-#include "wirelag/run.h"
-#include "wirelag/sim.h"
+#include "wirelag/base/clock.h"
+#include "wirelag/run/run.h"
+#include "wirelag/sim/sim.h"
 
 static const char *flow_name(size_t index)
 {

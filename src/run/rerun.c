@@ -2,10 +2,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "wirelag/headless.h"
-#include "wirelag/report.h"
-#include "wirelag/run.h"
-#include "wirelag/text.h"
+#include "wirelag/base/text.h"
+#include "wirelag/report/report.h"
+#include "wirelag/run/headless.h"
+#include "wirelag/run/run.h"
 
 /* Beyond the timeout and gap: the user had paused, or the link was down. */
 #define PAUSE_MAX_NS (5 * WL_S)

@@ -1,6 +1,6 @@
 /* A run: joins the link and the measuring thread to all that events flow into, and passes commands
  * the other way. */
-#include "wirelag/run.h"
+#include "wirelag/run/run.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
@@ -10,11 +10,11 @@
 
 #include "knobs.h"
 #include "spark_port.h"
-#include "wirelag/explain.h"
-#include "wirelag/file.h"
-#include "wirelag/model.h"
-#include "wirelag/report.h"
-#include "wirelag/text.h"
+#include "wirelag/base/file.h"
+#include "wirelag/base/text.h"
+#include "wirelag/explain/explain.h"
+#include "wirelag/model/model.h"
+#include "wirelag/report/report.h"
 
 struct wl_run {
     struct wl_run_setup setup;

@@ -10,9 +10,9 @@
 #include <unistd.h>
 
 #include "sim_link.h"
-#include "wirelag/phrase.h"
-#include "wirelag/rng.h"
-#include "wirelag/screen.h"
+#include "wirelag/base/phrase.h"
+#include "wirelag/base/rng.h"
+#include "wirelag/screen/screen.h"
 
 enum { SIM_SETTINGS_MAX = 64, TEXT_SIZE = 8192 };
 

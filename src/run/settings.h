@@ -1,8 +1,8 @@
 /* What the measuring options ask for, checked and turned into the forms that others take. */
 #pragma once
 
-#include "wirelag/measure.h"
-#include "wirelag/run.h"
+#include "wirelag/measure/measure.h"
+#include "wirelag/run/run.h"
 
 #define WL_DEFAULT_LABEL "default"
 

@@ -1,8 +1,8 @@
 /* The simulated board as a link, on wl_now_ns's clock. */
 #pragma once
 
-#include "wirelag/link.h"
-#include "wirelag/sim.h"
+#include "wirelag/link/link.h"
+#include "wirelag/sim/sim.h"
 
 /* Both sides start at `line` (115200 baud if it has no rate). Then the `count` NAME=VALUE strings
  * apply to the board alone, so "baud=9600" makes a mismatch. Close it with wl_link_close. Fails

@@ -1,6 +1,6 @@
 #include "spark_port.h"
 
-#include "wirelag/clock.h"
+#include "wirelag/base/clock.h"
 
 enum wl_status wl_spark_port_open(struct wl_spark_port *port, const struct wl_args *args,
                                   struct wl_error *err)

@@ -1,9 +1,9 @@
 /* --spark-port: profiler lines from a second UART, which may go away and come back. */
 #pragma once
 
-#include "wirelag/cli.h"
-#include "wirelag/link.h"
-#include "wirelag/spark.h"
+#include "wirelag/cli/cli.h"
+#include "wirelag/link/link.h"
+#include "wirelag/spark/spark.h"
 
 struct wl_spark_port {
     struct wl_link *link; /* NULL without the option; the caller closes it */

@@ -1,11 +1,11 @@
-#include "wirelag/headless.h"
+#include "wirelag/run/headless.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "wirelag/rng.h"
-#include "wirelag/text.h"
+#include "wirelag/base/rng.h"
+#include "wirelag/base/text.h"
 
 enum { BLOCK_SAMPLES = 25, ROUNDS_MAX = 20, TWO_ROUNDS_SAMPLES = 10 };
 

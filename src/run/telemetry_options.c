@@ -2,10 +2,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "wirelag/address.h"
-#include "wirelag/decode.h"
-#include "wirelag/run.h"
-#include "wirelag/spawn.h"
+#include "wirelag/base/address.h"
+#include "wirelag/base/decode.h"
+#include "wirelag/link/spawn.h"
+#include "wirelag/run/run.h"
 
 #define PASSWORD_MAX_BYTES 8192 /* room for a signed token */
 #define MQTT_PORT 1883

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "wirelag/text.h"
+#include "wirelag/base/text.h"
 
 enum { BEL = 0x07, CAN = 0x18, SUB = 0x1a, ESC = 0x1b, DEL = 0x7f };
 

@@ -1,5 +1,5 @@
 /* libtsm, and the few common sequences that it lacks or mistakes. */
-#include "wirelag/screen.h"
+#include "wirelag/screen/screen.h"
 
 #include <libtsm.h>
 #include <limits.h>
@@ -10,7 +10,7 @@
 #include <wchar.h>
 
 #include "lexer.h"
-#include "wirelag/phrase.h"
+#include "wirelag/base/phrase.h"
 
 enum { CELL_WIDTH_PX = 8, CELL_HEIGHT_PX = 16 }; /* made up, for boards that ask */
 enum { MODE_SYNCHRONIZED = 2026, MODE_SIZE_REPORTS = 2048 };

@@ -8,7 +8,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "wirelag/text.h"
+#include "wirelag/base/text.h"
 
 enum { SPREADSHEET_DIGITS = 15 };
 

@@ -1,7 +1,7 @@
 /* The columns of a session file, and how an event becomes a row. */
 #pragma once
 
-#include "wirelag/session.h"
+#include "wirelag/session/session.h"
 
 /* The event's own columns, a sample's, and the row number. */
 #define COLUMN_ID(id, ...) COLUMN_##id,

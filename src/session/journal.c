@@ -12,8 +12,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "wirelag/clock.h"
-#include "wirelag/worker.h"
+#include "wirelag/base/clock.h"
+#include "wirelag/base/worker.h"
 
 #define WRITE_EVERY_NS (100 * WL_MS)
 #define RETRY_EVERY_NS WL_S

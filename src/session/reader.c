@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "rows.h"
-#include "wirelag/decode.h"
+#include "wirelag/base/decode.h"
 
 /* The head is searched for the header and the decimal mark. */
 enum { HEAD_BYTES = 1 << 20, PROGRESS_BYTES = 1 << 20 };

@@ -11,8 +11,8 @@
 
 #include "columns.h"
 #include "journal.h"
-#include "wirelag/file.h"
-#include "wirelag/phrase.h"
+#include "wirelag/base/file.h"
+#include "wirelag/base/phrase.h"
 
 #define DEFAULT_MEMORY_BYTES ((size_t)64 << 20)
 #define SAVE_WAIT_NS (250 * WL_MS)

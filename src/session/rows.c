@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "wirelag/phrase.h"
+#include "wirelag/base/phrase.h"
 
 #define TIME_MAX_NS (100 * WL_DURATION_MAX_NS)
 #define COUNT_MAX INT64_C(999999999999999)

@@ -1,7 +1,7 @@
 /* CSV text to rows of cells: finding the header, splitting a stream, and reading numbers. */
 #pragma once
 
-#include "wirelag/session.h"
+#include "wirelag/session/session.h"
 
 struct cell {
     const char *text; /* not terminated; without its quotes or the blanks around it */

@@ -2,7 +2,7 @@
  * profiler. */
 #pragma once
 
-#include "wirelag/sim.h"
+#include "wirelag/sim/sim.h"
 
 #define WL_EDITOR_LINES 200
 #define WL_EDITOR_LINE_SIZE 256

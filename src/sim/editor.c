@@ -4,8 +4,8 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "wirelag/rng.h"
-#include "wirelag/text.h"
+#include "wirelag/base/rng.h"
+#include "wirelag/base/text.h"
 
 #define ESCAPE 0x1b
 #define CONTROL_B 0x02

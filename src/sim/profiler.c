@@ -4,8 +4,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "wirelag/rng.h"
-#include "wirelag/text.h"
+#include "wirelag/base/rng.h"
+#include "wirelag/base/text.h"
 
 #define SCENARIOS 3
 #define PAYLOADS 8

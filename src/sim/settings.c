@@ -5,7 +5,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "wirelag/phrase.h"
+#include "wirelag/base/phrase.h"
 
 enum type {
     COUNT,    /* uint32_t */

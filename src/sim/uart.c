@@ -1,7 +1,7 @@
 /* The line between host and board. */
 #include "board.h"
 
-#include "wirelag/rng.h"
+#include "wirelag/base/rng.h"
 
 static uint32_t host_rate(const struct wl_uart *uart)
 {

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "wirelag/spark.h"
+#include "wirelag/spark/spark.h"
 
 /* From LINE_SUMMARY to LINE_RX_TX_FORMULA they are in the order that the board prints them. */
 enum line_kind {

@@ -1,5 +1,5 @@
 /* Reads a telemetry datagram and prints what the filter lets through. */
-#include "wirelag/telemetry.h"
+#include "wirelag/telemetry/telemetry.h"
 
 #include <fnmatch.h>
 #include <jansson.h>

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "wirelag/worker.h"
+#include "wirelag/base/worker.h"
 
 #define KEEP_ALIVE_NS (500 * WL_MS)
 #define FIRST_RETRY_NS (250 * WL_MS)

@@ -2,7 +2,7 @@
  * for, the owner never does. */
 #pragma once
 
-#include "wirelag/telemetry.h"
+#include "wirelag/telemetry/telemetry.h"
 
 #define WL_OUTBOX_CAPACITY 4096         /* messages; past these the oldest are dropped */
 #define WL_OUTBOX_WAIT_NS (100 * WL_MS) /* the most that a sink waits without asking to go on */

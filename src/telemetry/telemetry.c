@@ -1,5 +1,5 @@
 /* Cuts the event stream into intervals, and posts each interval's messages to the sinks. */
-#include "wirelag/telemetry.h"
+#include "wirelag/telemetry/telemetry.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -10,8 +10,8 @@
 #include <time.h>
 
 #include "outbox.h"
-#include "wirelag/causes.h"
-#include "wirelag/log_histogram.h"
+#include "wirelag/model/causes.h"
+#include "wirelag/model/log_histogram.h"
 
 #define FINISH_NS (1500 * WL_MS)
 #define PERIOD_EXACT 256 /* values; past these, percentiles are within 0.1% */

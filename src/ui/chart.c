@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "wirelag/round.h"
+#include "wirelag/base/round.h"
 
 #define LOG_FLOOR_NS 1e3
 #define LINEAR_SPREAD_MAX 8.0 /* the maximum over the lowest median, beyond which peaks crowd */

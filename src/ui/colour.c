@@ -1,5 +1,5 @@
 /* xterm's 256 colours, and what becomes of them on a terminal with fewer. */
-#include "wirelag/ui_theme.h"
+#include "wirelag/ui/theme.h"
 
 enum { BLACK = 0, WHITE = 7, FIRST_OF_CUBE = 16, FIRST_GREY = 232 };
 

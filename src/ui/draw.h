@@ -2,9 +2,9 @@
  * check that it has room; and any text is safe to pass. */
 #pragma once
 
-#include "wirelag/phrase.h"
-#include "wirelag/ui_terminal.h"
-#include "wirelag/verdict.h"
+#include "wirelag/base/phrase.h"
+#include "wirelag/model/verdict.h"
+#include "wirelag/ui/terminal.h"
 
 struct wl_area {
     struct wl_canvas *canvas;

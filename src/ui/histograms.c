@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "view.h"
-#include "wirelag/round.h"
+#include "wirelag/base/round.h"
 
 #define SCALE_COLUMNS 5
 #define ROWS_FOR_VISIBLE 22 /* inside the panel, for a third histogram */

@@ -2,8 +2,8 @@
 #include <inttypes.h>
 
 #include "view.h"
-#include "wirelag/causes.h"
-#include "wirelag/predict.h"
+#include "wirelag/model/causes.h"
+#include "wirelag/model/predict.h"
 
 #define REMARK(role, ...) add(remarks, role, wl_phrase(__VA_ARGS__).text)
 #define TIME(ns) wl_time_words((double)(ns)).text

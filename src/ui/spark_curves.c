@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "view.h"
-#include "wirelag/round.h"
+#include "wirelag/base/round.h"
 
 #define SCALE_COLUMNS 5
 

@@ -10,10 +10,10 @@
 #include <term.h>
 #include <unistd.h>
 
-#include "wirelag/clock.h"
-#include "wirelag/output_queue.h"
-#include "wirelag/phrase.h"
-#include "wirelag/ui_terminal.h"
+#include "wirelag/base/clock.h"
+#include "wirelag/base/output_queue.h"
+#include "wirelag/base/phrase.h"
+#include "wirelag/ui/terminal.h"
 
 #define ESCAPE_DELAY_MS 25
 #define LEAVING_WAIT_NS (500 * WL_MS)

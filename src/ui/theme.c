@@ -1,5 +1,5 @@
 /* Finds and reads theme files. */
-#include "wirelag/ui_theme.h"
+#include "wirelag/ui/theme.h"
 
 #include <dirent.h>
 #include <fnmatch.h>
@@ -9,8 +9,8 @@
 #include <strings.h>
 #include <unistd.h>
 
-#include "wirelag/ini.h"
-#include "wirelag/text.h"
+#include "wirelag/base/ini.h"
+#include "wirelag/base/text.h"
 
 #define UNSET (-2) /* a colour that is left to the `text` style */
 

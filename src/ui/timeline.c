@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "view.h"
-#include "wirelag/round.h"
+#include "wirelag/base/round.h"
 
 #define COLUMNS_MAX 512
 #define KEYS_A_COLUMN_MAX 4

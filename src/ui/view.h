@@ -2,8 +2,8 @@
 #pragma once
 
 #include "chart.h"
-#include "wirelag/kinds.h"
-#include "wirelag/ui.h"
+#include "wirelag/model/kinds.h"
+#include "wirelag/ui/ui.h"
 
 enum wl_view {
     WL_VIEW_OVERVIEW,

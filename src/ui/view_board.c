@@ -1,6 +1,6 @@
 /* The board's screen and, in a replay, the bytes of the chosen response. */
 #include "view.h"
-#include "wirelag/keys.h"
+#include "wirelag/base/keys.h"
 
 #define RESPONSE_ROWS 7
 #define RESPONSE_COLUMNS_MIN 40

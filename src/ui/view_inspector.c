@@ -1,6 +1,6 @@
 /* One key: where its time went, what its bytes did to the screen, and each of its sequences. */
 #include "view.h"
-#include "wirelag/inspect.h"
+#include "wirelag/model/inspect.h"
 
 #define SCREEN_COLUMNS 80
 #define STEPS_MIN_COLUMNS 48

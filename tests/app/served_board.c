@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 #include "support/unit.h"
-#include "wirelag/clock.h"
+#include "wirelag/base/clock.h"
 
 struct served_board board_serve(const char *options)
 {

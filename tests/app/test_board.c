@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "support/process.h"
-#include "wirelag/clock.h"
+#include "wirelag/base/clock.h"
 
 static struct process start_board(const char *options)
 {

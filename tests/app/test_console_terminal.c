@@ -3,7 +3,7 @@
 #include <sys/stat.h>
 
 #include "tmux.h"
-#include "wirelag/clock.h"
+#include "wirelag/base/clock.h"
 
 #define SESSION "rtt_us,settle_us,segment\n4000,5000,\"\033]0;bad\a\"\n8000,9500,\"\033]0;bad\a\"\n"
 

@@ -6,8 +6,8 @@
 
 #include "support/process.h"
 #include "support/unit.h"
-#include "wirelag/session.h"
-#include "wirelag/text.h"
+#include "wirelag/base/text.h"
+#include "wirelag/session/session.h"
 
 /* Escape alone, a pause, and then the command: some of them read the two together as Alt. */
 #define SAVE_BY_COMMAND "<Esc><Wait 400ms>:w<CR>"

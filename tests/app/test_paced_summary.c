@@ -2,7 +2,7 @@
 #include "support/unit.h"
 
 #include "support/frame_trials.h"
-#include "wirelag/report.h"
+#include "wirelag/report/report.h"
 
 static void expect_said(struct paced_board board, size_t keys, const char *first,
                         const char *second)

@@ -4,7 +4,7 @@
 #include "served_board.h"
 #include "support/fake_port.h"
 #include "support/unit.h"
-#include "wirelag/clock.h"
+#include "wirelag/base/clock.h"
 
 #define ENDLESS_RUN PATIENT_RUN " --samples 100000 --json"
 

@@ -4,7 +4,7 @@
 
 #include "support/process.h"
 #include "support/unit.h"
-#include "wirelag/rng.h"
+#include "wirelag/base/rng.h"
 
 static const char session[] =
     "kind,seq,time_us,segment,workload,status,rtt_us,visible_us,settle_us,bytes,name,value,lag_us,"

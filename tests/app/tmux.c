@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "wirelag/clock.h"
+#include "wirelag/base/clock.h"
 
 static struct result last;
 static unsigned servers;

@@ -2,8 +2,8 @@
 #include <stdio.h>
 
 #include "support/unit.h"
-#include "wirelag/address.h"
-#include "wirelag/rng.h"
+#include "wirelag/base/address.h"
+#include "wirelag/base/rng.h"
 
 TEST(good_addresses)
 {

@@ -6,9 +6,9 @@
 
 #include "support/process.h"
 #include "support/unit.h"
-#include "wirelag/decode.h"
-#include "wirelag/rng.h"
-#include "wirelag/text.h"
+#include "wirelag/base/decode.h"
+#include "wirelag/base/rng.h"
+#include "wirelag/base/text.h"
 
 #define MARK "\xef\xbb\xbf"
 #define SAMPLE "kind,rtt_µs\r\nsample,12 € 日本 \xf0\x9f\x93\xa1\n"

@@ -3,9 +3,9 @@
 
 #include "support/process.h"
 #include "support/unit.h"
-#include "wirelag/ini.h"
-#include "wirelag/rng.h"
-#include "wirelag/text.h"
+#include "wirelag/base/ini.h"
+#include "wirelag/base/rng.h"
+#include "wirelag/base/text.h"
 
 enum { LOG_SIZE = 16384 };
 

@@ -1,10 +1,10 @@
 #include "support/unit.h"
 
-#include "wirelag/clock.h"
-#include "wirelag/keys.h"
-#include "wirelag/line.h"
-#include "wirelag/rng.h"
-#include "wirelag/text.h"
+#include "wirelag/base/clock.h"
+#include "wirelag/base/keys.h"
+#include "wirelag/base/line.h"
+#include "wirelag/base/rng.h"
+#include "wirelag/base/text.h"
 
 TEST(durations_need_a_unit_and_read_back)
 {

@@ -3,7 +3,7 @@
 #include <pthread.h>
 #include <sched.h>
 
-#include "wirelag/ring.h"
+#include "wirelag/base/ring.h"
 
 enum { RECORDS = 20000 };
 

@@ -13,10 +13,10 @@
 #include "support/fake_port.h"
 #include "support/process.h"
 #include "timings.h"
-#include "wirelag/console.h"
-#include "wirelag/output_queue.h"
-#include "wirelag/rng.h"
-#include "wirelag/text.h"
+#include "wirelag/base/output_queue.h"
+#include "wirelag/base/rng.h"
+#include "wirelag/base/text.h"
+#include "wirelag/console/console.h"
 
 enum { WARM_UP = 20, FRAMES = 200, SEEKS = 40, SMALL = 1000, LARGE = 1000000, TRACED = 48000 };
 

@@ -7,10 +7,10 @@
 #include <time.h>
 
 #include "timings.h"
-#include "wirelag/explain.h"
-#include "wirelag/rng.h"
-#include "wirelag/screen.h"
-#include "wirelag/text.h"
+#include "wirelag/base/rng.h"
+#include "wirelag/base/text.h"
+#include "wirelag/explain/explain.h"
+#include "wirelag/screen/screen.h"
 
 enum { ROUNDS = 300, RESPONSE_BYTES = 2000, SOAK_SAMPLES = 200000 };
 enum shape { SCROLLED, PAGED, SLID, UNCHANGED, COLOURED, PRINTED, SHAPE_COUNT };

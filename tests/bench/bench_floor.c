@@ -11,8 +11,8 @@
 
 #include "support/process.h"
 #include "timings.h"
-#include "wirelag/clock.h"
-#include "wirelag/rng.h"
+#include "wirelag/base/clock.h"
+#include "wirelag/base/rng.h"
 
 #define QUIET_NS (40 * WL_MS)
 #define GAP_NS (80 * WL_MS)

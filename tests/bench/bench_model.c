@@ -5,8 +5,8 @@
 #include <time.h>
 
 #include "timings.h"
-#include "wirelag/model.h"
-#include "wirelag/rng.h"
+#include "wirelag/base/rng.h"
+#include "wirelag/model/model.h"
 
 enum { FRAMES = 200, BINS = 100, GRID = 40, REPEATS = 5 };
 

@@ -5,8 +5,8 @@
 
 #include "measure/relay.h"
 #include "timings.h"
-#include "wirelag/probe.h"
-#include "wirelag/sim.h"
+#include "wirelag/probe/probe.h"
+#include "wirelag/sim/sim.h"
 
 enum { WARMUP = 200, SAMPLES = 2000, CORE_LIMIT_BYTES = 128 * 1024 };
 

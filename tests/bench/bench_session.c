@@ -10,8 +10,8 @@
 #include <unistd.h>
 
 #include "support/process.h"
-#include "wirelag/rng.h"
-#include "wirelag/session.h"
+#include "wirelag/base/rng.h"
+#include "wirelag/session/session.h"
 
 enum { MILLION = 1000000, ROUNDS = 3 };
 

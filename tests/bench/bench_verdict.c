@@ -9,9 +9,9 @@
 
 #include "support/process.h"
 #include "timings.h"
-#include "wirelag/model.h"
-#include "wirelag/session.h"
-#include "wirelag/verdict.h"
+#include "wirelag/model/model.h"
+#include "wirelag/model/verdict.h"
+#include "wirelag/session/session.h"
 
 enum {
     RUNS = 4,

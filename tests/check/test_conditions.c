@@ -1,7 +1,7 @@
 /* The language of --check. */
 #include "check/condition.h"
 #include "support/unit.h"
-#include "wirelag/rng.h"
+#include "wirelag/base/rng.h"
 
 static const struct wl_summary summary = {
     .counts = {.sent = 200,

@@ -5,9 +5,9 @@
 
 #include "support/process.h"
 #include "support/unit.h"
-#include "wirelag/cli.h"
-#include "wirelag/clock.h"
-#include "wirelag/rng.h"
+#include "wirelag/base/clock.h"
+#include "wirelag/base/rng.h"
+#include "wirelag/cli/cli.h"
 
 static const char *shape_name(size_t index)
 {

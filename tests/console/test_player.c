@@ -1,8 +1,8 @@
 /* A replay's position, on a made-up clock. */
 #include "support/process.h"
 #include "support/unit.h"
-#include "wirelag/console.h"
-#include "wirelag/text.h"
+#include "wirelag/base/text.h"
+#include "wirelag/console/console.h"
 
 #define KEYS 20
 

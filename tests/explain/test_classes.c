@@ -1,7 +1,7 @@
 /* Responses written for the purpose, with the bytes of each class counted beforehand. */
 #include "desk.h"
 #include "support/unit.h"
-#include "wirelag/rng.h"
+#include "wirelag/base/rng.h"
 
 #define A "alpha bravo charlie delta echo"
 #define B "foxtrot golf hotel india juliet"

@@ -1,7 +1,7 @@
 /* Which responses are kept, what a group's stages come to, and how one key is described. */
 #include "desk.h"
 #include "support/unit.h"
-#include "wirelag/rng.h"
+#include "wirelag/base/rng.h"
 
 static const struct wl_group *typing_in(const struct desk *desk, const char *label)
 {

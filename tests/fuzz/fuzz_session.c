@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "session/columns.h"
-#include "wirelag/model.h"
+#include "wirelag/model/model.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t len);
 

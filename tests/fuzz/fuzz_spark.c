@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "wirelag/report.h"
+#include "wirelag/report/report.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t len);
 

@@ -5,8 +5,8 @@
 #include "support/fake_port.h"
 #include "support/process.h"
 #include "support/unit.h"
-#include "wirelag/clock.h"
-#include "wirelag/link.h"
+#include "wirelag/base/clock.h"
+#include "wirelag/link/link.h"
 
 #define PATIENCE_NS (60 * WL_S)
 

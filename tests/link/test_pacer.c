@@ -1,8 +1,8 @@
 /* The modelled UART, on a made-up clock. */
 #include "link/pacer.h"
 #include "support/unit.h"
-#include "wirelag/clock.h"
-#include "wirelag/rng.h"
+#include "wirelag/base/clock.h"
+#include "wirelag/base/rng.h"
 
 static struct wl_pacer pacer;
 static const uint8_t zeros[WL_PACER_SIZE + 1];

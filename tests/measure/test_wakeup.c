@@ -1,7 +1,7 @@
 #include "support/unit.h"
 
 #include "measure/wakeup.h"
-#include "wirelag/clock.h"
+#include "wirelag/base/clock.h"
 
 /* A key whose answer takes so long. Returns how often the thread wakes before it comes. */
 static int wakes(struct wl_wakeup *wakeup, int64_t *now_ns, int64_t answer_ns)

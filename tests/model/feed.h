@@ -1,8 +1,8 @@
 /* Made-up samples for the model's tests. */
 #pragma once
 
-#include "wirelag/model.h"
-#include "wirelag/rng.h"
+#include "wirelag/base/rng.h"
+#include "wirelag/model/model.h"
 
 /* An `ok` typing key, seen 1 ms and settled 2 ms after its first byte, with no baud rate. */
 struct wl_sample key_with_rtt(int64_t rtt_ns);

@@ -4,7 +4,7 @@
 
 #include "feed.h"
 #include "support/unit.h"
-#include "wirelag/spark.h"
+#include "wirelag/spark/spark.h"
 
 TEST(each_status_counts_where_it_should)
 {

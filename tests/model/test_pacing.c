@@ -3,7 +3,7 @@
 
 #include "feed.h"
 #include "support/unit.h"
-#include "wirelag/predict.h"
+#include "wirelag/model/predict.h"
 
 struct source {
     double period_ns;

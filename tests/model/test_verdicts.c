@@ -4,7 +4,7 @@
 
 #include "feed.h"
 #include "support/unit.h"
-#include "wirelag/verdict.h"
+#include "wirelag/model/verdict.h"
 
 enum { TRIALS = 1000 };
 

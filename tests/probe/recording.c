@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "support/unit.h"
-#include "wirelag/text.h"
+#include "wirelag/base/text.h"
 
 /* Times are rounded so that recording again gives the same file on any idle machine. Output with no
  * pause of PROMPT_NS before it counts as ready after RECORDING_PROMPT_MS, and later output (an

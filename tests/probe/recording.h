@@ -8,7 +8,7 @@
 #pragma once
 
 #include "trial.h"
-#include "wirelag/link.h"
+#include "wirelag/link/link.h"
 
 enum { RECORDING_WRITES = 512, RECORDING_BYTES = 65536, RECORDING_PROMPT_MS = 1 };
 

@@ -6,7 +6,7 @@
 
 #include "support/text_board.h"
 #include "trial.h"
-#include "wirelag/text.h"
+#include "wirelag/base/text.h"
 
 #define FAST_BYTE_NS (BYTE_NS / 8)
 

@@ -5,8 +5,8 @@
 
 #include "recording.h"
 #include "support/unit.h"
-#include "wirelag/causes.h"
-#include "wirelag/explain.h"
+#include "wirelag/explain/explain.h"
+#include "wirelag/model/causes.h"
 
 struct chain {
     struct trial *trial;

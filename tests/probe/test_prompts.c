@@ -3,7 +3,7 @@
 
 #include "support/unit.h"
 #include "trial.h"
-#include "wirelag/phrase.h"
+#include "wirelag/base/phrase.h"
 
 #define DELAY_NS (20 * WL_MS)
 

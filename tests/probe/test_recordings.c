@@ -7,8 +7,8 @@
 #include "recording.h"
 #include "support/process.h"
 #include "support/unit.h"
-#include "wirelag/screen.h"
-#include "wirelag/text.h"
+#include "wirelag/base/text.h"
+#include "wirelag/screen/screen.h"
 
 /* Typing starts before the full stop. The last line gives kak something to offer in its pop-up. */
 #define TEXT ".\n\nwhlebjknEBW\n"

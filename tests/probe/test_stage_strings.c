@@ -1,7 +1,7 @@
 /* Finding stage strings in output, and reading them. */
 #include "support/stage_trial.h"
 #include "support/unit.h"
-#include "wirelag/rng.h"
+#include "wirelag/base/rng.h"
 
 static struct stage_trial trial;
 

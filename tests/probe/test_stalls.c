@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "trial.h"
-#include "wirelag/rng.h"
+#include "wirelag/base/rng.h"
 
 /* The same as the measuring thread does when it gets to run again. */
 static void stall_for(struct trial *trial, int64_t duration_ns)

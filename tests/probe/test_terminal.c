@@ -3,7 +3,7 @@
 
 #include "support/unit.h"
 #include "trial.h"
-#include "wirelag/text.h"
+#include "wirelag/base/text.h"
 
 #define BEGIN "\033[?2026h"
 #define END "\033[?2026l"

@@ -2,7 +2,7 @@
 
 #include "support/unit.h"
 
-#include "wirelag/text.h"
+#include "wirelag/base/text.h"
 
 #define START_NS (1000 * WL_S)
 

@@ -5,10 +5,10 @@
 
 #include "support/process.h"
 #include "support/unit.h"
-#include "wirelag/clock.h"
-#include "wirelag/profile.h"
-#include "wirelag/rng.h"
-#include "wirelag/text.h"
+#include "wirelag/base/clock.h"
+#include "wirelag/base/rng.h"
+#include "wirelag/base/text.h"
+#include "wirelag/profile/profile.h"
 
 static void put(const char *path, const char *text)
 {

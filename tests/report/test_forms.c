@@ -2,9 +2,9 @@
 #include <math.h>
 
 #include "support/unit.h"
-#include "wirelag/compare.h"
-#include "wirelag/report.h"
-#include "wirelag/rng.h"
+#include "wirelag/base/rng.h"
+#include "wirelag/report/compare.h"
+#include "wirelag/report/report.h"
 
 typedef enum wl_status report_fn(FILE *out, const struct wl_model *model, struct wl_error *err);
 
@@ -182,7 +182,7 @@ static enum wl_status as_comparisons(FILE *out, const struct wl_model *model, st
     assert_int_equal(wl_comparison_make(&source, 1, NULL, false, &comparison, err), WL_OK);
     assert_int_equal(wl_comparison_write(out, &comparison, false, err), WL_OK);
     assert_int_equal(wl_comparison_write(out, &comparison, true, err), WL_OK);
-    assert_int_equal(wl_comparison_html(out, &comparison, &(struct wl_findings){0}, err), WL_OK);
+    assert_int_equal(wl_comparison_html(out, &comparison, &(struct wl_results){0}, err), WL_OK);
     const enum wl_status status = wl_report_write_json(out, wl_comparison_json(&comparison), err);
     wl_comparison_free(&comparison);
     return status;
@@ -228,7 +228,7 @@ TEST(any_builds_give_a_trend_with_real_numbers)
             wl_comparison_make(sources, 3 + trial % 4, NULL, trial % 3 == 0, &comparison, &err),
             WL_OK);
         assert_int_equal(wl_comparison_write(out, &comparison, false, &err), WL_OK);
-        assert_int_equal(wl_comparison_html(out, &comparison, &(struct wl_findings){0}, &err),
+        assert_int_equal(wl_comparison_html(out, &comparison, &(struct wl_results){0}, &err),
                          WL_OK);
         fclose(out);
         if (strstr(text, "nan") || strstr(text, "inf"))

@@ -4,8 +4,8 @@
 
 #include "report/words.h"
 #include "support/unit.h"
-#include "wirelag/error.h"
-#include "wirelag/rng.h"
+#include "wirelag/base/error.h"
+#include "wirelag/base/rng.h"
 
 enum { TRIALS = 1000 };
 

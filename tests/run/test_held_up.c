@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "wirelag/measure.h"
+#include "wirelag/measure/measure.h"
 
 #define HOLD_NS (60 * WL_MS)
 

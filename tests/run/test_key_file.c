@@ -4,9 +4,9 @@
 
 #include "support/process.h"
 #include "support/unit.h"
-#include "wirelag/headless.h"
-#include "wirelag/rng.h"
-#include "wirelag/text.h"
+#include "wirelag/base/rng.h"
+#include "wirelag/base/text.h"
+#include "wirelag/run/headless.h"
 
 #define V2 "{\"version\": 2, \"width\": 100, \"height\": 30}\n"
 #define V3 "{\"version\": 3, \"term\": {\"cols\": 100, \"rows\": 30}}\n"

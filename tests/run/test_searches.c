@@ -1,6 +1,6 @@
 /* The order of a sweep's settings, and of the rates that --find-limit tries. */
 #include "support/unit.h"
-#include "wirelag/headless.h"
+#include "wirelag/run/headless.h"
 
 static const struct wl_profile profile = {
     .name = "board",

@@ -7,7 +7,7 @@
 #include <stdatomic.h>
 
 #include "run/sim_link.h"
-#include "wirelag/measure.h"
+#include "wirelag/measure/measure.h"
 
 static _Thread_local bool watched;
 static atomic_int allocations;

@@ -1,8 +1,8 @@
 #include "support/unit.h"
-#include "wirelag/error.h"
-#include "wirelag/rng.h"
-#include "wirelag/screen.h"
-#include "wirelag/text.h"
+#include "wirelag/base/error.h"
+#include "wirelag/base/rng.h"
+#include "wirelag/base/text.h"
+#include "wirelag/screen/screen.h"
 
 static void feed(struct wl_screen *screen, const char *text)
 {

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "support/process.h"
-#include "wirelag/text.h"
+#include "wirelag/base/text.h"
 
 struct wl_event sample_event(uint64_t seq)
 {

@@ -1,7 +1,7 @@
 /* Made-up events, and a way to see what a reader gives. */
 #pragma once
 
-#include "wirelag/session.h"
+#include "wirelag/session/session.h"
 
 struct wl_event sample_event(uint64_t seq);
 

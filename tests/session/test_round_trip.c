@@ -4,9 +4,9 @@
 #include "events.h"
 #include "support/process.h"
 #include "support/unit.h"
-#include "wirelag/causes.h"
-#include "wirelag/rng.h"
-#include "wirelag/text.h"
+#include "wirelag/base/rng.h"
+#include "wirelag/base/text.h"
+#include "wirelag/model/causes.h"
 
 enum { EVENTS = 60, TEXT_SIZE = 64, DESCRIPTION_SIZE = 1 << 16 };
 

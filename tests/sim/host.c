@@ -1,7 +1,7 @@
 /* A host on a made-up clock. */
 #include "host.h"
 
-#include "wirelag/text.h"
+#include "wirelag/base/text.h"
 
 struct host *host_new(const char *settings)
 {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "support/unit.h"
-#include "wirelag/screen.h"
-#include "wirelag/sim.h"
+#include "wirelag/screen/screen.h"
+#include "wirelag/sim/sim.h"
 
 #define BYTE_NS INT64_C(86806) /* at 115200 8N1 */
 

@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "wirelag/rng.h"
+#include "wirelag/base/rng.h"
 
 #define ESC "\x1b"
 #define DEL "\x7f"

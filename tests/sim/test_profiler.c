@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "wirelag/spark.h"
+#include "wirelag/spark/spark.h"
 
 static struct wl_spark_run parse(const struct host *host)
 {

@@ -1,7 +1,7 @@
 /* Each mechanism of the simulated board, and the latency that comes out of it. */
 #include "host.h"
 
-#include "wirelag/rng.h"
+#include "wirelag/base/rng.h"
 
 #define ROW "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
 

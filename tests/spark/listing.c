@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 #include "support/unit.h"
-#include "wirelag/text.h"
+#include "wirelag/base/text.h"
 
 #define PUT(...) wl_text_append(listing->text, sizeof listing->text, __VA_ARGS__)
 

@@ -1,7 +1,7 @@
 /* Prints a profiler run byte for byte as a board does, from a table of times. */
 #pragma once
 
-#include "wirelag/spark.h"
+#include "wirelag/spark/spark.h"
 
 struct figures {
     size_t rows;

@@ -3,7 +3,7 @@
 
 #include "listing.h"
 #include "support/unit.h"
-#include "wirelag/rng.h"
+#include "wirelag/base/rng.h"
 
 static void lose(struct listing *listing, size_t at, size_t len)
 {

@@ -5,8 +5,8 @@
 #include "listing.h"
 #include "support/process.h"
 #include "support/unit.h"
-#include "wirelag/rng.h"
-#include "wirelag/text.h"
+#include "wirelag/base/rng.h"
+#include "wirelag/base/text.h"
 
 static void assert_complete(const struct listing *listing, const struct figures *figures)
 {

@@ -3,7 +3,7 @@
 
 #include "listing.h"
 #include "support/unit.h"
-#include "wirelag/clock.h"
+#include "wirelag/base/clock.h"
 
 #define assert_near(value, expected, slack) assert_true(fabs((value) - (expected)) <= (slack))
 

@@ -6,8 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "wirelag/clock.h"
-#include "wirelag/rng.h"
+#include "wirelag/base/clock.h"
+#include "wirelag/base/rng.h"
 
 enum { FAKE_MESSAGES = 4096, FAKE_KEYS = 8192 };
 

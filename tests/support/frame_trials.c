@@ -6,9 +6,9 @@
 
 #include "fake_board.h"
 #include "model/order.h"
-#include "wirelag/probe.h"
-#include "wirelag/sim.h"
-#include "wirelag/verdict.h"
+#include "wirelag/model/verdict.h"
+#include "wirelag/probe/probe.h"
+#include "wirelag/sim/sim.h"
 
 #define BYTE_NS INT64_C(10851) /* at 921600 8N1 */
 #define THINK_NS (200 * WL_US)

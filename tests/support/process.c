@@ -11,7 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "wirelag/clock.h"
+#include "wirelag/base/clock.h"
 
 static char scratch[] = "/tmp/wirelag-test-XXXXXX";
 static pid_t scratch_owner;

@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <sys/types.h>
 
-#include "wirelag/error.h"
+#include "wirelag/base/error.h"
 
 /* This program's scratch folder. It is made on first use and removed at exit. */
 const char *scratch_dir(void);

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "receive/stage_strings.h"
-#include "wirelag/causes.h"
+#include "wirelag/model/causes.h"
 
 enum { STAGE_TRIAL_BYTES = 8192 };
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "wirelag/error.h"
+#include "wirelag/base/error.h"
 
 enum { BODY_ROWS = TEXT_BOARD_ROWS - 1, PAGE_ROWS = BODY_ROWS - 2, SIDE_STEP = 20 };
 enum { UP = 256, DOWN, RIGHT, LEFT, HOME, END, PAGE_UP, PAGE_DOWN, UNKNOWN };

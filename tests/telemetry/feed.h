@@ -5,7 +5,7 @@
 
 #include "support/broker.h"
 #include "support/unit.h"
-#include "wirelag/telemetry.h"
+#include "wirelag/telemetry/telemetry.h"
 
 #define START_UNIX_NS (INT64_C(1700000000) * WL_S)
 

@@ -8,8 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "wirelag/counts.h"
-#include "wirelag/rng.h"
+#include "wirelag/base/rng.h"
+#include "wirelag/model/counts.h"
 
 struct bench {
     struct wl_telemetry *telemetry;

@@ -1,9 +1,9 @@
 /* What the listener prints for good datagrams and bad. */
 #include "support/unit.h"
 
-#include "wirelag/error.h"
-#include "wirelag/rng.h"
-#include "wirelag/telemetry.h"
+#include "wirelag/base/error.h"
+#include "wirelag/base/rng.h"
+#include "wirelag/telemetry/telemetry.h"
 
 static const char datagram[] =
     "{\"testbench\": {\"Timestamp\": 1, \"MeasurementName\": \"bench1\", \"stats\": {"

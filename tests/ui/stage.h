@@ -2,8 +2,8 @@
 #pragma once
 
 #include "support/unit.h"
-#include "wirelag/rng.h"
-#include "wirelag/ui.h"
+#include "wirelag/base/rng.h"
+#include "wirelag/ui/ui.h"
 
 struct stage {
     struct wl_model *model;

@@ -4,7 +4,7 @@
 
 #include "support/process.h"
 #include "support/unit.h"
-#include "wirelag/ui_theme.h"
+#include "wirelag/ui/theme.h"
 
 static struct wl_theme load(const char *name)
 {

@@ -1,7 +1,7 @@
 #include "match/changes.h"
 
-#include "wirelag/clock.h"
-#include "wirelag/text.h"
+#include "wirelag/base/clock.h"
+#include "wirelag/base/text.h"
 
 enum { BOTTOM_ROWS = 3, ROWS_FOR_BARS = 8, GUTTER_MAX_COLUMNS = 9 };
 

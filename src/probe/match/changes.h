@@ -1,7 +1,7 @@
 /* Pictures of the board's screen, what has changed on it since a key was sent, and when. */
 #pragma once
 
-#include "wirelag/screen.h"
+#include "wirelag/screen/screen.h"
 
 enum { WL_ROW_TEXT_SIZE = 100 };
 

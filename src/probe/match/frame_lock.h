@@ -4,8 +4,8 @@
 #pragma once
 
 #include "match/pending.h"
-#include "wirelag/lattice.h"
-#include "wirelag/rng.h"
+#include "wirelag/base/rng.h"
+#include "wirelag/model/lattice.h"
 
 enum { WL_LOCK_KEYS = 32, WL_LOCK_HARMONICS = 64 };
 

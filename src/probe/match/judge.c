@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "wirelag/phrase.h"
-#include "wirelag/text.h"
+#include "wirelag/base/phrase.h"
+#include "wirelag/base/text.h"
 
 #define STREAM_NS (250 * WL_MS) /* output that has gone on for longer may never end */
 
@@ -171,6 +171,7 @@ static struct wl_sample untimed(const struct wl_judge *judge, enum wl_outcome ou
         .outcome = outcome,
         .workload = judge->workload,
         .cells_changed = UINT16_MAX,
+        .background_bytes = UINT32_MAX,
     };
 }
 

@@ -8,7 +8,7 @@
 #pragma once
 
 #include "match/frame_lock.h"
-#include "wirelag/probe.h"
+#include "wirelag/probe/probe.h"
 
 #define WL_LONGEST_FRAME_NS (105 * WL_MS) /* 10 fps, with some room */
 

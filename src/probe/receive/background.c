@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "wirelag/clock.h"
+#include "wirelag/base/clock.h"
 
 #define LATELY_NS (30 * WL_S)
 #define ONE_OCCASION_NS (40 * WL_MS) /* unsolicited drawings this close together count as one */

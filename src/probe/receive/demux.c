@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "wirelag/spark.h"
-#include "wirelag/text.h"
+#include "wirelag/base/text.h"
+#include "wirelag/spark/spark.h"
 
 enum {
     ESC = 0x1b,

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "wirelag/clock.h"
+#include "wirelag/base/clock.h"
 
 #define BURST_GAP_MIN_NS (1500 * WL_US) /* above the 1 ms of a USB frame */
 #define STREAM_LOOK_NS (25 * WL_MS)     /* how often a stream with no pauses is looked at */

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "receive/demux.h"
-#include "wirelag/probe.h"
+#include "wirelag/probe/probe.h"
 
 enum { WL_INTAKE_READS = 512 };
 

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "wirelag/rng.h"
-#include "wirelag/text.h"
+#include "wirelag/base/rng.h"
+#include "wirelag/base/text.h"
 
 #define PROFILER_TABLE_NS (100 * WL_MS) /* text this close to a profiler line is a damaged one */
 #define HOLD_NS WL_S /* the silence after which a terminal gives up on a synchronized frame */

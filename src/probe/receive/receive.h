@@ -5,8 +5,8 @@
 #include "channel.h"
 #include "receive/background.h"
 #include "receive/stage_strings.h"
-#include "wirelag/screen.h"
-#include "wirelag/spark.h"
+#include "wirelag/screen/screen.h"
+#include "wirelag/spark/spark.h"
 
 /* Of all the bytes so far. The last three would show a parity bit. */
 struct wl_byte_counts {

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "steps/insertion.h"
-#include "wirelag/text.h"
+#include "wirelag/base/text.h"
 
 enum {
     RUN_KEYS = 10,  /* in one direction, or of one kind in a round of an endless block */

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "wirelag/phrase.h"
+#include "wirelag/base/phrase.h"
 
 enum { ATTEMPTS_MIN = 3, RESENDS_MAX = 2, PAINT_BYTES = 200, ROOM_MIN = 9 };
 enum { NOISE_PERCENT = 15, PARITY_MIN_BYTES = 3 };

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "wirelag/text.h"
+#include "wirelag/base/text.h"
 
 #define FRAME_PAUSE_NS (130 * WL_MS)
 #define ANSWER_MAX_NS (15 * WL_S)

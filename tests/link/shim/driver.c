@@ -15,7 +15,7 @@
 #include <unistd.h>
 
 #include "shim.h"
-#include "wirelag/error.h"
+#include "wirelag/base/error.h"
 
 #define FRAMING_FLAGS ((tcflag_t)(CSIZE | PARENB | PARODD | CMSPAR | CSTOPB))
 

@@ -1,0 +1,55 @@
+/* What a sample counts towards. The console, the summaries and telemetry all use these rules. */
+#pragma once
+
+#include "wirelag/model/event.h"
+
+enum wl_figure { WL_FIGURE_RTT, WL_FIGURE_VISIBLE, WL_FIGURE_SETTLE, WL_FIGURE_COUNT };
+
+/* Why a key is `wrong`; or that an `unknown` one arrived, but the host delayed it. */
+enum wl_fault { WL_FAULT_NONE, WL_FAULT_ORDER, WL_FAULT_PAYLOAD, WL_FAULT_HOST };
+
+/* Start it at zero. Warm-up keys count in `warmup` alone, and stretches of idle listening in `idle`
+ * and the bytes alone. */
+struct wl_counts {
+    uint64_t sent;     /* the sum of `status` */
+    uint64_t received; /* sent, and known to have arrived */
+    uint64_t status[WL_OUTCOME_COUNT];
+    uint64_t outliers; /* keys in the latency figures with an rtt over the budget */
+    uint64_t slow;     /* those with a settle time over it */
+    uint64_t order_errors;
+    uint64_t payload_errors;
+    uint64_t host_delayed; /* of the unknown */
+    uint64_t warmup;
+    uint64_t idle;
+    uint64_t bytes;
+    double span_ns;
+    double wire_busy_ns; /* these two cover only samples with a baud rate and a span */
+    double wire_span_ns;
+};
+
+const char *wl_figure_name(enum wl_figure figure); /* "rtt", "visible" or "settle" */
+
+/* The sample's figure if its status lets it into the statistics, or else WL_NO_TIME. */
+int64_t wl_sample_figure_ns(const struct wl_sample *sample, enum wl_figure figure);
+
+/* The time that `bytes` take on the sample's line; 0 without a baud rate. */
+double wl_sample_wire_ns(const struct wl_sample *sample, double bytes);
+
+/* Whether its response came faster than its line could carry it, as over USB with no UART. */
+bool wl_sample_beat_the_line(const struct wl_sample *sample);
+
+enum wl_fault wl_event_fault(const struct wl_event *event);
+
+/* True, with the budget, if this is the meta row that sets it. A bad value gives WL_NO_TIME. */
+bool wl_event_budget(const struct wl_event *event, int64_t *budget_ns);
+
+/* With a budget of WL_NO_TIME there are no slow keys and no outliers. */
+bool wl_sample_is_slow(const struct wl_sample *sample, int64_t budget_ns);
+void wl_counts_add(struct wl_counts *counts, const struct wl_sample *sample, enum wl_fault fault,
+                   int64_t budget_ns);
+
+/* Keys that are not lost, and yet in no latency figure: wrong, overlapped or unknown. */
+uint64_t wl_counts_left_out(const struct wl_counts *counts);
+
+/* Response bytes over what the line could carry. False without a baud rate. */
+bool wl_counts_wire_percent(const struct wl_counts *counts, double *percent);

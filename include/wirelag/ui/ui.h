@@ -1,0 +1,159 @@
+/* The console: state in, a frame out; a key in, an action out. It keeps only what the user chose to
+ * look at, and touches no terminal, clock, link or file. Text in the state may hold anything. */
+#pragma once
+
+#include "wirelag/base/phrase.h"
+#include "wirelag/model/model.h"
+#include "wirelag/screen/screen.h"
+#include "wirelag/spark/spark.h"
+#include "wirelag/ui/terminal.h"
+
+#define WL_UI_TEXT_SIZE 1024
+#define WL_UI_KNOB_VALUES 32
+#define WL_UI_SINKS 3
+#define WL_UI_SLICES 1024
+
+enum wl_ui_phase {
+    WL_UI_HANDSHAKE,
+    WL_UI_MEASURING,
+    WL_UI_DONE, /* the samples that were asked for are in */
+    WL_UI_PAUSED,
+    WL_UI_TURNING,
+    WL_UI_PASSING_THROUGH,
+    WL_UI_NO_EDITOR,
+    WL_UI_LINK_DOWN,
+    WL_UI_RELEASED,
+    WL_UI_STOPPED,
+    WL_UI_PLAYING, /* these three are a replay's */
+    WL_UI_HELD,
+    WL_UI_ENDED,
+};
+
+struct wl_ui_knob {
+    const char *name;
+    const char *value; /* NULL if not known */
+    const char *values[WL_UI_KNOB_VALUES];
+    size_t value_count;
+    bool moving; /* it is still on its way to `value` */
+};
+
+struct wl_ui_sink {
+    char text[320]; /* empty if it is not in use */
+    bool trouble;
+};
+
+/* A stretch of a response with no pause in it. */
+struct wl_ui_chunk {
+    int64_t after_ns; /* since the key was sent */
+    const uint8_t *bytes;
+    size_t len;
+};
+
+enum wl_ui_landmark { WL_UI_SEGMENT_STARTS = 1, WL_UI_KEY_SLOW = 2, WL_UI_KEY_LOST = 4 };
+
+struct wl_ui_replay {
+    int64_t duration_ns;
+    double speed;
+    const char *stimulus; /* of the last sample played, which is the chosen one */
+    const struct wl_ui_chunk *chunks;
+    size_t chunk_count;
+    uint8_t landmarks[WL_UI_SLICES]; /* in each equal slice of the duration */
+};
+
+/* Only `model` is required; any other pointer may be NULL. */
+struct wl_ui_state {
+    const struct wl_model *model;
+    enum wl_ui_phase phase;
+    const char *target;
+    bool simulated;
+    bool resettable;     /* the link has the lines for it */
+    bool no_insert_mode; /* the profile only times bytes */
+    int64_t clock_ns;
+    const char *problem; /* the cause of the phase, if it is a failure */
+    uint64_t dropped_events;
+
+    struct wl_screen *screen;
+    const char *screen_note; /* why there is no screen */
+
+    const char *file; /* being recorded to */
+    const char *file_problem;
+    const char *suggested_file;
+    uint64_t unsaved_samples;
+    struct wl_ui_sink sinks[WL_UI_SINKS];
+
+    const struct wl_ui_knob *knobs;
+    size_t knob_count;
+    enum wl_workload actions[WL_ACTIONS_MAX]; /* the profile's */
+    size_t action_count;
+
+    const struct wl_ui_replay *replay; /* NULL when live */
+};
+
+enum wl_ui_verb {
+    WL_DO_NOTHING,
+    WL_DO_QUIT,
+    WL_DO_SUSPEND,
+    WL_DO_REDRAW,
+    WL_DO_THEME,
+
+    WL_DO_CHOOSE,   /* `index` of wl_ui_choose's items */
+    WL_DO_PAUSE,    /* or go on */
+    WL_DO_TURN,     /* knob `index` to its value number `amount` */
+    WL_DO_MARK,     /* `text` */
+    WL_DO_WORKLOAD, /* `index` */
+    WL_DO_SAVE,     /* to `text` */
+    WL_DO_CLEAR,
+    WL_DO_PASS_THROUGH, /* `amount` is 1 to start and 0 to end */
+    WL_DO_TYPE,         /* the byte `amount` */
+    WL_DO_RELEASE,      /* or take back */
+    WL_DO_RESET,
+
+    WL_DO_SPEED, /* for these seven, `amount` is 1 for forwards and -1 for back */
+    WL_DO_STEP,
+    WL_DO_SEEK,
+    WL_DO_EDGE,
+    WL_DO_SEGMENT,
+    WL_DO_LOSS,
+    WL_DO_SLOW,
+    WL_DO_SLOWEST,
+};
+
+struct wl_ui_action {
+    enum wl_ui_verb verb;
+    int amount;
+    size_t index;
+    const char *text; /* lasts until the next key */
+    bool overwrite;
+    bool then_quit;
+};
+
+struct wl_ui_setup {
+    struct wl_spark_budget budget;
+    size_t last; /* the samples in the histograms' short window */
+    bool quit_unasked;
+};
+
+struct wl_ui;
+
+struct wl_ui *wl_ui_new(const struct wl_ui_setup *setup); /* NULL when out of memory */
+void wl_ui_free(struct wl_ui *ui);
+
+/* Draws on a blank canvas of any size. */
+void wl_ui_draw(struct wl_ui *ui, const struct wl_ui_state *state, struct wl_canvas *canvas);
+
+struct wl_ui_action wl_ui_key(struct wl_ui *ui, const struct wl_ui_state *state, int key);
+
+/* Shows a sentence until the next key or wl_ui_hush. */
+void wl_ui_say(struct wl_ui *ui, enum wl_role role, const char *format, ...) WL_PRINTF(3, 4);
+
+/* Takes it away, unless it tells of a failure. */
+void wl_ui_hush(struct wl_ui *ui);
+
+/* Answers WL_DO_SAVE by offering the name again; or, with no cause, by asking to overwrite. */
+void wl_ui_save_refused(struct wl_ui *ui, const char *cause);
+
+/* Shows only a list of targets until one is chosen. The items must last until then. */
+void wl_ui_choose(struct wl_ui *ui, const struct wl_phrase *items, size_t count);
+
+bool wl_ui_passing_through(const struct wl_ui *ui);
+bool wl_ui_shows_board(const struct wl_ui *ui);
