@@ -4,6 +4,7 @@
 #include "commands.h"
 #include "wirelag/report/report.h"
 #include "wirelag/run/run.h"
+#include "wirelag/stats/summary.h"
 
 static const struct wl_option options[] = {
     {"samples", 'n', WL_OPTION_COUNT, "N", "300", "round trips to time", .min = 1, .max = 1e6,

@@ -8,6 +8,7 @@
 
 #include "condition.h"
 #include "wirelag/base/output_queue.h"
+#include "wirelag/stats/summary.h"
 
 static const struct wl_option options[] = {
     {"check", 0, WL_OPTION_TEXT, "CONDITION",

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "wirelag/base/phrase.h"
+#include "wirelag/stats/summary.h"
 
 enum { TEXT_MAX = 96 };
 

@@ -1,7 +1,7 @@
 /* One --check: its text, as a condition on a group's summary. */
 #pragma once
 
-#include "wirelag/model/summary.h"
+#include "wirelag/stats/summary.h"
 
 enum wl_check_subject {
     WL_CHECK_LATENCY,

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "wirelag/check/check.h"
+#include "wirelag/stats/summary.h"
 
 enum wl_status wl_regression_parse(const char *text, struct wl_regression_gate *gate,
                                    struct wl_error *err)

@@ -7,6 +7,7 @@
 #include "wirelag/base/ini.h"
 #include "wirelag/report/report.h"
 #include "wirelag/run/run.h"
+#include "wirelag/stats/summary.h"
 
 #define IDLE_TICK_NS (100 * WL_MS)
 #define KEY_FRAME_NS (25 * WL_MS)   /* the answer to a key comes this soon under any --ui-fps */

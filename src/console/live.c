@@ -6,6 +6,7 @@
 #include "wirelag/base/ini.h"
 #include "wirelag/console/console.h"
 #include "wirelag/run/run.h"
+#include "wirelag/stats/summary.h"
 #include "wirelag/telemetry/telemetry.h"
 
 #define PUMP_NS (20 * WL_MS)

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "wirelag/console/console.h"
+#include "wirelag/stats/summary.h"
 
 #define SEEK_STEPS 20
 #define REST_NS (100 * WL_MS)

@@ -5,6 +5,8 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "wirelag/base/phrase.h"
+
 enum {
     SCROLL_BYTES = 24,      /* to set margins, go there, insert a line, and undo the margins */
     INSERT_BYTES = 5,       /* ESC [ 12 @ */

@@ -1,7 +1,7 @@
 /* Plays a response over the screen as it was, and says what each byte was good for. */
 #pragma once
 
-#include "wirelag/model/causes.h"
+#include "wirelag/model/responses.h"
 #include "wirelag/screen/screen.h"
 
 enum { WL_CELLS_MAX = WL_SCREEN_MAX_COLUMNS * WL_SCREEN_MAX_ROWS };

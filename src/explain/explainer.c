@@ -5,6 +5,7 @@
 
 #include "classify.h"
 #include "wirelag/explain/explain.h"
+#include "wirelag/stats/summary.h"
 
 /* Past KEPT_FREELY responses, as on a board that keeps slowing, only a clear record is kept. */
 enum { WAITING_MAX = 1 << 17, STRING_SLOTS = 255, KEPT_FREELY = 200 };

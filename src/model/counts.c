@@ -4,8 +4,6 @@
 #include <string.h>
 #include <strings.h>
 
-#include "tally.h"
-
 const char *wl_figure_name(enum wl_figure figure)
 {
     static const char *const names[WL_FIGURE_COUNT] = {"rtt", "visible", "settle"};

@@ -1,90 +1,57 @@
-/* Adding samples to a group. */
 #include "group.h"
 
+#include <assert.h>
 #include <stdlib.h>
-
-void wl_series_histograms_free(struct wl_log_histogram *histograms)
-{
-    for (size_t i = 0; histograms != NULL && i < WL_SERIES_COUNT; i++)
-        wl_log_histogram_free(&histograms[i]);
-    free(histograms);
-}
-
-static void drop_histograms(struct wl_group *group)
-{
-    wl_series_histograms_free(group->histograms);
-    group->histograms = NULL;
-}
 
 void wl_group_free(struct wl_group *group)
 {
     if (group == NULL)
         return;
-    wl_group_reset(group);
+    if (group->memo->state != NULL)
+        group->memo->release(group->memo->state);
     wl_chunks_free(&group->members);
     free(group);
 }
 
-/* Without memory for the histograms the views go through the samples instead: slower, as right. */
-static void add_histograms(struct wl_group *group, const struct wl_sample *sample)
-{
-    for (enum wl_series series = 0; group->histograms != NULL && series < WL_SERIES_COUNT;
-         series++) {
-        const int64_t value = wl_series_value(sample, series);
-        if (value != WL_NO_TIME && !wl_log_histogram_add(&group->histograms[series], value))
-            drop_histograms(group);
-    }
-}
-
-static void start_histograms(struct wl_group *group)
-{
-    group->histograms = calloc(WL_SERIES_COUNT, sizeof *group->histograms);
-    for (size_t i = 0; i < group->members.count; i++) {
-        const struct wl_record record = wl_group_member(group, i);
-        add_histograms(group, &record.sample);
-    }
-}
-
 bool wl_group_add(struct wl_group *group, const struct wl_record *record, size_t index)
 {
-    if (record->sample.outcome != WL_OUTCOME_WARMUP) {
-        uint32_t *member = wl_chunks_append(&group->members, sizeof *member);
-        if (member == NULL)
-            return false;
+    group->revision++;
+    if (record->sample.outcome == WL_OUTCOME_WARMUP) {
+        group->warmup++;
+        return true;
+    }
+    uint32_t *member = wl_chunks_append(&group->members, sizeof *member);
+    if (member != NULL)
         *member = (uint32_t)index;
-        if (group->members.count == WL_EXACT_MAX + 1)
-            start_histograms(group);
-        else
-            add_histograms(group, &record->sample);
-    }
-    wl_tally_add(&group->tally, record, group->shared->budget_ns);
-    group->caches[0].fresh = group->caches[1].fresh = false;
-    return true;
+    return member != NULL;
 }
 
-void wl_group_reset(struct wl_group *group)
+struct wl_group_extent wl_group_extent(const struct wl_group *group)
 {
-    group->members.count = 0;
-    group->tally = (struct wl_tally){0};
-    drop_histograms(group);
-    group->caches[0].fresh = group->caches[1].fresh = false;
-    if (group->shared->density.group == group)
-        wl_density_cache_free(&group->shared->density);
+    return (struct wl_group_extent){group->members.count, group->warmup};
 }
 
-void wl_group_recount(struct wl_group *group)
+void wl_group_restore(struct wl_group *group, struct wl_group_extent extent)
 {
-    group->tally = (struct wl_tally){.counts.warmup = group->tally.counts.warmup};
-    for (size_t i = 0; i < group->members.count; i++) {
-        const struct wl_record record = wl_group_member(group, i);
-        wl_tally_add(&group->tally, &record, group->shared->budget_ns);
-    }
-    group->caches[0].fresh = group->caches[1].fresh = false;
+    assert(extent.members <= group->members.chunk_count * WL_CHUNK_ITEMS);
+    group->members.count = extent.members;
+    group->warmup = extent.warmup;
+    group->revision++;
 }
 
 const char *wl_group_label(const struct wl_group *group)
 {
     return group->label;
+}
+
+size_t wl_group_segment(const struct wl_group *group)
+{
+    return group->segment;
+}
+
+const struct wl_model *wl_group_model(const struct wl_group *group)
+{
+    return group->shared->model;
 }
 
 enum wl_workload wl_group_workload(const struct wl_group *group)
@@ -97,7 +64,34 @@ size_t wl_group_sample_count(const struct wl_group *group)
     return group == NULL ? 0 : group->members.count;
 }
 
+size_t wl_group_model_index(const struct wl_group *group, size_t index)
+{
+    return *(const uint32_t *)wl_chunks_at(&group->members, sizeof(uint32_t), index);
+}
+
 struct wl_record wl_group_sample(const struct wl_group *group, size_t index)
 {
-    return wl_group_member(group, index);
+    return wl_store_at(&group->shared->store, wl_group_model_index(group, index));
+}
+
+int64_t wl_group_value(const struct wl_group *group, size_t index, enum wl_series series)
+{
+    const struct wl_record record =
+        wl_store_at(&group->shared->store, wl_group_model_index(group, index));
+    return wl_series_value(&record.sample, series);
+}
+
+uint64_t wl_group_warmup_count(const struct wl_group *group)
+{
+    return group->warmup;
+}
+
+uint64_t wl_group_revision(const struct wl_group *group)
+{
+    return group->revision;
+}
+
+struct wl_memo *wl_group_memo(const struct wl_group *group)
+{
+    return group->memo;
 }

@@ -9,9 +9,7 @@ enum { SPACING_MIN = 1024, BYTES_PER_SAMPLE = 4 };
 /* A group's members need no copy: a seek only changes how many of them count. */
 struct wl_saved_group {
     struct wl_group *group;
-    size_t members;
-    struct wl_tally tally;
-    struct wl_log_histogram *histograms;
+    struct wl_group_extent extent;
 };
 
 bool wl_history_append(struct wl_history *history, const struct wl_event *event,
@@ -60,26 +58,6 @@ static struct wl_checkpoint *checkpoint_at(const struct wl_history *history, siz
     return wl_chunks_at(&history->checkpoints, sizeof(struct wl_checkpoint), index);
 }
 
-/* NULL for NULL or when out of memory; a group works without its histograms. */
-static struct wl_log_histogram *copy_histograms(const struct wl_log_histogram *from, size_t *bytes)
-{
-    struct wl_log_histogram *copy = from != NULL ? calloc(WL_SERIES_COUNT, sizeof *copy) : NULL;
-    for (size_t i = 0; copy != NULL && i < (size_t)WL_SERIES_COUNT * WL_LOG_PAGES; i++) {
-        const struct wl_log_page *page = from[i / WL_LOG_PAGES].pages[i % WL_LOG_PAGES];
-        struct wl_log_page **target = &copy[i / WL_LOG_PAGES].pages[i % WL_LOG_PAGES];
-        if (page == NULL)
-            continue;
-        *target = malloc(sizeof *page);
-        if (*target == NULL) {
-            wl_series_histograms_free(copy);
-            return NULL;
-        }
-        **target = *page;
-        *bytes += sizeof *page;
-    }
-    return copy;
-}
-
 void wl_history_offer(struct wl_history *history, const struct wl_model_extent *position,
                       struct wl_group *groups)
 {
@@ -97,10 +75,9 @@ void wl_history_offer(struct wl_history *history, const struct wl_model_extent *
         free(saved);
         return;
     }
-    size_t bytes = count * sizeof *saved;
+    const size_t bytes = count * sizeof *saved;
     for (size_t i = 0; i < count; i++, groups = groups->older)
-        saved[i] = (struct wl_saved_group){groups, groups->members.count, groups->tally,
-                                           copy_histograms(groups->histograms, &bytes)};
+        saved[i] = (struct wl_saved_group){groups, wl_group_extent(groups)};
     *checkpoint = (struct wl_checkpoint){
         *position, position->samples + SPACING_MIN + bytes / BYTES_PER_SAMPLE, count, saved};
 }
@@ -115,25 +92,16 @@ const struct wl_checkpoint *wl_history_checkpoint(const struct wl_history *histo
 
 void wl_checkpoint_restore(const struct wl_checkpoint *checkpoint)
 {
-    size_t bytes = 0;
-    for (size_t i = 0; i < checkpoint->group_count; i++) {
-        const struct wl_saved_group *saved = &checkpoint->groups[i];
-        saved->group->members.count = saved->members;
-        saved->group->tally = saved->tally;
-        saved->group->histograms = copy_histograms(saved->histograms, &bytes);
-    }
+    for (size_t i = 0; i < checkpoint->group_count; i++)
+        wl_group_restore(checkpoint->groups[i].group, checkpoint->groups[i].extent);
 }
 
 void wl_history_free(struct wl_history *history)
 {
     for (size_t i = 0; i < history->events.count; i++)
         free(wl_history_at(history, i)->texts);
-    for (size_t i = 0; i < history->checkpoints.count; i++) {
-        const struct wl_checkpoint *checkpoint = checkpoint_at(history, i);
-        for (size_t k = 0; k < checkpoint->group_count; k++)
-            wl_series_histograms_free(checkpoint->groups[k].histograms);
-        free(checkpoint->groups);
-    }
+    for (size_t i = 0; i < history->checkpoints.count; i++)
+        free(checkpoint_at(history, i)->groups);
     wl_chunks_free(&history->events);
     wl_chunks_free(&history->checkpoints);
 }

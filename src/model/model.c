@@ -8,8 +8,11 @@
 #include "wirelag/base/text.h"
 #include "wirelag/spark/spark.h"
 
+enum { QUICKER_TO_COUNT = 4096 }; /* samples, than to go by way of a checkpoint */
+
 struct wl_model {
     struct wl_shared shared;
+    struct wl_recorded_settings settings;
     struct wl_segments segments;
     struct wl_notes notes;
     struct wl_spark *spark;
@@ -23,12 +26,10 @@ struct wl_model {
 static void rewind_model(struct wl_model *model)
 {
     for (struct wl_group *group = model->segments.groups; group != NULL; group = group->older)
-        wl_group_reset(group);
+        wl_group_restore(group, (struct wl_group_extent){0});
     wl_notes_reset(&model->notes);
     wl_spark_clear(model->spark);
-    model->shared.budget_ns = WL_NO_TIME;
-    model->shared.latency_timer_ns = 0;
-    model->shared.unpaced = model->shared.paces_itself = false;
+    model->settings = (struct wl_recorded_settings){.budget_ns = WL_NO_TIME};
     model->position = (struct wl_model_extent){.current_segment = WL_NO_SEGMENT};
 }
 
@@ -39,6 +40,7 @@ struct wl_model *wl_model_new(void)
         free(model);
         return NULL;
     }
+    model->shared.model = model;
     rewind_model(model);
     return model;
 }
@@ -57,7 +59,6 @@ void wl_model_free(struct wl_model *model)
     if (model == NULL)
         return;
     wl_model_reset(model);
-    wl_density_cache_free(&model->shared.density);
     wl_spark_free(model->spark);
     free(model);
 }
@@ -99,7 +100,8 @@ static bool count_sample(struct wl_model *model, const struct wl_record *record)
         wl_segments_group(&model->segments, record->segment, workload, &model->shared);
     if (group == NULL || !wl_group_add(group, record, position->samples))
         return false;
-    wl_counts_add(&model->position.counts, &record->sample, record->fault, model->shared.budget_ns);
+    wl_counts_add(&model->position.counts, &record->sample, record->fault,
+                  model->settings.budget_ns);
     position->samples++;
     position->current_workload = workload;
     position->time_ns = wl_max_ns(position->time_ns, record->time_ns);
@@ -126,32 +128,37 @@ static bool add_sample(struct wl_model *model, const struct wl_event *event)
     return counted && wl_shared_add_stages(&model->shared, event);
 }
 
-/* A setting holds for the whole session, wherever in it its row stands. */
+static void recount(struct wl_model *model)
+{
+    struct wl_counts *counts = &model->position.counts;
+    *counts = (struct wl_counts){0};
+    for (size_t i = 0; i < model->position.samples; i++) {
+        const struct wl_record record = wl_store_at(&model->shared.store, i);
+        wl_counts_add(counts, &record.sample, record.fault, model->settings.budget_ns);
+    }
+}
+
 static void apply_setting(struct wl_model *model, const struct wl_event *event)
 {
-    struct wl_shared *shared = &model->shared;
-    const int64_t old_budget_ns = shared->budget_ns;
-    const bool new_budget =
-        wl_event_budget(event, &shared->budget_ns) && shared->budget_ns != old_budget_ns;
-    if (strcmp(event->name, "latency_timer_ms") == 0) {
+    struct wl_recorded_settings *settings = &model->settings;
+    const int64_t old_budget_ns = settings->budget_ns;
+    if (wl_event_budget(event, &settings->budget_ns) && settings->budget_ns != old_budget_ns) {
+        recount(model);
+    } else if (strcmp(event->name, "latency_timer_ms") == 0) {
         double ms = 0;
-        shared->latency_timer_ns = wl_parse_double(event->value, &ms) ? ms * (double)WL_MS : 0;
+        settings->latency_timer_ns = wl_parse_double(event->value, &ms) ? ms * (double)WL_MS : 0;
     } else if (strcmp(event->name, "target") == 0) {
-        shared->paces_itself =
+        settings->baud_is_emulated =
             strcmp(event->value, "sim") == 0 || strncmp(event->value, "exec ", 5) == 0;
     } else if (strcmp(event->name, WL_META_PACED) == 0 && strcmp(event->value, "no") == 0) {
-        shared->unpaced = true;
-        model->position.counts.wire_busy_ns = model->position.counts.wire_span_ns = 0;
-    } else if (!new_budget) {
+        settings->unpaced = true;
+    } else {
         return;
     }
-    struct wl_counts *counts = &model->position.counts;
-    counts->outliers = counts->slow = 0;
-    for (struct wl_group *group = model->segments.groups; group != NULL; group = group->older) {
-        wl_group_recount(group);
-        counts->outliers += group->tally.counts.outliers;
-        counts->slow += group->tally.counts.slow;
-    }
+    if (settings->unpaced)
+        model->position.counts.wire_busy_ns = model->position.counts.wire_span_ns = 0;
+    for (struct wl_group *group = model->segments.groups; group != NULL; group = group->older)
+        group->revision++;
 }
 
 static bool apply_other(struct wl_model *model, const struct wl_event *event)
@@ -208,6 +215,11 @@ void wl_model_keep_history(struct wl_model *model)
     model->keeps_history = true;
 }
 
+bool wl_model_keeps_history(const struct wl_model *model)
+{
+    return model->keeps_history;
+}
+
 static void count_up_to(struct wl_model *model, size_t samples)
 {
     while (model->position.samples < samples) {
@@ -243,7 +255,7 @@ void wl_model_seek(struct wl_model *model, size_t samples, int64_t time_ns)
     const struct wl_checkpoint *checkpoint = wl_history_checkpoint(&model->history, samples);
     /* Playing passes each checkpoint by a few samples, and those are quicker to count. */
     const bool far_ahead =
-        checkpoint != NULL && checkpoint->position.samples > position->samples + WL_EXACT_MAX;
+        checkpoint != NULL && checkpoint->position.samples > position->samples + QUICKER_TO_COUNT;
     if (samples < position->samples || past_events < position->past_events || far_ahead)
         jump_to(model, checkpoint);
     for (; position->past_events < past_events; position->past_events++) {
@@ -332,7 +344,7 @@ const struct wl_group *wl_model_group(const struct wl_model *model, size_t segme
     if (segment >= model->position.segments || workload >= WL_WORKLOAD_COUNT)
         return NULL;
     const struct wl_group *group = model->segments.items[segment].groups[workload];
-    return group != NULL && group->members.count + group->tally.counts.warmup > 0 ? group : NULL;
+    return group != NULL && group->members.count + group->warmup > 0 ? group : NULL;
 }
 
 const struct wl_group *wl_model_next_group(const struct wl_model *model,
@@ -346,15 +358,6 @@ const struct wl_group *wl_model_next_group(const struct wl_model *model,
             return group;
     }
     return NULL;
-}
-
-enum wl_status wl_model_refine(const struct wl_model *model, struct wl_error *err)
-{
-    for (const struct wl_group *group = NULL; (group = wl_model_next_group(model, group));)
-        if (!wl_group_refine(group))
-            return wl_fail(err, WL_ERR_FILE, "out of memory for the percentiles of %zu samples",
-                           group->members.count);
-    return WL_OK;
 }
 
 const char *wl_model_meta(const struct wl_model *model, const char *name)
@@ -381,7 +384,12 @@ bool wl_model_is_simulated(const struct wl_model *model)
 
 int64_t wl_model_budget_ns(const struct wl_model *model)
 {
-    return model->shared.budget_ns;
+    return model->settings.budget_ns;
+}
+
+const struct wl_recorded_settings *wl_model_settings(const struct wl_model *model)
+{
+    return &model->settings;
 }
 
 size_t wl_model_log_count(const struct wl_model *model)

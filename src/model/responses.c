@@ -56,19 +56,15 @@ bool wl_shared_add_stages(struct wl_shared *shared, const struct wl_event *event
     return true;
 }
 
-struct wl_stages wl_shared_stages(const struct wl_shared *shared, size_t index)
+struct wl_stages wl_model_stages(const struct wl_model *model, size_t index)
 {
+    const struct wl_shared *shared = wl_model_shared(model);
     const struct wl_stored *stored = wl_stored_at(&shared->store, index);
     struct wl_stages stages = {.count = stored->stages_end > 0 ? stored->stage_count : 0};
     for (size_t i = 0; i < stages.count; i++)
         stages.items[i] = *(struct wl_stage *)wl_chunks_at(&shared->stages, sizeof(struct wl_stage),
                                                            stored->stages_end - stages.count + i);
     return stages;
-}
-
-struct wl_stages wl_model_stages(const struct wl_model *model, size_t index)
-{
-    return wl_shared_stages(wl_model_shared(model), index);
 }
 
 void wl_shared_forget_samples(struct wl_shared *shared)
@@ -115,26 +111,20 @@ const char *wl_model_response(const struct wl_model *model, size_t index)
 }
 
 /* The group's samples and the responses are both in order, so one pass pairs them. */
-size_t wl_model_typical_key(const struct wl_model *model, const struct wl_group *group)
+void wl_group_each_kept(const struct wl_group *group, void (*take)(void *context, size_t index),
+                        void *context)
 {
-    const struct wl_shared *shared = wl_model_shared(model);
-    const double median_ns = wl_group_summary(group, WL_WHOLE)->figures[WL_FIGURE_SETTLE].median.ns;
-    size_t best = SIZE_MAX;
-    double best_ns = INFINITY;
     for (size_t nth = 0, at = 0; nth < wl_group_sample_count(group); nth++) {
-        const uint32_t index = wl_group_index(group, nth);
+        const struct wl_shared *shared = group->shared;
+        const size_t index = wl_group_model_index(group, nth);
         const struct wl_stored *key = wl_stored_at(&shared->store, index);
         while (at < shared->responses.count && response_at(shared, at)->seq < key->seq)
             at++;
         if (at == shared->responses.count || !response_at(shared, at)->kept)
             break;
-        const double off_ns = fabs((double)key->settle_ns - median_ns);
-        if (off_ns < best_ns && belongs(response_at(shared, at), key)) {
-            best = index;
-            best_ns = off_ns;
-        }
+        if (belongs(response_at(shared, at), key))
+            take(context, index);
     }
-    return best;
 }
 
 bool wl_next_item(const char **response, struct wl_item *item)
@@ -155,4 +145,11 @@ bool wl_next_item(const char **response, struct wl_item *item)
     *item = (struct wl_item){is_step, (enum wl_use)((letter - letters) % (WL_USE_NONE + 1)),
                              us * WL_US, at, (size_t)(*response - at)};
     return true;
+}
+
+const char *wl_use_name(enum wl_use use)
+{
+    static const char *const names[] = {"new",   "shifted", "same",   "movement",
+                                        "style", "other",   "unasked"};
+    return names[use];
 }

@@ -49,7 +49,7 @@ struct wl_group *wl_segments_group(struct wl_segments *segments, size_t index,
                                     .label = segment->label,
                                     .segment = index,
                                     .workload = workload,
-                                    .caches = (*group)->cache_room};
+                                    .memo = &(*group)->memo_room};
         segments->groups = *group;
     }
     return *group;

@@ -1,5 +1,6 @@
 /* Why keys were slow, for the summaries. */
-#include "wirelag/model/causes.h"
+#include "wirelag/stats/causes.h"
+#include "wirelag/diagnosis/sentences.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "json_values.h"
-#include "wirelag/model/causes.h"
+#include "wirelag/stats/causes.h"
 #include "words.h"
 
 static const struct wl_summary *summary_of(const struct wl_side *side)

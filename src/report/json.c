@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "json_values.h"
-#include "wirelag/model/causes.h"
+#include "wirelag/stats/causes.h"
 #include "words.h"
 
 static json_t *stats_json(const struct wl_stats *stats)

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "wirelag/model/inspect.h"
+#include "wirelag/diagnosis/inspect.h"
 #include "words.h"
 
 enum { COLUMNS = 80 };

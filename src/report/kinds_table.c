@@ -1,6 +1,7 @@
 /* The kinds of key as one table, in place of a block each. */
 #include <inttypes.h>
 
+#include "wirelag/diagnosis/sentences.h"
 #include "words.h"
 
 bool wl_is_in_a_table(const struct wl_model *model, const struct wl_group *group)

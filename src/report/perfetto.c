@@ -3,7 +3,7 @@
 
 #include "doc.h"
 #include "json_values.h"
-#include "wirelag/model/inspect.h"
+#include "wirelag/diagnosis/inspect.h"
 #include "wirelag/report/report.h"
 
 /* Slices of one track may not overlap, so each kind has as many as it needs at once. */

@@ -1,6 +1,6 @@
 /* What wl_report_what_if asked for. Nothing is written if it was not called. */
 #include "json_values.h"
-#include "wirelag/model/predict.h"
+#include "wirelag/stats/predict.h"
 #include "words.h"
 
 #define META_WHAT_IF "what_if"

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "wirelag/diagnosis/sentences.h"
 #include "words.h"
 
 struct entry {

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "wirelag/base/round.h"
+#include "wirelag/stats/bins.h"
 #include "words.h"
 
 enum {

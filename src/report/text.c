@@ -5,6 +5,7 @@
 
 #include "wirelag/base/round.h"
 #include "wirelag/spark/spark.h"
+#include "wirelag/stats/bins.h"
 #include "words.h"
 
 enum {

@@ -5,6 +5,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "wirelag/diagnosis/sentences.h"
+
 struct wl_phrase wl_group_title(const struct wl_group *group)
 {
     const char *label = wl_group_label(group);

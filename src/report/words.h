@@ -2,8 +2,8 @@
 #pragma once
 
 #include "doc.h"
-#include "wirelag/model/kinds.h"
 #include "wirelag/report/compare.h"
+#include "wirelag/stats/kinds.h"
 
 struct wl_phrase wl_percent_phrase(double percent); /* never "0%" unless it is 0 */
 struct wl_phrase wl_traffic_phrase(const struct wl_summary *summary); /* "100 keys, 0 lost, ..." */

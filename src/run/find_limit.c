@@ -6,6 +6,7 @@
 #include "wirelag/model/model.h"
 #include "wirelag/report/report.h"
 #include "wirelag/run/headless.h"
+#include "wirelag/stats/summary.h"
 
 #define FIRST_HZ 16
 #define SLOWEST_HZ 2

@@ -10,8 +10,9 @@
 #include <time.h>
 
 #include "outbox.h"
-#include "wirelag/model/causes.h"
-#include "wirelag/model/log_histogram.h"
+#include "wirelag/model/responses.h"
+#include "wirelag/stats/log_histogram.h"
+#include "wirelag/stats/summary.h"
 
 #define FINISH_NS (1500 * WL_MS)
 #define PERIOD_EXACT 256 /* values; past these, percentiles are within 0.1% */

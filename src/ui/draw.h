@@ -3,7 +3,7 @@
 #pragma once
 
 #include "wirelag/base/phrase.h"
-#include "wirelag/model/verdict.h"
+#include "wirelag/stats/verdict.h"
 #include "wirelag/ui/terminal.h"
 
 struct wl_area {

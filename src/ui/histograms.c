@@ -4,6 +4,8 @@
 
 #include "view.h"
 #include "wirelag/base/round.h"
+#include "wirelag/diagnosis/sentences.h"
+#include "wirelag/stats/bins.h"
 
 #define SCALE_COLUMNS 5
 #define ROWS_FOR_VISIBLE 22 /* inside the panel, for a third histogram */

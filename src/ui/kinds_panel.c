@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "view.h"
+#include "wirelag/diagnosis/sentences.h"
 
 static void write_kind(struct wl_pen *pen, const struct wl_group *group, int name_width,
                        bool current)

@@ -2,8 +2,9 @@
 #include <inttypes.h>
 
 #include "view.h"
-#include "wirelag/model/causes.h"
-#include "wirelag/model/predict.h"
+#include "wirelag/diagnosis/sentences.h"
+#include "wirelag/stats/causes.h"
+#include "wirelag/stats/predict.h"
 
 #define REMARK(role, ...) add(remarks, role, wl_phrase(__VA_ARGS__).text)
 #define TIME(ns) wl_time_words((double)(ns)).text

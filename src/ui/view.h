@@ -2,7 +2,7 @@
 #pragma once
 
 #include "chart.h"
-#include "wirelag/model/kinds.h"
+#include "wirelag/stats/kinds.h"
 #include "wirelag/ui/ui.h"
 
 enum wl_view {

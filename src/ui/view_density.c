@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "view.h"
+#include "wirelag/stats/bins.h"
 
 #define SCALE_COLUMNS 8
 #define COLUMNS_MAX 80

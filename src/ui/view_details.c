@@ -4,7 +4,8 @@
 #include <math.h>
 
 #include "view.h"
-#include "wirelag/model/causes.h"
+#include "wirelag/diagnosis/sentences.h"
+#include "wirelag/stats/causes.h"
 
 #define FULL_LEGEND_COLUMNS 72 /* for four parts of the split, with the doubt in one */
 #define NAME_WIDTH 18

@@ -1,6 +1,7 @@
 /* One key: where its time went, what its bytes did to the screen, and each of its sequences. */
 #include "view.h"
-#include "wirelag/model/inspect.h"
+#include "wirelag/diagnosis/inspect.h"
+#include "wirelag/stats/causes.h"
 
 #define SCREEN_COLUMNS 80
 #define STEPS_MIN_COLUMNS 48

@@ -7,6 +7,7 @@
 #include "timings.h"
 #include "wirelag/base/rng.h"
 #include "wirelag/model/model.h"
+#include "wirelag/stats/bins.h"
 
 enum { FRAMES = 200, BINS = 100, GRID = 40, REPEATS = 5 };
 

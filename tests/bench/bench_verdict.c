@@ -10,8 +10,8 @@
 #include "support/process.h"
 #include "timings.h"
 #include "wirelag/model/model.h"
-#include "wirelag/model/verdict.h"
 #include "wirelag/session/session.h"
+#include "wirelag/stats/verdict.h"
 
 enum {
     RUNS = 4,

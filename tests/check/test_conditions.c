@@ -2,6 +2,7 @@
 #include "check/condition.h"
 #include "support/unit.h"
 #include "wirelag/base/rng.h"
+#include "wirelag/stats/summary.h"
 
 static const struct wl_summary summary = {
     .counts = {.sent = 200,

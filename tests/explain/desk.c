@@ -2,6 +2,8 @@
 
 #include "support/unit.h"
 
+#include "wirelag/base/phrase.h"
+
 static void deliver(void *context, const struct wl_event *event)
 {
     struct desk *desk = context;

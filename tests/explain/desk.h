@@ -1,8 +1,8 @@
 /* An explainer and its model, fed by hand with what the probe would tell it. */
 #pragma once
 
+#include "wirelag/diagnosis/inspect.h"
 #include "wirelag/explain/explain.h"
-#include "wirelag/model/inspect.h"
 
 #define DESK_BYTE_NS INT64_C(86806) /* at 115200 8N1 */
 

@@ -2,6 +2,7 @@
 #include "desk.h"
 #include "support/unit.h"
 #include "wirelag/base/rng.h"
+#include "wirelag/diagnosis/sentences.h"
 
 #define A "alpha bravo charlie delta echo"
 #define B "foxtrot golf hotel india juliet"

@@ -1,6 +1,6 @@
 /* The firmware's header, built for this machine, against the parser. */
 #include "support/unit.h"
-#include "wirelag/model/causes.h"
+#include "wirelag/model/responses.h"
 #include "wirelag_stages.h"
 
 static uint32_t clock_us;

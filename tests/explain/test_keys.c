@@ -2,6 +2,7 @@
 #include "desk.h"
 #include "support/unit.h"
 #include "wirelag/base/rng.h"
+#include "wirelag/diagnosis/sentences.h"
 
 static const struct wl_group *typing_in(const struct desk *desk, const char *label)
 {

@@ -6,6 +6,7 @@
 
 #include "session/columns.h"
 #include "wirelag/model/model.h"
+#include "wirelag/stats/summary.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t len);
 

@@ -2,9 +2,10 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "feed.h"
+#include "support/feed.h"
 #include "support/unit.h"
 #include "wirelag/spark/spark.h"
+#include "wirelag/stats/summary.h"
 
 TEST(each_status_counts_where_it_should)
 {

@@ -5,8 +5,9 @@
 
 #include "recording.h"
 #include "support/unit.h"
+#include "wirelag/base/phrase.h"
 #include "wirelag/explain/explain.h"
-#include "wirelag/model/causes.h"
+#include "wirelag/model/responses.h"
 
 struct chain {
     struct trial *trial;

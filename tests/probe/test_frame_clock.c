@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "support/frame_trials.h"
+#include "wirelag/diagnosis/sentences.h"
 
 #define TICK(rate) .kind = WL_PACING_TICK, .fps = (rate), .jitter_ns = 500 * WL_US
 #define SLEEP(rate) .kind = WL_PACING_SLEEP, .fps = (rate), .jitter_ns = 500 * WL_US

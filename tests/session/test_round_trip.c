@@ -6,7 +6,7 @@
 #include "support/unit.h"
 #include "wirelag/base/rng.h"
 #include "wirelag/base/text.h"
-#include "wirelag/model/causes.h"
+#include "wirelag/model/responses.h"
 
 enum { EVENTS = 60, TEXT_SIZE = 64, DESCRIPTION_SIZE = 1 << 16 };
 

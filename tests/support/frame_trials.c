@@ -5,10 +5,10 @@
 #include <string.h>
 
 #include "fake_board.h"
-#include "model/order.h"
-#include "wirelag/model/verdict.h"
+#include "stats/order.h"
 #include "wirelag/probe/probe.h"
 #include "wirelag/sim/sim.h"
+#include "wirelag/stats/verdict.h"
 
 #define BYTE_NS INT64_C(10851) /* at 921600 8N1 */
 #define THINK_NS (200 * WL_US)

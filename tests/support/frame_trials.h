@@ -2,7 +2,7 @@
  * made-up clock. The tests run a few of each and the benchmark many. */
 #pragma once
 
-#include "wirelag/model/predict.h"
+#include "wirelag/stats/predict.h"
 
 /* Each trial draws a crystal error within 200 ppm, and each response up to `jitter_ns` of work. */
 struct paced_board {

@@ -5,7 +5,8 @@
 #include <string.h>
 
 #include "receive/stage_strings.h"
-#include "wirelag/model/causes.h"
+#include "wirelag/base/phrase.h"
+#include "wirelag/model/responses.h"
 
 enum { STAGE_TRIAL_BYTES = 8192 };
 

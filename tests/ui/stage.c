@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <wchar.h>
 
-#include "wirelag/model/causes.h"
+#include "wirelag/model/responses.h"
 
 int stage_open(void **state)
 {

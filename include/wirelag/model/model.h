@@ -4,15 +4,13 @@
  * they came: make them printable before showing them. */
 #pragma once
 
-#include "wirelag/model/summary.h"
+#include "wirelag/model/counts.h"
 
 #define WL_SEGMENTS_MAX 4096
 #define WL_SAMPLES_MAX 1000000000
 #define WL_META_MAX 256    /* names; further ones are passed over */
 #define WL_WARNINGS_MAX 64 /* topics; likewise */
 #define WL_LOG_MAX 1000    /* entries; older ones are forgotten */
-#define WL_EXACT_MAX 4096  /* samples of a group up to which live percentiles are exact */
-#define WL_WHOLE 0         /* for `last`: the whole group, not its last so many samples */
 #define WL_NO_SEGMENT SIZE_MAX
 
 struct wl_model;
@@ -38,6 +36,7 @@ void wl_model_reset(struct wl_model *model);
  * next sample, those up to `time_ns` (WL_NEVER for all). A seek counts samples from the nearest
  * checkpoint. Adding an event seeks to the end first. RX and TX events are not kept. */
 void wl_model_keep_history(struct wl_model *model);
+bool wl_model_keeps_history(const struct wl_model *model);
 void wl_model_seek(struct wl_model *model, size_t samples, int64_t time_ns);
 
 /* Samples, in the order they came, warm-up keys included. */
@@ -74,41 +73,29 @@ const struct wl_group *wl_model_next_group(const struct wl_model *model,
                                            const struct wl_group *after);
 
 const char *wl_group_label(const struct wl_group *group);
+size_t wl_group_segment(const struct wl_group *group);
+const struct wl_model *wl_group_model(const struct wl_group *group);
 enum wl_workload wl_group_workload(const struct wl_group *group);
 
 /* A group's samples without its warm-up keys. */
 size_t wl_group_sample_count(const struct wl_group *group);
 struct wl_record wl_group_sample(const struct wl_group *group, size_t index);
+size_t wl_group_model_index(const struct wl_group *group, size_t index); /* for wl_model_sample */
+int64_t wl_group_value(const struct wl_group *group, size_t index, enum wl_series series);
+uint64_t wl_group_warmup_count(const struct wl_group *group);
 
-/* The views below cover the whole group, or its `last` samples at a cost in proportion to `last`.
- * A NULL group is an empty one. */
+/* Changes whenever the group or a setting does. A seek changes how many samples a group has, but
+ * never which one stands at an index, so what was worked out from the first so many still holds. */
+uint64_t wl_group_revision(const struct wl_group *group);
 
-/* Kept until the group changes, so asking again is free; so is the last window asked for. */
-const struct wl_summary *wl_group_summary(const struct wl_group *group, size_t last);
-
-/* Makes every whole group's summary exact until it next changes, by going over its samples.
- * Call it when a run or a replay has ended. Fails with WL_ERR_FILE when out of memory. */
-enum wl_status wl_model_refine(const struct wl_model *model, struct wl_error *err);
-
-/* Bin i is from edges_ns[i] up to but not including edges_ns[i + 1]. */
-struct wl_bins {
-    const double *edges_ns; /* count + 1 of them, rising */
-    size_t count;
+/* A place for what `stats` works out from a group. It starts empty, and is released with the group.
+ */
+struct wl_memo {
+    void *state;
+    void (*release)(void *state);
 };
 
-/* Fills counts[bins.count]. Values outside the edges go into the first and last bins if `clamp`,
- * and nowhere otherwise. In a large group an edge is honoured to within 0.1%. */
-void wl_group_histogram(const struct wl_group *group, size_t last, enum wl_figure figure,
-                        struct wl_bins bins, bool clamp, uint64_t *counts);
-
-/* The same for a whole group, clamping, from a pass over its samples. */
-void wl_group_exact_histogram(const struct wl_group *group, enum wl_figure figure,
-                              struct wl_bins bins, uint64_t *counts);
-
-/* Fills counts[settle bin * rtt.count + rtt bin], clamping. The model keeps the last grid of a
- * large group and adds to it, so only a change of group or edges costs a pass over the samples. */
-void wl_group_density(const struct wl_group *group, size_t last, struct wl_bins rtt,
-                      struct wl_bins settle, uint64_t *counts);
+struct wl_memo *wl_group_memo(const struct wl_group *group);
 
 /* Meta rows by name and warnings by topic, in order of first appearance; NULL past the last. */
 struct wl_note {
@@ -121,6 +108,17 @@ const struct wl_note *wl_model_meta_at(const struct wl_model *model, size_t inde
 const struct wl_note *wl_model_warning_at(const struct wl_model *model, size_t index);
 bool wl_model_is_simulated(const struct wl_model *model);
 int64_t wl_model_budget_ns(const struct wl_model *model); /* or WL_NO_TIME */
+
+/* The meta rows that figures depend on. Each holds for the whole session, wherever its row stands.
+ */
+struct wl_recorded_settings {
+    int64_t budget_ns;       /* or WL_NO_TIME */
+    double latency_timer_ns; /* of the adapter, or 0 */
+    bool unpaced;            /* the run found that the baud rate means nothing */
+    bool baud_is_emulated;   /* wirelag itself paces the line */
+};
+
+const struct wl_recorded_settings *wl_model_settings(const struct wl_model *model);
 
 /* Marks (the text is the label), link events, warnings and log lines, oldest first. */
 struct wl_log_entry {

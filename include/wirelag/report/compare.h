@@ -1,9 +1,9 @@
 /* Segments set against each other, within a session or across sessions. */
 #pragma once
 
-#include "wirelag/model/verdict.h"
 #include "wirelag/report/report.h"
 #include "wirelag/report/results.h"
+#include "wirelag/stats/verdict.h"
 
 #define WL_BUILDS_MAX 1000
 #define WL_COMPARISON_WARNINGS_MAX 64

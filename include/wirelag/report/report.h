@@ -5,8 +5,8 @@
 #include <jansson.h>
 #include <stdio.h>
 
-#include "wirelag/model/model.h"
 #include "wirelag/spark/spark.h"
+#include "wirelag/stats/summary.h"
 
 /* A meta row that says, in a phrase, that the model holds only part of its session. */
 #define WL_META_SELECTION "selection"

@@ -5,7 +5,7 @@
 
 #include "match/pending.h"
 #include "wirelag/base/rng.h"
-#include "wirelag/model/lattice.h"
+#include "wirelag/stats/lattice.h"
 
 enum { WL_LOCK_KEYS = 32, WL_LOCK_HARMONICS = 64 };
 

@@ -1,0 +1,31 @@
+/* What the figures say about causes, in English. */
+#pragma once
+
+#include "wirelag/stats/causes.h"
+#include "wirelag/stats/kinds.h"
+
+#define WL_SENTENCE_SIZE 256
+
+/* Sentences of under 78 columns, or empty: how frames are paced, and what a throttle costs. */
+struct wl_phrase wl_pacing_text(const struct wl_pacing *pacing);
+struct wl_phrase wl_throttle_text(const struct wl_pacing *pacing);
+
+/* The board's time as waiting and work, to the digits that are known. Empty if no key waits. */
+struct wl_phrase wl_work_text(const struct wl_split *split);
+
+/* "8 of 200 keys took over 50 ms to settle, with about 1,500 bytes each". Empty if none did. */
+const char *wl_slow_text(const struct wl_summary *summary, char out[WL_SENTENCE_SIZE]);
+
+/* A sentence on whether the link, waiting for a frame or work is the limit. Empty unless found. */
+const char *wl_split_text(const struct wl_split *split, char out[WL_SENTENCE_SIZE]);
+
+enum wl_cause { WL_CAUSE_USES, WL_CAUSE_SAVING, WL_CAUSE_EARLY, WL_CAUSE_STAGES, WL_CAUSE_COUNT };
+
+/* A sentence, or empty if there is nothing to say. */
+struct wl_phrase wl_cause_phrase(const struct wl_causes *causes, enum wl_cause cause);
+
+/* "The worst kind is page: a median settle of 148 ms, with 1747 bytes a key." */
+struct wl_phrase wl_worst_kind_phrase(const struct wl_kinds *kinds);
+
+/* "2 lost, 1 wrong", or "0". */
+struct wl_phrase wl_not_ok_phrase(const struct wl_counts *counts);

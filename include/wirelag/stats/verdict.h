@@ -1,0 +1,94 @@
+/* Whether a change helped. Each verdict is a few dozen operations on two summaries. */
+#pragma once
+
+#include "wirelag/stats/summary.h"
+
+enum wl_statistic { WL_STATISTIC_MEDIAN, WL_STATISTIC_P95, WL_STATISTIC_COUNT };
+
+enum wl_call {
+    WL_CALL_NO_DATA, /* one side lacks the figure; no member of the verdict means anything */
+    WL_CALL_TOO_FEW, /* there is a difference, but no interval */
+    WL_CALL_NOT_SHOWN,
+    WL_CALL_BETTER,
+    WL_CALL_WORSE,
+};
+
+/* What a verdict is about: a figure, in nanoseconds; a share of the keys, in percent; or the median
+ * response, in bytes. */
+enum wl_subject {
+    WL_SUBJECT_RTT = WL_FIGURE_RTT,
+    WL_SUBJECT_VISIBLE = WL_FIGURE_VISIBLE,
+    WL_SUBJECT_SETTLE = WL_FIGURE_SETTLE,
+    WL_SUBJECT_LOST,
+    WL_SUBJECT_SLOW,
+    WL_SUBJECT_BYTES,
+};
+
+/* A full comparison: each figure's median and p95, then one verdict for each other subject. */
+enum {
+    WL_TIME_VERDICTS = (size_t)WL_FIGURE_COUNT * WL_STATISTIC_COUNT,
+    WL_VERDICTS = WL_TIME_VERDICTS + 3
+};
+
+struct wl_verdict {
+    enum wl_call call;
+    enum wl_subject subject;
+    enum wl_statistic statistic; /* of a figure, or of the bytes */
+    double baseline;
+    double candidate;
+    double difference; /* candidate less baseline, and its 95% interval */
+    double low;
+    double high;
+    /* About how many more samples the smaller side needs, the other keeping up, to get an interval
+     * or to decide a difference of this size. 0 if it is decided, or if no million would do. */
+    uint64_t more_samples;
+};
+
+struct wl_verdict wl_verdict_latency(const struct wl_summary *baseline,
+                                     const struct wl_summary *candidate, enum wl_figure figure,
+                                     enum wl_statistic statistic);
+struct wl_verdict wl_verdict_loss(const struct wl_summary *baseline,
+                                  const struct wl_summary *candidate);
+/* As for loss, but of the keys with another status that is unwanted. */
+struct wl_verdict wl_verdict_share(const struct wl_summary *baseline,
+                                   const struct wl_summary *candidate, enum wl_outcome outcome);
+
+/* One of the WL_VERDICTS. Slow keys have no data if the two budgets differ. */
+struct wl_verdict wl_verdict_at(const struct wl_summary *baseline,
+                                const struct wl_summary *candidate, size_t index);
+
+/* A comparison in brief. `lead` is about the median that is shown to have moved most, or else the
+ * slow keys if they moved, or else the median rtt. `against` is about another of those that is
+ * shown to have moved the other way; it has no data if they all agree. */
+struct wl_outlook {
+    struct wl_verdict lead;
+    struct wl_verdict against;
+};
+
+struct wl_outlook wl_outlook_of(const struct wl_summary *baseline,
+                                const struct wl_summary *candidate);
+
+static inline bool wl_verdict_is_shown(const struct wl_verdict *verdict)
+{
+    return verdict->call == WL_CALL_BETTER || verdict->call == WL_CALL_WORSE;
+}
+
+static inline bool wl_verdict_is_time(const struct wl_verdict *verdict)
+{
+    return verdict->subject <= WL_SUBJECT_SETTLE;
+}
+
+struct wl_group;
+
+/* Whether more of the candidate's keys than chance explains are slower than the baseline's slowest
+ * by so many percent and `slack_ns`. It shows a new stall sooner than a p95's interval does. Unlike
+ * a verdict, it goes over the samples. */
+bool wl_tail_is_heavier(const struct wl_group *baseline, const struct wl_group *candidate,
+                        enum wl_figure figure, double percent, int64_t slack_ns);
+
+const char *wl_subject_name(enum wl_subject subject);       /* "rtt", "lost", "slow" and so on */
+const char *wl_statistic_name(enum wl_statistic statistic); /* "median" or "p95" */
+
+/* "faster", "slower" ("fewer lost", "more slow", "more bytes"), "no difference shown", "too few
+ * samples" or "no data". */
+const char *wl_verdict_name(const struct wl_verdict *verdict);

@@ -1,0 +1,204 @@
+/* Differences between two summaries. Each side has a distribution-free interval of its own, and the
+ * two are combined by adding the squares of their arms (variance estimates recovery). */
+#include "wirelag/stats/verdict.h"
+
+#include <math.h>
+
+#include "order.h"
+
+#define Z_95 1.959964
+#define WATCH_SCALE 20 /* samples; a watched interval is at its best at some ten times as many */
+#define MORE_SAMPLES_MAX 1e6
+/* The figures mostly move together. A later one leads only if it moved this many times as far. */
+#define LEAD_RATIO 1.5
+#define SLIGHT_SHARE 0.1 /* of the settle time: a change in slow keys outweighs a smaller move */
+
+/* Up to two significant digits, which is all that such a forecast is good for. */
+static uint64_t forecast(double samples)
+{
+    if (samples > MORE_SAMPLES_MAX)
+        return 0;
+    const double step = samples <= 100 ? 1 : pow(10, floor(log10(samples)) - 1);
+    return (uint64_t)(ceil(fmax(samples, 1) / step) * step);
+}
+
+/* How much wider an interval must be to hold at every count at once: Robbins's normal mixture. */
+static double watching_factor(double samples)
+{
+    const double ratio = 1 + samples / WATCH_SCALE;
+    return sqrt((1 + WATCH_SCALE / samples) * log(ratio / (0.05 * 0.05))) / Z_95;
+}
+
+/* `samples` are those of the smaller side. */
+static struct wl_verdict combine(struct wl_quantile baseline, struct wl_quantile candidate,
+                                 double samples, bool watched)
+{
+    const double difference = candidate.ns - baseline.ns;
+    struct wl_verdict verdict = {WL_CALL_TOO_FEW, .baseline = baseline.ns,
+                                 .candidate = candidate.ns, .difference = difference};
+    if (!baseline.bounded || !candidate.bounded)
+        return verdict;
+    const double factor = watched ? watching_factor(samples) : 1;
+    const double before = baseline.ns + baseline.shift_ns;
+    const double after = candidate.ns + candidate.shift_ns;
+    const double down = factor * hypot(after - candidate.low_ns, baseline.high_ns - before);
+    const double up = factor * hypot(candidate.high_ns - after, before - baseline.low_ns);
+    verdict.call = WL_CALL_NOT_SHOWN;
+    verdict.low = fmin(after - before - down, difference);
+    verdict.high = fmax(after - before + up, difference);
+    if (verdict.high < 0) {
+        verdict.call = WL_CALL_BETTER;
+    } else if (verdict.low > 0) {
+        verdict.call = WL_CALL_WORSE;
+    } else if (difference != 0) {
+        /* The arm that reaches over zero shrinks with the square root of the count. */
+        const double ratio = (difference > 0 ? down : up) / difference;
+        verdict.more_samples = forecast(fmax(samples * (ratio * ratio - 1), samples / 10));
+    }
+    return verdict;
+}
+
+static double shortfall(const struct wl_stats *stats, double fraction)
+{
+    const double independent = fmax(1, (double)stats->independent);
+    return ((double)wl_ranks_needed(fraction) - independent) * (double)stats->count / independent;
+}
+
+struct wl_verdict wl_verdict_latency(const struct wl_summary *baseline,
+                                     const struct wl_summary *candidate, enum wl_figure figure,
+                                     enum wl_statistic statistic)
+{
+    const struct wl_stats *before = &baseline->figures[figure];
+    const struct wl_stats *after = &candidate->figures[figure];
+    const bool median = statistic == WL_STATISTIC_MEDIAN;
+    const double fraction = median ? 0.5 : 0.95;
+    struct wl_verdict verdict = {.call = WL_CALL_NO_DATA};
+    if (before->count > 0 && after->count > 0)
+        verdict =
+            combine(median ? before->median : before->p95, median ? after->median : after->p95,
+                    fmin((double)before->count, (double)after->count),
+                    baseline->watched || candidate->watched);
+    if (verdict.call == WL_CALL_TOO_FEW)
+        verdict.more_samples =
+            forecast(fmax(shortfall(before, fraction), shortfall(after, fraction)));
+    verdict.subject = (enum wl_subject)figure;
+    verdict.statistic = statistic;
+    return verdict;
+}
+
+/* Wilson's score interval. Keys often share their fate, so there may be fewer draws than keys. */
+static struct wl_quantile percent_of(const struct wl_summary *summary, uint64_t count,
+                                     uint64_t draws)
+{
+    const double share = (double)count / (double)summary->counts.sent;
+    const double trials = fmax(1, (double)draws);
+    const double pull = Z_95 * Z_95 / trials;
+    const double centre = (share + pull / 2) / (1 + pull);
+    const double arm = Z_95 * sqrt((share * (1 - share) + pull / 4) / trials) / (1 + pull);
+    return (struct wl_quantile){100 * share, true, 100 * (centre - arm), 100 * (centre + arm), 0};
+}
+
+/* A subject that is no time, with its interval. False if the summary lacks it. */
+static bool measure(const struct wl_summary *summary, enum wl_subject subject,
+                    enum wl_outcome outcome, struct wl_quantile *value)
+{
+    const struct wl_counts *counts = &summary->counts;
+    /* What the host did to a key is not the build's doing. */
+    const uint64_t excused = outcome == WL_OUTCOME_UNKNOWN ? counts->host_delayed : 0;
+    if (subject == WL_SUBJECT_LOST && counts->sent > 0)
+        *value = percent_of(summary, counts->status[outcome] - excused, summary->batches);
+    else if (subject == WL_SUBJECT_SLOW && wl_summary_knows_slow(summary))
+        *value = percent_of(summary, counts->slow, summary->figures[WL_FIGURE_SETTLE].independent);
+    else if (subject == WL_SUBJECT_BYTES && summary->has_median_bytes)
+        *value = summary->bytes;
+    else
+        return false;
+    return true;
+}
+
+static struct wl_verdict of_counts(const struct wl_summary *baseline,
+                                   const struct wl_summary *candidate, enum wl_subject subject,
+                                   enum wl_outcome outcome)
+{
+    struct wl_verdict verdict = {.call = WL_CALL_NO_DATA};
+    struct wl_quantile before, after;
+    if ((subject != WL_SUBJECT_SLOW || baseline->budget_ns == candidate->budget_ns) &&
+        measure(baseline, subject, outcome, &before) &&
+        measure(candidate, subject, outcome, &after))
+        verdict = combine(before, after,
+                          fmin((double)baseline->counts.sent, (double)candidate->counts.sent),
+                          baseline->watched || candidate->watched);
+    verdict.subject = subject;
+    return verdict;
+}
+
+struct wl_verdict wl_verdict_share(const struct wl_summary *baseline,
+                                   const struct wl_summary *candidate, enum wl_outcome outcome)
+{
+    return of_counts(baseline, candidate, WL_SUBJECT_LOST, outcome);
+}
+
+struct wl_verdict wl_verdict_loss(const struct wl_summary *baseline,
+                                  const struct wl_summary *candidate)
+{
+    return wl_verdict_share(baseline, candidate, WL_OUTCOME_LOST);
+}
+
+struct wl_verdict wl_verdict_at(const struct wl_summary *baseline,
+                                const struct wl_summary *candidate, size_t index)
+{
+    if (index < WL_TIME_VERDICTS)
+        return wl_verdict_latency(baseline, candidate, (enum wl_figure)(index / WL_STATISTIC_COUNT),
+                                  (enum wl_statistic)(index % WL_STATISTIC_COUNT));
+    const enum wl_subject subject = (enum wl_subject)(WL_SUBJECT_LOST + index - WL_TIME_VERDICTS);
+    return of_counts(baseline, candidate, subject, WL_OUTCOME_LOST);
+}
+
+struct wl_outlook wl_outlook_of(const struct wl_summary *baseline,
+                                const struct wl_summary *candidate)
+{
+    struct wl_verdict all[WL_FIGURE_COUNT + 1];
+    for (enum wl_figure figure = 0; figure < WL_FIGURE_COUNT; figure++)
+        all[figure] = wl_verdict_latency(baseline, candidate, figure, WL_STATISTIC_MEDIAN);
+    all[WL_FIGURE_COUNT] = of_counts(baseline, candidate, WL_SUBJECT_SLOW, WL_OUTCOME_LOST);
+
+    struct wl_outlook outlook = {.lead = all[WL_FIGURE_RTT], .against.call = WL_CALL_NO_DATA};
+    const double slight_ns = SLIGHT_SHARE * baseline->figures[WL_FIGURE_SETTLE].median.ns;
+    for (size_t i = 1; i < WL_COUNT(all); i++) {
+        const double lead_ns = fabs(outlook.lead.difference);
+        const bool outweighs = wl_verdict_is_time(&all[i])
+                                   ? fabs(all[i].difference) > LEAD_RATIO * lead_ns
+                                   : lead_ns < slight_ns;
+        if (wl_verdict_is_shown(&all[i]) && (outweighs || !wl_verdict_is_shown(&outlook.lead)))
+            outlook.lead = all[i];
+    }
+    for (size_t i = WL_COUNT(all); i-- > 0;)
+        if (wl_verdict_is_shown(&all[i]) && all[i].call != outlook.lead.call)
+            outlook.against = all[i];
+    return outlook;
+}
+
+const char *wl_subject_name(enum wl_subject subject)
+{
+    static const char *const names[] = {"lost", "slow", "bytes"};
+    return subject < WL_SUBJECT_LOST ? wl_figure_name((enum wl_figure)subject)
+                                     : names[subject - WL_SUBJECT_LOST];
+}
+
+const char *wl_statistic_name(enum wl_statistic statistic)
+{
+    return statistic == WL_STATISTIC_MEDIAN ? "median" : "p95";
+}
+
+const char *wl_verdict_name(const struct wl_verdict *verdict)
+{
+    static const char *const ways[][2] = {{"faster", "slower"},
+                                          {"fewer lost", "more lost"},
+                                          {"fewer slow", "more slow"},
+                                          {"fewer bytes", "more bytes"}};
+    static const char *const undecided[] = {"no data", "too few samples", "no difference shown"};
+    if (!wl_verdict_is_shown(verdict))
+        return undecided[verdict->call];
+    return ways[wl_verdict_is_time(verdict) ? 0 : verdict->subject - WL_SUBJECT_SETTLE]
+               [verdict->call == WL_CALL_WORSE];
+}
