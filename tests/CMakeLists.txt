@@ -57,7 +57,7 @@ if(WIRELAG_TESTS)
     foreach(name ${programs})
       add_test(NAME ${name} COMMAND ${name})
       set_tests_properties(${name} PROPERTIES TIMEOUT 600 LABELS ${folder}
-                           ENVIRONMENT "XDG_CONFIG_HOME=${CMAKE_CURRENT_BINARY_DIR}/no-config")
+                           ENVIRONMENT "XDG_CONFIG_HOME=${CMAKE_CURRENT_BINARY_DIR}/no-config;XDG_STATE_HOME=${CMAKE_CURRENT_BINARY_DIR}/state/${name}")
     endforeach()
     if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
       add_subdirectory(${folder})

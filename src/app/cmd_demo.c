@@ -19,18 +19,19 @@ static enum wl_status watch(struct wl_console *console, struct wl_args *args, st
 
 static enum wl_status run(struct wl_args *args, struct wl_error *err)
 {
-    return wl_with_console(args, true, watch, err);
+    return wl_with_console(args, watch, err);
 }
 
 const struct wl_command wl_cmd_demo = {
     .name = "demo",
     .summary = "try the console on the simulated board",
-    .description = "The same as 'live --sim', but the board reports its stages, and q does not ask "
-                   "to save. + and - change the board's frame-rate cap and start a segment to "
+    .description = "The same as 'live --sim', but the board reports its stages. + and - change the "
+                   "board's frame-rate cap and start a segment to "
                    "compare; ? lists the other keys. With no "
                    "terminal it measures for about ten seconds and prints the summary.",
     .example = "wirelag demo\nwirelag demo --theme dark --output demo.csv",
-    .groups = {&wl_demo_target_options, &wl_line_options, &wl_measure_options, &wl_record_options,
-               &wl_console_options, &wl_spark_budget_options, &wl_telemetry_options},
+    .groups = {&wl_demo_target_options, &wl_line_options, &wl_measure_options,
+               &wl_console_record_options, &wl_console_options, &wl_spark_budget_options,
+               &wl_telemetry_options},
     .run = run,
 };

@@ -81,7 +81,7 @@ static enum wl_status watch(struct wl_console *console, struct wl_args *args, st
 
 static enum wl_status run(struct wl_args *args, struct wl_error *err)
 {
-    return wl_with_console(args, false, watch, err);
+    return wl_with_console(args, watch, err);
 }
 
 const struct wl_command wl_cmd_live = {
@@ -91,10 +91,12 @@ const struct wl_command wl_cmd_live = {
         "Puts the board's editor into insert mode, types into it, and draws round-trip and settle "
         "times as they come, beside any SPARK profiler output. With no target it offers the serial "
         "ports and the simulated board. Press ? for the keys; q quits and prints the summary. With "
-        "--samples, measuring stops after so many keys and the console stays.",
+        "--samples, measuring stops after so many keys and the console stays. The session is saved "
+        "as it goes, for 'wirelag replay' and 'wirelag report'.",
     .example = "wirelag live --port /dev/ttyUSB0 --baud 115200 --output run.csv\n"
                "wirelag live --exec 'busybox vi' --baud 115200 --profile vi",
-    .groups = {&wl_target_options, &wl_line_options, &wl_measure_options, &wl_record_options,
-               &wl_console_options, &wl_spark_budget_options, &wl_telemetry_options},
+    .groups = {&wl_target_options, &wl_line_options, &wl_measure_options,
+               &wl_console_record_options, &wl_console_options, &wl_spark_budget_options,
+               &wl_telemetry_options},
     .run = run,
 };

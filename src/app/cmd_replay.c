@@ -46,6 +46,9 @@ static void act(void *context, const struct wl_ui_action *action)
 static enum wl_status play(struct wl_console *console, struct wl_args *args, struct wl_error *err)
 {
     const char *path = wl_arg_operand(args, 0);
+    char newest[PATH_MAX];
+    if (wl_load_default_path(&path, newest, err) != WL_OK)
+        return WL_ERR_FILE;
     const char *slash = strrchr(path, '/');
     struct replay replay = {NULL, wl_console_ui(console), slash != NULL ? slash + 1 : path};
     struct wl_recording *recording = NULL;
@@ -65,21 +68,21 @@ static enum wl_status play(struct wl_console *console, struct wl_args *args, str
 
 static enum wl_status run(struct wl_args *args, struct wl_error *err)
 {
-    return wl_with_console(args, true, play, err);
+    return wl_with_console(args, play, err);
 }
 
 const struct wl_command wl_cmd_replay = {
     .name = "replay",
-    .operands = "FILE",
-    .min_operands = 1,
+    .operands = "[FILE]",
     .max_operands = 1,
     .summary = "play a saved session in the console",
     .description =
         "Plays a session as it happened, with keys to pause, step, seek, and jump to a segment, a "
         "loss or a slow key; ? lists them. View 8 inspects the key. With --trace, view 4 shows the "
         "board's screen at that moment and the bytes of the chosen response. Quitting prints the "
-        "summary of the whole session; with no terminal, that is all that it does.",
-    .example = "wirelag replay run.csv --speed 4",
+        "summary of the whole session; with no terminal, that is all that it does. With no FILE, "
+        "it plays the newest session that live saved.",
+    .example = "wirelag replay\nwirelag replay run.csv --speed 4",
     .groups = {&replay_options, &wl_console_options, &wl_spark_budget_options},
     .run = run,
 };

@@ -8,6 +8,7 @@
 #include "wirelag/cli/cli.h"
 #include "wirelag/report/compare.h"
 #include "wirelag/report/report.h"
+#include "wirelag/run/run.h"
 
 static const struct wl_option options[] = {
     {"input-file", 'F', WL_OPTION_PATH, "FILE",
@@ -100,7 +101,7 @@ static enum wl_status read_request(const struct wl_args *args, struct request *r
         .rows = {wl_arg_text(args, "printf-format"), variables != NULL ? variables : "",
                  wl_arg_flag(args, "all")},
     };
-    if ((operand != NULL) == (input_file != NULL))
+    if (operand != NULL && input_file != NULL)
         return wl_fail(err, WL_ERR_USAGE, "report takes one session file: wirelag report FILE");
     if (request->rows.format == NULL && (variables != NULL || request->rows.all))
         return wl_fail(err, WL_ERR_USAGE, "%s goes with a format, as in -f '%%d,%%d\\n' -a TR",
@@ -142,11 +143,14 @@ static enum wl_status run_report(struct wl_args *args, struct wl_error *err)
     struct request request;
     struct wl_model *model = NULL;
     struct wl_results results = {0};
+    char newest[PATH_MAX];
     enum wl_status status = read_request(args, &request, err);
     if (status != WL_OK)
         return status;
     wl_output_queue_open(STDERR_FILENO); /* so that no warning holds up a file */
-    status = wl_selection_load(args, request.path, &model, err);
+    status = wl_load_default_path(&request.path, newest, err);
+    if (status == WL_OK)
+        status = wl_selection_load(args, request.path, &model, err);
     /* A session without samples has a report, as its run had; and a check has its own verdict. */
     if (status == WL_OK && wl_model_meta(model, WL_META_SELECTION) != NULL &&
         wl_arg_nth(args, "check", 0) == NULL)
@@ -171,13 +175,14 @@ static enum wl_status run_report(struct wl_args *args, struct wl_error *err)
 
 const struct wl_command wl_cmd_report = {
     .name = "report",
-    .operands = "FILE",
+    .operands = "[FILE]",
     .max_operands = 1,
     .summary = "summarise a saved session",
     .description =
         "Prints the figures of each segment and workload in a session file, with exact "
         "percentiles: as text with histograms, as JSON, as a Markdown or web page, as a picture, "
-        "or key by key for a script. A FILE of - is standard input.",
+        "or key by key for a script. A FILE of - is standard input. With no FILE, it reads the "
+        "newest session that live saved.",
     .example = "wirelag report run.csv\n"
                "wirelag report run.csv --markdown --svg run.svg > evidence.md\n"
                "wirelag report run.csv --html run.html\n"

@@ -183,6 +183,7 @@ static void write_command(FILE *out, const struct wl_command *const *commands,
 static const char man_page_end[] =
     "\n.SH ENVIRONMENT\n"
     ".TP\n.B XDG_CONFIG_HOME\nStands in for \\(ti/.config.\n"
+    ".TP\n.B XDG_STATE_HOME\nStands in for \\(ti/.local/state.\n"
     ".TP\n.B NO_COLOR\nWhen it is set and not empty, the console draws without colour.\n"
     ".TP\n.B WIRELAG_VALUE\nSet by wirelag for a knob\\(aqs command, to the value that is wanted.\n"
     ".SH FILES\n"
@@ -192,6 +193,7 @@ static const char man_page_end[] =
     ".TP\n.B \\(ti/.config/wirelag/profiles/NAME.ini\n"
     "A profile of your own, for \\-\\-profile NAME.\n"
     ".TP\n.B \\(ti/.config/wirelag/themes/NAME.ini\nA theme of your own, for \\-\\-theme NAME.\n"
+    ".TP\n.B \\(ti/.local/state/wirelag/\nThe latest sessions of live; the oldest are removed.\n"
     ".SH SEE ALSO\nThe manual's other pages are installed in\n.IR share/doc/wirelag/docs .\n";
 
 void wl_write_man_page(FILE *out, const struct wl_command *const *commands)

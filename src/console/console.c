@@ -43,15 +43,15 @@ struct wl_console {
 
     bool stale; /* the screen */
     bool key_unanswered;
+    bool quit_refused; /* by the last key, so that the same again quits */
     int64_t advanced_ns;
     int64_t drawn_ns;
     int64_t key_ns;
 };
 
-enum wl_status wl_with_console(struct wl_args *args, bool quit_unasked, wl_console_fn *use,
-                               struct wl_error *err)
+enum wl_status wl_with_console(struct wl_args *args, wl_console_fn *use, struct wl_error *err)
 {
-    struct wl_ui_setup setup = {.last = wl_arg_count(args, "last"), .quit_unasked = quit_unasked};
+    struct wl_ui_setup setup = {.last = wl_arg_count(args, "last")};
     const char *name = wl_arg_given(args, "theme") ? wl_arg_text(args, "theme") : "default";
     /* By the convention, asking for a theme outranks NO_COLOR. */
     const char *no_colour = getenv("NO_COLOR");
@@ -131,6 +131,10 @@ static bool take_key(struct wl_console *console, const struct wl_console_source 
     const struct wl_ui_state state = state_of(source);
     const struct wl_ui_action action = wl_ui_key(console->ui, &state, key);
     wl_terminal_verbatim(console->terminal, wl_ui_passing_through(console->ui));
+    console->quit_refused = action.verb == WL_DO_QUIT && !console->quit_refused &&
+                            wl_ui_warn_of_quitting(console->ui, &state);
+    if (console->quit_refused)
+        return true;
     if (action.verb == WL_DO_SUSPEND)
         suspend(console, source, true);
     else if (action.verb == WL_DO_REDRAW)
@@ -178,8 +182,6 @@ static void loop(struct wl_console *console, const struct wl_console_source *sou
                 ? source->advance(source->context, now_ns - console->advanced_ns)
                 : WL_STILL;
         console->advanced_ns = now_ns;
-        if (progress == WL_FINISHED)
-            return;
         changed_ns = progress == WL_CHANGED ? now_ns : changed_ns;
         console->stale |= progress == WL_CHANGED || now_ns - console->drawn_ns >= RECHECK_NS;
         if (console->stale && now_ns - console->drawn_ns >= frame_gap_ns(console, now_ns))

@@ -32,8 +32,9 @@ struct live {
     bool on_port;
     bool changed;
     bool paused_before_typing;
-    bool quit_when_saved;
-    bool answered; /* an editor did, at some time */
+    bool has_typed;
+    bool saves_keys; /* the next save is to reveal them */
+    bool answered;   /* an editor did, at some time */
     enum wl_phase phase;
     uint32_t notice_count;
     int64_t clock_ns; /* stands still while nothing is going on, so that the screen does too */
@@ -44,8 +45,10 @@ struct live {
 
 static void send_typed(struct live *live)
 {
-    if (live->typed_len > 0)
-        wl_run_type(live->run, live->typed, live->typed_len);
+    if (live->typed_len == 0)
+        return;
+    wl_run_type(live->run, live->typed, live->typed_len);
+    live->has_typed = true;
     live->typed_len = 0;
 }
 
@@ -83,24 +86,29 @@ static void measure(struct live *live, const struct wl_block *block)
         wl_ui_say(live->ui, WL_ROLE_BAD, "%s", err.text);
 }
 
+static const char *words_on_keys(const struct live *live)
+{
+    if (live->saves_keys || (live->has_typed && live->status->keeps_keys))
+        return "it holds " WL_TYPED_KEYS;
+    return live->has_typed ? "what you typed is left out" : "recording goes on there";
+}
+
 static void save(struct live *live, const struct wl_ui_action *action)
 {
     char path[WL_PATH_SIZE + WL_UI_TEXT_SIZE];
     wl_path_expand(action->text, path, sizeof path);
     struct wl_error err = {"That is the file of --log-file; choose another name."};
     struct wl_recorder *recorder = wl_run_recorder(live->run);
-    const enum wl_save_result result =
-        wl_same_file(path, live->log_path)
-            ? WL_SAVE_FAILED
-            : wl_recorder_save_as(recorder, path, action->overwrite, &err);
-    live->quit_when_saved = result == WL_SAVE_DONE && action->then_quit;
+    const struct wl_save_request request = {path, action->overwrite, live->saves_keys};
+    const enum wl_save_result result = wl_same_file(path, live->log_path)
+                                           ? WL_SAVE_FAILED
+                                           : wl_recorder_save_as(recorder, request, &err);
     if (result != WL_SAVE_DONE)
         wl_ui_save_refused(live->ui, result == WL_SAVE_FAILED ? err.text : NULL);
     else
         wl_ui_say(live->ui, WL_ROLE_GOOD, "%s to %s; %s.",
                   wl_recorder_status(recorder)->saving ? "Saving" : "Saved", path,
-                  live->status->holds_typed_keys ? "it holds " WL_TYPED_KEYS
-                                                 : "recording goes on there");
+                  words_on_keys(live));
 }
 
 static void act(void *context, const struct wl_ui_action *action)
@@ -108,7 +116,8 @@ static void act(void *context, const struct wl_ui_action *action)
     struct live *live = context;
     struct wl_block block = live->status->block;
     const enum wl_phase phase = live->status->phase;
-    const bool needs_board = action->verb != WL_DO_SAVE && action->verb != WL_DO_CLEAR;
+    const bool needs_board = action->verb != WL_DO_SAVE && action->verb != WL_DO_SAVE_KEYS &&
+                             action->verb != WL_DO_CLEAR;
     if (needs_board && phase == WL_PHASE_STOPPED)
         return;
     const bool needs_port =
@@ -142,6 +151,9 @@ static void act(void *context, const struct wl_ui_action *action)
         break;
     case WL_DO_SAVE:
         save(live, action);
+        break;
+    case WL_DO_SAVE_KEYS:
+        live->saves_keys = !live->saves_keys;
         break;
     case WL_DO_CLEAR:
         wl_model_clear(live->since_clear);
@@ -207,7 +219,9 @@ static void describe_profile(struct live *live, struct wl_ui_state *state)
 static void describe_outputs(struct live *live, struct wl_ui_state *state)
 {
     const struct wl_recorder_status *file = wl_recorder_status(wl_run_recorder(live->run));
-    state->file = unless_empty(file->path);
+    state->file = unless_empty(file->path[0] != '\0' ? file->path : file->stored);
+    state->keeps_keys = live->status->keeps_keys || live->saves_keys;
+    state->can_save_keys = live->has_typed && !live->status->keeps_keys;
     state->file_problem = unless_empty(file->problem);
     state->unsaved_samples = file->unsaved_samples;
     state->suggested_file = live->suggested_file;
@@ -295,12 +309,6 @@ static enum wl_advance advance(void *context, int64_t elapsed_ns)
     wl_run_pump(live->run);
     turn_wanted_knob(live);
     follow_status(live);
-    const struct wl_recorder_status *file = wl_recorder_status(wl_run_recorder(live->run));
-    if (live->quit_when_saved && !file->saving) {
-        live->quit_when_saved = false;
-        if (file->problem[0] == '\0')
-            return WL_FINISHED;
-    }
     const bool changed = live->changed;
     live->changed = false;
     return changed ? WL_CHANGED : WL_STILL;
@@ -387,8 +395,10 @@ enum wl_status wl_live_run(struct wl_console *console, struct wl_args *args, str
         live.status = wl_run_status(live.run);
         live.profile = wl_run_profile(live.run);
         status = watch(&live, console, err);
-        if (status == WL_OK)
+        if (status == WL_OK) {
             status = finish(&live, args, err);
+            wl_run_tell_where_saved(live.run);
+        }
         wl_run_free(live.run);
     }
     wl_model_free(live.since_clear);

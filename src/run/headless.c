@@ -190,6 +190,7 @@ enum wl_status wl_headless_finish(struct wl_headless *headless, enum wl_status s
                                 : "before it was done");
     wl_keep_first(&status, err, wl_run_stop(headless->run, status == WL_OK && !cut_short, &later),
                   &later);
+    wl_run_tell_where_saved(headless->run);
     tell_of_telemetry(headless, false);
     const bool has_result = status == WL_OK || headless->samples > 0;
     if (has_result)

@@ -4,11 +4,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "terminal_answers.h"
 #include "wirelag/base/decode.h"
 #include "wirelag/run/headless.h"
 #include "wirelag/session/session.h"
 
 #define PAUSE_MAX_NS (60 * WL_S)
+#define ANSWER_SPAN_NS (100 * WL_MS) /* an answer may come in pieces, but faster than typing */
+#define TOO_MANY_KEYS "has more than 100,000 keys, or more than 1 MiB of them"
 
 enum { KEYS_MAX = 100000, KEY_BYTES_MAX = 1 << 20, CAST_MAX_MB = 256 };
 
@@ -31,7 +34,7 @@ static void add_key(struct wl_key_file *file, int64_t time_ns, const void *bytes
     for (size_t at = 0; at < len; at += WL_KEYS_MAX_BYTES) {
         const size_t part = len - at < WL_KEYS_MAX_BYTES ? len - at : WL_KEYS_MAX_BYTES;
         if (file->count == KEYS_MAX || part > KEY_BYTES_MAX - file->len) {
-            file->fault = "has more than 100,000 keys, or more than 1 MiB of them";
+            file->fault = TOO_MANY_KEYS;
             return;
         }
         uint8_t *keys = memcpy(file->bytes + file->len, (const uint8_t *)bytes + at, part);
@@ -62,18 +65,65 @@ static void take_event(void *context, const struct wl_event *event)
         return;
     struct wl_keys keys;
     struct wl_error err;
-    if (wl_keys_parse(event->value, &keys, &err) == WL_OK && keys.len > 0)
+    if (event->value_len == 0)
+        file->fault = WL_NO_KEY_TEXT;
+    else if (wl_keys_parse(event->value, &keys, &err) == WL_OK && keys.len > 0)
         add_key(file, event->time_ns, keys.bytes, keys.len);
     else
-        file->fault = "has a typed key whose stimulus is empty or not in key notation";
+        file->fault = "has a typed key whose stimulus is not in key notation";
 }
 
-/* Input also holds the terminal's answers to queries, which the screen model gives afresh. */
-static bool is_report(const char *text, size_t len)
+/* All of an asciicast's input, with the terminal's answers still in it. */
+struct input {
+    char bytes[KEY_BYTES_MAX + 1];
+    int64_t times_ns[KEY_BYTES_MAX];
+    bool starts_event[KEY_BYTES_MAX];
+    size_t len;
+    bool position_asked; /* the output has a query for the cursor's position */
+};
+
+static void add_input(struct wl_key_file *file, struct input *input, int64_t time_ns,
+                      const char *bytes, size_t len)
 {
-    return len > 2 && text[0] == '\033' &&
-           (text[1] == ']' || text[1] == 'P' ||
-            (text[1] == '[' && strspn(text + 2, "0123456789;?>$[\033Rcnty") == len - 2));
+    if (len > KEY_BYTES_MAX - input->len) {
+        file->fault = TOO_MANY_KEYS;
+        return;
+    }
+    for (size_t i = 0; i < len; i++, input->len++) {
+        input->bytes[input->len] = bytes[i];
+        input->times_ns[input->len] = time_ns;
+        input->starts_event[input->len] = i == 0;
+    }
+}
+
+static size_t answer_length_at(const struct input *input, size_t at)
+{
+    const size_t len = wl_terminal_answer_length(input->bytes + at, input->position_asked);
+    return len > 0 && input->times_ns[at + len - 1] - input->times_ns[at] < ANSWER_SPAN_NS ? len
+                                                                                           : 0;
+}
+
+/* Each event is a key, less any answers: the screen model gives those afresh. Between the brackets
+ * of a paste, everything is the user's. */
+static void add_typed_input(struct wl_key_file *file, const struct input *input)
+{
+    static const char paste_start[] = "\033[200~";
+    static const char paste_end[] = "\033[201~";
+    bool pasting = false;
+    size_t key_start = 0;
+    for (size_t at = 0; at < input->len;) {
+        const char *bracket = pasting ? paste_end : paste_start;
+        if (strncmp(input->bytes + at, bracket, strlen(bracket)) == 0)
+            pasting = !pasting;
+        const size_t answer_len = pasting ? 0 : answer_length_at(input, at);
+        if (answer_len > 0 || input->starts_event[at]) {
+            add_key(file, input->times_ns[key_start], input->bytes + key_start, at - key_start);
+            key_start = at + answer_len;
+        }
+        at += answer_len > 0 ? answer_len : 1;
+    }
+    if (key_start < input->len)
+        add_key(file, input->times_ns[key_start], input->bytes + key_start, input->len - key_start);
 }
 
 /* The version, or 0. */
@@ -91,7 +141,8 @@ static int read_header(struct wl_key_file *file, json_t *header)
 }
 
 /* Version 2 counts from the start, and version 3 from the event before. */
-static bool read_event(struct wl_key_file *file, json_t *event, int version, double *time_s)
+static bool read_event(struct wl_key_file *file, struct input *input, json_t *event, int version,
+                       double *time_s)
 {
     double stamp_s = 0;
     const char *code = NULL;
@@ -102,13 +153,16 @@ static bool read_event(struct wl_key_file *file, json_t *event, int version, dou
     if (*time_s > (double)WL_DURATION_MAX_NS / (double)WL_S)
         return false;
     const char *text = json_string_value(data);
-    if (strcmp(code, "i") == 0 && text != NULL && !is_report(text, json_string_length(data)))
-        add_key(file, (int64_t)(*time_s * (double)WL_S + 0.5), text, json_string_length(data));
+    if (strcmp(code, "i") == 0 && text != NULL)
+        add_input(file, input, (int64_t)(*time_s * (double)WL_S + 0.5), text,
+                  json_string_length(data));
+    if (strcmp(code, "o") == 0 && text != NULL && strstr(text, "\033[6n") != NULL)
+        input->position_asked = true;
     return text != NULL || strcmp(code, "i") != 0;
 }
 
-static enum wl_status read_cast(struct wl_key_file *file, const char *path, const char *text,
-                                struct wl_error *err)
+static enum wl_status read_lines(struct wl_key_file *file, struct input *input, const char *path,
+                                 const char *text, struct wl_error *err)
 {
     int version = 0;
     double time_s = 0;
@@ -116,7 +170,7 @@ static enum wl_status read_cast(struct wl_key_file *file, const char *path, cons
         const size_t len = strcspn(text, "\r\n");
         if (strspn(text, " \t") < len && text[0] != '#') {
             json_t *value = json_loadb(text, len, JSON_ALLOW_NUL, NULL);
-            const bool good = version != 0 ? read_event(file, value, version, &time_s)
+            const bool good = version != 0 ? read_event(file, input, value, version, &time_s)
                                            : (version = read_header(file, value)) != 0;
             json_decref(value);
             if (!good)
@@ -126,9 +180,40 @@ static enum wl_status read_cast(struct wl_key_file *file, const char *path, cons
         }
         text += len + (text[len] == '\r' && text[len + 1] == '\n' ? 2 : text[len] != '\0');
     }
-    if (file->count == 0 && file->fault == NULL)
-        file->fault = "has no input events; record it with asciinema rec --stdin";
     return WL_OK;
+}
+
+static enum wl_status read_cast(struct wl_key_file *file, const char *path, const char *text,
+                                struct wl_error *err)
+{
+    struct input *input = calloc(1, sizeof *input);
+    if (input == NULL)
+        return wl_fail(err, WL_ERR_FILE, "out of memory");
+    const enum wl_status status = read_lines(file, input, path, text, err);
+    add_typed_input(file, input);
+    if (input->len == 0 && file->fault == NULL)
+        file->fault = "has no input events; record it with asciinema rec --stdin";
+    else if (file->count == 0 && file->fault == NULL)
+        file->fault = "has no typed keys: its only input is the terminal's answers to queries";
+    free(input);
+    return status;
+}
+
+/* Keys may do something else on a smaller screen, so only the user can choose one. */
+static enum wl_status take_size(const struct wl_key_file *file, const char *path,
+                                struct wl_args *args, struct wl_error *err)
+{
+    uint16_t columns = 0;
+    uint16_t rows = 0;
+    if (file->size[0] == '\0' || wl_arg_typed(args, "size"))
+        return WL_OK;
+    if (!wl_screen_parse_size(file->size, &columns, &rows))
+        return wl_fail(err, WL_ERR_FILE,
+                       "%s was recorded on a terminal of %s, and wirelag follows screens from %dx1 "
+                       "to %dx%d; give --size to play its keys on one of those",
+                       path, file->size, WL_SCREEN_MIN_COLUMNS, WL_SCREEN_MAX_COLUMNS,
+                       WL_SCREEN_MAX_ROWS);
+    return wl_args_set(args, "size", file->size, err);
 }
 
 static enum wl_status read_file(struct wl_key_file *file, const char *path, struct wl_error *err)
@@ -171,8 +256,7 @@ enum wl_status wl_key_file_load(const char *path, struct wl_args *args, struct w
     if (file->starts[0] == AS_FOUND)
         file->cues[0].interval_ns =
             wl_max_ns(file->cues[0].interval_ns, wl_arg_duration_ns(args, "watch"));
-    const enum wl_status status =
-        file->size[0] != '\0' ? wl_args_set(args, "size", file->size, err) : WL_OK;
+    const enum wl_status status = take_size(file, path, args, err);
     return status == WL_OK ? wl_args_set(args, "workload", wl_workload_name(WL_WORKLOAD_KEYS), err)
                            : status;
 }
@@ -197,6 +281,7 @@ enum wl_status wl_key_file_play(const struct wl_key_file *file, struct wl_headle
     enum wl_status status = WL_OK;
     block.rate_hz = 0;
     headless->expected_samples = file->count;
+    wl_run_allow_exit_after(headless->run, file->count);
     while (status == WL_OK && wl_headless_going(headless) && wl_key_file_next(file, &block))
         status = wl_headless_measure(headless, &block, err);
     return status;

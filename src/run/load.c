@@ -5,6 +5,7 @@
 
 #include "wirelag/base/phrase.h"
 #include "wirelag/cli/cli.h"
+#include "wirelag/session/store.h"
 
 #define PROGRESS_AFTER_NS (300 * WL_MS)
 #define PROGRESS_EVERY_NS (100 * WL_MS)
@@ -29,6 +30,18 @@ static void show_warning(void *context, const char *sentence)
 {
     (void)context;
     wl_say("warning: %s", sentence);
+}
+
+enum wl_status wl_load_default_path(const char **path, char newest[static PATH_MAX],
+                                    struct wl_error *err)
+{
+    if (*path != NULL)
+        return WL_OK;
+    if (wl_store_newest(newest, err) != WL_OK)
+        return WL_ERR_FILE;
+    *path = newest;
+    wl_say("reading the newest session, %s", newest);
+    return WL_OK;
 }
 
 struct wl_session_reader wl_load_reader(struct wl_sink sink, void (*restart)(void *context))

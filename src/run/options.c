@@ -89,12 +89,14 @@ static const struct wl_option measure[] = {
     {0},
 };
 
+/* The first is the console's alone. */
 static const struct wl_option record[] = {
+    {"keep-keys", 0, WL_OPTION_FLAG, .help = "also save what you type on the board, passwords too"},
     {"label", 'l', WL_OPTION_TEXT, "TEXT", .help = "the name of the first segment"},
     {"output", 'o', WL_OPTION_PATH, "FILE", .help = "save the session as CSV while it runs",
      .command_line_only = true},
     {"force", 0, WL_OPTION_FLAG, .help = "overwrite that file", .command_line_only = true},
-    {"trace", 0, WL_OPTION_FLAG, .help = "also save every byte with its time"},
+    {"trace", 0, WL_OPTION_FLAG, .help = "also save every byte with its time, typed keys too"},
     {0},
 };
 
@@ -102,7 +104,8 @@ const struct wl_option_group wl_target_options = {"Target", target};
 const struct wl_option_group wl_demo_target_options = {"Target", &target[REAL_TARGETS]};
 const struct wl_option_group wl_line_options = {"Line", line};
 const struct wl_option_group wl_measure_options = {"Measuring", measure};
-const struct wl_option_group wl_record_options = {"Session", record};
+const struct wl_option_group wl_record_options = {"Session", &record[1]};
+const struct wl_option_group wl_console_record_options = {"Session", record};
 const struct wl_option_group wl_priority_options = {"Priority", &measure[WL_COUNT(measure) - 3]};
 
 enum { PAYLOAD_OPTION_MAX = 65535 };

@@ -15,7 +15,8 @@ struct wl_rerun {
     struct wl_cue *cues; /* one for each sample */
     size_t count;
     size_t typed_count; /* of the `keys` workload, which are never sent from here */
-    bool is_search;     /* for the limit */
+    bool lacks_typed_text;
+    bool is_search; /* for the limit */
 };
 
 static struct wl_event sample_at(const struct wl_rerun *rerun, size_t nth)
@@ -107,8 +108,15 @@ enum wl_status wl_rerun_load(const char *path, struct wl_args *args, struct wl_r
             return wl_fail(err, status, "%s: %s", path, err->text);
     }
     rerun->count = wl_recording_kind_count(rerun->recording, WL_EVENT_SAMPLE);
-    for (size_t i = 0; i < rerun->count; i++)
-        rerun->typed_count += sample_at(rerun, i).sample.workload == WL_WORKLOAD_KEYS;
+    for (size_t i = 0; i < rerun->count; i++) {
+        const struct wl_event event = sample_at(rerun, i);
+        if (event.sample.workload == WL_WORKLOAD_KEYS) {
+            rerun->typed_count++;
+            rerun->lacks_typed_text |= event.value_len == 0;
+        }
+    }
+    if (rerun->count == rerun->typed_count && rerun->lacks_typed_text)
+        return wl_fail(err, WL_ERR_FILE, "%s has no keys to send again: it " WL_NO_KEY_TEXT, path);
     if (rerun->count <= rerun->typed_count)
         return wl_fail(err, WL_ERR_FILE, "%s has no keys to send again%s", path,
                        rerun->count > 0 ? " but typed ones, which only --keys sends" : "");
@@ -273,7 +281,9 @@ enum wl_status wl_rerun_play(const struct wl_rerun *rerun, struct wl_headless *h
     }
     if (rerun->typed_count > 0)
         wl_run_say(headless->run, WL_EVENT_WARNING, "like-keys",
-                   "the session's typed keys are left out; only --keys sends those");
+                   "the session's typed keys are left out; %s",
+                   rerun->lacks_typed_text ? "it was saved without their text"
+                                           : "only --keys sends those");
 
     enum wl_status status = WL_OK;
     size_t turned = 0; /* events whose knobs have been set */

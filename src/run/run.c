@@ -9,12 +9,15 @@
 #include <string.h>
 
 #include "knobs.h"
+#include "privacy.h"
 #include "spark_port.h"
 #include "wirelag/base/file.h"
 #include "wirelag/base/text.h"
 #include "wirelag/explain/explain.h"
 #include "wirelag/model/model.h"
 #include "wirelag/report/report.h"
+
+#define CLEAN_EXIT "the command exited with status 0" /* as the link says it */
 
 struct wl_run {
     struct wl_run_setup setup;
@@ -29,6 +32,10 @@ struct wl_run {
     struct wl_telemetry *telemetry;
     bool has_samples;
     bool stopped;
+    struct wl_privacy privacy;
+    uint64_t own_keys;        /* samples of the `keys` workload */
+    uint64_t keys_until_exit; /* see wl_run_allow_exit_after; 0 if no exit is allowed */
+    bool exited_as_asked;
     struct wl_spark_port spark_port;
 
     struct wl_probe_status probe;
@@ -47,11 +54,10 @@ static void deliver(void *context, const struct wl_event *event)
 {
     struct wl_run *run = context;
     run->has_samples |= event->kind == WL_EVENT_SAMPLE || event->kind == WL_EVENT_PROFILER;
-    run->status.holds_typed_keys |=
-        event->kind == WL_EVENT_SAMPLE && event->sample.workload == WL_WORKLOAD_KEYS;
+    run->own_keys += event->kind == WL_EVENT_SAMPLE && event->sample.workload == WL_WORKLOAD_KEYS;
     wl_model_add(run->model, event);
     if (run->recorder != NULL)
-        wl_recorder_event(run->recorder, event);
+        wl_privacy_record(&run->privacy, run->recorder, event);
     if (run->telemetry != NULL)
         wl_telemetry_add(run->telemetry, event);
     if (run->setup.tap.emit != NULL)
@@ -187,6 +193,24 @@ static void take_profiler_line(void *context, const char *line, size_t len)
     deliver(run, &event);
 }
 
+void wl_run_allow_exit_after(struct wl_run *run, uint64_t keys)
+{
+    run->keys_until_exit = keys;
+}
+
+static bool is_exit_as_asked(const struct wl_run *run, const struct wl_event *event)
+{
+    const bool all_sent = run->keys_until_exit > 0 && run->own_keys >= run->keys_until_exit;
+    return all_sent && wl_link_event_of(event) == WL_LINK_EVENT_DOWN &&
+           strcmp(event->value, CLEAN_EXIT) == 0;
+}
+
+static bool is_evidence_of_failure(const struct wl_event *event)
+{
+    return event->kind == WL_EVENT_LOG && (strcmp(event->name, WL_LOG_LAST_SCREEN) == 0 ||
+                                           strcmp(event->name, WL_LOG_LAST_OUTPUT) == 0);
+}
+
 static void take_measured(void *context, const struct wl_event *event)
 {
     struct wl_run *run = context;
@@ -199,6 +223,13 @@ static void take_measured(void *context, const struct wl_event *event)
         notice(run, event->value);
         return;
     }
+    if (is_exit_as_asked(run, event)) {
+        run->exited_as_asked = true;
+        wl_run_say(run, WL_EVENT_LOG, "keys", "after the last key, %s", event->value);
+        return;
+    }
+    if (run->exited_as_asked && (what == WL_LINK_EVENT_GONE || is_evidence_of_failure(event)))
+        return;
     wl_explainer_add(run->explainer, event);
     if (what == WL_LINK_EVENT_DOWN || what == WL_LINK_EVENT_FAILED || what == WL_LINK_EVENT_GONE)
         wl_text_printable(run->status.problem, sizeof run->status.problem, event->value,
@@ -217,7 +248,10 @@ static enum wl_status open_recorder(struct wl_run *run, struct wl_error *err)
         .force = wl_arg_flag(args, "force"),
         .trace = wl_arg_flag(args, "trace"),
         .keep = run->setup.console,
+        .store = run->setup.console && !run->settings.simulated,
     };
+    /* Without the console, keys come only from a file that has them already. */
+    run->status.keeps_keys = !run->setup.console || setup.trace || wl_arg_flag(args, "keep-keys");
     return setup.path == NULL && !setup.keep ? WL_OK
                                              : wl_recorder_open(&setup, &run->recorder, err);
 }
@@ -345,6 +379,8 @@ void wl_run_request(struct wl_run *run, enum wl_probe_command_kind kind)
 
 void wl_run_type(struct wl_run *run, const uint8_t *bytes, size_t len)
 {
+    if (!run->status.keeps_keys)
+        wl_privacy_note_keys(&run->privacy);
     for (size_t at = 0; at < len; at += WL_KEYS_MAX_BYTES) {
         struct wl_probe_command command = {.kind = WL_COMMAND_TYPE};
         command.keys.len = len - at < WL_KEYS_MAX_BYTES ? len - at : WL_KEYS_MAX_BYTES;
@@ -428,18 +464,31 @@ static void stop_measuring(struct wl_run *run)
         wl_telemetry_finish(run->telemetry, elapsed_ns(run), wl_unix_ns());
 }
 
+void wl_run_tell_where_saved(const struct wl_run *run)
+{
+    if (run->recorder == NULL || !run->has_samples)
+        return;
+    const struct wl_recorder_status *files = wl_recorder_status(run->recorder);
+    const char *path = files->path[0] != '\0' ? files->path : files->stored;
+    if (path[0] == '\0' && files->problem[0] != '\0')
+        wl_say("warning: %s; %" PRIu64 " of %" PRIu64 " samples are not saved", files->problem,
+               files->unsaved_samples, files->samples);
+    else if (path[0] != '\0' && run->own_keys > 0 && run->status.keeps_keys)
+        wl_say("%s holds " WL_TYPED_KEYS, path);
+    else if (path[0] != '\0' && path == files->stored)
+        wl_say("saved as %s", path);
+}
+
 enum wl_status wl_run_stop(struct wl_run *run, bool finished, struct wl_error *err)
 {
     stop_measuring(run);
-    if (finished && !run->probe.gave_up)
+    const bool gave_up = run->probe.gave_up && !run->exited_as_asked;
+    if (finished && !gave_up)
         wl_run_say(run, WL_EVENT_META, WL_META_COMPLETE, "yes");
     enum wl_status status = WL_OK;
     if (run->recorder != NULL && run->has_samples)
         status = wl_recorder_close(run->recorder, err);
-    const char *path = run->recorder != NULL ? wl_recorder_status(run->recorder)->path : "";
-    if (run->status.holds_typed_keys && path[0] != '\0')
-        wl_say("%s holds " WL_TYPED_KEYS, path);
-    if (status == WL_OK && run->probe.gave_up)
+    if (status == WL_OK && gave_up)
         status = wl_fail(err, WL_ERR_LINK, "%s", run->status.problem);
     return status;
 }

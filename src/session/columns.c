@@ -61,8 +61,8 @@ static void simplify(char *out, size_t size, const char *text, size_t len)
 
 enum column wl_session_column_of(const char *text, size_t len)
 {
-    char heading[16];
-    char name[16];
+    char heading[32];
+    char name[32];
     simplify(heading, sizeof heading, text, len);
     enum column column = 0;
     for (; column < COLUMN_COUNT; column++) {

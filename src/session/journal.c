@@ -3,9 +3,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <pthread.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -20,7 +18,15 @@
 #define STALL_NS (2 * WL_S)
 #define RELEASE_WAIT_NS (200 * WL_MS)
 
-enum { BATCH_BYTES = 256 * 1024, PIPE_WAIT_MS = 50 };
+enum { BATCH_BYTES = 256 * 1024, PIPE_WAIT_MS = 50, SECRET_BYTES_MAX = 32 << 20 };
+
+struct secret {
+    struct secret *next;
+    uint64_t offset; /* of its cover in the journal */
+    size_t cover_len;
+    size_t len;
+    char bytes[];
+};
 
 struct journal {
     pthread_mutex_t lock; /* over everything here and in the outlets, but for their batches */
@@ -28,7 +34,11 @@ struct journal {
     unsigned users; /* the owner, and each outlet */
     bool whole;     /* every byte is in memory or in the spool, and is to stay there */
     struct outlet *spool;
-    int spool_fd; /* a second descriptor, to read from for as long as any outlet lives */
+    int spool_fd;           /* a second descriptor, to read from for as long as any outlet lives */
+    bool spool_cut;         /* by another program, so its offsets are no longer the journal's */
+    struct secret *secrets; /* in order */
+    struct secret **secrets_end;
+    size_t secret_bytes;
     size_t limit;
     char *bytes; /* from offset `base` to `end` */
     size_t capacity;
@@ -47,11 +57,14 @@ struct outlet {
     bool orphan;
     bool caught_up;
     struct outlet_status status; /* but for `stalled` and `behind`, which are worked out */
-    uint64_t written;
+    uint64_t written;            /* an offset in the journal */
+    uint64_t file_bytes;
+    struct secret **secret; /* leads to the next one to write; NULL unless it reveals */
+    size_t secret_written;
     int64_t moved_ns; /* when it was last not behind, or last wrote something */
     unsigned drains_asked;
     unsigned drains_done;
-    bool mid_row; /* these three belong to the thread */
+    size_t row_len; /* so far; these three belong to the thread */
     bool in_sample;
     char batch[BATCH_BYTES];
 };
@@ -67,27 +80,12 @@ static void leave(struct journal *journal)
         close(journal->spool_fd);
     pthread_cond_destroy(&journal->changed);
     pthread_mutex_destroy(&journal->lock);
+    for (struct secret *secret = journal->secrets, *next; secret != NULL; secret = next) {
+        next = secret->next;
+        free(secret);
+    }
     free(journal->bytes);
     free(journal);
-}
-
-/* A file with no name, or -1. /var/tmp comes before /tmp, which is often memory itself. */
-static int open_spool(void)
-{
-    const char *const folders[] = {getenv("TMPDIR"), "/var/tmp", "/tmp"};
-    for (size_t i = 0; i < WL_COUNT(folders); i++) {
-        char path[PATH_MAX];
-        if (folders[i] == NULL || folders[i][0] == '\0' ||
-            snprintf(path, sizeof path, "%s/wirelag-XXXXXX", folders[i]) >= (int)sizeof path)
-            continue;
-        const int fd = mkstemp(path);
-        if (fd >= 0) {
-            unlink(path);
-            fcntl(fd, F_SETFD, FD_CLOEXEC);
-            return fd;
-        }
-    }
-    return -1;
 }
 
 struct journal *wl_journal_new(size_t memory_bytes, bool keep)
@@ -95,15 +93,26 @@ struct journal *wl_journal_new(size_t memory_bytes, bool keep)
     struct journal *journal = malloc(sizeof *journal);
     if (journal == NULL)
         return NULL;
-    const int spool_fd = keep ? open_spool() : -1;
-    *journal =
-        (struct journal){.users = 1, .whole = keep, .spool_fd = spool_fd, .limit = memory_bytes};
+    *journal = (struct journal){.users = 1,
+                                .whole = keep,
+                                .spool_fd = -1,
+                                .secrets_end = &journal->secrets,
+                                .limit = memory_bytes};
     pthread_cond_init(&journal->changed, NULL);
     pthread_mutex_init(&journal->lock, NULL);
-    const int writing_fd = spool_fd >= 0 ? fcntl(spool_fd, F_DUPFD_CLOEXEC, 0) : -1;
-    if (writing_fd >= 0)
-        journal->spool = wl_outlet_start(journal, writing_fd, false);
     return journal;
+}
+
+struct outlet *wl_journal_spool(struct journal *journal, int fd)
+{
+    journal->spool_fd = fd;
+    const int writing_fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
+    struct outlet *spool =
+        writing_fd >= 0 ? wl_outlet_start(journal, writing_fd, false, false) : NULL;
+    pthread_mutex_lock(&journal->lock);
+    journal->spool = spool;
+    pthread_mutex_unlock(&journal->lock);
+    return spool;
 }
 
 void wl_journal_free(struct journal *journal)
@@ -148,39 +157,78 @@ static bool make_room(struct journal *journal, const struct outlet *current, siz
     return needed <= journal->capacity;
 }
 
-bool wl_journal_append(struct journal *journal, const struct outlet *current, const char *bytes,
-                       size_t len)
+static void add_secret(struct journal *journal, size_t cover_len, const char *bytes, size_t len)
+{
+    const size_t size = sizeof(struct secret) + len;
+    struct secret *secret = journal->secret_bytes + size <= SECRET_BYTES_MAX ? malloc(size) : NULL;
+    if (secret == NULL)
+        return;
+    *secret = (struct secret){.offset = journal->end, .cover_len = cover_len, .len = len};
+    memcpy(secret->bytes, bytes, len);
+    *journal->secrets_end = secret;
+    journal->secrets_end = &secret->next;
+    journal->secret_bytes += size;
+}
+
+bool wl_journal_append_secret(struct journal *journal, const struct outlet *current,
+                              const char *cover, size_t cover_len, const char *secret,
+                              size_t secret_len)
 {
     pthread_mutex_lock(&journal->lock);
-    const bool fits =
-        journal->end - journal->base + len <= journal->capacity || make_room(journal, current, len);
+    const bool fits = journal->end - journal->base + cover_len <= journal->capacity ||
+                      make_room(journal, current, cover_len);
     if (fits) {
-        memcpy(journal->bytes + (journal->end - journal->base), bytes, len);
-        if ((journal->end + len) / BATCH_BYTES != journal->end / BATCH_BYTES)
+        if (secret_len > 0)
+            add_secret(journal, cover_len, secret, secret_len);
+        memcpy(journal->bytes + (journal->end - journal->base), cover, cover_len);
+        if ((journal->end + cover_len) / BATCH_BYTES != journal->end / BATCH_BYTES)
             pthread_cond_broadcast(&journal->changed);
-        journal->end += len;
+        journal->end += cover_len;
     }
     pthread_mutex_unlock(&journal->lock);
     return fits;
 }
 
-/* Only the owner's thread touches this, so it needs no lock. */
-bool wl_journal_is_whole(const struct journal *journal)
+bool wl_journal_append(struct journal *journal, const struct outlet *current, const char *bytes,
+                       size_t len)
 {
-    return journal->whole;
+    return wl_journal_append_secret(journal, current, bytes, len, NULL, 0);
 }
 
-/* Rows hold no line breaks of their own, and only a sample's starts with an s. */
+bool wl_journal_is_whole(struct journal *journal)
+{
+    pthread_mutex_lock(&journal->lock);
+    const bool whole = journal->whole && !(journal->spool_cut && journal->base > 0);
+    pthread_mutex_unlock(&journal->lock);
+    return whole;
+}
+
+static struct secret *next_secret(const struct outlet *outlet)
+{
+    return outlet->secret != NULL ? *outlet->secret : NULL;
+}
+
+static bool has_more_to_write(const struct outlet *outlet)
+{
+    return outlet->written < outlet->journal->end || next_secret(outlet) != NULL;
+}
+
+/* Rows hold no line breaks of their own, and start with their kind. */
 static uint64_t count_samples(struct outlet *outlet, size_t len)
 {
+    static const char kind[] = "sample,";
     uint64_t samples = 0;
     for (const char *at = outlet->batch, *end = at + len; at < end;) {
-        if (!outlet->mid_row)
-            outlet->in_sample = *at == 's';
         const char *row_end = memchr(at, '\n', (size_t)(end - at));
-        outlet->mid_row = row_end == NULL;
+        const size_t part = (size_t)((row_end != NULL ? row_end + 1 : end) - at);
+        if (outlet->row_len == 0)
+            outlet->in_sample = true;
+        if (outlet->row_len < strlen(kind))
+            outlet->in_sample &=
+                memcmp(at, kind + outlet->row_len, MIN(part, strlen(kind) - outlet->row_len)) == 0;
         samples += row_end != NULL && outlet->in_sample;
-        at = row_end != NULL ? row_end + 1 : end;
+        outlet->row_len = row_end != NULL ? 0 : outlet->row_len + part;
+        at += part;
     }
     return samples;
 }
@@ -195,22 +243,58 @@ static ssize_t write_batch(struct outlet *outlet, size_t len)
     return 0;
 }
 
+/* Fills the batch from one source: a secret, memory or the spool. Called with the lock, which it
+ * lets go of for good. Returns the length, or else 0 or -1 with errno set. */
+static ssize_t fill_batch(struct outlet *outlet)
+{
+    struct journal *journal = outlet->journal;
+    const struct secret *secret = next_secret(outlet);
+    const uint64_t from = outlet->written;
+    const uint64_t until = secret != NULL ? secret->offset : journal->end;
+    const char *source = NULL;
+    uint64_t available = 0;
+    if (secret != NULL && from == until) {
+        source = secret->bytes + outlet->secret_written;
+        available = secret->len - outlet->secret_written;
+    } else if (from >= journal->base) {
+        source = journal->bytes + (from - journal->base);
+        available = until - from;
+    } else if (!journal->spool_cut) {
+        available = MIN(until, journal->base) - from;
+    }
+    const size_t len = (size_t)MIN(available, BATCH_BYTES);
+    if (source != NULL)
+        memcpy(outlet->batch, source, len);
+    pthread_mutex_unlock(&journal->lock);
+    errno = EIO;
+    return source != NULL ? (ssize_t)len
+                          : pread(journal->spool_fd, outlet->batch, len, (off_t)from);
+}
+
+static void move_on(struct outlet *outlet, struct secret *secret, size_t len)
+{
+    outlet->file_bytes += len;
+    outlet->moved_ns = wl_now_ns();
+    if (secret == NULL) {
+        outlet->written += len;
+        return;
+    }
+    outlet->secret_written += len;
+    if (outlet->secret_written == secret->len) {
+        outlet->written += secret->cover_len;
+        outlet->secret = &secret->next;
+        outlet->secret_written = 0;
+    }
+}
+
 /* Called with the lock, which it lets go of meanwhile. False if it failed. */
 static bool write_some(struct outlet *outlet)
 {
     struct journal *journal = outlet->journal;
-    const uint64_t from = outlet->written;
-    const bool in_memory = from >= journal->base;
-    const uint64_t available = (in_memory ? journal->end : journal->base) - from;
-    ssize_t count = (ssize_t)MIN(available, BATCH_BYTES);
-    if (in_memory)
-        memcpy(outlet->batch, journal->bytes + (from - journal->base), (size_t)count);
+    struct secret *secret = next_secret(outlet);
+    const bool at_secret = secret != NULL && secret->offset == outlet->written;
     const bool must_empty = outlet->must_empty;
-    pthread_mutex_unlock(&journal->lock);
-
-    errno = EIO;
-    if (!in_memory)
-        count = pread(journal->spool_fd, outlet->batch, (size_t)count, (off_t)from);
+    ssize_t count = fill_batch(outlet);
     const bool ready = count > 0 && (!must_empty || ftruncate(outlet->fd, 0) == 0);
     count = ready ? write_batch(outlet, (size_t)count) : -1;
     const int error = count < 0 ? errno : 0;
@@ -219,12 +303,11 @@ static bool write_some(struct outlet *outlet)
     pthread_mutex_lock(&journal->lock);
     outlet->must_empty = must_empty && !ready;
     if (count > 0) {
-        outlet->written += (uint64_t)count;
+        move_on(outlet, at_secret ? secret : NULL, (size_t)count);
         outlet->status.samples += samples;
-        outlet->moved_ns = wl_now_ns();
     }
     /* A nearly full disk takes part of each try: it is well again only once it has taken all. */
-    if (error != 0 || outlet->written == journal->end)
+    if (error != 0 || !has_more_to_write(outlet))
         outlet->status.error = error;
     return error == 0;
 }
@@ -247,10 +330,13 @@ static void notice_loss(struct outlet *outlet)
     pthread_mutex_unlock(&outlet->journal->lock);
     const bool regular = fstat(outlet->fd, &file) == 0 && S_ISREG(file.st_mode);
     pthread_mutex_lock(&outlet->journal->lock);
+    const bool cut = regular && (uint64_t)file.st_size < outlet->file_bytes;
     if (regular && file.st_nlink == 0)
         outlet->status.loss = "deleted";
-    else if (regular && (uint64_t)file.st_size < outlet->written)
+    else if (cut)
         outlet->status.loss = "emptied or cut";
+    if (cut && outlet == outlet->journal->spool)
+        outlet->journal->spool_cut = true;
 }
 
 static void *run_outlet(void *context)
@@ -262,7 +348,7 @@ static void *run_outlet(void *context)
         const unsigned asked = outlet->drains_asked;
         bool failed = false;
         notice_loss(outlet);
-        while (!outlet->quit && !outlet->held && !failed && outlet->written < journal->end)
+        while (!outlet->quit && !outlet->held && !failed && has_more_to_write(outlet))
             failed = !write_some(outlet);
         outlet->caught_up = outlet->caught_up || (!failed && !outlet->held);
         if (asked != outlet->drains_done) {
@@ -288,13 +374,14 @@ static void *run_outlet(void *context)
     return NULL;
 }
 
-struct outlet *wl_outlet_start(struct journal *journal, int fd, bool replaces)
+struct outlet *wl_outlet_start(struct journal *journal, int fd, bool replaces, bool reveals)
 {
     struct outlet *outlet = calloc(1, sizeof *outlet);
     int error = ENOMEM;
     if (outlet != NULL) {
         outlet->journal = journal;
         outlet->fd = fd;
+        outlet->secret = reveals ? &journal->secrets : NULL;
         outlet->held = outlet->must_empty = replaces;
         outlet->moved_ns = wl_now_ns();
         pthread_mutex_lock(&journal->lock);
@@ -321,7 +408,7 @@ void wl_outlet_proceed(struct outlet *outlet)
 struct outlet_status wl_outlet_status(struct outlet *outlet)
 {
     pthread_mutex_lock(&outlet->journal->lock);
-    const bool pending = !outlet->held && outlet->written < outlet->journal->end;
+    const bool pending = !outlet->held && has_more_to_write(outlet);
     struct outlet_status status = outlet->status;
     status.stalled = pending && wl_now_ns() - outlet->moved_ns > STALL_NS;
     status.behind = pending && !outlet->caught_up;
@@ -345,7 +432,7 @@ bool wl_outlet_drain(struct outlet *outlet, int64_t deadline_ns, int64_t patienc
         wl_condition_wait(&journal->changed, &journal->lock, until_ns);
     }
     const bool written =
-        outlet->written == journal->end && outlet->status.error == 0 && outlet->status.loss == NULL;
+        !has_more_to_write(outlet) && outlet->status.error == 0 && outlet->status.loss == NULL;
     pthread_mutex_unlock(&journal->lock);
     return written;
 }

@@ -9,8 +9,12 @@
 struct journal;
 struct outlet;
 
-/* With `keep`, bytes that leave memory stay readable in a spool file. NULL when out of memory. */
+/* With `keep`, every byte stays readable, in memory or in the spool. NULL when out of memory. */
 struct journal *wl_journal_new(size_t memory_bytes, bool keep);
+
+/* Starts the spool: an outlet of the journal's own, whose file is read back for bytes that have
+ * left memory. It then owns `fd`, which must be open for reading too. NULL with errno set. */
+struct outlet *wl_journal_spool(struct journal *journal, int fd);
 
 /* Release its outlet first. */
 void wl_journal_free(struct journal *journal);
@@ -19,13 +23,19 @@ void wl_journal_free(struct journal *journal);
 bool wl_journal_append(struct journal *journal, const struct outlet *current, const char *bytes,
                        size_t len);
 
+/* The same, but an outlet that reveals gets `secret` in place of `cover`, which may be empty. A
+ * secret is only ever in memory, and is forgotten if there is no room for it. */
+bool wl_journal_append_secret(struct journal *journal, const struct outlet *current,
+                              const char *cover, size_t cover_len, const char *secret,
+                              size_t secret_len);
+
 /* Whether a new outlet could still be given everything. */
-bool wl_journal_is_whole(const struct journal *journal);
+bool wl_journal_is_whole(struct journal *journal);
 
 /* Copies the journal to `fd`, which it then owns, from the first byte. An outlet that `replaces`
  * leaves the file alone until wl_outlet_proceed, and then empties it first. NULL with errno set if
  * it cannot start. A failed write is tried again every second. */
-struct outlet *wl_outlet_start(struct journal *journal, int fd, bool replaces);
+struct outlet *wl_outlet_start(struct journal *journal, int fd, bool replaces, bool reveals);
 void wl_outlet_proceed(struct outlet *outlet);
 
 struct outlet_status {

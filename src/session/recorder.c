@@ -13,6 +13,7 @@
 #include "journal.h"
 #include "wirelag/base/file.h"
 #include "wirelag/base/phrase.h"
+#include "wirelag/session/store.h"
 
 #define DEFAULT_MEMORY_BYTES ((size_t)64 << 20)
 #define SAVE_WAIT_NS (250 * WL_MS)
@@ -24,6 +25,7 @@ enum { TRACE_BYTES_MAX = 8000 };
 struct file {
     struct outlet *outlet; /* NULL while there is no file */
     bool made;
+    bool reveals;
     int error; /* of putting the draft in place */
     struct stat identity;
     char path[PATH_MAX];
@@ -33,6 +35,9 @@ struct file {
 struct wl_recorder {
     struct journal *journal;
     struct file file;
+    struct outlet *stored; /* the journal's spool; NULL unless there is a file in the store */
+    char stored_path[PATH_MAX];
+    struct wl_error store_failure; /* why there is none, if one was asked for */
     bool trace;
     bool started;
     bool saved_as;
@@ -42,6 +47,7 @@ struct wl_recorder {
     int64_t last_time_ns;
     struct wl_recorder_status status;
     char row[WL_SESSION_ROW_MAX];
+    char cover[WL_SESSION_ROW_MAX];
 };
 
 static bool names_file(const char *path, const struct file *file)
@@ -76,7 +82,7 @@ static enum wl_save_result open_file(struct wl_recorder *recorder, const char *p
         return cannot_write("the session", strerror(ENAMETOOLONG), err);
     if (wl_is_standard_stream(path))
         return cannot_write(path, "standard output or standard error goes there too", err);
-    int fd = open(path, flags | O_CREAT | O_EXCL, 0666);
+    int fd = open(path, flags | O_CREAT | O_EXCL, file->reveals ? 0600 : 0666);
     file->made = fd >= 0;
     if (!file->made && errno == EEXIST)
         fd = open(path, flags | (force ? O_CREAT : 0), 0666);
@@ -107,7 +113,7 @@ static enum wl_save_result open_file(struct wl_recorder *recorder, const char *p
         flock(fd, LOCK_EX | LOCK_NB);
         fstat(fd, &file->identity);
     }
-    file->outlet = wl_outlet_start(recorder->journal, fd, replaces && !drafts);
+    file->outlet = wl_outlet_start(recorder->journal, fd, replaces && !drafts, file->reveals);
     if (file->outlet != NULL)
         return WL_SAVE_DONE;
     const int error = errno;
@@ -115,11 +121,18 @@ static enum wl_save_result open_file(struct wl_recorder *recorder, const char *p
     return cannot_write(path, strerror(error), err);
 }
 
-static bool append(struct wl_recorder *recorder, const struct wl_event *event)
+/* Unless `cover` is the event itself, files get it, or for NULL nothing, in the event's place. */
+static bool append(struct wl_recorder *recorder, const struct wl_event *event,
+                   const struct wl_event *cover)
 {
-    const size_t len = wl_session_format_row(recorder->row, event, recorder->rows + 1);
+    const uint64_t number = recorder->rows + 1;
+    const size_t cover_len =
+        cover != NULL ? wl_session_format_row(recorder->cover, cover, number) : 0;
+    const size_t secret_len =
+        cover != event ? wl_session_format_row(recorder->row, event, number) : 0;
     const bool fits =
-        wl_journal_append(recorder->journal, recorder->file.outlet, recorder->row, len);
+        wl_journal_append_secret(recorder->journal, recorder->file.outlet, recorder->cover,
+                                 cover_len, recorder->row, secret_len);
     recorder->rows += fits;
     return fits;
 }
@@ -132,15 +145,16 @@ static void report_drops(struct wl_recorder *recorder)
                   recorder->status.dropped_rows);
     const struct wl_event event =
         wl_event_text(WL_EVENT_WARNING, recorder->last_time_ns, "recording", sentence.text);
-    recorder->unreported_drops = !append(recorder, &event);
+    recorder->unreported_drops = !append(recorder, &event, &event);
 }
 
-static void record(struct wl_recorder *recorder, const struct wl_event *event)
+static void record(struct wl_recorder *recorder, const struct wl_event *event,
+                   const struct wl_event *cover)
 {
     recorder->last_time_ns = wl_max_ns(recorder->last_time_ns, event->time_ns);
     if (recorder->unreported_drops)
         report_drops(recorder);
-    if (recorder->unreported_drops || !append(recorder, event)) {
+    if (recorder->unreported_drops || !append(recorder, event, cover)) {
         recorder->status.dropped_rows++;
         recorder->unreported_drops = true;
     }
@@ -148,23 +162,27 @@ static void record(struct wl_recorder *recorder, const struct wl_event *event)
 
 void wl_recorder_event(struct wl_recorder *recorder, const struct wl_event *event)
 {
+    wl_recorder_withhold(recorder, event, event);
+}
+
+void wl_recorder_withhold(struct wl_recorder *recorder, const struct wl_event *event,
+                          const struct wl_event *cover)
+{
     const bool raw = event->kind == WL_EVENT_RX || event->kind == WL_EVENT_TX;
     if ((raw && !recorder->trace) || event->kind > WL_EVENT_KIND_COUNT)
         return;
     struct wl_event piece = *event;
+    if (cover == event)
+        cover = &piece;
     for (size_t left = event->value_len; event->kind >= WL_EVENT_RX && left > TRACE_BYTES_MAX;) {
         piece.value_len = TRACE_BYTES_MAX;
-        record(recorder, &piece);
+        record(recorder, &piece, cover);
         piece.value += TRACE_BYTES_MAX;
         piece.value_len = left -= TRACE_BYTES_MAX;
     }
-    record(recorder, &piece);
+    record(recorder, &piece, cover);
     recorder->closed = false;
-    if (event->kind == WL_EVENT_SAMPLE) {
-        recorder->status.samples++;
-        recorder->status.unsaved_samples +=
-            recorder->file.outlet == NULL || recorder->status.problem[0] != '\0';
-    }
+    recorder->status.samples += event->kind == WL_EVENT_SAMPLE;
     /* A trace is wanted most when nothing could be measured. */
     const bool traced = recorder->trace && (raw || event->kind == WL_EVENT_LINK);
     if (!recorder->started &&
@@ -175,30 +193,64 @@ void wl_recorder_event(struct wl_recorder *recorder, const struct wl_event *even
     }
 }
 
-void wl_recorder_tick(struct wl_recorder *recorder)
+/* Returns how many of the samples the file has, or is about to. Sets `problem` if it is failing. */
+static uint64_t review(struct outlet_status outlet, const char *path, uint64_t samples,
+                       struct wl_error *problem)
+{
+    if (outlet.loss != NULL) {
+        wl_error_set(problem, "%s has been %s", path, outlet.loss);
+        return 0;
+    }
+    if (outlet.error == 0 && !outlet.stalled)
+        return samples;
+    cannot_write(path, outlet.error != 0 ? strerror(outlet.error) : "it has stopped taking data",
+                 problem);
+    return outlet.samples;
+}
+
+static uint64_t review_store(struct wl_recorder *recorder, struct wl_error *problem)
+{
+    struct wl_recorder_status *status = &recorder->status;
+    const char *path = recorder->stored_path;
+    *problem = recorder->store_failure;
+    if (recorder->stored == NULL)
+        return 0;
+    const uint64_t saved =
+        review(wl_outlet_status(recorder->stored), path, status->samples, problem);
+    wl_text_printable(status->stored, sizeof status->stored, path,
+                      problem->text[0] == '\0' ? strlen(path) : 0);
+    return saved;
+}
+
+static uint64_t review_file(struct wl_recorder *recorder, struct wl_error *problem)
 {
     struct wl_recorder_status *status = &recorder->status;
     struct file *file = &recorder->file;
-    struct wl_error problem = {""};
-    status->unsaved_samples = status->samples;
-    if (file->outlet != NULL) {
-        const struct outlet_status outlet = wl_outlet_status(file->outlet);
-        wl_text_printable(status->path, sizeof status->path, file->path, strlen(file->path));
-        status->saving = recorder->saved_as && outlet.behind && outlet.error == 0;
-        if (file->replacement.draft[0] != '\0' && !outlet.behind && outlet.error == 0 &&
-            !wl_replacement_commit(&file->replacement))
-            file->error = errno;
-        if (file->error != 0)
-            cannot_write(file->path, strerror(file->error), &problem);
-        else if (outlet.loss != NULL)
-            wl_error_set(&problem, "%s has been %s", file->path, outlet.loss);
-        else if (outlet.error != 0)
-            cannot_write(file->path, strerror(outlet.error), &problem);
-        else if (outlet.stalled)
-            cannot_write(file->path, "it has stopped taking data", &problem);
-        if (file->error == 0 && outlet.loss == NULL && file->replacement.draft[0] == '\0')
-            status->unsaved_samples -= problem.text[0] != '\0' ? outlet.samples : status->samples;
+    const struct outlet_status outlet = wl_outlet_status(file->outlet);
+    wl_text_printable(status->path, sizeof status->path, file->path, strlen(file->path));
+    status->saving = recorder->saved_as && outlet.behind && outlet.error == 0;
+    if (file->replacement.draft[0] != '\0' && !outlet.behind && outlet.error == 0 &&
+        !wl_replacement_commit(&file->replacement))
+        file->error = errno;
+    if (file->error != 0) {
+        cannot_write(file->path, strerror(file->error), problem);
+        return 0;
     }
+    const uint64_t saved = review(outlet, file->path, status->samples, problem);
+    return file->replacement.draft[0] == '\0' ? saved : 0;
+}
+
+void wl_recorder_tick(struct wl_recorder *recorder)
+{
+    struct wl_recorder_status *status = &recorder->status;
+    struct wl_error problem;
+    uint64_t saved = review_store(recorder, &problem);
+    if (recorder->file.outlet != NULL) {
+        problem.text[0] = '\0'; /* with a file of the user's, the store is only a spare */
+        const uint64_t in_file = review_file(recorder, &problem);
+        saved = in_file > saved ? in_file : saved;
+    }
+    status->unsaved_samples = status->samples - saved;
     if (status->dropped_rows > 0)
         wl_text_append(problem.text, sizeof problem.text,
                        "%s%" PRIu64 " rows were dropped for want of room",
@@ -219,6 +271,20 @@ static void destroy(struct wl_recorder *recorder)
     free(recorder);
 }
 
+/* A store that fails must not stop the measuring: the session then waits in memory. */
+static void open_store(struct wl_recorder *recorder)
+{
+    wl_store_prune(); /* after sessions that were killed before they could */
+    const int fd = wl_store_create(recorder->stored_path, &recorder->store_failure);
+    if (fd < 0)
+        return;
+    recorder->stored = wl_journal_spool(recorder->journal, fd);
+    if (recorder->stored == NULL) {
+        cannot_write(recorder->stored_path, strerror(errno), &recorder->store_failure);
+        unlink(recorder->stored_path);
+    }
+}
+
 enum wl_status wl_recorder_open(const struct wl_recorder_setup *setup,
                                 struct wl_recorder **recorder, struct wl_error *err)
 {
@@ -234,7 +300,7 @@ enum wl_status wl_recorder_open(const struct wl_recorder_setup *setup,
     const struct wl_event format = wl_event_text(WL_EVENT_META, 0, "format", version.text);
     if (made->journal == NULL ||
         !wl_journal_append(made->journal, NULL, made->row, wl_session_format_header(made->row)) ||
-        !append(made, &format)) {
+        !append(made, &format, &format)) {
         destroy(made);
         return wl_fail(err, WL_ERR_FILE, "out of memory for the session");
     }
@@ -247,6 +313,8 @@ enum wl_status wl_recorder_open(const struct wl_recorder_setup *setup,
         destroy(made);
         return WL_ERR_FILE;
     }
+    if (setup->store)
+        open_store(made);
     wl_recorder_tick(made);
     *recorder = made;
     return WL_OK;
@@ -262,23 +330,28 @@ static bool gets_going(const struct file *file, struct wl_error *err)
     return error == 0;
 }
 
-enum wl_save_result wl_recorder_save_as(struct wl_recorder *recorder, const char *path, bool force,
-                                        struct wl_error *err)
+enum wl_save_result wl_recorder_save_as(struct wl_recorder *recorder,
+                                        struct wl_save_request request, struct wl_error *err)
 {
-    if (recorder->file.outlet != NULL && names_file(path, &recorder->file) &&
-        wl_outlet_status(recorder->file.outlet).loss == NULL) {
+    const struct file *current = &recorder->file;
+    const bool same_file = current->outlet != NULL && names_file(request.path, current) &&
+                           wl_outlet_status(current->outlet).loss == NULL;
+    if (same_file && request.reveals == current->reveals) {
         const bool going = gets_going(&recorder->file, err);
         recorder->started = true;
         wl_recorder_tick(recorder);
         return going ? WL_SAVE_DONE : WL_SAVE_FAILED;
     }
     if (!wl_journal_is_whole(recorder->journal)) {
-        wl_error_set(err, "the start of the session is only in %s: copy that file instead",
-                     recorder->file.path);
+        if (current->outlet != NULL)
+            wl_error_set(err, "the start of the session is only in %s: copy that file instead",
+                         current->path);
+        else
+            wl_error_set(err, "the start of the session was lost with %s", recorder->stored_path);
         return WL_SAVE_FAILED;
     }
-    struct file file = {0};
-    const enum wl_save_result result = open_file(recorder, path, force, &file, err);
+    struct file file = {.reveals = request.reveals};
+    const enum wl_save_result result = open_file(recorder, request.path, request.force, &file, err);
     if (result != WL_SAVE_DONE)
         return result;
     if (!gets_going(&file, err)) {
@@ -303,6 +376,10 @@ enum wl_status wl_recorder_close(struct wl_recorder *recorder, struct wl_error *
         report_drops(recorder);
         written = wl_outlet_drain(outlet, WL_NEVER, PATIENCE_NS);
     }
+    if (recorder->stored != NULL) {
+        wl_outlet_drain(recorder->stored, WL_NEVER, PATIENCE_NS);
+        wl_store_prune();
+    }
     recorder->closed = true;
     wl_recorder_tick(recorder);
     written = written && recorder->file.error == 0;
@@ -311,6 +388,9 @@ enum wl_status wl_recorder_close(struct wl_recorder *recorder, struct wl_error *
         return WL_OK;
     if (written)
         return wl_fail(err, WL_ERR_FILE, "%s is incomplete: %s", status->path, status->problem);
+    if (status->stored[0] != '\0')
+        return wl_fail(err, WL_ERR_FILE, "%s; the session is in %s", status->problem,
+                       status->stored);
     return wl_fail(err, WL_ERR_FILE, "%s; %" PRIu64 " of %" PRIu64 " samples are not saved",
                    status->problem, status->unsaved_samples, status->samples);
 }
@@ -331,5 +411,7 @@ void wl_recorder_abandon(struct wl_recorder *recorder)
         return;
     }
     remove_if_made(&recorder->file);
+    if (recorder->stored != NULL)
+        unlink(recorder->stored_path);
     destroy(recorder);
 }

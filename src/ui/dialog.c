@@ -16,7 +16,6 @@ static const struct {
     [WL_DIALOG_PAYLOAD] = {"Payload in bytes, or TX/RX:", {{"Enter", "set"}, {"Esc", "cancel"}}},
     [WL_DIALOG_OVERWRITE] = {"That file exists. Overwrite it?",
                              {{"y", "overwrite"}, {"n", "another name"}, {"Esc", "cancel"}}},
-    [WL_DIALOG_QUIT] = {"Quit now?", {{"y", "quit anyway"}, {"n", "stay"}}},
     [WL_DIALOG_KNOB] = {"the knob that + and - step", {{"Esc", "cancel"}}},
     [WL_DIALOG_VALUE] = {"set the knob to", {{"Esc", "cancel"}}},
     [WL_DIALOG_WORKLOAD] = {"workload", {{"Esc", "cancel"}}},
@@ -141,7 +140,6 @@ void wl_dialog_open(const struct wl_scene *scene, enum wl_dialog dialog)
                   "This profile has no knobs. Change the board by hand, then press m.");
         return;
     }
-    ui->quit_after_save = ui->dialog == WL_DIALOG_QUIT;
     ui->dialog = dialog;
     wl_text_copy(ui->typed, sizeof ui->typed, offer != NULL ? offer : "");
     ui->typed_is_offer = offer != NULL;
@@ -187,8 +185,7 @@ static void accept_line(struct wl_ui *ui)
         take_payload(ui);
     else if (len > 0)
         ui->action = (struct wl_ui_action){WL_DO_SAVE, .text = ui->typed,
-                                           .overwrite = ui->dialog == WL_DIALOG_OVERWRITE,
-                                           .then_quit = ui->quit_after_save};
+                                           .overwrite = ui->dialog == WL_DIALOG_OVERWRITE};
     ui->dialog = WL_DIALOG_NONE;
 }
 
@@ -211,21 +208,18 @@ static void edit_line(struct wl_ui *ui, int key)
     ui->typed[len] = '\0';
 }
 
-/* The question is whether to quit, so that yes, or the quit key again, does. */
-static void answer(const struct wl_scene *scene, int key)
+static void answer_overwrite(struct wl_ui *ui, int key)
 {
-    struct wl_ui *ui = scene->ui;
-    const bool quitting = ui->dialog == WL_DIALOG_QUIT;
-    const bool yes = key == 'y' || key == 'Y';
-    if (quitting && (yes || key == 'q' || key == WL_CONTROL('c')))
-        ui->action.verb = WL_DO_QUIT;
-    else if (quitting && (key == 's' || key == 'S'))
-        wl_dialog_open(scene, WL_DIALOG_FILE);
-    else if (yes)
+    if (key == 'y' || key == 'Y')
         accept_line(ui);
     else if (key == 'n' || key == 'N')
-        ui->dialog = quitting ? WL_DIALOG_NONE : WL_DIALOG_FILE;
+        ui->dialog = WL_DIALOG_FILE;
     ui->typed_is_offer = true;
+}
+
+static bool offers_keys(const struct wl_scene *scene)
+{
+    return scene->ui->dialog == WL_DIALOG_FILE && scene->state->can_save_keys;
 }
 
 static void read_help(struct wl_ui *ui, int key)
@@ -243,8 +237,7 @@ static void read_help(struct wl_ui *ui, int key)
 void wl_dialog_key(const struct wl_scene *scene, int key)
 {
     struct wl_ui *ui = scene->ui;
-    const bool cancels = key == WL_KEY_ESCAPE ||
-                         (key == WL_CONTROL('c') && ui->dialog != WL_DIALOG_QUIT) ||
+    const bool cancels = key == WL_KEY_ESCAPE || key == WL_CONTROL('c') ||
                          (key == 'q' && ui->dialog >= WL_DIALOG_KNOB);
     if (cancels && ui->dialog == WL_DIALOG_TARGET)
         ui->action.verb = WL_DO_QUIT;
@@ -252,8 +245,10 @@ void wl_dialog_key(const struct wl_scene *scene, int key)
         ui->dialog = WL_DIALOG_NONE;
     else if (ui->dialog >= WL_DIALOG_KNOB)
         menu_key(scene, key);
-    else if (ui->dialog >= WL_DIALOG_OVERWRITE)
-        answer(scene, key);
+    else if (ui->dialog == WL_DIALOG_OVERWRITE)
+        answer_overwrite(ui, key);
+    else if (key == '\t' && offers_keys(scene))
+        ui->action.verb = WL_DO_SAVE_KEYS;
     else if (ui->dialog == WL_DIALOG_HELP)
         read_help(ui, key);
     else if (key == WL_KEY_ENTER)
@@ -280,11 +275,7 @@ void wl_draw_dialog_line(const struct wl_scene *scene, struct wl_area line)
 {
     const enum wl_dialog dialog = scene->ui->dialog;
     struct wl_pen pen = {line, 0, 0};
-    if (dialog == WL_DIALOG_QUIT && scene->state->unsaved_samples > 0) {
-        wl_write(&pen, WL_ROLE_WARNING, " Quit with %s? ",
-                 wl_count_words(scene->state->unsaved_samples, "unsaved sample").text);
-        wl_write_hint(&pen, "s", "save first");
-    } else if (dialog == WL_DIALOG_QUIT || dialog == WL_DIALOG_OVERWRITE) {
+    if (dialog == WL_DIALOG_OVERWRITE) {
         wl_write(&pen, WL_ROLE_WARNING, " %s ", dialogs[dialog].prompt);
     } else if (dialog >= WL_DIALOG_KNOB) {
         wl_write_hint(&pen, "↑/↓", "select");

@@ -44,7 +44,7 @@ static int write_heading(const struct wl_scene *scene, const struct heading *hea
     pen.x += heading->label_width > 0 ? 2 : 0;
     wl_write_left(&pen, heading->label_width, WL_ROLE_TITLE, heading->label);
     pen.x += gap;
-    if (state->file != NULL)
+    if (state->file != NULL || state->file_problem != NULL)
         wl_write(&pen, WL_ROLE_BAD, state->file_problem != NULL ? "  × NOT SAVING" : "  ● REC");
     if (*heading->file != '\0')
         wl_write(&pen, WL_ROLE_TEXT, " %s", heading->file);

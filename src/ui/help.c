@@ -30,7 +30,8 @@ void wl_draw_key_hints(const struct wl_scene *scene, struct wl_area line)
         wl_write_sample(scene, &pen, wl_model_sample_count(scene->model) - 1);
     } else if (scene->ui->passing_through) {
         wl_write_hint(&pen, "Ctrl-]", "back to the console");
-        wl_write(&pen, WL_ROLE_FAINT, " Other keys go to the board, timed and recorded.");
+        wl_write(&pen, WL_ROLE_FAINT, " Other keys go to the board, timed %s.",
+                 scene->state->keeps_keys ? "and saved" : "but not saved");
     } else {
         int below = RANKS + 1;
         int spare = -1;

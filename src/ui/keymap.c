@@ -8,18 +8,6 @@
 #define HANDLER(name) \
     static void name(const struct wl_scene *scene UNUSED, struct wl_ui *ui, int step UNUSED)
 
-HANDLER(on_quit)
-{
-    const bool turning = scene->state->phase == WL_UI_TURNING;
-    if ((scene->state->unsaved_samples == 0 && !turning) || ui->setup.quit_unasked)
-        ui->action.verb = WL_DO_QUIT;
-    else
-        ui->dialog = WL_DIALOG_QUIT;
-    if (turning)
-        wl_ui_say(ui, WL_ROLE_WARNING,
-                  "A knob is being set. Quitting cuts that short, even in mid-flash.");
-}
-
 HANDLER(on_next_view)
 {
     ui->view = (enum wl_view)(((int)ui->view + WL_VIEW_COUNT + step) % WL_VIEW_COUNT);
@@ -233,7 +221,7 @@ const struct wl_binding wl_bindings[] = {
      .hint = "mark", 6},
     {"w", WL_LIVE, 0, {'w'}, {0}, "choose the workload", .dialog = WL_DIALOG_WORKLOAD,
      .hint = "workload", 6},
-    {"s", WL_LIVE, 0, {'s'}, {0}, "save, and go on recording", .dialog = WL_DIALOG_FILE,
+    {"s", WL_LIVE, 0, {'s'}, {0}, "save under a name of your own", .dialog = WL_DIALOG_FILE,
      .hint = "save", 5},
     {"c", WL_LIVE, 0, {'c'}, {0}, "clear the display only", .verb = WL_DO_CLEAR},
     {"i", WL_LIVE, 0, {'i'}, {0}, "type on the board until Ctrl-]", .handler = on_pass_through,
@@ -311,7 +299,7 @@ const struct wl_binding wl_bindings[] = {
     {"?", WL_ALWAYS, 0, {'?', WL_KEY_F1}, {0}, "", .dialog = WL_DIALOG_HELP,
      .hint = "help"},
     {"q", WL_ALWAYS, 0, {'q', WL_CONTROL('c'), WL_CONTROL('\\')}, {0}, "quit and print the summary",
-     .handler = on_quit, "quit"},
+     WL_DO_QUIT, .hint = "quit"},
     {0},
 };
 /* clang-format on */

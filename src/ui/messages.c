@@ -66,11 +66,23 @@ void wl_write_sample(const struct wl_scene *scene, struct wl_pen *pen, size_t in
         wl_write(pen, WL_ROLE_TEXT, "  %s", wl_count_words(sample.bytes, "byte").text);
 }
 
+static void draw_choice_of_keys(struct wl_area *area, bool kept)
+{
+    if (kept)
+        draw_sentence(area, WL_ROLE_WARNING,
+                      "The file gets what you typed, passwords too. Tab leaves it out.", 2, "");
+    else
+        draw_sentence(area, WL_ROLE_TEXT,
+                      "What you typed on the board is left out. Tab puts it in.", 2, "");
+}
+
 void wl_draw_messages(const struct wl_scene *scene, struct wl_area *area)
 {
     const struct wl_ui *ui = scene->ui;
     const enum wl_ui_phase phase = scene->state->phase;
     const bool said = ui->message[0] != '\0';
+    if (ui->dialog == WL_DIALOG_FILE && scene->state->can_save_keys)
+        draw_choice_of_keys(area, scene->state->keeps_keys);
     if (said)
         draw_sentence(area, ui->message_role, ui->message, wl_clamp(area->height / 4, 1, 4), "");
     if (ui->dialog == WL_DIALOG_TARGET || ui->dialog == WL_DIALOG_HELP || ui->passing_through)
@@ -103,6 +115,19 @@ void wl_ui_say(struct wl_ui *ui, enum wl_role role, const char *format, ...)
     vsnprintf(ui->message, sizeof ui->message, format, args);
     va_end(args);
     ui->message_role = role;
+}
+
+bool wl_ui_warn_of_quitting(struct wl_ui *ui, const struct wl_ui_state *state)
+{
+    if (state->phase == WL_UI_TURNING)
+        wl_ui_say(ui, WL_ROLE_BAD,
+                  "A knob is being set. q again cuts that short, even in mid-flash.");
+    else if (state->file_problem != NULL && state->unsaved_samples > 0)
+        wl_ui_say(ui, WL_ROLE_BAD, "No file has the last %s. s saves elsewhere; q again quits.",
+                  wl_count_words(state->unsaved_samples, "sample").text);
+    else
+        return false;
+    return true;
 }
 
 void wl_ui_hush(struct wl_ui *ui)

@@ -28,14 +28,14 @@ IN_TMUX(a_session_is_marked_cleared_saved_and_replayed_whole)
     tmux_wait_for("╭ 0 keys");
     tmux_keys("m 'by hand' Enter");
     tmux_wait_for_keys(6);
-    tmux_keys("q");
-    tmux_wait_for("Quit with 12 unsaved samples?");
     tmux_keys("s no/such/folder.csv Enter");
     tmux_wait_for("No such file");
     tmux_keys("taken.csv Enter");
     tmux_wait_for("Overwrite it?");
     assert_file_contains("taken.csv", "precious");
     tmux_keys("y");
+    tmux_wait_for("REC");
+    tmux_keys("q");
     assert_int_equal(tmux_exit_status(), 0);
 
     struct result replayed =
@@ -81,7 +81,7 @@ IN_TMUX(own_typing_is_timed_saved_with_a_word_and_played_again)
         tmux_wait_for(number);
     }
     tmux_wait_for("PASSTHROUGH  keys");
-    tmux_keys("C-] s own.csv Enter");
+    tmux_keys("C-] s Tab own.csv Enter");
     tmux_wait_for("it holds every key that was typed");
     tmux_keys("q");
     assert_int_equal(tmux_exit_status(), 0);

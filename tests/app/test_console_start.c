@@ -35,7 +35,7 @@ IN_TMUX(a_port_is_chosen_released_and_taken_back)
     tmux_wait_for("r take the port back");
     tmux_keys("r");
     tmux_wait_for("INSERT");
-    tmux_keys("q y");
+    tmux_keys("q");
     assert_int_equal(tmux_exit_status(), 0);
     board_stop(&board);
 }

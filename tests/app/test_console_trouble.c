@@ -19,6 +19,8 @@ IN_TMUX(keys_during_a_slow_knob_wait_or_are_refused)
     tmux_wait_for("cannot be typed on");
     tmux_keys("Space");
     tmux_wait_for("A knob is being set");
+    tmux_keys("q");
+    tmux_wait_for("even in mid-flash");
     tmux_keys("+");
     tmux_wait_for("Setting fifo=2.");
     tmux_keys("-");
@@ -46,7 +48,9 @@ IN_TMUX(an_outage_and_a_full_disk_lose_no_sample)
     tmux_wait_for("Waiting for the board to come back");
     board = board_serve("--link board");
     tmux_wait_for("INSERT");
-    tmux_keys("q s C-u elsewhere.csv Enter");
+    tmux_keys("s C-u elsewhere.csv Enter");
+    tmux_wait_for("REC");
+    tmux_keys("q");
     assert_int_equal(tmux_exit_status(), 0);
     tmux_wait_for_printed("The link went down 1 time");
     assert_int_equal(count_rows("elsewhere.csv", "sample,1,"), 1);

@@ -3,6 +3,7 @@
 #include "support/unit.h"
 
 #include <signal.h>
+#include <stdio.h>
 
 #include "support/process.h"
 
@@ -87,12 +88,48 @@ TEST(a_full_disk_does_not_stop_the_run)
     result_free(&result);
 }
 
+/* The cast answers a query, types a word into vi, and leaves it with the keys that are given. */
+static struct result play_cast(const char *command, const char *last_keys)
+{
+    char cast[512];
+    const int len = snprintf(cast, sizeof cast,
+                             "{\"version\": 2, \"width\": 400, \"height\": 24}\n"
+                             "[0.01, \"i\", \"\\u001b[?2026;2$y\\u001b]11;rgb:0/0/0\\u0007\"]\n"
+                             "[0.1, \"i\", \"iword\"]\n[0.3, \"i\", \"\\u001b\"]\n"
+                             "[0.8, \"i\", \"%s\"]\n",
+                             last_keys);
+    write_file(scratch_path("vi.cast"), cast, (size_t)len);
+    return run_shell(": >cast.txt && wirelag run --exec '%s' --keys vi.cast --size 80x24 "
+                     "--watch 100ms --output cast.csv --force",
+                     command);
+}
+
+TEST(keys_may_end_by_quitting_the_editor_but_not_by_its_failure)
+{
+    struct result result = play_cast("busybox vi cast.txt", ":wq\\r");
+    assert_int_equal(result.status, 0);
+    assert_null(strstr(result.err, "last screen"));
+    assert_null(strstr(result.out, "went down"));
+    result_free(&result);
+    char *out = output_of(run_shell("cat cast.txt && grep -c ,complete,yes, cast.csv"));
+    assert_string_equal(out, "word\n1\n");
+    free(out);
+
+    result = play_cast("busybox vi cast.txt; exit 1", ":wq\\r");
+    assert_int_equal(result.status, 3);
+    result_free(&result);
+    result = play_cast("busybox vi cast.txt", ":wq\\r\"]\n[30, \"i\", \"more");
+    assert_int_equal(result.status, 3);
+    result_free(&result);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_version_1_file_still_reads),
         cmocka_unit_test(a_copy_that_has_been_through_a_spreadsheet_reads_the_same),
         cmocka_unit_test(a_killed_run_leaves_a_session),
+        cmocka_unit_test(keys_may_end_by_quitting_the_editor_but_not_by_its_failure),
         cmocka_unit_test(a_full_disk_does_not_stop_the_run),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "wirelag/base/clock.h"
+#include "wirelag/base/phrase.h"
 
 static struct result last;
 static unsigned servers;
@@ -28,6 +29,7 @@ int tmux_open(void **state)
 {
     (void)state;
     servers++;
+    setenv("XDG_STATE_HOME", scratch_path(wl_phrase("state-%u", servers).text), 1);
     tmux("new-session -d -x 80 -y 24 \"exec env TERM=tmux-256color PS1='ready ' HISTFILE=/dev/null "
          "bash --norc --noprofile --noediting\" \\; set status off \\; resize-window -x 80 -y 24");
     tmux_wait_for("ready");

@@ -5,7 +5,7 @@
 #include "support/process.h"
 #include "support/unit.h"
 
-/* cmocka fixtures: 80x24, in a UTF-8 locale, with 256 colours. */
+/* cmocka fixtures: 80x24, in a UTF-8 locale, with 256 colours and an empty XDG_STATE_HOME. */
 int tmux_open(void **state);
 int tmux_close(void **state);
 

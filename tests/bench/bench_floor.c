@@ -112,6 +112,7 @@ static void console_round(const char *path, struct timings *rtts, struct cpu_use
     if (pid == 0) {
         setenv("TERM", "xterm-256color", 1);
         setenv("LC_ALL", "C.UTF-8", 1);
+        setenv("XDG_STATE_HOME", scratch_dir(), 1);
         execl(WIRELAG_BINARY, "wirelag", "live", "--no-config", "--port", path, "--profile", "raw",
               "--watch", "0", "--output", session, "--force", (char *)NULL);
         _exit(127);

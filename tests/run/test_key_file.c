@@ -74,6 +74,25 @@ TEST(a_terminals_reports_are_not_keys)
            "[found] 3000:<Esc> 1000:<PageDown> 1000:c");
 }
 
+TEST(answers_go_from_among_keys_and_across_events)
+{
+    expect(V2 "[2, \"i\", \"a\\u001b[?1049;1$y\\u001bP>|term 1.0\\u001b\\\\\\u001b[?5ub\"]\n"
+              "[3, \"i\", \"\\u001b]10;rgb:00\"]\n[3.001, \"i\", \"/00/00\\u001b\\\\\\u001b[I\"]\n"
+              "[4, \"i\", \"\\u001b_Gi=1;OK\\u001b\\\\\\u001b[8;24;80t\\u001b[0nc\"]\n",
+           "[found] 2000:a 0:b 2000:c");
+    expect(V2 "[0, \"o\", \"\\u001b[6n\"]\n[0, \"i\", \"\\u001b[1;2R\"]\n",
+           "only input is the terminal's answers");
+}
+
+TEST(keys_that_look_like_answers_stay)
+{
+    expect(V2 "[2, \"i\", \"\\u001b\"]\n[2.25, \"i\", \"]\"]\n[2.5, \"i\", \"\\u0007\"]\n"
+              "[3, \"i\", \"\\u001bP\"]\n[4, \"i\", \"\\u001b[1;2R\"]\n"
+              "[5, \"i\", \"\\u001b[200~\\u001b[0n\\u001b[201~\\u001b[0n\"]\n",
+           "[found] 2000:<Esc> 250:] 250:<0x07> 500:<Esc>P 1000:<Esc>[1;2R "
+           "1000:<Esc>[200~<Esc>[0n<Esc>[201~");
+}
+
 TEST(a_session_gives_its_typed_keys_in_spells)
 {
     expect("kind,time_us,workload,stimulus,status,rtt_us,name,value\n"
@@ -93,9 +112,11 @@ TEST(what_cannot_be_played_is_refused_with_the_cause)
     expect(V3 "[-1, \"i\", \"a\"]\n", "line 2 is not");
     expect(V3 "[1e300, \"i\", \"a\"]\n", "line 2 is not");
     expect(V3 "[1, \"i\", 5]\n", "line 2 is not");
+    expect("{\"version\": 2, \"width\": 318, \"height\": 70}\n[1, \"i\", \"a\"]\n",
+           "was recorded on a terminal of 318x70");
     expect("", "is empty");
     expect("rtt_us\n1000\n", "has no typed keys");
-    expect("workload,rtt_us\nkeys,1000\n", "stimulus is empty");
+    expect("workload,rtt_us\nkeys,1000\n", "saved without the text of its typed keys");
 
     enum { KEYS = 100001 };
     static const char event[] = "[0,\"i\",\"a\"]\n";
@@ -108,15 +129,15 @@ TEST(what_cannot_be_played_is_refused_with_the_cause)
 
 TEST(any_input_comes_back_whole_and_damage_is_refused_or_read)
 {
-    for (uint64_t seed = 0; seed < 100; seed++) {
-        static char text[1 << 16];
+    for (uint64_t seed = 0; seed < 60; seed++) {
+        static char text[1 << 17];
         static char typed[1 << 14];
         struct wl_rng rng = {seed};
         size_t len = 0;
         uint64_t time_us = 2000000;
         wl_text_copy(text, sizeof text, seed % 2 == 0 ? V2 : V3);
         for (uint64_t events = 1 + wl_rng_below(&rng, 12), before_us = 0; events > 0; events--) {
-            const size_t count = 1 + wl_rng_below(&rng, events % 4 == 0 ? 600 : 3);
+            const size_t count = 1 + wl_rng_below(&rng, events % 4 == 0 ? 5000 : 3);
             for (size_t i = 0; i < count; i++)
                 typed[len + i] = (char)((wl_rng_below(&rng, 127) + 28) % 128); /* but Escape */
             time_us += wl_rng_below(&rng, 900000);
@@ -135,6 +156,7 @@ TEST(any_input_comes_back_whole_and_damage_is_refused_or_read)
         size_t at = 0;
         int64_t total_ns = 0;
         for (const struct wl_cue *cue = block.cues; cue < block.cues + block.cue_count; cue++) {
+            assert_in_range(cue->keys_len, 1, WL_KEYS_MAX_BYTES);
             assert_memory_equal(cue->keys, typed + at, cue->keys_len);
             at += cue->keys_len;
             total_ns += cue->interval_ns;
@@ -154,6 +176,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(both_versions_give_keys_pauses_and_the_size),
         cmocka_unit_test(a_terminals_reports_are_not_keys),
+        cmocka_unit_test(answers_go_from_among_keys_and_across_events),
+        cmocka_unit_test(keys_that_look_like_answers_stay),
         cmocka_unit_test(a_session_gives_its_typed_keys_in_spells),
         cmocka_unit_test(what_cannot_be_played_is_refused_with_the_cause),
         cmocka_unit_test(any_input_comes_back_whole_and_damage_is_refused_or_read),

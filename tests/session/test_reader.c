@@ -84,7 +84,7 @@ TEST(refusals_name_the_line_and_the_cause)
         {"rtt_us,bytes\n12,4294967296\n", "impossibly large"},
         {"rtt_us,segment\n1,\"a\n2,b\n", "line 2: a quote is never closed"},
         {"rtt_us,segment\n1,\"a\"b\n", "line 2: a quote is stray"},
-        {"kind,name,value,rtt_us\nmeta,format,3,\n", "format 3 is newer"},
+        {"kind,name,value,rtt_us\nmeta,format,4,\n", "format 4 is newer"},
         {"kind,name,value,rtt_us\nmeta,format,two,\n", "not a format version"},
     };
     for (size_t i = 0; i < WL_COUNT(cases); i++) {

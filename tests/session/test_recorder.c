@@ -29,6 +29,13 @@ static void add_samples(struct wl_recorder *recorder, uint64_t count)
     }
 }
 
+static enum wl_save_result save_as(struct wl_recorder *recorder, const char *path, bool force,
+                                   struct wl_error *err)
+{
+    return wl_recorder_save_as(recorder, (struct wl_save_request){.path = path, .force = force},
+                               err);
+}
+
 /* An empty `part` waits for there to be no problem. */
 static void wait_for_problem(struct wl_recorder *recorder, const char *part)
 {
@@ -88,11 +95,11 @@ TEST(the_file_is_the_documented_table)
         "settle_us,bytes,name,value,lag_us,timed_from,span_us,sent_bytes,baud,"
         "frame_bits,cursor_row,cursor_column,cells_changed,new_bytes,shifted_bytes,same_bytes,"
         "movement_bytes,style_bytes,other_bytes,spare_bytes,early_bytes,redraw_us,held_us,"
-        "stages,row\n"
-        "meta,,0.000,,,,,,,,,format,2,,,,,,,,,,,,,,,,,,,,,1\n"
-        "log,,1.500,,,,,,,,,,\"'=1+1,\"\"\\x1b\"\"\",,,,,,,,,,,,,,,,,,,,,2\n"
+        "background_bytes,stages,row\n"
+        "meta,,0.000,,,,,,,,,format,3,,,,,,,,,,,,,,,,,,,,,,1\n"
+        "log,,1.500,,,,,,,,,,\"'=1+1,\"\"\\x1b\"\"\",,,,,,,,,,,,,,,,,,,,,,2\n"
         "sample,1,120000.001,fps=30,typing,k,ok,8926.922,9447.755,9968.589,13,,,"
-        "61.250,,120000.001,1,115200,10,,,0,0,0,0,0,0,0,0,0,,,,3\n");
+        "61.250,,120000.001,1,115200,10,,,0,0,0,0,0,0,0,0,0,,,0,,3\n");
 }
 
 TEST(an_old_file_lasts_until_the_run_starts)
@@ -160,16 +167,16 @@ TEST(save_as_writes_everything_and_goes_on)
     struct wl_recorder *recorder = open_recorder((struct wl_recorder_setup){.keep = true});
     const char *path = scratch_path("later.csv");
     add_samples(recorder, 30000);
+    wl_recorder_tick(recorder);
     assert_int_equal(wl_recorder_status(recorder)->unsaved_samples, 30000);
     write_file(path, "mine", 4);
-    assert_int_equal(wl_recorder_save_as(recorder, path, false, &err), WL_SAVE_EXISTS);
+    assert_int_equal(save_as(recorder, path, false, &err), WL_SAVE_EXISTS);
     assert_holds(path, "mine");
-    assert_int_equal(wl_recorder_save_as(recorder, scratch_path("no/x"), true, &err),
-                     WL_SAVE_FAILED);
-    assert_int_equal(wl_recorder_save_as(recorder, path, true, &err), WL_SAVE_DONE);
+    assert_int_equal(save_as(recorder, scratch_path("no/x"), true, &err), WL_SAVE_FAILED);
+    assert_int_equal(save_as(recorder, path, true, &err), WL_SAVE_DONE);
     assert_string_equal(wl_recorder_status(recorder)->path, path);
     add_samples(recorder, 5);
-    assert_int_equal(wl_recorder_save_as(recorder, path, false, &err), WL_SAVE_DONE);
+    assert_int_equal(save_as(recorder, path, false, &err), WL_SAVE_DONE);
     assert_saved(recorder, path, 30005);
 }
 
@@ -183,7 +190,7 @@ TEST(a_full_disk_shows_and_the_session_is_saved_elsewhere)
     assert_int_equal(wl_recorder_close(recorder, &err), WL_ERR_FILE);
     assert_contains(err.text, "40 of 40 samples are not saved");
     const char *path = scratch_path("elsewhere.csv");
-    assert_int_equal(wl_recorder_save_as(recorder, path, false, &err), WL_SAVE_DONE);
+    assert_int_equal(save_as(recorder, path, false, &err), WL_SAVE_DONE);
     assert_saved(recorder, path, 40);
 }
 
@@ -193,6 +200,8 @@ TEST(a_disk_that_fills_and_is_cleared_loses_nothing)
     limit_files(20000);
     struct wl_recorder *recorder =
         open_recorder((struct wl_recorder_setup){.path = path, .keep = true});
+    const struct wl_event stall = wl_event_text(WL_EVENT_STALL, 0, "typing", "250000");
+    wl_recorder_event(recorder, &stall); /* its kind starts as a sample's does */
     add_samples(recorder, 5000);
     wait_for_problem(recorder, "File too large");
     const struct reading *reading = read_path(path);
@@ -234,7 +243,7 @@ TEST(a_stalled_file_holds_up_nothing)
     add_samples(recorder, 20000);
     wait_for_problem(recorder, "stopped taking data");
     assert_true(wl_recorder_status(recorder)->unsaved_samples > 0);
-    assert_int_equal(wl_recorder_save_as(recorder, path, false, &err), WL_SAVE_DONE);
+    assert_int_equal(save_as(recorder, path, false, &err), WL_SAVE_DONE);
     assert_saved(recorder, path, 20000);
     close(idle_reader);
 }
@@ -249,7 +258,7 @@ TEST(a_deleted_file_is_noticed)
     unlink(path);
     wait_for_problem(recorder, "has been deleted");
     assert_int_equal(wl_recorder_status(recorder)->unsaved_samples, 7);
-    assert_int_equal(wl_recorder_save_as(recorder, path, false, &err), WL_SAVE_DONE);
+    assert_int_equal(save_as(recorder, path, false, &err), WL_SAVE_DONE);
     assert_saved(recorder, path, 7);
 }
 
@@ -266,7 +275,7 @@ TEST(an_emptied_file_is_noticed_and_can_be_saved_again)
     wait_for_problem(recorder, "has been emptied");
     assert_int_equal(wl_recorder_close(recorder, &err), WL_ERR_FILE);
     assert_int_equal(wl_recorder_status(recorder)->unsaved_samples, 9);
-    assert_int_equal(wl_recorder_save_as(recorder, path, true, &err), WL_SAVE_DONE);
+    assert_int_equal(save_as(recorder, path, true, &err), WL_SAVE_DONE);
     assert_saved(recorder, path, 9);
 }
 
@@ -280,7 +289,7 @@ TEST(a_save_as_that_fails_leaves_the_old_file)
     add_samples(recorder, 100);
     getrlimit(RLIMIT_FSIZE, &before);
     setrlimit(RLIMIT_FSIZE, &(struct rlimit){1000, before.rlim_max});
-    if (wl_recorder_save_as(recorder, path, true, &err) == WL_SAVE_DONE)
+    if (save_as(recorder, path, true, &err) == WL_SAVE_DONE)
         wl_recorder_close(recorder, &err); /* on a busy machine the failure comes later */
     wl_recorder_free(recorder);
     setrlimit(RLIMIT_FSIZE, &before);

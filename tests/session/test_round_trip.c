@@ -73,7 +73,7 @@ static char *record_random_session(struct wl_rng *rng, char *expected)
     struct wl_recorder *recorder = NULL;
     struct wl_error err;
     require(wl_recorder_open(&setup, &recorder, &err) == WL_OK);
-    snprintf(expected, DESCRIPTION_SIZE, "meta 0 [] [format] [2]\n");
+    snprintf(expected, DESCRIPTION_SIZE, "meta 0 [] [format] [3]\n");
     for (int i = 0; i < EVENTS; i++)
         record_random_event(rng, recorder, expected);
     wl_recorder_free(recorder);

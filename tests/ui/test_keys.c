@@ -56,7 +56,7 @@ STAGED(saving_offers_a_name_and_asks_before_overwriting)
     struct wl_ui_action action = stage_type(stage, "smine.csv\r");
     assert_int_equal(action.verb, WL_DO_SAVE);
     assert_string_equal(action.text, "mine.csv");
-    assert_false(action.overwrite || action.then_quit);
+    assert_false(action.overwrite);
 
     wl_ui_save_refused(stage->ui, NULL);
     assert_int_equal(stage_type(stage, "\r x").verb, WL_DO_NOTHING);
@@ -70,26 +70,27 @@ STAGED(saving_offers_a_name_and_asks_before_overwriting)
     assert_false(stage_type(stage, "other.csv\r").overwrite);
 }
 
-STAGED(quitting_asks_about_unsaved_samples)
+STAGED(saving_offers_the_typed_keys_only_where_some_are_withheld)
 {
-    assert_int_equal(stage_type(stage, "q").verb, WL_DO_QUIT);
-    stage->state.unsaved_samples = 12;
-    assert_int_equal(stage_type(stage, "q").verb, WL_DO_NOTHING);
-    assert_contains(stage_draw(stage, 80, 24), "Quit with 12 unsaved samples?");
-    assert_int_equal(stage_type(stage, "n\x03").verb, WL_DO_NOTHING);
-    const struct wl_ui_action action = stage_type(stage, "s\r");
-    assert_true(action.verb == WL_DO_SAVE && action.then_quit);
-    assert_false(stage_type(stage, "s\r").then_quit);
-    assert_int_equal(stage_type(stage, "qy").verb, WL_DO_QUIT);
+    assert_int_equal(stage_type(stage, "s\t").verb, WL_DO_NOTHING);
+    stage->state.can_save_keys = true;
+    assert_contains(stage_draw(stage, 80, 24), "is left out. Tab puts it in.");
+    assert_int_equal(stage_type(stage, "\t").verb, WL_DO_SAVE_KEYS);
+    stage->state.keeps_keys = true;
+    assert_contains(stage_draw(stage, 80, 24), "passwords too. Tab leaves it out.");
 }
 
-STAGED(quitting_asks_while_a_knob_is_being_set)
+STAGED(quitting_warns_only_of_a_failing_file_or_a_moving_knob)
 {
+    stage->state.unsaved_samples = 12;
+    assert_int_equal(stage_type(stage, "q").verb, WL_DO_QUIT);
+    assert_false(wl_ui_warn_of_quitting(stage->ui, &stage->state));
+    stage->state.file_problem = "No space left on device";
+    assert_true(wl_ui_warn_of_quitting(stage->ui, &stage->state));
+    assert_contains(stage_draw(stage, 80, 24), "No file has the last 12 samples.");
     stage->state.phase = WL_UI_TURNING;
-    assert_int_equal(stage_type(stage, "q").verb, WL_DO_NOTHING);
+    assert_true(wl_ui_warn_of_quitting(stage->ui, &stage->state));
     assert_contains(stage_draw(stage, 80, 24), "A knob is being set.");
-    assert_contains(stage->text, "Quit now?  y quit anyway  n stay");
-    assert_int_equal(stage_type(stage, "y").verb, WL_DO_QUIT);
 }
 
 STAGED(passing_through_takes_every_key_but_one)
@@ -189,8 +190,8 @@ int main(void)
         staged_test(without_knobs_it_points_to_a_mark),
         staged_test(a_label_is_typed_and_corrected_by_character),
         staged_test(saving_offers_a_name_and_asks_before_overwriting),
-        staged_test(quitting_asks_about_unsaved_samples),
-        staged_test(quitting_asks_while_a_knob_is_being_set),
+        staged_test(saving_offers_the_typed_keys_only_where_some_are_withheld),
+        staged_test(quitting_warns_only_of_a_failing_file_or_a_moving_knob),
         staged_test(passing_through_takes_every_key_but_one),
         staged_test(the_workload_is_chosen_from_a_menu),
         staged_test(a_replay_has_its_own_keys_and_none_that_touch_a_board),

@@ -8,7 +8,7 @@
 /* --theme --ascii --ui-fps --last --json */
 extern const struct wl_option_group wl_console_options;
 
-enum wl_advance { WL_STILL, WL_CHANGED, WL_FINISHED };
+enum wl_advance { WL_STILL, WL_CHANGED };
 
 /* What is behind the console. `advance`, which is called at least ten times a second, and `hold`
  * may be NULL. Time that the program spent suspended has not elapsed. */
@@ -26,12 +26,11 @@ typedef enum wl_status wl_console_fn(struct wl_console *console, struct wl_args 
                                      struct wl_error *err);
 
 /* Checks the options and loads the theme, then lends `use` a console. Leaves the terminal alone. */
-enum wl_status wl_with_console(struct wl_args *args, bool quit_unasked, wl_console_fn *use,
-                               struct wl_error *err);
+enum wl_status wl_with_console(struct wl_args *args, wl_console_fn *use, struct wl_error *err);
 
 struct wl_ui *wl_console_ui(struct wl_console *console);
 
-/* Takes the terminal until the user quits, the source finishes or a signal asks the program to end,
+/* Takes the terminal until the user quits or a signal asks the program to end,
  * and then restores it. */
 enum wl_status wl_console_run(struct wl_console *console, const struct wl_console_source *source,
                               struct wl_error *err);

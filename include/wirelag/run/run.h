@@ -3,6 +3,8 @@
  * and telemetry). All calls belong to the main thread, and only opening and stopping wait. */
 #pragma once
 
+#include <limits.h>
+
 #include "wirelag/cli/cli.h"
 #include "wirelag/measure/measure.h"
 #include "wirelag/session/session.h"
@@ -17,7 +19,7 @@ struct wl_run;
 struct wl_run_setup {
     const struct wl_args *args; /* must outlive the run */
     bool console;       /* waits for a lost board for ever, outlives a failed handshake, reports the
-                           board's bytes, and keeps the session so that it can be saved later */
+                           board's bytes, and keeps the session, in the store if the board is real */
     struct wl_sink tap; /* if set, gets every event after the model has */
 };
 
@@ -32,9 +34,12 @@ struct wl_run_status {
     char notice[512];        /* the last failure of a knob or a reset */
     uint32_t notice_count;   /* goes up with each notice */
     bool busy;               /* a knob, or a block with a number of samples, is not done yet */
-    bool holds_typed_keys;   /* the session does; whoever saves it says so, in these words: */
+    bool keeps_keys;         /* every file of the session has the text of typed keys */
 };
 #define WL_TYPED_KEYS "every key that was typed, passwords too"
+#define WL_NO_KEY_TEXT                                                                     \
+    "was saved without the text of its typed keys; to play them with --keys, record with " \
+    "--keep-keys"
 
 /* Checks the options, then opens the profile, link, output file and telemetry. Sends no key, and
  * leaves no file behind if it fails. */
@@ -66,6 +71,10 @@ void wl_run_request(struct wl_run *run, enum wl_probe_command_kind kind);
 /* While passing through, each wl_run_type is one key to send and to time. */
 void wl_run_type(struct wl_run *run, const uint8_t *bytes, size_t len);
 
+/* Once so many keys of the `keys` workload have been sent, a command that exits with status 0 has
+ * done as they asked, and the board is not lost. */
+void wl_run_allow_exit_after(struct wl_run *run, uint64_t keys);
+
 /* Adds an event of the caller's own to the session. Call it before wl_run_stop. */
 void wl_run_say(struct wl_run *run, enum wl_event_kind kind, const char *name, const char *format,
                 ...) WL_PRINTF(4, 5);
@@ -84,6 +93,11 @@ struct wl_telemetry *wl_run_telemetry(struct wl_run *run); /* NULL unless a sink
  * board was given up on, or WL_ERR_FILE if the output file is incomplete. The model and the
  * recorder stay usable until wl_run_free. */
 enum wl_status wl_run_stop(struct wl_run *run, bool finished, struct wl_error *err);
+
+/* After stopping, says on stderr what the user may not know: the name of the file in the store,
+ * that a file holds typed keys, or that no file took the session. */
+void wl_run_tell_where_saved(const struct wl_run *run);
+
 void wl_run_free(struct wl_run *run);
 
 /* The option groups that several commands share. */
@@ -92,7 +106,8 @@ extern const struct wl_option_group wl_demo_target_options; /* without --port, -
 extern const struct wl_option_group wl_line_options;
 extern const struct wl_option_group wl_measure_options;
 extern const struct wl_option_group wl_record_options;
-extern const struct wl_option_group wl_priority_options; /* --realtime and --cpu alone */
+extern const struct wl_option_group wl_console_record_options; /* with --keep-keys */
+extern const struct wl_option_group wl_priority_options;       /* --realtime and --cpu alone */
 extern const struct wl_option_group wl_telemetry_options;
 extern const struct wl_option_group wl_spark_budget_options;
 
@@ -110,6 +125,11 @@ enum wl_status wl_spark_budget_from_args(const struct wl_args *args, struct wl_s
 /* Reads a saved session for a command, with its warnings on stderr, and progress there too when
  * that is a terminal and the file is long. A path of "-" is standard input. All fail with
  * WL_ERR_FILE. */
+
+/* Leaves a path that the user gave as it is. For NULL, puts that of the console's newest session
+ * in `newest`, points `path` there, and says so on stderr. */
+enum wl_status wl_load_default_path(const char **path, char newest[static PATH_MAX],
+                                    struct wl_error *err);
 
 /* A reader with those warnings and that progress. */
 struct wl_session_reader wl_load_reader(struct wl_sink sink, void (*restart)(void *context));

@@ -4,7 +4,7 @@
 #include "wirelag/base/error.h"
 #include "wirelag/model/event.h"
 
-#define WL_SESSION_FORMAT 2
+#define WL_SESSION_FORMAT 3
 #define WL_SESSION_FIELD_MAX 65536 /* bytes in one cell */
 #define WL_SESSION_ROW_MAX 262144  /* bytes in one row */
 #define WL_SESSION_COLUMNS_MAX 256
@@ -19,18 +19,19 @@ struct wl_recorder_setup {
     const char *path;    /* or NULL */
     bool force;          /* `path` may be replaced */
     bool trace;          /* keep RX and TX events */
-    bool keep;           /* keep the whole session aside, so that it can be saved at any time */
+    bool keep;           /* the whole session can be saved at any time */
     size_t memory_bytes; /* for rows that no disk has taken yet; 0 for 64 MiB */
+    bool store;          /* with `keep`: also save it in the store, and not in memory alone */
 };
 
 struct wl_recorder_status {
-    char path[320];   /* printable; empty while there is no file */
-    uint64_t samples; /* so far */
-    uint64_t
-        unsaved_samples;   /* in no file of the user's and not about to be: ask before quitting */
-    uint64_t dropped_rows; /* that neither a disk nor memory had room for */
-    bool saving;           /* a save-as is still copying */
-    char problem[512];     /* a sentence while the file is not keeping up; else empty */
+    char path[320];           /* of the user's file; printable; empty while there is none */
+    char stored[320];         /* the same for the store's, while that one takes every row */
+    uint64_t samples;         /* so far */
+    uint64_t unsaved_samples; /* in no file, and not about to be */
+    uint64_t dropped_rows;    /* that neither a disk nor memory had room for */
+    bool saving;              /* a save-as is still copying */
+    char problem[512];        /* a sentence while the file, or else the store, fails; or empty */
 };
 
 /* Writes the header and the `format` row. Fails with WL_ERR_FILE if `path` cannot be written, or
@@ -40,6 +41,11 @@ enum wl_status wl_recorder_open(const struct wl_recorder_setup *setup,
                                 struct wl_recorder **recorder, struct wl_error *err);
 
 void wl_recorder_event(struct wl_recorder *recorder, const struct wl_event *event);
+
+/* Records `cover` in the event's place, or nothing for NULL. The event itself stays in memory, as
+ * far as 32 MiB go, for a save-as that reveals it. */
+void wl_recorder_withhold(struct wl_recorder *recorder, const struct wl_event *event,
+                          const struct wl_event *cover);
 
 /* Sends waiting rows on their way and refreshes the status. Call it several times a second. */
 void wl_recorder_tick(struct wl_recorder *recorder);
@@ -52,15 +58,21 @@ enum wl_save_result {
     WL_SAVE_FAILED, /* recording goes on as before */
 };
 
+struct wl_save_request {
+    const char *path;
+    bool force;
+    bool reveals; /* the file gets withheld events, later ones too */
+};
+
 /* Writes the whole session to `path` and goes on recording there. An old file stays until the copy
  * is whole. Needs `keep`. Waits for at most
  * a quarter of a second; a later failure shows in the status. Sets `err` unless it is DONE. */
-enum wl_save_result wl_recorder_save_as(struct wl_recorder *recorder, const char *path, bool force,
-                                        struct wl_error *err);
+enum wl_save_result wl_recorder_save_as(struct wl_recorder *recorder,
+                                        struct wl_save_request request, struct wl_error *err);
 
 /* Waits until every row is on the disk, giving up on one that takes nothing for ten seconds. Fails
- * with WL_ERR_FILE if the file is incomplete. The status and save-as still work afterwards; after a
- * save-as, call this again to learn how it ended. */
+ * with WL_ERR_FILE if the user's file is incomplete. The status and save-as still work afterwards;
+ * after a save-as, call this again to learn how it ended. */
 enum wl_status wl_recorder_close(struct wl_recorder *recorder, struct wl_error *err);
 
 /* Closes if that is still to do, and frees. Takes NULL. */

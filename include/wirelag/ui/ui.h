@@ -79,6 +79,8 @@ struct wl_ui_state {
     const char *file_problem;
     const char *suggested_file;
     uint64_t unsaved_samples;
+    bool keeps_keys;    /* the text of keys typed on the board is to be saved */
+    bool can_save_keys; /* some have been withheld, and the user may choose when saving */
     struct wl_ui_sink sinks[WL_UI_SINKS];
 
     const struct wl_ui_knob *knobs;
@@ -96,12 +98,13 @@ enum wl_ui_verb {
     WL_DO_REDRAW,
     WL_DO_THEME,
 
-    WL_DO_CHOOSE,   /* `index` of wl_ui_choose's items */
-    WL_DO_PAUSE,    /* or go on */
-    WL_DO_TURN,     /* knob `index` to its value number `amount` */
-    WL_DO_MARK,     /* `text` */
-    WL_DO_WORKLOAD, /* `index` */
-    WL_DO_SAVE,     /* to `text` */
+    WL_DO_CHOOSE,    /* `index` of wl_ui_choose's items */
+    WL_DO_PAUSE,     /* or go on */
+    WL_DO_TURN,      /* knob `index` to its value number `amount` */
+    WL_DO_MARK,      /* `text` */
+    WL_DO_WORKLOAD,  /* `index` */
+    WL_DO_SAVE,      /* to `text` */
+    WL_DO_SAVE_KEYS, /* or leave them out again */
     WL_DO_CLEAR,
     WL_DO_PASS_THROUGH, /* `amount` is 1 to start and 0 to end */
     WL_DO_TYPE,         /* the byte `amount` */
@@ -124,13 +127,11 @@ struct wl_ui_action {
     size_t index;
     const char *text; /* lasts until the next key */
     bool overwrite;
-    bool then_quit;
 };
 
 struct wl_ui_setup {
     struct wl_spark_budget budget;
     size_t last; /* the samples in the histograms' short window */
-    bool quit_unasked;
 };
 
 struct wl_ui;
@@ -148,6 +149,9 @@ void wl_ui_say(struct wl_ui *ui, enum wl_role role, const char *format, ...) WL_
 
 /* Takes it away, unless it tells of a failure. */
 void wl_ui_hush(struct wl_ui *ui);
+
+/* If quitting now would do harm, says what harm and that a second press quits, and returns true. */
+bool wl_ui_warn_of_quitting(struct wl_ui *ui, const struct wl_ui_state *state);
 
 /* Answers WL_DO_SAVE by offering the name again; or, with no cause, by asking to overwrite. */
 void wl_ui_save_refused(struct wl_ui *ui, const char *cause);
