@@ -72,3 +72,25 @@ enum wl_lexeme wl_lexer_step(struct wl_lexer *lexer, uint8_t byte)
     /* A string has no longest length, since it may hold an image. */
     return byte == BEL ? finish(lexer, WL_LEXEME_SKIPPED) : WL_LEXEME_MORE;
 }
+
+unsigned wl_lexer_parameter_count(const struct wl_lexer *csi)
+{
+    unsigned count = 1;
+    for (const char *at = csi->text; *at != '\0'; at++)
+        count += *at == ';';
+    return count;
+}
+
+unsigned wl_lexer_parameter(const struct wl_lexer *csi, unsigned index)
+{
+    unsigned value = 0;
+    unsigned passed = 0;
+    for (const char *at = csi->text; *at != '\0' && passed <= index; at++) {
+        passed += *at == ';';
+        if (passed == index && *at >= '0' && *at <= '9')
+            value = 10 * value + (unsigned)(*at - '0');
+        if (value > UINT16_MAX)
+            return UINT16_MAX;
+    }
+    return value;
+}

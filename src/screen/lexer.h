@@ -26,3 +26,7 @@ struct wl_lexer {
 };
 
 enum wl_lexeme wl_lexer_step(struct wl_lexer *lexer, uint8_t byte);
+
+/* The numbers of a CSI that has just ended. One that is left out is 0, and none is above 65535. */
+unsigned wl_lexer_parameter_count(const struct wl_lexer *csi);
+unsigned wl_lexer_parameter(const struct wl_lexer *csi, unsigned index);

@@ -93,7 +93,9 @@ bool wl_screen_inserting(const struct wl_screen *screen);
 /* Whether the board has asked for cursor keys as ESC O A, and not ESC [ A. */
 bool wl_screen_application_keys(const struct wl_screen *screen);
 
-/* All cells, row by row, valid until the next feed. Walks the screen only if it has changed. */
+/* All cells, row by row, valid until the next feed. This is nearly free after glyphs, moves,
+ * attributes, erases within a row and line feeds. Any other change to cells, a glyph in insert mode
+ * too, costs one walk of the screen. */
 const struct wl_cell *wl_screen_cells(struct wl_screen *screen);
 
 /* A screen's state, to return to. Take one only between sequences. NULL when out of memory; free it
