@@ -10,6 +10,7 @@
 #include <termios.h>
 #include <unistd.h>
 
+#include "common.h"
 #include "kinds.h"
 #include "pacer.h"
 #include "wirelag/base/clock.h"

@@ -1,14 +1,6 @@
 /* Passes each call on to the kind of link, and stands in for what a kind leaves out. Waiting,
  * reading and writing are the measuring thread's inner loop. */
-#include <errno.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
-
 #include "kinds.h"
-#include "wirelag/base/clock.h"
-#include "wirelag/base/text.h"
 
 static enum wl_status check_baud(uint32_t baud, struct wl_error *err)
 {
@@ -96,55 +88,4 @@ enum wl_status wl_link_reset_board(struct wl_link *link, struct wl_error *err)
 bool wl_link_counters(struct wl_link *link, struct wl_link_counters *counters)
 {
     return link->ops->counters != NULL && link->ops->counters(link, counters);
-}
-
-void *wl_link_new(size_t size, const struct wl_link_ops *ops, const char *device,
-                  const struct wl_line *line, struct wl_error *err)
-{
-    struct wl_link *link = malloc(size);
-    if (link == NULL)
-        return wl_fail(err, NULL, "out of memory");
-    explicit_bzero(link, size);
-    *link = (struct wl_link){
-        ops, {.line = *line, .latency_timer_ms = -1, .latency_timer_found_ms = -1}, .fd = -1};
-    wl_text_printable(link->info.device, sizeof link->info.device, device, strlen(device));
-    return link;
-}
-
-bool wl_link_poll(struct wl_link *link, short events, int wake_fd, int64_t deadline_ns)
-{
-    struct pollfd fds[] = {
-        {.fd = events != 0 ? link->fd : -1, .events = events},
-        {.fd = wake_fd, .events = POLLIN},
-    };
-    const int ready = wl_poll_until(fds, wake_fd < 0 ? 1 : 2, deadline_ns);
-    link->hung_up = (fds[0].revents & (POLLHUP | POLLERR | POLLNVAL)) != 0;
-    return ready > 0;
-}
-
-ssize_t wl_terminal_link_read(struct wl_link *link, uint8_t *bytes, size_t size)
-{
-    const ssize_t len = read(link->fd, bytes, size);
-    if (len > 0)
-        return len;
-    /* An unplugged port reads as empty, but so does an idle one whose VMIN somebody cleared. */
-    if (len == 0)
-        wl_link_poll(link, POLLIN, -1, 0);
-    else if (errno != EAGAIN && errno != EINTR)
-        return WL_LINK_DOWN;
-    return link->hung_up ? WL_LINK_DOWN : 0;
-}
-
-ssize_t wl_terminal_link_write(struct wl_link *link, const uint8_t *bytes, size_t len)
-{
-    const ssize_t written = write(link->fd, bytes, len);
-    if (written >= 0)
-        return written;
-    return errno == EAGAIN || errno == EINTR ? 0 : WL_LINK_DOWN;
-}
-
-ssize_t wl_link_down(struct wl_link *link, const char *what)
-{
-    snprintf(link->down_reason, sizeof link->down_reason, "%.120s %s", link->info.device, what);
-    return WL_LINK_DOWN;
 }

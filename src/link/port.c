@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "claim.h"
+#include "common.h"
 #include "kinds.h"
 #include "linux.h"
 #include "wirelag/base/clock.h"

@@ -8,6 +8,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "common.h"
 #include "kinds.h"
 #include "linux.h"
 #include "wirelag/base/address.h"
