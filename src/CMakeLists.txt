@@ -2,10 +2,11 @@ find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 pkg_check_modules(INIH REQUIRED IMPORTED_TARGET GLOBAL inih)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET GLOBAL jansson)
+pkg_check_modules(MAGIC REQUIRED IMPORTED_TARGET GLOBAL libmagic)
 pkg_check_modules(MOSQUITTO REQUIRED IMPORTED_TARGET GLOBAL libmosquitto)
 pkg_check_modules(NCURSES REQUIRED IMPORTED_TARGET GLOBAL ncursesw)
 pkg_check_modules(SERIALPORT REQUIRED IMPORTED_TARGET GLOBAL libserialport)
-pkg_check_modules(TSM REQUIRED IMPORTED_TARGET GLOBAL libtsm)
+pkg_check_modules(TSM REQUIRED IMPORTED_TARGET GLOBAL libtsm>=4)
 find_library(CSV_LIBRARY csv REQUIRED)
 
 # One library a folder. A folder with a CMakeLists.txt of its own adds generated sources there.
@@ -27,7 +28,7 @@ endfunction()
 
 include(embed.cmake)
 
-wirelag_folder(base PkgConfig::INIH Threads::Threads m)
+wirelag_folder(base PkgConfig::INIH PkgConfig::MAGIC Threads::Threads m)
 wirelag_folder(link wl_base PkgConfig::SERIALPORT)
 wirelag_folder(screen wl_base PkgConfig::TSM)
 wirelag_folder(spark wl_base)

@@ -1,7 +1,7 @@
-/* Reads text as UTF-8, whatever it was saved as: UTF-8, UTF-16 or UTF-32 in either byte order, each
- * with or without a byte order mark, and Windows-1252 for bytes that are not valid UTF-8. The mark
- * is dropped; line ends and NUL bytes come through as they are. Every failure is WL_ERR_FILE, with
- * a message that starts with the name. */
+/* Reads text as UTF-8, whatever it was saved as: UTF-8, Windows-1252, or UTF-16 or UTF-32 with a
+ * byte order mark. The mark is dropped, and bytes that are no character become U+FFFD; line ends
+ * and NUL bytes come through as they are. Every failure is WL_ERR_FILE, with a message that starts
+ * with the name. */
 #pragma once
 
 #include <stdbool.h>
