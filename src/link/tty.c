@@ -84,17 +84,32 @@ static tcflag_t framing_flags(const struct wl_line *line)
            (strchr("MS", line->parity) != NULL ? wl_driver_stick_parity : 0);
 }
 
+static enum sp_parity parity_of(const struct wl_line *line)
+{
+    switch (line->parity) {
+    case 'O':
+        return SP_PARITY_ODD;
+    case 'E':
+        return SP_PARITY_EVEN;
+    case 'M':
+        return SP_PARITY_MARK;
+    case 'S':
+        return SP_PARITY_SPACE;
+    default:
+        return SP_PARITY_NONE;
+    }
+}
+
 /* Whether these worked is for the read-back to say: drivers report success either way. */
 static void ask_libserialport(struct sp_port *serial, const struct wl_line *line)
 {
-    static const char parities[] = "NOEMS"; /* in the order of enum sp_parity */
     struct sp_port_config *config = NULL;
     if (sp_new_config(&config) != SP_OK)
         return;
     if (line->baud != 0)
         sp_set_config_baudrate(config, (int)line->baud);
     sp_set_config_bits(config, line->data_bits);
-    sp_set_config_parity(config, (enum sp_parity)(strchr(parities, line->parity) - parities));
+    sp_set_config_parity(config, parity_of(line));
     sp_set_config_stopbits(config, line->stop_bits);
     sp_set_config_xon_xoff(config, SP_XONXOFF_DISABLED); /* 0.1.1 leaves it uninitialised */
     sp_set_config(serial, config);
