@@ -89,9 +89,12 @@ static void check_group(const struct wl_model *model, const struct wl_group *gro
                        partial_note(group, text, check).text);
         return;
     }
-    const struct wl_phrase found =
+    const struct wl_stalls *stalls = &wl_group_summary(group, WL_WHOLE)->stalls;
+    struct wl_phrase found =
         !has_data ? wl_phrase("has no data%s", lacks_budget ? " (the session has no budget)" : "")
                   : value_phrase(check, value);
+    if (check->subject == WL_CHECK_SLOW && stalls->count > 0)
+        wl_phrase_add(&found, " (with %s)", wl_count_words(stalls->count, "stall").text);
     wl_results_add(results, WL_RESULT_FAILED, name, "check '%s' failed: %s %s %s", text,
                    check->name, found.text, place.text);
 }
@@ -105,6 +108,16 @@ static void check_complete(const struct wl_model *model, struct wl_results *resu
             : "";
     wl_results_add(results, *reason != '\0' ? WL_RESULT_FAILED : WL_RESULT_PASSED,
                    wl_phrase("complete"), "%s", reason);
+}
+
+/* The idle workload has bytes but no samples, though a setup key before it may have stalled. */
+static bool applies_to(const struct wl_check *check, const struct wl_group *group)
+{
+    if (wl_group_workload(group) != WL_WORKLOAD_IDLE)
+        return true;
+    if (check->subject == WL_CHECK_SLOW)
+        return wl_group_stall_count(group) > 0;
+    return check->subject == WL_CHECK_WIRE || check->subject == WL_CHECK_BYTES;
 }
 
 void wl_checks_apply(const struct wl_args *args, const struct wl_model *model, bool is_saved,
@@ -125,10 +138,8 @@ void wl_checks_apply(const struct wl_args *args, const struct wl_model *model, b
             check_complete(model, results);
             continue;
         }
-        /* The idle workload has bytes but no keys. */
-        const bool of_bytes = check.subject == WL_CHECK_WIRE || check.subject == WL_CHECK_BYTES;
         for (const struct wl_group *group = NULL; (group = wl_model_next_group(model, group));)
-            if (of_bytes || wl_group_workload(group) != WL_WORKLOAD_IDLE)
+            if (applies_to(&check, group))
                 check_group(model, group, text, &check, results);
         if (results->count == before)
             wl_results_add(results, WL_RESULT_FAILED, wl_phrase("%s", text),
@@ -166,6 +177,12 @@ void wl_checks_save(const struct wl_args *args, struct wl_results *results, enum
     wl_prepare_to_print();
 }
 
+static bool has_note(const struct wl_result *result)
+{
+    const bool is_harmless = result->kind == WL_RESULT_PASSED || result->kind == WL_RESULT_SKIPPED;
+    return is_harmless && result->reason.text[0] != '\0';
+}
+
 enum wl_status wl_checks_conclude(const struct wl_args *args, struct wl_results *results,
                                   enum wl_status status, struct wl_error *err)
 {
@@ -177,7 +194,7 @@ enum wl_status wl_checks_conclude(const struct wl_args *args, struct wl_results 
     wl_output_queue_close(WL_NEVER); /* which would drop some of a long list */
 
     for (size_t i = 0; i < results->count; i++)
-        if (results->items[i].kind < WL_RESULT_FAILED && results->items[i].reason.text[0] != '\0')
+        if (has_note(&results->items[i]))
             wl_say("note: %s", results->items[i].reason.text);
     size_t failures = results->counts[WL_RESULT_FAILED];
     for (size_t i = 0; i < results->count; i++) {

@@ -2,6 +2,7 @@
 #include "condition.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <string.h>
 
 #include "wirelag/base/phrase.h"
@@ -9,13 +10,24 @@
 
 enum { TEXT_MAX = 96 };
 
-#define STATISTICS ".min, .median, .p95, .p99, .max, .mean or .stddev"
+#define LISTED(id, name, member) " ." name
+#define STATISTICS "one of" WL_STATISTICS(LISTED)
 
-#define TIMES_OF(f) \
-    f ".min", f ".median", f ".p50", f ".p95", f ".p99", f ".max", f ".mean", f ".stddev"
+#define OF_RTT(id, name, member) "rtt." name,
+#define OF_VISIBLE(id, name, member) "visible." name,
+#define OF_SETTLE(id, name, member) "settle." name,
 
-static const char *const times[] = {TIMES_OF("rtt"), TIMES_OF("visible"), TIMES_OF("settle")};
-enum { TIMES_EACH = WL_COUNT(times) / WL_FIGURE_COUNT };
+static const char *const times[WL_FIGURE_COUNT][WL_STATISTIC_COUNT] = {
+    [WL_FIGURE_RTT] = {WL_STATISTICS(OF_RTT)},
+    [WL_FIGURE_VISIBLE] = {WL_STATISTICS(OF_VISIBLE)},
+    [WL_FIGURE_SETTLE] = {WL_STATISTICS(OF_SETTLE)},
+};
+
+static const char *const medians[WL_FIGURE_COUNT] = {
+    [WL_FIGURE_RTT] = "rtt.p50",
+    [WL_FIGURE_VISIBLE] = "visible.p50",
+    [WL_FIGURE_SETTLE] = "settle.p50",
+};
 
 static const struct {
     const char *name;
@@ -45,16 +57,21 @@ static bool find_subject(struct wl_suggestion *search, struct wl_check *check)
 {
     wl_text_copy(check->name, sizeof check->name, search->typed);
     check->subject = WL_CHECK_LATENCY;
-    for (size_t i = 0; i < WL_COUNT(times); i++) {
-        check->figure = (enum wl_figure)(i / TIMES_EACH);
-        check->statistic = i % TIMES_EACH;
-        if (is_named(search, times[i]))
+    for (check->figure = 0; check->figure < WL_FIGURE_COUNT; check->figure++) {
+        for (check->statistic = 0; check->statistic < WL_STATISTIC_COUNT; check->statistic++)
+            if (is_named(search, times[check->figure][check->statistic]))
+                return true;
+        check->statistic = WL_STATISTIC_MEDIAN;
+        if (is_named(search, medians[check->figure]))
             return true;
     }
+    check->figure = WL_FIGURE_RTT;
     check->subject = WL_CHECK_STATUS;
-    for (check->outcome = 0; check->outcome < WL_OUTCOME_WARMUP; check->outcome++)
-        if (is_named(search, wl_outcome_name(check->outcome)))
+    for (check->outcome = 0; check->outcome < WL_OUTCOME_COUNT; check->outcome++)
+        if (check->outcome != WL_OUTCOME_WARMUP &&
+            is_named(search, wl_outcome_name(check->outcome)))
             return true;
+    check->outcome = WL_OUTCOME_OK;
     for (size_t i = 0; i < WL_COUNT(counters); i++) {
         check->subject = counters[i].subject;
         if (is_named(search, counters[i].name))
@@ -152,10 +169,7 @@ bool wl_check_figure(const struct wl_check *check, const struct wl_summary *summ
     const struct wl_counts *counts = &summary->counts;
     if (check->subject == WL_CHECK_LATENCY) {
         const struct wl_stats *stats = &summary->figures[check->figure];
-        const double values_ns[TIMES_EACH] = {
-            (double)stats->min_ns, stats->median.ns,      stats->median.ns, stats->p95.ns,
-            stats->p99_ns,         (double)stats->max_ns, stats->mean_ns,   stats->stddev_ns};
-        *value = values_ns[check->statistic];
+        *value = wl_stats_ns(stats, check->statistic);
         return stats->count > 0;
     }
     if (check->subject == WL_CHECK_WIRE)
@@ -165,7 +179,8 @@ bool wl_check_figure(const struct wl_check *check, const struct wl_summary *summ
         return summary->has_median_bytes;
     }
     /* Keys whose fate is unknown are no evidence that none was lost. */
-    if (counts->sent == counts->status[WL_OUTCOME_UNKNOWN] ||
+    const bool counts_stalls = check->subject == WL_CHECK_SLOW && summary->stalls.count > 0;
+    if ((counts->sent == counts->status[WL_OUTCOME_UNKNOWN] && !counts_stalls) ||
         (check->subject == WL_CHECK_SLOW && !wl_summary_knows_slow(summary)) ||
         (check->subject == WL_CHECK_OUTLIERS &&
          (summary->budget_ns == WL_NO_TIME || summary->figures[WL_FIGURE_RTT].count == 0)))
@@ -176,13 +191,13 @@ bool wl_check_figure(const struct wl_check *check, const struct wl_summary *summ
         [WL_CHECK_RECEIVED] = counts->received,
         [WL_CHECK_LEFT_OUT] = wl_counts_left_out(counts),
         [WL_CHECK_OUTLIERS] = counts->outliers,
-        [WL_CHECK_SLOW] = counts->slow,
+        [WL_CHECK_SLOW] = wl_summary_slow_count(summary),
         [WL_CHECK_ORDER_ERRORS] = counts->order_errors,
         [WL_CHECK_PAYLOAD_ERRORS] = counts->payload_errors,
     };
     *value = (double)keys[check->subject];
     if (check->in_percent)
-        *value = 100 * *value / (double)counts->sent;
+        *value = 100 * *value / fmax((double)counts->sent, 1);
     return true;
 }
 

@@ -22,7 +22,7 @@ struct wl_check {
     char name[32]; /* such as "rtt.p95" */
     enum wl_check_subject subject;
     enum wl_figure figure;
-    size_t statistic;
+    enum wl_statistic statistic;
     enum wl_outcome outcome;
     bool allows_less;
     bool allows_equal;

@@ -120,8 +120,9 @@ void wl_regression_apply(const struct wl_regression_gate *gate,
                           wl_subject_name(verdict.subject), wl_statistic_name(verdict.statistic));
             add(results, gate, judge(gate, pair, &verdict, &reason), test.text, title, reason.text);
         }
-        for (enum wl_outcome outcome = WL_OUTCOME_LOST; outcome <= WL_OUTCOME_UNKNOWN; outcome++)
-            add(results, gate, judge_share(pair, outcome, &reason), wl_outcome_name(outcome), title,
-                reason.text);
+        for (enum wl_outcome outcome = 0; outcome < WL_OUTCOME_COUNT; outcome++)
+            if (outcome == WL_OUTCOME_LOST || wl_outcome_is_doubtful(outcome))
+                add(results, gate, judge_share(pair, outcome, &reason), wl_outcome_name(outcome),
+                    title, reason.text);
     }
 }

@@ -59,3 +59,12 @@ struct wl_phrase wl_cause_phrase(const struct wl_causes *causes, enum wl_cause c
     wl_phrase_add(&phrase, "%s", *phrase.text != '\0' ? "." : "");
     return phrase;
 }
+
+struct wl_phrase wl_damaged_stages_phrase(const struct wl_model *model)
+{
+    const uint64_t keys = wl_model_damaged_stages(model);
+    if (keys == 0)
+        return (struct wl_phrase){""};
+    return wl_phrase("The stages of %s are damaged or past a limit, and are in no figure.",
+                     wl_count_words(keys, "key").text);
+}

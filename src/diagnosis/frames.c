@@ -17,7 +17,7 @@ const char *wl_split_text(const struct wl_split *split, char out[WL_SENTENCE_SIZ
     if (split->link_is_limit)
         snprintf(out, WL_SENTENCE_SIZE, "The link is the limit (%.0f%% of the time)%s.",
                  wire_percent, split->slow ? ": try fewer bytes or a faster line" : "");
-    else if (split->frame_wait_ns > split->work_ns)
+    else if (wl_split_waits_for_frame(split))
         snprintf(out, WL_SENTENCE_SIZE,
                  "Waiting for a frame is the limit (%.0f%% of the time): raise the cap.",
                  split->frame_wait_ns / percent_ns);
@@ -35,21 +35,22 @@ const char *wl_split_text(const struct wl_split *split, char out[WL_SENTENCE_SIZ
     return out;
 }
 
-static int decimals_for(double arm_ms)
+static int decimals_for(double half_width_ms)
 {
-    return (int)fmin(3, fmax(1, ceil(-log10(arm_ms))));
+    return (int)fmin(3, fmax(1, ceil(-log10(half_width_ms))));
 }
 
 struct wl_phrase wl_work_text(const struct wl_split *split)
 {
     if (split->frame_wait_ns == 0)
         return (struct wl_phrase){""};
-    const double arm_ms = fmax(split->doubt_ns / WL_MS, 0.01);
-    const int decimals = decimals_for(arm_ms);
+    const double half_width_ms = fmax(split->doubt_ns / WL_MS, 0.01);
+    const int decimals = decimals_for(half_width_ms);
     return wl_phrase(
         "On the board: about %.*f ms waiting for a frame, and %.*f to %.*f ms of work.",
-        decimals - (arm_ms > 0.5), split->frame_wait_ns / WL_MS, decimals,
-        fmax(split->work_ns / WL_MS - arm_ms, 0), decimals, split->work_ns / WL_MS + arm_ms);
+        decimals - (half_width_ms > 0.5), split->frame_wait_ns / WL_MS, decimals,
+        fmax(split->work_ns / WL_MS - half_width_ms, 0), decimals,
+        split->work_ns / WL_MS + half_width_ms);
 }
 
 struct wl_phrase wl_pacing_text(const struct wl_pacing *pacing)
@@ -63,11 +64,11 @@ struct wl_phrase wl_pacing_text(const struct wl_pacing *pacing)
     if (pacing->kind == WL_PACING_NONE)
         return wl_phrase("No frame cap shows: frames come at once, and as little as %s apart.",
                          wl_time_phrase(pacing->high_ns).text);
-    const double arm_ms = (pacing->high_ns - pacing->period_ns) / WL_MS;
-    const int decimals = decimals_for(arm_ms);
+    const double half_width_ms = (pacing->high_ns - pacing->period_ns) / WL_MS;
+    const int decimals = decimals_for(half_width_ms);
     const double step_ms = pow(10, -decimals);
     return wl_phrase("%s %.*f ms (+/-%.*f): %.*f fps.", ways[pacing->kind], decimals,
-                     pacing->period_ns / WL_MS, decimals, ceil(arm_ms / step_ms) * step_ms,
+                     pacing->period_ns / WL_MS, decimals, ceil(half_width_ms / step_ms) * step_ms,
                      decimals > 2 ? 2 : 1, WL_S / pacing->period_ns);
 }
 

@@ -132,6 +132,8 @@ static void put_figures(const struct wl_model *model, size_t index, struct wl_ke
         if (times_ns[figure] != WL_NO_TIME)
             wl_phrase_add(&line, ", %s %s", wl_figure_name(figure),
                           wl_time_phrase((double)times_ns[figure]).text);
+    if (record.reason != WL_REASON_NONE)
+        wl_phrase_add(&line, " (%s)", wl_reason_name(record.reason));
     wl_phrase_add(&line, ", %s", wl_count_words(key->bytes, "byte").text);
     put_sentence(pen, wl_text_printable(line.text, sizeof line.text, line.text, strlen(line.text)));
 }

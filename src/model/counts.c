@@ -28,13 +28,26 @@ bool wl_sample_beat_the_line(const struct wl_sample *sample)
            paint_ns < 0.5 * wl_sample_wire_ns(sample, (double)sample->bytes - 1);
 }
 
-enum wl_fault wl_event_fault(const struct wl_event *event)
+bool wl_outcome_is_left_out(enum wl_outcome outcome)
 {
-    if (event->kind == WL_EVENT_SAMPLE && event->sample.outcome == WL_OUTCOME_UNKNOWN)
-        return strcasecmp(event->name, "host") == 0 ? WL_FAULT_HOST : WL_FAULT_NONE;
-    if (event->kind != WL_EVENT_SAMPLE || event->sample.outcome != WL_OUTCOME_WRONG)
-        return WL_FAULT_NONE;
-    return strcasecmp(event->name, "order") == 0 ? WL_FAULT_ORDER : WL_FAULT_PAYLOAD;
+    return outcome == WL_OUTCOME_WRONG || outcome == WL_OUTCOME_OVERLAPPED ||
+           outcome == WL_OUTCOME_UNKNOWN;
+}
+
+bool wl_outcome_is_doubtful(enum wl_outcome outcome)
+{
+    return wl_outcome_is_left_out(outcome) || outcome == WL_OUTCOME_UNSETTLED;
+}
+
+enum wl_reason wl_event_reason(const struct wl_event *event)
+{
+    const enum wl_outcome outcome = event->sample.outcome;
+    if (!wl_outcome_is_left_out(outcome) && outcome != WL_OUTCOME_LOST)
+        return WL_REASON_NONE;
+    for (enum wl_reason reason = 0; reason < WL_REASON_COUNT; reason++)
+        if (strcasecmp(event->name, wl_reason_name(reason)) == 0)
+            return reason;
+    return WL_REASON_NONE;
 }
 
 bool wl_event_budget(const struct wl_event *event, int64_t *budget_ns)
@@ -53,21 +66,63 @@ static void add_traffic(struct wl_counts *counts, const struct wl_sample *sample
     if (sample->span_ns < 0) /* a key written with others may have bytes and a span of 0 */
         return;
     counts->span_ns += (double)sample->span_ns;
-    if (sample->baud > 0 && sample->frame_bits > 0) {
-        counts->wire_busy_ns += wl_sample_wire_ns(sample, sample->bytes);
-        counts->wire_span_ns += (double)sample->span_ns;
-    }
+    if (sample->baud == 0 || sample->frame_bits == 0)
+        return;
+    counts->wire_busy_ns += wl_sample_wire_ns(sample, sample->bytes);
+    counts->wire_span_ns += (double)sample->span_ns;
+    if (sample->background_bytes == UINT32_MAX)
+        return;
+    counts->background_busy_ns += wl_sample_wire_ns(sample, sample->background_bytes);
+    counts->background_span_ns += (double)sample->span_ns;
+}
+
+enum wl_figure wl_sample_last_figure(const struct wl_sample *sample)
+{
+    if (wl_sample_figure_ns(sample, WL_FIGURE_SETTLE) != WL_NO_TIME)
+        return WL_FIGURE_SETTLE;
+    if (wl_sample_figure_ns(sample, WL_FIGURE_VISIBLE) != WL_NO_TIME)
+        return WL_FIGURE_VISIBLE;
+    return WL_FIGURE_RTT;
+}
+
+static bool is_over_budget(const struct wl_sample *sample, enum wl_figure figure, int64_t budget_ns)
+{
+    return budget_ns != WL_NO_TIME && wl_sample_figure_ns(sample, figure) > budget_ns;
 }
 
 bool wl_sample_is_slow(const struct wl_sample *sample, int64_t budget_ns)
 {
-    return budget_ns != WL_NO_TIME && wl_series_value(sample, WL_SERIES_SETTLE) > budget_ns;
+    return is_over_budget(sample, wl_sample_last_figure(sample), budget_ns);
 }
 
-void wl_counts_add(struct wl_counts *counts, const struct wl_sample *sample, enum wl_fault fault,
-                   int64_t budget_ns)
+static bool is_judged(const struct wl_sample *sample, struct wl_budget budget)
 {
-    if (sample->outcome == WL_OUTCOME_WARMUP) {
+    return !budget.settle_only || wl_sample_last_figure(sample) == WL_FIGURE_SETTLE;
+}
+
+bool wl_budget_is_exceeded(struct wl_budget budget, const struct wl_sample *sample)
+{
+    return is_judged(sample, budget) && wl_sample_is_slow(sample, budget.ns);
+}
+
+static bool is_known_to_have_arrived(enum wl_outcome outcome, enum wl_reason reason)
+{
+    if (outcome == WL_OUTCOME_UNKNOWN)
+        return reason == WL_REASON_HOST || reason == WL_REASON_LATE;
+    return outcome != WL_OUTCOME_LOST;
+}
+
+static bool has_finished(const struct wl_sample *sample)
+{
+    return sample->outcome != WL_OUTCOME_UNSETTLED &&
+           wl_sample_last_figure(sample) != WL_FIGURE_RTT;
+}
+
+void wl_counts_add(struct wl_counts *counts, const struct wl_sample *sample, enum wl_reason reason,
+                   struct wl_budget budget)
+{
+    const enum wl_outcome outcome = sample->outcome;
+    if (outcome == WL_OUTCOME_WARMUP) {
         counts->warmup++;
         return;
     }
@@ -77,27 +132,49 @@ void wl_counts_add(struct wl_counts *counts, const struct wl_sample *sample, enu
         return;
     }
     counts->sent++;
-    counts->status[sample->outcome]++;
-    counts->received += fault == WL_FAULT_HOST || (sample->outcome != WL_OUTCOME_LOST &&
-                                                   sample->outcome != WL_OUTCOME_UNKNOWN);
-    counts->host_delayed += fault == WL_FAULT_HOST;
-    counts->order_errors += fault == WL_FAULT_ORDER;
-    counts->payload_errors += fault == WL_FAULT_PAYLOAD;
-    counts->slow += wl_sample_is_slow(sample, budget_ns);
-    counts->outliers +=
-        budget_ns != WL_NO_TIME && wl_series_value(sample, WL_SERIES_RTT) > budget_ns;
+    counts->status[outcome]++;
+    counts->reasons[outcome][reason]++;
+    counts->received += is_known_to_have_arrived(outcome, reason);
+    counts->finished += has_finished(sample) && is_judged(sample, budget);
+    counts->slow += wl_budget_is_exceeded(budget, sample);
+    counts->outliers += is_over_budget(sample, WL_FIGURE_RTT, budget.ns);
+    counts->host_delayed = counts->reasons[WL_OUTCOME_UNKNOWN][WL_REASON_HOST];
+    counts->order_errors = counts->reasons[WL_OUTCOME_WRONG][WL_REASON_ORDER];
+    counts->payload_errors = counts->status[WL_OUTCOME_WRONG] - counts->order_errors;
+}
+
+uint64_t wl_counts_left_out_for(const struct wl_counts *counts, enum wl_reason reason)
+{
+    uint64_t keys = 0;
+    for (enum wl_outcome outcome = 0; outcome < WL_OUTCOME_COUNT; outcome++)
+        if (wl_outcome_is_left_out(outcome))
+            keys += counts->reasons[outcome][reason];
+    return keys;
 }
 
 uint64_t wl_counts_left_out(const struct wl_counts *counts)
 {
-    return counts->status[WL_OUTCOME_WRONG] + counts->status[WL_OUTCOME_OVERLAPPED] +
-           counts->status[WL_OUTCOME_UNKNOWN];
+    uint64_t keys = 0;
+    for (enum wl_outcome outcome = 0; outcome < WL_OUTCOME_COUNT; outcome++)
+        if (wl_outcome_is_left_out(outcome))
+            keys += counts->status[outcome];
+    return keys;
+}
+
+static bool percent_of_line(double busy_ns, double span_ns, double *percent)
+{
+    if (span_ns <= 0)
+        return false;
+    *percent = 100 * busy_ns / span_ns;
+    return true;
 }
 
 bool wl_counts_wire_percent(const struct wl_counts *counts, double *percent)
 {
-    if (counts->wire_span_ns <= 0)
-        return false;
-    *percent = 100 * counts->wire_busy_ns / counts->wire_span_ns;
-    return true;
+    return percent_of_line(counts->wire_busy_ns, counts->wire_span_ns, percent);
+}
+
+bool wl_counts_background_percent(const struct wl_counts *counts, double *percent)
+{
+    return percent_of_line(counts->background_busy_ns, counts->background_span_ns, percent);
 }

@@ -13,6 +13,7 @@ struct wl_model_extent {
     enum wl_workload current_workload;
     int64_t time_ns;
     struct wl_counts counts;
+    uint64_t damaged_stages;
 };
 
 struct wl_past_event {

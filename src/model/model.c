@@ -1,6 +1,7 @@
 /* Takes events in, moves back and forth in them, and answers questions about them. */
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "history.h"
 #include "notes.h"
@@ -12,7 +13,6 @@ enum { QUICKER_TO_COUNT = 4096 }; /* samples, than to go by way of a checkpoint 
 
 struct wl_model {
     struct wl_shared shared;
-    struct wl_recorded_settings settings;
     struct wl_segments segments;
     struct wl_notes notes;
     struct wl_spark *spark;
@@ -29,7 +29,8 @@ static void rewind_model(struct wl_model *model)
         wl_group_restore(group, (struct wl_group_extent){0});
     wl_notes_reset(&model->notes);
     wl_spark_clear(model->spark);
-    model->settings = (struct wl_recorded_settings){.budget_ns = WL_NO_TIME};
+    model->shared.settings =
+        (struct wl_recorded_settings){.budget.ns = WL_NO_TIME, .records_stalls = true};
     model->position = (struct wl_model_extent){.current_segment = WL_NO_SEGMENT};
 }
 
@@ -92,20 +93,23 @@ static void move_to(struct wl_model_extent *position, size_t segment)
 }
 
 /* Counts the stored sample that the position has reached. */
-static bool count_sample(struct wl_model *model, const struct wl_record *record)
+static bool count_sample(struct wl_model *model)
 {
     struct wl_model_extent *position = &model->position;
-    const enum wl_workload workload = record->sample.workload;
+    const struct wl_record record = wl_shared_record(&model->shared, position->samples);
+    const enum wl_workload workload = record.sample.workload;
     struct wl_group *group =
-        wl_segments_group(&model->segments, record->segment, workload, &model->shared);
-    if (group == NULL || !wl_group_add(group, record, position->samples))
+        wl_segments_group(&model->segments, record.segment, workload, &model->shared);
+    if (group == NULL || !wl_group_add(group, &record, position->samples))
         return false;
-    wl_counts_add(&model->position.counts, &record->sample, record->fault,
-                  model->settings.budget_ns);
+    wl_counts_add(&model->position.counts, &record.sample, record.reason,
+                  model->shared.settings.budget);
+    position->damaged_stages +=
+        wl_stored_at(&model->shared.store, position->samples)->stages_damaged;
     position->samples++;
     position->current_workload = workload;
-    position->time_ns = wl_max_ns(position->time_ns, record->time_ns);
-    move_to(position, record->segment);
+    position->time_ns = wl_max_ns(position->time_ns, record.time_ns);
+    move_to(position, record.segment);
     return true;
 }
 
@@ -116,16 +120,17 @@ static bool add_sample(struct wl_model *model, const struct wl_event *event)
         .sample = event->sample,
         .time_ns = event->time_ns,
         .segment = wl_segments_enter(&model->segments, event->segment),
-        .fault = wl_event_fault(event),
+        .reason = wl_event_reason(event),
     };
     if (record.segment == WL_NO_SEGMENT || store->count == WL_SAMPLES_MAX ||
         !wl_store_append(store, &record))
         return false;
-    const bool counted = count_sample(model, &record);
+    const bool has_stages = wl_shared_add_stages(&model->shared, event);
+    const bool counted = count_sample(model);
     store->count = model->position.samples;
     if (counted && model->keeps_history)
         wl_history_offer(&model->history, &model->position, model->segments.groups);
-    return counted && wl_shared_add_stages(&model->shared, event);
+    return counted && has_stages;
 }
 
 static void recount(struct wl_model *model)
@@ -133,17 +138,25 @@ static void recount(struct wl_model *model)
     struct wl_counts *counts = &model->position.counts;
     *counts = (struct wl_counts){0};
     for (size_t i = 0; i < model->position.samples; i++) {
-        const struct wl_record record = wl_store_at(&model->shared.store, i);
-        wl_counts_add(counts, &record.sample, record.fault, model->settings.budget_ns);
+        const struct wl_record record = wl_shared_record(&model->shared, i);
+        wl_counts_add(counts, &record.sample, record.reason, model->shared.settings.budget);
     }
 }
 
 static void apply_setting(struct wl_model *model, const struct wl_event *event)
 {
-    struct wl_recorded_settings *settings = &model->settings;
-    const int64_t old_budget_ns = settings->budget_ns;
-    if (wl_event_budget(event, &settings->budget_ns) && settings->budget_ns != old_budget_ns) {
+    struct wl_recorded_settings *settings = &model->shared.settings;
+    const int64_t old_budget_ns = settings->budget.ns;
+    if (wl_event_budget(event, &settings->budget.ns) && settings->budget.ns != old_budget_ns) {
         recount(model);
+    } else if (strcmp(event->name, "format") == 0) {
+        uint64_t format = 0;
+        const bool is_old = wl_parse_u64(event->value, &format) && format <= 2;
+        settings->records_stalls = !is_old;
+        if (settings->budget.settle_only != is_old) {
+            settings->budget.settle_only = is_old;
+            recount(model);
+        }
     } else if (strcmp(event->name, "latency_timer_ms") == 0) {
         double ms = 0;
         settings->latency_timer_ns = wl_parse_double(event->value, &ms) ? ms * (double)WL_MS : 0;
@@ -152,13 +165,24 @@ static void apply_setting(struct wl_model *model, const struct wl_event *event)
             strcmp(event->value, "sim") == 0 || strncmp(event->value, "exec ", 5) == 0;
     } else if (strcmp(event->name, WL_META_PACED) == 0 && strcmp(event->value, "no") == 0) {
         settings->unpaced = true;
+        recount(model);
     } else {
         return;
     }
-    if (settings->unpaced)
-        model->position.counts.wire_busy_ns = model->position.counts.wire_span_ns = 0;
     for (struct wl_group *group = model->segments.groups; group != NULL; group = group->older)
         group->revision++;
+}
+
+static bool apply_stall(struct wl_model *model, const struct wl_event *event)
+{
+    const size_t segment = wl_segments_enter(&model->segments, event->segment);
+    enum wl_workload workload;
+    if (segment == WL_NO_SEGMENT || !wl_workload_parse(event->name, &workload))
+        return false;
+    if (segment >= model->position.segments)
+        model->position.segments = segment + 1;
+    struct wl_group *group = wl_segments_group(&model->segments, segment, workload, &model->shared);
+    return group != NULL && wl_group_add_stall(group, event);
 }
 
 static bool apply_other(struct wl_model *model, const struct wl_event *event)
@@ -169,6 +193,9 @@ static bool apply_other(struct wl_model *model, const struct wl_event *event)
         if (segment == WL_NO_SEGMENT)
             return false;
         move_to(&model->position, segment);
+    } else if (event->kind == WL_EVENT_STALL) {
+        if (!apply_stall(model, event))
+            return false;
     } else if (event->kind == WL_EVENT_META) {
         apply_setting(model, event);
     } else if (event->kind == WL_EVENT_PROFILER) {
@@ -187,6 +214,29 @@ static bool add_other(struct wl_model *model, const struct wl_event *event)
     return apply_other(model, event);
 }
 
+/* Decided once, as it comes, so that a replay finds the stall in the same group from any side. */
+static enum wl_workload workload_of_stall(const struct wl_model *model, const char *name)
+{
+    const enum wl_workload current = model->position.current_workload;
+    enum wl_workload workload;
+    if (!wl_workload_add(name, &workload))
+        return current;
+    if (workload != WL_WORKLOAD_EDIT)
+        return workload;
+    return wl_workload_edits(current) ? current : WL_WORKLOAD_LINE_END;
+}
+
+static bool add_event(struct wl_model *model, const struct wl_event *event)
+{
+    if (event->kind == WL_EVENT_SAMPLE)
+        return add_sample(model, event);
+    if (event->kind != WL_EVENT_STALL)
+        return add_other(model, event);
+    struct wl_event stall = *event;
+    stall.name = wl_workload_name(workload_of_stall(model, event->name));
+    return add_other(model, &stall);
+}
+
 void wl_model_add(struct wl_model *model, const struct wl_event *event)
 {
     if (event->kind == WL_EVENT_RX || event->kind == WL_EVENT_TX)
@@ -194,7 +244,7 @@ void wl_model_add(struct wl_model *model, const struct wl_event *event)
     if (model->position.samples < model->shared.store.count ||
         model->position.past_events < model->history.events.count)
         wl_model_seek(model, SIZE_MAX, WL_NEVER);
-    if (!(event->kind == WL_EVENT_SAMPLE ? add_sample(model, event) : add_other(model, event)))
+    if (!add_event(model, event))
         note_problem(model);
 }
 
@@ -205,6 +255,7 @@ void wl_model_clear(struct wl_model *model)
     wl_shared_forget_samples(&model->shared);
     wl_history_free(&model->history);
     model->position.counts = (struct wl_counts){0};
+    position->damaged_stages = 0;
     position->samples = position->past_events = 0;
     position->segments = model->segments.count;
     position->current_segment = position->segments > 0 ? 0 : WL_NO_SEGMENT;
@@ -223,8 +274,7 @@ bool wl_model_keeps_history(const struct wl_model *model)
 static void count_up_to(struct wl_model *model, size_t samples)
 {
     while (model->position.samples < samples) {
-        const struct wl_record record = wl_store_at(&model->shared.store, model->position.samples);
-        if (!count_sample(model, &record)) {
+        if (!count_sample(model)) {
             note_problem(model);
             model->position.samples++;
         }
@@ -286,7 +336,7 @@ size_t wl_model_stored_count(const struct wl_model *model)
 
 struct wl_record wl_model_sample(const struct wl_model *model, size_t index)
 {
-    return wl_store_at(&model->shared.store, index);
+    return wl_shared_record(&model->shared, index);
 }
 
 const struct wl_shared *wl_model_shared(const struct wl_model *model)
@@ -344,7 +394,9 @@ const struct wl_group *wl_model_group(const struct wl_model *model, size_t segme
     if (segment >= model->position.segments || workload >= WL_WORKLOAD_COUNT)
         return NULL;
     const struct wl_group *group = model->segments.items[segment].groups[workload];
-    return group != NULL && group->members.count + group->warmup > 0 ? group : NULL;
+    if (group == NULL || group->members.count + group->warmup + group->stall_count == 0)
+        return NULL;
+    return group;
 }
 
 const struct wl_group *wl_model_next_group(const struct wl_model *model,
@@ -375,6 +427,20 @@ const struct wl_note *wl_model_warning_at(const struct wl_model *model, size_t i
     return index < model->notes.warnings.count ? &model->notes.warnings.notes[index] : NULL;
 }
 
+bool wl_model_text_state(const struct wl_model *model, enum wl_text_state *state)
+{
+    const char *name = wl_model_meta(model, WL_META_TEXT);
+    for (*state = 0; name != NULL && *state < WL_TEXT_STATE_COUNT; (*state)++)
+        if (strcasecmp(name, wl_text_state_name(*state)) == 0)
+            return true;
+    return false;
+}
+
+uint64_t wl_model_damaged_stages(const struct wl_model *model)
+{
+    return model->position.damaged_stages;
+}
+
 bool wl_model_is_simulated(const struct wl_model *model)
 {
     const char *text = wl_model_meta(model, "simulated");
@@ -384,12 +450,12 @@ bool wl_model_is_simulated(const struct wl_model *model)
 
 int64_t wl_model_budget_ns(const struct wl_model *model)
 {
-    return model->settings.budget_ns;
+    return model->shared.settings.budget.ns;
 }
 
 const struct wl_recorded_settings *wl_model_settings(const struct wl_model *model)
 {
-    return &model->settings;
+    return &model->shared.settings;
 }
 
 size_t wl_model_log_count(const struct wl_model *model)

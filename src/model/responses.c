@@ -42,17 +42,18 @@ bool wl_shared_add_response(struct wl_shared *shared, const struct wl_event *eve
 
 bool wl_shared_add_stages(struct wl_shared *shared, const struct wl_event *event)
 {
-    const struct wl_stages stages =
-        wl_stages_parse(event->sample.outcome == WL_OUTCOME_OK ? event->name : "");
+    const char *text = event->sample.outcome == WL_OUTCOME_OK ? event->name : "";
+    const struct wl_stages stages = wl_stages_parse(text);
+    struct wl_stored *stored = wl_stored_at(&shared->store, shared->store.count - 1);
+    stored->stages_damaged = *text != '\0' && stages.count == 0;
     for (size_t i = 0; i < stages.count; i++) {
         struct wl_stage *stage = wl_chunks_append(&shared->stages, sizeof *stage);
         if (stage == NULL || shared->stages.count > UINT32_MAX)
             return false;
         *stage = stages.items[i];
-        wl_stored_at(&shared->store, shared->store.count - 1)->stage_count++;
     }
-    wl_stored_at(&shared->store, shared->store.count - 1)->stages_end =
-        (uint32_t)shared->stages.count;
+    stored->stage_count = stages.count & 0x7f;
+    stored->stages_end = (uint32_t)shared->stages.count;
     return true;
 }
 
@@ -60,7 +61,7 @@ struct wl_stages wl_model_stages(const struct wl_model *model, size_t index)
 {
     const struct wl_shared *shared = wl_model_shared(model);
     const struct wl_stored *stored = wl_stored_at(&shared->store, index);
-    struct wl_stages stages = {.count = stored->stages_end > 0 ? stored->stage_count : 0};
+    struct wl_stages stages = {.count = stored->stage_count};
     for (size_t i = 0; i < stages.count; i++)
         stages.items[i] = *(struct wl_stage *)wl_chunks_at(&shared->stages, sizeof(struct wl_stage),
                                                            stored->stages_end - stages.count + i);

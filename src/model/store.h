@@ -15,15 +15,17 @@
 
 struct __attribute__((packed)) wl_stored {
     int64_t time_ns;
-    unsigned segment : 14;
-    unsigned fault : 2;
+    unsigned segment : 12;
+    unsigned reason : 4;
     uint32_t stages_end; /* among the model's */
-    uint8_t stage_count;
+    unsigned stage_count : 7;
+    unsigned stages_damaged : 1;
     WL_SAMPLE_FIELDS(STORED)
 };
 
 _Static_assert(WL_WORKLOAD_COUNT <= UINT8_MAX, "a word is stored in a byte");
-_Static_assert(WL_SEGMENTS_MAX <= 1 << 14, "`segment` has fourteen bits");
+_Static_assert(WL_SEGMENTS_MAX <= 1 << 12, "`segment` has twelve bits");
+_Static_assert(WL_REASON_COUNT <= 1 << 4, "`reason` has four bits");
 
 static inline bool wl_store_append(struct wl_chunks *store, const struct wl_record *record)
 {
@@ -31,8 +33,8 @@ static inline bool wl_store_append(struct wl_chunks *store, const struct wl_reco
     const struct wl_sample *sample = &record->sample;
     if (stored != NULL)
         *stored = (struct wl_stored){.time_ns = record->time_ns,
-                                     .segment = record->segment & 0x3fff,
-                                     .fault = record->fault & 3,
+                                     .segment = record->segment & 0xfff,
+                                     .reason = record->reason & 0xf,
                                      WL_SAMPLE_FIELDS(STORE)};
     return stored != NULL;
 }
@@ -48,5 +50,5 @@ static inline struct wl_record wl_store_at(const struct wl_chunks *store, size_t
     return (struct wl_record){.sample = {WL_SAMPLE_FIELDS(LOAD)},
                               .time_ns = stored->time_ns,
                               .segment = stored->segment,
-                              .fault = (enum wl_fault)stored->fault};
+                              .reason = (enum wl_reason)stored->reason};
 }

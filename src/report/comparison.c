@@ -93,8 +93,9 @@ static bool put_pair(struct wl_doc *doc, const struct wl_comparison *comparison,
         forecasts |= verdict.more_samples > 0;
     }
     /* Keys that are neither lost nor in the figures would otherwise not show at all. */
-    for (enum wl_outcome outcome = WL_OUTCOME_WRONG; outcome <= WL_OUTCOME_UNKNOWN; outcome++)
-        if (before->status[outcome] > 0 || after->status[outcome] > 0)
+    for (enum wl_outcome outcome = 0; outcome < WL_OUTCOME_COUNT; outcome++)
+        if (wl_outcome_is_doubtful(outcome) &&
+            (before->status[outcome] > 0 || after->status[outcome] > 0))
             wl_doc_put(doc, WL_DOC_PARAGRAPH,
                        "Keys marked %s: %" PRIu64 " in the baseline, %" PRIu64 " in the candidate.",
                        wl_outcome_name(outcome), before->status[outcome], after->status[outcome]);
@@ -177,9 +178,11 @@ static json_t *pair_json(const struct wl_pair *pair)
     json_t *object = json_pack("{so so ss}", "baseline", side_json(&pair->baseline), "candidate",
                                side_json(&pair->candidate), "workload",
                                wl_workload_name(wl_group_workload(pair->baseline.group)));
-    for (size_t index = 0; index < WL_TIME_VERDICTS; index += WL_STATISTIC_COUNT) {
-        const struct wl_verdict median = wl_pair_verdict(pair, index + WL_STATISTIC_MEDIAN);
-        const struct wl_verdict p95 = wl_pair_verdict(pair, index + WL_STATISTIC_P95);
+    for (enum wl_figure figure = 0; figure < WL_FIGURE_COUNT; figure++) {
+        const struct wl_verdict median =
+            wl_pair_verdict(pair, wl_verdict_index(figure, WL_STATISTIC_MEDIAN));
+        const struct wl_verdict p95 =
+            wl_pair_verdict(pair, wl_verdict_index(figure, WL_STATISTIC_P95));
         if (has_a_row(pair, &median))
             object = wl_json_with(
                 object, wl_phrase("%s_us", wl_subject_name(median.subject)).text,

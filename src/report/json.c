@@ -2,19 +2,20 @@
 #include <math.h>
 
 #include "json_values.h"
-#include "wirelag/stats/causes.h"
+#include "wirelag/diagnosis/sentences.h"
 #include "words.h"
 
 static json_t *stats_json(const struct wl_stats *stats)
 {
     if (stats->count == 0)
         return json_null();
-    return WL_OBJECT(
-        {"min", wl_json_us((double)stats->min_ns)}, {"median", wl_json_us(stats->median.ns)},
-        {"p95", wl_json_us(stats->p95.ns)}, {"p99", wl_json_us(stats->p99_ns)},
-        {"max", wl_json_us((double)stats->max_ns)}, {"mean", wl_json_us(stats->mean_ns)},
-        {"stddev", wl_json_us(stats->stddev_ns)}, {"min_seq", wl_json_count(stats->min_seq)},
-        {"max_seq", wl_json_count(stats->max_seq)}, {"count", wl_json_count(stats->count)});
+    json_t *values = json_object();
+    for (enum wl_statistic statistic = 0; statistic < WL_STATISTIC_COUNT; statistic++)
+        values = wl_json_with(values, wl_statistic_name(statistic),
+                              wl_json_us(wl_stats_ns(stats, statistic)));
+    return WL_OBJECT({NULL, values}, {"min_seq", wl_json_count(stats->min_seq)},
+                     {"max_seq", wl_json_count(stats->max_seq)},
+                     {"count", wl_json_count(stats->count)});
 }
 
 static json_t *slow_keys_json(const struct wl_summary *summary)
@@ -23,10 +24,35 @@ static json_t *slow_keys_json(const struct wl_summary *summary)
     for (size_t i = 0; i < summary->slow.listed; i++) {
         const struct wl_slow_key *key = &summary->slow.slowest[i];
         keys = wl_json_append(keys, json_pack("{so so so}", "seq", wl_json_count(key->seq),
-                                              "settle_us", wl_json_us((double)key->settle_ns),
-                                              "bytes", wl_json_count(key->bytes)));
+                                              wl_phrase("%s_us", wl_figure_name(key->figure)).text,
+                                              wl_json_us((double)key->ns), "bytes",
+                                              wl_json_count(key->bytes)));
     }
-    return json_pack("{so so}", "count", wl_json_count(summary->counts.slow), "keys", keys);
+    return json_pack("{so so}", "count", wl_json_count(wl_summary_slow_count(summary)), "keys",
+                     keys);
+}
+
+static json_t *left_out_json(const struct wl_counts *counts)
+{
+    json_t *reasons = json_object();
+    for (enum wl_reason reason = 0; reason < WL_REASON_COUNT; reason++) {
+        const char *name = reason == WL_REASON_NONE ? "unrecorded" : wl_reason_name(reason);
+        const uint64_t keys = wl_counts_left_out_for(counts, reason);
+        if (keys > 0)
+            reasons = wl_json_with(reasons, name, wl_json_count(keys));
+    }
+    return reasons;
+}
+
+static json_t *stalls_json(const struct wl_model *model, const struct wl_stalls *stalls)
+{
+    const struct wl_recorded_settings *settings = wl_model_settings(model);
+    const bool watched = settings->records_stalls && settings->budget.ns != WL_NO_TIME;
+    if (stalls->count == 0 && !watched)
+        return json_null();
+    return WL_OBJECT(
+        {"count", wl_json_count(stalls->count)},
+        {"longest_us", wl_json_if(stalls->longest_ns > 0, wl_json_us((double)stalls->longest_ns))});
 }
 
 static json_t *split_json(const struct wl_split *split)
@@ -75,13 +101,15 @@ static json_t *group_json(const struct wl_model *model, const struct wl_group *g
     const size_t typical = wl_model_typical_key(model, group);
     double wire_percent = 0;
     const bool has_wire = wl_counts_wire_percent(counts, &wire_percent);
+    double background_percent = 0;
+    const bool has_background = wl_counts_background_percent(counts, &background_percent);
     return WL_OBJECT(
         {"label", wl_json_text(wl_group_label(group))},
         {"workload", json_string(wl_workload_name(wl_group_workload(group)))},
         {"sent", wl_json_count(counts->sent)},
         {"lost", wl_json_count(counts->status[WL_OUTCOME_LOST])},
-        {"status", wl_json_statuses(counts)}, {"received", wl_json_count(counts->received)},
-        {"warmup", wl_json_count(counts->warmup)},
+        {"status", wl_json_statuses(counts)}, {"left_out", left_out_json(counts)},
+        {"received", wl_json_count(counts->received)}, {"warmup", wl_json_count(counts->warmup)},
         {"outliers",
          wl_json_if(wl_model_budget_ns(model) != WL_NO_TIME, wl_json_count(counts->outliers))},
         {"order_errors", wl_json_count(counts->order_errors)},
@@ -89,12 +117,14 @@ static json_t *group_json(const struct wl_model *model, const struct wl_group *g
         {"total_bytes", wl_json_count(counts->bytes)},
         {"median_bytes", wl_json_if(summary->has_median_bytes, median_bytes)},
         {"wire_percent", wl_json_if(has_wire, wl_json_number(wire_percent))},
+        {"background_percent", wl_json_if(has_background, wl_json_number(background_percent))},
         {"listened_us",
          wl_json_if(counts->idle > 0 && counts->span_ns > 0, wl_json_us(counts->span_ns))},
         {"rtt_us", stats_json(&summary->figures[WL_FIGURE_RTT])},
         {"visible_us", stats_json(&summary->figures[WL_FIGURE_VISIBLE])},
         {"settle_us", stats_json(&summary->figures[WL_FIGURE_SETTLE])},
         {"slow_keys", wl_json_if(wl_summary_knows_slow(summary), slow_keys_json(summary))},
+        {"stalls", stalls_json(model, &summary->stalls)},
         {"typical_seq", typical != SIZE_MAX
                             ? wl_json_count(wl_model_sample(model, typical).sample.seq)
                             : json_null()},
@@ -114,6 +144,9 @@ static json_t *warnings_json(const struct wl_model *model)
             warnings =
                 wl_json_append(warnings, json_pack("{so so}", "topic", wl_json_text(note->name),
                                                    "text", wl_json_text(note->value)));
+    if (wl_model_damaged_stages(model) > 0)
+        warnings = wl_json_append(warnings, json_pack("{ss ss}", "topic", "stages", "text",
+                                                      wl_damaged_stages_phrase(model).text));
     return warnings;
 }
 
@@ -150,6 +183,14 @@ static json_t *limit_json(const struct wl_model *model)
         {"fails_at", rate_json(wl_model_meta(model, WL_META_LIMIT_FAILED))});
 }
 
+static json_t *text_json(const struct wl_model *model)
+{
+    enum wl_text_state state;
+    if (!wl_model_text_state(model, &state))
+        return json_null();
+    return json_string(wl_text_state_name(state));
+}
+
 json_t *wl_report_json(const struct wl_model *model)
 {
     struct wl_error ignored;
@@ -163,7 +204,7 @@ json_t *wl_report_json(const struct wl_model *model)
                      {"simulated", json_boolean(wl_model_is_simulated(model))},
                      {"link", link_json(model)}, {"warnings", warnings_json(model)},
                      {"complete", wl_json_if(says_complete, json_boolean(!wl_is_cut_off(model)))},
-                     {"limit", limit_json(model)});
+                     {"text", text_json(model)}, {"limit", limit_json(model)});
 }
 
 enum wl_status wl_report_write_json(FILE *out, json_t *root, struct wl_error *err)

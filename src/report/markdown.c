@@ -42,7 +42,9 @@ static void put_counts(struct wl_doc *doc, const struct wl_model *model)
         wl_cell(doc, wl_workload_name(wl_group_workload(group)));
         wl_count_cell(doc, summary->counts.warmup);
         wl_count_cell(doc, summary->counts.sent);
-        wl_count_cell(doc, summary->figures[WL_FIGURE_RTT].count);
+        const uint64_t answered = summary->figures[WL_FIGURE_RTT].count;
+        const uint64_t shown = summary->figures[WL_FIGURE_VISIBLE].count;
+        wl_count_cell(doc, answered > shown ? answered : shown);
         wl_count_cell(doc, summary->counts.status[WL_OUTCOME_LOST]);
         wl_cell_if(doc, summary->has_median_bytes, wl_phrase("%.10g", summary->median_bytes));
         wl_cell_if(doc, has_wire, wl_percent_phrase(wire_percent));

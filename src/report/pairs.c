@@ -182,13 +182,17 @@ struct wl_verdict wl_pair_verdict(const struct wl_pair *pair, size_t index)
     const struct wl_summary *baseline = wl_group_summary(pair->baseline.group, WL_WHOLE);
     struct wl_summary candidate = *wl_group_summary(pair->candidate.group, WL_WHOLE);
     const struct wl_verdict verdict = wl_verdict_at(baseline, &candidate, index);
-    if (verdict.subject != WL_SUBJECT_SLOW || candidate.budget_ns == baseline->budget_ns)
+    const bool needs_recount =
+        verdict.subject == WL_SUBJECT_SLOW && candidate.budget_ns != baseline->budget_ns;
+    if (!needs_recount || pair->candidate.group == NULL)
         return verdict;
     candidate.budget_ns = baseline->budget_ns;
     candidate.counts.slow = 0;
+    struct wl_budget budget = wl_model_settings(wl_group_model(pair->candidate.group))->budget;
+    budget.ns = baseline->budget_ns;
     for (size_t i = 0; i < wl_group_sample_count(pair->candidate.group); i++) {
         const struct wl_sample sample = wl_group_sample(pair->candidate.group, i).sample;
-        candidate.counts.slow += wl_sample_is_slow(&sample, baseline->budget_ns);
+        candidate.counts.slow += wl_budget_is_exceeded(budget, &sample);
     }
     return wl_verdict_at(baseline, &candidate, index);
 }

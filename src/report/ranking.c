@@ -97,10 +97,11 @@ static void put_table(struct wl_doc *doc, const struct entry *entries, size_t co
         wl_cell_if(doc, figures[figure].count > 0, wl_time_phrase(figures[figure].p95.ns));
         wl_cell_if(doc, figures[beside].count > 0, wl_time_phrase(figures[beside].median.ns));
         struct wl_phrase rest = against_best(entries, &entries[i], figure);
-        if (counts->slow > 0)
-            wl_phrase_add(&rest, "; %" PRIu64 " slow", counts->slow);
-        for (enum wl_outcome outcome = WL_OUTCOME_WRONG; outcome <= WL_OUTCOME_UNKNOWN; outcome++)
-            if (counts->status[outcome] > 0)
+        const uint64_t slow = wl_summary_slow_count(entries[i].summary);
+        if (slow > 0)
+            wl_phrase_add(&rest, "; %" PRIu64 " slow", slow);
+        for (enum wl_outcome outcome = 0; outcome < WL_OUTCOME_COUNT; outcome++)
+            if (wl_outcome_is_doubtful(outcome) && counts->status[outcome] > 0)
                 wl_phrase_add(&rest, "; %" PRIu64 " %s", counts->status[outcome],
                               wl_outcome_name(outcome));
         wl_cell(doc, rest.text);

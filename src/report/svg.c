@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "wirelag/base/round.h"
+#include "wirelag/stats/axis.h"
 #include "wirelag/stats/bins.h"
 #include "words.h"
 
@@ -16,7 +16,10 @@ enum {
     BAR_HEIGHT = 52,
     HEAD_HEIGHT = 64,
     PANEL_HEIGHT = 2 * BAR_HEIGHT + 72,
+    BINS_MIN = 63, /* both divide the plot's width */
     BINS_MAX = 105,
+    KEYS_FOR_MOST_BINS = 400,
+    TICK_CHARACTER_WIDTH = 8, /* with room around a label */
     PANELS_MAX = 32,
     TITLE_CHARACTERS = 48,
     DOT = 3, /* the side of a cell of the timeline */
@@ -29,16 +32,9 @@ enum {
 struct panels {
     size_t count;
     size_t wanted;
-    double max_ns; /* also of those that found no room */
+    struct wl_extent extent; /* also of those that found no room */
     const struct wl_group *groups[PANELS_MAX];
     struct wl_phrase titles[PANELS_MAX];
-};
-
-struct axis {
-    bool logarithmic;
-    double from_ns;
-    double to_ns;
-    size_t bins;
 };
 
 static const struct {
@@ -74,9 +70,7 @@ static void add_panel(struct panels *panels, const struct wl_group *group, struc
             return;
     const struct wl_summary *summary = wl_group_summary(group, WL_WHOLE);
     for (size_t half = 0; half < WL_COUNT(halves); half++)
-        if (summary->figures[halves[half].figure].count > 0)
-            panels->max_ns =
-                fmax(panels->max_ns, (double)summary->figures[halves[half].figure].max_ns);
+        wl_extent_add(&panels->extent, &summary->figures[halves[half].figure]);
     if (summary->counts.sent == 0 || panels->wanted++ >= PANELS_MAX)
         return;
     panels->groups[panels->count] = group;
@@ -85,64 +79,27 @@ static void add_panel(struct panels *panels, const struct wl_group *group, struc
 
 static struct panels panels_of(const struct wl_model *model)
 {
-    struct panels panels = {0};
+    struct panels panels = {.extent = WL_EMPTY_EXTENT};
     for (const struct wl_group *group = NULL; (group = wl_model_next_group(model, group));)
         add_panel(&panels, group, wl_group_title(group));
     return panels;
 }
 
-/* Logarithmic where a linear axis would squeeze some histogram into its first few bins. */
-static struct axis fit_axis(const struct panels *panels)
+static struct wl_axis fit_axis(const struct panels *panels)
 {
-    double min_ns = INFINITY;
-    const double max_ns = panels->max_ns;
-    double least_p95_ns = INFINITY;
-    double most_samples = 0;
-    for (size_t i = 0; i < panels->count; i++) {
-        for (size_t half = 0; half < WL_COUNT(halves); half++) {
-            const struct wl_stats *stats =
-                &wl_group_summary(panels->groups[i], WL_WHOLE)->figures[halves[half].figure];
-            if (stats->count == 0)
-                continue;
-            min_ns = fmin(min_ns, (double)stats->min_ns);
-            least_p95_ns = fmin(least_p95_ns, fmin(stats->p95.ns, 3 * stats->median.ns));
-            most_samples = fmax(most_samples, (double)stats->count);
-        }
-    }
-    const size_t bins = most_samples > 400 ? BINS_MAX : 63;
-    if (max_ns <= (double)WL_US)
-        return (struct axis){false, 0, (double)WL_MS, bins};
-    if (max_ns > 12 * least_p95_ns)
-        return (struct axis){true, fmax(min_ns, (double)WL_US) / 1.25, max_ns * 1.25, bins};
-    const double step_ns = wl_round_step(max_ns / 8);
-    return (struct axis){false, 0, step_ns * (floor(max_ns / step_ns) + 1), bins};
+    if (isinf(panels->extent.min_ns))
+        return (struct wl_axis){false, 0, (double)WL_MS};
+    return wl_axis_fit(panels->extent, WL_SCALE_AUTO);
 }
 
-static double share_of(const struct axis *axis, double ns)
+static double share_of(const struct wl_axis *axis, double ns)
 {
-    const double share = axis->logarithmic
-                             ? log(fmax(ns, 1) / axis->from_ns) / log(axis->to_ns / axis->from_ns)
-                             : ns / axis->to_ns;
-    return fmin(1, fmax(0, share));
+    return fmin(1, fmax(0, wl_axis_place(*axis, ns)));
 }
 
-static double x_of(const struct axis *axis, double ns)
+static double x_of(const struct wl_axis *axis, double ns)
 {
     return (double)PLOT_LEFT + (double)PLOT_WIDTH * share_of(axis, ns);
-}
-
-/* The first tick above `ns`; for the first of all, give -1. */
-static double tick_after(const struct axis *axis, double ns)
-{
-    if (!axis->logarithmic) {
-        const double step_ns = wl_round_step(axis->to_ns / 9);
-        return ns < 0 ? 0 : step_ns * (round(ns / step_ns) + 1);
-    }
-    const double least_ns = fmax(1.01 * ns, axis->from_ns);
-    const double decade_ns = pow(10, floor(log10(least_ns)));
-    if (axis->to_ns > 1e4 * axis->from_ns || least_ns > 5 * decade_ns)
-        return 10 * decade_ns;
-    return (least_ns > 2 * decade_ns ? 5 : 2) * decade_ns;
 }
 
 static struct wl_phrase tick_phrase(double ns)
@@ -151,24 +108,21 @@ static struct wl_phrase tick_phrase(double ns)
     return wl_phrase("%g %s", ns / unit.ns, ns == 0 ? "" : unit.name);
 }
 
-static void put_bars(FILE *out, const struct wl_group *group, const struct axis *axis, size_t half,
-                     int middle)
+static void put_bars(FILE *out, const struct wl_group *group, const struct wl_axis *axis,
+                     size_t half, int middle)
 {
-    const int pitch = PLOT_WIDTH / (int)axis->bins;
+    const size_t bins = wl_group_sample_count(group) > KEYS_FOR_MOST_BINS ? BINS_MAX : BINS_MIN;
+    const int pitch = PLOT_WIDTH / (int)bins;
     double edges_ns[BINS_MAX + 1];
-    for (size_t i = 0; i <= axis->bins; i++) {
-        const double share = (double)i / (double)axis->bins;
-        edges_ns[i] = axis->logarithmic ? axis->from_ns * pow(axis->to_ns / axis->from_ns, share)
-                                        : axis->to_ns * share;
-    }
+    for (size_t i = 0; i <= bins; i++)
+        edges_ns[i] = wl_axis_time_ns(*axis, (double)i / (double)bins);
     uint64_t counts[BINS_MAX];
-    wl_group_exact_histogram(group, halves[half].figure, (struct wl_bins){edges_ns, axis->bins},
-                             counts);
+    wl_group_exact_histogram(group, halves[half].figure, (struct wl_bins){edges_ns, bins}, counts);
     double tallest = 1;
-    for (size_t i = 0; i < axis->bins; i++)
+    for (size_t i = 0; i < bins; i++)
         tallest = fmax(tallest, (double)counts[i]);
     fprintf(out, "<path fill=\"%s\" d=\"", halves[half].colour);
-    for (size_t i = 0; i < axis->bins; i++) {
+    for (size_t i = 0; i < bins; i++) {
         const double height = fmax(2, (double)BAR_HEIGHT * (double)counts[i] / tallest);
         if (counts[i] > 0)
             fprintf(out, "M%d %dh%dv%.1fh%dz", PLOT_LEFT + (int)i * pitch, middle, pitch - 1,
@@ -177,8 +131,8 @@ static void put_bars(FILE *out, const struct wl_group *group, const struct axis 
     fputs("\"/>\n", out);
 }
 
-static void put_half(FILE *out, const struct wl_group *group, const struct axis *axis, size_t half,
-                     int middle)
+static void put_half(FILE *out, const struct wl_group *group, const struct wl_axis *axis,
+                     size_t half, int middle)
 {
     const struct wl_stats *stats = &wl_group_summary(group, WL_WHOLE)->figures[halves[half].figure];
     const int direction = halves[half].direction;
@@ -190,27 +144,31 @@ static void put_half(FILE *out, const struct wl_group *group, const struct axis 
         return;
     }
     put_bars(out, group, axis, half, middle);
-    const char *const names[] = {"median", "p95", "max"};
-    const double values_ns[] = {stats->median.ns, stats->p95.ns, (double)stats->max_ns};
-    for (int i = 0; i < 3; i++) {
-        put_text(out, MARGIN + 48, top + 15 * i, GREY, names[i]);
-        put_text(out, PLOT_LEFT - 14, top + 15 * i, AT_END, wl_time_phrase(values_ns[i]).text);
-        if (i < 2)
-            fprintf(out, "<path d=\"M%.1f %dv%d\" stroke=\"#1f2328\"%s/>\n",
-                    x_of(axis, values_ns[i]), middle, direction * (BAR_HEIGHT + 3),
-                    i == 1 ? " stroke-dasharray=\"3 2\"" : "");
+    static const enum wl_statistic shown[] = {WL_STATISTIC_MEDIAN, WL_STATISTIC_P95,
+                                              WL_STATISTIC_MAX};
+    for (int i = 0; i < (int)WL_COUNT(shown); i++) {
+        const double ns = wl_stats_ns(stats, shown[i]);
+        put_text(out, MARGIN + 48, top + 15 * i, GREY, wl_statistic_name(shown[i]));
+        put_text(out, PLOT_LEFT - 14, top + 15 * i, AT_END, wl_time_phrase(ns).text);
+        if (shown[i] != WL_STATISTIC_MAX)
+            fprintf(out, "<path d=\"M%.1f %dv%d\" stroke=\"#1f2328\"%s/>\n", x_of(axis, ns), middle,
+                    direction * (BAR_HEIGHT + 3),
+                    shown[i] == WL_STATISTIC_P95 ? " stroke-dasharray=\"3 2\"" : "");
     }
 }
 
 static void put_panel(FILE *out, const struct wl_group *group, const char *title,
-                      const struct axis *axis, int top)
+                      const struct wl_axis *axis, int top)
 {
     const int middle = top + 32 + BAR_HEIGHT;
     put_text(out, MARGIN, top + 18, BOLD " font-size=\"14\"",
              shortened(title, TITLE_CHARACTERS).text);
     put_text(out, PLOT_LEFT + PLOT_WIDTH, top + 18, AT_END GREY,
              wl_traffic_phrase(wl_group_summary(group, WL_WHOLE)).text);
-    for (double ns = -1; (ns = tick_after(axis, ns)) <= axis->to_ns;) {
+    double ticks_ns[WL_TICKS_MAX];
+    const size_t ticks = wl_axis_ticks(*axis, PLOT_WIDTH / TICK_CHARACTER_WIDTH, ticks_ns);
+    for (size_t i = 0; i < ticks; i++) {
+        const double ns = ticks_ns[i];
         fprintf(out, "<path d=\"M%.1f %dv%d\" stroke=\"#e3e6ea\"/>", x_of(axis, ns),
                 middle - BAR_HEIGHT - 2, 2 * BAR_HEIGHT + 6);
         put_text(out, x_of(axis, ns), middle + BAR_HEIGHT + 17, SMALL " text-anchor=\"middle\"",
@@ -234,7 +192,7 @@ static void start_picture(FILE *out, const char *title, int height)
 /* With a `model`, under a head that says what was measured. */
 static void put_histograms(FILE *out, const struct panels *panels, const struct wl_model *model)
 {
-    const struct axis axis = fit_axis(panels);
+    const struct wl_axis axis = fit_axis(panels);
     const int top = model != NULL ? HEAD_HEIGHT : 0;
     const int foot = top + (int)panels->count * PANEL_HEIGHT + 12;
     start_picture(out, "histograms", foot + 20);
@@ -255,7 +213,7 @@ static void put_histograms(FILE *out, const struct panels *panels, const struct 
                   top + (int)i * PANEL_HEIGHT);
     struct wl_phrase note =
         wl_phrase("Solid line: median. Dashed: p95. Each histogram is scaled to its tallest bar.%s",
-                  axis.logarithmic ? " The time axis is logarithmic." : "");
+                  axis.log ? " The time axis is logarithmic." : "");
     if (panels->wanted > PANELS_MAX)
         wl_phrase_add(&note, " Only the first %d of %zu are shown.", PANELS_MAX, panels->wanted);
     put_text(out, MARGIN, foot, SMALL, panels->count > 0 ? note.text : "No keys.");
@@ -279,7 +237,7 @@ void wl_svg_histograms(FILE *out, const struct wl_model *model)
 
 void wl_svg_pairs(FILE *out, const struct wl_comparison *comparison, const char *path)
 {
-    struct panels panels = {0};
+    struct panels panels = {.extent = WL_EMPTY_EXTENT};
     for (const struct wl_pair *pair = comparison->pairs;
          pair < comparison->pairs + comparison->pair_count; pair++) {
         if (pair->candidate.path != path || pair->candidate.group == NULL)
@@ -298,7 +256,8 @@ static bool is_on_timeline(const struct wl_sample *sample)
 }
 
 /* Keys that fall into one cell share a dot, so the size does not grow with the session. */
-static void put_dots(FILE *out, const struct wl_model *model, const struct axis *axis, size_t half)
+static void put_dots(FILE *out, const struct wl_model *model, const struct wl_axis *axis,
+                     size_t half)
 {
     bool drawn[DOTS_ACROSS][DOTS_DOWN] = {{false}};
     const size_t count = wl_model_sample_count(model);
@@ -360,10 +319,13 @@ static void put_marks(FILE *out, const struct wl_model *model)
 void wl_svg_timeline(FILE *out, const struct wl_model *model)
 {
     const struct panels panels = panels_of(model);
-    const struct axis axis = fit_axis(&panels);
+    const struct wl_axis axis = fit_axis(&panels);
     const int foot = TIMELINE_TOP + DOT * DOTS_DOWN + 22;
     start_picture(out, "key by key", foot + 12);
-    for (double ns = -1; (ns = tick_after(&axis, ns)) <= axis.to_ns;) {
+    double ticks_ns[WL_TICKS_MAX];
+    const size_t ticks = wl_axis_ticks(axis, DOTS_DOWN, ticks_ns);
+    for (size_t i = 0; i < ticks; i++) {
+        const double ns = ticks_ns[i];
         const double y = (double)TIMELINE_TOP + DOT * (DOTS_DOWN - 1) * (1 - share_of(&axis, ns));
         fprintf(out, "<path d=\"M%d %.1fh%d\" stroke=\"#e3e6ea\"/>", TIMELINE_LEFT, y,
                 DOT * DOTS_ACROSS);
@@ -376,8 +338,7 @@ void wl_svg_timeline(FILE *out, const struct wl_model *model)
         out, MARGIN, foot, SMALL,
         wl_phrase("%" PRIu64
                   " keys in the order of sending. Blue: rtt. Orange: settle. Red, above: lost.%s",
-                  wl_model_counts(model)->sent,
-                  axis.logarithmic ? " The time axis is logarithmic." : "")
+                  wl_model_counts(model)->sent, axis.log ? " The time axis is logarithmic." : "")
             .text);
     fputs("</svg>\n", out);
 }

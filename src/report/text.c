@@ -5,6 +5,7 @@
 
 #include "wirelag/base/round.h"
 #include "wirelag/spark/spark.h"
+#include "wirelag/stats/axis.h"
 #include "wirelag/stats/bins.h"
 #include "words.h"
 
@@ -81,7 +82,9 @@ static struct chart chart_of(const struct wl_group *group, enum wl_figure figure
     struct chart chart = {.figure = figure};
     if (stats->count == 0)
         return chart;
-    if (stats->min_ns >= WL_US && stats->p95.ns > 6 * stats->median.ns)
+    /* The keys beyond the p95 can have rows of their own. */
+    const struct wl_extent body = {(double)stats->min_ns, stats->p95.ns, stats->median.ns};
+    if (stats->min_ns >= WL_US && wl_extent_is_crowded(body))
         scale_by_ratio(&chart, (double)stats->min_ns, (double)stats->max_ns);
     else
         scale_evenly(&chart, stats);
@@ -127,7 +130,10 @@ static struct wl_phrase line_of(const struct chart *chart, size_t line)
 static void put_bars(FILE *out, const struct wl_group *group)
 {
     const struct chart left = chart_of(group, WL_FIGURE_RTT);
-    const struct chart right = chart_of(group, WL_FIGURE_SETTLE);
+    const bool ends_at_visible =
+        wl_summary_last_figure(wl_group_summary(group, WL_WHOLE)) == WL_FIGURE_VISIBLE;
+    const struct chart right =
+        chart_of(group, ends_at_visible ? WL_FIGURE_VISIBLE : WL_FIGURE_SETTLE);
     for (size_t line = 0; line <= left.rows || line <= right.rows; line++) {
         const struct wl_phrase texts[] = {line_of(&left, line), line_of(&right, line)};
         const int spare = CHART_COLUMNS - wl_columns(texts[0].text, strlen(texts[0].text), false);
@@ -139,9 +145,9 @@ static void put_bars(FILE *out, const struct wl_group *group)
 static void put_group(struct wl_doc *doc, const struct wl_model *model,
                       const struct wl_group *group)
 {
-    static const struct wl_column columns[] = {{"", -7},    {"min", 9},   {"median", 9},
-                                               {"p95", 9},  {"p99", 9},   {"max", 9},
-                                               {"mean", 9}, {"stddev", 9}};
+    struct wl_column columns[1 + WL_STATISTIC_COUNT] = {{"", -7}};
+    for (enum wl_statistic statistic = 0; statistic < WL_STATISTIC_COUNT; statistic++)
+        columns[1 + statistic] = (struct wl_column){wl_statistic_name(statistic), 9};
     const struct wl_summary *summary = wl_group_summary(group, WL_WHOLE);
     wl_doc_put(doc, WL_DOC_TITLE, "%s: %s", wl_group_title(group).text,
                wl_traffic_phrase(summary).text);
@@ -151,12 +157,9 @@ static void put_group(struct wl_doc *doc, const struct wl_model *model,
             continue;
         if (doc->last != WL_DOC_TABLE)
             wl_doc_table(doc, "  ", columns, WL_COUNT(columns));
-        const double values_ns[] = {(double)stats->min_ns, stats->median.ns,      stats->p95.ns,
-                                    stats->p99_ns,         (double)stats->max_ns, stats->mean_ns,
-                                    stats->stddev_ns};
         wl_cell(doc, wl_figure_name(figure));
-        for (size_t i = 0; i < WL_COUNT(values_ns); i++)
-            wl_cell(doc, wl_time_phrase(values_ns[i]).text);
+        for (enum wl_statistic statistic = 0; statistic < WL_STATISTIC_COUNT; statistic++)
+            wl_cell(doc, wl_time_phrase(wl_stats_ns(stats, statistic)).text);
     }
     if (doc->last == WL_DOC_TABLE)
         put_bars(wl_doc_raw(doc), group);

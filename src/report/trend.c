@@ -35,7 +35,7 @@ static const struct wl_summary *summary_of(const struct build *build)
 
 static size_t median_of(enum wl_figure figure)
 {
-    return (size_t)figure * WL_STATISTIC_COUNT + WL_STATISTIC_MEDIAN;
+    return wl_verdict_index(figure, WL_STATISTIC_MEDIAN);
 }
 
 static struct wl_verdict between(const struct build *before, const struct build *after,
@@ -192,10 +192,11 @@ static struct wl_phrase verdict_phrase(const struct wl_pair *pair, const struct 
         wl_phrase_add(&text, "; %s%s%s", is_time ? subject_phrase(&other).text : "",
                       is_time ? " " : "", wl_verdict_name(&other));
     }
-    for (enum wl_outcome outcome = WL_OUTCOME_WRONG; outcome <= WL_OUTCOME_UNKNOWN; outcome++)
-        if (wl_verdict_share(wl_group_summary(pair->baseline.group, WL_WHOLE),
+    for (enum wl_outcome outcome = 0; outcome < WL_OUTCOME_COUNT; outcome++)
+        if (wl_outcome_is_doubtful(outcome) &&
+            wl_verdict_share(wl_group_summary(pair->baseline.group, WL_WHOLE),
                              wl_group_summary(pair->candidate.group, WL_WHOLE), outcome)
-                .call == WL_CALL_WORSE)
+                    .call == WL_CALL_WORSE)
             wl_phrase_add(&text, "; more %s", wl_outcome_name(outcome));
     return text;
 }

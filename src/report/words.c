@@ -14,14 +14,6 @@ struct wl_phrase wl_group_title(const struct wl_group *group)
                      wl_workload_name(wl_group_workload(group)));
 }
 
-struct wl_phrase wl_percent_phrase(double percent)
-{
-    if (percent == 0)
-        return wl_phrase("0%%");
-    const int decimals = fabs(percent) >= 0.1 ? 1 : (int)fmin(9, ceil(-log10(fabs(percent))));
-    return wl_phrase("%.*f%%", decimals, percent);
-}
-
 struct wl_phrase wl_traffic_phrase(const struct wl_summary *summary)
 {
     const struct wl_counts *counts = &summary->counts;
@@ -72,31 +64,17 @@ struct wl_phrase wl_change_phrase(const struct wl_verdict *verdict, double chang
     return wl_phrase("%s%s", change > 0 ? "+" : "", wl_value_phrase(verdict, change).text);
 }
 
-/* Which side of zero a bound is on decides the verdict, so it is never rounded to zero. */
-static struct wl_phrase bound_phrase(double value)
-{
-    if (value == 0)
-        return wl_phrase("0");
-    const int magnitude = (int)floor(log10(fabs(value)));
-    return wl_phrase("%+.*f",
-                     magnitude >= 2    ? 0
-                     : magnitude == 1  ? 1
-                     : magnitude >= -2 ? 2
-                                       : -magnitude,
-                     value);
-}
-
 struct wl_phrase wl_interval_phrase(const struct wl_verdict *verdict)
 {
-    if (verdict->call == WL_CALL_TOO_FEW || verdict->call == WL_CALL_NO_DATA)
+    if (!wl_verdict_has_interval(verdict))
         return wl_phrase("-");
     const struct wl_phrase low = wl_change_phrase(verdict, verdict->low);
     const struct wl_phrase high = wl_change_phrase(verdict, verdict->high);
     if (!wl_verdict_is_time(verdict))
         return wl_phrase("%s to %s", low.text, high.text);
     const struct wl_unit unit = wl_unit_for(fmax(fabs(verdict->low), fabs(verdict->high)));
-    return wl_phrase("%s to %s %s", bound_phrase(verdict->low / unit.ns).text,
-                     bound_phrase(verdict->high / unit.ns).text, unit.name);
+    return wl_phrase("%s to %s %s", wl_bound_phrase(verdict->low / unit.ns, 3).text,
+                     wl_bound_phrase(verdict->high / unit.ns, 3).text, unit.name);
 }
 
 struct wl_phrase wl_call_phrase(const struct wl_verdict *verdict)
@@ -115,15 +93,6 @@ struct wl_phrase wl_bar_phrase(double columns, bool utf8)
         wl_phrase_add(&bar, "%s", utf8 ? "█" : "#");
     return wl_phrase("%s%s", bar.text, parts[eighths % 8]);
 }
-
-static const char *const meanings[WL_OUTCOME_COUNT] = {
-    [WL_OUTCOME_MERGED] = "drawn by the same response as an earlier key; in the figures",
-    [WL_OUTCOME_LOST] = "never answered or never shown; not in the figures",
-    [WL_OUTCOME_WRONG] = "answered, but the screen showed something else; not in the figures",
-    [WL_OUTCOME_OVERLAPPED] = "could not be told apart from other output; not in the figures",
-    [WL_OUTCOME_UNSETTLED] = "the line never went quiet; in rtt and visible only",
-    [WL_OUTCOME_UNKNOWN] = "editor, link or host was away; neither lost nor in the figures",
-};
 
 bool wl_is_cut_off(const struct wl_model *model)
 {
@@ -157,6 +126,9 @@ void wl_put_caveats(struct wl_doc *doc, const struct wl_model *model)
 void wl_put_incidents(struct wl_doc *doc, const struct wl_model *model)
 {
     const struct wl_link_history *link = wl_model_link(model);
+    enum wl_text_state text;
+    if (wl_model_text_state(model, &text))
+        wl_doc_text(doc, WL_DOC_PARAGRAPH, wl_text_state_sentence(text));
     if (link->outages > 0) {
         struct wl_phrase sentence =
             wl_phrase("The link went down %s", wl_count_words(link->outages, "time").text);
@@ -181,6 +153,8 @@ void wl_put_incidents(struct wl_doc *doc, const struct wl_model *model)
     for (size_t i = 0; (warning = wl_model_warning_at(model, i)) != NULL; i++)
         if (warning->value[0] != '\0')
             wl_doc_put(doc, WL_DOC_PARAGRAPH, "Warning: %s", warning->value);
+    if (wl_model_damaged_stages(model) > 0)
+        wl_doc_put(doc, WL_DOC_PARAGRAPH, "Warning: %s", wl_damaged_stages_phrase(model).text);
     if (wl_model_meta(model, WL_META_LIMIT) != NULL)
         wl_doc_text(doc, WL_DOC_PARAGRAPH, wl_model_meta(model, WL_META_LIMIT));
 }
@@ -188,14 +162,8 @@ void wl_put_incidents(struct wl_doc *doc, const struct wl_model *model)
 static void put_counts(struct wl_doc *doc, const struct wl_model *model,
                        const struct wl_counts *counts)
 {
-    for (enum wl_outcome outcome = 0; outcome < WL_OUTCOME_COUNT; outcome++) {
-        const uint64_t count = counts->status[outcome];
-        if (count > 0 && meanings[outcome] != NULL)
-            wl_doc_put(doc, WL_DOC_ITEM, "%" PRIu64 " %s (%s): %s.", count,
-                       wl_outcome_name(outcome),
-                       wl_percent_phrase(100 * (double)count / (double)counts->sent).text,
-                       meanings[outcome]);
-    }
+    for (enum wl_outcome outcome = 0; outcome < WL_OUTCOME_COUNT; outcome++)
+        wl_doc_text(doc, WL_DOC_ITEM, wl_status_phrase(counts, outcome).text);
     if (counts->sent == 0)
         return;
     struct wl_phrase sentence = wl_phrase("%" PRIu64 " received", counts->received);
@@ -218,9 +186,9 @@ static void put_slow_keys(struct wl_doc *doc, const struct wl_summary *summary)
     struct wl_phrase list = wl_phrase("The slowest, by seq:");
     for (size_t i = 0; i < slow->listed; i++) {
         /* With no space in it, an item is never wrapped. */
-        const struct wl_unit unit = wl_unit_for((double)slow->slowest[i].settle_ns);
+        const struct wl_unit unit = wl_unit_for((double)slow->slowest[i].ns);
         wl_phrase_add(&list, " #%" PRIu64 "=%.3g%s%s", slow->slowest[i].seq,
-                      (double)slow->slowest[i].settle_ns / unit.ns, unit.name,
+                      (double)slow->slowest[i].ns / unit.ns, unit.name,
                       i + 1 < slow->listed ? "," : ".");
     }
     wl_doc_text(doc, WL_DOC_ITEM, list.text);
@@ -230,11 +198,13 @@ void wl_put_findings(struct wl_doc *doc, const struct wl_model *model, const str
 {
     const struct wl_summary *summary = wl_group_summary(group, WL_WHOLE);
     const struct wl_counts *counts = &summary->counts;
-    if (counts->sent == 0 && counts->idle == 0)
+    if (counts->sent == 0 && counts->idle == 0 && counts->warmup > 0)
         wl_doc_put(doc, WL_DOC_ITEM, "Nothing was measured after %" PRIu64 " warm-up key%s.",
                    counts->warmup, wl_plural(counts->warmup));
     put_slow_keys(doc, summary);
+    wl_doc_text(doc, WL_DOC_ITEM, wl_stalls_phrase(&summary->stalls).text);
     put_counts(doc, model, counts);
+    wl_doc_text(doc, WL_DOC_ITEM, wl_background_phrase(counts).text);
     char text[WL_SENTENCE_SIZE];
     if (summary->split.found) {
         wl_doc_put(doc, WL_DOC_ITEM, "Median settle: %s.", split_phrase(&summary->split).text);

@@ -5,7 +5,6 @@
 #include "wirelag/report/compare.h"
 #include "wirelag/stats/kinds.h"
 
-struct wl_phrase wl_percent_phrase(double percent); /* never "0%" unless it is 0 */
 struct wl_phrase wl_traffic_phrase(const struct wl_summary *summary); /* "100 keys, 0 lost, ..." */
 struct wl_phrase wl_bar_phrase(double columns, bool utf8); /* never empty unless that is 0 */
 

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "order.h"
+#include "wirelag/stats/percentiles.h"
 
 enum { WORTH_SAVING_BYTES = 8, WORTH_SAVING_PERCENT = 10 };
 
@@ -85,11 +85,8 @@ static struct wl_stats stage_stats(const struct keys *keys, unsigned id, int64_t
         count += values[count] != WL_NO_TIME;
     }
     struct wl_stats stats = {.count = count, .independent = count};
-    for (int i = 0; i < 2 && count > 0; i++) {
-        const struct wl_ranks ranks = wl_ranks_of(i == 0 ? 0.5 : 0.95, count, count);
-        wl_select(values, count, (size_t[]){ranks.below, ranks.above, ranks.low, ranks.high}, 4);
-        *(i == 0 ? &stats.median : &stats.p95) = wl_exact_quantile(values, &ranks);
-    }
+    if (count > 0)
+        wl_select_percentiles(&stats, values, count);
     return stats;
 }
 

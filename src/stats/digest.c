@@ -67,7 +67,7 @@ static void add_next_sample(struct wl_digest *digest, const struct wl_group *gro
     if (totals->samples == WL_EXACT_MAX)
         start_histograms(totals, group);
     const struct wl_record record = wl_group_sample(group, totals->samples++);
-    wl_tally_add(&totals->tally, &record, digest->budget_ns);
+    wl_tally_add(&totals->tally, &record, digest->budget);
     add_to_histograms(totals, &record.sample);
 }
 
@@ -146,6 +146,14 @@ static void release(void *state)
     free(digest);
 }
 
+static bool was_counted_under(const struct wl_digest *digest,
+                              const struct wl_recorded_settings *settings)
+{
+    return digest->budget.ns == settings->budget.ns &&
+           digest->budget.settle_only == settings->budget.settle_only &&
+           digest->unpaced == settings->unpaced;
+}
+
 struct wl_digest *wl_digest_of(const struct wl_group *group)
 {
     if (group == NULL)
@@ -156,10 +164,11 @@ struct wl_digest *wl_digest_of(const struct wl_group *group)
     struct wl_digest *digest = memo->state;
     if (digest == NULL)
         return NULL;
-    const int64_t budget_ns = wl_model_budget_ns(wl_group_model(group));
-    if (digest->budget_ns != budget_ns)
+    const struct wl_recorded_settings *settings = wl_model_settings(wl_group_model(group));
+    if (!was_counted_under(digest, settings))
         forget_totals(digest);
-    digest->budget_ns = budget_ns;
+    digest->budget = settings->budget;
+    digest->unpaced = settings->unpaced;
     catch_up(digest, group);
     return digest;
 }

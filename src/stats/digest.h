@@ -32,7 +32,9 @@ struct wl_density_cache {
 
 struct wl_digest {
     struct wl_totals totals;
-    int64_t budget_ns;                   /* that the totals and the snapshots were counted under */
+    bool unpaced; /* these two are the settings that the totals and the snapshots were counted under
+                   */
+    struct wl_budget budget;
     struct wl_snapshot *latest_snapshot; /* earlier totals, for a replay to go back to */
     struct wl_summary_cache whole;
     struct wl_summary_cache window;

@@ -8,14 +8,6 @@ bool wl_workload_is_kind(enum wl_workload workload)
     return wl_workload_edits(workload) || workload >= WL_WORKLOAD_ACTION;
 }
 
-enum wl_figure wl_summary_last_figure(const struct wl_summary *summary)
-{
-    enum wl_figure figure = WL_FIGURE_SETTLE;
-    while (figure > WL_FIGURE_RTT && summary->figures[figure].count == 0)
-        figure--;
-    return figure;
-}
-
 static double cost_ns(const struct wl_group *group)
 {
     const struct wl_summary *summary = wl_group_summary(group, WL_WHOLE);

@@ -1,5 +1,8 @@
+/* Searches for a period with Rayleigh's test of the intervals' phases, then refines it by a trimmed
+ * least-squares fit of each interval against its whole number of frames. */
 #include "wirelag/stats/lattice.h"
 
+#include <assert.h>
 #include <complex.h>
 #include <math.h>
 #include <stdlib.h>
@@ -7,142 +10,255 @@
 #include "order.h"
 #include "wirelag/base/error.h"
 
-#define LONGEST_PERIOD_NS 550e6
-#define STEPS_A_PEAK 12
-#define PAUSE_RATIO 3 /* an interval so many times the median has a pause in it */
+#define LONGEST_PERIOD_NS 550e6 /* 2 fps, with room for a frame's work */
+#define PAUSE_RATIO 3           /* an interval so many times the median has a pause in it */
 
-enum { FEWEST = 6, SEARCHED = 32, STEPS_MAX = 8192 };
+/* A key waits for up to a period, so the RTTs' interquartile range is about half of one. The search
+ * reaches well to either side of twice that range, since few keys give it only roughly. */
+#define SHORTEST_PERIOD_PER_IQR 0.8
+#define LONGEST_PERIOD_PER_IQR 5
 
-static double complex turn(double cycles)
+/* The RTTs of n keys span (n - 1) / (n + 1) of a period on average. A period is at most the factor
+ * RANGE_MARGIN + RANGE_SHORTFALL_KEYS / n longer than their range, three times the mean shortfall.
+ */
+#define RANGE_MARGIN 1.05
+#define RANGE_SHORTFALL_KEYS 6
+
+#define STEPS_A_PEAK 12 /* of the search, across the width of a peak in frequency */
+#define STEPS_A_TRIAL 4 /* neighbouring steps are correlated, so this many count as one test */
+
+/* For normal noise, its deviation over the median absolute residual and over the lower tercile. */
+#define DEVIATION_PER_MEDIAN 1.48
+#define DEVIATION_PER_TERCILE 2.32
+
+#define OUTLIER_DEVIATIONS 3
+#define PERIOD_PER_STRAY_RESIDUAL 10 /* within a tenth of a period, an interval is no stray */
+#define PERIOD_PER_NOISE_MIN \
+    7 /* with more noise than a seventh, neighbouring frames run together */
+
+/* Below this variance in the number of frames, nearly all intervals are equally long, which any
+ * period explains. */
+#define FRAMES_VARIANCE_MIN (1.0 / 16)
+
+/* The resultant of n uniform phases is over 2.2 * sqrt(n) in under 1% of runs. The share allows for
+ * a slight bias, which many keys would otherwise show. */
+#define UNIFORM_RESULTANT_BOUND 2.2
+#define PHASE_BIAS_ALLOWED 0.03
+
+enum {
+    INTERVALS_MIN = 6,       /* fewer cannot pass Rayleigh's test */
+    FITTED_MIN = 3,          /* two for the line, and one for the noise */
+    INTERVALS_SEARCHED = 32, /* the latest; these two bound the time that a search takes */
+    STEPS_MAX = 8192,
+};
+
+struct period_range {
+    double shortest_ns;
+    double longest_ns;
+};
+
+static double complex phasor(double cycles)
 {
     return cexp(2 * M_PI * I * cycles);
 }
 
+static double squared_length(double complex vector)
+{
+    return creal(vector * conj(vector));
+}
+
+/* The chance that uniform phases give so long a resultant, in Zar's approximation. */
+static double rayleigh_p_value(double complex resultant, size_t count)
+{
+    const double n = (double)count;
+    return exp(sqrt(1 + 4 * n + 4 * (n * n - squared_length(resultant))) - 1 - 2 * n);
+}
+
 /* The frequency at which the intervals' phases agree best. Its multiples do nearly as well, so
  * lower ones are preferred. */
-static struct wl_lattice search(const int64_t *intervals_ns, size_t count, double shortest_ns,
-                                double longest_ns, double chance)
+static struct wl_lattice search(const int64_t *intervals_ns, size_t count,
+                                struct period_range range, double chance)
 {
-    const double width_ns =
-        wl_quantile_of(intervals_ns, count, 1) - wl_quantile_of(intervals_ns, count, 0);
-    const double range = 1 / shortest_ns - 1 / longest_ns;
-    const double steps = fmin(ceil(STEPS_A_PEAK * range * width_ns) + 1, STEPS_MAX);
-    double complex phases[SEARCHED], strides[SEARCHED], best = 0;
+    assert(count > 0 && count <= INTERVALS_SEARCHED);
+    assert(range.shortest_ns > 0 && range.shortest_ns < range.longest_ns);
+    const double width_ns = wl_spread_of(intervals_ns, count, 0);
+    const double bandwidth = 1 / range.shortest_ns - 1 / range.longest_ns;
+    const double steps = fmin(ceil(STEPS_A_PEAK * bandwidth * width_ns) + 1, STEPS_MAX);
+    double complex phases[INTERVALS_SEARCHED];
+    double complex strides[INTERVALS_SEARCHED];
     for (size_t i = 0; i < count; i++) {
-        phases[i] = turn((double)intervals_ns[i] / longest_ns);
-        strides[i] = turn((double)intervals_ns[i] * range / steps);
+        phases[i] = phasor((double)intervals_ns[i] / range.longest_ns);
+        strides[i] = phasor((double)intervals_ns[i] * bandwidth / steps);
     }
-    double best_score = 0, period_ns = 0;
+    double complex best = 0;
+    double best_score = 0;
+    double period_ns = 0;
     for (int step = 0; step <= (int)steps; step++) {
-        const double frequency = 1 / longest_ns + range * step / steps;
-        double complex sum = 0;
+        const double frequency = 1 / range.longest_ns + bandwidth * step / steps;
+        double complex resultant = 0;
         for (size_t i = 0; i < count; i++) {
-            sum += phases[i];
+            resultant += phases[i];
             phases[i] *= strides[i];
         }
-        const double score = creal(sum * conj(sum)) / sqrt(frequency);
+        const double score = squared_length(resultant) / sqrt(frequency);
         if (score > best_score) {
             best_score = score;
-            best = sum;
+            best = resultant;
             period_ns = 1 / frequency;
         }
     }
-    /* Rayleigh's test, in Zar's approximation, for each of the peaks that were tried. */
-    const double n = (double)count;
-    const double by_chance =
-        exp(sqrt(1 + 4 * n + 4 * (n * n - creal(best * conj(best)))) - 1 - 2 * n);
-    if (by_chance * steps / 4 > chance)
+    /* Bonferroni's correction, for all the frequencies that were tried. */
+    if (rayleigh_p_value(best, count) * steps / STEPS_A_TRIAL > chance)
         return (struct wl_lattice){0};
     return (struct wl_lattice){period_ns, .shift_ns = carg(best) / (2 * M_PI) * period_ns};
+}
+
+static double pause_threshold_ns(const int64_t *intervals_ns, size_t count)
+{
+    return PAUSE_RATIO * wl_quantile_of(intervals_ns, count, 0.5);
+}
+
+/* The sums for a regression of residuals (y) on numbers of frames (x). */
+struct regression {
+    double n;
+    double x;
+    double xx;
+    double y;
+    double xy;
+    double yy;
+};
+
+static void add_point(struct regression *sums, double frames, double residual_ns)
+{
+    sums->n++;
+    sums->x += frames;
+    sums->xx += frames * frames;
+    sums->y += residual_ns;
+    sums->xy += frames * residual_ns;
+    sums->yy += residual_ns * residual_ns;
+}
+
+/* Corrects `near` by the fitted line, which goes through the origin unless `shifts`. */
+static struct wl_lattice solve(struct wl_lattice near, const struct regression *sums, bool shifts,
+                               double least_noise_ns)
+{
+    if (sums->n < FITTED_MIN)
+        return (struct wl_lattice){0};
+    const double mean_frames = shifts ? sums->x / sums->n : 0;
+    const double leverage = sums->xx - mean_frames * sums->x;
+    if (leverage < sums->n * FRAMES_VARIANCE_MIN)
+        return (struct wl_lattice){0};
+    const double slope_ns = (sums->xy - mean_frames * sums->y) / leverage;
+    struct wl_lattice fit = {
+        .period_ns = near.period_ns + slope_ns,
+        .noise_ns = fmax(least_noise_ns, sqrt(sums->yy / (sums->n - 2))),
+    };
+    if (shifts)
+        fit.shift_ns = near.shift_ns + sums->y / sums->n - slope_ns * mean_frames;
+    fit.period_error_ns = fit.noise_ns / sqrt(leverage);
+    fit.shift_error_ns = fit.period_error_ns * sqrt(sums->xx / sums->n);
+    return fit;
 }
 
 /* Leaves out the intervals that miss by more than the noise and a `slack` of the period. */
 static struct wl_lattice fit_once(struct wl_lattice near, const int64_t *intervals_ns, size_t count,
                                   bool shifts, double slack)
 {
+    assert(near.period_ns > 0);
     int64_t misses_ns[WL_LATTICE_MAX] = {0};
     for (size_t i = 0; i < count; i++)
         misses_ns[i] =
             llabs(llround(remainder((double)intervals_ns[i] - near.shift_ns, near.period_ns)));
-    const double noise_ns = 1.48 * wl_quantile_of(misses_ns, count, 0.5);
-    const double pause_ns = PAUSE_RATIO * wl_quantile_of(intervals_ns, count, 0.5);
-    double tried = 0, strays = 0, n = 0, x = 0, xx = 0, y = 0, xy = 0, yy = 0;
+    const double noise_ns = DEVIATION_PER_MEDIAN * wl_quantile_of(misses_ns, count, 0.5);
+    const double outlier_ns = OUTLIER_DEVIATIONS * noise_ns;
+    const double stray_ns = fmax(outlier_ns, near.period_ns / PERIOD_PER_STRAY_RESIDUAL);
+    const double pause_ns = pause_threshold_ns(intervals_ns, count);
+    struct regression sums = {0};
+    size_t tried = 0;
+    size_t strays = 0;
     for (size_t i = 0; i < count; i++) {
-        const double frames = round(((double)intervals_ns[i] - near.shift_ns) / near.period_ns);
-        const double miss_ns = (double)intervals_ns[i] - near.shift_ns - frames * near.period_ns;
         if ((double)intervals_ns[i] > pause_ns)
             continue;
+        const double unshifted_ns = (double)intervals_ns[i] - near.shift_ns;
+        const double frames = round(unshifted_ns / near.period_ns);
+        const double residual_ns = unshifted_ns - frames * near.period_ns;
         tried++;
-        strays += fabs(miss_ns) > fmax(3 * noise_ns, near.period_ns / 10);
-        if (fabs(miss_ns) > 3 * noise_ns + slack * near.period_ns)
-            continue;
-        n++;
-        x += frames;
-        xx += frames * frames;
-        y += miss_ns;
-        xy += frames * miss_ns;
-        yy += miss_ns * miss_ns;
+        strays += fabs(residual_ns) > stray_ns;
+        if (fabs(residual_ns) <= outlier_ns + slack * near.period_ns)
+            add_point(&sums, frames, residual_ns);
     }
-    const double mean = shifts && n > 0 ? x / n : 0;
-    const double leverage = xx - mean * x;
-    if (n < 3 || leverage < n / 16) /* nearly all are equally long, which any period explains */
-        return (struct wl_lattice){0};
-    const double slope_ns = (xy - mean * y) / leverage;
-    struct wl_lattice fit = {
-        .period_ns = near.period_ns + slope_ns,
-        .shift_ns = shifts ? near.shift_ns + y / n - slope_ns * mean : 0,
-        .noise_ns = fmax(noise_ns, sqrt(yy / (n - 2))),
-        .core_ns = 2.32 * wl_quantile_of(misses_ns, count, 1.0 / 3),
-        .strays = strays / tried,
-    };
-    fit.period_error_ns = fit.noise_ns / sqrt(leverage);
-    fit.shift_error_ns = fit.period_error_ns * sqrt(xx / n);
+    struct wl_lattice fit = solve(near, &sums, shifts, noise_ns);
+    if (fit.period_ns == 0)
+        return fit;
+    fit.core_ns = DEVIATION_PER_TERCILE * wl_quantile_of(misses_ns, count, 1.0 / 3);
+    fit.strays = (double)strays / (double)tried;
     return fit;
 }
 
 struct wl_lattice wl_lattice_fit(struct wl_lattice near, const int64_t *intervals_ns, size_t count,
                                  bool shifts)
 {
-    near.shift_ns = shifts ? near.shift_ns : 0;
+    assert(count > 0 && count <= WL_LATTICE_MAX);
+    if (!shifts)
+        near.shift_ns = 0;
     /* Where most intervals are equally long, a rough period misses only the others, which alone
      * can put it right. So the slack starts wide. */
     static const double slacks[] = {0.2, 0.06, 0.02, 0.005};
     for (size_t i = 0; i < WL_COUNT(slacks) && near.period_ns > 0; i++)
         near = fit_once(near, intervals_ns, count, shifts, slacks[i]);
-    return near.noise_ns < near.period_ns / 7 ? near : (struct wl_lattice){0};
+    const bool frames_stand_apart = near.noise_ns < near.period_ns / PERIOD_PER_NOISE_MIN;
+    return frames_stand_apart ? near : (struct wl_lattice){0};
 }
 
 /* Keys that are in step with the board, or that never wait, all have one RTT. */
-static bool spread_over(const int64_t *rtts_ns, size_t count, double period_ns)
+static bool phases_are_uniform(const int64_t *rtts_ns, size_t count, double period_ns)
 {
-    double complex sum = 0;
+    double complex resultant = 0;
     for (size_t i = 0; i < count; i++)
-        sum += turn((double)rtts_ns[i] / period_ns);
-    return cabs(sum) < 2.2 * sqrt((double)count) + 0.03 * (double)count;
+        resultant += phasor((double)rtts_ns[i] / period_ns);
+    const double n = (double)count;
+    return cabs(resultant) < UNIFORM_RESULTANT_BOUND * sqrt(n) + PHASE_BIAS_ALLOWED * n;
+}
+
+static struct period_range plausible_periods(const int64_t *rtts_ns, size_t count)
+{
+    const double iqr_ns = wl_spread_of(rtts_ns, count, 0.25);
+    const double by_range_ns =
+        wl_spread_of(rtts_ns, count, 0) * (RANGE_MARGIN + RANGE_SHORTFALL_KEYS / (double)count);
+    return (struct period_range){
+        .shortest_ns = fmax(SHORTEST_PERIOD_PER_IQR * iqr_ns, WL_SHORTEST_PERIOD_NS),
+        .longest_ns = fmin(fmin(LONGEST_PERIOD_PER_IQR * iqr_ns, by_range_ns), LONGEST_PERIOD_NS),
+    };
+}
+
+static size_t latest_without_pauses(const int64_t *intervals_ns, size_t count,
+                                    int64_t latest_ns[INTERVALS_SEARCHED])
+{
+    const double pause_ns = pause_threshold_ns(intervals_ns, count);
+    size_t latest = 0;
+    for (size_t i = count; i-- > 0 && latest < INTERVALS_SEARCHED;)
+        if ((double)intervals_ns[i] <= pause_ns)
+            latest_ns[latest++] = intervals_ns[i];
+    return latest;
 }
 
 struct wl_lattice wl_lattice_find(const int64_t *intervals_ns, const int64_t *rtts_ns, size_t count,
                                   double chance)
 {
+    assert(count <= WL_LATTICE_MAX);
     const struct wl_lattice none = {0};
-    if (count < FEWEST)
+    if (count < INTERVALS_MIN)
         return none;
-    /* A key waits for up to a period, so the middle half of the RTTs is about half of one wide. */
-    const double half_ns = wl_spread_of(rtts_ns, count, 0.25);
-    const double shortest_ns = fmax(0.8 * half_ns, WL_SHORTEST_PERIOD_NS);
-    const double longest_ns =
-        fmin(fmin(5 * half_ns, wl_spread_of(rtts_ns, count, 0) * (1.05 + 6 / (double)count)),
-             LONGEST_PERIOD_NS);
-    if (longest_ns <= shortest_ns)
+    const struct period_range range = plausible_periods(rtts_ns, count);
+    if (range.longest_ns <= range.shortest_ns)
         return none;
-    const double pause_ns = PAUSE_RATIO * wl_quantile_of(intervals_ns, count, 0.5);
-    int64_t latest_ns[SEARCHED] = {0};
-    size_t latest = 0;
-    for (size_t i = count; i-- > 0 && latest < SEARCHED;) {
-        latest_ns[latest] = intervals_ns[i];
-        latest += (double)intervals_ns[i] <= pause_ns;
-    }
-    const struct wl_lattice lattice = wl_lattice_fit(
-        search(latest_ns, latest, shortest_ns, longest_ns, chance), intervals_ns, count, true);
-    return lattice.period_ns > 0 && spread_over(rtts_ns, count, lattice.period_ns) ? lattice : none;
+    int64_t latest_ns[INTERVALS_SEARCHED] = {0};
+    const size_t latest = latest_without_pauses(intervals_ns, count, latest_ns);
+    if (latest == 0)
+        return none;
+    const struct wl_lattice rough = search(latest_ns, latest, range, chance);
+    const struct wl_lattice lattice = wl_lattice_fit(rough, intervals_ns, count, true);
+    if (lattice.period_ns == 0 || !phases_are_uniform(rtts_ns, count, lattice.period_ns))
+        return none;
+    return lattice;
 }

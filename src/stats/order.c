@@ -1,6 +1,7 @@
 /* Ranks for percentiles and their intervals, and selection in linear time. */
 #include "order.h"
 
+#include <assert.h>
 #include <math.h>
 #include <string.h>
 
@@ -101,6 +102,7 @@ void wl_select(int64_t *values, size_t count, const size_t *ranks, size_t rank_c
 
 double wl_quantile_of(const int64_t *values, size_t count, double fraction)
 {
+    assert(count > 0 && count <= WL_LATTICE_MAX);
     int64_t copy[WL_LATTICE_MAX];
     memcpy(copy, values, count * sizeof *copy);
     const struct wl_ranks ranks = wl_ranks_of(fraction, count, 0);
@@ -112,15 +114,4 @@ double wl_quantile_of(const int64_t *values, size_t count, double fraction)
 double wl_spread_of(const int64_t *values, size_t count, double fraction)
 {
     return wl_quantile_of(values, count, 1 - fraction) - wl_quantile_of(values, count, fraction);
-}
-
-struct wl_quantile wl_exact_quantile(const int64_t *values, const struct wl_ranks *ranks)
-{
-    const double below = (double)values[ranks->below];
-    return (struct wl_quantile){
-        .ns = below + ((double)values[ranks->above] - below) * ranks->weight,
-        .bounded = ranks->bounded,
-        .low_ns = (double)values[ranks->low],
-        .high_ns = (double)values[ranks->high],
-    };
 }

@@ -1,7 +1,9 @@
 /* Order statistics: which ranks a percentile and its interval need, and finding them. */
 #pragma once
 
-#include "wirelag/stats/summary.h"
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
 
 /* Ranks count from 0. The percentile lies `weight` of the way from `below` to `above`. */
 struct wl_ranks {
@@ -21,9 +23,6 @@ uint64_t wl_ranks_needed(double fraction);
 
 /* Rearranges `values` so that each of `ranks` holds what it would if they were sorted. */
 void wl_select(int64_t *values, size_t count, const size_t *ranks, size_t rank_count);
-
-/* From values that have been selected at those ranks. */
-struct wl_quantile wl_exact_quantile(const int64_t *values, const struct wl_ranks *ranks);
 
 /* For 1 to WL_LATTICE_MAX values, which stay as they are: a percentile, and how far apart those at
  * `fraction` from either end are. */

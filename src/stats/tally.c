@@ -41,19 +41,21 @@ static void add_slow_key(struct wl_slow_keys *slow, const struct wl_sample *samp
 {
     slow->responses += sample->bytes > 0;
     slow->bytes += sample->bytes;
+    const enum wl_figure figure = wl_sample_last_figure(sample);
+    const int64_t ns = wl_sample_figure_ns(sample, figure);
     size_t at = slow->listed;
     slow->listed += slow->listed < WL_SLOWEST_MAX;
-    for (; at > 0 && slow->slowest[at - 1].settle_ns < sample->settle_ns; at--)
+    for (; at > 0 && slow->slowest[at - 1].ns < ns; at--)
         if (at < WL_SLOWEST_MAX)
             slow->slowest[at] = slow->slowest[at - 1];
     if (at < WL_SLOWEST_MAX)
-        slow->slowest[at] = (struct wl_slow_key){sample->seq, sample->settle_ns, sample->bytes};
+        slow->slowest[at] = (struct wl_slow_key){sample->seq, figure, ns, sample->bytes};
 }
 
-void wl_tally_add(struct wl_tally *tally, const struct wl_record *record, int64_t budget_ns)
+void wl_tally_add(struct wl_tally *tally, const struct wl_record *record, struct wl_budget budget)
 {
     const struct wl_sample *sample = &record->sample;
-    wl_counts_add(&tally->counts, sample, record->fault, budget_ns);
+    wl_counts_add(&tally->counts, sample, record->reason, budget);
     if (sample->outcome == WL_OUTCOME_WARMUP)
         return;
     for (enum wl_series series = 0; series < WL_SERIES_COUNT; series++) {
@@ -65,7 +67,7 @@ void wl_tally_add(struct wl_tally *tally, const struct wl_record *record, int64_
         if (series == WL_SERIES_BYTES && sample->workload != WL_WORKLOAD_IDLE)
             add_line(tally, sample);
     }
-    if (wl_sample_is_slow(sample, budget_ns))
+    if (wl_budget_is_exceeded(budget, sample))
         add_slow_key(&tally->slow, sample);
     if (tally->first_keys == 0 || sample->sent_bytes < tally->least_sent_bytes) {
         tally->least_sent_bytes = sample->sent_bytes;
@@ -93,8 +95,8 @@ struct wl_stats wl_moments_stats(const struct wl_moments *moments)
     };
 }
 
-void wl_tally_summarise(const struct wl_tally *tally, enum wl_workload workload, double keys_a_draw,
-                        struct wl_summary *summary)
+void wl_tally_summarise(const struct wl_tally *tally, enum wl_workload workload,
+                        double autocorrelation_factor, struct wl_summary *summary)
 {
     const bool batched = workload == WL_WORKLOAD_BURST || workload == WL_WORKLOAD_PASTE;
     *summary = (struct wl_summary){
@@ -108,7 +110,8 @@ void wl_tally_summarise(const struct wl_tally *tally, enum wl_workload workload,
         *stats = wl_moments_stats(&tally->series[figure]);
         const double responses = (double)(stats->count - tally->merged[figure]);
         /* At worst the median's interval is the whole range, which a gate can still judge. */
-        const double draws = fmax((double)stats->count / keys_a_draw, (double)wl_ranks_needed(0.5));
+        const double draws =
+            fmax((double)stats->count / autocorrelation_factor, (double)wl_ranks_needed(0.5));
         stats->independent = (uint64_t)fmin(fmin(responses, draws), (double)summary->batches);
     }
 }
@@ -136,7 +139,7 @@ static void divide_board(struct wl_split *split, const struct wl_pacing *pacing,
                           (pacing->high_ns - pacing->period_ns) / 2;
     } else if (pacing->period_ns > pacing->harmless_ns) {
         wait_ns = split->board_ns - pacing->work_ns;
-        split->doubt_ns = pacing->doubt_ns;
+        split->doubt_ns = pacing->margin_ns;
     }
     split->frame_wait_ns = fmin(fmax(wait_ns, 0), split->board_ns);
     split->work_ns = split->board_ns - split->frame_wait_ns;
@@ -171,4 +174,9 @@ struct wl_split wl_split_of(const struct wl_tally *tally, enum wl_workload workl
     };
     divide_board(&split, &summary->pacing, &settle->median);
     return split;
+}
+
+bool wl_split_waits_for_frame(const struct wl_split *split)
+{
+    return !split->link_is_limit && split->frame_wait_ns > split->work_ns;
 }

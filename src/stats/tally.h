@@ -18,11 +18,11 @@ struct wl_tally {
     uint64_t beat_the_line; /* how many were answered faster than it could carry */
 };
 
-void wl_tally_add(struct wl_tally *tally, const struct wl_record *record, int64_t budget_ns);
+void wl_tally_add(struct wl_tally *tally, const struct wl_record *record, struct wl_budget budget);
 
 /* Fills in all but the percentiles and what follows from them. */
-void wl_tally_summarise(const struct wl_tally *tally, enum wl_workload workload, double keys_a_draw,
-                        struct wl_summary *summary);
+void wl_tally_summarise(const struct wl_tally *tally, enum wl_workload workload,
+                        double autocorrelation_factor, struct wl_summary *summary);
 
 /* `summary` must have its percentiles. */
 struct wl_split wl_split_of(const struct wl_tally *tally, enum wl_workload workload,

@@ -1,7 +1,8 @@
 /* Differences between two summaries. Each side has a distribution-free interval of its own, and the
- * two are combined by adding the squares of their arms (variance estimates recovery). */
+ * two are combined by adding the squares of their half-widths (variance estimates recovery). */
 #include "wirelag/stats/verdict.h"
 
+#include <assert.h>
 #include <math.h>
 
 #include "order.h"
@@ -51,7 +52,7 @@ static struct wl_verdict combine(struct wl_quantile baseline, struct wl_quantile
     } else if (verdict.low > 0) {
         verdict.call = WL_CALL_WORSE;
     } else if (difference != 0) {
-        /* The arm that reaches over zero shrinks with the square root of the count. */
+        /* The half that reaches over zero shrinks with the square root of the count. */
         const double ratio = (difference > 0 ? down : up) / difference;
         verdict.more_samples = forecast(fmax(samples * (ratio * ratio - 1), samples / 10));
     }
@@ -70,6 +71,7 @@ struct wl_verdict wl_verdict_latency(const struct wl_summary *baseline,
 {
     const struct wl_stats *before = &baseline->figures[figure];
     const struct wl_stats *after = &candidate->figures[figure];
+    assert(statistic == WL_STATISTIC_MEDIAN || statistic == WL_STATISTIC_P95);
     const bool median = statistic == WL_STATISTIC_MEDIAN;
     const double fraction = median ? 0.5 : 0.95;
     struct wl_verdict verdict = {.call = WL_CALL_NO_DATA};
@@ -86,7 +88,7 @@ struct wl_verdict wl_verdict_latency(const struct wl_summary *baseline,
     return verdict;
 }
 
-/* Wilson's score interval. Keys often share their fate, so there may be fewer draws than keys. */
+/* Wilson's score interval. Keys are often correlated, so there may be fewer draws than keys. */
 static struct wl_quantile percent_of(const struct wl_summary *summary, uint64_t count,
                                      uint64_t draws)
 {
@@ -94,8 +96,9 @@ static struct wl_quantile percent_of(const struct wl_summary *summary, uint64_t 
     const double trials = fmax(1, (double)draws);
     const double pull = Z_95 * Z_95 / trials;
     const double centre = (share + pull / 2) / (1 + pull);
-    const double arm = Z_95 * sqrt((share * (1 - share) + pull / 4) / trials) / (1 + pull);
-    return (struct wl_quantile){100 * share, true, 100 * (centre - arm), 100 * (centre + arm), 0};
+    const double half_width = Z_95 * sqrt((share * (1 - share) + pull / 4) / trials) / (1 + pull);
+    return (struct wl_quantile){100 * share, true, 100 * (centre - half_width),
+                                100 * (centre + half_width), 0};
 }
 
 /* A subject that is no time, with its interval. False if the summary lacks it. */
@@ -107,8 +110,9 @@ static bool measure(const struct wl_summary *summary, enum wl_subject subject,
     const uint64_t excused = outcome == WL_OUTCOME_UNKNOWN ? counts->host_delayed : 0;
     if (subject == WL_SUBJECT_LOST && counts->sent > 0)
         *value = percent_of(summary, counts->status[outcome] - excused, summary->batches);
-    else if (subject == WL_SUBJECT_SLOW && wl_summary_knows_slow(summary))
-        *value = percent_of(summary, counts->slow, summary->figures[WL_FIGURE_SETTLE].independent);
+    else if (subject == WL_SUBJECT_SLOW && counts->sent > 0 && wl_summary_knows_slow(summary))
+        *value = percent_of(summary, counts->slow,
+                            summary->figures[wl_summary_last_figure(summary)].independent);
     else if (subject == WL_SUBJECT_BYTES && summary->has_median_bytes)
         *value = summary->bytes;
     else
@@ -129,6 +133,7 @@ static struct wl_verdict of_counts(const struct wl_summary *baseline,
                           fmin((double)baseline->counts.sent, (double)candidate->counts.sent),
                           baseline->watched || candidate->watched);
     verdict.subject = subject;
+    verdict.statistic = WL_STATISTIC_MEDIAN;
     return verdict;
 }
 
@@ -144,14 +149,23 @@ struct wl_verdict wl_verdict_loss(const struct wl_summary *baseline,
     return wl_verdict_share(baseline, candidate, WL_OUTCOME_LOST);
 }
 
+const enum wl_statistic wl_compared_statistics[] = {WL_STATISTIC_MEDIAN, WL_STATISTIC_P95};
+
+size_t wl_verdict_index(enum wl_figure figure, enum wl_statistic statistic)
+{
+    return (size_t)figure * WL_VERDICTS_A_FIGURE + (statistic == WL_STATISTIC_P95);
+}
+
 struct wl_verdict wl_verdict_at(const struct wl_summary *baseline,
                                 const struct wl_summary *candidate, size_t index)
 {
-    if (index < WL_TIME_VERDICTS)
-        return wl_verdict_latency(baseline, candidate, (enum wl_figure)(index / WL_STATISTIC_COUNT),
-                                  (enum wl_statistic)(index % WL_STATISTIC_COUNT));
-    const enum wl_subject subject = (enum wl_subject)(WL_SUBJECT_LOST + index - WL_TIME_VERDICTS);
-    return of_counts(baseline, candidate, subject, WL_OUTCOME_LOST);
+    static const enum wl_subject others[WL_VERDICTS - WL_TIME_VERDICTS] = {
+        WL_SUBJECT_LOST, WL_SUBJECT_SLOW, WL_SUBJECT_BYTES};
+    assert(index < WL_VERDICTS);
+    if (index >= WL_TIME_VERDICTS)
+        return of_counts(baseline, candidate, others[index - WL_TIME_VERDICTS], WL_OUTCOME_LOST);
+    return wl_verdict_latency(baseline, candidate, (enum wl_figure)(index / WL_VERDICTS_A_FIGURE),
+                              wl_compared_statistics[index % WL_VERDICTS_A_FIGURE]);
 }
 
 struct wl_outlook wl_outlook_of(const struct wl_summary *baseline,
@@ -178,27 +192,32 @@ struct wl_outlook wl_outlook_of(const struct wl_summary *baseline,
     return outlook;
 }
 
+static const struct {
+    const char *name;
+    const char *better;
+    const char *worse;
+} subjects[] = {
+    [WL_SUBJECT_RTT] = {"rtt", "faster", "slower"},
+    [WL_SUBJECT_VISIBLE] = {"visible", "faster", "slower"},
+    [WL_SUBJECT_SETTLE] = {"settle", "faster", "slower"},
+    [WL_SUBJECT_LOST] = {"lost", "fewer lost", "more lost"},
+    [WL_SUBJECT_SLOW] = {"slow", "fewer slow", "more slow"},
+    [WL_SUBJECT_BYTES] = {"bytes", "fewer bytes", "more bytes"},
+};
+
 const char *wl_subject_name(enum wl_subject subject)
 {
-    static const char *const names[] = {"lost", "slow", "bytes"};
-    return subject < WL_SUBJECT_LOST ? wl_figure_name((enum wl_figure)subject)
-                                     : names[subject - WL_SUBJECT_LOST];
-}
-
-const char *wl_statistic_name(enum wl_statistic statistic)
-{
-    return statistic == WL_STATISTIC_MEDIAN ? "median" : "p95";
+    return subjects[subject].name;
 }
 
 const char *wl_verdict_name(const struct wl_verdict *verdict)
 {
-    static const char *const ways[][2] = {{"faster", "slower"},
-                                          {"fewer lost", "more lost"},
-                                          {"fewer slow", "more slow"},
-                                          {"fewer bytes", "more bytes"}};
-    static const char *const undecided[] = {"no data", "too few samples", "no difference shown"};
-    if (!wl_verdict_is_shown(verdict))
-        return undecided[verdict->call];
-    return ways[wl_verdict_is_time(verdict) ? 0 : verdict->subject - WL_SUBJECT_SETTLE]
-               [verdict->call == WL_CALL_WORSE];
+    const char *const names[] = {
+        [WL_CALL_NO_DATA] = "no data",
+        [WL_CALL_TOO_FEW] = "too few samples",
+        [WL_CALL_NOT_SHOWN] = "no difference shown",
+        [WL_CALL_BETTER] = subjects[verdict->subject].better,
+        [WL_CALL_WORSE] = subjects[verdict->subject].worse,
+    };
+    return names[verdict->call];
 }

@@ -11,8 +11,7 @@
 
 #include "outbox.h"
 #include "wirelag/model/responses.h"
-#include "wirelag/stats/log_histogram.h"
-#include "wirelag/stats/summary.h"
+#include "wirelag/stats/percentiles.h"
 
 #define FINISH_NS (1500 * WL_MS)
 #define PERIOD_EXACT 256 /* values; past these, percentiles are within 0.1% */
@@ -20,7 +19,7 @@
 
 struct spread {
     struct wl_moments moments;
-    int64_t sorted_ns[PERIOD_EXACT];
+    int64_t first_ns[PERIOD_EXACT];
     struct wl_log_histogram histogram;
     bool incomplete; /* the histogram ran out of memory, so there are no percentiles */
 };
@@ -73,17 +72,14 @@ static void spread_add(struct spread *spread, int64_t ns)
     const size_t count = spread->moments.count;
     wl_moments_add(&spread->moments, ns, 0);
     spread->incomplete |= !wl_log_histogram_add(&spread->histogram, ns);
-    if (count < PERIOD_EXACT) {
-        size_t at = count;
-        for (; at > 0 && spread->sorted_ns[at - 1] > ns; at--)
-            spread->sorted_ns[at] = spread->sorted_ns[at - 1];
-        spread->sorted_ns[at] = ns;
-    }
+    if (count < PERIOD_EXACT)
+        spread->first_ns[count] = ns;
 }
 
 static void period_add(struct period *period, const struct wl_event *sample, int64_t budget_ns)
 {
-    wl_counts_add(&period->counts, &sample->sample, wl_event_fault(sample), budget_ns);
+    wl_counts_add(&period->counts, &sample->sample, wl_event_reason(sample),
+                  (struct wl_budget){.ns = budget_ns});
     for (enum wl_figure figure = 0; figure < WL_FIGURE_COUNT; figure++) {
         int64_t ns = wl_sample_figure_ns(&sample->sample, figure);
         if (ns != WL_NO_TIME)
@@ -104,22 +100,17 @@ static void period_clear(struct period *period)
     memset(period, 0, sizeof *period);
 }
 
-static double ranked_ns(const struct spread *spread, uint64_t rank)
+static struct wl_stats percentiles_of(const struct spread *spread)
 {
-    if (spread->moments.count <= PERIOD_EXACT)
-        return (double)spread->sorted_ns[rank];
-    struct wl_log_bin bin = wl_log_histogram_find(&spread->histogram, rank);
-    return ((double)wl_max_ns(bin.low, spread->moments.min) +
-            (double)wl_min_ns(bin.high, spread->moments.max)) /
-           2;
-}
-
-static double percentile_ns(const struct spread *spread, double fraction)
-{
-    double position = fraction * (double)(spread->moments.count - 1);
-    double below_ns = ranked_ns(spread, (uint64_t)position);
-    double above_ns = ranked_ns(spread, (uint64_t)ceil(position));
-    return below_ns + (above_ns - below_ns) * (position - floor(position));
+    struct wl_stats stats = wl_moments_stats(&spread->moments);
+    if (stats.count > PERIOD_EXACT) {
+        wl_estimate_percentiles(&stats, &spread->histogram);
+        return stats;
+    }
+    int64_t values_ns[PERIOD_EXACT];
+    memcpy(values_ns, spread->first_ns, sizeof values_ns);
+    wl_select_percentiles(&stats, values_ns, stats.count);
+    return stats;
 }
 
 /* Other people's dashboards depend on the names and the shape of what follows. */
@@ -193,10 +184,12 @@ static json_t *build_stats(const struct message *message)
         /* RoundTripTimeMin is the Testbench's own irregular name. */
         failed |= set_range(stats, prefixes[figure], figure == WL_FIGURE_RTT ? "TimeMin" : "Min",
                             &spread->moments);
-        if (spread->moments.count > 0 && !spread->incomplete)
-            failed |= set_time(stats, prefixes[figure], "P50", percentile_ns(spread, 0.50)) ||
-                      set_time(stats, prefixes[figure], "P95", percentile_ns(spread, 0.95)) ||
-                      set_time(stats, prefixes[figure], "P99", percentile_ns(spread, 0.99));
+        if (spread->moments.count == 0 || spread->incomplete)
+            continue;
+        const struct wl_stats found = percentiles_of(spread);
+        failed |= set_time(stats, prefixes[figure], "P50", found.median.ns) ||
+                  set_time(stats, prefixes[figure], "P95", found.p95.ns) ||
+                  set_time(stats, prefixes[figure], "P99", found.p99_ns);
     }
     failed |= set_stages(stats, message->period->stages);
     double percent = 0;

@@ -1,28 +1,8 @@
-/* Ranges end on round numbers, so that the axis stays still while samples arrive. */
 #include "chart.h"
 
 #include <math.h>
 
-#include "wirelag/base/round.h"
-
-#define LOG_FLOOR_NS 1e3
-#define LINEAR_SPREAD_MAX 8.0 /* the maximum over the lowest median, beyond which peaks crowd */
-#define TICKS_MAX 64
 #define ZOOM_MAX 8
-
-double wl_axis_place(struct wl_axis axis, double ns)
-{
-    if (!axis.log)
-        return (ns - axis.low_ns) / (axis.high_ns - axis.low_ns);
-    return log(fmax(ns, 1) / axis.low_ns) / log(axis.high_ns / axis.low_ns);
-}
-
-double wl_axis_time_ns(struct wl_axis axis, double place)
-{
-    if (!axis.log)
-        return axis.low_ns + place * (axis.high_ns - axis.low_ns);
-    return axis.low_ns * pow(axis.high_ns / axis.low_ns, place);
-}
 
 struct wl_axis wl_axis_choose(struct wl_extent extent, const struct wl_framing *framing)
 {
@@ -31,12 +11,7 @@ struct wl_axis wl_axis_choose(struct wl_extent extent, const struct wl_framing *
     if (framing->zoom > 0)
         return (struct wl_axis){framing->whole.log, wl_axis_time_ns(framing->whole, centre - half),
                                 wl_axis_time_ns(framing->whole, centre + half)};
-    const double top_ns = fmax(extent.max_ns, LOG_FLOOR_NS) * 1.001;
-    const bool crowded = top_ns > LINEAR_SPREAD_MAX * fmax(extent.lowest_median_ns, LOG_FLOOR_NS);
-    if (framing->scale == WL_SCALE_LINEAR || (framing->scale == WL_SCALE_AUTO && !crowded))
-        return (struct wl_axis){false, 0, wl_round_up(top_ns)};
-    const double low_ns = 1 / wl_round_step(1 / fmax(extent.min_ns, LOG_FLOOR_NS));
-    return (struct wl_axis){true, low_ns, wl_round_step(fmax(top_ns, 2 * low_ns))};
+    return wl_axis_fit(extent, framing->scale);
 }
 
 void wl_framing_move(struct wl_framing *framing, int zoom, int pan)
@@ -45,38 +20,6 @@ void wl_framing_move(struct wl_framing *framing, int zoom, int pan)
     const double half = ldexp(0.5, -framing->zoom);
     if (pan != 0)
         framing->centre = fmin(fmax(framing->centre, half), 1 - half) + pan * half / 2;
-}
-
-static size_t even_ticks(struct wl_axis axis, int width, double *ticks_ns)
-{
-    const double most = fmin(fmax(width / 8.0, 1), 12);
-    const double step_ns = wl_round_step((axis.high_ns - axis.low_ns) / most);
-    const double first = ceil(axis.low_ns / step_ns - 1e-9);
-    size_t count = 0;
-    for (; count < TICKS_MAX && (first + (double)count) * step_ns <= axis.high_ns * (1 + 1e-9);
-         count++)
-        ticks_ns[count] = fabs(first + (double)count) * step_ns;
-    return count;
-}
-
-static size_t log_ticks(struct wl_axis axis, int width, double *ticks_ns)
-{
-    static const double patterns[][3] = {{1, 2, 5}, {1, 3, 0}, {1, 0, 0}};
-    const double decades = log10(axis.high_ns / axis.low_ns);
-    if (decades < 0.9)
-        return even_ticks(axis, width * 3 / 4, ticks_ns);
-    const double per_decade = width / decades;
-    const double *pattern = patterns[per_decade >= 22 ? 0 : per_decade >= 13 ? 1 : 2];
-    size_t count = 0;
-    for (int power = (int)floor(log10(axis.low_ns)); pow(10, power) <= axis.high_ns * 1.001;
-         power++) {
-        for (size_t i = 0; i < 3 && count < TICKS_MAX; i++) {
-            const double ns = pattern[i] * pow(10, power);
-            if (ns >= axis.low_ns * 0.999 && ns <= axis.high_ns * 1.001)
-                ticks_ns[count++] = ns;
-        }
-    }
-    return count;
 }
 
 static struct wl_phrase tick_label(double ns)
@@ -92,8 +35,8 @@ void wl_draw_axis(struct wl_axis axis, struct wl_area area, int indent)
         return;
     wl_fill(wl_area_part(area, indent, 0, width, 1), WL_ROLE_BORDER, U'─');
     wl_put(area, indent - 1, 0, WL_ROLE_BORDER, U'└');
-    double ticks_ns[TICKS_MAX];
-    const size_t count = (axis.log ? log_ticks : even_ticks)(axis, width, ticks_ns);
+    double ticks_ns[WL_TICKS_MAX];
+    const size_t count = wl_axis_ticks(axis, width, ticks_ns);
     int free_from = 0;
     for (size_t i = 0; i < count; i++) {
         const struct wl_phrase label = tick_label(ticks_ns[i]);
@@ -123,8 +66,8 @@ void wl_draw_scale_label(struct wl_area area, int y, const char *label)
 
 void wl_draw_upright_axis(struct wl_axis axis, struct wl_area area)
 {
-    double ticks_ns[TICKS_MAX];
-    const size_t count = (axis.log ? log_ticks : even_ticks)(axis, area.height * 3, ticks_ns);
+    double ticks_ns[WL_TICKS_MAX];
+    const size_t count = wl_axis_ticks(axis, area.height * 3, ticks_ns);
     wl_draw_scale_line(area);
     int free_below = area.height;
     for (size_t i = 0; i < count; i++) {

@@ -2,16 +2,9 @@
 #pragma once
 
 #include "draw.h"
+#include "wirelag/stats/axis.h"
 
 #define WL_AXIS_BINS_MAX 512
-
-enum wl_scale { WL_SCALE_AUTO, WL_SCALE_LINEAR, WL_SCALE_LOG, WL_SCALE_COUNT };
-
-struct wl_axis {
-    bool log;
-    double low_ns;
-    double high_ns;
-};
 
 /* What the user asked for. */
 struct wl_framing {
@@ -23,21 +16,10 @@ struct wl_framing {
     double centre;
 };
 
-/* What has to fit. */
-struct wl_extent {
-    double min_ns;
-    double max_ns;
-    double lowest_median_ns;
-};
-
 struct wl_axis wl_axis_choose(struct wl_extent extent, const struct wl_framing *framing);
 
 /* Zooms in or out by 1 or -1, and pans likewise. */
 void wl_framing_move(struct wl_framing *framing, int zoom, int pan);
-
-/* From a time to its place along the axis, from 0 to 1, and back. */
-double wl_axis_place(struct wl_axis axis, double ns);
-double wl_axis_time_ns(struct wl_axis axis, double place);
 
 /* Draws the line with its ticks on the first row, and their labels on the second. The line starts
  * at column `indent`; labels may use the columns before it. */

@@ -120,11 +120,8 @@ void wl_write_hint(struct wl_pen *pen, const char *key, const char *hint);
 struct wl_unit wl_column_unit(double typical_ns);
 struct wl_unit wl_summary_unit(const struct wl_summary *summary);
 
-/* Three significant digits, but no more than two decimals; without the unit. */
-struct wl_phrase wl_number(double ns, struct wl_unit unit);
 struct wl_phrase wl_time_words(double ns); /* with a unit of its own */
 struct wl_phrase wl_clock_words(int64_t ns);
-struct wl_phrase wl_percent_words(double percent);
 
 /* A profiler time; a dash for NAN. */
 struct wl_phrase wl_micros_words(double us, int decimals);

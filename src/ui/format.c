@@ -13,15 +13,8 @@ struct wl_unit wl_column_unit(double typical_ns)
 
 struct wl_unit wl_summary_unit(const struct wl_summary *summary)
 {
-    const bool settled = summary->figures[WL_FIGURE_SETTLE].count > 0;
-    const struct wl_stats *typical = &summary->figures[settled ? WL_FIGURE_SETTLE : WL_FIGURE_RTT];
+    const struct wl_stats *typical = &summary->figures[wl_summary_last_figure(summary)];
     return wl_column_unit(typical->count > 0 ? typical->median.ns : (double)WL_MS);
-}
-
-struct wl_phrase wl_number(double ns, struct wl_unit unit)
-{
-    const double value = ns / unit.ns;
-    return wl_phrase("%.*f", fabs(value) >= 99.95 ? 0 : fabs(value) >= 9.995 ? 1 : 2, value);
 }
 
 struct wl_phrase wl_time_words(double ns)
@@ -37,13 +30,6 @@ struct wl_phrase wl_clock_words(int64_t ns)
     if (seconds < 3600)
         return wl_phrase("%02d:%02d", minute, (int)(seconds % 60));
     return wl_phrase("%" PRId64 ":%02d:%02d", seconds / 3600, minute, (int)(seconds % 60));
-}
-
-struct wl_phrase wl_percent_words(double percent)
-{
-    if (percent > 0 && percent < 0.05)
-        return wl_phrase("<0.1%%");
-    return wl_phrase("%.*f%%", percent >= 9.95 || percent == 0 ? 0 : 1, percent);
 }
 
 struct wl_phrase wl_micros_words(double us, int decimals)

@@ -205,7 +205,8 @@ static void write_top_edge(const struct wl_scene *scene, struct wl_pen *edge)
     wl_write(edge, WL_ROLE_TEXT, " ");
     double percent = 0;
     if (wl_counts_wire_percent(counts, &percent))
-        wl_edge_note(edge, WL_ROLE_TEXT, wl_phrase("wire %s", wl_percent_words(percent).text).text);
+        wl_edge_note(edge, WL_ROLE_TEXT,
+                     wl_phrase("wire %s", wl_percent_phrase(percent).text).text);
 }
 
 static void write_bottom_edge(const struct chart *chart, struct wl_pen *edge)

@@ -1,29 +1,51 @@
 /* The overview's table of the kinds of key, worst first. */
-#include <inttypes.h>
-
 #include "view.h"
-#include "wirelag/diagnosis/sentences.h"
+#include "wirelag/diagnosis/kinds_table.h"
+
+static void write_cell(struct wl_pen *pen, enum wl_kind_column column, int name_width,
+                       enum wl_role role, const char *text)
+{
+    const struct wl_kind_heading *heading = &wl_kind_headings[column];
+    const int gap = heading->figure == WL_FIGURE_COUNT; /* a time has its own room to spare */
+    if (column == WL_KIND_NAME)
+        wl_write_left(pen, name_width, role, text);
+    else if (column == WL_KIND_NOT_OK)
+        wl_write(pen, role, "  %s", text);
+    else
+        wl_write_flush(pen, heading->width + gap, role, *text != '\0' ? text : "–");
+}
+
+static enum wl_role role_of(const struct wl_summary *summary, enum wl_kind_column column,
+                            bool current)
+{
+    if (column == WL_KIND_NAME && current)
+        return WL_ROLE_TITLE;
+    if (column == WL_KIND_SLOW && wl_summary_slow_count(summary) > 0)
+        return WL_ROLE_WARNING;
+    if (column == WL_KIND_NOT_OK && summary->counts.status[WL_OUTCOME_OK] < summary->counts.sent)
+        return WL_ROLE_WARNING;
+    return WL_ROLE_TEXT;
+}
 
 static void write_kind(struct wl_pen *pen, const struct wl_group *group, int name_width,
                        bool current)
 {
     const struct wl_summary *summary = wl_group_summary(group, WL_WHOLE);
-    const struct wl_counts *counts = &summary->counts;
     wl_write(pen, WL_ROLE_ACCENT, current ? "▸" : " ");
-    wl_write_left(pen, name_width, current ? WL_ROLE_TITLE : WL_ROLE_TEXT,
-                  wl_workload_name(wl_group_workload(group)));
-    wl_write_right(pen, 5, WL_ROLE_TEXT, "%" PRIu64, counts->sent);
-    for (enum wl_figure figure = 0; figure < WL_FIGURE_COUNT; figure++) {
-        const struct wl_stats *stats = &summary->figures[figure];
-        wl_write_flush(pen, 9, WL_ROLE_TEXT,
-                       stats->count > 0 ? wl_time_words(stats->median.ns).text : "–");
+    for (enum wl_kind_column column = 0; column < WL_KIND_COLUMNS; column++)
+        write_cell(pen, column, name_width, role_of(summary, column, current),
+                   wl_kind_cell(group, column, wl_time_words).text);
+    wl_new_line(pen);
+}
+
+static void write_headings(struct wl_pen *pen, int name_width)
+{
+    for (enum wl_kind_column column = 0; column < WL_KIND_COLUMNS; column++) {
+        const enum wl_figure figure = wl_kind_headings[column].figure;
+        write_cell(pen, column, name_width,
+                   figure != WL_FIGURE_COUNT ? wl_figure_role(figure) : WL_ROLE_FAINT,
+                   wl_kind_headings[column].text);
     }
-    wl_write_flush(pen, 7, WL_ROLE_TEXT,
-                   summary->has_median_bytes ? wl_phrase("%.0f", summary->median_bytes).text : "–");
-    wl_write_flush(pen, 6, counts->slow > 0 ? WL_ROLE_WARNING : WL_ROLE_TEXT,
-                   wl_summary_knows_slow(summary) ? wl_phrase("%" PRIu64, counts->slow).text : "–");
-    wl_write(pen, counts->status[WL_OUTCOME_OK] < counts->sent ? WL_ROLE_WARNING : WL_ROLE_TEXT,
-             "  %s", wl_not_ok_phrase(counts).text);
     wl_new_line(pen);
 }
 
@@ -34,11 +56,7 @@ void wl_draw_kinds(const struct wl_scene *scene, struct wl_area area)
     wl_edge_note(&panel.top, WL_ROLE_FAINT, "medians");
     const int name_width = wl_clamp(kinds->name_columns, 4, panel.inside.width - 54);
     struct wl_pen pen = {panel.inside, 1, 0};
-    wl_write(&pen, WL_ROLE_FAINT, "%-*s%5s", name_width, "kind", "n");
-    for (enum wl_figure figure = 0; figure < WL_FIGURE_COUNT; figure++)
-        wl_write_flush(&pen, 9, wl_figure_role(figure), wl_figure_name(figure));
-    wl_write(&pen, WL_ROLE_FAINT, "%7s%6s  not ok", "bytes", "slow");
-    wl_new_line(&pen);
+    write_headings(&pen, name_width);
     for (size_t i = 0; i < kinds->count; i++)
         write_kind(&pen, kinds->groups[i], name_width, kinds->groups[i] == scene->group);
     if (pen.y > pen.area.height)

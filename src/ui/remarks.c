@@ -17,12 +17,35 @@ static void add(struct wl_remarks *remarks, enum wl_role role, const char *text)
     wl_text_copy(remarks->items[remarks->count++].text, WL_PHRASE_SIZE, text);
 }
 
+/* Unknown keys come of a pause, an outage or a busy host, and each of those has its own notice. */
+static bool calls_for_alert(const struct wl_counts *counts, enum wl_outcome outcome)
+{
+    return counts->status[outcome] > 0 && wl_outcome_is_doubtful(outcome) &&
+           outcome != WL_OUTCOME_UNKNOWN;
+}
+
+static void alert_to_text(const struct wl_model *model, struct wl_remarks *remarks)
+{
+    enum wl_text_state text;
+    if (wl_model_text_state(model, &text) && text == WL_TEXT_CHANGED)
+        add(remarks, WL_ROLE_BAD, wl_text_state_sentence(text));
+}
+
+/* Under a table of kinds, the kind on show is only the one that was typed last. */
+static void alert_to_stalls(const struct wl_scene *scene, struct wl_remarks *remarks)
+{
+    struct wl_stalls all = scene->kinds.count > 0 ? (struct wl_stalls){0} : scene->summary.stalls;
+    for (size_t i = 0; i < scene->kinds.count; i++) {
+        const struct wl_stalls *kind = &wl_group_summary(scene->kinds.groups[i], WL_WHOLE)->stalls;
+        all.count += kind->count;
+        all.besides_slow += kind->besides_slow;
+        all.longest_ns = wl_max_ns(all.longest_ns, kind->longest_ns);
+    }
+    add(remarks, WL_ROLE_WARNING, wl_stalls_phrase(&all).text);
+}
+
 void wl_find_alerts(const struct wl_scene *scene, struct wl_remarks *remarks)
 {
-    static const char *const doubts[WL_OUTCOME_COUNT] = {
-        [WL_OUTCOME_WRONG] = "the screen showed something else (view 4)",
-        [WL_OUTCOME_OVERLAPPED] = "mixed with other output, left out",
-        [WL_OUTCOME_UNSETTLED] = "the line never went quiet, so no settle time"};
     const struct wl_ui_state *state = scene->state;
     const struct wl_counts *counts = &scene->summary.counts;
     remarks->count = 0;
@@ -32,11 +55,15 @@ void wl_find_alerts(const struct wl_scene *scene, struct wl_remarks *remarks)
     if (state->dropped_events > 0)
         REMARK(WL_ROLE_BAD, "%s dropped while the console was held up: samples are missing",
                wl_count_words(state->dropped_events, "event").text);
+    alert_to_text(scene->model, remarks);
+    alert_to_stalls(scene, remarks);
     for (enum wl_outcome outcome = 0; outcome < WL_OUTCOME_COUNT; outcome++)
-        if (doubts[outcome] != NULL && counts->status[outcome] > 0)
-            REMARK(WL_ROLE_WARNING, "%" PRIu64 " of %s %s: %s", counts->status[outcome],
+        if (calls_for_alert(counts, outcome))
+            REMARK(WL_ROLE_WARNING, "%" PRIu64 " of %s %s: %s%s", counts->status[outcome],
                    wl_count_words(counts->sent, "key").text, wl_outcome_name(outcome),
-                   doubts[outcome]);
+                   wl_reasons_phrase(counts, outcome).text,
+                   outcome == WL_OUTCOME_WRONG ? " (view 4)" : "");
+    add(remarks, WL_ROLE_WARNING, wl_damaged_stages_phrase(scene->model).text);
     for (size_t i = 0; wl_model_warning_at(scene->model, i) != NULL; i++)
         add(remarks, WL_ROLE_WARNING, wl_model_warning_at(scene->model, i)->value);
     for (size_t i = 0; i < WL_UI_SINKS; i++)
@@ -45,7 +72,8 @@ void wl_find_alerts(const struct wl_scene *scene, struct wl_remarks *remarks)
 
 static bool mostly_slow(const struct wl_summary *summary)
 {
-    return 2 * summary->counts.slow > summary->figures[WL_FIGURE_SETTLE].count;
+    return 2 * summary->counts.slow >
+           summary->counts.finished + summary->counts.status[WL_OUTCOME_UNSETTLED];
 }
 
 /* It keeps up only if every key is known to have settled within the budget, but for one key or a
@@ -56,7 +84,7 @@ static void say_how_it_feels(const struct wl_summary *summary, struct wl_remarks
     const struct wl_stats *visible = &summary->figures[WL_FIGURE_VISIBLE];
     const struct wl_stats *settle = &summary->figures[WL_FIGURE_SETTLE];
     const struct wl_stats *first = visible->count > 0 ? visible : &summary->figures[WL_FIGURE_RTT];
-    const uint64_t untimed = counts->sent - settle->count;
+    const uint64_t untimed = counts->sent - counts->finished;
     const bool excused = untimed <= counts->status[WL_OUTCOME_OVERLAPPED] + counts->host_delayed &&
                          (untimed <= 1 || 10 * untimed <= counts->sent);
     char text[WL_SENTENCE_SIZE];
@@ -70,9 +98,12 @@ static void say_how_it_feels(const struct wl_summary *summary, struct wl_remarks
                wl_count_words(counts->sent, "key").text, *text != '\0' ? "; " : "", text);
     else if (counts->slow > 0)
         REMARK(WL_ROLE_WARNING, "%s: %s.", mostly_slow(summary) ? "Lags" : "Stutters", text);
+    else if (summary->stalls.count > 0)
+        REMARK(WL_ROLE_WARNING, "Stalls for up to %s%s%s.", TIME(summary->stalls.longest_ns),
+               *text != '\0' ? "; timed " : "", text);
     else if (wl_summary_knows_slow(summary) && excused)
         REMARK(WL_ROLE_GOOD, "Keeps up: %s%s.",
-               untimed > 0 ? wl_phrase("%" PRIu64 " timed ", settle->count).text : "", text);
+               untimed > 0 ? wl_phrase("%" PRIu64 " timed ", counts->finished).text : "", text);
     else if (*text != '\0')
         REMARK(WL_ROLE_TITLE, "Timed %s.", text);
 }
@@ -88,15 +119,15 @@ static void say_why_slow(const struct wl_model *model, const struct wl_summary *
         return;
     const struct wl_causes causes = wl_key_causes(model, index);
     const int64_t rtt_ns = wl_model_sample(model, index).sample.rtt_ns;
-    const bool wasteful = causes.wasted != WL_USE_NONE &&
-                          causes.spare_bytes * causes.byte_ns >= (double)key->settle_ns / 10;
+    const bool wasteful =
+        causes.wasted != WL_USE_NONE && causes.spare_bytes * causes.byte_ns >= (double)key->ns / 10;
     if (wasteful || causes.stage_count > 0)
         REMARK(WL_ROLE_TEXT, "Key #%" PRIu64 ": %s", key->seq,
                wl_cause_phrase(&causes, wasteful ? WL_CAUSE_SAVING : WL_CAUSE_STAGES).text);
-    else if (!mostly_slow(summary) && rtt_ns != WL_NO_TIME)
+    else if (!mostly_slow(summary) && rtt_ns != WL_NO_TIME && key->figure == WL_FIGURE_SETTLE)
         REMARK(WL_ROLE_TEXT, "Key #%" PRIu64 " waited %s for an answer, whose %s took %s more.",
                key->seq, TIME(rtt_ns), wl_count_words(key->bytes, "byte").text,
-               TIME(key->settle_ns - rtt_ns));
+               TIME(key->ns - rtt_ns));
     remarks->essential = remarks->count;
 }
 
@@ -132,9 +163,8 @@ void wl_find_diagnosis(const struct wl_scene *scene, struct wl_remarks *remarks)
     remarks->essential = 2;
     /* The cap comes first if the slow keys are strays, or if the wait for a frame made them slow.
      */
-    const bool capped =
-        !summary.split.link_is_limit && summary.split.frame_wait_ns > summary.split.work_ns;
-    const int64_t slow_ns = summary.slow.slowest[summary.slow.listed / 2].settle_ns;
+    const bool capped = wl_split_waits_for_frame(&summary.split);
+    const int64_t slow_ns = summary.slow.slowest[summary.slow.listed / 2].ns;
     const bool cap_leads =
         capped && (summary.counts.slow <= 1 + summary.counts.sent / 20 ||
                    (double)slow_ns - summary.pacing.period_ns <= (double)summary.budget_ns);

@@ -78,13 +78,10 @@ size_t wl_knob_value_index(const struct wl_ui_knob *knob)
 static void widen(struct wl_extent *extent, const struct wl_summary *summary, bool with_strays)
 {
     for (size_t figure = 0; figure < WL_FIGURE_COUNT; figure++) {
-        const struct wl_stats *stats = &summary->figures[figure];
-        if (stats->count == 0)
-            continue;
-        extent->min_ns = fmin(extent->min_ns, (double)stats->min_ns);
-        const bool stray = !with_strays && (double)stats->max_ns > STRAY_RATIO * stats->p99_ns;
-        extent->max_ns = fmax(extent->max_ns, stray ? stats->p99_ns : (double)stats->max_ns);
-        extent->lowest_median_ns = fmin(extent->lowest_median_ns, stats->median.ns);
+        struct wl_stats stats = summary->figures[figure];
+        if (!with_strays && (double)stats.max_ns > STRAY_RATIO * stats.p99_ns)
+            stats.max_ns = (int64_t)stats.p99_ns;
+        wl_extent_add(extent, &stats);
     }
 }
 
@@ -97,7 +94,7 @@ const struct wl_group *wl_cursor_group(const struct wl_scene *scene)
 
 bool wl_scene_axis(const struct wl_scene *scene, struct wl_axis *axis)
 {
-    struct wl_extent extent = {INFINITY, -INFINITY, INFINITY};
+    struct wl_extent extent = WL_EMPTY_EXTENT;
     widen(&extent, &scene->summary, true);
     widen(&extent, wl_group_summary(scene->baseline, WL_WHOLE), false);
     if (isinf(extent.min_ns))

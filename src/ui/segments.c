@@ -34,7 +34,7 @@ static struct wl_phrase value_words(const struct wl_verdict *verdict, double val
 {
     if (verdict->subject == WL_SUBJECT_BYTES)
         return wl_phrase("%.0f", value);
-    return wl_verdict_is_time(verdict) ? wl_number(value, unit) : wl_percent_words(value);
+    return wl_verdict_is_time(verdict) ? wl_number(value, unit) : wl_percent_phrase(value);
 }
 
 /* "-8.40" for a latency, "+2.0" for percentage points. */
@@ -46,20 +46,26 @@ static struct wl_phrase change_words(const struct wl_verdict *verdict, double va
     return wl_phrase("%s%s", signbit(value) ? "" : "+", wl_number(value, unit).text);
 }
 
+static struct wl_phrase bound_words(const struct wl_verdict *verdict, double value,
+                                    struct wl_unit unit, int digits)
+{
+    if (!wl_verdict_is_time(verdict))
+        return wl_bound_phrase(value, 2);
+    return wl_bound_phrase(value / unit.ns, digits);
+}
+
 /* The difference, its interval if there is room, and the call in as many words as fit. */
 static void write_brief_verdict(struct wl_pen *pen, const struct wl_verdict *verdict,
                                 struct wl_unit unit)
 {
-    if (verdict->call == WL_CALL_NO_DATA || verdict->call == WL_CALL_TOO_FEW) {
+    if (!wl_verdict_has_interval(verdict)) {
         wl_write(pen, WL_ROLE_FAINT, "  %s", wl_verdict_name(verdict));
         return;
     }
     wl_write_flush(pen, 6, WL_ROLE_TEXT, change_words(verdict, verdict->difference, unit).text);
-    const double scale = wl_verdict_is_time(verdict) ? unit.ns : 1;
-    const double low = verdict->low / scale;
-    const double high = verdict->high / scale;
     const struct wl_phrase interval =
-        wl_phrase("[%+.*f,%+.*f]", fabs(low) < 9.95, low, fabs(high) < 9.95, high);
+        wl_phrase("[%s,%s]", bound_words(verdict, verdict->low, unit, 2).text,
+                  bound_words(verdict, verdict->high, unit, 2).text);
     const int call_width = wl_max(wl_text_width(pen->area, wl_verdict_name(verdict)), 7);
     if (pen->x + wl_max(wl_text_width(pen->area, interval.text), 11) + 2 + call_width <=
         pen->area.width)
@@ -80,10 +86,10 @@ static void write_verdict(struct wl_pen *pen, const struct wl_verdict *verdict, 
         wl_write_flush(pen, 8, WL_ROLE_TITLE,
                        change_words(verdict, verdict->difference, unit).text);
     }
-    if (verdict->call > WL_CALL_TOO_FEW)
+    if (wl_verdict_has_interval(verdict))
         wl_write_right(pen, 16, WL_ROLE_FAINT, "%s to %s",
-                       change_words(verdict, verdict->low, unit).text,
-                       change_words(verdict, verdict->high, unit).text);
+                       bound_words(verdict, verdict->low, unit, 3).text,
+                       bound_words(verdict, verdict->high, unit, 3).text);
     pen->x = wl_max(pen->x + 2, 52);
     wl_write(pen, role_of(verdict), "%s", wl_verdict_name(verdict));
     if (more > 0)
@@ -104,9 +110,9 @@ static void write_verdicts(struct wl_pen pen, const struct wl_group *baseline,
         wl_write_left(&pen, 8, is_time ? wl_figure_role(verdict.subject) : WL_ROLE_TEXT,
                       wl_subject_name(verdict.subject));
         wl_write_left(&pen, 3, WL_ROLE_FAINT,
-                      !is_time && verdict.subject != WL_SUBJECT_BYTES ? "%"
-                      : verdict.statistic == WL_STATISTIC_MEDIAN      ? "p50"
-                                                                      : "p95");
+                      !is_time && verdict.subject != WL_SUBJECT_BYTES
+                          ? "%"
+                          : wl_statistic_short_name(verdict.statistic));
         (brief ? write_brief_verdict : write_verdict)(&pen, &verdict, unit);
     }
 }
@@ -214,7 +220,7 @@ static void write_against_baseline(struct wl_pen *pen, const struct wl_scene *sc
         wl_verdict_latency(before, &after, heading, WL_STATISTIC_MEDIAN);
     const int room = pen->area.width - pen->x;
     if (loss.call == WL_CALL_WORSE) {
-        wl_write(pen, WL_ROLE_BAD, "  %s lost", wl_percent_words(loss.candidate).text);
+        wl_write(pen, WL_ROLE_BAD, "  %s lost", wl_percent_phrase(loss.candidate).text);
     } else if (wl_verdict_is_shown(&outlook.against)) {
         wl_write(pen, role_of(lead), " %s", move_words(lead, unit, room < 31).text);
         wl_write(pen, WL_ROLE_WARNING, " but ");
@@ -272,10 +278,10 @@ void wl_draw_segments_panel(const struct wl_scene *scene, struct wl_area area)
 static void write_row(struct wl_pen *pen, const struct listing *list, const struct wl_group *group,
                       struct wl_unit unit)
 {
-    static const char *const headings[WL_FIGURE_COUNT][WL_STATISTIC_COUNT] = {
+    static const char *const headings[WL_FIGURE_COUNT][WL_VERDICTS_A_FIGURE] = {
         {"rtt p50", "rtt p95"}, {"vis p50", "vis p95"}, {"stl p50", "stl p95"}};
     /* The figures that the list has room for: the median RTT always, and up to all six. */
-    static const int order[WL_FIGURE_COUNT][WL_STATISTIC_COUNT] = {{0, 2}, {3, 5}, {1, 4}};
+    static const int order[WL_FIGURE_COUNT][WL_VERDICTS_A_FIGURE] = {{0, 2}, {3, 5}, {1, 4}};
     const int spare = pen->area.width - list->label_width - (list->mixed ? WORKLOAD_WIDTH : 0) - 48;
     const struct wl_summary *summary = wl_group_summary(group, WL_WHOLE);
     const uint64_t lost = summary->counts.status[WL_OUTCOME_LOST];
@@ -291,13 +297,14 @@ static void write_row(struct wl_pen *pen, const struct listing *list, const stru
         wl_write(pen, WL_ROLE_FAINT, "%7s%6s", "keys", "lost");
     }
     for (enum wl_figure figure = 0; figure < WL_FIGURE_COUNT; figure++) {
-        for (enum wl_statistic statistic = 0; statistic < WL_STATISTIC_COUNT; statistic++) {
-            if (order[figure][statistic] > wl_max(0, spare / 9))
+        for (size_t nth = 0; nth < WL_VERDICTS_A_FIGURE; nth++) {
+            if (order[figure][nth] > wl_max(0, spare / 9))
                 continue;
             if (group != NULL)
-                write_quantile(pen, 9, &summary->figures[figure], statistic, unit);
+                write_quantile(pen, 9, &summary->figures[figure], wl_compared_statistics[nth],
+                               unit);
             else
-                wl_write_flush(pen, 9, wl_figure_role(figure), headings[figure][statistic]);
+                wl_write_flush(pen, 9, wl_figure_role(figure), headings[figure][nth]);
         }
     }
     if (group != NULL)

@@ -47,19 +47,21 @@ static void write_key_counters(const struct wl_scene *scene, struct wl_pen *pen,
 {
     const struct wl_counts *counts = &scene->summary.counts;
     const bool budgeted = wl_model_budget_ns(scene->model) != WL_NO_TIME;
-    struct grid grid = start_grid(pen, WL_OUTCOME_WARMUP + (budgeted ? 7 : 5), column_width);
+    const int counters = WL_OUTCOME_COUNT + (budgeted ? 6 : 4);
+    struct grid grid = start_grid(pen, counters, column_width);
     add_counter(&grid, "sent", counts->sent, WL_ROLE_TEXT);
     add_counter(&grid, "received", counts->received, WL_ROLE_TEXT);
     add_counter(&grid, "order errors", counts->order_errors, WL_ROLE_BAD);
     add_counter(&grid, "payload errors", counts->payload_errors, WL_ROLE_BAD);
     if (budgeted) {
-        add_counter(&grid, "slow", counts->slow, WL_ROLE_WARNING);
+        add_counter(&grid, "slow", wl_summary_slow_count(&scene->summary), WL_ROLE_WARNING);
         add_counter(&grid, "outliers", counts->outliers, WL_ROLE_WARNING);
     }
     add_counter(&grid, "warm-up", counts->warmup, WL_ROLE_TEXT);
-    for (enum wl_outcome outcome = 0; outcome < WL_OUTCOME_WARMUP; outcome++)
-        add_counter(&grid, wl_outcome_name(outcome), counts->status[outcome],
-                    wl_outcome_role(outcome));
+    for (enum wl_outcome outcome = 0; outcome < WL_OUTCOME_COUNT; outcome++)
+        if (outcome != WL_OUTCOME_WARMUP)
+            add_counter(&grid, wl_outcome_name(outcome), counts->status[outcome],
+                        wl_outcome_role(outcome));
 }
 
 void wl_draw_counters_panel(const struct wl_scene *scene, struct wl_area area)
@@ -139,18 +141,19 @@ static void write_remarks(struct wl_pen *pen, const struct wl_remarks *remarks, 
 static void write_figures(const struct wl_summary *summary, struct wl_pen *pen)
 {
     const struct wl_unit unit = wl_summary_unit(summary);
-    wl_write(pen, WL_ROLE_FAINT, " %s%16s%8s%8s%8s%8s%8s%8s%10s", unit.name, "min", "p50", "p95",
-             "p99", "max", "mean", "stddev", "max at");
+    wl_write(pen, WL_ROLE_FAINT, " ");
+    wl_write_left(pen, 10, WL_ROLE_FAINT, unit.name);
+    for (enum wl_statistic statistic = 0; statistic < WL_STATISTIC_COUNT; statistic++)
+        wl_write_flush(pen, 8, WL_ROLE_FAINT, wl_statistic_short_name(statistic));
+    wl_write_flush(pen, 10, WL_ROLE_FAINT, "max at");
     for (enum wl_figure figure = 0; figure < WL_FIGURE_COUNT; figure++) {
         const struct wl_stats *stats = &summary->figures[figure];
-        const double values_ns[] = {(double)stats->min_ns, stats->median.ns,      stats->p95.ns,
-                                    stats->p99_ns,         (double)stats->max_ns, stats->mean_ns,
-                                    stats->stddev_ns};
         *pen = (struct wl_pen){pen->area, 1, pen->y + 1};
         wl_write_left(pen, 10, wl_figure_role(figure), wl_figure_name(figure));
-        for (size_t i = 0; i < WL_COUNT(values_ns); i++)
+        for (enum wl_statistic statistic = 0; statistic < WL_STATISTIC_COUNT; statistic++)
             wl_write_flush(pen, 8, WL_ROLE_TEXT,
-                           stats->count > 0 ? wl_number(values_ns[i], unit).text : "–");
+                           stats->count > 0 ? wl_number(wl_stats_ns(stats, statistic), unit).text
+                                            : "–");
         if (stats->count > 0)
             wl_write_right(pen, 10, WL_ROLE_TEXT, "#%" PRIu64, stats->max_seq);
     }
@@ -164,8 +167,8 @@ static void write_slow_keys(const struct wl_summary *summary, struct wl_pen *pen
     for (const struct wl_slow_key *key = summary->slow.slowest;
          grid.filled < (int)summary->slow.listed; key++)
         add_cell(&grid, wl_phrase("%15s", wl_phrase("#%" PRIu64, key->seq).text).text,
-                 WL_ROLE_SETTLE,
-                 wl_phrase("%s%13s", wl_time_words((double)key->settle_ns).text,
+                 wl_figure_role(key->figure),
+                 wl_phrase("%s%13s", wl_time_words((double)key->ns).text,
                            wl_count_words(key->bytes, "byte").text)
                      .text);
 }
@@ -184,7 +187,12 @@ static void write_traffic(const struct wl_scene *scene, struct wl_pen *pen)
         write_fact(pen, "median response", WL_ROLE_TEXT,
                    wl_count_words((uint64_t)llround(summary->median_bytes), "byte").text);
     if (wl_counts_wire_percent(&summary->counts, &percent))
-        write_fact(pen, "wire use", WL_ROLE_TEXT, wl_percent_words(percent).text);
+        write_fact(pen, "wire use", WL_ROLE_TEXT, wl_percent_phrase(percent).text);
+    if (wl_counts_background_percent(&summary->counts, &percent) && percent > 0)
+        write_fact(pen, "unasked output", WL_ROLE_TEXT, wl_percent_phrase(percent).text);
+    if (summary->counts.status[WL_OUTCOME_UNKNOWN] > 0)
+        write_fact(pen, "unknown keys", WL_ROLE_TEXT,
+                   wl_reasons_phrase(&summary->counts, WL_OUTCOME_UNKNOWN).text);
     if (budget_ns != WL_NO_TIME)
         write_fact(pen, "budget", WL_ROLE_TEXT, wl_time_words((double)budget_ns).text);
 }

@@ -106,7 +106,9 @@ void wl_draw_inspector(const struct wl_scene *scene, struct wl_area area)
     if (*wl_model_response(model, index) != '\0') {
         wl_write(&page.pen, WL_ROLE_TITLE,
                  beside ? "The screen afterwards:" : "The rows that it wrote in:");
-        for (enum wl_use use = 0; use <= WL_USE_SAME; use++) {
+        static const enum wl_use of_cells[] = {WL_USE_NEW, WL_USE_SHIFTED, WL_USE_SAME};
+        for (size_t i = 0; i < WL_COUNT(of_cells); i++) {
+            const enum wl_use use = of_cells[i];
             page.pen.x += 2;
             wl_write_as(&page.pen, looks[use].role, looks[use].attributes, wl_use_name(use));
         }

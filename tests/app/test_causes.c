@@ -3,6 +3,7 @@
 
 #include "support/process.h"
 #include "support/unit.h"
+#include "wirelag/base/phrase.h"
 
 #define VERSION_2 "'" WIRELAG_SOURCE_DIR "/tests/session/fixtures/version-2.csv'"
 #define SIM "wirelag run --sim --sim-set profiler=off --warmup 0 --watch 0s --gap 20ms "
@@ -113,6 +114,72 @@ TEST(a_trace_has_each_key_response_and_stage)
                NO_TRACK_OVERLAPS "assert any(event['name'] == 'shifted' for event in slices)\n");
 }
 
+TEST(damaged_stages_are_named_in_every_report)
+{
+    static const char session[] = "kind,rtt_us,settle_us,status,stages\n"
+                                  "sample,1000,2000,ok,edit=120\n"
+                                  "sample,1000,2000,ok,edit=12O\n"
+                                  "sample,1000,2000,ok,edit\n"
+                                  "sample,1000,2000,ok,\n";
+    write_file(scratch_path("damaged.csv"), session, strlen(session));
+    expect("wirelag report damaged.csv", 0, "The stages of 2 keys are damaged");
+    expect("wirelag report damaged.csv --markdown", 0, "The stages of 2 keys are damaged");
+    expect("wirelag report damaged.csv --html -", 0, "The stages of 2 keys are damaged");
+    check_json("wirelag report damaged.csv --json",
+               "assert it['warnings'][0]['topic'] == 'stages'\n"
+               "assert it['segments'][0]['stages_us']['edit']['count'] == 1\n");
+}
+
+TEST(an_unpaced_session_has_no_wire_times)
+{
+    static const char session[] =
+        "kind,name,value,seq,rtt_us,settle_us,bytes,span_us,baud,frame_bits,new_bytes,"
+        "shifted_bytes,same_bytes,movement_bytes,style_bytes,other_bytes,spare_bytes\n"
+        "sample,,,1,1000,11000,100,50000,100000,10,10,0,90,0,0,0,90\n";
+    write_file(scratch_path("line.csv"), session, strlen(session));
+    expect("wirelag report line.csv", 0, "10 new (1.00 ms), 90 same (9.00 ms).");
+    expect("echo meta,paced,no,,,,,,,,,,,,,, >>line.csv && wirelag report line.csv", 0,
+           "10 new, 90 same.");
+    expect("wirelag report line.csv --key 1", 0, "10 new, 90 same.");
+    check_json("wirelag report line.csv --json",
+               "entry = it['segments'][0]\n"
+               "assert entry['saving'] == {'use': 'same', 'bytes': 90, 'at_least': False}\n"
+               "assert not {'wire_us_by_use', 'wire_percent', 'split'} & set(entry)\n");
+}
+
+TEST(reasons_stalls_background_and_the_text_reach_every_report)
+{
+    static const char session[] =
+        "kind,time_us,segment,name,value,status,rtt_us,settle_us,span_us,baud,frame_bits,"
+        "background_bytes\n"
+        "meta,0,,budget,50ms,,,,,,,\n"
+        "sample,1000,a,,,ok,1000,2000,100000,100000,10,120\n"
+        "stall,1500,a,typing,3000000,,,,,,,\n"
+        "sample,2000,a,no-effect,,unknown,,,,,,\n"
+        "sample,3000,a,no-effect,,unknown,,,,,,\n"
+        "sample,4000,a,link,,unknown,,,,,,\n"
+        "sample,5000,a,,,overlapped,,,,,,\n"
+        "meta,6000,,text,letters left,,,,,,,\n";
+    static const char *const forms[] = {"", "--markdown", "--html -"};
+    static const char *const parts[] = {
+        "2 drew nothing, 1 sent as the link went down", "1 stall: the board was silent for 3.00 s",
+        "Unasked output takes 12.0% of the line.", "text has letters left in it"};
+    write_file(scratch_path("mishaps.csv"), session, strlen(session));
+    for (size_t form = 0; form < WL_COUNT(forms); form++)
+        for (size_t part = 0; part < WL_COUNT(parts); part++)
+            expect(wl_phrase("wirelag report mishaps.csv %s", forms[form]).text, 0, parts[part]);
+    expect("wirelag report mishaps.csv --check 'slow==0'", 1, "slow is 1 (with 1 stall) in a");
+    check_json("wirelag report mishaps.csv --json",
+               "entry = it['segments'][0]\n"
+               "assert it['text'] == 'letters left' and entry['background_percent'] == 12\n"
+               "assert entry['left_out'] == {'no-effect': 2, 'link': 1, 'unrecorded': 1}\n"
+               "assert entry['stalls'] == {'count': 1, 'longest_us': 3000000}\n"
+               "assert entry['slow_keys'] == {'count': 1, 'keys': []}\n");
+    check_json("wirelag report --json " VERSION_2,
+               "assert 'text' not in it\n"
+               "assert not {'stalls', 'background_percent'} & set(it['segments'][0])\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -121,6 +188,9 @@ int main(void)
         cmocka_unit_test(the_version_2_file_keeps_its_classes_stages_and_responses),
         cmocka_unit_test(stages_are_compared_and_their_names_stay_text),
         cmocka_unit_test(a_trace_has_each_key_response_and_stage),
+        cmocka_unit_test(damaged_stages_are_named_in_every_report),
+        cmocka_unit_test(an_unpaced_session_has_no_wire_times),
+        cmocka_unit_test(reasons_stalls_background_and_the_text_reach_every_report),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

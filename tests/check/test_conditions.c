@@ -82,7 +82,7 @@ TEST(mistakes_are_named)
         {"lost<", "needs a figure"},
         {"<3", "needs a figure"},
         {"lost=<3", "needs a figure"},
-        {"rtt.p90<1ms", "follow rtt with .min, .median, .p95,"},
+        {"rtt.p90<1ms", "follow rtt with one of .min .median .p95 "},
         {"settle<1ms", "as in settle.p95"},
         {"setle.max<1ms", "did you mean settle.max?"},
         {"warmup==5", "no figure 'warmup'"},

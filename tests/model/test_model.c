@@ -121,7 +121,7 @@ TEST(a_sample_reads_back_unchanged)
     const struct wl_record record = wl_model_sample(model, 0);
 #define SAME(id, type, member, ...) assert_int_equal(record.sample.member, event.sample.member);
     WL_SAMPLE_FIELDS(SAME)
-    assert_int_equal(record.fault, WL_FAULT_PAYLOAD);
+    assert_int_equal(record.reason, WL_REASON_PAYLOAD);
     assert_int_equal(record.time_ns, INT64_MAX);
     wl_model_free(model);
 }

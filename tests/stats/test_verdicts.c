@@ -67,27 +67,28 @@ static bool is_decided(struct wl_verdict verdict)
 
 static void simulate(struct wl_model *model, size_t shape, size_t count)
 {
-    static const double fractions[WL_STATISTIC_COUNT] = {0.5, 0.95};
+    static const double fractions[WL_VERDICTS_A_FIGURE] = {0.5, 0.95};
     double (*ms_at)(double) = shapes[shape].ms_at;
     struct wl_rng rng = {1000 * shape + count};
-    int different[WL_STATISTIC_COUNT] = {0};
-    int covered[WL_STATISTIC_COUNT] = {0};
+    int different[WL_VERDICTS_A_FIGURE] = {0};
+    int covered[WL_VERDICTS_A_FIGURE] = {0};
     for (int trial = 0; trial < TRIALS; trial++) {
         wl_model_reset(model);
         draw(model, "a", ms_at, 1, count, &rng);
         draw(model, "same", ms_at, 1, count, &rng);
         draw(model, "halved", ms_at, 0.5, count, &rng);
-        for (enum wl_statistic i = 0; i < WL_STATISTIC_COUNT; i++) {
-            const struct wl_verdict halved = rtt_verdict(model, "halved", i);
+        for (size_t i = 0; i < WL_VERDICTS_A_FIGURE; i++) {
+            const struct wl_verdict halved =
+                rtt_verdict(model, "halved", wl_compared_statistics[i]);
             const double truth_ns = -0.5 * ms_at(fractions[i]) * WL_MS;
-            different[i] += is_decided(rtt_verdict(model, "same", i));
+            different[i] += is_decided(rtt_verdict(model, "same", wl_compared_statistics[i]));
             covered[i] += halved.low <= truth_ns && truth_ns <= halved.high;
         }
     }
-    for (enum wl_statistic i = 0; i < (count >= 72 ? 2 : 1); i++) {
+    for (size_t i = 0; i < (count >= 72 ? 2 : 1); i++) {
         printf("%-14s %-6s %4zu keys: called different %.1f%%, covered %.1f%%\n",
-               shapes[shape].name, wl_statistic_name(i), count, different[i] / 10.0,
-               covered[i] / 10.0);
+               shapes[shape].name, wl_statistic_name(wl_compared_statistics[i]), count,
+               different[i] / 10.0, covered[i] / 10.0);
         assert_in_range(different[i], 0, 70);
         assert_in_range(covered[i], 930, TRIALS);
     }
@@ -108,18 +109,18 @@ TEST(thirty_against_sixty_fps_is_decided_with_100_keys)
 {
     struct wl_model *model = wl_model_new();
     struct wl_rng rng = {30};
-    int faster[WL_STATISTIC_COUNT] = {0};
+    int faster[WL_VERDICTS_A_FIGURE] = {0};
     for (int trial = 0; trial < TRIALS; trial++) {
         wl_model_reset(model);
         draw(model, "a", uniform, 1, 100, &rng);
         draw(model, "b", uniform, 0.5, 100, &rng);
-        for (enum wl_statistic i = 0; i < WL_STATISTIC_COUNT; i++)
-            faster[i] += rtt_verdict(model, "b", i).call == WL_CALL_BETTER;
+        for (size_t i = 0; i < WL_VERDICTS_A_FIGURE; i++)
+            faster[i] += rtt_verdict(model, "b", wl_compared_statistics[i]).call == WL_CALL_BETTER;
     }
     printf("30 against 60 fps: median decided %.1f%%, p95 %.1f%%\n", faster[0] / 10.0,
            faster[1] / 10.0);
-    assert_in_range(faster[WL_STATISTIC_MEDIAN], 980, TRIALS);
-    assert_int_equal(faster[WL_STATISTIC_P95], TRIALS);
+    assert_in_range(faster[0], 980, TRIALS);
+    assert_int_equal(faster[1], TRIALS);
     wl_model_free(model);
 }
 

@@ -216,7 +216,8 @@ TEST(long_runs_keep_the_models_counts_and_close_percentiles)
         struct wl_event event = key_event(outcome, (int64_t)exp(9 + 12 * wl_rng_unit(&rng)));
         event.name = i % 3 == 0 ? "order" : "";
         wl_telemetry_add(bench.telemetry, &event);
-        wl_counts_add(&counts, &event.sample, wl_event_fault(&event), 20 * WL_MS);
+        wl_counts_add(&counts, &event.sample, wl_event_reason(&event),
+                      (struct wl_budget){.ns = 20 * WL_MS});
         if (wl_sample_figure_ns(&event.sample, WL_FIGURE_RTT) != WL_NO_TIME)
             rtts_ns[count++] = event.sample.rtt_ns;
     }

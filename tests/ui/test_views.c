@@ -98,7 +98,7 @@ STAGED(a_segment_that_loses_keys_is_not_just_faster)
         stage_keys(stage, 3, 2, 3, 1);
         stage_outcome(stage, WL_OUTCOME_LOST);
     }
-    assert_contains(stage_draw(stage, 80, 24), "25% lost");
+    assert_contains(stage_draw(stage, 80, 24), "25.0% lost");
     assert_lacks(stage->text, "faster");
 }
 

@@ -29,3 +29,15 @@ struct wl_phrase wl_worst_kind_phrase(const struct wl_kinds *kinds);
 
 /* "2 lost, 1 wrong", or "0". */
 struct wl_phrase wl_not_ok_phrase(const struct wl_counts *counts);
+
+/* What became of the keys with that status, by reason where they have one: "2 drew nothing, 1 sent
+ * as the link went down". Empty for `ok`. */
+struct wl_phrase wl_reasons_phrase(const struct wl_counts *counts, enum wl_outcome outcome);
+
+/* Each of these is a sentence, or empty if there is nothing to say. */
+struct wl_phrase wl_status_phrase(const struct wl_counts *counts, enum wl_outcome outcome);
+struct wl_phrase wl_stalls_phrase(const struct wl_stalls *stalls);
+struct wl_phrase wl_background_phrase(const struct wl_counts *counts);
+struct wl_phrase wl_damaged_stages_phrase(const struct wl_model *model);
+
+const char *wl_text_state_sentence(enum wl_text_state state);

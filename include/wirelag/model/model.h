@@ -39,12 +39,13 @@ void wl_model_keep_history(struct wl_model *model);
 bool wl_model_keeps_history(const struct wl_model *model);
 void wl_model_seek(struct wl_model *model, size_t samples, int64_t time_ns);
 
-/* Samples, in the order they came, warm-up keys included. */
+/* Samples, in the order they came, warm-up keys included. Once the session is known to be unpaced,
+ * none has a baud rate, so nothing can work out a wire time from one. */
 struct wl_record {
     struct wl_sample sample;
     int64_t time_ns;
     size_t segment;
-    enum wl_fault fault;
+    enum wl_reason reason;
 };
 
 size_t wl_model_sample_count(const struct wl_model *model); /* up to where it was sought */
@@ -64,7 +65,7 @@ enum wl_workload wl_model_current_workload(const struct wl_model *model);
 enum wl_status wl_model_require_segment(const struct wl_model *model, const char *path,
                                         const char *label, struct wl_error *err);
 
-/* NULL if there is no such segment, or it has no sample of that workload. */
+/* NULL if there is no such segment, or it has no sample or stall of that workload. */
 const struct wl_group *wl_model_group(const struct wl_model *model, size_t segment,
                                       enum wl_workload workload);
 
@@ -83,6 +84,16 @@ struct wl_record wl_group_sample(const struct wl_group *group, size_t index);
 size_t wl_group_model_index(const struct wl_group *group, size_t index); /* for wl_model_sample */
 int64_t wl_group_value(const struct wl_group *group, size_t index, enum wl_series series);
 uint64_t wl_group_warmup_count(const struct wl_group *group);
+
+/* A WL_EVENT_STALL. One that names `edit` belongs to the kind of key that was being timed. */
+struct wl_stall_record {
+    int64_t length_ns;
+    size_t samples_before; /* of its group */
+    bool on_sample;        /* it fell on the last of those, and not on an untimed key */
+};
+
+size_t wl_group_stall_count(const struct wl_group *group);
+struct wl_stall_record wl_group_stall(const struct wl_group *group, size_t index);
 
 /* Changes whenever the group or a setting does. A seek changes how many samples a group has, but
  * never which one stands at an index, so what was worked out from the first so many still holds. */
@@ -106,13 +117,15 @@ struct wl_note {
 const char *wl_model_meta(const struct wl_model *model, const char *name); /* or NULL */
 const struct wl_note *wl_model_meta_at(const struct wl_model *model, size_t index);
 const struct wl_note *wl_model_warning_at(const struct wl_model *model, size_t index);
+bool wl_model_text_state(const struct wl_model *model, enum wl_text_state *state); /* if known */
 bool wl_model_is_simulated(const struct wl_model *model);
 int64_t wl_model_budget_ns(const struct wl_model *model); /* or WL_NO_TIME */
 
 /* The meta rows that figures depend on. Each holds for the whole session, wherever its row stands.
  */
 struct wl_recorded_settings {
-    int64_t budget_ns;       /* or WL_NO_TIME */
+    struct wl_budget budget;
+    bool records_stalls;     /* formats 1 and 2 have no row for them */
     double latency_timer_ns; /* of the adapter, or 0 */
     bool unpaced;            /* the run found that the baud rate means nothing */
     bool baud_is_emulated;   /* wirelag itself paces the line */

@@ -36,7 +36,8 @@ struct wl_stages {
 /* Reads "decode=120;edit=340". Gives no stages if that is damaged or past a limit. */
 struct wl_stages wl_stages_parse(const char *text);
 struct wl_stages wl_model_stages(const struct wl_model *model, size_t index);
-const char *wl_stage_name(unsigned id); /* printable UTF-8 */
+uint64_t wl_model_damaged_stages(const struct wl_model *model); /* samples with such a string */
+const char *wl_stage_name(unsigned id);                         /* printable UTF-8 */
 
 /* The time in one stage, or in all if `id` is WL_STAGE_NAMES; WL_NO_TIME if there is none. */
 int64_t wl_stage_ns(const struct wl_stages *stages, unsigned id);

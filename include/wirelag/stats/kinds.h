@@ -14,6 +14,3 @@ bool wl_workload_is_kind(enum wl_workload workload);
 /* Ranks by median settle time, or by the last figure that a kind has. A kind with lost or wrong
  * keys and no time at all comes first. */
 struct wl_kinds wl_model_kinds(const struct wl_model *model, size_t segment);
-
-/* The latest of a summary's figures that it has, by which its kind is ranked. */
-enum wl_figure wl_summary_last_figure(const struct wl_summary *summary);

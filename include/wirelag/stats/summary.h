@@ -22,7 +22,7 @@ struct wl_quantile {
 /* With a count of 0 the figure is absent, and no other member means anything. */
 struct wl_stats {
     uint64_t count;
-    uint64_t independent; /* keys that share their luck, as in one write, count as one */
+    uint64_t independent; /* correlated keys, as in one write, count as one */
     int64_t min_ns;
     int64_t max_ns;
     uint64_t min_seq; /* ties name the last */
@@ -33,6 +33,23 @@ struct wl_stats {
     struct wl_quantile p95;
     double p99_ns;
 };
+
+/* What is given of a figure, in the order of every table: constant, name, member of wl_stats. */
+#define WL_STATISTICS(X)           \
+    X(MIN, "min", min_ns)          \
+    X(MEDIAN, "median", median.ns) \
+    X(P95, "p95", p95.ns)          \
+    X(P99, "p99", p99_ns)          \
+    X(MAX, "max", max_ns)          \
+    X(MEAN, "mean", mean_ns)       \
+    X(STDDEV, "stddev", stddev_ns)
+
+#define WL_STATISTIC_CONSTANT(id, ...) WL_STATISTIC_##id,
+enum wl_statistic { WL_STATISTICS(WL_STATISTIC_CONSTANT) WL_STATISTIC_COUNT };
+
+const char *wl_statistic_name(enum wl_statistic statistic);
+const char *wl_statistic_short_name(enum wl_statistic statistic); /* "p50" for the median */
+double wl_stats_ns(const struct wl_stats *stats, enum wl_statistic statistic);
 
 /* Extremes, mean and spread, added up a value at a time. Start it at zero. */
 struct wl_moments {
@@ -65,10 +82,10 @@ struct wl_pacing {
     double high_ns;
     double unevenness; /* of the work: about the share of keys that it moves past others */
     /* Under a throttle: the longest period that would spare the samples, and the board's time for
-     * the keys that this one spared, with the arm of its 95% interval. */
+     * the keys that this one spared, with the half-width of its 95% interval. */
     double harmless_ns;
     double work_ns;
-    double doubt_ns;
+    double margin_ns;
 };
 
 /* Whether every key waits for a share of the period. */
@@ -93,21 +110,28 @@ struct wl_split {
     bool knows_wait; /* these two add up to `board_ns` */
     double frame_wait_ns;
     double work_ns;
-    double doubt_ns; /* how far off either may be: the arm of a 95% interval */
+    double doubt_ns; /* how far off either may be: the half-width of a 95% interval */
 };
 
 struct wl_slow_key {
     uint64_t seq;
-    int64_t settle_ns;
+    enum wl_figure figure; /* its last, which is over the budget */
+    int64_t ns;
     uint32_t bytes;
 };
 
-/* Keys whose settle time is over the budget. Their number is among the counts. */
+/* The samples that are slow. Their number is among the counts. */
 struct wl_slow_keys {
     uint64_t responses; /* a merged key has none of its own */
     uint64_t bytes;
     size_t listed;
     struct wl_slow_key slowest[WL_SLOWEST_MAX]; /* slowest first; of a tie, the earlier */
+};
+
+struct wl_stalls {
+    uint64_t count;
+    int64_t longest_ns;
+    uint64_t besides_slow; /* those that did not fall on a slow sample */
 };
 
 struct wl_summary {
@@ -119,6 +143,7 @@ struct wl_summary {
     struct wl_quantile bytes; /* the same with its interval; its `ns` are bytes */
     int64_t budget_ns;        /* or WL_NO_TIME */
     struct wl_slow_keys slow;
+    struct wl_stalls stalls;
     struct wl_pacing pacing;
     struct wl_split split;
     bool exact; /* if not, percentiles are within 0.1% and their intervals that much wider */
@@ -128,7 +153,16 @@ struct wl_summary {
 
 const char *wl_pacing_name(enum wl_pacing_kind kind); /* "tick", "sleep" and so on */
 
-/* Whether there is a budget, and a settle time to hold against it. */
+/* Whether the median key spends longer waiting for a frame than on the wire or being worked on. */
+bool wl_split_waits_for_frame(const struct wl_split *split);
+
+/* Settle if the summary has it, or else visible, or else rtt. */
+enum wl_figure wl_summary_last_figure(const struct wl_summary *summary);
+
+/* The slow samples, and the other keys that stalled. */
+uint64_t wl_summary_slow_count(const struct wl_summary *summary);
+
+/* Whether some key is known to be slow, or known not to be. */
 bool wl_summary_knows_slow(const struct wl_summary *summary);
 
 /* The whole group, or its `last` samples at a cost in proportion to `last`. A NULL group is an

@@ -3,8 +3,6 @@
 
 #include "wirelag/stats/summary.h"
 
-enum wl_statistic { WL_STATISTIC_MEDIAN, WL_STATISTIC_P95, WL_STATISTIC_COUNT };
-
 enum wl_call {
     WL_CALL_NO_DATA, /* one side lacks the figure; no member of the verdict means anything */
     WL_CALL_TOO_FEW, /* there is a difference, but no interval */
@@ -26,9 +24,16 @@ enum wl_subject {
 
 /* A full comparison: each figure's median and p95, then one verdict for each other subject. */
 enum {
-    WL_TIME_VERDICTS = (size_t)WL_FIGURE_COUNT * WL_STATISTIC_COUNT,
+    WL_VERDICTS_A_FIGURE = 2,
+    WL_TIME_VERDICTS = (size_t)WL_FIGURE_COUNT * WL_VERDICTS_A_FIGURE,
     WL_VERDICTS = WL_TIME_VERDICTS + 3
 };
+
+/* The median and the p95, which alone have intervals. */
+extern const enum wl_statistic wl_compared_statistics[WL_VERDICTS_A_FIGURE];
+
+/* Where one of those stands among the WL_VERDICTS. */
+size_t wl_verdict_index(enum wl_figure figure, enum wl_statistic statistic);
 
 struct wl_verdict {
     enum wl_call call;
@@ -75,7 +80,13 @@ static inline bool wl_verdict_is_shown(const struct wl_verdict *verdict)
 
 static inline bool wl_verdict_is_time(const struct wl_verdict *verdict)
 {
-    return verdict->subject <= WL_SUBJECT_SETTLE;
+    return verdict->subject == WL_SUBJECT_RTT || verdict->subject == WL_SUBJECT_VISIBLE ||
+           verdict->subject == WL_SUBJECT_SETTLE;
+}
+
+static inline bool wl_verdict_has_interval(const struct wl_verdict *verdict)
+{
+    return verdict->call != WL_CALL_NO_DATA && verdict->call != WL_CALL_TOO_FEW;
 }
 
 struct wl_group;
@@ -86,8 +97,7 @@ struct wl_group;
 bool wl_tail_is_heavier(const struct wl_group *baseline, const struct wl_group *candidate,
                         enum wl_figure figure, double percent, int64_t slack_ns);
 
-const char *wl_subject_name(enum wl_subject subject);       /* "rtt", "lost", "slow" and so on */
-const char *wl_statistic_name(enum wl_statistic statistic); /* "median" or "p95" */
+const char *wl_subject_name(enum wl_subject subject); /* "rtt", "lost", "slow" and so on */
 
 /* "faster", "slower" ("fewer lost", "more slow", "more bytes"), "no difference shown", "too few
  * samples" or "no data". */

@@ -1,0 +1,40 @@
+/* The keys and the times from which a group's frame pacing is judged. */
+#pragma once
+
+#include "wirelag/stats/lattice.h"
+#include "wirelag/stats/summary.h"
+
+#define WL_HELD_NS 750e3 /* a wait this much longer than others is no jitter */
+
+/* Keys that have an RTT, from across a group, in order. There is room for no more than would narrow
+ * any estimate usefully. A time that is unknown is WL_NO_TIME. */
+struct wl_picks {
+    size_t count;
+    int64_t figures_ns[WL_FIGURE_COUNT][WL_LATTICE_MAX];
+    size_t indexes[WL_LATTICE_MAX]; /* among the model's samples */
+};
+
+/* There are none unless the keys went one at a time, each when the last was answered. */
+void wl_pick_keys(const struct wl_group *group, size_t start, const struct wl_summary *summary,
+                  struct wl_picks *picks);
+
+struct wl_times {
+    size_t count;
+    int64_t ns[WL_LATTICE_MAX];
+};
+
+void wl_times_add(struct wl_times *times, int64_t ns);
+
+/* The first four have an entry for each key that follows one with a known first byte. */
+struct wl_evidence {
+    struct wl_times rtts;
+    struct wl_times intervals;      /* to the key's first byte, from that of the key before */
+    struct wl_times pauses;         /* from that earlier byte to the key */
+    struct wl_times boards;         /* settle, less the time on the wire */
+    struct wl_times long_intervals; /* like `intervals`, but across a dozen keys */
+    struct wl_times redraws;        /* from frame to frame in erasing */
+    struct wl_times held_redraws;   /* those whose later frame was held back */
+};
+
+void wl_gather_evidence(const struct wl_group *group, size_t start, const struct wl_picks *picks,
+                        struct wl_evidence *seen);
