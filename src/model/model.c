@@ -143,6 +143,20 @@ static void recount(struct wl_model *model)
     }
 }
 
+static bool is_of_kind(const char *target, const char *kind)
+{
+    const size_t len = strcspn(target, " ");
+    return len == strlen(kind) && memcmp(target, kind, len) == 0;
+}
+
+/* A session records its target as the option's name, a space and its value. */
+static void read_target(struct wl_recorded_settings *settings, const char *target)
+{
+    const bool is_port_url = is_of_kind(target, "port") && strstr(target, "://") != NULL;
+    settings->baud_is_emulated = is_of_kind(target, "sim") || is_of_kind(target, "exec");
+    settings->over_network = is_of_kind(target, "tcp") || is_port_url;
+}
+
 static void apply_setting(struct wl_model *model, const struct wl_event *event)
 {
     struct wl_recorded_settings *settings = &model->shared.settings;
@@ -161,8 +175,7 @@ static void apply_setting(struct wl_model *model, const struct wl_event *event)
         double ms = 0;
         settings->latency_timer_ns = wl_parse_double(event->value, &ms) ? ms * (double)WL_MS : 0;
     } else if (strcmp(event->name, "target") == 0) {
-        settings->baud_is_emulated =
-            strcmp(event->value, "sim") == 0 || strncmp(event->value, "exec ", 5) == 0;
+        read_target(settings, event->value);
     } else if (strcmp(event->name, WL_META_PACED) == 0 && strcmp(event->value, "no") == 0) {
         settings->unpaced = true;
         recount(model);

@@ -154,7 +154,7 @@ static json_t *link_json(const struct wl_model *model)
 {
     const struct wl_link_history *link = wl_model_link(model);
     return WL_OBJECT(
-        {"network", json_boolean(wl_is_over_network(model))},
+        {"network", json_boolean(wl_model_settings(model)->over_network)},
         {"outages", wl_json_count(link->outages)},
         {"outage_us", wl_json_us((double)link->outage_ns)}, {"resets", wl_json_count(link->resets)},
         {"failed_handshakes", wl_json_count(link->failures)},

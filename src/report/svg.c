@@ -203,9 +203,9 @@ static void put_histograms(FILE *out, const struct panels *panels, const struct 
         if (target != NULL)
             wl_list_add(&what, "; ", target);
         put_text(out, MARGIN, 32, BOLD " font-size=\"18\"",
-                 wl_model_is_simulated(model) ? "Keystroke latency of a simulated board"
-                 : wl_is_over_network(model)  ? "Keystroke latency, network included"
-                                              : "Keystroke latency");
+                 wl_model_is_simulated(model)             ? "Keystroke latency of a simulated board"
+                 : wl_model_settings(model)->over_network ? "Keystroke latency, network included"
+                                                          : "Keystroke latency");
         put_text(out, MARGIN, 51, GREY, shortened(what.text, 110).text);
     }
     for (size_t i = 0; i < panels->count; i++)

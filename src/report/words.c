@@ -101,19 +101,13 @@ bool wl_is_cut_off(const struct wl_model *model)
     return text != NULL && wl_parse_bool(text, &complete) && !complete;
 }
 
-bool wl_is_over_network(const struct wl_model *model)
-{
-    const char *target = wl_model_meta(model, "target");
-    return target != NULL && strncmp(target, "tcp", 3) == 0;
-}
-
 void wl_put_caveats(struct wl_doc *doc, const struct wl_model *model)
 {
     const char *selection = wl_model_meta(model, WL_META_SELECTION);
     if (wl_model_is_simulated(model))
         wl_doc_text(doc, WL_DOC_CAVEAT,
                     "The board is simulated: these figures come from a model, not from hardware.");
-    if (wl_is_over_network(model))
+    if (wl_model_settings(model)->over_network)
         wl_doc_text(doc, WL_DOC_CAVEAT,
                     "The board was reached over TCP, so the network is in the figures.");
     if (wl_is_cut_off(model))

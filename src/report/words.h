@@ -14,8 +14,6 @@ struct wl_phrase wl_change_phrase(const struct wl_verdict *verdict, double chang
 struct wl_phrase wl_interval_phrase(const struct wl_verdict *verdict);
 struct wl_phrase wl_call_phrase(const struct wl_verdict *verdict);
 
-bool wl_is_over_network(const struct wl_model *model);
-
 /* What a reader needs to judge the whole session's figures: what they are of, and what happened. */
 void wl_put_caveats(struct wl_doc *doc, const struct wl_model *model);
 void wl_put_incidents(struct wl_doc *doc, const struct wl_model *model);

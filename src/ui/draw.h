@@ -130,5 +130,5 @@ struct wl_phrase wl_micros_words(double us, int decimals);
 struct wl_phrase wl_label_words(const char *label, size_t characters);
 
 extern const char *const wl_figure_headings[WL_FIGURE_COUNT];
-#define wl_figure_role(figure) ((enum wl_role)((int)WL_ROLE_RTT + (int)(figure)))
+enum wl_role wl_figure_role(enum wl_figure figure);
 enum wl_role wl_outcome_role(enum wl_outcome outcome);

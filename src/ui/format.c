@@ -51,6 +51,14 @@ struct wl_phrase wl_label_words(const char *label, size_t characters)
 
 const char *const wl_figure_headings[WL_FIGURE_COUNT] = {"RTT", "VISIBLE", "SETTLE"};
 
+enum wl_role wl_figure_role(enum wl_figure figure)
+{
+    static const enum wl_role roles[WL_FIGURE_COUNT] = {[WL_FIGURE_RTT] = WL_ROLE_RTT,
+                                                        [WL_FIGURE_VISIBLE] = WL_ROLE_VISIBLE,
+                                                        [WL_FIGURE_SETTLE] = WL_ROLE_SETTLE};
+    return roles[figure];
+}
+
 enum wl_role wl_outcome_role(enum wl_outcome outcome)
 {
     if (outcome == WL_OUTCOME_LOST || outcome == WL_OUTCOME_WRONG)

@@ -107,7 +107,8 @@ static void write_verdicts(struct wl_pen pen, const struct wl_group *baseline,
             wl_verdict_at(wl_group_summary(baseline, WL_WHOLE), &after, row);
         const bool is_time = wl_verdict_is_time(&verdict);
         pen = (struct wl_pen){pen.area, 1, pen.y + 1};
-        wl_write_left(&pen, 8, is_time ? wl_figure_role(verdict.subject) : WL_ROLE_TEXT,
+        wl_write_left(&pen, 8,
+                      is_time ? wl_figure_role((enum wl_figure)verdict.subject) : WL_ROLE_TEXT,
                       wl_subject_name(verdict.subject));
         wl_write_left(&pen, 3, WL_ROLE_FAINT,
                       !is_time && verdict.subject != WL_SUBJECT_BYTES

@@ -257,6 +257,24 @@ TEST(every_seek_agrees_with_counting_from_the_start)
     wl_model_free(live);
 }
 
+TEST(the_target_says_whether_a_network_is_in_the_figures)
+{
+    static const struct {
+        const char *target;
+        bool over_network;
+    } cases[] = {
+        {"tcp localhost:4000", true}, {"port rfc2217://localhost:4000", true},
+        {"port board", false},        {"exec vim scp://localhost/text", false},
+        {"tcpdump.log", false},
+    };
+    struct wl_model *model = wl_model_new();
+    for (size_t i = 0; i < WL_COUNT(cases); i++) {
+        feed_text(model, WL_EVENT_META, 0, "target", cases[i].target);
+        assert_int_equal(wl_model_settings(model)->over_network, cases[i].over_network);
+    }
+    wl_model_free(model);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -265,6 +283,7 @@ int main(void)
         cmocka_unit_test(the_budget_and_the_faults_give_the_counters),
         cmocka_unit_test(returning_to_a_label_adds_to_it),
         cmocka_unit_test(a_sample_reads_back_unchanged),
+        cmocka_unit_test(the_target_says_whether_a_network_is_in_the_figures),
         cmocka_unit_test(past_the_segment_limit_it_says_so_and_goes_on),
         cmocka_unit_test(notes_replace_and_the_log_is_bounded),
         cmocka_unit_test(a_seek_gives_the_model_that_the_live_run_had),

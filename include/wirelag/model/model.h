@@ -129,6 +129,7 @@ struct wl_recorded_settings {
     double latency_timer_ns; /* of the adapter, or 0 */
     bool unpaced;            /* the run found that the baud rate means nothing */
     bool baud_is_emulated;   /* wirelag itself paces the line */
+    bool over_network;
 };
 
 const struct wl_recorded_settings *wl_model_settings(const struct wl_model *model);
