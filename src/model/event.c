@@ -46,6 +46,13 @@ const char *wl_reason_name(enum wl_reason reason)
     return names[reason];
 }
 
+const char *wl_key_kind_name(enum wl_key_kind kind)
+{
+    static const char *const names[WL_KEY_KIND_COUNT] = {"",      "letter", "erase",
+                                                         "enter", "scroll", "page"};
+    return names[kind];
+}
+
 const char *wl_text_state_name(enum wl_text_state state)
 {
     static const char *const names[WL_TEXT_STATE_COUNT] = {"unchanged", "not seen", "letters left",

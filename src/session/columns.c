@@ -35,6 +35,8 @@ const char *wl_session_word(enum column column, size_t value)
         return value < WL_EVENT_KIND_COUNT ? wl_event_kind_name((enum wl_event_kind)value) : NULL;
     case COLUMN_WORKLOAD:
         return value < WL_WORKLOAD_ACTION ? wl_workload_name_at(value) : NULL;
+    case COLUMN_KEY_KIND:
+        return value < WL_KEY_KIND_COUNT ? wl_key_kind_name((enum wl_key_kind)value) : NULL;
     case COLUMN_STATUS:
         return value < WL_OUTCOME_COUNT ? wl_outcome_name((enum wl_outcome)value) : NULL;
     default:

@@ -4,6 +4,7 @@
 #include <stdbool.h>
 
 #include "wirelag/base/clock.h"
+#include "wirelag/model/key_note.h"
 
 #define WL_LABEL_SIZE 128     /* a segment's label, with its terminator */
 #define WL_META_TEXT "text"   /* the name of an enum wl_text_state */
@@ -72,6 +73,8 @@ enum wl_text_state {
     X(CURSOR, "cursor", wl_edit_workload, "an arrow key that does not scroll")               \
     X(SCROLL, "scroll", wl_edit_workload, "an arrow key that scrolls")                       \
     X(PAGE, "page", wl_edit_workload, "Page Down or Page Up")                                \
+    X(MIXED, "mixed", wl_mixed_workload, "real use: words, Enter and held arrow keys")       \
+    X(REPEAT_SCROLL, "repeat-scroll", wl_repeat_scroll_workload, "Down and Up, held")        \
     X(KEYS, "keys", wl_keys_workload, "your own typing")
 
 enum { WL_ACTIONS_MAX = 32, WL_WORKLOAD_NAME_SIZE = 32 };
@@ -90,6 +93,17 @@ static inline bool wl_workload_edits(enum wl_workload workload)
 {
     return workload > WL_WORKLOAD_EDIT && workload <= WL_WORKLOAD_PAGE;
 }
+
+/* What a key of `mixed` or `repeat-scroll` was. */
+enum wl_key_kind {
+    WL_KEY_KIND_NONE,
+    WL_KEY_KIND_LETTER,
+    WL_KEY_KIND_ERASE,
+    WL_KEY_KIND_ENTER,
+    WL_KEY_KIND_SCROLL, /* Up or Down, held */
+    WL_KEY_KIND_PAGE,
+    WL_KEY_KIND_COUNT,
+};
 
 /* A sample's fields: X(ID, type, member, column, form, none). The struct, the model's store, the
  * replay's packing and the session file all derive from this table, so a new figure is one row at
@@ -141,7 +155,13 @@ static inline bool wl_workload_edits(enum wl_workload workload)
     X(REDRAW, uint32_t, redraw_us, "redraw_us", OPTIONAL, 0)                                     \
     X(HELD, uint32_t, held_us, "held_us", OPTIONAL, 0)                                           \
     /* The bytes of unasked output that came during `span_ns`. */                                \
-    X(BACKGROUND, uint32_t, background_bytes, "background_bytes", OPTIONAL, UINT32_MAX)
+    X(BACKGROUND, uint32_t, background_bytes, "background_bytes", OPTIONAL, UINT32_MAX)          \
+    /* These three are for keys that are typed in phrases. Under one seed and one text, the keys \
+     * with the same number, from 1, are the same key at the same moment of the same phrase. */  \
+    X(KEY_KIND, enum wl_key_kind, key_kind, "key", WORD, WL_KEY_KIND_NONE)                       \
+    X(KEY_NUMBER, uint32_t, key_number, "key_number", OPTIONAL, 0)                               \
+    /* 1 for a phrase's last key, whose visible is the time to catch up. */                      \
+    X(ENDS_PHRASE, uint8_t, ends_phrase, "ends_phrase", OPTIONAL, 0)
 
 /* One key. Under the idle workload it is a stretch of listening instead: only `bytes` and `span_ns`
  * mean anything, and it does not count as sent. Any time may be WL_NO_TIME, even when `ok`. */
@@ -170,16 +190,19 @@ enum wl_event_kind {
     WL_EVENT_TX,       /* value: raw bytes to the board */
     WL_EVENT_RESPONSE, /* name: an earlier sample's number; value: its response, as it is kept */
     WL_EVENT_KIND_COUNT,
-    WL_EVENT_LATEST, /* like a response, but not to be kept; these two are never saved */
-    WL_EVENT_DRAWN,  /* from the probe to the explainer */
+    WL_EVENT_LATEST,   /* like a response, but not to be kept; these are never saved */
+    WL_EVENT_DRAWN,    /* from the probe to the timing, and on to the explainer */
+    WL_EVENT_KEY_NOTE, /* from the probe to the timing */
 };
 
 enum { WL_STAGE_TEXT_MAX = 255 };
 
 enum wl_drawn_kind {
-    WL_DRAWN_BYTES,  /* value: bytes that have reached the probe's screen */
-    WL_DRAWN_STAGES, /* value: a stage string's text; empty if it was cut or too long */
-    WL_DRAWN_PART,   /* of the next sample's response; last, an empty one where another may begin */
+    WL_DRAWN_BYTES,   /* value: bytes that have reached the probe's screen */
+    WL_DRAWN_PRINTED, /* `to` bytes of text have come that the screen does not get */
+    WL_DRAWN_AMENDED, /* value: what the probe has drawn on its screen by itself */
+    WL_DRAWN_STAGES,  /* value: a stage string's text; empty if it was cut or too long */
+    WL_DRAWN_PART, /* of the next sample's response; last, an empty one where another may begin */
     WL_DRAWN_RECOVER, /* these three were done to the screen */
     WL_DRAWN_RECOVER_ALL,
     WL_DRAWN_CLEAR,
@@ -187,8 +210,9 @@ enum wl_drawn_kind {
 
 struct wl_drawn {
     enum wl_drawn_kind kind;
-    uint64_t from; /* how many bytes had reached the screen before it */
-    uint64_t to;   /* of a part */
+    uint64_t from;     /* how many bytes had reached the screen before it */
+    uint64_t to;       /* of a part */
+    bool starts_burst; /* the line was silent before these bytes */
 };
 
 enum wl_link_event {
@@ -218,6 +242,7 @@ struct wl_event {
     size_t value_len; /* raw bytes may include NUL */
     struct wl_sample sample;
     struct wl_drawn drawn;
+    struct wl_key_note note;
 };
 
 struct wl_sink {
@@ -233,7 +258,8 @@ const char *wl_label_or_none(const char *label); /* never empty; takes NULL */
 
 /* The names used in files, JSON and options. Parsing ignores case. */
 const char *wl_outcome_name(enum wl_outcome outcome);
-const char *wl_reason_name(enum wl_reason reason); /* empty for none */
+const char *wl_reason_name(enum wl_reason reason);   /* empty for none */
+const char *wl_key_kind_name(enum wl_key_kind kind); /* empty for none */
 const char *wl_text_state_name(enum wl_text_state state);
 const char *wl_workload_name(enum wl_workload workload);
 const char *wl_workload_name_at(size_t index); /* NULL past the last */
