@@ -30,12 +30,6 @@ extern const struct wl_expectation wl_expect_letter, wl_expect_erase, wl_expect_
 extern const struct wl_expectation wl_expect_change, wl_expect_text_change,
     wl_expect_letter_at_caret;
 
-enum wl_key_role {
-    WL_KEY_SAMPLE,
-    WL_KEY_WARMUP,
-    WL_KEY_SETUP, /* typed only to have something to erase, or to see that the editor listens */
-};
-
 struct wl_key {
     /* Given by the sender. */
     const struct wl_expectation *expects;
