@@ -51,10 +51,10 @@ static void add_key(struct chain *chain, const char *response, int64_t settle_ns
 {
     const uint64_t from = chain->drawn;
     chain->drawn += strlen(response);
-    tell(chain, (struct wl_drawn){WL_DRAWN_BYTES, from, 0}, response);
-    tell(chain, (struct wl_drawn){WL_DRAWN_STAGES, chain->drawn, 0},
+    tell(chain, (struct wl_drawn){WL_DRAWN_BYTES, from, 0, false}, response);
+    tell(chain, (struct wl_drawn){WL_DRAWN_STAGES, chain->drawn, 0, false},
          "decode=120;edit=340;layout=1200;paint=800");
-    tell(chain, (struct wl_drawn){WL_DRAWN_PART, from, chain->drawn}, "");
+    tell(chain, (struct wl_drawn){WL_DRAWN_PART, from, chain->drawn, false}, "");
     struct wl_event key = wl_event_text(WL_EVENT_SAMPLE, 0, "", "x");
     key.sample = (struct wl_sample){.seq = ++chain->seq,
                                     .settle_ns = settle_ns,

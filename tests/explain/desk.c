@@ -37,7 +37,7 @@ static void tell(struct desk *desk, struct wl_drawn drawn, const char *text)
 
 void desk_draw(struct desk *desk, const char *output)
 {
-    tell(desk, (struct wl_drawn){WL_DRAWN_BYTES, desk->drawn, 0}, output);
+    tell(desk, (struct wl_drawn){WL_DRAWN_BYTES, desk->drawn, 0, false}, output);
     desk->drawn += strlen(output);
 }
 
@@ -60,8 +60,8 @@ struct wl_sample desk_key(struct desk *desk, const char *response)
     desk->now_ns += settle_ns;
     desk_draw(desk, response);
     if (desk->stages != NULL)
-        tell(desk, (struct wl_drawn){WL_DRAWN_STAGES, desk->drawn, 0}, desk->stages);
-    tell(desk, (struct wl_drawn){WL_DRAWN_PART, desk->drawn - len, desk->drawn}, "");
+        tell(desk, (struct wl_drawn){WL_DRAWN_STAGES, desk->drawn, 0, false}, desk->stages);
+    tell(desk, (struct wl_drawn){WL_DRAWN_PART, desk->drawn - len, desk->drawn, false}, "");
     wl_explainer_add(desk->explainer, &key);
     return wl_model_sample(desk->model, wl_model_sample_count(desk->model) - 1).sample;
 }

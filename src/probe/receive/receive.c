@@ -51,7 +51,7 @@ static void draw(struct wl_receiver *receiver, const struct wl_span *span)
 {
     struct wl_chunk_list *list = &receiver->list;
     receiver->drawn_ns = span->time_ns;
-    tell(receiver, (struct wl_drawn){WL_DRAWN_BYTES, receiver->counts.editor, 0},
+    tell(receiver, (struct wl_drawn){WL_DRAWN_BYTES, receiver->counts.editor, 0, false},
          (const char *)span->bytes, span->len);
     receiver->counts.editor += span->len;
     for (size_t i = 0; i < span->len; i++) {
@@ -120,7 +120,7 @@ static void take_span(void *context, const struct wl_span *span)
 static void take_stages(void *context, const char *text)
 {
     struct wl_receiver *receiver = context;
-    tell(receiver, (struct wl_drawn){WL_DRAWN_STAGES, receiver->counts.editor, 0}, text,
+    tell(receiver, (struct wl_drawn){WL_DRAWN_STAGES, receiver->counts.editor, 0, false}, text,
          strlen(text));
 }
 
@@ -146,7 +146,7 @@ void wl_receive(struct wl_receiver *receiver, struct wl_position typed_end)
 
 void wl_receiver_mend(struct wl_receiver *receiver, enum wl_drawn_kind how)
 {
-    tell(receiver, (struct wl_drawn){how, receiver->counts.editor, 0}, "", 0);
+    tell(receiver, (struct wl_drawn){how, receiver->counts.editor, 0, false}, "", 0);
     if (how == WL_DRAWN_CLEAR)
         wl_screen_clear(receiver->screen);
     else
@@ -162,10 +162,10 @@ void wl_receiver_tell_parts(struct wl_receiver *receiver, size_t from, size_t to
     for (size_t i = from; i < to; i++) {
         const uint32_t len = chunks[i].source == WL_FROM_EDITOR ? chunks[i].bytes : 0;
         if (len > 0 && wl_response_has(&receiver->background, &chunks[i]))
-            tell(receiver, (struct wl_drawn){WL_DRAWN_PART, at, at + len}, "", 0);
+            tell(receiver, (struct wl_drawn){WL_DRAWN_PART, at, at + len, false}, "", 0);
         at += len;
     }
-    tell(receiver, (struct wl_drawn){WL_DRAWN_PART, at, at}, "", 0);
+    tell(receiver, (struct wl_drawn){WL_DRAWN_PART, at, at, false}, "", 0);
 }
 
 void wl_receiver_follow_line(struct wl_receiver *receiver)
