@@ -233,6 +233,8 @@ void wl_describe_key(const struct wl_model *model, size_t index, enum wl_key_par
         put_bar(model, index, pen);
     } else if (part == WL_KEY_SCREEN) {
         put_screen(response, pen);
+    } else if (part == WL_KEY_REFERENCE) {
+        return;
     } else if (*response != '\0') {
         wl_each_interval(model, index, put_step, &pen);
     } else {

@@ -9,6 +9,9 @@ enum wl_key_part {
     WL_KEY_BAR,    /* from send to settle, with a legend */
     WL_KEY_STEPS,  /* the response in words; or a sentence, if it was not kept */
     WL_KEY_SCREEN, /* as the response left it; nothing, if it was not kept */
+    /* A sentence and then steps: how curses draws the same change. Nothing, unless the response was
+     * kept and that is shorter. */
+    WL_KEY_REFERENCE,
 };
 
 /* `put` gets runs of printable UTF-8, and "\n" by itself at the end of each line. Only steps and
