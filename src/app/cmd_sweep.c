@@ -21,6 +21,8 @@ struct sweep {
     struct wl_grid grid;
     bool failed[WL_SWEEP_SETTINGS_MAX];
     size_t failures;
+    uint64_t planned[WL_SWEEP_SETTINGS_MAX]; /* samples, by the visits so far */
+    uint64_t taken[WL_SWEEP_SETTINGS_MAX];
     char first_baud[WL_KNOB_VALUE_SIZE]; /* of a baud knob that is typed into the board */
     const struct wl_knob *baud_knob;
 };
@@ -73,11 +75,37 @@ static bool set_knobs(struct sweep *sweep, size_t setting)
     return wl_headless_going(&sweep->headless);
 }
 
+/* Letters alone favour the highest cap, so real use is the default wherever it can be typed. */
+static struct wl_block first_block(struct wl_headless *headless)
+{
+    const struct wl_args *args = headless->args;
+    struct wl_block block = wl_run_first_block(headless->run);
+    const bool told_otherwise = wl_arg_given(args, "workload") || wl_arg_given(args, "rate") ||
+                                wl_arg_given(args, "stimulus");
+    if (!told_otherwise && wl_run_profile(headless->run)->screen) {
+        block.workload = WL_WORKLOAD_MIXED;
+        wl_run_say(headless->run, WL_EVENT_META, "workload", "%s",
+                   wl_workload_name(block.workload));
+    }
+    block.samples = wl_block_samples(&block);
+    return block;
+}
+
+/* Rounds are whole, so an earlier visit may have taken some of this one's samples, or all. */
+static uint64_t samples_left(const struct sweep *sweep, const struct wl_visit *visit)
+{
+    const uint64_t planned = sweep->planned[visit->setting];
+    const uint64_t taken = sweep->taken[visit->setting];
+    if (sweep->grid.round_keys == 0)
+        return visit->samples;
+    return planned > taken ? planned - taken : 0;
+}
+
 static enum wl_status visit_all(struct sweep *sweep, struct wl_error *err)
 {
     struct wl_headless *headless = &sweep->headless;
-    struct wl_block block = wl_run_first_block(headless->run);
-    block.samples = wl_block_samples(&block);
+    struct wl_block block = first_block(headless);
+    sweep->grid.round_keys = wl_round_keys(block.workload);
     uint64_t seed = 0;
     wl_parse_u64(wl_model_meta(wl_run_model(headless->run), "seed"), &seed);
     size_t count = 0;
@@ -88,14 +116,20 @@ static enum wl_status visit_all(struct sweep *sweep, struct wl_error *err)
     headless->expected_samples = wl_block_total(&block) * sweep->grid.settings;
     enum wl_status status = WL_OK;
     for (size_t i = 0; i < count && status == WL_OK && wl_headless_going(headless); i++) {
+        const size_t setting = visits[i].setting;
+        sweep->planned[setting] += visits[i].samples;
         block.samples = visits[i].samples;
-        if (sweep->failed[visits[i].setting] || !set_knobs(sweep, visits[i].setting)) {
-            headless->expected_samples -= wl_headless_going(headless) ? wl_block_total(&block) : 0;
+        const uint64_t expected = wl_block_total(&block);
+        block.samples = samples_left(sweep, &visits[i]);
+        if (block.samples == 0 || sweep->failed[setting] || !set_knobs(sweep, setting)) {
+            headless->expected_samples -= wl_headless_going(headless) ? expected : 0;
             continue;
         }
-        wl_grid_label(&sweep->grid, visits[i].setting, wl_arg_text(headless->args, "label"),
-                      block.label);
+        headless->expected_samples = headless->expected_samples - expected + wl_block_total(&block);
+        wl_grid_label(&sweep->grid, setting, wl_arg_text(headless->args, "label"), block.label);
+        const uint64_t before = headless->samples;
         status = wl_headless_measure(headless, &block, err);
+        sweep->taken[setting] += headless->samples - before;
     }
     free(visits);
     return status;
@@ -124,6 +158,7 @@ static enum wl_status run_command(struct wl_args *args, struct wl_error *err)
         return wl_fail(err, WL_ERR_FILE, "out of memory");
     enum wl_status status = wl_headless_open(&sweep->headless, args, err);
     if (status == WL_OK) {
+        sweep->headless.ranks_in_json = true;
         status = read_grid(sweep, err);
         if (status == WL_OK)
             status = visit_all(sweep, err);
@@ -141,11 +176,12 @@ const struct wl_command wl_cmd_sweep = {
     .name = "sweep",
     .summary = "measure a grid of knob settings, and rank them",
     .description =
-        "Measures --samples keys under each setting of the knobs, in shuffled and "
-        "interleaved blocks so that drift favours none, and prints a ranked table. A knob "
+        "Types the same round of real use (the mixed workload, unless --workload names another) "
+        "under each setting of the knobs, prints a ranked table, and names the setting to ship. "
+        "More --samples are shuffled and interleaved, so that drift favours none. A knob "
         "that runs a command is set once for each value. Ctrl-C keeps and reports what "
         "was measured.",
-    .example = "wirelag sweep --sim --knob fps=15,30,60,120\n"
+    .example = "wirelag sweep --sim --sim-set buffer=4096 --knob fps=3,6,15,60\n"
                "wirelag sweep --port /dev/ttyUSB0 -p board.ini -k fps -k drain -o grid.csv",
     .groups = {&wl_target_options, &group, &wl_measure_options, &wl_line_options,
                &wl_record_options, &wl_check_options, &wl_telemetry_options},

@@ -30,6 +30,7 @@ struct filter {
     const char *workload; /* or NULL. An action is known only once a row has named it. */
     uint64_t start;
     uint64_t stop;
+    struct wl_sample last; /* the latest in the file, which places a stall */
 };
 
 static bool names_workload(const char *name, enum wl_workload workload)
@@ -39,20 +40,39 @@ static bool names_workload(const char *name, enum wl_workload workload)
             strcasecmp(name, wl_workload_name(WL_WORKLOAD_EDIT)) == 0);
 }
 
-static bool admits(const struct filter *filter, const struct wl_event *event)
+/* A stall stands where the last sample does. One that names `edit` is of that sample's kind. */
+static struct wl_sample place_of_stall(const struct filter *filter, const struct wl_event *stall)
 {
-    const struct wl_sample *sample = &event->sample;
+    struct wl_sample place = filter->last;
+    enum wl_workload named;
+    if (!wl_workload_add(stall->name, &named))
+        return place;
+    if (named != WL_WORKLOAD_EDIT || !wl_workload_edits(place.workload))
+        place.workload = named;
+    return place;
+}
+
+static bool admits(const struct filter *filter, const char *segment, const struct wl_sample *sample)
+{
     bool in_segment = !filter->by_segment;
     for (size_t i = 0; !in_segment && wl_arg_nth(filter->args, "segment", i) != NULL; i++)
-        in_segment = strcmp(wl_arg_nth(filter->args, "segment", i), event->segment) == 0;
+        in_segment = strcmp(wl_arg_nth(filter->args, "segment", i), segment) == 0;
     return in_segment && sample->seq >= filter->start && sample->seq <= filter->stop &&
            (filter->workload == NULL || names_workload(filter->workload, sample->workload));
 }
 
 static void pass_on(void *context, const struct wl_event *event)
 {
-    const struct filter *filter = context;
-    if (event->kind != WL_EVENT_SAMPLE || admits(filter, event)) {
+    struct filter *filter = context;
+    bool admitted = true;
+    if (event->kind == WL_EVENT_SAMPLE) {
+        filter->last = event->sample;
+        admitted = admits(filter, event->segment, &event->sample);
+    } else if (event->kind == WL_EVENT_STALL) {
+        const struct wl_sample place = place_of_stall(filter, event);
+        admitted = admits(filter, event->segment, &place);
+    }
+    if (admitted) {
         wl_model_add(filter->model, event);
     } else if (wl_model_find_segment(filter->model, event->segment) == WL_NO_SEGMENT &&
                wl_model_segment_count(filter->model) < WL_SEGMENTS_MAX / 2) {
@@ -65,7 +85,8 @@ static void pass_on(void *context, const struct wl_event *event)
 
 static void start_over(void *context)
 {
-    const struct filter *filter = context;
+    struct filter *filter = context;
+    filter->last = (struct wl_sample){.seq = 1};
     wl_model_reset(filter->model);
 }
 
@@ -98,6 +119,7 @@ enum wl_status wl_selection_load(const struct wl_args *args, const char *path,
         .workload = wl_arg_typed(args, "workload") ? wl_arg_text(args, "workload") : NULL,
         .start = wl_arg_count(args, "start"),
         .stop = wl_arg_typed(args, "stop") ? wl_arg_count(args, "stop") : UINT64_MAX,
+        .last.seq = 1,
     };
     if (*model == NULL)
         return wl_fail(err, WL_ERR_FILE, "out of memory");

@@ -113,6 +113,14 @@ static bool count_sample(struct wl_model *model)
     return true;
 }
 
+/* In key notation it has its name, or is spelt out as a sequence that ends in A. */
+static bool scrolls_up(const struct wl_event *event)
+{
+    if (event->sample.key_kind != WL_KEY_KIND_SCROLL || event->value_len == 0)
+        return false;
+    return strcasecmp(event->value, "<Up>") == 0 || event->value[event->value_len - 1] == 'A';
+}
+
 static bool add_sample(struct wl_model *model, const struct wl_event *event)
 {
     struct wl_chunks *store = &model->shared.store;
@@ -121,6 +129,7 @@ static bool add_sample(struct wl_model *model, const struct wl_event *event)
         .time_ns = event->time_ns,
         .segment = wl_segments_enter(&model->segments, event->segment),
         .reason = wl_event_reason(event),
+        .scrolls_up = scrolls_up(event),
     };
     if (record.segment == WL_NO_SEGMENT || store->count == WL_SAMPLES_MAX ||
         !wl_store_append(store, &record))

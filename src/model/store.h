@@ -20,6 +20,7 @@ struct __attribute__((packed)) wl_stored {
     uint32_t stages_end; /* among the model's */
     unsigned stage_count : 7;
     unsigned stages_damaged : 1;
+    bool scrolls_up;
     WL_SAMPLE_FIELDS(STORED)
 };
 
@@ -35,6 +36,7 @@ static inline bool wl_store_append(struct wl_chunks *store, const struct wl_reco
         *stored = (struct wl_stored){.time_ns = record->time_ns,
                                      .segment = record->segment & 0xfff,
                                      .reason = record->reason & 0xf,
+                                     .scrolls_up = record->scrolls_up,
                                      WL_SAMPLE_FIELDS(STORE)};
     return stored != NULL;
 }
@@ -50,5 +52,6 @@ static inline struct wl_record wl_store_at(const struct wl_chunks *store, size_t
     return (struct wl_record){.sample = {WL_SAMPLE_FIELDS(LOAD)},
                               .time_ns = stored->time_ns,
                               .segment = stored->segment,
+                              .scrolls_up = stored->scrolls_up,
                               .reason = (enum wl_reason)stored->reason};
 }

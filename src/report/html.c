@@ -100,6 +100,7 @@ static enum wl_status put_session(struct wl_doc *doc, const struct wl_model *mod
                                   struct wl_error *err)
 {
     wl_put_kinds(doc, model);
+    wl_put_phrases(doc, model);
     if (wl_model_counts(model)->sent > 0) {
         fputs("<h2>Histograms</h2>\n<figure>", wl_doc_raw(doc));
         wl_svg_histograms(doc->out, model);

@@ -3,6 +3,7 @@
 
 #include "json_values.h"
 #include "wirelag/diagnosis/sentences.h"
+#include "wirelag/stats/phrases.h"
 #include "words.h"
 
 static json_t *stats_json(const struct wl_stats *stats)
@@ -91,6 +92,23 @@ static json_t *frame_rate_json(const struct wl_pacing *pacing)
                      {"cap", wl_json_if(cap != 0, wl_json_count(cap))});
 }
 
+static json_t *phrases_json(const struct wl_group *group)
+{
+    const struct wl_phrase_stats phrases = wl_group_phrases(group);
+    json_t *kinds = json_object();
+    for (enum wl_key_kind kind = WL_KEY_KIND_LETTER; kind < WL_KEY_KIND_COUNT; kind++)
+        if (phrases.kinds[kind].sent > 0)
+            kinds =
+                wl_json_with(kinds, wl_key_kind_name(kind),
+                             WL_OBJECT({"count", wl_json_count(phrases.kinds[kind].sent)},
+                                       {"visible_us", stats_json(&phrases.kinds[kind].visible)}));
+    const bool has_kinds = kinds == NULL || json_object_size(kinds) > 0;
+    json_t *catch_up = WL_OBJECT({"median", wl_json_us(phrases.catch_up.median.ns)},
+                                 {"max", wl_json_us((double)phrases.catch_up.max_ns)});
+    return WL_OBJECT({"catch_up_us", wl_json_if(phrases.catch_up.count > 0, catch_up)},
+                     {"kinds", wl_json_if(has_kinds, kinds)});
+}
+
 static json_t *group_json(const struct wl_model *model, const struct wl_group *group)
 {
     const struct wl_summary *summary = wl_group_summary(group, WL_WHOLE);
@@ -122,7 +140,7 @@ static json_t *group_json(const struct wl_model *model, const struct wl_group *g
          wl_json_if(counts->idle > 0 && counts->span_ns > 0, wl_json_us(counts->span_ns))},
         {"rtt_us", stats_json(&summary->figures[WL_FIGURE_RTT])},
         {"visible_us", stats_json(&summary->figures[WL_FIGURE_VISIBLE])},
-        {"settle_us", stats_json(&summary->figures[WL_FIGURE_SETTLE])},
+        {"settle_us", stats_json(&summary->figures[WL_FIGURE_SETTLE])}, {NULL, phrases_json(group)},
         {"slow_keys", wl_json_if(wl_summary_knows_slow(summary), slow_keys_json(summary))},
         {"stalls", stalls_json(model, &summary->stalls)},
         {"typical_seq", typical != SIZE_MAX

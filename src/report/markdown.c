@@ -139,6 +139,7 @@ enum wl_status wl_report_markdown(FILE *out, const struct wl_model *model, struc
     struct wl_doc doc = {out, .form = WL_FORM_MARKDOWN};
     fputs("# Keystroke latency\n", wl_doc_raw(&doc));
     wl_put_caveats(&doc, model);
+    wl_put_phrases(&doc, model);
     wl_put_environment(&doc, model);
     wl_put_evidence(&doc, model);
     return wl_finish_output(out, err);

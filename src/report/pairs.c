@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "wirelag/stats/phrases.h"
 #include "words.h"
 
 #define HOST_DRIFT_NS 200e3 /* as large as the host's whole share of a figure */
@@ -133,6 +134,18 @@ static bool may_be_drift(const struct wl_comparison *comparison)
     return false;
 }
 
+static bool has_unpaired_phrases(const struct wl_comparison *comparison)
+{
+    for (size_t i = 0; i < comparison->pair_count; i++) {
+        const struct wl_group *before = comparison->pairs[i].baseline.group;
+        const struct wl_group *after = comparison->pairs[i].candidate.group;
+        if (after != NULL && wl_workload_has_phrases(wl_group_workload(before)) &&
+            !wl_groups_share_a_seed(before, after))
+            return true;
+    }
+    return false;
+}
+
 static size_t group_count(const struct wl_model *model)
 {
     size_t count = 0;
@@ -166,6 +179,9 @@ enum wl_status wl_comparison_make(const struct wl_source *sources, size_t source
         compare_settings(comparison, before, &sources[i]);
         pair_sources(comparison, before, &sources[i], baseline_label);
     }
+    if (has_unpaired_phrases(comparison))
+        warn(comparison, wl_phrase("the keys cannot be paired, which takes many more of them to "
+                                   "decide; measure with the same --seed, or with --like"));
     if (source_count > 1 && may_be_drift(comparison))
         warn(comparison, wl_phrase("a change under 0.2 ms may be the host's drift between runs"));
     return WL_OK;

@@ -3,28 +3,38 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "json_values.h"
 #include "wirelag/diagnosis/sentences.h"
+#include "wirelag/stats/phrases.h"
 #include "words.h"
 
 struct entry {
-    size_t segment;
+    const struct wl_group *group;
     const char *label;
     const struct wl_summary *summary;
-    bool missed;      /* some keys: they were lost or wrong */
-    double median_ns; /* infinite without data */
+    uint64_t missed; /* how it ranks by lost and wrong keys; 0 with none */
+    double ns;       /* what it is ranked by; infinite without data */
+};
+
+struct ranking {
+    enum wl_workload workload;
+    enum wl_figure figure;
+    enum wl_statistic statistic;
+    const struct entry *entries; /* best first */
+    size_t count;
 };
 
 static int by_merit(const void *left, const void *right)
 {
     const struct entry *a = left;
     const struct entry *b = right;
-    if (isinf(a->median_ns) != isinf(b->median_ns))
-        return isinf(a->median_ns) ? 1 : -1;
+    if (isinf(a->ns) != isinf(b->ns))
+        return isinf(a->ns) ? 1 : -1;
     if (a->missed != b->missed)
-        return a->missed ? 1 : -1;
-    if (a->median_ns != b->median_ns)
-        return a->median_ns < b->median_ns ? -1 : 1;
-    return a->segment < b->segment ? -1 : 1;
+        return a->missed > b->missed ? 1 : -1;
+    if (a->ns != b->ns)
+        return a->ns < b->ns ? -1 : 1;
+    return wl_group_segment(a->group) < wl_group_segment(b->group) ? -1 : 1;
 }
 
 /* What the typist waits for, unless a segment has answers but no screen to see them on, or the
@@ -47,11 +57,17 @@ static enum wl_figure figure_to_rank(const struct entry *entries, size_t count)
                                        : WL_FIGURE_RTT;
 }
 
-static struct wl_phrase against_best(const struct entry *best, const struct entry *entry,
-                                     enum wl_figure figure)
+static struct wl_verdict verdict_against_best(const struct ranking *ranking,
+                                              const struct entry *entry)
 {
-    const struct wl_verdict verdict =
-        wl_verdict_latency(best->summary, entry->summary, figure, WL_STATISTIC_MEDIAN);
+    return wl_verdict_latency(ranking->entries->summary, entry->summary, ranking->figure,
+                              ranking->statistic);
+}
+
+static struct wl_phrase against_best(const struct ranking *ranking, const struct entry *entry)
+{
+    const struct entry *best = ranking->entries;
+    const struct wl_verdict verdict = verdict_against_best(ranking, entry);
     if (verdict.call == WL_CALL_NO_DATA)
         return wl_call_phrase(&verdict);
     if (entry == best)
@@ -71,9 +87,19 @@ static struct wl_phrase against_best(const struct entry *best, const struct entr
     return phrase;
 }
 
-static void put_table(struct wl_doc *doc, const struct entry *entries, size_t count,
-                      enum wl_figure figure)
+static void add_doubtful_keys(struct wl_phrase *text, const struct wl_counts *counts)
 {
+    for (enum wl_outcome outcome = 0; outcome < WL_OUTCOME_COUNT; outcome++)
+        if (wl_outcome_is_doubtful(outcome) && counts->status[outcome] > 0)
+            wl_phrase_add(text, "; %" PRIu64 " %s", counts->status[outcome],
+                          wl_outcome_name(outcome));
+}
+
+static void put_table(struct wl_doc *doc, const struct ranking *ranking)
+{
+    const struct entry *entries = ranking->entries;
+    const size_t count = ranking->count;
+    const enum wl_figure figure = ranking->figure;
     const enum wl_figure beside = figure == WL_FIGURE_SETTLE ? WL_FIGURE_RTT : WL_FIGURE_SETTLE;
     struct wl_column columns[] = {{"", count > 99 ? 3 : 2},
                                   {"segment", -1},
@@ -96,39 +122,155 @@ static void put_table(struct wl_doc *doc, const struct entry *entries, size_t co
         wl_cell_if(doc, figures[figure].count > 0, wl_time_phrase(figures[figure].median.ns));
         wl_cell_if(doc, figures[figure].count > 0, wl_time_phrase(figures[figure].p95.ns));
         wl_cell_if(doc, figures[beside].count > 0, wl_time_phrase(figures[beside].median.ns));
-        struct wl_phrase rest = against_best(entries, &entries[i], figure);
+        struct wl_phrase rest = against_best(ranking, &entries[i]);
         const uint64_t slow = wl_summary_slow_count(entries[i].summary);
         if (slow > 0)
             wl_phrase_add(&rest, "; %" PRIu64 " slow", slow);
-        for (enum wl_outcome outcome = 0; outcome < WL_OUTCOME_COUNT; outcome++)
-            if (wl_outcome_is_doubtful(outcome) && counts->status[outcome] > 0)
-                wl_phrase_add(&rest, "; %" PRIu64 " %s", counts->status[outcome],
-                              wl_outcome_name(outcome));
+        add_doubtful_keys(&rest, counts);
         wl_cell(doc, rest.text);
     }
 }
 
-static void rank_workload(struct wl_doc *doc, enum wl_workload workload, struct entry *entries,
-                          size_t count)
+static void put_median_ranking(struct wl_doc *doc, const struct ranking *ranking)
 {
-    const enum wl_figure figure = figure_to_rank(entries, count);
-    bool any_missed = false;
-    for (struct entry *entry = entries; entry < entries + count; entry++) {
-        const uint64_t *status = entry->summary->counts.status;
-        const struct wl_stats *stats = &entry->summary->figures[figure];
-        entry->missed = status[WL_OUTCOME_LOST] + status[WL_OUTCOME_WRONG] > 0;
-        entry->median_ns = stats->count > 0 ? stats->median.ns : INFINITY;
-        any_missed |= entry->missed;
-    }
-    qsort(entries, count, sizeof *entries, by_merit);
-    fprintf(doc->out, "%s, ranked by median %s time%s:\n", wl_workload_name(workload),
-            wl_figure_name(figure),
-            any_missed ? "; settings with lost or wrong keys come last" : "");
-    put_table(doc, entries, count, figure);
-    for (const struct entry *entry = entries; entry < entries + count; entry++)
+    put_table(doc, ranking);
+    const struct entry *entries = ranking->entries;
+    for (const struct entry *entry = entries; entry < entries + ranking->count; entry++)
         if (wl_pacing_is_known(&entry->summary->pacing))
             wl_doc_put(doc, WL_DOC_ITEM, "%s: %s", entry->label,
                        wl_pacing_text(&entry->summary->pacing).text);
+}
+
+static void put_phrase_ranking(struct wl_doc *doc, const struct ranking *ranking)
+{
+    struct wl_column columns[] = {{"", ranking->count > 99 ? 3 : 2},
+                                  {"segment", -1},
+                                  {"keys", 5},
+                                  {"lost", 5},
+                                  {"p95", 8},
+                                  {"catch-up", 8},
+                                  {"frames/s", 8},
+                                  {"line", 5},
+                                  {"against the best (95%)", 0}};
+    for (size_t i = 0; i < ranking->count; i++)
+        wl_column_fit(&columns[1], ranking->entries[i].label);
+    wl_doc_table(doc, "", columns, WL_COUNT(columns));
+    for (size_t i = 0; i < ranking->count; i++) {
+        const struct entry *entry = &ranking->entries[i];
+        const struct wl_counts *counts = &entry->summary->counts;
+        const struct wl_stats catch_up = wl_group_phrases(entry->group).catch_up;
+        double frames_hz = 0;
+        const bool has_frames = wl_counts_frames_hz(counts, &frames_hz);
+        double wire_percent = 0;
+        const bool has_wire = wl_counts_wire_percent(counts, &wire_percent);
+        wl_count_cell(doc, i + 1);
+        wl_cell(doc, entry->label);
+        wl_count_cell(doc, counts->sent);
+        wl_count_cell(doc, counts->status[WL_OUTCOME_LOST]);
+        wl_cell_if(doc, !isinf(entry->ns), wl_time_phrase(isinf(entry->ns) ? 0 : entry->ns));
+        wl_cell_if(doc, catch_up.count > 0, wl_time_phrase((double)catch_up.max_ns));
+        wl_cell_if(doc, has_frames, wl_phrase("%.1f", frames_hz));
+        wl_cell_if(doc, has_wire, wl_percent_phrase(wire_percent));
+        struct wl_phrase rest = against_best(ranking, entry);
+        add_doubtful_keys(&rest, counts);
+        wl_cell(doc, rest.text);
+    }
+}
+
+static void put_ranking(struct wl_doc *doc, const struct ranking *ranking)
+{
+    bool any_missed = false;
+    for (size_t i = 0; i < ranking->count; i++)
+        any_missed |= ranking->entries[i].missed > 0;
+    fprintf(doc->out, "%s, ranked by %s %s time%s:\n", wl_workload_name(ranking->workload),
+            wl_statistic_name(ranking->statistic), wl_figure_name(ranking->figure),
+            any_missed ? "; settings with lost or wrong keys come last" : "");
+    if (wl_workload_has_phrases(ranking->workload))
+        put_phrase_ranking(doc, ranking);
+    else
+        put_median_ranking(doc, ranking);
+}
+
+/* Fills `entries`, which has room for every segment. */
+static struct ranking rank(const struct wl_model *model, enum wl_workload workload,
+                           struct entry *entries)
+{
+    struct ranking ranking = {workload, WL_FIGURE_VISIBLE, WL_STATISTIC_P95, entries, 0};
+    for (size_t segment = 0; segment < wl_model_segment_count(model); segment++) {
+        const struct wl_group *group = wl_model_group(model, segment, workload);
+        if (group != NULL)
+            entries[ranking.count++] =
+                (struct entry){group, wl_label_or_none(wl_group_label(group)),
+                               .summary = wl_group_summary(group, WL_WHOLE)};
+    }
+    const bool has_phrases = wl_workload_has_phrases(workload);
+    if (!has_phrases) {
+        ranking.figure = figure_to_rank(entries, ranking.count);
+        ranking.statistic = WL_STATISTIC_MEDIAN;
+    }
+    for (struct entry *entry = entries; entry < entries + ranking.count; entry++) {
+        const uint64_t *status = entry->summary->counts.status;
+        const struct wl_stats *stats = &entry->summary->figures[ranking.figure];
+        const uint64_t missed = status[WL_OUTCOME_LOST] + status[WL_OUTCOME_WRONG];
+        /* Only the same keys make the counts comparable. */
+        entry->missed = has_phrases ? missed : missed > 0;
+        entry->ns = stats->count > 0 ? wl_stats_ns(stats, ranking.statistic) : INFINITY;
+    }
+    qsort(entries, ranking.count, sizeof *entries, by_merit);
+    return ranking;
+}
+
+static double frames_hz_of(const struct entry *entry)
+{
+    double hz = INFINITY;
+    wl_counts_frames_hz(&entry->summary->counts, &hz);
+    return hz;
+}
+
+/* Of the settings that lose nothing and are not shown to be slower than the best, the one that
+ * draws least often. NULL, with the reason, if the keys do not support a choice. */
+static const struct entry *setting_to_ship(const struct ranking *ranking, const char **refusal)
+{
+    const struct entry *best = ranking->entries;
+    const struct entry *cheapest = best;
+    *refusal = "there are too few timed keys to compare the settings";
+    if (isinf(best->ns))
+        return NULL;
+    if (best->missed > 0) {
+        *refusal = "each had lost or wrong keys";
+        return NULL;
+    }
+    for (const struct entry *entry = best + 1; entry < best + ranking->count; entry++) {
+        if (entry->missed > 0 || isinf(entry->ns))
+            continue;
+        const struct wl_verdict verdict = verdict_against_best(ranking, entry);
+        if (!wl_verdict_has_interval(&verdict))
+            return NULL;
+        if (verdict.call != WL_CALL_WORSE && frames_hz_of(entry) < frames_hz_of(cheapest))
+            cheapest = entry;
+    }
+    return cheapest;
+}
+
+static bool offers_a_choice(const struct ranking *ranking)
+{
+    return wl_workload_has_phrases(ranking->workload) && ranking->count > 1;
+}
+
+static struct wl_phrase advice_phrase(const struct ranking *ranking)
+{
+    const char *refusal = NULL;
+    const struct entry *choice = setting_to_ship(ranking, &refusal);
+    if (choice == NULL)
+        return wl_phrase("No setting can be named to ship: %s.", refusal);
+    struct wl_phrase text = wl_phrase("Ship %.128s: 19 keys in 20 show within %s. ", choice->label,
+                                      wl_time_phrase(choice->ns).text);
+    if (choice == ranking->entries)
+        wl_phrase_add(&text, "Nothing cheaper does as well.");
+    else
+        wl_phrase_add(&text, "It is not shown to be slower than %.128s, and draws fewer frames.",
+                      ranking->entries->label);
+    return text;
 }
 
 /* The kind of key whose median settle time differs most by segment. */
@@ -151,49 +293,59 @@ static enum wl_workload most_changed_kind(const struct wl_model *model)
     return most;
 }
 
-/* Of each workload that is in `least` segments or more. One kind stands for those in tables. */
+/* One kind of key stands for all those in a table. */
+static bool is_told(const struct wl_model *model, const struct ranking *ranking)
+{
+    if (ranking->workload == WL_WORKLOAD_IDLE || ranking->count == 0)
+        return false;
+    return !wl_is_in_a_table(model, ranking->entries->group) ||
+           ranking->workload == most_changed_kind(model);
+}
+
+/* Of each workload that is in `least` segments or more. `advice` is left for the report's end. */
 static enum wl_status put_rankings(struct wl_doc *doc, const struct wl_model *model, size_t least,
-                                   struct wl_error *err)
+                                   struct wl_phrase *advice, struct wl_error *err)
 {
     struct entry *entries = calloc(wl_model_segment_count(model) + 1, sizeof *entries);
     if (entries == NULL)
         return wl_fail(err, WL_ERR_FILE, "out of memory for the ranking");
-    const enum wl_workload most_changed = most_changed_kind(model);
     for (enum wl_workload workload = 0; workload < WL_WORKLOAD_COUNT; workload++) {
-        size_t count = 0;
-        for (size_t segment = 0; segment < wl_model_segment_count(model); segment++) {
-            const struct wl_group *group = wl_model_group(model, segment, workload);
-            if (group != NULL)
-                entries[count++] = (struct entry){segment, wl_label_or_none(wl_group_label(group)),
-                                                  .summary = wl_group_summary(group, WL_WHOLE)};
-        }
-        if (workload == WL_WORKLOAD_IDLE || count < least)
-            continue;
-        const bool in_a_table =
-            wl_is_in_a_table(model, wl_model_group(model, entries->segment, workload));
-        if (in_a_table && workload != most_changed)
+        const struct ranking ranking = rank(model, workload, entries);
+        if (ranking.count < least || !is_told(model, &ranking))
             continue;
         FILE *out = wl_doc_raw(doc);
-        if (in_a_table && count > 1)
+        if (wl_is_in_a_table(model, entries->group) && ranking.count > 1)
             fprintf(out, "The kind of key that differs most is %s.\n", wl_workload_name(workload));
-        rank_workload(doc, workload, entries, count);
+        put_ranking(doc, &ranking);
+        if (offers_a_choice(&ranking) && advice->text[0] == '\0')
+            *advice = advice_phrase(&ranking);
     }
     free(entries);
     return WL_OK;
 }
 
+static void put_advice(struct wl_doc *doc, const struct wl_phrase *advice)
+{
+    if (advice->text[0] != '\0')
+        wl_doc_text(doc, WL_DOC_PARAGRAPH, advice->text);
+}
+
 enum wl_status wl_report_closing(FILE *out, const struct wl_model *model, struct wl_error *err)
 {
     struct wl_doc doc = {out, .last = WL_DOC_RAW};
-    if (wl_report_text(out, model, err) != WL_OK || put_rankings(&doc, model, 2, err) != WL_OK)
+    struct wl_phrase advice = {""};
+    if (wl_report_text(out, model, err) != WL_OK ||
+        put_rankings(&doc, model, 2, &advice, err) != WL_OK)
         return WL_ERR_FILE;
+    put_advice(&doc, &advice);
     return wl_finish_output(out, err);
 }
 
 enum wl_status wl_report_ranking(FILE *out, const struct wl_model *model, struct wl_error *err)
 {
     struct wl_doc doc = {out, .form = WL_FORM_TEXT};
-    if (wl_model_refine(model, err) != WL_OK || put_rankings(&doc, model, 1, err) != WL_OK)
+    struct wl_phrase advice = {""};
+    if (wl_model_refine(model, err) != WL_OK || put_rankings(&doc, model, 1, &advice, err) != WL_OK)
         return WL_ERR_FILE;
     if (doc.last == WL_DOC_NOTHING)
         wl_doc_text(&doc, WL_DOC_PARAGRAPH, "No keys to rank.");
@@ -201,5 +353,33 @@ enum wl_status wl_report_ranking(FILE *out, const struct wl_model *model, struct
     wl_put_caveats(&doc, model);
     wl_put_incidents(&doc, model);
     wl_put_kinds(&doc, model);
+    put_advice(&doc, &advice);
     return wl_finish_output(out, err);
+}
+
+/* A sweep measures one workload, so the first ranking is the only one. */
+json_t *wl_report_ranking_json(const struct wl_model *model)
+{
+    json_t *summary = wl_report_json(model);
+    struct entry *entries = calloc(wl_model_segment_count(model) + 1, sizeof *entries);
+    if (entries == NULL) {
+        json_decref(summary);
+        return NULL;
+    }
+    json_t *labels = json_array();
+    const struct entry *choice = NULL;
+    for (enum wl_workload workload = 0; workload < WL_WORKLOAD_COUNT; workload++) {
+        const struct ranking ranking = rank(model, workload, entries);
+        if (!is_told(model, &ranking))
+            continue;
+        for (size_t i = 0; i < ranking.count; i++)
+            labels = wl_json_append(labels, wl_json_text(wl_group_label(entries[i].group)));
+        const char *refusal = NULL;
+        if (offers_a_choice(&ranking))
+            choice = setting_to_ship(&ranking, &refusal);
+        break;
+    }
+    json_t *ship = choice != NULL ? wl_json_text(wl_group_label(choice->group)) : json_null();
+    free(entries);
+    return WL_OBJECT({NULL, summary}, {"ranking", labels}, {"ship", ship});
 }

@@ -6,6 +6,7 @@
 
 #include "wirelag/stats/axis.h"
 #include "wirelag/stats/bins.h"
+#include "wirelag/stats/phrases.h"
 #include "words.h"
 
 enum {
@@ -43,6 +44,14 @@ static const struct {
     int direction; /* of the bars, in the picture's downward y */
 } halves[] = {{WL_FIGURE_RTT, "#0072b2", -1}, {WL_FIGURE_SETTLE, "#c45500", 1}};
 
+/* In phrases, visible is the one time that every key has, so it takes the place of settle. */
+static enum wl_figure figure_of(size_t half, enum wl_workload workload)
+{
+    const bool gives_way =
+        halves[half].figure == WL_FIGURE_SETTLE && wl_workload_has_phrases(workload);
+    return gives_way ? WL_FIGURE_VISIBLE : halves[half].figure;
+}
+
 #define GREY " fill=\"#57606a\""
 #define BOLD " font-weight=\"bold\""
 #define SMALL " font-size=\"11\"" GREY
@@ -70,7 +79,8 @@ static void add_panel(struct panels *panels, const struct wl_group *group, struc
             return;
     const struct wl_summary *summary = wl_group_summary(group, WL_WHOLE);
     for (size_t half = 0; half < WL_COUNT(halves); half++)
-        wl_extent_add(&panels->extent, &summary->figures[halves[half].figure]);
+        wl_extent_add(&panels->extent,
+                      &summary->figures[figure_of(half, wl_group_workload(group))]);
     if (summary->counts.sent == 0 || panels->wanted++ >= PANELS_MAX)
         return;
     panels->groups[panels->count] = group;
@@ -117,7 +127,8 @@ static void put_bars(FILE *out, const struct wl_group *group, const struct wl_ax
     for (size_t i = 0; i <= bins; i++)
         edges_ns[i] = wl_axis_time_ns(*axis, (double)i / (double)bins);
     uint64_t counts[BINS_MAX];
-    wl_group_exact_histogram(group, halves[half].figure, (struct wl_bins){edges_ns, bins}, counts);
+    wl_group_exact_histogram(group, figure_of(half, wl_group_workload(group)),
+                             (struct wl_bins){edges_ns, bins}, counts);
     double tallest = 1;
     for (size_t i = 0; i < bins; i++)
         tallest = fmax(tallest, (double)counts[i]);
@@ -134,11 +145,12 @@ static void put_bars(FILE *out, const struct wl_group *group, const struct wl_ax
 static void put_half(FILE *out, const struct wl_group *group, const struct wl_axis *axis,
                      size_t half, int middle)
 {
-    const struct wl_stats *stats = &wl_group_summary(group, WL_WHOLE)->figures[halves[half].figure];
+    const struct wl_stats *stats =
+        &wl_group_summary(group, WL_WHOLE)->figures[figure_of(half, wl_group_workload(group))];
     const int direction = halves[half].direction;
     const int top = direction < 0 ? middle - BAR_HEIGHT + 10 : middle + 16;
     put_text(out, MARGIN, top, wl_phrase(BOLD " fill=\"%s\"", halves[half].colour).text,
-             wl_figure_name(halves[half].figure));
+             wl_figure_name(figure_of(half, wl_group_workload(group))));
     if (stats->count == 0) {
         put_text(out, MARGIN + 48, top, "", "no data");
         return;
@@ -264,7 +276,7 @@ static void put_dots(FILE *out, const struct wl_model *model, const struct wl_ax
     fprintf(out, "<path fill=\"%s\" d=\"", halves[half].colour);
     for (size_t i = 0; i < count; i++) {
         const struct wl_sample sample = wl_model_sample(model, i).sample;
-        const int64_t ns = wl_sample_figure_ns(&sample, halves[half].figure);
+        const int64_t ns = wl_sample_figure_ns(&sample, figure_of(half, sample.workload));
         const int across = (int)(i * DOTS_ACROSS / count);
         const int down = (int)lround((DOTS_DOWN - 1) * (1 - share_of(axis, (double)ns)));
         if (!is_on_timeline(&sample) || ns == WL_NO_TIME || drawn[across][down])
@@ -334,11 +346,11 @@ void wl_svg_timeline(FILE *out, const struct wl_model *model)
     put_marks(out, model);
     for (size_t half = 0; half < WL_COUNT(halves); half++)
         put_dots(out, model, &axis, half);
-    put_text(
-        out, MARGIN, foot, SMALL,
-        wl_phrase("%" PRIu64
-                  " keys in the order of sending. Blue: rtt. Orange: settle. Red, above: lost.%s",
-                  wl_model_counts(model)->sent, axis.log ? " The time axis is logarithmic." : "")
-            .text);
+    put_text(out, MARGIN, foot, SMALL,
+             wl_phrase("%" PRIu64 " keys in the order of sending. Blue: rtt. Orange: settle "
+                                  "(visible, in phrases). Red, above: lost.%s",
+                       wl_model_counts(model)->sent,
+                       axis.log ? " The time axis is logarithmic." : "")
+                 .text);
     fputs("</svg>\n", out);
 }

@@ -7,6 +7,7 @@
 #include "wirelag/spark/spark.h"
 #include "wirelag/stats/axis.h"
 #include "wirelag/stats/bins.h"
+#include "wirelag/stats/phrases.h"
 #include "words.h"
 
 enum {
@@ -129,11 +130,14 @@ static struct wl_phrase line_of(const struct chart *chart, size_t line)
 
 static void put_bars(FILE *out, const struct wl_group *group)
 {
-    const struct chart left = chart_of(group, WL_FIGURE_RTT);
+    /* In phrases, visible is the one time that every key has. */
+    const bool has_phrases = wl_workload_has_phrases(wl_group_workload(group));
+    const struct chart left = chart_of(group, has_phrases ? WL_FIGURE_VISIBLE : WL_FIGURE_RTT);
     const bool ends_at_visible =
         wl_summary_last_figure(wl_group_summary(group, WL_WHOLE)) == WL_FIGURE_VISIBLE;
     const struct chart right =
-        chart_of(group, ends_at_visible ? WL_FIGURE_VISIBLE : WL_FIGURE_SETTLE);
+        has_phrases ? (struct chart){0}
+                    : chart_of(group, ends_at_visible ? WL_FIGURE_VISIBLE : WL_FIGURE_SETTLE);
     for (size_t line = 0; line <= left.rows || line <= right.rows; line++) {
         const struct wl_phrase texts[] = {line_of(&left, line), line_of(&right, line)};
         const int spare = CHART_COLUMNS - wl_columns(texts[0].text, strlen(texts[0].text), false);
@@ -191,5 +195,6 @@ enum wl_status wl_report_text(FILE *out, const struct wl_model *model, struct wl
                     "The board also printed SPARK profiler results; 'wirelag spark FILE' shows "
                     "them from a saved session.");
     wl_put_kinds(&doc, model);
+    wl_put_phrases(&doc, model);
     return wl_finish_output(out, err);
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "wirelag/stats/phrases.h"
 #include "words.h"
 
 #define LEAST_STEP 0.05
@@ -26,6 +27,7 @@ struct series {
     struct build builds[WL_BUILDS_MAX];
     enum wl_figure early; /* visible, or rtt where there is none */
     enum wl_figure late;  /* settle, or the other where there is none */
+    enum wl_statistic statistic;
 };
 
 static const struct wl_summary *summary_of(const struct build *build)
@@ -33,9 +35,9 @@ static const struct wl_summary *summary_of(const struct build *build)
     return wl_group_summary(build->side.group, WL_WHOLE);
 }
 
-static size_t median_of(enum wl_figure figure)
+static size_t index_of(const struct series *series, enum wl_figure figure)
 {
-    return wl_verdict_index(figure, WL_STATISTIC_MEDIAN);
+    return wl_verdict_index(figure, series->statistic);
 }
 
 static struct wl_verdict between(const struct build *before, const struct build *after,
@@ -91,6 +93,11 @@ static void gather(struct series *series, const struct wl_comparison *comparison
     const struct wl_stats *figures = summary_of(series->builds)->figures;
     series->early = figures[WL_FIGURE_VISIBLE].count > 0 ? WL_FIGURE_VISIBLE : WL_FIGURE_RTT;
     series->late = figures[WL_FIGURE_SETTLE].count > 0 ? WL_FIGURE_SETTLE : series->early;
+    series->statistic = WL_STATISTIC_MEDIAN;
+    if (wl_workload_has_phrases(wl_group_workload(series->builds->side.group))) {
+        series->late = series->early;
+        series->statistic = WL_STATISTIC_P95;
+    }
 }
 
 static struct wl_phrase subject_phrase(const struct wl_verdict *verdict)
@@ -177,7 +184,7 @@ static bool find_steps(struct series *series, size_t index)
     return true;
 }
 
-/* The verdict on the median in the table, and whatever is shown that it would hide. */
+/* The verdict on the figure in the table, and whatever is shown that it would hide. */
 static struct wl_phrase verdict_phrase(const struct wl_pair *pair, const struct wl_verdict *lead)
 {
     struct wl_phrase text = wl_phrase("%s", wl_verdict_name(lead));
@@ -214,23 +221,24 @@ static void put_rows(struct wl_doc *doc, const struct series *series)
     double most_ns = 1;
     for (size_t i = 0; i < series->count; i++) {
         wl_column_fit(&columns[0], series->builds[i].name.text);
-        most_ns = fmax(most_ns, summary_of(&series->builds[i])->figures[series->late].median.ns);
+        most_ns = fmax(most_ns, wl_stats_ns(&summary_of(&series->builds[i])->figures[series->late],
+                                            series->statistic));
     }
     wl_doc_table(doc, "  ", columns, WL_COUNT(columns));
     for (size_t i = 0; i < series->count; i++) {
         const struct build *build = &series->builds[i];
         const struct wl_stats *early = &summary_of(build)->figures[series->early];
         const struct wl_stats *late = &summary_of(build)->figures[series->late];
+        const double late_ns = wl_stats_ns(late, series->statistic);
         struct wl_verdict lead = {.call = WL_CALL_NO_DATA};
         if (build->pair != NULL)
-            lead = wl_pair_verdict(build->pair, median_of(series->late));
+            lead = wl_pair_verdict(build->pair, index_of(series, series->late));
         doc->marked = build->step.text[0] != '\0';
         wl_cell(doc, build->name.text);
-        wl_cell_if(doc, early->count > 0, wl_time_phrase(early->median.ns));
-        wl_cell_if(doc, late->count > 0, wl_time_phrase(late->median.ns));
+        wl_cell_if(doc, early->count > 0, wl_time_phrase(wl_stats_ns(early, series->statistic)));
+        wl_cell_if(doc, late->count > 0, wl_time_phrase(late_ns));
         wl_cell_if(doc, lead.call != WL_CALL_NO_DATA, wl_change_phrase(&lead, lead.difference));
-        wl_cell(doc,
-                wl_bar_phrase((double)BAR_COLUMNS * fmax(0, late->median.ns / most_ns), utf8).text);
+        wl_cell(doc, wl_bar_phrase((double)BAR_COLUMNS * fmax(0, late_ns / most_ns), utf8).text);
         wl_cell(doc, build->pair != NULL ? verdict_phrase(build->pair, &lead).text : "baseline");
     }
 }
@@ -242,15 +250,16 @@ static void put_series(struct wl_doc *doc, const struct wl_comparison *compariso
     bool one_row_a_file = true;
     for (size_t i = 1; i < series->count; i++)
         one_row_a_file &= series->builds[i].side.path != series->builds[i - 1].side.path;
-    const bool judged = one_row_a_file && find_steps(series, median_of(series->late));
+    const bool judged = one_row_a_file && find_steps(series, index_of(series, series->late));
     if (one_row_a_file) {
         if (series->early != series->late)
-            find_steps(series, median_of(series->early));
+            find_steps(series, index_of(series, series->early));
         find_steps(series, LOST);
         find_steps(series, SLOW);
     }
-    wl_doc_put(doc, WL_DOC_TITLE, "%s: medians, and the change in %s against the %s build",
-               wl_group_title(series->builds->side.group).text, wl_figure_name(series->late),
+    wl_doc_put(doc, WL_DOC_TITLE, "%s: %ss, and the change in %s against the %s build",
+               wl_group_title(series->builds->side.group).text,
+               wl_statistic_name(series->statistic), wl_figure_name(series->late),
                comparison->against_previous ? "previous" : "first");
     put_rows(doc, series);
     if (!one_row_a_file) {
@@ -267,7 +276,7 @@ static void put_series(struct wl_doc *doc, const struct wl_comparison *compariso
                        build->is_certain ? "" : "or near ", build->name.text, build->step.text);
     }
     const struct wl_verdict overall =
-        between(series->builds, &series->builds[series->count - 1], median_of(series->late));
+        between(series->builds, &series->builds[series->count - 1], index_of(series, series->late));
     if (!any && wl_verdict_is_shown(&overall))
         wl_doc_put(doc, WL_DOC_PARAGRAPH,
                    "No one build stands out, but the last is %s than the first (%s).",

@@ -30,6 +30,9 @@ void wl_put_causes(struct wl_doc *doc, const struct wl_model *model, const struc
 void wl_put_kinds(struct wl_doc *doc, const struct wl_model *model);
 void wl_put_untried(struct wl_doc *doc, const struct wl_model *model);
 
+/* For each group of keys in phrases: what a typist would notice, and the kinds of key. */
+void wl_put_phrases(struct wl_doc *doc, const struct wl_model *model);
+
 /* Whether such a table stands for the group. */
 bool wl_is_in_a_table(const struct wl_model *model, const struct wl_group *group);
 

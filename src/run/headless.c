@@ -13,6 +13,18 @@
 #define TERMINAL_PROGRESS_NS (200 * WL_MS)
 #define LOG_PROGRESS_NS (5 * WL_S)
 
+enum { MIXED_ROUND_KEYS = 250, REPEAT_SCROLL_ROUND_KEYS = 120 };
+
+/* A round may be longer than was expected. Until its block ends, a key is still to come. */
+static void outgrow_estimate(struct wl_headless *headless)
+{
+    if (headless->round_keys == 0 || headless->expected_samples == 0 ||
+        headless->samples < headless->block_due)
+        return;
+    headless->block_due++;
+    headless->expected_samples++;
+}
+
 static void watch(void *context, const struct wl_event *event)
 {
     struct wl_headless *headless = context;
@@ -20,6 +32,7 @@ static void watch(void *context, const struct wl_event *event)
         if (headless->first_sample_ns == 0)
             headless->first_sample_ns = event->time_ns;
         headless->samples += event->sample.outcome == WL_OUTCOME_WARMUP ? 0 : 1;
+        outgrow_estimate(headless);
     }
     /* The summary has each topic's latest warning, so the first is enough here. */
     if (event->kind == WL_EVENT_WARNING &&
@@ -90,7 +103,8 @@ static void show_progress(struct wl_headless *headless)
     wl_text_printable(text, 32, status->block.label, strlen(status->block.label));
     wl_text_append(text, sizeof text, ": %" PRIu64, headless->samples);
     if (headless->expected_samples > 0)
-        wl_text_append(text, sizeof text, " of %" PRIu64, headless->expected_samples);
+        wl_text_append(text, sizeof text, " of %s%" PRIu64,
+                       headless->round_keys > 0 ? "about " : "", headless->expected_samples);
     wl_text_append(text, sizeof text, ", %" PRIu64 " lost",
                    wl_model_counts(wl_run_model(headless->run))->status[WL_OUTCOME_LOST]);
     const int64_t left_ns = time_left_ns(headless, now_ns);
@@ -136,22 +150,36 @@ uint64_t wl_block_samples(const struct wl_block *block)
 {
     if (block->samples > 0)
         return block->samples;
+    if (wl_round_keys(block->workload) > 0)
+        return 1; /* which the probe rounds up to one round */
     return block->workload == WL_WORKLOAD_EDIT ? WL_DEFAULT_EDIT_SAMPLES : WL_DEFAULT_SAMPLES;
+}
+
+uint64_t wl_round_keys(enum wl_workload workload)
+{
+    if (workload == WL_WORKLOAD_MIXED)
+        return MIXED_ROUND_KEYS;
+    return workload == WL_WORKLOAD_REPEAT_SCROLL ? REPEAT_SCROLL_ROUND_KEYS : 0;
 }
 
 uint64_t wl_block_total(const struct wl_block *block)
 {
+    const uint64_t round_keys = wl_round_keys(block->workload);
+    if (block->samples > 0 && block->samples < round_keys)
+        return round_keys;
     return block->samples * (block->workload == WL_WORKLOAD_EDIT ? WL_EDIT_KINDS : 1);
 }
 
 enum wl_status wl_headless_measure(struct wl_headless *headless, const struct wl_block *block,
                                    struct wl_error *err)
 {
-    const uint64_t due = headless->samples + wl_block_total(block);
+    headless->block_due = headless->samples + wl_block_total(block);
+    headless->round_keys = wl_round_keys(block->workload);
     const enum wl_status status = wl_run_measure(headless->run, block, err);
     if (status == WL_OK)
         wait_for(headless, block->samples == 0);
-    /* The kinds that a finished block has skipped are not still to come. */
+    /* What a finished block has skipped, or was wrongly expected to have, is not still to come. */
+    const uint64_t due = headless->block_due;
     if (!wl_run_status(headless->run)->busy && headless->samples < due &&
         due <= headless->expected_samples)
         headless->expected_samples -= due - headless->samples;
@@ -174,6 +202,12 @@ enum wl_status wl_headless_turn(struct wl_headless *headless, const struct wl_kn
                                            : wl_fail(err, WL_ERR_LINK, "%s", status->notice);
 }
 
+static json_t *summary_json(const struct wl_headless *headless)
+{
+    const struct wl_model *model = wl_run_model(headless->run);
+    return headless->ranks_in_json ? wl_report_ranking_json(model) : wl_report_json(model);
+}
+
 enum wl_status wl_headless_finish(struct wl_headless *headless, enum wl_status status, bool ranked,
                                   struct wl_error *err)
 {
@@ -186,8 +220,9 @@ enum wl_status wl_headless_finish(struct wl_headless *headless, enum wl_status s
                            (expected == 0 || headless->samples < expected);
     if (cut_short && headless->samples > 0)
         wl_run_say(headless->run, WL_EVENT_WARNING, "unfinished", "a signal ended the run %s",
-                   expected > 0 ? wl_phrase("before it had its %" PRIu64 " samples", expected).text
-                                : "before it was done");
+                   expected > 0 && headless->round_keys == 0
+                       ? wl_phrase("before it had its %" PRIu64 " samples", expected).text
+                       : "before it was done");
     wl_keep_first(&status, err, wl_run_stop(headless->run, status == WL_OK && !cut_short, &later),
                   &later);
     wl_run_tell_where_saved(headless->run);
@@ -203,7 +238,7 @@ enum wl_status wl_headless_finish(struct wl_headless *headless, enum wl_status s
         wl_checks_save(headless->args, &results, status, err);
         const enum wl_status printed =
             wl_arg_flag(headless->args, "json")
-                ? wl_report_write_json(stdout, wl_report_json(model), &later)
+                ? wl_report_write_json(stdout, summary_json(headless), &later)
                 : (ranked ? wl_report_ranking : wl_report_text)(stdout, model, &later);
         wl_keep_first(&status, err, printed, &later);
     }

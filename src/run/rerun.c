@@ -141,8 +141,9 @@ static struct wl_block block_at(const struct wl_rerun *rerun, size_t first, doub
         const bool warmup = event.sample.outcome == WL_OUTCOME_WARMUP;
         const enum wl_workload kind = event.sample.workload;
         const bool edits = wl_workload_edits(kind) && wl_workload_edits(head.sample.workload);
+        const bool starts_block = warmup || event.sample.key_number == 1;
         if (strcmp(event.segment, head.segment) != 0 || (kind != block.workload && !edits) ||
-            (warmup && block.samples > 0))
+            (starts_block && block.samples > 0))
             break;
         block.workload = kind == block.workload ? kind : WL_WORKLOAD_EDIT;
         if (!warmup && kind != WL_WORKLOAD_KEYS && ++taken[kind] > block.samples)
@@ -294,6 +295,11 @@ enum wl_status wl_rerun_play(const struct wl_rerun *rerun, struct wl_headless *h
         at += block.cue_count;
         if (block.samples == 0)
             continue;
+        if (wl_round_keys(block.workload) > 0) { /* the seed gives the keys and their times */
+            block.cues = NULL;
+            block.cue_count = 0;
+            block.rate_hz = 0;
+        }
         const double search_hz = search_rate_hz(rerun, turned, start, block.label);
         if (search_hz > 0) {
             block.rate_hz = search_hz;

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "wirelag/base/rng.h"
 #include "wirelag/base/text.h"
@@ -112,10 +113,12 @@ static void shuffle(size_t *items, size_t count, struct wl_rng *rng)
     }
 }
 
-static uint64_t round_count(uint64_t samples, size_t settings)
+static uint64_t round_count(const struct wl_grid *grid, uint64_t samples, size_t settings)
 {
-    if (settings == 1 || samples < TWO_ROUNDS_SAMPLES)
+    if (settings == 1 || samples < TWO_ROUNDS_SAMPLES || samples < grid->round_keys)
         return 1;
+    if (grid->round_keys > 0)
+        return MIN(samples / grid->round_keys, ROUNDS_MAX);
     const uint64_t rounds = (samples + BLOCK_SAMPLES - 1) / BLOCK_SAMPLES;
     return rounds < 2 ? 2 : rounds > ROUNDS_MAX ? ROUNDS_MAX : rounds;
 }
@@ -138,7 +141,7 @@ struct wl_visit *wl_grid_visits(const struct wl_grid *grid, uint64_t samples, ui
         for (size_t j = i; j < grid->settings && !planned[order[i]]; j++)
             if (same_firmware(grid, order[i], order[j]))
                 family[size++] = order[j];
-        const uint64_t rounds = round_count(samples, size);
+        const uint64_t rounds = round_count(grid, samples, size);
         for (uint64_t round = 0; round < rounds; round++) {
             shuffle(family, size, &rng);
             for (size_t j = 0; j < size; j++) {

@@ -133,9 +133,10 @@ static bool find_word(struct rows *rows, enum column column, int64_t *value)
 static bool refuse_word(const struct rows *rows, enum column column, struct wl_error *err)
 {
     char cause[256] = "is not ";
-    for (size_t i = 0; wl_session_word(column, i) != NULL; i++)
+    const size_t first = wl_session_word(column, 0)[0] == '\0' ? 1 : 0; /* none has no word */
+    for (size_t i = first; wl_session_word(column, i) != NULL; i++)
         wl_text_append(cause, sizeof cause, "%s%s",
-                       i == 0                                   ? ""
+                       i == first                               ? ""
                        : wl_session_word(column, i + 1) != NULL ? ", "
                                                                 : " or ",
                        wl_session_word(column, i));

@@ -116,7 +116,7 @@ static void run_command(struct wl_sim *sim)
         return;
     }
     /* Keep quiet until the host has had time to follow, or shows by a key that it has. */
-    sim->uart.line = sim->config.line;
+    wl_uart_set_line(&sim->uart, sim->config.line);
     sim->redraw_due_ns = sim->now_ns + BAUD_CHANGE_DELAY_NS;
 }
 
@@ -146,7 +146,7 @@ static void handle_key(struct wl_sim *sim)
 static void send(struct wl_sim *sim, size_t len)
 {
     sim->activity = SENDING;
-    sim->busy_until_ns = wl_uart_send(&sim->uart, sim->now_ns, len);
+    sim->busy_until_ns = wl_uart_send(&sim->uart, sim->now_ns, len, sim->config.buffer_bytes);
 }
 
 static void send_frame(struct wl_sim *sim)

@@ -64,7 +64,9 @@ struct wl_uart {
     struct wl_uart_flight rx[WL_UART_INPUT_BYTES + WL_SIM_FIFO_MAX];
     size_t rx_first, rx_len, rx_fetched;
 
-    char tx[WL_UART_TX_BYTES];
+    char tx[WL_UART_TX_BYTES]; /* where the firmware puts its next write together */
+    /* The send buffer, and the write that blocks on it. Both counts are from `tx_start_ns`. */
+    uint8_t sending[WL_SIM_BUFFER_MAX + WL_UART_TX_BYTES];
     size_t tx_len, tx_delivered;
     int64_t tx_start_ns;
 
@@ -86,8 +88,12 @@ bool wl_uart_receive(struct wl_uart *uart, size_t fifo_bytes);
 void wl_uart_fetch(struct wl_uart *uart);
 struct wl_uart_flight wl_uart_take(struct wl_uart *uart); /* needs a fetched byte */
 
-/* Starts sending the first `len` bytes of `tx`. Returns when the last will have arrived. */
-int64_t wl_uart_send(struct wl_uart *uart, int64_t now_ns, size_t len);
+/* Queues the first `len` bytes of `tx`. Returns when no more than `buffer_bytes` will be left to
+ * send, which is how long the firmware blocks. */
+int64_t wl_uart_send(struct wl_uart *uart, int64_t now_ns, size_t len, size_t buffer_bytes);
+
+/* What is still in the send buffer is lost. */
+void wl_uart_set_line(struct wl_uart *uart, struct wl_line line);
 
 /* Hands the host what has crossed the wire by now. */
 void wl_uart_deliver(struct wl_uart *uart, int64_t now_ns);

@@ -34,6 +34,7 @@ static const struct setting settings[] = {
     {"repaint", NULL, SWITCH, FIELD(full_repaint), 0, 0, {"changed", "full"}},
     {"scroll", NULL, SWITCH, FIELD(scroll_region), 0, 0, {"repaint", "region"}},
     {"pacing", NULL, PACING, FIELD(pacing), 0, 0, {"tick", "sleep", "throttle"}},
+    {"buffer", NULL, COUNT, FIELD(buffer_bytes), 1, WL_SIM_BUFFER_MAX, {"off"}},
     {"stages", NULL, SWITCH, FIELD(stages), 0, 0, {"off", "on"}},
     {"think", NULL, DURATION, FIELD(think_ns), 0, 10 * WL_S, {NULL}},
     {"fifo", NULL, COUNT, FIELD(fifo_bytes), 1, WL_SIM_FIFO_MAX, {NULL}},

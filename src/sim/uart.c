@@ -1,6 +1,8 @@
 /* The line between host and board. */
 #include "board.h"
 
+#include <assert.h>
+
 #include "wirelag/base/rng.h"
 
 static uint32_t host_rate(const struct wl_uart *uart)
@@ -87,18 +89,29 @@ struct wl_uart_flight wl_uart_take(struct wl_uart *uart)
     return oldest;
 }
 
-int64_t wl_uart_send(struct wl_uart *uart, int64_t now_ns, size_t len)
+int64_t wl_uart_send(struct wl_uart *uart, int64_t now_ns, size_t len, size_t buffer_bytes)
 {
-    uart->tx_len = len;
-    uart->tx_delivered = 0;
-    uart->tx_start_ns = now_ns;
-    return now_ns + wl_line_time_ns(&uart->line, len);
+    if (uart->tx_delivered == uart->tx_len) {
+        uart->tx_len = uart->tx_delivered = 0;
+        uart->tx_start_ns = now_ns;
+    }
+    assert(uart->tx_len - uart->tx_delivered + len <= sizeof uart->sending);
+    for (size_t i = 0; i < len; i++)
+        uart->sending[uart->tx_len++ % sizeof uart->sending] = (uint8_t)uart->tx[i];
+    const size_t must_leave = uart->tx_len > buffer_bytes ? uart->tx_len - buffer_bytes : 0;
+    return wl_max_ns(now_ns, uart->tx_start_ns + wl_line_time_ns(&uart->line, must_leave));
+}
+
+void wl_uart_set_line(struct wl_uart *uart, struct wl_line line)
+{
+    uart->line = line;
+    uart->tx_len = uart->tx_delivered = 0;
 }
 
 void wl_uart_deliver(struct wl_uart *uart, int64_t now_ns)
 {
     while (wl_uart_next_tx_ns(uart) <= now_ns) {
-        uint8_t byte = (uint8_t)uart->tx[uart->tx_delivered++];
+        uint8_t byte = uart->sending[uart->tx_delivered++ % sizeof uart->sending];
         if (uart->inbound_len < sizeof uart->inbound)
             uart->inbound[(uart->inbound_first + uart->inbound_len++) % sizeof uart->inbound] =
                 as_heard(byte, uart->line.baud, host_rate(uart));

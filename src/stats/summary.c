@@ -116,6 +116,7 @@ static void summarise(const struct wl_group *group, const struct wl_digest *dige
     if (start == 0)
         tally->counts.warmup = wl_group_warmup_count(group);
     wl_tally_summarise(tally, workload, autocorrelation_factor(group, start, tally), summary);
+    summary->whole_group = start == 0 ? group : NULL;
     summary->budget_ns = settings->budget.ns;
     summary->stalls = stalls_of(group, start, settings->budget);
 

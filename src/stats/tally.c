@@ -75,6 +75,7 @@ void wl_tally_add(struct wl_tally *tally, const struct wl_record *record, struct
     }
     tally->first_keys += sample->sent_bytes == tally->least_sent_bytes;
     tally->scheduled += sample->from_due;
+    tally->phrases += sample->ends_phrase != 0;
 }
 
 struct wl_stats wl_moments_stats(const struct wl_moments *moments)
@@ -109,9 +110,11 @@ void wl_tally_summarise(const struct wl_tally *tally, enum wl_workload workload,
         struct wl_stats *stats = &summary->figures[figure];
         *stats = wl_moments_stats(&tally->series[figure]);
         const double responses = (double)(stats->count - tally->merged[figure]);
+        double worth = (double)stats->count / autocorrelation_factor;
+        if (tally->phrases > 0) /* the keys of a phrase queue behind each other */
+            worth = fmin(worth, (double)tally->phrases);
         /* At worst the median's interval is the whole range, which a gate can still judge. */
-        const double draws =
-            fmax((double)stats->count / autocorrelation_factor, (double)wl_ranks_needed(0.5));
+        const double draws = fmax(worth, (double)wl_ranks_needed(0.5));
         stats->independent = (uint64_t)fmin(fmin(responses, draws), (double)summary->batches);
     }
 }

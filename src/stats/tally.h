@@ -11,6 +11,7 @@ struct wl_tally {
     uint64_t merged[WL_SERIES_COUNT];
     uint32_t least_sent_bytes; /* the first key of a write has the least */
     uint64_t first_keys;
+    uint64_t phrases;
     uint64_t scheduled;     /* keys timed from when they were due */
     double byte_ns;         /* on the line of the `ok` keys */
     bool mixed_lines;       /* not all of them had that line */

@@ -6,8 +6,9 @@
 #include <math.h>
 
 #include "order.h"
+#include "paired.h"
+#include "wirelag/stats/phrases.h"
 
-#define Z_95 1.959964
 #define WATCH_SCALE 20 /* samples; a watched interval is at its best at some ten times as many */
 #define MORE_SAMPLES_MAX 1e6
 /* The figures mostly move together. A later one leads only if it moved this many times as far. */
@@ -27,7 +28,7 @@ static uint64_t forecast(double samples)
 static double watching_factor(double samples)
 {
     const double ratio = 1 + samples / WATCH_SCALE;
-    return sqrt((1 + WATCH_SCALE / samples) * log(ratio / (0.05 * 0.05))) / Z_95;
+    return sqrt((1 + WATCH_SCALE / samples) * log(ratio / (0.05 * 0.05))) / WL_Z_95;
 }
 
 /* `samples` are those of the smaller side. */
@@ -75,14 +76,21 @@ struct wl_verdict wl_verdict_latency(const struct wl_summary *baseline,
     const bool median = statistic == WL_STATISTIC_MEDIAN;
     const double fraction = median ? 0.5 : 0.95;
     struct wl_verdict verdict = {.call = WL_CALL_NO_DATA};
-    if (before->count > 0 && after->count > 0)
+    const bool watched = baseline->watched || candidate->watched;
+    struct wl_paired paired;
+    if (figure == WL_FIGURE_VISIBLE &&
+        wl_pair_keys(baseline->whole_group, candidate->whole_group, fraction, &paired)) {
+        verdict = combine(paired.baseline, paired.candidate, (double)paired.pairs, watched);
+        if (verdict.call == WL_CALL_TOO_FEW)
+            verdict.more_samples = forecast((double)paired.lacking);
+    } else if (before->count > 0 && after->count > 0) {
         verdict =
             combine(median ? before->median : before->p95, median ? after->median : after->p95,
-                    fmin((double)before->count, (double)after->count),
-                    baseline->watched || candidate->watched);
-    if (verdict.call == WL_CALL_TOO_FEW)
-        verdict.more_samples =
-            forecast(fmax(shortfall(before, fraction), shortfall(after, fraction)));
+                    fmin((double)before->count, (double)after->count), watched);
+        if (verdict.call == WL_CALL_TOO_FEW)
+            verdict.more_samples =
+                forecast(fmax(shortfall(before, fraction), shortfall(after, fraction)));
+    }
     verdict.subject = (enum wl_subject)figure;
     verdict.statistic = statistic;
     return verdict;
@@ -94,9 +102,10 @@ static struct wl_quantile percent_of(const struct wl_summary *summary, uint64_t 
 {
     const double share = (double)count / (double)summary->counts.sent;
     const double trials = fmax(1, (double)draws);
-    const double pull = Z_95 * Z_95 / trials;
+    const double pull = WL_Z_95 * WL_Z_95 / trials;
     const double centre = (share + pull / 2) / (1 + pull);
-    const double half_width = Z_95 * sqrt((share * (1 - share) + pull / 4) / trials) / (1 + pull);
+    const double half_width =
+        WL_Z_95 * sqrt((share * (1 - share) + pull / 4) / trials) / (1 + pull);
     return (struct wl_quantile){100 * share, true, 100 * (centre - half_width),
                                 100 * (centre + half_width), 0};
 }
@@ -171,6 +180,11 @@ struct wl_verdict wl_verdict_at(const struct wl_summary *baseline,
 struct wl_outlook wl_outlook_of(const struct wl_summary *baseline,
                                 const struct wl_summary *candidate)
 {
+    if (baseline->whole_group != NULL &&
+        wl_workload_has_phrases(wl_group_workload(baseline->whole_group)))
+        return (struct wl_outlook){
+            .lead = wl_verdict_latency(baseline, candidate, WL_FIGURE_VISIBLE, WL_STATISTIC_P95),
+            .against.call = WL_CALL_NO_DATA};
     struct wl_verdict all[WL_FIGURE_COUNT + 1];
     for (enum wl_figure figure = 0; figure < WL_FIGURE_COUNT; figure++)
         all[figure] = wl_verdict_latency(baseline, candidate, figure, WL_STATISTIC_MEDIAN);

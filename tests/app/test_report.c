@@ -62,6 +62,24 @@ static void expect_json(const char *options, const char *expression, const char 
     expect(command, 0, printed, "");
 }
 
+TEST(a_part_of_a_session_has_only_its_own_stalls)
+{
+    static const char count[] = "sum(entry[\"stalls\"][\"count\"] for entry in s), len(s)";
+    write_text("stalls.csv", "kind,seq,time_us,segment,workload,status,rtt_us,name,value\n"
+                             "meta,,0,,,,,budget,50ms\n"
+                             "sample,1,1000,a,typing,ok,100,,\n"
+                             "stall,,1500,a,,,,typing,900000\n"
+                             "sample,2,2000,a,typing,ok,100,,\n"
+                             "sample,3,3000,b,enter,ok,100,,\n"
+                             "stall,,3500,b,,,,edit,900000\n"
+                             "sample,4,4000,b,join,ok,100,,\n");
+    expect_json("stalls.csv", count, "2 3\n");
+    expect_json("stalls.csv --segment a", count, "1 1\n");
+    expect_json("stalls.csv --workload enter", count, "1 1\n");
+    expect_json("stalls.csv --workload join", count, "0 1\n");
+    expect_json("stalls.csv --start 2 --stop 2", count, "0 1\n");
+}
+
 TEST(percentiles_agree_with_an_independent_calculation)
 {
     static const int counts[] = {1, 2, 10, 1000, 20000};
@@ -310,6 +328,7 @@ TEST(checks_set_the_exit_status)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_part_of_a_session_has_only_its_own_stalls),
         cmocka_unit_test(percentiles_agree_with_an_independent_calculation),
         cmocka_unit_test(the_json_has_an_entry_for_each_segment_and_workload),
         cmocka_unit_test(part_of_a_session_can_be_chosen),

@@ -5,7 +5,7 @@
 
 #include "served_board.h"
 
-#define SWEEP "wirelag sweep --watch 0 --warmup 1 --gap 5ms --timeout 20s"
+#define SWEEP "wirelag sweep -w typing --watch 0 --warmup 1 --gap 5ms --timeout 20s"
 #define SIM SWEEP " --sim --sim-set profiler=off"
 
 TEST(a_grid_is_measured_in_full_and_the_baud_rate_put_back)
@@ -61,7 +61,26 @@ TEST(ctrl_c_keeps_and_reports_what_was_measured)
     wait_for_rows("cut.csv", ",ok,", 3);
     json_t *summary = take_summary(process_finish(&sweep, SIGINT), 0);
     assert_int_equal(count_ok_keys(summary), count_rows("cut.csv", ",ok,"));
+    assert_int_equal(json_array_size(json_object_get(summary, "ranking")),
+                     json_array_size(json_object_get(summary, "segments")));
     json_decref(summary);
+}
+
+TEST(real_use_is_the_default_where_there_is_a_screen)
+{
+    static const char *const for_letters[] = {"--rate 20", "--stimulus ab",
+                                              "-p raw --timeout 50ms"};
+    for (size_t i = 0; i < WL_COUNT(for_letters); i++) {
+        struct result result =
+            run_shell("wirelag sweep --sim -k fps=30 -n 1 --warmup 0 --watch 0 %s", for_letters[i]);
+        assert_contains(result.out, "typing, ranked by median");
+        result_free(&result);
+    }
+    const struct process sweep =
+        process_start("exec wirelag sweep --sim -k fps=30,60 --watch 0 -o real.csv");
+    wait_for_rows("real.csv", ",workload,mixed,", 1);
+    struct result result = process_finish(&sweep, SIGINT);
+    result_free(&result);
 }
 
 TEST(mistakes_are_usage_errors)
@@ -90,6 +109,7 @@ int main(void)
         cmocka_unit_test(a_value_that_the_board_refuses_is_told_and_the_rest_measured),
         cmocka_unit_test(a_command_has_the_port_to_itself_and_the_value_as_text),
         cmocka_unit_test(ctrl_c_keeps_and_reports_what_was_measured),
+        cmocka_unit_test(real_use_is_the_default_where_there_is_a_screen),
         cmocka_unit_test(mistakes_are_usage_errors),
         cmocka_unit_test(a_failed_command_is_seen_though_the_parent_ignored_sigchld),
     };

@@ -117,6 +117,7 @@ TEST(a_sample_reads_back_unchanged)
     event.sample.visible_ns = WL_NO_TIME;
     event.sample.outcome = WL_OUTCOME_WRONG;
     event.sample.workload = WL_WORKLOAD_MODES;
+    event.sample.key_kind = WL_KEY_KIND_PAGE;
     wl_model_add(model, &event);
     const struct wl_record record = wl_model_sample(model, 0);
 #define SAME(id, type, member, ...) assert_int_equal(record.sample.member, event.sample.member);

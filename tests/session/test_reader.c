@@ -78,6 +78,7 @@ TEST(refusals_name_the_line_and_the_cause)
         {"seq,rtt_us\n1,12,5\n", "line 2: 3 cells under a header of 2"},
         {"seq,rtt_us,row\n1,12\n2,13,2\n", "line 2: 2 cells under a header of 3"},
         {"seq,rtt_us\n1.5,12\n", "is not a whole number"},
+        {"key,rtt_us\ntab,12\n", "key \"tab\" is not letter, erase,"},
         {"status,rtt_us\ngreat,12\n", "status \"great\" is not ok,"},
         {"workload,rtt_us\njuggle,12\n", "workload \"juggle\""},
         {"rtt_us,settle_us\n12,11\n", "settle_us \"11\" is less than rtt_us"},

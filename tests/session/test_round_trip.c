@@ -57,6 +57,7 @@ static void record_random_event(struct wl_rng *rng, struct wl_recorder *recorder
         sample->span_ns = random_time(rng, 0);
         sample->bytes = (uint32_t)wl_rng_next(rng);
         sample->baud = (uint32_t)wl_rng_below(rng, 2) * 921600;
+        sample->key_kind = (enum wl_key_kind)wl_rng_below(rng, WL_KEY_KIND_COUNT);
         sample->from_due = wl_rng_below(rng, 2) == 0;
         sample->outcome = (enum wl_outcome)wl_rng_below(rng, WL_OUTCOME_COUNT);
         sample->workload = (enum wl_workload)wl_rng_below(rng, WL_WORKLOAD_ACTION);

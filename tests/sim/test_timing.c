@@ -306,6 +306,60 @@ TEST(what_arrives_by_any_time_does_not_depend_on_polling)
     }
 }
 
+TEST(a_send_buffer_lets_the_loop_run_ahead_of_the_line)
+{
+    struct host *host = host_inserting("fps=off coalesce=off repaint=full buffer=5000");
+    const uint64_t before = frames(host);
+    host_write(host, "abcd");
+    host_wait(host, 10 * WL_MS);
+    assert_int_equal(frames(host) - before, 3); /* of over 2,000 bytes: the third does not fit */
+    host_wait(host, 5 * WL_S);
+    assert_string_equal(host_row(host, 0), "abcd");
+    for (size_t i = 1; i < host->len; i++)
+        assert_near(host->arrival_ns[i] - host->arrival_ns[i - 1], BYTE_NS, 1);
+    host_free(host);
+}
+
+/* The mean over several phases of the frame clock. */
+static int64_t catch_up_after_held_down_ns(const char *settings)
+{
+    enum { PHASES = 5, KEYS = 60 };
+    int64_t sum_ns = 0;
+    for (int phase = 0; phase < PHASES; phase++) {
+        struct host *host = host_inserting(settings);
+        host_wait(host, phase * WL_S / 3 / PHASES);
+        for (int key = 0; key < KEYS; key++) {
+            host_write(host, "\x1b[B");
+            host_wait(host, key + 1 < KEYS ? WL_S / 30 : 5 * WL_S);
+        }
+        sum_ns += host_settle_ns(host);
+        host_free(host);
+    }
+    return sum_ns / PHASES;
+}
+
+TEST(with_the_demos_buffer_a_middle_cap_catches_up_soonest)
+{
+    const int64_t middle_ns = catch_up_after_held_down_ns("buffer=4096 fps=6");
+    assert_true(middle_ns < catch_up_after_held_down_ns("buffer=4096 fps=3"));
+    assert_true(2 * middle_ns < catch_up_after_held_down_ns("buffer=4096 fps=240"));
+}
+
+TEST(the_text_has_new_lines_for_a_held_down_and_two_pages)
+{
+    enum { LINES = 60 + 2 * 20 };
+    static char lines[LINES][WL_SIM_COLUMNS + 1];
+    struct host *host = host_inserting("scroll=region");
+    for (size_t line = 0; line < LINES; line++) {
+        host_type(host, "\x1b[B");
+        const size_t row = line + 1 < WL_SIM_ROWS - 3 ? line + 1 : WL_SIM_ROWS - 3;
+        memcpy(lines[line], host_row(host, row), sizeof lines[line]);
+        for (size_t earlier = 0; earlier < line; earlier++)
+            assert_string_not_equal(lines[earlier], lines[line]);
+    }
+    host_free(host);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -326,6 +380,9 @@ int main(void)
         cmocka_unit_test(the_status_clock_draws_unprompted_once_a_period),
         cmocka_unit_test(drop_loses_exactly_every_nth_character),
         cmocka_unit_test(a_reset_cuts_the_output_is_deaf_for_a_while_and_keeps_the_settings),
+        cmocka_unit_test(a_send_buffer_lets_the_loop_run_ahead_of_the_line),
+        cmocka_unit_test(with_the_demos_buffer_a_middle_cap_catches_up_soonest),
+        cmocka_unit_test(the_text_has_new_lines_for_a_held_down_and_two_pages),
         cmocka_unit_test(the_hosts_buffers_are_finite),
         cmocka_unit_test(what_arrives_by_any_time_does_not_depend_on_polling),
     };

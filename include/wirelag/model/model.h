@@ -46,6 +46,7 @@ struct wl_record {
     int64_t time_ns;
     size_t segment;
     enum wl_reason reason;
+    bool scrolls_up; /* a held key that was Up, not Down */
 };
 
 size_t wl_model_sample_count(const struct wl_model *model); /* up to where it was sought */

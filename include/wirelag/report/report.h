@@ -37,7 +37,8 @@ enum wl_status wl_report_text(FILE *out, const struct wl_model *model, struct wl
 
 /* Each workload's segments, best first by median visible time (rtt where that is missing, and
  * settle where that is what differs), each with its verdict against the best. Segments with lost or
- * wrong keys come last. The session's caveats and warnings follow. */
+ * wrong keys come last. The session's caveats and warnings follow. Keys in phrases are ranked by
+ * the p95 of visible, and the report ends with the setting to ship. */
 enum wl_status wl_report_ranking(FILE *out, const struct wl_model *model, struct wl_error *err);
 
 /* The readable summary, then the ranking of each workload that is in several segments. */
@@ -45,6 +46,9 @@ enum wl_status wl_report_closing(FILE *out, const struct wl_model *model, struct
 
 /* The summary JSON. NULL when out of memory. */
 json_t *wl_report_json(const struct wl_model *model);
+
+/* The summary JSON with a sweep's `ranking` and `ship`. NULL when out of memory. */
+json_t *wl_report_ranking_json(const struct wl_model *model);
 
 /* Writes `root` and a line break, and releases it. A NULL root is reported as out of memory. */
 enum wl_status wl_report_write_json(FILE *out, json_t *root, struct wl_error *err);

@@ -12,8 +12,11 @@
 /* --samples, or the workload's default. */
 uint64_t wl_block_samples(const struct wl_block *block);
 
-/* Of all its kinds together. */
+/* Of all its kinds together. For keys in phrases it is an estimate. */
 uint64_t wl_block_total(const struct wl_block *block);
+
+/* About how many keys a round has; 0 for a workload that has no rounds. */
+uint64_t wl_round_keys(enum wl_workload workload);
 
 /* A meta row before each segment of a search for the limit: its keys a second. */
 #define WL_META_SEGMENT_RATE "segment_rate"
@@ -22,11 +25,14 @@ struct wl_headless {
     const struct wl_args *args;
     struct wl_run *run;
     uint64_t expected_samples; /* in all; 0 if that is not known */
+    uint64_t block_due;        /* what `samples` should be when this block ends */
+    uint64_t round_keys;       /* of this block; unless it is 0, those two are estimates */
     int64_t end_ns;            /* on the session's clock, or WL_NEVER */
     uint64_t samples;
     int64_t first_sample_ns;
     int64_t shown_ns;
     bool on_terminal;
+    bool ranks_in_json; /* a sweep sets it */
 
     char told_topics[256];
     bool told_disk;
@@ -111,6 +117,7 @@ struct wl_grid {
     struct wl_grid_axis axes[WL_PROFILE_MAX_KNOBS];
     size_t axis_count;
     size_t settings;
+    uint64_t round_keys; /* wl_round_keys; no visit is planned with fewer */
 };
 
 /* Adds "fps=15,30,60", or "fps" for the profile's values. Fails with WL_ERR_USAGE. */

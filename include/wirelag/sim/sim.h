@@ -12,6 +12,7 @@
 #define WL_SIM_COLUMNS 80
 #define WL_SIM_ROWS 24
 #define WL_SIM_FIFO_MAX 4096
+#define WL_SIM_BUFFER_MAX 65536
 #define WL_SIM_VALUE_SIZE 32
 
 /* How the firmware holds to its `fps`. */
@@ -23,21 +24,22 @@ enum wl_sim_pacing {
 
 /* Start from wl_sim_defaults. wl_sim_set keeps each field within its limits. */
 struct wl_sim_config {
-    struct wl_line line; /* the board's side; the baud rate is never 0 */
-    uint32_t fps;        /* 0 for no cap */
-    uint32_t pacing;     /* an enum wl_sim_pacing */
-    bool drain;          /* empties the RX FIFO while blocked on TX */
-    bool coalesce;       /* one frame may show several keys */
-    bool full_repaint;   /* a frame writes every cell, not only those that changed */
-    bool scroll_region;  /* rows that move are moved by the terminal, not written again */
-    bool profiler;       /* prints a SPARK profiler run from 1 s to 9 s after each start */
-    bool stages;         /* follows each response with a stage string */
-    int64_t think_ns;    /* for each byte of input */
-    int64_t clock_ns;    /* the period of a status clock; 0 for none */
-    int64_t boot_ns;     /* how long it is deaf and silent after each start */
-    uint32_t fifo_bytes; /* of the RX FIFO */
-    uint32_t drop;       /* ignores every Nth character typed in insert mode; 0 for none */
-    uint32_t seed;       /* of the profiler's noise */
+    struct wl_line line;   /* the board's side; the baud rate is never 0 */
+    uint32_t fps;          /* 0 for no cap */
+    uint32_t pacing;       /* an enum wl_sim_pacing */
+    bool drain;            /* empties the RX FIFO while blocked on TX */
+    bool coalesce;         /* one frame may show several keys */
+    bool full_repaint;     /* a frame writes every cell, not only those that changed */
+    bool scroll_region;    /* rows that move are moved by the terminal, not written again */
+    bool profiler;         /* prints a SPARK profiler run from 1 s to 9 s after each start */
+    bool stages;           /* follows each response with a stage string */
+    int64_t think_ns;      /* for each byte of input */
+    int64_t clock_ns;      /* the period of a status clock; 0 for none */
+    int64_t boot_ns;       /* how long it is deaf and silent after each start */
+    uint32_t fifo_bytes;   /* of the RX FIFO */
+    uint32_t buffer_bytes; /* of the send buffer; a write blocks until the rest fits in it */
+    uint32_t drop;         /* ignores every Nth character typed in insert mode; 0 for none */
+    uint32_t seed;         /* of the profiler's noise */
 };
 
 /* 115200 8N1, a 30 fps tick, draining, coalescing, changed cells only, with the profiler. */

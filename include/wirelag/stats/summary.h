@@ -135,6 +135,7 @@ struct wl_stalls {
 };
 
 struct wl_summary {
+    const struct wl_group *whole_group; /* that it is of; NULL if it is of a window */
     struct wl_counts counts;
     uint64_t batches; /* writes that the sent keys went out in */
     struct wl_stats figures[WL_FIGURE_COUNT];

@@ -1,4 +1,5 @@
-/* Whether a change helped. Each verdict is a few dozen operations on two summaries. */
+/* Whether a change helped. A verdict is a few dozen operations on two summaries, except that
+ * one on the visible time of phrases pairs up to WL_EXACT_MAX keys. */
 #pragma once
 
 #include "wirelag/stats/summary.h"
@@ -64,7 +65,8 @@ struct wl_verdict wl_verdict_at(const struct wl_summary *baseline,
 
 /* A comparison in brief. `lead` is about the median that is shown to have moved most, or else the
  * slow keys if they moved, or else the median rtt. `against` is about another of those that is
- * shown to have moved the other way; it has no data if they all agree. */
+ * shown to have moved the other way; it has no data if they all agree. For keys in phrases, `lead`
+ * is about the p95 of visible, and stands alone. */
 struct wl_outlook {
     struct wl_verdict lead;
     struct wl_verdict against;
