@@ -13,6 +13,7 @@
 struct parse {
     char *rest; /* of the text, which is cut into lines in place */
     const char *line;
+    bool line_is_pending; /* it is neither a comment nor a heading, and gave no entry yet */
     struct wl_ini_entry entry;
     bool failed;
     wl_ini_handler handler;
@@ -86,13 +87,23 @@ static char *drop_comment(char *text)
     return trim(text);
 }
 
-/* inih's own readers know only LF. It would also cut a long line, and pass over what follows a
- * heading, without a word. */
+/* As it is usually built, inih cuts a line at 200 bytes, and a value at a ';' even inside quotes or
+ * a shell command. So it is given a line only up to the end of its name. */
+static void copy_name(const char *line, char *out, int size)
+{
+    const int name_len = (int)strcspn(line, *line == '[' ? "]" : "=:");
+    const int room = size - 4;
+    snprintf(out, (size_t)size, "%.*s%.1s", name_len < room ? name_len : room, line,
+             line + name_len);
+}
+
+/* inih's own readers know only LF. It would also go on after a mistake, and pass over what follows
+ * a heading without a word. */
 static char *give_line(char *out, int size, void *stream)
 {
     struct parse *parse = stream;
     char *start = parse->rest;
-    if (*start == '\0')
+    if (*start == '\0' || parse->failed || parse->line_is_pending)
         return NULL;
     char *end = start + strcspn(start, "\r\n");
     /* A file converted twice ends its lines with CR CR LF. */
@@ -113,13 +124,18 @@ static char *give_line(char *out, int size, void *stream)
         wl_error_set(parse->err, "'%.60s' needs a line of its own", after);
     else
         parse->failed = false;
-    wl_text_copy(out, (size_t)size - 2, line);
+    const bool is_heading = *line == '[' && line[strcspn(line, ";]")] == ']';
+    parse->line_is_pending = !is_heading && strchr(";#", *line) == NULL;
+    copy_name(line, out, size);
     return parse->failed ? NULL : out;
 }
 
-static int take_entry(void *user, const char *section, const char *key, const char *verbatim)
+static int take_entry(void *user, const char *section, const char *key, const char *no_value)
 {
     struct parse *parse = user;
+    (void)no_value;
+    const char *verbatim = strpbrk(parse->line, "=:") + 1;
+    verbatim += strspn(verbatim, " \t\f\v");
     char names[2][WL_INI_MAX_NAME + 2];
     char value[WL_INI_MAX_LINE + 1];
     wl_text_copy(value, sizeof value, verbatim);
@@ -131,6 +147,7 @@ static int take_entry(void *user, const char *section, const char *key, const ch
     entry->verbatim = quoted != NULL && strlen(verbatim) == strlen(quoted) + 2 ? quoted : verbatim;
     if (*key == '\0')
         return false;
+    parse->line_is_pending = false;
     parse->failed = strlen(key) > WL_INI_MAX_NAME || strlen(section) > WL_INI_MAX_NAME ||
                     (entry->section_line > 0 && *entry->section == '\0');
     if (parse->failed)
@@ -149,10 +166,6 @@ static enum wl_status parse_text(const char *name, char *text, size_t len, struc
     if (len > WL_INI_MAX_BYTES)
         return wl_fail(err, WL_ERR_FILE, "%s: larger than the limit of %d KiB for an INI file",
                        name, WL_INI_MAX_BYTES / 1024);
-    ini_max_line = WL_INI_MAX_LINE + 3;
-    ini_allow_multiline = false;
-    ini_allow_inline_comments = false; /* it would find them inside quotes and shell commands */
-    ini_stop_on_first_error = true;
     clear_invisibles(text);
     parse->rest = text;
     if (ini_parse_stream(give_line, parse, take_entry, parse) == 0 && !parse->failed)

@@ -56,6 +56,8 @@ TEST(stops_at_the_first_mistake_and_names_its_line)
            "1 .a=1|t.ini:2: 'words' is not 'key = value', a [section] or a comment");
     expect("\n[s]\nbad=1\nb=2", "t.ini:3: refused, under line 2");
     expect("[s\na=1", "t.ini:1: '[s' has no closing ']'");
+    expect("[s ;]\na=1", "t.ini:1: '[s ;]' has no closing ']'");
+    expect("a ;b=1\nc=2", "t.ini:1: 'a ;b=1' is not 'key = value', a [section] or a comment");
     expect("[s] a=1", "t.ini:1: 'a=1' needs a line of its own");
     expect("[]\na=1", "t.ini:2: a key and its section's name take 1 to 48 bytes each");
     expect("=1\nc=2", "t.ini:1: '=1' is not 'key = value', a [section] or a comment");
