@@ -12,7 +12,7 @@
 #include <termios.h>
 #include <unistd.h>
 
-#include "linux.h"
+#include "system.h"
 
 #define LIST_HINT "'wirelag ports' lists the serial ports"
 

@@ -59,3 +59,24 @@ ssize_t wl_link_down(struct wl_link *link, const char *what)
     snprintf(link->down_reason, sizeof link->down_reason, "%.120s %s", link->info.device, what);
     return WL_LINK_DOWN;
 }
+
+/* A divider seldom gives the exact rate, and a UART forgives a few percent. */
+bool wl_baud_will_do(uint32_t asked, uint32_t actual)
+{
+    enum { TOLERANCE_PERCENT = 3 };
+    const long long miss = llabs((long long)actual - asked);
+    return asked == 0 || miss * 100 <= (long long)asked * TOLERANCE_PERCENT;
+}
+
+int64_t wl_adapter_drain_ns(const struct wl_line *line)
+{
+    enum { FIFO_BYTES = 64 };
+    return wl_min_ns(wl_line_time_ns(line, FIFO_BYTES), 500 * WL_MS);
+}
+
+enum wl_status wl_check_pins(const struct wl_link_config *config, struct wl_error *err)
+{
+    if (config->line.flow == WL_FLOW_RTSCTS && config->rts != WL_PIN_LEAVE)
+        return wl_fail(err, WL_ERR_USAGE, "RTS cannot be set while RTS/CTS flow control drives it");
+    return WL_OK;
+}

@@ -40,13 +40,15 @@ static bool is_paced(const struct exec_link *exec)
     return exec->link.info.line.baud != 0;
 }
 
-/* Readline draws nothing unless it finds ECHO set. But an echo by the kernel would be timed in
+/* Output is processed as on any terminal, since many programs end a line with a bare line feed.
+ * Readline draws nothing unless it finds ECHO set. But an echo by the kernel would be timed in
  * place of the command's own, so EXTPROC has the kernel pass input on untouched. */
-static bool claim_to_echo(int master)
+static bool set_modes(int master)
 {
     struct termios settings;
     if (tcgetattr(master, &settings) != 0)
         return false;
+    settings.c_oflag |= OPOST | ONLCR;
     settings.c_lflag |= ECHO | EXTPROC;
     return tcsetattr(master, TCSANOW, &settings) == 0;
 }
@@ -266,7 +268,7 @@ enum wl_status wl_exec_link_open(const struct wl_link_config *config, struct wl_
         .ws_col = config->columns != 0 ? config->columns : 80,
     };
     const int fd = exec->link.fd = wl_pty_open(exec->terminal);
-    const bool opened = fd >= 0 && ioctl(fd, TIOCSWINSZ, &size) == 0 && claim_to_echo(fd);
+    const bool opened = fd >= 0 && ioctl(fd, TIOCSWINSZ, &size) == 0 && set_modes(fd);
     const int error =
         opened ? wl_spawn(config->address, "TERM=xterm", exec->terminal, NULL, &exec->pid) : errno;
     if (opened && error == 0) {

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "linux.h"
+#include "system.h"
 #include "wirelag/base/clock.h"
 
 #define MAX_LINKS 40

@@ -1,5 +1,7 @@
 /* Passes each call on to the kind of link, and stands in for what a kind leaves out. Waiting,
  * reading and writing are the measuring thread's inner loop. */
+#include <string.h>
+
 #include "kinds.h"
 
 static enum wl_status check_baud(uint32_t baud, struct wl_error *err)
@@ -10,6 +12,26 @@ static enum wl_status check_baud(uint32_t baud, struct wl_error *err)
     return WL_OK;
 }
 
+static bool starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+/* A port is a path, or one of the addresses that pySerial's tools take. */
+static enum wl_status open_port(const struct wl_link_config *config, struct wl_link **link,
+                                struct wl_error *err)
+{
+    if (starts_with(config->address, "rfc2217://"))
+        return wl_rfc2217_link_open(config, link, err);
+    if (starts_with(config->address, "socket://"))
+        return wl_tcp_link_open(config, link, err);
+    if (strstr(config->address, "://") != NULL)
+        return wl_fail(err, WL_ERR_USAGE,
+                       "'%.200s' is not a path, rfc2217://HOST:PORT or socket://HOST:PORT",
+                       config->address);
+    return wl_port_link_open(config, link, err);
+}
+
 enum wl_status wl_link_open(const struct wl_link_config *config, struct wl_link **link,
                             struct wl_error *err)
 {
@@ -17,7 +39,7 @@ enum wl_status wl_link_open(const struct wl_link_config *config, struct wl_link 
         const char *address_name;
         enum wl_status (*open)(const struct wl_link_config *, struct wl_link **, struct wl_error *);
     } kinds[] = {
-        [WL_LINK_PORT] = {"port's path", wl_port_link_open},
+        [WL_LINK_PORT] = {"port's path", open_port},
         [WL_LINK_EXEC] = {"command", wl_exec_link_open},
         [WL_LINK_TCP] = {"network address", wl_tcp_link_open},
     };

@@ -4,7 +4,7 @@
 #include <linux/serial.h>
 #include <sys/ioctl.h>
 
-#include "linux.h"
+#include "system.h"
 
 const unsigned wl_driver_stick_parity = CMSPAR;
 

@@ -8,7 +8,7 @@
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
-#include "linux.h"
+#include "system.h"
 
 #define MAX_NAMED 3
 

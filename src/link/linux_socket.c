@@ -3,8 +3,7 @@
 #include <netinet/tcp.h>
 #include <sys/socket.h>
 
-#include "linux.h"
-#include "wirelag/base/clock.h"
+#include "system.h"
 
 static void set_option(int fd, int level, int name, int value)
 {
@@ -18,15 +17,4 @@ void wl_socket_watch_peer(int fd)
     set_option(fd, IPPROTO_TCP, TCP_KEEPIDLE, IDLE_S);
     set_option(fd, IPPROTO_TCP, TCP_KEEPINTVL, PROBE_INTERVAL_S);
     set_option(fd, IPPROTO_TCP, TCP_USER_TIMEOUT, GIVE_UP_MS);
-}
-
-void wl_socket_acknowledge(int fd)
-{
-    set_option(fd, IPPROTO_TCP, TCP_QUICKACK, 1);
-}
-
-bool wl_socket_closed_by(int fd, int64_t deadline_ns)
-{
-    struct pollfd peer = {.fd = fd, .events = POLLRDHUP};
-    return wl_poll_until(&peer, 1, deadline_ns) > 0;
 }

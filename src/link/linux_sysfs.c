@@ -10,7 +10,7 @@
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
-#include "linux.h"
+#include "system.h"
 
 #define TTY_CLASS "/sys/class/tty"
 #define BY_ID "/dev/serial/by-id"

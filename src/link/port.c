@@ -5,14 +5,10 @@
 #include "claim.h"
 #include "common.h"
 #include "kinds.h"
-#include "linux.h"
+#include "system.h"
 #include "wirelag/base/clock.h"
 
 #define LOW_LATENCY_MS 1
-
-/* What may still be inside a USB adapter when its driver says that all was sent. */
-#define ADAPTER_FIFO_BYTES 64
-#define ADAPTER_FIFO_WAIT_NS (500 * WL_MS)
 
 /* What drivers accept, or report as if they knew, without doing it. From Linux 6.1's source. */
 static const struct quirks {
@@ -179,8 +175,7 @@ static enum wl_status port_set_baud(struct wl_link *link, uint32_t baud, struct 
         /* The command that moves the board's side has to leave at the old rate. */
         wl_tty_drain(&port->tty);
         if (port->identity.port.usb)
-            wl_pause_ns(wl_min_ns(wl_line_time_ns(&link->info.line, ADAPTER_FIFO_BYTES),
-                                  ADAPTER_FIFO_WAIT_NS));
+            wl_pause_ns(wl_adapter_drain_ns(&link->info.line));
         if (set_line(port, &line, err) != WL_OK) {
             line = link->info.line;
             wl_tty_set_line(&port->tty, &line, &link->info.line, &(struct wl_error){""});
@@ -219,8 +214,8 @@ enum wl_status wl_port_link_open(const struct wl_link_config *config, struct wl_
         .reset_board = port_reset_board,
         .counters = port_counters,
     };
-    if (config->line.flow == WL_FLOW_RTSCTS && config->rts != WL_PIN_LEAVE)
-        return wl_fail(err, WL_ERR_USAGE, "RTS cannot be set while RTS/CTS flow control drives it");
+    if (wl_check_pins(config, err) != WL_OK)
+        return WL_ERR_USAGE;
     if (strlen(config->address) >= PATH_MAX)
         return wl_fail(err, WL_ERR_USAGE, "the port's path is longer than %d bytes", PATH_MAX - 1);
 

@@ -1,4 +1,6 @@
-/* A link to a board behind a raw TCP server, such as ser2net or QEMU. */
+/* A link to a board behind a raw TCP server, such as ser2net or QEMU. Acknowledgements are left
+ * to the kernel, as a terminal program leaves them, so that a server with Nagle's algorithm on is
+ * as slow here as it is for the user. */
 #include <errno.h>
 #include <netdb.h>
 #include <netinet/in.h>
@@ -10,7 +12,7 @@
 
 #include "common.h"
 #include "kinds.h"
-#include "linux.h"
+#include "system.h"
 #include "wirelag/base/address.h"
 #include "wirelag/base/clock.h"
 
@@ -22,18 +24,14 @@
 struct tcp_link {
     struct wl_link link;
     struct addrinfo *addresses; /* looked up once, since a look-up has no time limit */
-    bool owes_acknowledgement;
+    size_t greeting_len;
+    uint8_t greeting[4096]; /* what came while the connection was being checked, for the reads */
 };
 
 static void tcp_wait(struct wl_link *link, int wake_fd, int64_t deadline_ns)
 {
-    struct tcp_link *tcp = (struct tcp_link *)link;
-    /* A server with Nagle on holds the rest of a response until its start is acknowledged. This
-     * is done here, and not in the read, to stay out of the way of the caller's time stamp. */
-    if (tcp->owes_acknowledgement)
-        wl_socket_acknowledge(tcp->link.fd);
-    tcp->owes_acknowledgement = false;
-    wl_link_poll(&tcp->link, POLLIN, wake_fd, deadline_ns);
+    if (((struct tcp_link *)link)->greeting_len == 0)
+        wl_link_poll(link, POLLIN, wake_fd, deadline_ns);
 }
 
 static ssize_t after_error(struct wl_link *link, int error)
@@ -44,11 +42,22 @@ static ssize_t after_error(struct wl_link *link, int error)
     return wl_link_down(link, closed ? "closed the connection" : "can no longer be reached");
 }
 
-static ssize_t tcp_read(struct wl_link *link, uint8_t *bytes, size_t size)
+static ssize_t receive(struct wl_link *link, uint8_t *bytes, size_t size)
 {
     const ssize_t len = recv(link->fd, bytes, size, 0);
-    ((struct tcp_link *)link)->owes_acknowledgement |= len > 0;
     return len > 0 ? len : after_error(link, len == 0 ? 0 : errno);
+}
+
+static ssize_t tcp_read(struct wl_link *link, uint8_t *bytes, size_t size)
+{
+    struct tcp_link *tcp = (struct tcp_link *)link;
+    if (tcp->greeting_len == 0)
+        return receive(link, bytes, size);
+    const size_t len = size < tcp->greeting_len ? size : tcp->greeting_len;
+    memcpy(bytes, tcp->greeting, len);
+    tcp->greeting_len -= len;
+    memmove(tcp->greeting, tcp->greeting + len, tcp->greeting_len);
+    return (ssize_t)len;
 }
 
 static ssize_t tcp_write(struct wl_link *link, const uint8_t *bytes, size_t len)
@@ -63,7 +72,12 @@ static void tcp_release(struct wl_link *link)
         return;
     /* Closing over unread input resets the connection, which can cost the server the last keys. */
     shutdown(link->fd, SHUT_WR);
-    wl_socket_closed_by(link->fd, wl_now_ns() + LINGER_NS);
+    for (const int64_t deadline_ns = wl_now_ns() + LINGER_NS; wl_now_ns() < deadline_ns;) {
+        uint8_t unwanted[4096];
+        if (wl_link_poll(link, POLLIN, -1, deadline_ns) &&
+            recv(link->fd, unwanted, sizeof unwanted, 0) <= 0)
+            break;
+    }
     close(link->fd);
     link->fd = -1;
 }
@@ -106,29 +120,55 @@ static int connect_any(struct tcp_link *tcp, int64_t limit_ns)
     return error;
 }
 
+/* Adds to the greeting until it has `enough` bytes, or the deadline. False if the server hung up.
+ */
+static bool hear_greeting(struct tcp_link *tcp, size_t enough, int64_t deadline_ns)
+{
+    while (tcp->greeting_len < enough && wl_now_ns() < deadline_ns) {
+        wl_link_poll(&tcp->link, POLLIN, -1, deadline_ns);
+        const ssize_t len = receive(&tcp->link, tcp->greeting + tcp->greeting_len,
+                                    sizeof tcp->greeting - tcp->greeting_len);
+        if (len == WL_LINK_DOWN)
+            return false;
+        tcp->greeting_len += (size_t)len;
+    }
+    return true;
+}
+
+/* A Telnet server opens with an offer or a request: IAC, then WILL, WONT, DO or DONT. */
+bool wl_tcp_link_speaks_telnet(struct wl_link *link, int64_t deadline_ns)
+{
+    enum { IAC = 255, WILL = 251, DONT = 254 };
+    struct tcp_link *tcp = (struct tcp_link *)link;
+    hear_greeting(tcp, 2, deadline_ns);
+    return tcp->greeting_len >= 2 && tcp->greeting[0] == IAC && tcp->greeting[1] >= WILL &&
+           tcp->greeting[1] <= DONT;
+}
+
 static enum wl_status take_connection(struct wl_link *link, int64_t limit_ns, struct wl_error *err)
 {
-    const int error = connect_any((struct tcp_link *)link, limit_ns);
+    struct tcp_link *tcp = (struct tcp_link *)link;
+    const int error = connect_any(tcp, limit_ns);
     if (error != 0)
         return wl_fail(err, WL_ERR_LINK, "cannot connect to %s: %s%s", link->info.device,
                        strerror(error),
                        error == ECONNREFUSED ? "; is the server running, and on that port?" : "");
     /* ser2net accepts even when its port is missing or taken, then says so and hangs up. */
-    const bool closed = wl_socket_closed_by(link->fd, wl_now_ns() + TURN_AWAY_NS);
-    char words[120] = "";
-    recv(link->fd, words, sizeof words - 1, closed ? 0 : MSG_PEEK);
-    if (closed) {
+    tcp->greeting_len = 0;
+    if (!hear_greeting(tcp, sizeof tcp->greeting, wl_now_ns() + TURN_AWAY_NS)) {
+        char words[120] = "";
+        tcp_read(link, (uint8_t *)words, sizeof words - 1);
         words[strcspn(words, "\r\n")] = '\0';
         tcp_release(link);
         return wl_fail(err, WL_ERR_LINK, "%s hung up at once%s%s; check the port on the server",
                        link->info.device, words[0] != '\0' ? ", saying: " : "", words);
     }
     wl_socket_watch_peer(link->fd);
-    /* A Telnet server opens with an offer or a request: IAC, then WILL, WONT, DO or DONT. */
-    const bool telnet = words[0] == '\xff' && strspn(words + 1, "\xfb\xfc\xfd\xfe") > 0;
-    wl_text_copy(
-        link->info.warning, sizeof link->info.warning,
-        telnet ? "the server speaks Telnet, which adds and changes bytes; set it to raw TCP" : "");
+    wl_text_copy(link->info.warning, sizeof link->info.warning,
+                 wl_tcp_link_speaks_telnet(link, 0)
+                     ? "the server speaks Telnet, which adds and changes bytes; use --port "
+                       "rfc2217://HOST:PORT, or set it to raw TCP"
+                     : "");
     return WL_OK;
 }
 
@@ -158,12 +198,15 @@ enum wl_status wl_tcp_link_open(const struct wl_link_config *config, struct wl_l
         .reopen = tcp_reopen,
     };
     struct wl_address address;
-    if (wl_address_parse(config->address, 0, &address, err) != WL_OK)
+    const char *scheme_end = config->kind == WL_LINK_PORT ? strstr(config->address, "://") : NULL;
+    const char *host_and_port = scheme_end != NULL ? scheme_end + strlen("://") : config->address;
+    if (wl_address_parse(host_and_port, 0, &address, err) != WL_OK)
         return WL_ERR_USAGE;
     struct tcp_link *tcp = wl_link_new(sizeof *tcp, &ops, config->address, &config->line, err);
     if (tcp == NULL)
         return WL_ERR_LINK;
     tcp->link.info.can_reopen = true;
+    tcp->link.info.over_network = true;
 
     const struct addrinfo hints = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
     const int found = getaddrinfo(address.host, address.service, &hints, &tcp->addresses);

@@ -11,13 +11,11 @@
 #include <termios.h>
 #include <unistd.h>
 
-#include "linux.h"
+#include "common.h"
+#include "system.h"
 #include "wirelag/base/clock.h"
 
 #define DRAIN_NS (500 * WL_MS)
-#define RESET_EDGE_NS (5 * WL_MS)
-#define RESET_HOLD_NS (100 * WL_MS)
-#define BAUD_TOLERANCE_PERCENT 3
 #define FRAMING_FLAGS ((tcflag_t)(CSIZE | PARENB | PARODD | wl_driver_stick_parity | CSTOPB))
 
 /* Also undoes what libserialport leaves or brings: the flow control of the last user, HUPCL (which
@@ -136,9 +134,7 @@ static enum wl_status read_back(const struct wl_tty *tty, const struct wl_line *
     if (tcgetattr(tty->fd, &settings) != 0 || !wl_driver_get_baud(tty->fd, &baud))
         return wl_device_refused(tty->device, errno, err);
 
-    /* A divider seldom gives the exact rate, and a UART forgives a few percent. */
-    const long long miss = llabs((long long)baud - line->baud);
-    if (line->baud != 0 && miss * 100 > (long long)line->baud * BAUD_TOLERANCE_PERCENT)
+    if (!wl_baud_will_do(line->baud, baud))
         return wl_fail(err, WL_ERR_LINK, "%s cannot run at %u baud; its driver chose %u instead",
                        name, line->baud, baud);
     if ((settings.c_cflag & FRAMING_FLAGS) != framing_flags(line))
@@ -201,11 +197,11 @@ enum wl_status wl_tty_pulse_reset(struct wl_tty *tty, struct wl_error *err)
     if ((resting & TIOCM_DTR) == 0) {
         if (wl_tty_set_pins(tty, WL_PIN_ON, WL_PIN_ON, err) != WL_OK)
             return WL_ERR_LINK;
-        wl_pause_ns(RESET_EDGE_NS);
+        wl_pause_ns(WL_RESET_EDGE_NS);
     }
     if (wl_tty_set_pins(tty, WL_PIN_OFF, WL_PIN_ON, err) != WL_OK)
         return WL_ERR_LINK;
-    wl_pause_ns(RESET_HOLD_NS);
+    wl_pause_ns(WL_RESET_HOLD_NS);
     return ioctl(tty->fd, TIOCMSET, &resting) == 0 ? WL_OK : no_pins(tty, err);
 }
 

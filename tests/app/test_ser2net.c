@@ -55,7 +55,7 @@ TEST(every_key_is_ok_and_the_summary_names_the_network)
 {
     const struct process server = start_ser2net("", board.pty);
     struct result result =
-        run_shell(PATIENT_RUN " --tcp 127.0.0.1:%u --samples 10 --output raw.csv", port);
+        run_shell(PATIENT_RUN " --port socket://127.0.0.1:%u --samples 10 --output raw.csv", port);
     stop_ser2net(&server);
     assert_int_equal(result.status, 0);
     assert_contains(result.out, "the network is in the figures");
@@ -64,17 +64,18 @@ TEST(every_key_is_ok_and_the_summary_names_the_network)
     result_free(&result);
 }
 
-TEST(a_restarted_server_costs_no_key)
+static void outlast_a_restart(const char *protocol, const char *target)
 {
-    struct process server = start_ser2net("", board.pty);
+    unlink(scratch_path("restart.csv"));
+    struct process server = start_ser2net(protocol, board.pty);
     const struct process run = process_start(
-        "exec " PATIENT_RUN " --tcp 127.0.0.1:%u --samples 100000 --reconnect 5m --json --output "
+        "exec " PATIENT_RUN " %s127.0.0.1:%u --samples 100000 --reconnect 5m --json --output "
         "restart.csv",
-        port);
+        target, port);
     wait_for_rows("restart.csv", ",ok,", 3);
     stop_ser2net(&server);
     wait_for_rows("restart.csv", ",down,", 1);
-    server = start_ser2net("", board.pty);
+    server = start_ser2net(protocol, board.pty);
     wait_for_rows("restart.csv", ",ok,", count_rows("restart.csv", ",ok,") + 3);
 
     const struct result result = process_finish(&run, SIGINT);
@@ -82,6 +83,16 @@ TEST(a_restarted_server_costs_no_key)
     json_t *summary = take_summary(result, 0);
     assert_true(count_ok_keys(summary) >= 6);
     json_decref(summary);
+}
+
+TEST(a_restarted_server_costs_no_key)
+{
+    outlast_a_restart("", "--tcp ");
+}
+
+TEST(a_restarted_rfc2217_server_costs_no_key)
+{
+    outlast_a_restart("telnet(rfc2217),", "--port rfc2217://");
 }
 
 TEST(a_server_without_its_port_is_a_link_error)
@@ -101,6 +112,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SERVED(every_key_is_ok_and_the_summary_names_the_network),
         SERVED(a_restarted_server_costs_no_key),
+        SERVED(a_restarted_rfc2217_server_costs_no_key),
         SERVED(a_server_without_its_port_is_a_link_error),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

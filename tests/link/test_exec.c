@@ -39,11 +39,12 @@ static bool is_running(long pid)
     return read && strstr(line, ") Z") == NULL;
 }
 
-TEST(the_terminal_is_raw_and_of_the_given_size)
+TEST(the_terminal_has_raw_input_processed_output_and_the_given_size)
 {
     const char *output = output_of("stty -a");
-    static const char *const parts[] = {"rows 31;", "columns 100;", "erase = ^?", "-icanon",
-                                        " echo ",   "-opost",       "-icrnl",     "-ixon"};
+    static const char *const parts[] = {"rows 31;", "columns 100;", "erase = ^?",
+                                        "-icanon",  " echo ",       "\nopost",
+                                        " onlcr",   "-icrnl",       "-ixon"};
     for (size_t i = 0; i < WL_COUNT(parts); i++)
         assert_contains(output, parts[i]);
 }
@@ -55,7 +56,7 @@ TEST(the_environment_describes_that_terminal)
     setenv("COLUMNS", "6", 1);
     setenv("LINES_OF_CODE", "kept", 1);
     assert_string_equal(output_of("echo $TERM ${LINES-no} ${COLUMNS-no} $LINES_OF_CODE >/dev/tty"),
-                        "xterm no no kept\n");
+                        "xterm no no kept\r\n");
 }
 
 TEST(no_signal_setting_or_descriptor_is_inherited)
@@ -69,7 +70,7 @@ TEST(no_signal_setting_or_descriptor_is_inherited)
     assert_string_equal(output_of("kill -PIPE $$; echo ignored"), "");
 
     const int leaky = open("/dev/null", O_RDONLY);
-    assert_string_equal(output_of("ls -1 --color=never /proc/$$/fd; :"), "0\n1\n2\n");
+    assert_string_equal(output_of("ls -1 --color=never /proc/$$/fd; :"), "0\r\n1\r\n2\r\n");
     close(leaky);
 }
 
@@ -80,10 +81,10 @@ TEST(the_end_is_told_after_the_last_output)
         const char *output;
         const char *reason;
     } cases[] = {
-        {"echo bye; exit 7", "bye\n", "exited with status 7"},
+        {"echo bye; exit 7", "bye\r\n", "exited with status 7"},
         {"no-such-editor", "not found", "status 127 (command not found)"},
-        {"echo oh; kill -KILL $$", "oh\n", "killed by signal 9"},
-        {"trap '' HUP; echo left; sleep 600 & exit 5", "left\n", "exited with status 5"},
+        {"echo oh; kill -KILL $$", "oh\r\n", "killed by signal 9"},
+        {"trap '' HUP; echo left; sleep 600 & exit 5", "left\r\n", "exited with status 5"},
     };
     for (size_t i = 0; i < 2 * WL_COUNT(cases); i++) {
         struct wl_link *link = start(cases[i / 2].command, i % 2 == 0 ? 0 : 9600);
@@ -122,7 +123,7 @@ TEST(a_quiet_command_is_waited_for_and_a_wake_up_is_no_end)
 TEST(both_directions_are_paced)
 {
     struct wl_link *link = start("echo ready; cat", 1000);
-    read_until(link, "ready\n");
+    read_until(link, "ready\r\n");
     int64_t start_ns = wl_now_ns();
     send_text(link, "abcde");
     read_until(link, "a");
@@ -141,13 +142,13 @@ TEST(both_directions_are_paced)
 
 TEST(the_line_holds_back_a_fast_writer_and_loses_nothing)
 {
-    /* 168,894 bytes, far more than the pty and the queue hold. */
+    /* 198,894 bytes, far more than the pty and the queue hold. */
     const int64_t start_ns = wl_now_ns();
     struct wl_link *link = start("seq 30000; touch written", 3000000);
-    const size_t first_len = strlen(read_until(link, "\n100\n"));
+    const size_t first_len = strlen(read_until(link, "\n100\r\n"));
     assert_int_equal(access("written", F_OK), -1);
-    assert_int_equal(first_len + strlen(read_to_end(link)), 168894);
-    assert_true(wl_now_ns() - start_ns >= wl_line_time_ns(&link->info.line, 168894));
+    assert_int_equal(first_len + strlen(read_to_end(link)), 198894);
+    assert_true(wl_now_ns() - start_ns >= wl_line_time_ns(&link->info.line, 198894));
     wl_link_close(link);
 }
 
@@ -241,7 +242,7 @@ TEST(a_command_that_sets_its_terminal_up_gets_what_it_asked_for)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_terminal_is_raw_and_of_the_given_size),
+        cmocka_unit_test(the_terminal_has_raw_input_processed_output_and_the_given_size),
         cmocka_unit_test(the_environment_describes_that_terminal),
         cmocka_unit_test(no_signal_setting_or_descriptor_is_inherited),
         cmocka_unit_test(the_end_is_told_after_the_last_output),

@@ -8,7 +8,7 @@
 #include <termios.h>
 #include <unistd.h>
 
-#include "link/linux.h"
+#include "link/system.h"
 #include "link_check.h"
 
 #define PORT "/dev/ttyUSB0"

@@ -86,6 +86,30 @@ TEST(a_closed_connection_is_down_after_its_last_bytes_and_can_be_reopened)
     close(server.fd);
 }
 
+/* The peer has Nagle's algorithm on, so its second write waits for the first to be acknowledged.
+ * Linux stops delaying that after about 40 ms, and delays it only in a steady exchange. */
+TEST(a_delay_from_the_servers_nagle_is_not_hidden)
+{
+    const struct server server = reserve("127.0.0.1");
+    require(listen(server.fd, 1) == 0);
+    struct wl_link *link = open_link(tcp_config(server.address));
+    const int peer = accept(server.fd, NULL, NULL);
+    int delayed = 0;
+    for (int keys = 0; keys < 200 && delayed < 5; keys++) {
+        char key = 0;
+        send_text(link, "k");
+        require(read(peer, &key, 1) == 1);
+        const int64_t start_ns = wl_now_ns();
+        require(write(peer, "a", 1) == 1 && write(peer, "b", 1) == 1);
+        read_until(link, "ab");
+        delayed += wl_now_ns() - start_ns >= 20 * WL_MS;
+    }
+    assert_int_equal(delayed, 5);
+    close(peer);
+    wl_link_close(link);
+    close(server.fd);
+}
+
 TEST(a_server_that_does_not_answer_is_given_up_on)
 {
     /* With its queue full, a listener ignores further connections. */
@@ -158,6 +182,7 @@ int main(void)
         cmocka_unit_test(ipv4),
         cmocka_unit_test(ipv6),
         cmocka_unit_test(a_closed_connection_is_down_after_its_last_bytes_and_can_be_reopened),
+        cmocka_unit_test(a_delay_from_the_servers_nagle_is_not_hidden),
         cmocka_unit_test(a_server_that_does_not_answer_is_given_up_on),
         cmocka_unit_test(a_server_that_turns_us_away_is_quoted),
         cmocka_unit_test(telnet_is_a_warning),

@@ -16,7 +16,9 @@ enum wl_pin { WL_PIN_LEAVE, WL_PIN_ON, WL_PIN_OFF };
 
 struct wl_link_config {
     enum wl_link_kind kind;
-    const char *address; /* a path (serial port or pty), a shell command or HOST:PORT; copied */
+    /* A port (the path of a serial port or pty, rfc2217://HOST:PORT or socket://HOST:PORT), a shell
+     * command or HOST:PORT; copied. */
+    const char *address;
     struct wl_line line; /* exec: paces both ways unless the baud rate is 0 */
     enum wl_pin dtr;
     enum wl_pin rts;
@@ -34,6 +36,7 @@ struct wl_link_info {
     int latency_timer_found_ms; /* the same before the link asked for low latency */
     bool can_reopen;            /* false where going down is final, as when a command exits */
     bool has_wire;              /* a serial port of this machine: no pty, command or network */
+    bool over_network;          /* TCP lies between here and the board, and is in every time */
 };
 
 /* The host driver's own losses since the link was opened, across reopenings. */

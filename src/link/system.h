@@ -52,9 +52,3 @@ bool wl_process_in_group(gid_t group); /* this process */
 
 /* Makes a connection fail within seconds when the other end vanishes without a word. */
 void wl_socket_watch_peer(int fd);
-
-/* Acknowledges what has arrived now, rather than up to 40 ms later. */
-void wl_socket_acknowledge(int fd);
-
-/* Waits up to the deadline for the other end to close. Leaves any data unread. */
-bool wl_socket_closed_by(int fd, int64_t deadline_ns);
