@@ -14,12 +14,16 @@ endif()
 option(WIRELAG_TESTS "Build the tests (needs cmocka)" OFF)
 option(WIRELAG_BENCH "Build the benchmarks" OFF)
 option(WIRELAG_FUZZ "Build the libFuzzer targets (needs clang)" OFF)
+option(WIRELAG_POSIX "On Linux, build as for other systems, to test that" OFF)
 option(WIRELAG_WERROR "Treat compiler warnings as errors" OFF)
 set(WIRELAG_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or thread")
 
 add_compile_definitions(_GNU_SOURCE WIRELAG_VERSION="${PROJECT_VERSION}")
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wundef -Wvla
                     -Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings -Wcast-qual)
+if(WIRELAG_POSIX)
+  add_compile_definitions(WIRELAG_POSIX) # for the tests of what only Linux can do
+endif()
 if(WIRELAG_WERROR)
   add_compile_options(-Werror)
 endif()

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <grp.h>
 #include <pwd.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,6 +13,7 @@
 #include <termios.h>
 #include <unistd.h>
 
+#include "devices.h"
 #include "system.h"
 
 #define LIST_HINT "'wirelag ports' lists the serial ports"
@@ -33,6 +35,15 @@ static enum wl_status busy(const struct wl_device *device, const char *names, st
                    names[0] != '\0' ? names : "another program");
 }
 
+static bool is_in_group(gid_t group)
+{
+    gid_t groups[1024];
+    for (int count = getgroups(WL_COUNT(groups), groups); count > 0; count--)
+        if (groups[count - 1] == group)
+            return true;
+    return getegid() == group;
+}
+
 static bool is_listed_in(const struct group *group)
 {
     const struct passwd *user = getpwuid(geteuid());
@@ -52,7 +63,7 @@ static enum wl_status no_permission(const struct wl_device *device, struct wl_er
                        "no permission to open %s, and no group to join gives it (mode %04o, owner "
                        "%u); ask its owner, or add a udev rule",
                        device->name, device->node.st_mode & 07777, device->node.st_uid);
-    if (wl_process_in_group(group->gr_gid))
+    if (is_in_group(group->gr_gid))
         return wl_fail(err, WL_ERR_LINK,
                        "no permission to open %s, although you are in its group '%s'; a container "
                        "or sandbox may be keeping it from you",
@@ -115,11 +126,31 @@ enum wl_status wl_device_find(const char *path, struct wl_device *device, struct
     return WL_OK;
 }
 
+static long lock_file_owner(const char *device)
+{
+    const struct wl_phrase path = wl_phrase("/var/lock/LCK..%s", strrchr(device, '/') + 1);
+    const long pid = strtol(wl_first_line(path.text).text, NULL, 10);
+    const bool alive = pid > 0 && pid <= INT_MAX && (kill((pid_t)pid, 0) == 0 || errno == EPERM);
+    return alive ? pid : -1;
+}
+
+/* Whether the device has a flock, or a lock file with a living owner, as minicom makes. */
+static bool is_locked(const char *device, const struct stat *node, struct wl_phrase *names)
+{
+    long owner = wl_flock_owner(node);
+    if (owner < 0)
+        owner = lock_file_owner(device);
+    /* A lock outlives the process that took it, if that passed the descriptor on. */
+    if (owner >= 0 && !wl_holders_add(owner, names))
+        *names = wl_holders_open(node);
+    return owner >= 0;
+}
+
 enum wl_status wl_device_claim(const struct wl_device *device, int *opened, struct wl_error *err)
 {
     /* Asked before opening, since even a second open raises DTR and RTS under the holder. */
     struct wl_phrase names = {""};
-    if (wl_holders_locking(device->path, &device->node, &names))
+    if (is_locked(device->path, &device->node, &names))
         return busy(device, names.text, err);
     const int fd = *opened = open(device->path, O_RDWR | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
     if (fd < 0)

@@ -35,15 +35,15 @@ bool wl_link_poll(struct wl_link *link, short events, int wake_fd, int64_t deadl
 
 ssize_t wl_terminal_link_read(struct wl_link *link, uint8_t *bytes, size_t size)
 {
-    const ssize_t len = read(link->fd, bytes, size);
+    ssize_t len = read(link->fd, bytes, size);
+    /* An unplugged port reads as empty, but so does an idle one whose VMIN somebody cleared. Only
+     * the first is ready to be read all the same. */
+    if (len == 0 && wl_link_poll(link, POLLIN, -1, 0) && (len = read(link->fd, bytes, size)) == 0)
+        return WL_LINK_DOWN;
     if (len > 0)
         return len;
-    /* An unplugged port reads as empty, but so does an idle one whose VMIN somebody cleared. */
-    if (len == 0)
-        wl_link_poll(link, POLLIN, -1, 0);
-    else if (errno != EAGAIN && errno != EINTR)
-        return WL_LINK_DOWN;
-    return link->hung_up ? WL_LINK_DOWN : 0;
+    const bool failed = len < 0 && errno != EAGAIN && errno != EINTR;
+    return failed || link->hung_up ? WL_LINK_DOWN : 0;
 }
 
 ssize_t wl_terminal_link_write(struct wl_link *link, const uint8_t *bytes, size_t len)

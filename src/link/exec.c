@@ -13,6 +13,8 @@
 #include "common.h"
 #include "kinds.h"
 #include "pacer.h"
+#include "rescue.h"
+#include "system.h"
 #include "wirelag/base/clock.h"
 #include "wirelag/link/spawn.h"
 
@@ -235,6 +237,9 @@ static void exec_close(struct wl_link *link)
     struct exec_link *exec = (struct exec_link *)link;
     if (exec->typed)
         finish_typing(exec);
+    struct wl_rescue_files rescue_files = {0};
+    if (link->edits_are_disposable)
+        wl_session_inspect(exec->pid, &rescue_files);
     const int64_t deadline_ns = wl_now_ns() + SIGNAL_GRACE_NS;
     siginfo_t end;
     kill(-exec->pid, SIGHUP);
@@ -246,6 +251,7 @@ static void exec_close(struct wl_link *link)
     close(link->fd);
     if (has_ended(exec, wl_now_ns() + SIGNAL_GRACE_NS, &end))
         waitpid(exec->pid, NULL, WNOHANG);
+    wl_rescue_remove(&rescue_files);
     free(exec);
 }
 

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "system.h"
+#include "devices.h"
 #include "wirelag/base/clock.h"
 
 #define MAX_LINKS 40

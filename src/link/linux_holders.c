@@ -1,18 +1,19 @@
-/* Finds out from /proc which programs hold a device. */
-#include <errno.h>
+/* Finds out from /proc which programs hold a device, and what a command is working on. */
 #include <glob.h>
 #include <limits.h>
-#include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
+#include "devices.h"
+#include "rescue.h"
 #include "system.h"
 
 #define MAX_NAMED 3
 
-static bool add_name(long pid, struct wl_phrase *names)
+bool wl_holders_add(long pid, struct wl_phrase *names)
 {
     struct wl_phrase name = wl_first_line(wl_phrase("/proc/%ld/comm", pid).text);
     if (name.text[0] == '\0')
@@ -42,14 +43,14 @@ struct wl_phrase wl_holders_open(const struct stat *node)
     for (size_t i = 0, named = 0; i < files.gl_pathc && named < MAX_NAMED; i++) {
         const long pid = strtol(files.gl_pathv[i] + strlen("/proc/"), NULL, 10);
         if (pid != last_pid && pid != getpid() && leads_to(files.gl_pathv[i], node))
-            named += add_name(last_pid = pid, &names);
+            named += wl_holders_add(last_pid = pid, &names);
     }
     globfree(&files);
     return names;
 }
 
-/* A line reads "3: FLOCK  ADVISORY  WRITE 412 00:05:87 0 EOF". Gives -1 if there is no lock. */
-static long flock_owner(const struct stat *node)
+/* A line reads "3: FLOCK  ADVISORY  WRITE 412 00:05:87 0 EOF". */
+long wl_flock_owner(const struct stat *node)
 {
     FILE *locks = fopen("/proc/locks", "re");
     if (locks == NULL)
@@ -69,26 +70,32 @@ static long flock_owner(const struct stat *node)
     return owner;
 }
 
-static long lock_file_owner(const char *device)
+static void inspect_process(pid_t pid, struct wl_rescue_files *files)
 {
-    const struct wl_phrase path = wl_phrase("/var/lock/LCK..%s", strrchr(device, '/') + 1);
-    const long pid = strtol(wl_first_line(path.text).text, NULL, 10);
-    const bool alive = pid > 0 && pid <= INT_MAX && (kill((pid_t)pid, 0) == 0 || errno == EPERM);
-    return alive ? pid : -1;
+    char path[PATH_MAX];
+    FILE *words = fopen(wl_phrase("/proc/%d/cmdline", pid).text, "re");
+    if (words == NULL)
+        return;
+    if (realpath(wl_phrase("/proc/%d/cwd", pid).text, path) != NULL)
+        wl_rescue_watch_process(files, pid, path, words);
+    fclose(words);
+
+    glob_t open_files = {0};
+    glob(wl_phrase("/proc/%d/fd/*", pid).text, GLOB_NOSORT, NULL, &open_files);
+    for (size_t i = 0; i < open_files.gl_pathc; i++)
+        if (realpath(open_files.gl_pathv[i], path) != NULL)
+            wl_rescue_watch_open_file(files, pid, path);
+    globfree(&open_files);
 }
 
-bool wl_holders_locking(const char *device, const struct stat *node, struct wl_phrase *names)
+void wl_session_inspect(pid_t session, struct wl_rescue_files *files)
 {
-    long owner = flock_owner(node);
-    if (owner < 0)
-        owner = lock_file_owner(device);
-    /* A lock outlives the process that took it, if that passed the descriptor on. */
-    if (owner >= 0 && !add_name(owner, names))
-        *names = wl_holders_open(node);
-    return owner >= 0;
-}
-
-bool wl_process_in_group(gid_t group)
-{
-    return getegid() == group || group_member(group);
+    glob_t processes = {0};
+    glob("/proc/[0-9]*", GLOB_NOSORT, NULL, &processes);
+    for (size_t i = 0; i < processes.gl_pathc; i++) {
+        const pid_t pid = (pid_t)strtol(wl_file_name(processes.gl_pathv[i]), NULL, 10);
+        if (getsid(pid) == session)
+            inspect_process(pid, files);
+    }
+    globfree(&processes);
 }

@@ -4,6 +4,7 @@
 
 #include "claim.h"
 #include "common.h"
+#include "devices.h"
 #include "kinds.h"
 #include "system.h"
 #include "wirelag/base/clock.h"

@@ -137,7 +137,8 @@ static enum wl_status read_back(const struct wl_tty *tty, const struct wl_line *
     if (!wl_baud_will_do(line->baud, baud))
         return wl_fail(err, WL_ERR_LINK, "%s cannot run at %u baud; its driver chose %u instead",
                        name, line->baud, baud);
-    if ((settings.c_cflag & FRAMING_FLAGS) != framing_flags(line))
+    const bool lacks_parity = strchr("MS", line->parity) != NULL && wl_driver_stick_parity == 0;
+    if (lacks_parity || (settings.c_cflag & FRAMING_FLAGS) != framing_flags(line))
         return wl_fail(err, WL_ERR_LINK, "%s cannot do the framing %u%c%u", name, line->data_bits,
                        line->parity, line->stop_bits);
     if (((settings.c_cflag & CRTSCTS) != 0) != (line->flow == WL_FLOW_RTSCTS))

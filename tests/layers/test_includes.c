@@ -17,7 +17,7 @@ static const struct layer {
         *libraries; /* whose headers it may include; a folder that does not list one may not */
 } layers[] = {
     {"base", "", " ini.h magic.h uchardet.h "},
-    {"link", "", " libserialport.h "},
+    {"link", "", " libserialport.h libtelnet.h "},
     {"screen", "", " libtsm.h "},
     {"spark", "", ""},
     {"profile", " model ", ""},

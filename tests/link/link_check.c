@@ -122,3 +122,9 @@ void assert_idle(struct wl_link *link)
     } while (wl_now_ns() < deadline_ns);
     assert_in_range(wakings, 1, 3);
 }
+
+void require_linux(void)
+{
+    if (!BUILT_FOR_LINUX)
+        skip();
+}

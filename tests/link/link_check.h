@@ -10,6 +10,15 @@
 
 #define PATIENCE_NS (60 * WL_S)
 
+#ifdef WIRELAG_POSIX
+#define BUILT_FOR_LINUX false
+#else
+#define BUILT_FOR_LINUX true
+#endif
+
+/* Skips a test of what the files for other systems cannot do. */
+void require_linux(void);
+
 struct wl_link_config port_config(const char *path);
 
 struct wl_link *open_link(struct wl_link_config config);

@@ -146,14 +146,18 @@ TEST(no_permission_names_the_group_to_join)
 TEST(busy_by_flock)
 {
     const struct process holder = start_holder("flock 3");
-    assert_busy_and_untouched(PORT, holder.pid);
-    assert_busy_and_untouched(board.path, holder.pid);
+    open_fails(port_config(PORT), WL_ERR_LINK, "is busy");
+    if (BUILT_FOR_LINUX) {
+        assert_busy_and_untouched(PORT, holder.pid);
+        assert_busy_and_untouched(board.path, holder.pid);
+    }
     stop_holder(&holder);
     wl_link_close(open_link(port_config(PORT)));
 }
 
 TEST(busy_by_tiocexcl)
 {
+    require_linux();
     const struct process holder = start_holder("true");
     const int fd = open(board.path, O_RDWR | O_NOCTTY);
     require(fd >= 0 && ioctl(fd, TIOCEXCL) == 0);

@@ -196,6 +196,32 @@ TEST(closing_kills_a_group_that_ignores_the_hang_up)
     assert_int_equal(errno, ECHILD);
 }
 
+/* Edits a file in a new folder, and closes. Returns what is then in the folder. */
+static const char *left_behind_by(const char *editor, const char *keys, bool disposable)
+{
+    char command[256];
+    snprintf(command, sizeof command,
+             "rm -rf edit; mkdir edit; cd edit; echo mine | tee text >text.save; HOME=$PWD/.. %s",
+             editor);
+    struct wl_link *link = start(command, 0);
+    link->edits_are_disposable = disposable;
+    read_until(link, "mine");
+    send_text(link, keys);
+    read_until(link, "Q");
+    wl_link_close(link);
+    assert_string_equal(output_of("cat edit/text edit/text.save"), "mine\r\nmine\r\n");
+    return output_of("echo $(LC_ALL=C ls -A edit)");
+}
+
+TEST(closing_removes_only_the_rescue_files_of_disposable_edits)
+{
+    require_linux();
+    assert_string_equal(left_behind_by("nano text", "Q", true), "text text.save\r\n");
+    assert_string_equal(left_behind_by("vim.tiny -N text", "iQ", true), "text text.save\r\n");
+    assert_string_equal(left_behind_by("emacs -Q ./text", "Q", true), "text text.save\r\n");
+    assert_string_equal(left_behind_by("nano text", "Q", false), "text text.save text.save.1\r\n");
+}
+
 TEST(what_a_command_cannot_do_is_refused)
 {
     open_fails((struct wl_link_config){.kind = WL_LINK_EXEC, .address = ""}, WL_ERR_USAGE, "empty");
@@ -252,6 +278,7 @@ int main(void)
         cmocka_unit_test(a_command_that_does_not_read_fills_the_line_without_a_spin),
         cmocka_unit_test(closing_delivers_the_last_keys_and_then_hangs_up),
         cmocka_unit_test(closing_kills_a_group_that_ignores_the_hang_up),
+        cmocka_unit_test(closing_removes_only_the_rescue_files_of_disposable_edits),
         cmocka_unit_test(what_a_command_cannot_do_is_refused),
         cmocka_unit_test(only_the_command_echoes_however_late_it_starts),
         cmocka_unit_test(readline_draws_what_is_typed),

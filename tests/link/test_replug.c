@@ -111,6 +111,7 @@ TEST(the_serial_number_finds_it_under_a_new_name_while_a_stranger_has_the_old)
 
 TEST(without_a_serial_number_the_socket_decides)
 {
+    require_linux();
     struct adapter ours;
     struct adapter stranger;
     plug(&ours, "ttyACM0", NULL, 1);
@@ -128,6 +129,7 @@ TEST(without_a_serial_number_the_socket_decides)
 
 TEST(without_a_serial_number_a_renewed_symlink_decides_too)
 {
+    require_linux();
     struct adapter ours;
     plug(&ours, "ttyUSB0", NULL, 1);
     require(symlink("/dev/ttyUSB0", "board") == 0);
@@ -144,6 +146,7 @@ TEST(without_a_serial_number_a_renewed_symlink_decides_too)
 
 TEST(a_twin_with_the_same_serial_number_is_not_taken)
 {
+    require_linux();
     struct adapter ours;
     struct adapter twin;
     plug(&ours, "ttyUSB0", "0001", 1);
@@ -160,6 +163,7 @@ TEST(a_twin_with_the_same_serial_number_is_not_taken)
 
 TEST(the_other_port_of_a_dual_adapter_is_not_taken)
 {
+    require_linux();
     struct adapter ours = {.pty = fake_pty_open()};
     ours.port = (struct fake_port){
         .name = "ttyUSB1", .pty = ours.pty.path, .serial = "A1", .socket = 1, .interface = 1};

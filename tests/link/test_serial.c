@@ -55,6 +55,9 @@ static void assert_history(const int *pins, int count)
     assert_memory_equal(driver->history, pins, sizeof *pins * (size_t)count);
 }
 
+/* An odd rate, where there are such. */
+static const uint32_t other_baud = BUILT_FOR_LINUX ? 74880 : 57600;
+
 TEST(libserialport_opens_it_and_every_byte_passes)
 {
     /* The library's debugging messages show that it, and not termios, opened the port. */
@@ -108,6 +111,10 @@ TEST(each_framing_reaches_the_driver)
         struct wl_link_config config = port_config(PORT);
         struct wl_error err;
         assert_int_equal(wl_line_parse_framing(cases[i].text, &config.line, &err), WL_OK);
+        if (!BUILT_FOR_LINUX && (cases[i].flags & CMSPAR) != 0) {
+            open_fails(config, WL_ERR_LINK, "cannot do the framing");
+            continue;
+        }
         struct wl_link *link = open_link(config);
         assert_int_equal(driver->framing, cases[i].flags);
         assert_int_equal(link->info.line.parity, cases[i].text[1]);
@@ -133,6 +140,7 @@ TEST(flow_control_reaches_the_driver)
 
 TEST(odd_and_high_rates_are_set_and_read_back)
 {
+    require_linux();
     static const uint32_t rates[] = {74880, 9600, 250000, 921600, 3000000, 115200};
     for (size_t i = 0; i < WL_COUNT(rates); i++) {
         struct wl_link_config config = port_config(PORT);
@@ -160,18 +168,18 @@ TEST(what_the_driver_silently_ignores_is_refused)
 
 TEST(a_new_rate_lasts_and_a_refused_one_changes_nothing)
 {
-    driver->max_baud = 460800;
+    driver->max_baud = 230400;
     struct wl_link *link = open_link(port_config(PORT));
     struct wl_error err;
-    assert_int_equal(wl_link_set_baud(link, 74880, &err), WL_OK);
+    assert_int_equal(wl_link_set_baud(link, other_baud, &err), WL_OK);
     assert_int_equal(wl_link_set_baud(link, 921600, &err), WL_ERR_LINK);
-    assert_int_equal(baud(), 74880);
-    assert_int_equal(link->info.line.baud, 74880);
+    assert_int_equal(baud(), other_baud);
+    assert_int_equal(link->info.line.baud, other_baud);
 
     wl_link_release(link);
-    assert_true(wl_driver_set_baud(board.master, 460800));
+    assert_true(wl_driver_set_baud(board.master, 230400));
     reopen_link(link);
-    assert_int_equal(baud(), 74880);
+    assert_int_equal(baud(), other_baud);
     wl_link_close(link);
 }
 
@@ -222,9 +230,9 @@ TEST(a_driver_without_pins_works_by_termios)
 {
     driver->no_pins = true;
     struct wl_link_config config = port_config(PORT);
-    config.line = (struct wl_line){74880, 8, 'E', 2, WL_FLOW_NONE};
+    config.line = (struct wl_line){other_baud, 8, 'E', 2, WL_FLOW_NONE};
     struct wl_link *link = open_link(config);
-    assert_int_equal(baud(), 74880);
+    assert_int_equal(baud(), other_baud);
     assert_int_equal(driver->framing, CS8 | PARENB | CSTOPB);
     assert_transparent(link, board.master);
     struct wl_error err;
@@ -235,6 +243,7 @@ TEST(a_driver_without_pins_works_by_termios)
 
 TEST(low_latency_is_asked_for_and_put_back)
 {
+    require_linux();
     struct wl_link *link = open_link(port_config(PORT));
     assert_int_equal(driver->serial_flags, ASYNC_LOW_LATENCY);
     assert_int_equal(link->info.latency_timer_found_ms, 16);
@@ -257,6 +266,7 @@ TEST(low_latency_that_was_there_stays)
 
 TEST(a_timer_that_stays_high_is_a_warning)
 {
+    require_linux();
     struct wl_link_config config = port_config(PORT);
     config.low_latency = false;
     struct wl_link *link = open_link(config);
@@ -273,6 +283,7 @@ TEST(a_timer_that_stays_high_is_a_warning)
 
 TEST(counters_start_at_zero_and_add_up_across_reopenings)
 {
+    require_linux();
     driver->overrun = -2; /* about to wrap */
     struct wl_link *link = open_link(port_config(PORT));
     struct wl_link_counters counters;
@@ -297,6 +308,7 @@ static void use_driver(const char *name)
 
 TEST(what_a_driver_cannot_confirm_is_not_claimed)
 {
+    require_linux();
     static const struct {
         const char *driver;
         bool counts, doubts_flow, doubts_rate;
@@ -321,6 +333,7 @@ TEST(what_a_driver_cannot_confirm_is_not_claimed)
 
 TEST(a_rate_that_ch341_would_lower_unsaid_is_refused)
 {
+    require_linux();
     struct wl_link_config config = port_config(PORT);
     struct wl_error err;
     use_driver("ch341-uart");
@@ -345,6 +358,7 @@ TEST(closing_does_not_wait_for_a_stopped_line)
 
 TEST(the_port_is_exclusive_until_it_is_released)
 {
+    require_linux();
     struct wl_link *link = open_link(port_config(PORT));
     assert_true(wl_driver_is_exclusive(link->fd));
     open_fails(port_config(PORT), WL_ERR_LINK, "is busy");
@@ -360,6 +374,7 @@ TEST(the_port_is_exclusive_until_it_is_released)
 
 TEST(a_reader_that_takes_no_lock_is_a_warning)
 {
+    require_linux();
     const struct process reader = process_start("exec 3<%s; echo open; exec sleep 60", board.path);
     assert_true(wait_for_text(reader.out_path, "open"));
     struct wl_link *link = open_link(port_config(PORT));

@@ -70,6 +70,9 @@ struct wl_link {
     bool hung_up;          /* the last wait saw that the other end is gone */
     char down_reason[160]; /* set by a read or write that returns WL_LINK_DOWN */
     bool relayed; /* set when a paced link sends on bytes that had to wait for this thread */
+    /* For the caller to set while nothing that a person typed has been sent. Closing then removes
+     * the rescue files that a command's editor leaves when it is hung up on. */
+    bool edits_are_disposable;
 };
 
 /* For a kind of link: `size` bytes that start with a link, or NULL. They are zeroed by writing to
