@@ -28,6 +28,12 @@ void wl_converter_close(struct wl_converter *converter)
  * Windows-1252 from Latin-1 and ASCII only by rare characters. It names no single byte. */
 static const char *name_encoding(struct wl_converter *converter, size_t len)
 {
+    /* glibc has UTF-8 built in, and a small system may lack its modules for the rest. */
+    size_t ascii_len = 0;
+    while (ascii_len < len && (uint8_t)converter->raw[ascii_len] < 0x80)
+        ascii_len++;
+    if (ascii_len == len)
+        return "UTF-8";
     memcpy(converter->text, converter->raw, len);
     converter->text[len] = '\n';
     const char *name = magic_buffer(converter->magic, converter->text, len + 1);
