@@ -24,7 +24,7 @@ static const struct wl_option options[] = {
      .help = "also write a web page into FILE; with -, print only that", .command_line_only = true},
     {"fail-if-slower", 0, WL_OPTION_TEXT, "LIMIT",
      .help = "exit 1 if a figure is shown to be slower, and by more than 10% or 2ms, say; or if "
-             "more keys are lost, left out or unsettled"},
+             "more keys are lost, left out or unsettled, or stall, or queue"},
     {"junit", 0, WL_OPTION_PATH, "FILE",
      .help = "write each test of that gate to FILE as a JUnit test case",
      .command_line_only = true},

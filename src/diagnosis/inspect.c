@@ -218,6 +218,33 @@ static void put_screen(const char *response, struct wl_key_pen pen)
     }
 }
 
+/* One control or sequence, or a run of text. */
+static size_t step_len(const char *bytes)
+{
+    if (*bytes == '\033')
+        return wl_escape_len(bytes, strlen(bytes));
+    size_t len = 0;
+    while ((uint8_t)bytes[len] >= ' ')
+        len++;
+    return len > 0 ? len : 1;
+}
+
+static void put_reference(const char *response, struct wl_key_pen pen)
+{
+    const char *item = strstr(response, WL_REFERENCE_ITEM);
+    if (item == NULL)
+        return;
+    const char *bytes = item + strlen(WL_REFERENCE_ITEM);
+    put_sentence(pen,
+                 wl_phrase("Curses draws the same change in %s%c",
+                           wl_count_words(strlen(bytes), "byte").text, *bytes != '\0' ? ':' : '.')
+                     .text);
+    for (struct wl_item step = {.text = bytes}; *step.text != '\0'; step.text += step.len) {
+        step.len = step_len(step.text);
+        put_line(pen, wl_phrase("  %s", step_phrase(&step).text).text);
+    }
+}
+
 void wl_describe_key(const struct wl_model *model, size_t index, enum wl_key_part part,
                      struct wl_key_pen pen)
 {
@@ -234,7 +261,7 @@ void wl_describe_key(const struct wl_model *model, size_t index, enum wl_key_par
     } else if (part == WL_KEY_SCREEN) {
         put_screen(response, pen);
     } else if (part == WL_KEY_REFERENCE) {
-        return;
+        put_reference(response, pen);
     } else if (*response != '\0') {
         wl_each_interval(model, index, put_step, &pen);
     } else {

@@ -8,17 +8,15 @@
 #include "wirelag/base/phrase.h"
 
 enum {
-    SCROLL_BYTES = 24,      /* to set margins, go there, insert a line, and undo the margins */
-    INSERT_BYTES = 5,       /* ESC [ 12 @ */
-    ERASE_BYTES = 3,        /* ESC [ K */
-    STYLE_BYTES = 12,       /* to set one that the response did not */
-    MARK_BYTES = 6,         /* two combining marks */
-    GAP_BYTES = 6,          /* cheaper to write over than to jump */
-    REBASES_MAX = 4,        /* each walks the screen; what is written after more counts as new */
-    PROOF_CELLS = 4,        /* fewer than this in another place may be there by chance */
-    CARET_CELLS = 2,        /* that a painted caret restyles as it moves */
-    UNKNOWN_CODE = 0xf8ff,  /* a character, so that it goes wherever the terminal moves its cell */
-    MARKED_CODE = 0x100000, /* likewise; added to a character that has a combining mark */
+    SCROLL_BYTES = 24, /* to set margins, go there, insert a line, and undo the margins */
+    INSERT_BYTES = 5,  /* ESC [ 12 @ */
+    ERASE_BYTES = 3,   /* ESC [ K */
+    STYLE_BYTES = 12,  /* to set one that the response did not */
+    MARK_BYTES = 6,    /* two combining marks */
+    GAP_BYTES = 6,     /* cheaper to write over than to jump */
+    REBASES_MAX = 4,   /* each walks the screen; what is written after more counts as new */
+    PROOF_CELLS = 4,   /* fewer than this in another place may be there by chance */
+    CARET_CELLS = 2,   /* that a painted caret restyles as it moves */
 };
 
 void wl_classifier_forget(struct wl_classifier *classifier)
@@ -50,17 +48,12 @@ struct wl_token wl_classifier_step(struct wl_classifier *classifier, uint8_t byt
         return token;
     const uint32_t code = wl_screen_cells(screen)[next - 1].code;
     char marked[5] = "";
-    wl_cell_utf8(MARKED_CODE | (code % MARKED_CODE < 0xfffd ? code : 0xfffd), marked);
+    wl_cell_utf8(WL_MARKED_CODE | (code % WL_MARKED_CODE < 0xfffd ? code : 0xfffd), marked);
     const struct wl_phrase output = wl_phrase("\033[4l\033[%c%s\033[4%c", full ? 'C' : 'D', marked,
                                               wl_screen_inserting(screen) ? 'h' : 'l');
     wl_screen_feed(screen, (const uint8_t *)output.text, strlen(output.text));
     token.edits = true;
     return token;
-}
-
-static bool is_blank(const struct wl_cell *cell)
-{
-    return cell->code == ' ' || cell->code == UNKNOWN_CODE;
 }
 
 static bool is_same(const struct wl_cell *a, const struct wl_cell *b)
@@ -70,14 +63,14 @@ static bool is_same(const struct wl_cell *a, const struct wl_cell *b)
 
 static bool is_like(const struct wl_cell *a, const struct wl_cell *b)
 {
-    return is_same(a, b) || (is_blank(a) && is_blank(b) && a->code != b->code);
+    return is_same(a, b) || (wl_cell_is_blank(a) && wl_cell_is_blank(b) && a->code != b->code);
 }
 
 /* Where the row that begins at `start` has only blanks of one look left. */
 static int text_end(const struct wl_cell *cells, int start, int columns)
 {
     int end = start + columns;
-    while (end > start && is_blank(&cells[end - 1]) &&
+    while (end > start && wl_cell_is_blank(&cells[end - 1]) &&
            is_like(&cells[end - 1], &cells[start + columns - 1]))
         end--;
     return end;
@@ -98,7 +91,8 @@ static int proof(const struct wl_cell *now, const struct wl_cell *old, const str
 {
     int found = 0;
     for (int i = 0; i < count; i++)
-        found += !is_blank(&now[i]) && is_same(&now[i], &source[i]) && !is_same(&now[i], &old[i]);
+        found += !wl_cell_is_blank(&now[i]) && is_same(&now[i], &source[i]) &&
+                 !is_same(&now[i], &old[i]);
     return found;
 }
 
@@ -140,7 +134,7 @@ static struct shift find_scroll(const struct wl_classifier *classifier, const st
     /* Text that is still where it came from has been copied, not moved. */
     const int left = (best.by > 0 ? best.from - best.by : best.to) * columns;
     for (int at = left; at < left + abs(best.by) * columns; at++)
-        best_proof -= !is_blank(&now[at]) && is_same(&now[at], &classifier->before[at]);
+        best_proof -= !wl_cell_is_blank(&now[at]) && is_same(&now[at], &classifier->before[at]);
     return best_proof >= PROOF_CELLS ? best : (struct shift){0};
 }
 
@@ -170,7 +164,7 @@ static void shift_cells(struct wl_cell *cells, int count, int by)
     const int kept = count - abs(by);
     memmove(cells + (by > 0 ? by : 0), cells + (by < 0 ? -by : 0), (size_t)kept * sizeof *cells);
     for (int i = 0; i < abs(by); i++)
-        cells[by > 0 ? i : kept + i] = (struct wl_cell){.code = UNKNOWN_CODE};
+        cells[by > 0 ? i : kept + i] = (struct wl_cell){.code = WL_UNKNOWN_CODE};
 }
 
 /* Another response with the same result, of which only the length is kept. It takes over the real
@@ -198,7 +192,7 @@ static void rewrite_row(const struct wl_classifier *classifier, struct rewrite *
     for (int at = start; at < end; at++) {
         /* A cell that was never seen drawn may have needed the blank that it got. */
         const bool written = classifier->writers[at] != 0;
-        const bool marked = written && now[at].code >= MARKED_CODE;
+        const bool marked = written && now[at].code >= WL_MARKED_CODE;
         if (!marked && (written && old == classifier->before ? is_same(&now[at], &old[at])
                                                              : is_like(&now[at], &old[at])))
             continue;
@@ -232,7 +226,7 @@ static void judge_row(struct wl_classifier *classifier, struct wl_byte *bytes,
         if (column >= moved.from && column < moved.to && (use == WL_USE_NEW || at < end) &&
             is_like(&now[at], &classifier->shifted[at]))
             use = WL_USE_SHIFTED;
-        use = now[at].code >= MARKED_CODE ? WL_USE_NEW : use;
+        use = now[at].code >= WL_MARKED_CODE ? WL_USE_NEW : use;
         writer->use = use < writer->use ? (uint8_t)use : writer->use;
         classifier->cell_uses[at] = writer->token == WL_TOKEN_GLYPH ? writer->use : (uint8_t)use;
     }
@@ -359,6 +353,16 @@ static int add_up(struct wl_byte *bytes, size_t len, size_t base, struct wl_samp
     return drawing;
 }
 
+static void take_picture(const struct wl_classifier *classifier, struct wl_picture *picture)
+{
+    picture->columns = classifier->columns;
+    picture->rows = classifier->rows;
+    picture->plain_style = classifier->plain_style;
+    picture->cursor = wl_screen_cursor(classifier->screen);
+    memcpy(picture->cells, wl_screen_cells(classifier->screen),
+           wl_picture_cell_count(picture) * sizeof *picture->cells);
+}
+
 /* A saving is what a rewrite is shorter by, and no more than the bytes of its class. */
 void wl_classify(struct wl_classifier *classifier, struct wl_byte *bytes, size_t len,
                  struct wl_sample *sample)
@@ -367,7 +371,10 @@ void wl_classify(struct wl_classifier *classifier, struct wl_byte *bytes, size_t
     size_t base = 0;
     int rebases = 0;
     rebase(classifier, NULL);
+    take_picture(classifier, &classifier->first_picture);
+    wl_flicker_start(&classifier->flicker, &classifier->first_picture, bytes[0].time_ns);
     for (size_t i = 0, start = 0; i < len; i++) {
+        wl_flicker_stay(&classifier->flicker, classifier->screen, bytes[i].time_ns);
         const int was = cursor_cell(classifier);
         const bool held = wl_screen_held(classifier->screen);
         const struct wl_token token = wl_classifier_step(classifier, bytes[i].value);
@@ -388,6 +395,9 @@ void wl_classify(struct wl_classifier *classifier, struct wl_byte *bytes, size_t
             classifier->writers[cell] = (uint32_t)i + 1;
         start = i + 1;
     }
+    take_picture(classifier, &classifier->last_picture);
+    const int64_t blank_ns = wl_flicker_end(&classifier->flicker, &classifier->last_picture);
+    sample->blank_us = (uint32_t)wl_min_ns(blank_ns / WL_US, UINT32_MAX);
     struct rewrite shifting = plain;
     judge_cells(classifier, bytes, &plain, &shifting);
     move_to(&plain, cursor_cell(classifier), classifier->columns);
@@ -434,14 +444,14 @@ bool wl_describe_response(struct wl_classifier *classifier, const struct wl_byte
     for (int row = 0, use = -1; row < classifier->rows && out < limit; row++) {
         int i = row * classifier->columns;
         int end = i + classifier->columns;
-        while (end > i + 1 && uses[end - 1] == WL_USE_NONE && is_blank(&cells[end - 1]))
+        while (end > i + 1 && uses[end - 1] == WL_USE_NONE && wl_cell_is_blank(&cells[end - 1]))
             end--;
         for (; i < end && out < limit; use = uses[i++]) {
             if (uses[i] != use)
                 out += sprintf(out, "%c%c", WL_ITEM_SEPARATOR, WL_CELL_LETTERS[uses[i]]);
-            const uint32_t code = cells[i].code % MARKED_CODE;
+            const uint32_t code = cells[i].code % WL_MARKED_CODE;
             if (code != 0)
-                out += wl_cell_utf8(code == UNKNOWN_CODE ? ' ' : code, out);
+                out += wl_cell_utf8(code == WL_UNKNOWN_CODE ? ' ' : code, out);
         }
         *out++ = '\n';
     }

@@ -1,10 +1,8 @@
 /* Plays a response over the screen as it was, and says what each byte was good for. */
 #pragma once
 
+#include "flicker.h"
 #include "wirelag/model/responses.h"
-#include "wirelag/screen/screen.h"
-
-enum { WL_CELLS_MAX = WL_SCREEN_MAX_COLUMNS * WL_SCREEN_MAX_ROWS };
 
 struct wl_byte {
     int64_t time_ns;
@@ -25,6 +23,9 @@ struct wl_classifier {
     struct wl_cell shifted[WL_CELLS_MAX]; /* the same, had the terminal moved what has moved */
     uint32_t writers[WL_CELLS_MAX];       /* 1 + the index of the last byte to write each since */
     uint8_t cell_uses[WL_CELLS_MAX];
+    struct wl_picture first_picture; /* these two are around the last response */
+    struct wl_picture last_picture;
+    struct wl_flicker flicker;
 };
 
 /* No cell counts as left the same until it has been drawn again. */
@@ -33,7 +34,7 @@ void wl_classifier_forget(struct wl_classifier *classifier);
 /* Plays one byte. Of the glyphs, only a combining mark `edits`. */
 struct wl_token wl_classifier_step(struct wl_classifier *classifier, uint8_t byte);
 
-/* Sets each byte's `token` and `use`, and the sample's classes and spare bytes. */
+/* Sets each byte's `token` and `use`, and the sample's classes, spare bytes and blank time. */
 void wl_classify(struct wl_classifier *classifier, struct wl_byte *bytes, size_t len,
                  struct wl_sample *sample);
 

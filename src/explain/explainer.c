@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "classify.h"
+#include "reference.h"
 #include "wirelag/explain/explain.h"
 #include "wirelag/stats/summary.h"
 
@@ -24,7 +25,9 @@ struct wl_explainer {
     struct wl_sink sink;
     const struct wl_model *model;
     struct wl_classifier classifier;
-    uint64_t offset; /* of the first byte that waits */
+    struct wl_reference *reference;
+    const char *reference_drawing; /* of the last response, or NULL */
+    uint64_t offset;               /* of the first byte that waits */
     size_t count;
     struct wl_byte waiting[WAITING_MAX];
     struct wl_drawn span; /* from the next sample's first byte to where another's may begin */
@@ -42,8 +45,12 @@ struct wl_explainer *wl_explainer_new(uint16_t columns, uint16_t rows, const str
                                       struct wl_sink sink)
 {
     struct wl_explainer *self = calloc(1, sizeof *self);
-    if (self == NULL || (self->classifier.screen = wl_screen_new(columns, rows)) == NULL) {
-        free(self);
+    if (self == NULL)
+        return NULL;
+    self->reference = wl_reference_new();
+    self->classifier.screen = wl_screen_new(columns, rows);
+    if (self->reference == NULL || self->classifier.screen == NULL) {
+        wl_explainer_free(self);
         return NULL;
     }
     self->sink = sink;
@@ -61,6 +68,7 @@ void wl_explainer_free(struct wl_explainer *explainer)
     for (size_t i = 0; i < WL_SEGMENTS_MAX; i++)
         free(explainer->kept[i]);
     wl_screen_free(explainer->classifier.screen);
+    wl_reference_free(explainer->reference);
     free(explainer);
 }
 
@@ -166,20 +174,22 @@ static bool is_worth_keeping(struct wl_explainer *self, const struct wl_sample *
     kept->samples = wl_group_sample_count(group);
     kept->keys++;
     if ((kept->keys & (kept->keys - 1)) == 0) {
+        const struct wl_summary *summary = wl_group_summary(group, WL_WHOLE);
         const int64_t median_ns =
-            (int64_t)wl_group_summary(group, WL_WHOLE)->figures[WL_FIGURE_SETTLE].median.ns;
+            (int64_t)summary->figures[wl_summary_last_figure(summary)].median.ns;
         kept->typical_off_ns += llabs(median_ns - kept->median_ns);
         kept->median_ns = median_ns;
     }
     int64_t *least_ns = kept->slowest_ns;
     for (size_t i = 1; i < WL_SLOWEST_MAX; i++)
         least_ns = kept->slowest_ns[i] < *least_ns ? &kept->slowest_ns[i] : least_ns;
-    const int64_t off_ns = llabs(sample->settle_ns - kept->median_ns);
+    const int64_t took_ns =
+        wl_max_ns(wl_sample_figure_ns(sample, wl_sample_last_figure(sample)), 0);
+    const int64_t off_ns = llabs(took_ns - kept->median_ns);
     const bool typical = off_ns < kept->typical_off_ns / 2 && kept->count < KEPT_FREELY;
-    const bool slow =
-        sample->settle_ns > *least_ns + (kept->count < KEPT_FREELY ? 0 : *least_ns / 10);
+    const bool slow = took_ns > *least_ns + (kept->count < KEPT_FREELY ? 0 : *least_ns / 10);
     kept->typical_off_ns = typical ? off_ns : kept->typical_off_ns;
-    *least_ns = slow ? sample->settle_ns : *least_ns;
+    *least_ns = slow ? took_ns : *least_ns;
     kept->count += typical || slow;
     return typical || slow;
 }
@@ -211,12 +221,51 @@ static uint16_t count_early(const struct wl_byte *bytes, size_t len, const struc
     return early;
 }
 
+static bool changes_styled_cells(const struct wl_classifier *classifier)
+{
+    const struct wl_picture *before = &classifier->first_picture;
+    const struct wl_picture *after = &classifier->last_picture;
+    const uint32_t plain_blank = after->plain_style & WL_STYLE_PAPER;
+    for (size_t i = 0; i < wl_picture_cell_count(after); i++) {
+        const struct wl_cell *cell = &after->cells[i];
+        const bool changed =
+            cell->code != before->cells[i].code || cell->style != before->cells[i].style;
+        if (changed && cell->style != after->plain_style && cell->style != plain_blank)
+            return true;
+    }
+    return false;
+}
+
+/* Of the response that has just been classified. */
+static void find_reference(struct wl_explainer *self, struct wl_sample *sample)
+{
+    const struct wl_classifier *classifier = &self->classifier;
+    const char *drawing =
+        wl_reference_draw(self->reference, &classifier->first_picture, &classifier->last_picture);
+    size_t len = sample->bytes - sample->spare_bytes;
+    if (!changes_styled_cells(classifier))
+        len -= sample->style_bytes;
+    if (drawing != NULL && strlen(drawing) < len)
+        len = strlen(drawing);
+    sample->reference_bytes = (uint16_t)(len > 0 ? len : 1); /* 0 stands for none */
+    self->reference_drawing = drawing != NULL && strlen(drawing) < sample->bytes ? drawing : NULL;
+}
+
+static void append_reference(struct wl_explainer *self)
+{
+    const char *drawing = self->reference_drawing;
+    const size_t used = strlen(self->response);
+    if (drawing != NULL &&
+        used + strlen(WL_REFERENCE_ITEM) + strlen(drawing) < sizeof self->response)
+        wl_text_append(self->response, sizeof self->response, "%s%s", WL_REFERENCE_ITEM, drawing);
+}
+
 /* Returns how many bytes it has classified: none unless the response's are all there. Its stages
  * are those of the first string after its first byte. */
 static size_t explain(struct wl_explainer *self, struct wl_event *event)
 {
     struct wl_sample *sample = &event->sample;
-    if (sample->bytes == 0 || sample->settle_ns == WL_NO_TIME || self->span.to <= self->span.from ||
+    if (sample->bytes == 0 || self->span.to <= self->span.from ||
         self->span.from - self->offset >= self->count)
         return 0;
     advance(self, self->span.from - self->offset, true);
@@ -235,6 +284,7 @@ static size_t explain(struct wl_explainer *self, struct wl_event *event)
         return 0;
     wl_classify(&self->classifier, self->waiting, len, sample);
     sample->early_bytes = count_early(self->waiting, len, event);
+    find_reference(self, sample);
     return len;
 }
 
@@ -244,10 +294,13 @@ static void take_sample(struct wl_explainer *self, struct wl_event event)
     sample->new_bytes = sample->shifted_bytes = sample->same_bytes = sample->movement_bytes =
         sample->style_bytes = sample->other_bytes = sample->spare_bytes = sample->early_bytes =
             UINT16_MAX;
+    sample->reference_bytes = 0;
+    sample->blank_us = 0;
     const size_t len = explain(self, &event);
     self->sink.emit(self->sink.context, &event);
     if (len > 0 && wl_describe_response(&self->classifier, self->waiting, len, event.time_ns,
                                         self->response)) {
+        append_reference(self);
         const bool keep = sample->outcome == WL_OUTCOME_OK && is_worth_keeping(self, sample);
         const struct wl_phrase seq = wl_phrase("%" PRIu64, sample->seq);
         const struct wl_event response = wl_event_text(keep ? WL_EVENT_RESPONSE : WL_EVENT_LATEST,

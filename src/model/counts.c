@@ -1,6 +1,7 @@
 /* Which status counts where. */
 #include "wirelag/model/counts.h"
 
+#include <math.h>
 #include <string.h>
 #include <strings.h>
 
@@ -20,12 +21,30 @@ double wl_sample_wire_ns(const struct wl_sample *sample, double bytes)
     return sample->baud == 0 ? 0 : bytes * sample->frame_bits * (double)WL_S / sample->baud;
 }
 
-/* Adapters hand bytes over in batches, so a real line can seem somewhat faster than it is. */
+enum { USB_PACKET_BYTES = 64 };
+
+/* An adapter gathers a packet's worth of bytes, or what comes until its timer ends. */
+#define SHORTEST_BATCH_NS 4.1e6 /* an Uno's, which at a high rate is several packets */
+#define LONGEST_BATCH_NS 17e6   /* an FTDI's */
+
+/* No adapter can make an answer early, but its batches make a real line seem faster than it is. */
 bool wl_sample_beat_the_line(const struct wl_sample *sample)
 {
+    if (sample->rtt_ns == WL_NO_TIME || sample->settle_ns == WL_NO_TIME)
+        return false;
+    const double wire_ns = wl_sample_wire_ns(sample, (double)sample->bytes - 1);
+    const double packet_ns = wl_sample_wire_ns(sample, USB_PACKET_BYTES);
+    const double batch_ns = fmin(fmax(packet_ns, SHORTEST_BATCH_NS), LONGEST_BATCH_NS);
     const double paint_ns = (double)sample->settle_ns - (double)sample->rtt_ns;
-    return sample->rtt_ns != WL_NO_TIME && sample->settle_ns != WL_NO_TIME &&
-           paint_ns < 0.5 * wl_sample_wire_ns(sample, (double)sample->bytes - 1);
+    const bool came_early = (double)sample->settle_ns < 0.9 * wire_ns;
+    return came_early || paint_ns < 0.5 * (wire_ns - batch_ns);
+}
+
+bool wl_sample_is_classified(const struct wl_sample *sample)
+{
+    const uint32_t sum = (uint32_t)sample->new_bytes + sample->shifted_bytes + sample->same_bytes +
+                         sample->movement_bytes + sample->style_bytes + sample->other_bytes;
+    return sum == sample->bytes && sum > 0 && sum < UINT16_MAX;
 }
 
 bool wl_outcome_is_left_out(enum wl_outcome outcome)

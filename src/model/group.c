@@ -9,8 +9,9 @@ void wl_group_free(struct wl_group *group)
 {
     if (group == NULL)
         return;
-    if (group->memo->state != NULL)
-        group->memo->release(group->memo->state);
+    for (const struct wl_memo *memo = group->memos; memo < group->memos + WL_MEMO_COUNT; memo++)
+        if (memo->state != NULL)
+            memo->release(memo->state);
     wl_chunks_free(&group->members);
     wl_chunks_free(&group->stalls);
     free(group);
@@ -136,7 +137,7 @@ uint64_t wl_group_revision(const struct wl_group *group)
     return group->revision;
 }
 
-struct wl_memo *wl_group_memo(const struct wl_group *group)
+struct wl_memo *wl_group_memo(const struct wl_group *group, enum wl_memo_owner owner)
 {
-    return group->memo;
+    return &group->memos[owner];
 }

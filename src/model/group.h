@@ -31,8 +31,8 @@ struct wl_group {
     size_t stall_count;       /* up to where the model was sought */
     uint64_t warmup;
     uint64_t revision;
-    struct wl_memo memo_room;
-    struct wl_memo *memo; /* the same, for the reader of a const group to fill */
+    struct wl_memo memo_room[WL_MEMO_COUNT];
+    struct wl_memo *memos; /* the same, for the reader of a const group to fill */
 };
 
 void wl_group_free(struct wl_group *group);

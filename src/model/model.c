@@ -415,7 +415,8 @@ const struct wl_group *wl_model_group(const struct wl_model *model, size_t segme
 {
     if (segment >= model->position.segments || workload >= WL_WORKLOAD_COUNT)
         return NULL;
-    const struct wl_group *group = model->segments.items[segment].groups[workload];
+    struct wl_group *const *groups = model->segments.items[segment].groups;
+    const struct wl_group *group = groups != NULL ? groups[workload] : NULL;
     if (group == NULL || group->members.count + group->warmup + group->stall_count == 0)
         return NULL;
     return group;

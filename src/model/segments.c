@@ -42,6 +42,10 @@ struct wl_group *wl_segments_group(struct wl_segments *segments, size_t index,
                                    enum wl_workload workload, struct wl_shared *shared)
 {
     struct wl_segment *segment = &segments->items[index];
+    if (segment->groups == NULL)
+        segment->groups = calloc(WL_WORKLOAD_COUNT, sizeof(struct wl_group *));
+    if (segment->groups == NULL)
+        return NULL;
     struct wl_group **group = &segment->groups[workload];
     if (*group == NULL && (*group = calloc(1, sizeof **group)) != NULL) {
         **group = (struct wl_group){.older = segments->groups,
@@ -49,7 +53,7 @@ struct wl_group *wl_segments_group(struct wl_segments *segments, size_t index,
                                     .label = segment->label,
                                     .segment = index,
                                     .workload = workload,
-                                    .memo = &(*group)->memo_room};
+                                    .memos = (*group)->memo_room};
         segments->groups = *group;
     }
     return *group;
@@ -60,8 +64,10 @@ void wl_segments_keep_only(struct wl_segments *segments, size_t kept)
     char *label = NULL;
     segments->groups = NULL;
     for (size_t i = 0; i < segments->count; i++) {
-        for (size_t workload = 0; workload < WL_WORKLOAD_COUNT; workload++)
-            wl_group_free(segments->items[i].groups[workload]);
+        struct wl_group **groups = segments->items[i].groups;
+        for (size_t workload = 0; groups != NULL && workload < WL_WORKLOAD_COUNT; workload++)
+            wl_group_free(groups[workload]);
+        free(groups);
         if (i == kept)
             label = segments->items[i].label;
         else

@@ -5,7 +5,7 @@
 
 struct wl_segment {
     char *label;
-    struct wl_group *groups[WL_WORKLOAD_COUNT]; /* NULL until needed */
+    struct wl_group **groups; /* one for each workload; it and they are NULL until needed */
 };
 
 /* Start it at zero. */

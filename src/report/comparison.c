@@ -1,5 +1,6 @@
 /* A comparison as a document or as JSON. */
 #include <inttypes.h>
+#include <math.h>
 
 #include "json_values.h"
 #include "wirelag/stats/causes.h"
@@ -10,13 +11,61 @@ static const struct wl_summary *summary_of(const struct wl_side *side)
     return wl_group_summary(side->group, WL_WHOLE);
 }
 
-/* A figure that neither side has, such as visible under the raw profile, gets no row. */
-static bool has_a_row(const struct wl_pair *pair, const struct wl_verdict *verdict)
+/* A figure that neither side has, such as visible under the raw profile, gets no key in JSON. */
+static bool is_measured(const struct wl_pair *pair, const struct wl_verdict *verdict)
 {
     if (!wl_verdict_is_time(verdict))
         return verdict->subject == WL_SUBJECT_LOST || verdict->call != WL_CALL_NO_DATA;
     return summary_of(&pair->baseline)->figures[verdict->subject].count > 0 ||
            summary_of(&pair->candidate)->figures[verdict->subject].count > 0;
+}
+
+static bool has_a_row(const struct wl_verdict *verdict)
+{
+    return verdict->call != WL_CALL_NO_DATA && (verdict->baseline > 0 || verdict->candidate > 0);
+}
+
+/* A slight cost falls now above and now below the line at which it is listed, so its coming or
+ * going has to show in the times. Lost input, stalls and flicker move no median. */
+static bool may_be_on_both_sides(const struct wl_finding *finding, const struct wl_side *side,
+                                 const struct wl_side *other)
+{
+    if (finding->count > 0 || finding->cause == WL_FINDING_FLICKER)
+        return false;
+    const enum wl_figure figure = wl_summary_last_figure(summary_of(side));
+    const struct wl_stats *with = &summary_of(side)->figures[figure];
+    const struct wl_stats *without = &summary_of(other)->figures[figure];
+    const double moved_ns =
+        fmax(with->median.ns - without->median.ns, with->mean_ns - without->mean_ns);
+    return moved_ns < finding->total_ns / (double)summary_of(side)->counts.sent / 2;
+}
+
+/* The findings of one side whose cause the other lacks. A side with no keys shows nothing. */
+static void findings_only_in(const struct wl_side *side, const struct wl_side *other,
+                             struct wl_findings *findings)
+{
+    struct wl_findings others;
+    wl_group_findings(other->group, &others);
+    wl_group_findings(other->group != NULL ? side->group : NULL, findings);
+    size_t kept = 0;
+    for (size_t i = 0; i < findings->count; i++)
+        if (wl_findings_find(&others, findings->items[i].cause) == NULL &&
+            !may_be_on_both_sides(&findings->items[i], side, other))
+            findings->items[kept++] = findings->items[i];
+    findings->count = kept;
+}
+
+static void put_changed_findings(struct wl_doc *doc, const struct wl_pair *pair)
+{
+    struct wl_findings findings;
+    findings_only_in(&pair->candidate, &pair->baseline, &findings);
+    for (const struct wl_finding *at = findings.items; at < findings.items + findings.count; at++)
+        wl_doc_put(doc, WL_DOC_ITEM, "New, %s: %.600s", wl_finding_cause_name(at->cause),
+                   at->text.text);
+    findings_only_in(&pair->baseline, &pair->candidate, &findings);
+    for (const struct wl_finding *at = findings.items; at < findings.items + findings.count; at++)
+        wl_doc_put(doc, WL_DOC_ITEM, "Gone, %s: %s.", wl_finding_cause_name(at->cause),
+                   at->headline);
 }
 
 static struct wl_phrase row_name(const struct wl_pair *pair, const struct wl_verdict *verdict)
@@ -78,20 +127,28 @@ static bool put_pair(struct wl_doc *doc, const struct wl_comparison *comparison,
     bool forecasts = false;
     wl_doc_put(doc, WL_DOC_TITLE, "%.575s: %" PRIu64 " and %" PRIu64 " keys",
                wl_pair_title(comparison, pair).text, after->sent, before->sent);
-    wl_doc_table(doc, "", columns, WL_COUNT(columns));
+    put_changed_findings(doc, pair);
+    struct wl_phrase lacking = {""};
     for (size_t index = 0; index < WL_VERDICTS; index++) {
         const struct wl_verdict verdict = wl_pair_verdict(pair, index);
-        const bool has_data = verdict.call != WL_CALL_NO_DATA;
-        if (!has_a_row(pair, &verdict))
+        const bool is_one_sided = verdict.call == WL_CALL_NO_DATA && is_measured(pair, &verdict);
+        if (is_one_sided && wl_verdict_is_time(&verdict) &&
+            verdict.statistic == WL_STATISTIC_MEDIAN)
+            wl_list_add(&lacking, ", ", wl_subject_name(verdict.subject));
+        if (!has_a_row(&verdict))
             continue;
+        if (doc->last != WL_DOC_TABLE)
+            wl_doc_table(doc, "", columns, WL_COUNT(columns));
         wl_cell(doc, row_name(pair, &verdict).text);
-        wl_cell_if(doc, has_data, wl_value_phrase(&verdict, verdict.baseline));
-        wl_cell_if(doc, has_data, wl_value_phrase(&verdict, verdict.candidate));
-        wl_cell_if(doc, has_data, wl_change_phrase(&verdict, verdict.difference));
+        wl_cell(doc, wl_value_phrase(&verdict, verdict.baseline).text);
+        wl_cell(doc, wl_value_phrase(&verdict, verdict.candidate).text);
+        wl_cell(doc, wl_change_phrase(&verdict, verdict.difference).text);
         wl_cell(doc, wl_interval_phrase(&verdict).text);
         wl_cell(doc, wl_call_phrase(&verdict).text);
         forecasts |= verdict.more_samples > 0;
     }
+    if (lacking.text[0] != '\0')
+        wl_doc_put(doc, WL_DOC_PARAGRAPH, "One side has no data for %.100s.", lacking.text);
     /* Keys that are neither lost nor in the figures would otherwise not show at all. */
     for (enum wl_outcome outcome = 0; outcome < WL_OUTCOME_COUNT; outcome++)
         if (wl_outcome_is_doubtful(outcome) &&
@@ -101,6 +158,22 @@ static bool put_pair(struct wl_doc *doc, const struct wl_comparison *comparison,
                        wl_outcome_name(outcome), before->status[outcome], after->status[outcome]);
     put_stage_changes(doc, pair);
     return forecasts;
+}
+
+void wl_put_outlooks(struct wl_doc *doc, const struct wl_comparison *comparison, const char *path)
+{
+    for (const struct wl_pair *pair = comparison->pairs;
+         pair < comparison->pairs + comparison->pair_count; pair++) {
+        const struct wl_verdict lead =
+            wl_outlook_of(summary_of(&pair->baseline), summary_of(&pair->candidate)).lead;
+        if (pair->candidate.path != path || lead.call == WL_CALL_NO_DATA)
+            continue;
+        wl_doc_put(doc, WL_DOC_PARAGRAPH, "%.300s: %s; %s from %s to %s.",
+                   wl_group_title(pair->candidate.group).text, wl_verdict_name(&lead),
+                   row_name(pair, &lead).text, wl_value_phrase(&lead, lead.baseline).text,
+                   wl_value_phrase(&lead, lead.candidate).text);
+        put_changed_findings(doc, pair);
+    }
 }
 
 enum wl_status wl_put_comparison(struct wl_doc *doc, const struct wl_comparison *comparison,
@@ -183,7 +256,7 @@ static json_t *pair_json(const struct wl_pair *pair)
             wl_pair_verdict(pair, wl_verdict_index(figure, WL_STATISTIC_MEDIAN));
         const struct wl_verdict p95 =
             wl_pair_verdict(pair, wl_verdict_index(figure, WL_STATISTIC_P95));
-        if (has_a_row(pair, &median))
+        if (is_measured(pair, &median))
             object = wl_json_with(
                 object, wl_phrase("%s_us", wl_subject_name(median.subject)).text,
                 json_pack("{so so}", "median", verdict_json(median), "p95", verdict_json(p95)));
@@ -191,9 +264,14 @@ static json_t *pair_json(const struct wl_pair *pair)
     static const char *const keys[] = {"lost_percent", "slow_percent", "median_bytes"};
     for (size_t i = 0; i < WL_COUNT(keys); i++) {
         const struct wl_verdict verdict = wl_pair_verdict(pair, WL_TIME_VERDICTS + i);
-        if (has_a_row(pair, &verdict))
+        if (is_measured(pair, &verdict))
             object = wl_json_with(object, keys[i], verdict_json(verdict));
     }
+    struct wl_findings findings;
+    findings_only_in(&pair->candidate, &pair->baseline, &findings);
+    object = wl_json_with(object, "findings_new", wl_findings_json(&findings));
+    findings_only_in(&pair->baseline, &pair->candidate, &findings);
+    object = wl_json_with(object, "findings_gone", wl_findings_json(&findings));
     return wl_json_with(object, "stages_us", stages_json(pair));
 }
 

@@ -18,6 +18,7 @@ static const struct {
     [WL_DOC_TITLE] = {0, -1, "### ", "<h3>", "</h3>"},
     [WL_DOC_PARAGRAPH] = {0, 0, "", "<p>", "</p>"},
     [WL_DOC_CAVEAT] = {0, 2, "", "<p><strong>", "</strong></p>"},
+    [WL_DOC_REMARK] = {0, 2, "", "<p>", "</p>"},
     [WL_DOC_ITEM] = {2, 4, "- ", "<li>", "</li>"},
     [WL_DOC_CODE] = {4, -1, "    ", "<pre>", "</pre>"},
 };
@@ -70,18 +71,25 @@ static void put_markdown(FILE *out, const char *text, bool is_code)
     }
 }
 
+/* Whether plain text does without a blank line between the two. */
+static bool joins(enum wl_part last, enum wl_part part)
+{
+    if (part == WL_DOC_ITEM)
+        return last == WL_DOC_TITLE || last == WL_DOC_PARAGRAPH || last == WL_DOC_TABLE;
+    if (part == WL_DOC_TABLE)
+        return last == WL_DOC_TITLE;
+    return part == last && (part == WL_DOC_CAVEAT || part == WL_DOC_REMARK);
+}
+
 static void start_part(struct wl_doc *doc, enum wl_part part)
 {
     const enum wl_part last = doc->last;
     doc->last = part;
     if (part == WL_DOC_ITEM && last == WL_DOC_ITEM)
         return;
-    /* Plain text has no blank line between a title and its list, or among the caveats. */
-    const bool joins =
-        part == WL_DOC_ITEM ? last == WL_DOC_TITLE : part == WL_DOC_CAVEAT && last == part;
     if (doc->form == WL_FORM_HTML)
         fprintf(doc->out, "%s%s", html_ends[last], html_starts[part]);
-    else if (last != WL_DOC_NOTHING && !(joins && doc->form == WL_FORM_TEXT))
+    else if (last != WL_DOC_NOTHING && !(doc->form == WL_FORM_TEXT && joins(last, part)))
         fputc('\n', doc->out);
 }
 

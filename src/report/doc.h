@@ -12,6 +12,7 @@ enum wl_part {
     WL_DOC_TITLE, /* within a section */
     WL_DOC_PARAGRAPH,
     WL_DOC_CAVEAT, /* what a reader must know before the figures */
+    WL_DOC_REMARK, /* a paragraph that plain text sets close to the next such */
     WL_DOC_ITEM,
     WL_DOC_CODE, /* one line */
     WL_DOC_TABLE,

@@ -97,14 +97,17 @@ static bool put_spark(FILE *out, const struct wl_spark *spark)
 
 /* Unlike the evidence page, it has the results before the settings. */
 static enum wl_status put_session(struct wl_doc *doc, const struct wl_model *model,
-                                  struct wl_error *err)
+                                  bool has_more_histograms, struct wl_error *err)
 {
     wl_put_kinds(doc, model);
     wl_put_phrases(doc, model);
-    if (wl_model_counts(model)->sent > 0) {
+    if (has_more_histograms) {
         fputs("<h2>Histograms</h2>\n<figure>", wl_doc_raw(doc));
         wl_svg_histograms(doc->out, model);
-        fputs("</figure>\n<h2>Timeline</h2>\n<figure>", doc->out);
+        fputs("</figure>\n", doc->out);
+    }
+    if (wl_model_counts(model)->sent > 0) {
+        fputs("<h2>Timeline</h2>\n<figure>", wl_doc_raw(doc));
         wl_svg_timeline(doc->out, model);
         fputs("</figure>\n", doc->out);
     }
@@ -116,6 +119,14 @@ static enum wl_status put_session(struct wl_doc *doc, const struct wl_model *mod
     return WL_OK;
 }
 
+static bool has_lesser_groups(const struct wl_model *model)
+{
+    for (const struct wl_group *group = NULL; (group = wl_model_next_group(model, group));)
+        if (group != wl_leading_group(model, wl_group_segment(group)))
+            return wl_model_counts(model)->sent > 0;
+    return false;
+}
+
 enum wl_status wl_report_html(FILE *out, const struct wl_model *model,
                               const struct wl_results *results, struct wl_error *err)
 {
@@ -124,14 +135,20 @@ enum wl_status wl_report_html(FILE *out, const struct wl_model *model,
     struct wl_comparison comparison;
     fputs(head, out);
     put_origin(&doc, model);
-    put_checks(&doc, results);
     enum wl_status status = wl_comparison_make(&source, 1, NULL, false, &comparison, err);
+    wl_put_page_conclusion(&doc, model);
+    if (wl_model_counts(model)->sent > 0) {
+        fputs("<figure>", wl_doc_raw(&doc));
+        wl_svg_leaders(out, model);
+        fputs("</figure>\n", out);
+    }
+    put_checks(&doc, results);
     if (status == WL_OK && comparison.pair_count > 0) {
         wl_doc_text(&doc, WL_DOC_SECTION, "Verdicts");
         status = wl_put_comparison(&doc, &comparison, err);
     }
     wl_comparison_free(&comparison);
-    if (status != WL_OK || put_session(&doc, model, err) != WL_OK)
+    if (status != WL_OK || put_session(&doc, model, has_lesser_groups(model), err) != WL_OK)
         return WL_ERR_FILE;
     fputs("</html>\n", wl_doc_raw(&doc));
     return wl_finish_output(out, err);
@@ -147,16 +164,17 @@ enum wl_status wl_comparison_html(FILE *out, const struct wl_comparison *compari
             wl_doc_put(&doc, WL_DOC_CAVEAT,
                        "%.400s is incomplete: its run was cut off, or is still going on.",
                        comparison->sources[i].path);
+    const size_t last = comparison->source_count - 1;
+    if (last > 0) {
+        wl_put_outlooks(&doc, comparison, comparison->sources[last].path);
+        fputs("<figure>", wl_doc_raw(&doc));
+        wl_svg_pairs(out, comparison, comparison->sources[last].path);
+        fputs("</figure>\n", out);
+    }
     put_checks(&doc, results);
     if (comparison->pair_count + comparison->warning_count > 0 || comparison->simulated)
         wl_doc_text(&doc, WL_DOC_SECTION, "Verdicts");
     enum wl_status status = wl_put_comparison(&doc, comparison, err);
-    const size_t last = comparison->source_count - 1;
-    if (last > 0) {
-        fputs("<h2>The last build and its baseline</h2>\n<figure>", wl_doc_raw(&doc));
-        wl_svg_pairs(out, comparison, comparison->sources[last].path);
-        fputs("</figure>\n", out);
-    }
     const size_t shown[] = {last, comparison->against_previous && last > 0 ? last - 1 : 0};
     for (size_t i = 0; status == WL_OK && i < (last > 0 ? 2 : 1); i++) {
         const struct wl_source *source = &comparison->sources[shown[i]];
@@ -164,7 +182,8 @@ enum wl_status wl_comparison_html(FILE *out, const struct wl_comparison *compari
         wl_put_xml(out, source->path);
         fputs(", and how it was measured</summary>\n", out);
         put_origin(&doc, source->model);
-        status = put_session(&doc, source->model, err);
+        wl_put_page_conclusion(&doc, source->model);
+        status = put_session(&doc, source->model, wl_model_counts(source->model)->sent > 0, err);
         fputs("</details>\n", wl_doc_raw(&doc));
     }
     fputs("</html>\n", wl_doc_raw(&doc));

@@ -218,7 +218,9 @@ json_t *wl_report_json(const struct wl_model *model)
     for (const struct wl_group *group = NULL; (group = wl_model_next_group(model, group));)
         segments = wl_json_append(segments, group_json(model, group));
     const bool says_complete = wl_model_meta(model, WL_META_COMPLETE) != NULL;
-    return WL_OBJECT({"segments", segments},
+    struct wl_findings findings;
+    wl_model_findings(model, &findings);
+    return WL_OBJECT({"findings", wl_findings_json(&findings)}, {"segments", segments},
                      {"simulated", json_boolean(wl_model_is_simulated(model))},
                      {"link", link_json(model)}, {"warnings", warnings_json(model)},
                      {"complete", wl_json_if(says_complete, json_boolean(!wl_is_cut_off(model)))},

@@ -4,7 +4,7 @@
 
 #include <jansson.h>
 
-#include "wirelag/model/model.h"
+#include "wirelag/diagnosis/findings.h"
 
 /* Invalid UTF-8 becomes U+FFFD; numbers lose the noise of binary fractions. */
 json_t *wl_json_text(const char *text);
@@ -29,6 +29,8 @@ struct wl_member {
     wl_json_object((const struct wl_member[]){__VA_ARGS__}, \
                    WL_COUNT(((const struct wl_member[]){__VA_ARGS__})))
 json_t *wl_json_object(const struct wl_member *members, size_t count);
+
+json_t *wl_findings_json(const struct wl_findings *findings);
 
 /* Members of a group's entry in the summary. */
 json_t *wl_causes_json(const struct wl_group *group);

@@ -48,6 +48,10 @@ enum wl_status wl_report_key(FILE *out, const struct wl_model *model, uint64_t s
             fputs("\nThe screen afterwards (n=new h=shifted s=same):\n", out);
         wl_describe_key(model, index, page.part, (struct wl_key_pen){put_run, &page, COLUMNS});
     }
+    if (strstr(wl_model_response(model, index), WL_REFERENCE_ITEM) != NULL)
+        fputc('\n', out);
+    page.part = WL_KEY_REFERENCE;
+    wl_describe_key(model, index, page.part, (struct wl_key_pen){put_run, &page, COLUMNS});
     wl_put_caveats(&(struct wl_doc){out, .last = WL_DOC_RAW}, model);
     return wl_finish_output(out, err);
 }

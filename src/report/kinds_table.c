@@ -15,65 +15,37 @@ static void put_table(struct wl_doc *doc, const struct wl_kinds *kinds)
     for (enum wl_kind_column column = 0; column < WL_KIND_COLUMNS; column++)
         columns[column] =
             (struct wl_column){wl_kind_headings[column].text, wl_kind_headings[column].width};
-    columns[WL_KIND_NAME].width = -kinds->name_columns;
     columns[WL_KIND_NOT_OK].width = -1;
-    wl_doc_table(doc, "  ", columns, WL_KIND_COLUMNS);
+    bool all_ok = true;
     for (size_t i = 0; i < kinds->count; i++) {
-        for (enum wl_kind_column column = 0; column < WL_KIND_COLUMNS; column++) {
+        const struct wl_counts *counts = &wl_group_summary(kinds->groups[i], WL_WHOLE)->counts;
+        wl_column_fit(&columns[WL_KIND_NAME],
+                      wl_workload_name(wl_group_workload(kinds->groups[i])));
+        all_ok &= counts->status[WL_OUTCOME_OK] == counts->sent;
+    }
+    const enum wl_kind_column column_count = all_ok ? WL_KIND_NOT_OK : WL_KIND_COLUMNS;
+    wl_doc_table(doc, "  ", columns, column_count);
+    for (size_t i = 0; i < kinds->count; i++) {
+        for (enum wl_kind_column column = 0; column < column_count; column++) {
             const struct wl_phrase cell = wl_kind_cell(kinds->groups[i], column, wl_time_phrase);
             wl_cell_if(doc, cell.text[0] != '\0', cell);
         }
     }
 }
 
-static void put_about_kind(struct wl_doc *doc, const struct wl_group *group, struct wl_phrase text)
+/* The frame clock is the board's, so one workload that shows it speaks for all. */
+void wl_put_workloads(struct wl_doc *doc, const struct wl_kinds *rows)
 {
-    if (text.text[0] != '\0')
-        wl_doc_put(doc, WL_DOC_PARAGRAPH, "%s: %s", wl_workload_name(wl_group_workload(group)),
-                   text.text);
-}
-
-/* What the table has no room for. Unasked output is the board's, so the worst kind speaks for all.
- */
-static void put_mishaps(struct wl_doc *doc, const struct wl_kinds *kinds)
-{
-    for (size_t i = 0; i < kinds->count; i++) {
-        const struct wl_group *group = kinds->groups[i];
-        const struct wl_summary *summary = wl_group_summary(group, WL_WHOLE);
-        put_about_kind(doc, group, wl_stalls_phrase(&summary->stalls));
-        for (enum wl_outcome outcome = 0; outcome < WL_OUTCOME_COUNT; outcome++)
-            if (wl_outcome_is_left_out(outcome))
-                put_about_kind(doc, group, wl_status_phrase(&summary->counts, outcome));
-        if (i == 0)
-            put_about_kind(doc, group, wl_background_phrase(&summary->counts));
-    }
-}
-
-/* The limit of the worst kind, and of the worst that mostly waits for a frame. The frame clock is
- * the board's, so one kind that shows it speaks for all. */
-static void put_diagnosis(struct wl_doc *doc, const struct wl_model *model,
-                          const struct wl_kinds *kinds)
-{
+    put_table(doc, rows);
     struct wl_pacing pacing = {0};
-    for (size_t i = 0, waiting = 0; i < kinds->count; i++) {
-        const struct wl_summary *summary = wl_group_summary(kinds->groups[i], WL_WHOLE);
-        const struct wl_split *split = &summary->split;
-        const bool waits = wl_split_waits_for_frame(split);
-        char text[WL_SENTENCE_SIZE];
-        if ((waits && waiting++ == 0) || (i == 0 && split->found))
-            wl_doc_put(doc, WL_DOC_PARAGRAPH, "%s: %s",
-                       wl_workload_name(wl_group_workload(kinds->groups[i])),
-                       wl_split_text(split, text));
+    for (size_t i = 0; i < rows->count; i++) {
+        const struct wl_summary *summary = wl_group_summary(rows->groups[i], WL_WHOLE);
         if (summary->pacing.period_ns > 0 && pacing.kind == WL_PACING_UNKNOWN)
             pacing = summary->pacing;
+        if (summary->counts.idle > 0)
+            wl_doc_put(doc, WL_DOC_ITEM, "idle: %s.", wl_traffic_phrase(summary).text);
     }
-    if (pacing.period_ns > 0)
-        wl_doc_text(doc, WL_DOC_PARAGRAPH, wl_pacing_text(&pacing).text);
-    wl_put_kind_causes(doc, model, kinds);
-    for (size_t i = 0; wl_model_meta(model, "what_if") != NULL && i < kinds->count; i++) {
-        wl_doc_put(doc, WL_DOC_TITLE, "%s:", wl_workload_name(wl_group_workload(kinds->groups[i])));
-        wl_put_prediction(doc, model, kinds->groups[i]);
-    }
+    wl_doc_text(doc, WL_DOC_ITEM, wl_pacing_text(&pacing).text);
 }
 
 void wl_put_kinds(struct wl_doc *doc, const struct wl_model *model)
@@ -94,10 +66,6 @@ void wl_put_kinds(struct wl_doc *doc, const struct wl_model *model)
         wl_doc_text(doc, WL_DOC_PARAGRAPH, title.text);
         put_table(doc, &kinds);
         wl_doc_text(doc, WL_DOC_PARAGRAPH, wl_worst_kind_phrase(&kinds).text);
-        if (doc->form != WL_FORM_TEXT) /* the evidence page has the rest for every kind */
-            continue;
-        put_mishaps(doc, &kinds);
-        put_diagnosis(doc, model, &kinds);
     }
 }
 
@@ -124,6 +92,6 @@ void wl_put_untried(struct wl_doc *doc, const struct wl_model *model)
         any_visible |= wl_group_summary(group, WL_WHOLE)->figures[WL_FIGURE_VISIBLE].count > 0;
     }
     if (any_visible && wl_model_meta(model, WL_META_SELECTION) == NULL)
-        wl_doc_text(doc, WL_DOC_PARAGRAPH,
+        wl_doc_text(doc, WL_DOC_REMARK,
                     "Not tried: Enter, scrolling and paging. --workload edit times those.");
 }

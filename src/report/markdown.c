@@ -4,6 +4,18 @@
 
 #include "words.h"
 
+void wl_put_page_conclusion(struct wl_doc *doc, const struct wl_model *model)
+{
+    size_t segment = WL_NO_SEGMENT;
+    const size_t count = wl_measured_segments(model, &segment);
+    if (count == 1)
+        wl_put_conclusion(doc, model, segment, WL_FINDINGS_MAX);
+    if (count <= 1)
+        return;
+    wl_put_best_setting(doc, model);
+    wl_put_segments(doc, model);
+}
+
 void wl_put_environment(struct wl_doc *doc, const struct wl_model *model)
 {
     static const char *const shown_elsewhere[] = {"format", "command", "started_unix_ns",
@@ -116,8 +128,24 @@ static void put_reproduction(struct wl_doc *doc, const struct wl_model *model)
             "wirelag run TARGET --like FILE");
 }
 
+/* One segment has them in the page's conclusion. */
+static void put_findings(struct wl_doc *doc, const struct wl_model *model)
+{
+    size_t last = WL_NO_SEGMENT;
+    if (wl_measured_segments(model, &last) < 2)
+        return;
+    wl_doc_text(doc, WL_DOC_SECTION, "Findings");
+    for (size_t segment = 0; segment <= last; segment++) {
+        if (wl_leading_group(model, segment) == NULL)
+            continue;
+        wl_doc_text(doc, WL_DOC_TITLE, wl_label_or_none(wl_model_segment_label(model, segment)));
+        wl_put_conclusion(doc, model, segment, WL_FINDINGS_MAX);
+    }
+}
+
 void wl_put_evidence(struct wl_doc *doc, const struct wl_model *model)
 {
+    put_findings(doc, model);
     put_counts(doc, model);
     put_timings(doc, model);
     wl_doc_text(doc, WL_DOC_SECTION, "Notes");
@@ -126,8 +154,9 @@ void wl_put_evidence(struct wl_doc *doc, const struct wl_model *model)
         wl_doc_text(doc, WL_DOC_TITLE, wl_group_title(group).text);
         wl_doc_put(doc, WL_DOC_ITEM, "%s.",
                    wl_traffic_phrase(wl_group_summary(group, WL_WHOLE)).text);
-        wl_put_findings(doc, model, group);
+        wl_put_details(doc, group);
     }
+    wl_put_predictions(doc, model);
     put_limits(doc, model);
     put_reproduction(doc, model);
 }
@@ -139,6 +168,7 @@ enum wl_status wl_report_markdown(FILE *out, const struct wl_model *model, struc
     struct wl_doc doc = {out, .form = WL_FORM_MARKDOWN};
     fputs("# Keystroke latency\n", wl_doc_raw(&doc));
     wl_put_caveats(&doc, model);
+    wl_put_page_conclusion(&doc, model);
     wl_put_phrases(&doc, model);
     wl_put_environment(&doc, model);
     wl_put_evidence(&doc, model);

@@ -6,7 +6,7 @@
 #include "wirelag/stats/phrases.h"
 #include "words.h"
 
-#define HOST_DRIFT_NS 200e3 /* as large as the host's whole share of a figure */
+#define SAME_CAP_TOLERANCE 0.03 /* more than a sleep's period is known to */
 
 /* Those that can move a figure. The seed, the count and the time of day are expected to differ. */
 static const char *const settings[] = {
@@ -128,7 +128,7 @@ static bool may_be_drift(const struct wl_comparison *comparison)
     for (size_t i = 0; i < comparison->pair_count * WL_TIME_VERDICTS; i++) {
         const struct wl_verdict verdict =
             wl_pair_verdict(&comparison->pairs[i / WL_TIME_VERDICTS], i % WL_TIME_VERDICTS);
-        if (wl_verdict_is_shown(&verdict) && fabs(verdict.difference) < HOST_DRIFT_NS)
+        if (wl_verdict_is_shown(&verdict) && fabs(verdict.difference) < WL_HOST_DRIFT_NS)
             return true;
     }
     return false;
@@ -144,6 +144,26 @@ static bool has_unpaired_phrases(const struct wl_comparison *comparison)
             return true;
     }
     return false;
+}
+
+static struct wl_phrase cap_phrase(const struct wl_pacing *pacing)
+{
+    return pacing->period_ns > 0 ? wl_phrase("%.3g fps", WL_S / pacing->period_ns)
+                                 : wl_phrase("none");
+}
+
+/* A cap is set in the firmware, so no recorded setting tells of it. */
+static void compare_caps(struct wl_comparison *comparison, const struct wl_pair *pair)
+{
+    const struct wl_pacing *before = &wl_group_summary(pair->baseline.group, WL_WHOLE)->pacing;
+    const struct wl_pacing *after = &wl_group_summary(pair->candidate.group, WL_WHOLE)->pacing;
+    if (!wl_pacing_is_known(before) || !wl_pacing_is_known(after) ||
+        fabs(after->period_ns - before->period_ns) <= SAME_CAP_TOLERANCE * before->period_ns)
+        return;
+    warn(comparison,
+         wl_phrase("measured under different frame caps: %s in %.100s but %s in %.100s (%.100s)",
+                   cap_phrase(before).text, pair->baseline.path, cap_phrase(after).text,
+                   pair->candidate.path, wl_group_title(pair->candidate.group).text));
 }
 
 static size_t group_count(const struct wl_model *model)
@@ -179,6 +199,8 @@ enum wl_status wl_comparison_make(const struct wl_source *sources, size_t source
         compare_settings(comparison, before, &sources[i]);
         pair_sources(comparison, before, &sources[i], baseline_label);
     }
+    for (size_t i = 0; source_count > 1 && i < comparison->pair_count; i++)
+        compare_caps(comparison, &comparison->pairs[i]);
     if (has_unpaired_phrases(comparison))
         warn(comparison, wl_phrase("the keys cannot be paired, which takes many more of them to "
                                    "decide; measure with the same --seed, or with --like"));

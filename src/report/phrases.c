@@ -15,16 +15,17 @@ static const char *ending_words(const struct wl_record *key)
     return key->scrolls_up ? "a held Up" : words[key->sample.key_kind];
 }
 
-static struct wl_phrase headline(const struct wl_summary *summary,
-                                 const struct wl_phrase_stats *phrases)
+struct wl_phrase wl_phrases_headline(const struct wl_group *group)
 {
+    const struct wl_summary *summary = wl_group_summary(group, WL_WHOLE);
+    const struct wl_phrase_stats phrases = wl_group_phrases(group);
     const struct wl_stats *visible = &summary->figures[WL_FIGURE_VISIBLE];
     struct wl_phrase text =
         wl_phrase("19 keys in 20 show within %s", wl_time_phrase(visible->p95.ns).text);
-    if (phrases->catch_up.count > 0)
+    if (phrases.catch_up.count > 0)
         wl_phrase_add(&text, "; after %s the screen needs %s to catch up",
-                      ending_words(&phrases->slowest_ending),
-                      wl_time_phrase((double)phrases->catch_up.max_ns).text);
+                      ending_words(&phrases.slowest_ending),
+                      wl_time_phrase((double)phrases.catch_up.max_ns).text);
     wl_phrase_add(&text, ".");
     if (visible->count < summary->counts.sent)
         wl_phrase_add(&text, " That leaves out %" PRIu64 " of %s, lost or not timed.",
@@ -33,18 +34,19 @@ static struct wl_phrase headline(const struct wl_summary *summary,
     return text;
 }
 
-static void put_table(struct wl_doc *doc, const struct wl_phrase_stats *phrases)
+void wl_put_key_kinds(struct wl_doc *doc, const struct wl_group *group)
 {
+    const struct wl_phrase_stats phrases = wl_group_phrases(group);
     static const struct wl_column columns[] = {
         {"visible", -7}, {"keys", 5}, {"median", 9}, {"p95", 9}, {"max", 9}};
     for (enum wl_key_kind kind = WL_KEY_KIND_LETTER; kind < WL_KEY_KIND_COUNT; kind++) {
-        const struct wl_stats *visible = &phrases->kinds[kind].visible;
-        if (phrases->kinds[kind].sent == 0)
+        const struct wl_stats *visible = &phrases.kinds[kind].visible;
+        if (phrases.kinds[kind].sent == 0)
             continue;
         if (doc->last != WL_DOC_TABLE)
             wl_doc_table(doc, "  ", columns, WL_COUNT(columns));
         wl_cell(doc, wl_key_kind_name(kind));
-        wl_count_cell(doc, phrases->kinds[kind].sent);
+        wl_count_cell(doc, phrases.kinds[kind].sent);
         wl_cell_if(doc, visible->count > 0, wl_time_phrase(visible->median.ns));
         wl_cell_if(doc, visible->count > 0, wl_time_phrase(visible->p95.ns));
         wl_cell_if(doc, visible->count > 0, wl_time_phrase((double)visible->max_ns));
@@ -59,11 +61,10 @@ void wl_put_phrases(struct wl_doc *doc, const struct wl_model *model)
         if (!wl_workload_has_phrases(wl_group_workload(group)) ||
             summary->figures[WL_FIGURE_VISIBLE].count == 0)
             continue;
-        const struct wl_phrase_stats phrases = wl_group_phrases(group);
-        if (written++ == 0 && doc->form != WL_FORM_TEXT)
+        if (written++ == 0)
             wl_doc_text(doc, WL_DOC_SECTION, "In real use");
         wl_doc_put(doc, WL_DOC_PARAGRAPH, "%.300s: %.300s", wl_group_title(group).text,
-                   headline(summary, &phrases).text);
-        put_table(doc, &phrases);
+                   wl_phrases_headline(group).text);
+        wl_put_key_kinds(doc, group);
     }
 }

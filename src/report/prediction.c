@@ -27,27 +27,43 @@ enum wl_status wl_report_what_if(struct wl_model *model, const char *settings, s
     return WL_OK;
 }
 
-void wl_put_prediction(struct wl_doc *doc, const struct wl_model *model,
-                       const struct wl_group *group)
+static struct wl_phrase prediction_phrase(const struct wl_prediction *prediction)
 {
-    struct wl_prediction prediction;
-    if (!predict(model, group, &prediction))
-        return;
-    const char *settings = wl_model_meta(model, META_WHAT_IF);
-    if (prediction.refusal != NULL) {
-        wl_doc_put(doc, WL_DOC_ITEM, "No prediction for %s: %s.", settings, prediction.refusal);
-        return;
-    }
-    struct wl_phrase sentence = wl_phrase("Predicted for %s, not measured", settings);
+    struct wl_phrase text = {""};
     for (enum wl_figure figure = 0; figure < WL_FIGURE_COUNT; figure++)
-        if (prediction.figures[figure].median_ns > 0)
-            wl_phrase_add(&sentence, "%s %s %s (p95 %s)", figure == 0 ? ": median" : ",",
-                          wl_figure_name(figure),
-                          wl_time_phrase(prediction.figures[figure].median_ns).text,
-                          wl_time_phrase(prediction.figures[figure].p95_ns).text);
-    wl_doc_put(doc, WL_DOC_ITEM, "%s.", sentence.text);
-    if (prediction.assumption != NULL)
-        wl_doc_put(doc, WL_DOC_ITEM, "This assumes that %s.", prediction.assumption);
+        if (prediction->figures[figure].median_ns > 0)
+            wl_list_add(&text, ", ",
+                        wl_phrase("%s %s (p95 %s)", wl_figure_name(figure),
+                                  wl_time_phrase(prediction->figures[figure].median_ns).text,
+                                  wl_time_phrase(prediction->figures[figure].p95_ns).text)
+                            .text);
+    return text;
+}
+
+void wl_put_predictions(struct wl_doc *doc, const struct wl_model *model)
+{
+    const char *settings = wl_model_meta(model, META_WHAT_IF);
+    if (settings == NULL)
+        return;
+    wl_doc_put(doc, WL_DOC_TITLE, "Predicted for %s, not measured:", settings);
+    const char *assumption = NULL;
+    for (const struct wl_group *group = NULL; (group = wl_model_next_group(model, group));) {
+        struct wl_prediction prediction;
+        if (!predict(model, group, &prediction))
+            continue;
+        const struct wl_phrase title = wl_group_title(group);
+        if (prediction.refusal != NULL) {
+            wl_doc_put(doc, WL_DOC_ITEM, "%.300s: no prediction, as %s.", title.text,
+                       prediction.refusal);
+            continue;
+        }
+        wl_doc_put(doc, WL_DOC_ITEM, "%.300s: median %.300s.", title.text,
+                   prediction_phrase(&prediction).text);
+        if (prediction.assumption != NULL)
+            assumption = prediction.assumption;
+    }
+    if (assumption != NULL)
+        wl_doc_put(doc, WL_DOC_ITEM, "This assumes that %s.", assumption);
 }
 
 json_t *wl_prediction_json(const struct wl_model *model, const struct wl_group *group)

@@ -330,6 +330,47 @@ static void put_advice(struct wl_doc *doc, const struct wl_phrase *advice)
         wl_doc_text(doc, WL_DOC_PARAGRAPH, advice->text);
 }
 
+/* A sweep measures one workload, so the first ranking is the only one. */
+static struct ranking first_ranking(const struct wl_model *model, struct entry *entries)
+{
+    for (enum wl_workload workload = 0; workload < WL_WORKLOAD_COUNT; workload++) {
+        const struct ranking ranking = rank(model, workload, entries);
+        if (is_told(model, &ranking))
+            return ranking;
+    }
+    return (struct ranking){0};
+}
+
+/* NULL if no key of it was timed. */
+static const struct entry *setting_to_keep(const struct ranking *ranking)
+{
+    const char *refusal = NULL;
+    const struct entry *choice =
+        offers_a_choice(ranking) ? setting_to_ship(ranking, &refusal) : NULL;
+    if (choice != NULL)
+        return choice;
+    return ranking->count > 0 && !isinf(ranking->entries->ns) ? ranking->entries : NULL;
+}
+
+void wl_put_best_setting(struct wl_doc *doc, const struct wl_model *model)
+{
+    struct entry *entries = calloc(wl_model_segment_count(model) + 1, sizeof *entries);
+    if (entries == NULL)
+        return;
+    const struct ranking ranking = first_ranking(model, entries);
+    const struct entry *kept = setting_to_keep(&ranking);
+    if (kept != NULL && ranking.count > 1) {
+        if (doc->form != WL_FORM_TEXT && offers_a_choice(&ranking))
+            wl_doc_text(doc, WL_DOC_CAVEAT, advice_phrase(&ranking).text);
+        else if (doc->form != WL_FORM_TEXT)
+            wl_doc_put(doc, WL_DOC_CAVEAT, "%.256s ranks first, with a median %s time of %s.",
+                       kept->label, wl_figure_name(ranking.figure), wl_time_phrase(kept->ns).text);
+        wl_doc_put(doc, WL_DOC_PARAGRAPH, "What is left to fix at %.256s:", kept->label);
+        wl_put_segment_findings(doc, model, wl_group_segment(kept->group), WL_FINDINGS_MAX);
+    }
+    free(entries);
+}
+
 enum wl_status wl_report_closing(FILE *out, const struct wl_model *model, struct wl_error *err)
 {
     struct wl_doc doc = {out, .last = WL_DOC_RAW};
@@ -353,11 +394,11 @@ enum wl_status wl_report_ranking(FILE *out, const struct wl_model *model, struct
     wl_put_caveats(&doc, model);
     wl_put_incidents(&doc, model);
     wl_put_kinds(&doc, model);
+    wl_put_best_setting(&doc, model);
     put_advice(&doc, &advice);
     return wl_finish_output(out, err);
 }
 
-/* A sweep measures one workload, so the first ranking is the only one. */
 json_t *wl_report_ranking_json(const struct wl_model *model)
 {
     json_t *summary = wl_report_json(model);
@@ -367,18 +408,12 @@ json_t *wl_report_ranking_json(const struct wl_model *model)
         return NULL;
     }
     json_t *labels = json_array();
-    const struct entry *choice = NULL;
-    for (enum wl_workload workload = 0; workload < WL_WORKLOAD_COUNT; workload++) {
-        const struct ranking ranking = rank(model, workload, entries);
-        if (!is_told(model, &ranking))
-            continue;
-        for (size_t i = 0; i < ranking.count; i++)
-            labels = wl_json_append(labels, wl_json_text(wl_group_label(entries[i].group)));
-        const char *refusal = NULL;
-        if (offers_a_choice(&ranking))
-            choice = setting_to_ship(&ranking, &refusal);
-        break;
-    }
+    const struct ranking ranking = first_ranking(model, entries);
+    for (size_t i = 0; i < ranking.count; i++)
+        labels = wl_json_append(labels, wl_json_text(wl_group_label(entries[i].group)));
+    const char *refusal = NULL;
+    const struct entry *choice =
+        offers_a_choice(&ranking) ? setting_to_ship(&ranking, &refusal) : NULL;
     json_t *ship = choice != NULL ? wl_json_text(wl_group_label(choice->group)) : json_null();
     free(entries);
     return WL_OBJECT({NULL, summary}, {"ranking", labels}, {"ship", ship});

@@ -20,21 +20,22 @@ void wl_results_add(struct wl_results *results, enum wl_result_kind result, stru
     va_end(args);
 }
 
-/* GitLab shows an element's content as the reason, and Jenkins its message. */
+/* GitLab shows an element's content as the reason, and Jenkins its message. Some readers insist on
+ * a `time`, though judging a figure takes none. */
 enum wl_status wl_results_junit(FILE *out, const struct wl_results *results, const char *suite,
                                 struct wl_error *err)
 {
     static const char *const elements[] = {"system-out", "skipped", "failure", "error"};
     fprintf(out,
             "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n<testsuite name=\"wirelag "
-            "%s\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" skipped=\"%zu\">\n",
+            "%s\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" skipped=\"%zu\" time=\"0\">\n",
             suite, results->count, results->counts[WL_RESULT_FAILED],
             results->counts[WL_RESULT_ERROR], results->counts[WL_RESULT_SKIPPED]);
     for (size_t i = 0; i < results->count; i++) {
         const struct wl_result *result = &results->items[i];
         fprintf(out, "<testcase classname=\"wirelag.%s\" name=\"", suite);
         wl_put_xml(out, result->name.text);
-        fputs("\">", out);
+        fputs("\" time=\"0\">", out);
         if (result->reason.text[0] != '\0') {
             fprintf(out, "<%s", elements[result->kind]);
             if (result->kind != WL_RESULT_PASSED) {

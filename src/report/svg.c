@@ -149,12 +149,10 @@ static void put_half(FILE *out, const struct wl_group *group, const struct wl_ax
         &wl_group_summary(group, WL_WHOLE)->figures[figure_of(half, wl_group_workload(group))];
     const int direction = halves[half].direction;
     const int top = direction < 0 ? middle - BAR_HEIGHT + 10 : middle + 16;
+    if (stats->count == 0)
+        return;
     put_text(out, MARGIN, top, wl_phrase(BOLD " fill=\"%s\"", halves[half].colour).text,
              wl_figure_name(figure_of(half, wl_group_workload(group))));
-    if (stats->count == 0) {
-        put_text(out, MARGIN + 48, top, "", "no data");
-        return;
-    }
     put_bars(out, group, axis, half, middle);
     static const enum wl_statistic shown[] = {WL_STATISTIC_MEDIAN, WL_STATISTIC_P95,
                                               WL_STATISTIC_MAX};
@@ -244,6 +242,17 @@ enum wl_status wl_report_svg(FILE *out, const struct wl_model *model, struct wl_
 void wl_svg_histograms(FILE *out, const struct wl_model *model)
 {
     const struct panels panels = panels_of(model);
+    put_histograms(out, &panels, NULL);
+}
+
+void wl_svg_leaders(FILE *out, const struct wl_model *model)
+{
+    struct panels panels = {.extent = WL_EMPTY_EXTENT};
+    for (size_t segment = 0; segment < wl_model_segment_count(model); segment++) {
+        const struct wl_group *group = wl_leading_group(model, segment);
+        if (group != NULL)
+            add_panel(&panels, group, wl_group_title(group));
+    }
     put_histograms(out, &panels, NULL);
 }
 
@@ -348,7 +357,7 @@ void wl_svg_timeline(FILE *out, const struct wl_model *model)
         put_dots(out, model, &axis, half);
     put_text(out, MARGIN, foot, SMALL,
              wl_phrase("%" PRIu64 " keys in the order of sending. Blue: rtt. Orange: settle "
-                                  "(visible, in phrases). Red, above: lost.%s",
+                       "(visible, in phrases). Red, above: lost.%s",
                        wl_model_counts(model)->sent,
                        axis.log ? " The time axis is logarithmic." : "")
                  .text);

@@ -1,160 +1,18 @@
-/* The readable summary, with its histograms. */
-#include <inttypes.h>
-#include <math.h>
-#include <string.h>
+/* The readable summary. One segment fits a terminal, conclusion first; several get a line each. */
+#include <stdlib.h>
 
-#include "wirelag/base/round.h"
+#include "wirelag/diagnosis/sentences.h"
 #include "wirelag/spark/spark.h"
-#include "wirelag/stats/axis.h"
-#include "wirelag/stats/bins.h"
 #include "wirelag/stats/phrases.h"
 #include "words.h"
 
-enum {
-    ROWS_AIM = 12,
-    BODY_ROWS_MAX = 14,
-    TAIL_ROWS = 5,
-    ROWS_MAX = BODY_ROWS_MAX + TAIL_ROWS,
-    BAR_COLUMNS = 18,
-    CHART_COLUMNS = 39
-};
+enum { TERMINAL_LINES = 24 };
 
-struct chart {
-    enum wl_figure figure;
-    size_t rows;
-    double edges_ns[ROWS_MAX + 1];
-    uint64_t counts[ROWS_MAX];
-    uint64_t tallest;
-    double step_ns;   /* 0 on a logarithmic scale */
-    size_t body_rows; /* any after these are the tail, where a row starts at its fastest key */
-};
-
-/* Rows of equal ratio, with edges rounded to two digits. */
-static void scale_by_ratio(struct chart *chart, double min_ns, double max_ns)
-{
-    for (size_t i = 0; i < ROWS_AIM; i++) {
-        const double edge_ns = min_ns * pow(max_ns / min_ns, (double)i / (double)ROWS_AIM);
-        const double digit_ns = pow(10, floor(log10(edge_ns)) - 1);
-        chart->edges_ns[i] = floor(edge_ns / digit_ns) * digit_ns;
-    }
-    chart->rows = chart->body_rows = ROWS_AIM;
-    chart->edges_ns[ROWS_AIM] = max_ns + 1;
-}
-
-/* Covers the bulk of the keys, so that a few slow ones do not squeeze the rest into one row. */
-static void scale_evenly(struct chart *chart, const struct wl_stats *stats)
-{
-    const double min_ns = (double)stats->min_ns;
-    const double body_ns = stats->p95.ns - min_ns;
-    const double max_ns = (double)stats->max_ns;
-    const double top_ns = max_ns - min_ns > 2 * body_ns ? min_ns + 1.2 * body_ns : max_ns;
-    const double rows = fmin(ROWS_AIM, 3 + sqrt((double)stats->count));
-    chart->step_ns = wl_round_step(fmax((top_ns - min_ns) / rows, fmax(WL_US, top_ns / 1e5)));
-    const double first = floor(min_ns / chart->step_ns);
-    chart->rows = chart->body_rows =
-        (size_t)fmin(floor(top_ns / chart->step_ns) - first + 1, BODY_ROWS_MAX);
-    for (size_t i = 0; i <= chart->rows; i++)
-        chart->edges_ns[i] = (first + (double)i) * chart->step_ns;
-}
-
-/* Adds rows for the keys past the last edge. They are spans of equal ratio, less the empty ones. */
-static void add_tail(struct chart *chart, const struct wl_group *group, double max_ns)
-{
-    const double from_ns = chart->edges_ns[chart->rows];
-    double least_ns[TAIL_ROWS] = {0};
-    for (size_t i = 0; max_ns >= from_ns && i < wl_group_sample_count(group); i++) {
-        const struct wl_sample sample = wl_group_sample(group, i).sample;
-        const double ns = (double)wl_sample_figure_ns(&sample, chart->figure);
-        if (ns < from_ns)
-            continue;
-        const size_t row =
-            (size_t)((double)TAIL_ROWS * log(ns / from_ns) / log(fmax(1.01 * max_ns / from_ns, 2)));
-        least_ns[row] = least_ns[row] > 0 ? fmin(least_ns[row], ns) : ns;
-    }
-    for (size_t row = 0; row < TAIL_ROWS; row++)
-        if (least_ns[row] > 0)
-            chart->edges_ns[chart->rows++] = least_ns[row];
-    chart->edges_ns[chart->rows] = fmax(from_ns, max_ns + 1);
-}
-
-static struct chart chart_of(const struct wl_group *group, enum wl_figure figure)
-{
-    const struct wl_stats *stats = &wl_group_summary(group, WL_WHOLE)->figures[figure];
-    struct chart chart = {.figure = figure};
-    if (stats->count == 0)
-        return chart;
-    /* The keys beyond the p95 can have rows of their own. */
-    const struct wl_extent body = {(double)stats->min_ns, stats->p95.ns, stats->median.ns};
-    if (stats->min_ns >= WL_US && wl_extent_is_crowded(body))
-        scale_by_ratio(&chart, (double)stats->min_ns, (double)stats->max_ns);
-    else
-        scale_evenly(&chart, stats);
-    add_tail(&chart, group, (double)stats->max_ns);
-    wl_group_exact_histogram(group, figure, (struct wl_bins){chart.edges_ns, chart.rows},
-                             chart.counts);
-    for (size_t i = 0; i < chart.rows; i++)
-        chart.tallest = chart.counts[i] > chart.tallest ? chart.counts[i] : chart.tallest;
-    return chart;
-}
-
-static struct wl_phrase edge_phrase(const struct chart *chart, size_t row)
-{
-    const double edge_ns = chart->edges_ns[row];
-    if (chart->step_ns == 0 || row >= chart->body_rows)
-        return wl_time_phrase(edge_ns);
-    const bool in_ms = chart->edges_ns[chart->body_rows - 1] >= (double)WL_MS;
-    const double unit_ns = (double)(in_ms ? WL_MS : WL_US);
-    const int decimals = (int)fmax(0, ceil(log10(unit_ns / chart->step_ns) - 1e-9));
-    return wl_phrase("%.*f %s", decimals, edge_ns / unit_ns, in_ms ? "ms" : "us");
-}
-
-/* Line 0 is the heading. */
-static struct wl_phrase line_of(const struct chart *chart, size_t line)
-{
-    if (chart->rows == 0 || line > chart->rows)
-        return (struct wl_phrase){""};
-    if (line == 0)
-        return wl_phrase("%11s   %s%s", "from", wl_figure_name(chart->figure),
-                         chart->step_ns == 0 ? " (log scale)" : "");
-    const uint64_t count = chart->counts[line - 1];
-    struct wl_phrase text = wl_phrase("%11s %c", edge_phrase(chart, line - 1).text,
-                                      line <= chart->body_rows ? '|' : ':');
-    if (count > 0)
-        wl_phrase_add(&text, " %s %" PRIu64,
-                      wl_bar_phrase((double)(BAR_COLUMNS * count) / (double)chart->tallest,
-                                    wl_locale_is_utf8())
-                          .text,
-                      count);
-    return text;
-}
-
-static void put_bars(FILE *out, const struct wl_group *group)
-{
-    /* In phrases, visible is the one time that every key has. */
-    const bool has_phrases = wl_workload_has_phrases(wl_group_workload(group));
-    const struct chart left = chart_of(group, has_phrases ? WL_FIGURE_VISIBLE : WL_FIGURE_RTT);
-    const bool ends_at_visible =
-        wl_summary_last_figure(wl_group_summary(group, WL_WHOLE)) == WL_FIGURE_VISIBLE;
-    const struct chart right =
-        has_phrases ? (struct chart){0}
-                    : chart_of(group, ends_at_visible ? WL_FIGURE_VISIBLE : WL_FIGURE_SETTLE);
-    for (size_t line = 0; line <= left.rows || line <= right.rows; line++) {
-        const struct wl_phrase texts[] = {line_of(&left, line), line_of(&right, line)};
-        const int spare = CHART_COLUMNS - wl_columns(texts[0].text, strlen(texts[0].text), false);
-        fprintf(out, "%s%*s%s\n", texts[0].text, *texts[1].text && spare > 0 ? spare : 0, "",
-                texts[1].text);
-    }
-}
-
-static void put_group(struct wl_doc *doc, const struct wl_model *model,
-                      const struct wl_group *group)
+static void put_statistics(struct wl_doc *doc, const struct wl_summary *summary)
 {
     struct wl_column columns[1 + WL_STATISTIC_COUNT] = {{"", -7}};
     for (enum wl_statistic statistic = 0; statistic < WL_STATISTIC_COUNT; statistic++)
         columns[1 + statistic] = (struct wl_column){wl_statistic_name(statistic), 9};
-    const struct wl_summary *summary = wl_group_summary(group, WL_WHOLE);
-    wl_doc_put(doc, WL_DOC_TITLE, "%s: %s", wl_group_title(group).text,
-               wl_traffic_phrase(summary).text);
     for (enum wl_figure figure = 0; figure < WL_FIGURE_COUNT; figure++) {
         const struct wl_stats *stats = &summary->figures[figure];
         if (stats->count == 0)
@@ -165,36 +23,128 @@ static void put_group(struct wl_doc *doc, const struct wl_model *model,
         for (enum wl_statistic statistic = 0; statistic < WL_STATISTIC_COUNT; statistic++)
             wl_cell(doc, wl_time_phrase(wl_stats_ns(stats, statistic)).text);
     }
-    if (doc->last == WL_DOC_TABLE)
-        put_bars(wl_doc_raw(doc), group);
-    wl_put_findings(doc, model, group);
+}
+
+static void put_group(struct wl_doc *doc, const struct wl_group *group, bool in_detail)
+{
+    const struct wl_summary *summary = wl_group_summary(group, WL_WHOLE);
+    const bool has_phrases = wl_workload_has_phrases(wl_group_workload(group));
+    wl_doc_put(doc, WL_DOC_TITLE, "%s: %s", wl_group_title(group).text,
+               wl_traffic_phrase(summary).text);
+    if (in_detail || !has_phrases)
+        put_statistics(doc, summary);
+    if (in_detail && doc->last == WL_DOC_TABLE)
+        wl_put_bars(wl_doc_raw(doc), group);
+    if (has_phrases)
+        wl_put_key_kinds(doc, group);
+    if (in_detail)
+        wl_put_details(doc, group);
+    else
+        wl_put_notes(doc, group);
+}
+
+static size_t group_count(const struct wl_model *model)
+{
+    size_t count = 0;
+    for (const struct wl_group *group = NULL; (group = wl_model_next_group(model, group));)
+        count++;
+    return count;
+}
+
+static bool shows_detail(const struct wl_model *model)
+{
+    return wl_model_meta(model, WL_META_SELECTION) != NULL && group_count(model) == 1;
+}
+
+static void put_figures(struct wl_doc *doc, const struct wl_model *model, size_t segment)
+{
+    const struct wl_group *first = wl_model_next_group(model, NULL);
+    if (group_count(model) == 1) {
+        put_group(doc, first, shows_detail(model));
+        return;
+    }
+    struct wl_kinds rows = wl_model_kinds(model, segment);
+    for (const struct wl_group *group = first; group != NULL;
+         group = wl_model_next_group(model, group))
+        if (!wl_is_in_a_table(model, group))
+            rows.groups[rows.count++] = group;
+    wl_put_workloads(doc, &rows);
+}
+
+static void put_head(struct wl_doc *doc, const struct wl_model *model)
+{
+    const char *target = wl_model_meta(model, "target");
+    const char *profile = wl_model_meta(model, "profile");
+    const char *started = wl_model_meta(model, "started");
+    if (target != NULL)
+        wl_doc_put(doc, WL_DOC_CAVEAT, "Target: %.300s%s%.200s%s%.40s", target,
+                   profile ? ", profile " : "", profile ? profile : "", started ? ", " : "",
+                   started ? started : "");
+    wl_put_caveats(doc, model);
+}
+
+static void put_foot(struct wl_doc *doc, const struct wl_model *model)
+{
+    wl_put_untried(doc, model);
+    wl_put_incidents(doc, model);
+    if (wl_spark_run_count(wl_model_spark(model)) > 0)
+        wl_doc_text(doc, WL_DOC_REMARK, "It has SPARK profiler results; see 'wirelag spark FILE'.");
+}
+
+static void put_summary(FILE *out, const struct wl_model *model, size_t findings_in_full)
+{
+    struct wl_doc doc = {out, .form = WL_FORM_TEXT};
+    size_t segment = WL_NO_SEGMENT;
+    const size_t segments = wl_measured_segments(model, &segment);
+    put_head(&doc, model);
+    if (segments == 0) {
+        wl_doc_text(&doc, WL_DOC_PARAGRAPH, "No samples.");
+    } else if (segments == 1) {
+        wl_put_conclusion(&doc, model, segment, findings_in_full);
+        put_figures(&doc, model, segment);
+    } else {
+        wl_put_segments(&doc, model);
+        wl_doc_text(&doc, WL_DOC_REMARK, "For one in full: wirelag report FILE --segment LABEL");
+    }
+    put_foot(&doc, model);
+}
+
+/* Without memory to try it out, it is taken to fit. */
+static bool fits_a_terminal(const struct wl_model *model, size_t findings_in_full)
+{
+    char *text = NULL;
+    size_t len = 0;
+    FILE *out = open_memstream(&text, &len);
+    if (out == NULL)
+        return true;
+    put_summary(out, model, findings_in_full);
+    fclose(out);
+    size_t lines = 0;
+    for (size_t i = 0; i < len; i++)
+        lines += text[i] == '\n';
+    free(text);
+    return lines <= TERMINAL_LINES;
+}
+
+/* The lesser findings give way to their headlines. */
+static size_t findings_that_fit(const struct wl_model *model)
+{
+    size_t segment = WL_NO_SEGMENT;
+    if (wl_measured_segments(model, &segment) != 1 || shows_detail(model))
+        return WL_FINDINGS_MAX;
+    struct wl_findings findings;
+    wl_segment_findings(model, segment, &findings);
+    size_t in_full = findings.count;
+    while (in_full > 1 && !fits_a_terminal(model, in_full))
+        in_full--;
+    return in_full;
 }
 
 enum wl_status wl_report_text(FILE *out, const struct wl_model *model, struct wl_error *err)
 {
     if (wl_model_refine(model, err) != WL_OK)
         return WL_ERR_FILE;
-    struct wl_doc doc = {out, .form = WL_FORM_TEXT};
-    const char *target = wl_model_meta(model, "target");
-    const char *profile = wl_model_meta(model, "profile");
-    const char *started = wl_model_meta(model, "started");
-    if (target != NULL)
-        wl_doc_put(&doc, WL_DOC_CAVEAT, "Target: %.300s%s%.200s%s%.40s", target,
-                   profile ? ", profile " : "", profile ? profile : "", started ? ", " : "",
-                   started ? started : "");
-    wl_put_caveats(&doc, model);
-    for (const struct wl_group *group = NULL; (group = wl_model_next_group(model, group));)
-        if (!wl_is_in_a_table(model, group))
-            put_group(&doc, model, group);
-    if (wl_model_next_group(model, NULL) == NULL)
-        wl_doc_text(&doc, WL_DOC_PARAGRAPH, "No samples.");
-    wl_put_untried(&doc, model);
-    wl_put_incidents(&doc, model);
-    if (wl_spark_run_count(wl_model_spark(model)) > 0)
-        wl_doc_text(&doc, WL_DOC_PARAGRAPH,
-                    "The board also printed SPARK profiler results; 'wirelag spark FILE' shows "
-                    "them from a saved session.");
-    wl_put_kinds(&doc, model);
-    wl_put_phrases(&doc, model);
+    put_summary(out, model, findings_that_fit(model));
+    wl_put_predictions(&(struct wl_doc){out, .last = WL_DOC_RAW}, model);
     return wl_finish_output(out, err);
 }

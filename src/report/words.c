@@ -23,8 +23,9 @@ struct wl_phrase wl_traffic_phrase(const struct wl_summary *summary)
         if (counts->span_ns > 0)
             wl_phrase_add(&phrase, " in %s", wl_time_phrase(counts->span_ns).text);
     } else {
-        phrase = wl_phrase("%s, %" PRIu64 " lost", wl_count_words(counts->sent, "key").text,
-                           counts->status[WL_OUTCOME_LOST]);
+        phrase = wl_count_words(counts->sent, "key");
+        if (counts->status[WL_OUTCOME_LOST] > 0)
+            wl_phrase_add(&phrase, ", %" PRIu64 " lost", counts->status[WL_OUTCOME_LOST]);
         if (wl_counts_left_out(counts) > 0)
             wl_phrase_add(&phrase, ", %" PRIu64 " left out", wl_counts_left_out(counts));
         if (summary->has_median_bytes)
@@ -122,7 +123,7 @@ void wl_put_incidents(struct wl_doc *doc, const struct wl_model *model)
     const struct wl_link_history *link = wl_model_link(model);
     enum wl_text_state text;
     if (wl_model_text_state(model, &text))
-        wl_doc_text(doc, WL_DOC_PARAGRAPH, wl_text_state_sentence(text));
+        wl_doc_text(doc, WL_DOC_REMARK, wl_text_state_sentence(text));
     if (link->outages > 0) {
         struct wl_phrase sentence =
             wl_phrase("The link went down %s", wl_count_words(link->outages, "time").text);
@@ -131,43 +132,43 @@ void wl_put_incidents(struct wl_doc *doc, const struct wl_model *model)
                           wl_time_phrase((double)link->outage_ns).text);
         wl_phrase_add(&sentence, "%s; an outage counts as no loss.",
                       link->down ? ", and was down at the end" : "");
-        wl_doc_text(doc, WL_DOC_PARAGRAPH, sentence.text);
+        wl_doc_text(doc, WL_DOC_REMARK, sentence.text);
     }
     if (link->resets > 0)
-        wl_doc_put(doc, WL_DOC_PARAGRAPH, "The board restarted or stopped taking keys %s.",
+        wl_doc_put(doc, WL_DOC_REMARK, "The board restarted or stopped taking keys %s.",
                    wl_count_words(link->resets, "time").text);
     if (link->failures > 0)
-        wl_doc_put(doc, WL_DOC_PARAGRAPH, "The handshake failed %s.",
+        wl_doc_put(doc, WL_DOC_REMARK, "The handshake failed %s.",
                    wl_count_words(link->failures, "time").text);
     if (link->counters[0] != '\0')
-        wl_doc_put(doc, WL_DOC_PARAGRAPH, "Driver counters: %s", link->counters);
+        wl_doc_put(doc, WL_DOC_REMARK, "Driver counters: %s", link->counters);
     if (link->overflow[0] != '\0')
-        wl_doc_put(doc, WL_DOC_PARAGRAPH, "Overflow: %s", link->overflow);
+        wl_doc_put(doc, WL_DOC_REMARK, "Overflow: %s", link->overflow);
     const struct wl_note *warning = NULL;
     for (size_t i = 0; (warning = wl_model_warning_at(model, i)) != NULL; i++)
         if (warning->value[0] != '\0')
-            wl_doc_put(doc, WL_DOC_PARAGRAPH, "Warning: %s", warning->value);
+            wl_doc_put(doc, WL_DOC_REMARK, "Warning: %s", warning->value);
     if (wl_model_damaged_stages(model) > 0)
-        wl_doc_put(doc, WL_DOC_PARAGRAPH, "Warning: %s", wl_damaged_stages_phrase(model).text);
+        wl_doc_put(doc, WL_DOC_REMARK, "Warning: %s", wl_damaged_stages_phrase(model).text);
     if (wl_model_meta(model, WL_META_LIMIT) != NULL)
-        wl_doc_text(doc, WL_DOC_PARAGRAPH, wl_model_meta(model, WL_META_LIMIT));
+        wl_doc_text(doc, WL_DOC_REMARK, wl_model_meta(model, WL_META_LIMIT));
 }
 
-static void put_counts(struct wl_doc *doc, const struct wl_model *model,
-                       const struct wl_counts *counts)
+/* Only those that are not zero. */
+static void put_counts(struct wl_doc *doc, const struct wl_summary *summary)
 {
-    for (enum wl_outcome outcome = 0; outcome < WL_OUTCOME_COUNT; outcome++)
-        wl_doc_text(doc, WL_DOC_ITEM, wl_status_phrase(counts, outcome).text);
-    if (counts->sent == 0)
-        return;
-    struct wl_phrase sentence = wl_phrase("%" PRIu64 " received", counts->received);
+    const struct wl_counts *counts = &summary->counts;
+    struct wl_phrase list = {""};
     char budget[WL_DURATION_TEXT_SIZE];
-    if (wl_model_budget_ns(model) != WL_NO_TIME)
-        wl_phrase_add(&sentence, ", %" PRIu64 " with an rtt over %s", counts->outliers,
-                      wl_duration_format(wl_model_budget_ns(model), budget));
-    wl_phrase_add(&sentence, ", %" PRIu64 " out of order, %s.", counts->order_errors,
-                  wl_count_words(counts->payload_errors, "payload error").text);
-    wl_doc_text(doc, WL_DOC_ITEM, sentence.text);
+    if (counts->outliers > 0)
+        wl_phrase_add(&list, "%" PRIu64 " with an rtt over %s", counts->outliers,
+                      wl_duration_format(summary->budget_ns, budget));
+    if (counts->order_errors > 0)
+        wl_list_add(&list, ", ", wl_phrase("%" PRIu64 " out of order", counts->order_errors).text);
+    if (counts->payload_errors > 0)
+        wl_list_add(&list, ", ", wl_count_words(counts->payload_errors, "payload error").text);
+    if (list.text[0] != '\0')
+        wl_doc_put(doc, WL_DOC_ITEM, "%" PRIu64 " received, %.500s.", counts->received, list.text);
 }
 
 static void put_slow_keys(struct wl_doc *doc, const struct wl_summary *summary)
@@ -188,26 +189,29 @@ static void put_slow_keys(struct wl_doc *doc, const struct wl_summary *summary)
     wl_doc_text(doc, WL_DOC_ITEM, list.text);
 }
 
-void wl_put_findings(struct wl_doc *doc, const struct wl_model *model, const struct wl_group *group)
+void wl_put_notes(struct wl_doc *doc, const struct wl_group *group)
 {
     const struct wl_summary *summary = wl_group_summary(group, WL_WHOLE);
     const struct wl_counts *counts = &summary->counts;
     if (counts->sent == 0 && counts->idle == 0 && counts->warmup > 0)
         wl_doc_put(doc, WL_DOC_ITEM, "Nothing was measured after %" PRIu64 " warm-up key%s.",
                    counts->warmup, wl_plural(counts->warmup));
+    for (enum wl_outcome outcome = 0; outcome < WL_OUTCOME_COUNT; outcome++)
+        if (wl_outcome_is_doubtful(outcome) || outcome == WL_OUTCOME_LOST)
+            wl_doc_text(doc, WL_DOC_ITEM, wl_status_phrase(counts, outcome).text);
+    if (summary->split.found)
+        wl_doc_put(doc, WL_DOC_ITEM, "Median settle: %s.", split_phrase(&summary->split).text);
+    wl_doc_text(doc, WL_DOC_ITEM, wl_pacing_text(&summary->pacing).text);
+}
+
+void wl_put_details(struct wl_doc *doc, const struct wl_group *group)
+{
+    const struct wl_summary *summary = wl_group_summary(group, WL_WHOLE);
     put_slow_keys(doc, summary);
     wl_doc_text(doc, WL_DOC_ITEM, wl_stalls_phrase(&summary->stalls).text);
-    put_counts(doc, model, counts);
-    wl_doc_text(doc, WL_DOC_ITEM, wl_background_phrase(counts).text);
-    char text[WL_SENTENCE_SIZE];
-    if (summary->split.found) {
-        wl_doc_put(doc, WL_DOC_ITEM, "Median settle: %s.", split_phrase(&summary->split).text);
-        if (summary->split.frame_wait_ns > 0)
-            wl_doc_text(doc, WL_DOC_ITEM, wl_work_text(&summary->split).text);
-        wl_doc_text(doc, WL_DOC_ITEM, wl_split_text(&summary->split, text));
-    }
-    wl_doc_text(doc, WL_DOC_ITEM, wl_pacing_text(&summary->pacing).text);
-    wl_doc_text(doc, WL_DOC_ITEM, wl_throttle_text(&summary->pacing).text);
-    wl_put_prediction(doc, model, group);
-    wl_put_causes(doc, model, group);
+    put_counts(doc, summary);
+    wl_doc_text(doc, WL_DOC_ITEM, wl_status_phrase(&summary->counts, WL_OUTCOME_MERGED).text);
+    wl_doc_text(doc, WL_DOC_ITEM, wl_background_phrase(&summary->counts).text);
+    wl_put_notes(doc, group);
+    wl_put_causes(doc, group);
 }

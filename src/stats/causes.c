@@ -30,9 +30,7 @@ static void add_up_bytes(const struct keys *keys, struct wl_causes *causes)
         const struct wl_sample key = wl_model_sample(keys->model, key_at(keys, nth)).sample;
         const uint32_t bytes[] = {key.new_bytes,      key.shifted_bytes, key.same_bytes,
                                   key.movement_bytes, key.style_bytes,   key.other_bytes};
-        /* Classes that do not add up are absent, or have been edited. */
-        if (bytes[0] + bytes[1] + bytes[2] + bytes[3] + bytes[4] + bytes[5] != key.bytes ||
-            key.bytes == 0 || key.bytes >= UINT16_MAX)
+        if (!wl_sample_is_classified(&key))
             continue;
         causes->classified++;
         causes->total_bytes += key.bytes;
@@ -90,6 +88,22 @@ static struct wl_stats stage_stats(const struct keys *keys, unsigned id, int64_t
     return stats;
 }
 
+static void find_median_reference(const struct keys *keys, int64_t *values,
+                                  struct wl_causes *causes)
+{
+    size_t count = 0;
+    for (size_t nth = 0; nth < keys->count; nth++) {
+        const struct wl_sample key = wl_model_sample(keys->model, key_at(keys, nth)).sample;
+        values[count] = key.reference_bytes;
+        count += key.reference_bytes > 0 && key.reference_bytes <= key.bytes;
+    }
+    struct wl_stats stats = {.count = count, .independent = count};
+    if (count > 0)
+        wl_select_percentiles(&stats, values, count);
+    causes->referenced = count;
+    causes->reference_bytes = stats.median.ns;
+}
+
 static struct wl_causes causes_of(struct keys keys)
 {
     struct wl_causes causes = {0};
@@ -106,6 +120,8 @@ static struct wl_causes causes_of(struct keys keys)
     }
     if (values != NULL && causes.stage_count > 0)
         causes.unexplained = stage_stats(&keys, WL_STAGE_NAMES, values);
+    if (values != NULL)
+        find_median_reference(&keys, values, &causes);
     free(values);
     return causes;
 }
@@ -131,8 +147,9 @@ struct nearest_key {
 static void keep_if_nearer(void *context, size_t index)
 {
     struct nearest_key *nearest = context;
-    const double settle_ns = (double)wl_model_sample(nearest->model, index).sample.settle_ns;
-    const double distance_ns = fabs(settle_ns - nearest->median_ns);
+    const struct wl_sample key = wl_model_sample(nearest->model, index).sample;
+    const double took_ns = (double)wl_sample_figure_ns(&key, wl_sample_last_figure(&key));
+    const double distance_ns = fabs(took_ns - nearest->median_ns);
     if (distance_ns < nearest->distance_ns) {
         nearest->index = index;
         nearest->distance_ns = distance_ns;
@@ -141,7 +158,8 @@ static void keep_if_nearer(void *context, size_t index)
 
 size_t wl_model_typical_key(const struct wl_model *model, const struct wl_group *group)
 {
-    const double median_ns = wl_group_summary(group, WL_WHOLE)->figures[WL_FIGURE_SETTLE].median.ns;
+    const struct wl_summary *summary = wl_group_summary(group, WL_WHOLE);
+    const double median_ns = summary->figures[wl_summary_last_figure(summary)].median.ns;
     struct nearest_key nearest = {model, median_ns, SIZE_MAX, INFINITY};
     wl_group_each_kept(group, keep_if_nearer, &nearest);
     return nearest.index;

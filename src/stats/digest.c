@@ -158,7 +158,7 @@ struct wl_digest *wl_digest_of(const struct wl_group *group)
 {
     if (group == NULL)
         return NULL;
-    struct wl_memo *memo = wl_group_memo(group);
+    struct wl_memo *memo = wl_group_memo(group, WL_MEMO_STATS);
     if (memo->state == NULL)
         *memo = (struct wl_memo){calloc(1, sizeof(struct wl_digest)), release};
     struct wl_digest *digest = memo->state;

@@ -11,12 +11,6 @@
 
 enum { LONG_INTERVAL_KEYS = 12 }; /* enough for a sleep's shifts to add up to more than jitter */
 
-void wl_times_add(struct wl_times *times, int64_t ns)
-{
-    assert(times->count < WL_LATTICE_MAX);
-    times->ns[times->count++] = ns;
-}
-
 /* A stride that only doubles keeps the same keys from one look to the next. */
 static size_t stride_for(size_t samples)
 {

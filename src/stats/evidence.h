@@ -1,8 +1,8 @@
 /* The keys and the times from which a group's frame pacing is judged. */
 #pragma once
 
-#include "wirelag/stats/lattice.h"
 #include "wirelag/stats/summary.h"
+#include "wirelag/stats/times.h"
 
 #define WL_HELD_NS 750e3 /* a wait this much longer than others is no jitter */
 
@@ -17,13 +17,6 @@ struct wl_picks {
 /* There are none unless the keys went one at a time, each when the last was answered. */
 void wl_pick_keys(const struct wl_group *group, size_t start, const struct wl_summary *summary,
                   struct wl_picks *picks);
-
-struct wl_times {
-    size_t count;
-    int64_t ns[WL_LATTICE_MAX];
-};
-
-void wl_times_add(struct wl_times *times, int64_t ns);
 
 /* The first four have an entry for each key that follows one with a known first byte. */
 struct wl_evidence {

@@ -5,8 +5,6 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define WL_Z_95 1.959964
-
 /* Ranks count from 0. The percentile lies `weight` of the way from `below` to `above`. */
 struct wl_ranks {
     size_t below;

@@ -16,11 +16,6 @@ enum { KEYS_MIN = 12 }; /* three to a quartile */
 
 static const struct wl_pacing unknown = {.kind = WL_PACING_UNKNOWN};
 
-static double quantile(const struct wl_times *times, double fraction)
-{
-    return wl_quantile_of(times->ns, times->count, fraction);
-}
-
 static double interquartile_range(const struct wl_times *times)
 {
     return wl_spread_of(times->ns, times->count, 0.25);
@@ -167,7 +162,7 @@ enum {
 /* A session with no record of erasing can still show a throttle that held samples back. */
 static void find_held_samples(const struct wl_evidence *seen, struct wl_times *intervals)
 {
-    const double prompt_ns = quantile(&seen->rtts, 0.1);
+    const double prompt_ns = wl_times_quantile(&seen->rtts, 0.1);
     for (size_t i = 0; i < seen->rtts.count; i++)
         if ((double)seen->rtts.ns[i] > prompt_ns + CLEARLY_HELD_NS)
             wl_times_add(intervals, seen->intervals.ns[i]);
@@ -188,7 +183,7 @@ static bool is_a_steady_period(double period_ns, double noise_ns)
 
 static bool no_frame_came_sooner(const struct wl_evidence *seen, double period_ns)
 {
-    return quantile(&seen->intervals, 0.05) >= INTERVAL_SHARE_MIN * period_ns;
+    return wl_times_quantile(&seen->intervals, 0.05) >= INTERVAL_SHARE_MIN * period_ns;
 }
 
 static bool were_answered_alike(const struct wl_times *rtts, double period_ns)
@@ -211,7 +206,7 @@ static struct wl_pacing throttle_of(const struct wl_evidence *seen)
         find_held_samples(seen, &held);
     if (!enough_were_held(seen, held.count))
         return unknown;
-    const double period_ns = quantile(&held, 0.5);
+    const double period_ns = wl_times_quantile(&held, 0.5);
     const double noise_ns = interquartile_range(&held);
     if (!is_a_steady_period(period_ns, noise_ns) || !no_frame_came_sooner(seen, period_ns))
         return unknown;
@@ -230,8 +225,8 @@ static struct wl_pacing throttle_of(const struct wl_evidence *seen)
 
     const double error_ns = fmax(noise_ns, FIRST_BYTE_JITTER_NS) / sqrt((double)held.count);
     struct wl_pacing pacing = paced(WL_PACING_THROTTLE, period_ns, error_ns);
-    pacing.harmless_ns = HARMLESS_SHARE * quantile(&seen->intervals, 0.02);
-    pacing.work_ns = quantile(&work, 0.5);
+    pacing.harmless_ns = HARMLESS_SHARE * wl_times_quantile(&seen->intervals, 0.02);
+    pacing.work_ns = wl_times_quantile(&work, 0.5);
     /* A median's 95% interval reaches 1 / sqrt(n) to either side of it, in rank. */
     pacing.margin_ns = wl_spread_of(work.ns, work.count, 0.5 - 1 / sqrt((double)work.count)) / 2;
     return pacing;
@@ -263,7 +258,7 @@ struct wl_pacing wl_pacing_of(const struct wl_group *group, size_t start,
     const struct wl_lattice lattice =
         wl_lattice_find(seen.intervals.ns, seen.rtts.ns, seen.rtts.count, CHANCE_OF_A_FALSE_CLOCK);
     if (lattice.period_ns == 0 && is_uncapped(&seen))
-        return (struct wl_pacing){WL_PACING_NONE, .high_ns = quantile(&seen.redraws, 0.5)};
+        return (struct wl_pacing){WL_PACING_NONE, .high_ns = wl_times_quantile(&seen.redraws, 0.5)};
     if (lattice.period_ns == 0)
         return throttle_of(&seen);
 

@@ -54,7 +54,7 @@ static const char *refusal_of(const struct wl_summary *summary, size_t keys,
         return "it takes keys that are sent and answered one at a time";
     if (what_if.baud != 0 && !summary->split.found)
         return "the session does not show what time the wire takes";
-    if (!wl_pacing_is_known(pacing) && (what_if.fps != 0 || keys < 50))
+    if (!wl_pacing_is_known(pacing) && what_if.fps != 0)
         return "it is not known how the firmware paces its frames; more keys may show it";
     if (pacing->kind == WL_PACING_NONE && isfinite(what_if.fps) && what_if.fps != 0)
         return "the firmware has no cap, and the times would depend on the kind that it got";
@@ -135,7 +135,7 @@ struct wl_prediction wl_group_predict(const struct wl_group *group, struct wl_wh
         if (doubt_ns / (double)count > DOUBT_MAX * median_ns)
             prediction.refusal =
                 "responses have pauses in them, which another rate may hide or not";
-        else if (waits &&
+        else if (waits && what_if.fps != 0 &&
                  doubt_about_work_ns(summary, &picks, work_ns + period_ns) > DOUBT_MAX * median_ns)
             prediction.refusal = "the board's work is not known closely enough; more keys or a "
                                  "higher cap would show it";

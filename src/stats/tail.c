@@ -6,7 +6,6 @@
 
 /* A stray key or two in the baseline must not hide the candidate's tail. */
 enum { SLOWEST_KEPT = 3 };
-#define CHANCE_MAX 0.005
 
 static double log_choices(double from, double taken)
 {
@@ -39,7 +38,7 @@ static void find_slowest(const struct wl_group *group, enum wl_figure figure,
 }
 
 bool wl_tail_is_heavier(const struct wl_group *baseline, const struct wl_group *candidate,
-                        enum wl_figure figure, double percent, int64_t slack_ns)
+                        enum wl_figure figure, double percent, int64_t slack_ns, double chance)
 {
     const uint64_t before = wl_group_summary(baseline, WL_WHOLE)->figures[figure].independent;
     const struct wl_stats *after = &wl_group_summary(candidate, WL_WHOLE)->figures[figure];
@@ -52,7 +51,7 @@ bool wl_tail_is_heavier(const struct wl_group *baseline, const struct wl_group *
             slower += (double)wl_group_value(candidate, i, (enum wl_series)figure) > limit_ns;
         /* Keys that were written or drawn together count as one. */
         slower = slower * after->independent / after->count;
-        if (chance_of(before, after->independent, slower + rank, rank) < CHANCE_MAX)
+        if (chance_of(before, after->independent, slower + rank, rank) < chance)
             return true;
     }
     return false;

@@ -39,7 +39,9 @@ TEST(enter_in_busybox_vi_is_mostly_shifted_and_in_vim_it_is_not)
     check_json(ENTER_IN("busybox vi") " --profile vi",
                USES "assert uses['shifted'] > 0.6 * total > 300\n"
                     "assert entry['saving']['use'] == 'shifted'\n"
-                    "assert uses['shifted'] >= entry['saving']['bytes'] > 0.9 * uses['shifted']\n");
+                    "assert uses['shifted'] >= entry['saving']['bytes'] > 0.9 * uses['shifted']\n"
+                    "assert entry['reference_bytes'] < total / 10\n"
+                    "assert it['findings'][0]['cause'] == 'bytes'\n");
     check_json(ENTER_IN("vim.tiny -u NONE -i NONE -N -n -c \"set bs=2\"") " --profile vim",
                USES "assert uses['shifted'] == 0 and total < 300 and 'saving' not in entry\n");
 }
@@ -65,7 +67,7 @@ TEST(the_version_2_file_keeps_its_classes_stages_and_responses)
     expect("wirelag report --key 7 " VERSION_2, 0, "\n hhhhhhhhhh");
     expect("(head -1 " VERSION_2 "; tail -n +2 " VERSION_2 " | sort -r) | wirelag report - --key 7",
            0, "\n hhhhhhhhhh");
-    expect("wirelag report " VERSION_2, 0, "with the largest saving");
+    expect("wirelag report " VERSION_2, 0, "Most redraw");
 }
 
 /* Thirty keys a segment, 2 ms apart, so that they overlap. One stage moves and one does not. */
@@ -137,9 +139,10 @@ TEST(an_unpaced_session_has_no_wire_times)
         "shifted_bytes,same_bytes,movement_bytes,style_bytes,other_bytes,spare_bytes\n"
         "sample,,,1,1000,11000,100,50000,100000,10,10,0,90,0,0,0,90\n";
     write_file(scratch_path("line.csv"), session, strlen(session));
-    expect("wirelag report line.csv", 0, "10 new (1.00 ms), 90 same (9.00 ms).");
-    expect("echo meta,paced,no,,,,,,,,,,,,,, >>line.csv && wirelag report line.csv", 0,
-           "10 new, 90 same.");
+    expect("wirelag report line.csv --workload typing", 0, "10 new (1.00 ms), 90 same (9.00 ms).");
+    expect(
+        "echo meta,paced,no,,,,,,,,,,,,,, >>line.csv && wirelag report line.csv --workload typing",
+        0, "10 new, 90 same.");
     expect("wirelag report line.csv --key 1", 0, "10 new, 90 same.");
     check_json("wirelag report line.csv --json",
                "entry = it['segments'][0]\n"
@@ -160,7 +163,7 @@ TEST(reasons_stalls_background_and_the_text_reach_every_report)
         "sample,4000,a,link,,unknown,,,,,,\n"
         "sample,5000,a,,,overlapped,,,,,,\n"
         "meta,6000,,text,letters left,,,,,,,\n";
-    static const char *const forms[] = {"", "--markdown", "--html -"};
+    static const char *const forms[] = {"--segment a", "--markdown", "--html -"};
     static const char *const parts[] = {
         "2 drew nothing, 1 sent as the link went down", "1 stall: the board was silent for 3.00 s",
         "Unasked output takes 12.0% of the line.", "text has letters left in it"};

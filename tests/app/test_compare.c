@@ -96,7 +96,9 @@ TEST(different_settings_are_warned_of_in_every_form)
     static const char warning[] = "gap is 80ms in fast.csv but 50ms in close.csv";
     expect("fast.csv close.csv", 0, "no difference shown (~", warning);
     expect("fast.csv close.csv --json", 0, warning, warning);
-    expect("lax.csv strict.csv", 0, "slow (50ms)", "budget is 50ms in lax.csv but 2ms in strict");
+    expect("lax.csv strict.csv", 0, "100 keys\nfigure",
+           "budget is 50ms in lax.csv but 2ms in strict");
+    expect("strict.csv lax.csv", 0, "slow (2ms)", "budget is 2ms");
     expect("fast.csv close.csv --markdown", 0, warning, warning);
     expect("fast.csv close.csv --markdown", 0, "| - | too few samples (\\~22 more) |", warning);
 }
@@ -159,7 +161,7 @@ TEST(a_report_and_a_passing_check_say_how_many_keys_were_left_out)
     struct result result = run_shell(
         "wirelag report chatty.csv --check 'rtt.p95<20ms' && wirelag report chatty.csv -m");
     assert_int_equal(result.status, 0);
-    assert_contains(result.out, "120 keys, 0 lost, 20 left out");
+    assert_contains(result.out, "120 keys, 20 left out");
     assert_contains(result.out, "Keys left out: 20");
     assert_contains(result.err, "passed without 20 of the 120 keys");
     result_free(&result);

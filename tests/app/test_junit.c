@@ -54,7 +54,7 @@ TEST(each_check_in_each_segment_is_a_case)
            "");
     expect("run --sim -n 3 --warmup 0 --check complete --check sent==3 --junit j.xml", 0,
            "['wirelag.run', 'complete']\n['wirelag.run', 'sent==3 in fps=30, typing']\n", "");
-    expect("sweep --sim -n 2 --warmup 0 -k fps=60,120 --check sent==2 --junit j.xml", 0,
+    expect("sweep --sim -n 2 --warmup 0 -k fps=60,120 -w typing --check sent==2 --junit j.xml", 0,
            "['wirelag.sweep', 'sent==2 in fps=120, typing']\n", "");
 }
 

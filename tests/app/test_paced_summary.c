@@ -26,9 +26,9 @@ TEST(the_table_of_kinds_names_the_cap_that_keys_wait_for)
 {
     struct paced_board board = {.sim = "fps=10 scroll=region baud=921600",
                                 .workload = WL_WORKLOAD_EDIT};
-    expect_said(board, 20, ": Waiting for a frame is the limit", ": 10.0");
+    expect_said(board, 20, "  frame-wait: Keys wait 50.0 ms", ": 10.0");
     board.sim = "fps=30";
-    expect_said(board, 20, ": Waiting for a frame is the limit", ": The link is the limit");
+    expect_said(board, 20, "  frame-wait: Keys wait 16.7 ms", "long frame takes 150 ms");
 }
 
 TEST(the_firmware_is_blamed_only_if_it_is_known_not_to_wait)
@@ -36,11 +36,12 @@ TEST(the_firmware_is_blamed_only_if_it_is_known_not_to_wait)
     static const struct paced_board unknown[] = {
         {.sim = "think=3ms", .workload = WL_WORKLOAD_REPEAT},
         {.sim = "think=3ms", .rate_hz = 10},
-        {.sim = "think=3ms", .fixed_pauses = true},
     };
     for (size_t i = 0; i < WL_COUNT(unknown); i++)
-        expect_said(unknown[i], 100, "The board takes", "may be waiting for a frame, or working");
-    expect_said((struct paced_board){.sim = "fps=off think=9ms"}, 100, "The firmware is the limit",
+        expect_said(unknown[i], 100, "  unexplained: Keys spend from", "That may be");
+    expect_said((struct paced_board){.sim = "think=15ms", .fixed_pauses = true}, 100,
+                "  delay: ", "fixed");
+    expect_said((struct paced_board){.sim = "fps=off think=19ms"}, 100, "It is the firmware's",
                 "No frame cap");
 }
 

@@ -147,17 +147,18 @@ TEST(the_text_explains_itself)
         "  rtt       10.0 ms   15.0 ms   19.5 ms   19.9 ms   20.0 ms   15.0 ms   5.00 ms\n",
         "10 ms | ################## 1",
         "1 lost (25.0%): never answered",
-        "3 received, 1 with an rtt over 15ms, 1 out of order, 0 payload errors.",
+        "3 received, 1 with an rtt over 15ms, 1 out of order.",
         "wire out 0.10 + board 14.80 + wire back 1.10 = 16.00 ms",
-        "b, idle: 50 bytes unprompted in 1.00 s, wire 0.5%",
+        "idle: 50 bytes unprompted in 1.00 s, wire 0.5%",
         "The link went down 1 time, for 2.00 s in all",
         "Warning: raise --quiet to 80ms",
     };
-    struct result result = run_shell("LC_ALL=C wirelag report s.csv");
+    struct result result = run_shell(
+        "export LC_ALL=C; wirelag report s.csv --segment a; wirelag report s.csv --segment b");
     for (size_t i = 0; i < WL_COUNT(parts); i++)
         assert_contains(result.out, parts[i]);
     result_free(&result);
-    expect("LC_ALL=C.UTF-8 wirelag report s.csv | grep -c -m1 '█'", 0, "1\n", "");
+    expect("LC_ALL=C.UTF-8 wirelag report s.csv --segment a | grep -c -m1 '█'", 0, "1\n", "");
 }
 
 TEST(rows_follow_the_format)
@@ -268,7 +269,7 @@ TEST(a_prediction_is_added_to_the_summary_and_checks_ignore_it)
     expect("wirelag report paced.csv --what-if baud=100000 --html - | grep -c 'Predicted'", 0,
            "1\n", "");
     expect("sed '1s/$/,workload/; 2,51s/$/,enter/; 52,$s/$/,page/' paced.csv | wirelag report - "
-           "--what-if baud=100000 | grep -c Predicted",
+           "--what-if baud=100000 | grep -c ': median rtt'",
            0, "2\n", "");
     expect("wirelag report paced.csv --what-if baud=100000 | grep -c 'assumes.*hides no pause'", 0,
            "1\n", "");
@@ -276,7 +277,7 @@ TEST(a_prediction_is_added_to_the_summary_and_checks_ignore_it)
     expect_json("paced.csv --what-if baud=5000", "\"prediction_assumes\" in s[0]", "False\n");
     expect_json("paced.csv --what-if fps=120", "s[0][\"prediction_refused\"][:15]",
                 "it is not known\n");
-    expect("wirelag report paced.csv --what-if fps=120 > out && grep -c 'No prediction' out", 0,
+    expect("wirelag report paced.csv --what-if fps=120 > out && grep -c 'no prediction' out", 0,
            "1\n", "");
     expect("wirelag report paced.csv --what-if colour=red", 2, "", "give fps=N");
     expect("wirelag report paced.csv --what-if baud=100000 -m", 2, "", "does not go with");
@@ -285,7 +286,8 @@ TEST(a_prediction_is_added_to_the_summary_and_checks_ignore_it)
 TEST(the_evidence_page_has_its_sections)
 {
     expect("wirelag report s.csv --markdown | grep '^## \\|^| a | typing | [1r]\\|^    '", 0,
-           "## Environment\n## Warm-up and counts\n| a | typing | 1 | 4 | 2 | 1 | 11 | 1.0% |\n"
+           "## Environment\n## Findings\n## Warm-up and counts\n| a | typing | 1 | 4 | 2 | 1 | 11 "
+           "| 1.0% |\n"
            "## Timings\n| a | typing | rtt | 15.0 ms | too few samples | 19.5 ms | 20.0 ms |\n"
            "## Notes\n## What these figures do not claim\n## Repeating the run\n"
            "    wirelag run --tcp bench:3333\n",
@@ -295,7 +297,7 @@ TEST(the_evidence_page_has_its_sections)
 TEST(a_label_stays_text_in_every_form)
 {
     write_text("odd.csv", "segment,rtt_us\n\"<b>&|\033[2J\xc2\x9b \xc3\xa9\xef\xbf\xbf\",5\n");
-    expect("LC_ALL=C wirelag report odd.csv | head -1", 0, "<b>&|?[2J? ??, typing: 1 key, 0 lost\n",
+    expect("LC_ALL=C wirelag report odd.csv | grep typing:", 0, "<b>&|?[2J? ??, typing: 1 key\n",
            "");
     expect_json("odd.csv", "ascii(s[0][\"label\"])", "'<b>&|\\x1b[2J\\x9b \\xe9\\uffff'\n");
     expect("wirelag report odd.csv --markdown | grep -c '^| \\\\<b\\\\>\\\\&\\\\|?\\\\\\[2J'", 0,

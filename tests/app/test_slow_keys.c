@@ -56,10 +56,11 @@ static void expect(const char *command, int status, const char *part)
 
 TEST(a_summary_counts_lists_and_draws_them)
 {
-    expect("wirelag report rare", 0,
+    expect("wirelag report rare", 0, "unexplained: Responses of 1,508 bytes last 130 ms");
+    expect("wirelag report rare --workload typing", 0,
            "8 of 200 keys took over 50 ms to settle, with about 1,500 bytes each.\n"
            "  The slowest, by seq: #200=131ms, #175=131ms,");
-    expect("wirelag report rare", 0, " 131 ms : ");
+    expect("wirelag report rare --workload typing", 0, " 131 ms : ");
     expect("wirelag report always --json | tr -d ' \\n'", 0,
            "\"slow_keys\":{\"count\":200,\"keys\":[{\"seq\":200,\"settle_us\":131200.0,\"bytes\":"
            "1508},");

@@ -48,7 +48,7 @@ static void expect(const char *arguments, int status, const char *out, const cha
 TEST(each_build_has_a_row_and_the_change_is_pointed_to)
 {
     expect("./a.csv ./b.csv ./c.csv ./d.csv", 0,
-           "x, typing: medians, and the change in settle against the first build\n\n"
+           "x, typing: medians, and the change in settle against the first build\n"
            "  build              rtt   settle    change  trend   verdict\n"
            "  a.csv c0ffeea  12.0 ms  13.0 ms         -  ####    baseline\n"
            "  b.csv c0ffeeb  12.1 ms  13.1 ms   +100 us  ####    no difference shown\n"

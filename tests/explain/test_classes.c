@@ -2,7 +2,7 @@
 #include "desk.h"
 #include "support/unit.h"
 #include "wirelag/base/rng.h"
-#include "wirelag/diagnosis/sentences.h"
+#include "wirelag/stats/causes.h"
 
 #define A "alpha bravo charlie delta echo"
 #define B "foxtrot golf hotel india juliet"
@@ -119,9 +119,7 @@ TEST(another_page_promises_nothing)
     struct desk *desk = desk_new(true);
     desk_draw(desk, page(1, 60, false));
     assert_int_equal(desk_key(desk, page(100, 60, false)).shifted_bytes, 0);
-    assert_string_equal(
-        wl_cause_phrase((struct wl_causes[]){wl_key_causes(desk->model, 0)}, WL_CAUSE_SAVING).text,
-        "");
+    assert_int_equal(wl_key_causes(desk->model, 0).wasted, WL_USE_NONE);
     desk_free(desk);
 }
 
@@ -132,8 +130,7 @@ TEST(the_largest_saving_is_a_sentence)
     desk_draw(desk, page(1, 60, false));
     desk_key(desk, page(2, 60, false));
     assert_contains(desk_describe(desk, WL_KEY_CAUSES, 200),
-                    "1,140 of 1,331 bytes redraw text that only moved; a scroll region or "
-                    "insert-character would save about 99.0 ms on the wire.\n");
+                    "The same change can be drawn in 74 bytes, which would save 109 ms.\n");
     desk_free(desk);
 }
 
@@ -147,7 +144,7 @@ TEST(a_saving_that_leaves_out_much_movement_or_style_is_a_lower_bound)
             wl_phrase_add(&response, shifts ? "\033[%d;0m%c" : "\033[%dG%c", shifts ? 0 : i + 1,
                           (A B)[i]);
         desk_key(desk, response.text);
-        assert_contains(desk_describe(desk, WL_KEY_CAUSES, 200), "would save at least ");
+        assert_true(wl_key_causes(desk->model, 0).saves_more);
         desk_free(desk);
     }
 }

@@ -64,7 +64,9 @@ TEST(the_ranking_puts_the_best_first_and_the_lossy_last)
         "       faster: -6.15 ms (-7.96 to -4.33 ms); more lost\n"
         "  5  dead      100   100        -        -        -  no data\n\n"
         "Not tried: Enter, scrolling and paging. --workload edit times those.\n\n"
-        "The board is simulated: these figures come from a model, not from hardware.\n");
+        "The board is simulated: these figures come from a model, not from hardware.\n\n"
+        "What is left to fix at fps=60:\n"
+        "  The board is healthy: these keys show nothing to fix.\n");
     free(text);
     wl_model_free(model);
 }
@@ -112,13 +114,13 @@ TEST(kinds_of_key_share_one_table_with_the_worst_first)
     add_kind(model, "a", WL_WORKLOAD_SCROLL, 148, 2);
     add_kind(model, "a", search, 20, 0);
     char *text = written_by(wl_report_text, model);
-    assert_string_equal(
-        text, "a: medians by kind of key; a slow key takes over 50ms to settle\n\n"
-              "  kind        n       rtt   visible    settle  bytes  slow  not ok\n"
-              "  scroll     10   1.00 ms   2.00 ms    148 ms   1628     8  2 lost\n"
-              "  search     10   1.00 ms   2.00 ms   20.0 ms    220     0  0\n"
-              "  line-end   10   1.00 ms   2.00 ms   4.00 ms     44     0  0\n\n"
-              "The worst kind is scroll: a median settle of 148 ms, with 1628 bytes a key.\n");
+    assert_ptr_equal(strstr(text, "The worst kind is scroll: a median settle of 148 ms, with 1628 "
+                                  "bytes a key.\n  loss: 2 of 10 keys"),
+                     text);
+    assert_contains(text, "  kind        n       rtt   visible    settle  bytes  slow  not ok\n"
+                          "  scroll     10   1.00 ms   2.00 ms    148 ms   1628     8  2 lost\n"
+                          "  search     10   1.00 ms   2.00 ms   20.0 ms    220     0  0\n"
+                          "  line-end   10   1.00 ms   2.00 ms   4.00 ms     44     0  0\n");
     free(text);
     add_kind(model, "b", WL_WORKLOAD_LINE_END, 5, 0);
     add_kind(model, "b", WL_WORKLOAD_SCROLL, 10, 0);

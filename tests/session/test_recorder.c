@@ -95,11 +95,11 @@ TEST(the_file_is_the_documented_table)
         "settle_us,bytes,name,value,lag_us,timed_from,span_us,sent_bytes,baud,"
         "frame_bits,cursor_row,cursor_column,cells_changed,new_bytes,shifted_bytes,same_bytes,"
         "movement_bytes,style_bytes,other_bytes,spare_bytes,early_bytes,redraw_us,held_us,"
-        "background_bytes,key,key_number,ends_phrase,stages,row\n"
-        "meta,,0.000,,,,,,,,,format,3,,,,,,,,,,,,,,,,,,,,,,,,,1\n"
-        "log,,1.500,,,,,,,,,,\"'=1+1,\"\"\\x1b\"\"\",,,,,,,,,,,,,,,,,,,,,,,,,2\n"
+        "background_bytes,key,key_number,ends_phrase,reference_bytes,blank_us,stages,row\n"
+        "meta,,0.000,,,,,,,,,format,3,,,,,,,,,,,,,,,,,,,,,,,,,,,1\n"
+        "log,,1.500,,,,,,,,,,\"'=1+1,\"\"\\x1b\"\"\",,,,,,,,,,,,,,,,,,,,,,,,,,,2\n"
         "sample,1,120000.001,fps=30,typing,k,ok,8926.922,9447.755,9968.589,13,,,"
-        "61.250,,120000.001,1,115200,10,,,0,0,0,0,0,0,0,0,0,,,0,,,,,3\n");
+        "61.250,,120000.001,1,115200,10,,,0,0,0,0,0,0,0,0,0,,,0,,,,,,,3\n");
 }
 
 TEST(an_old_file_lasts_until_the_run_starts)

@@ -7,6 +7,7 @@
 
 #define WL_FINDING_CAUSES(X)      \
     X(OVERFLOW, "overflow")       \
+    X(LOSS, "loss")               \
     X(STALL, "stall")             \
     X(BACKLOG, "backlog")         \
     X(BYTES, "bytes")             \
@@ -17,7 +18,8 @@
     X(LINE_LENGTH, "line-length") \
     X(WAKE_UP, "wake-up")         \
     X(FLICKER, "flicker")         \
-    X(BACKGROUND, "background")
+    X(BACKGROUND, "background")   \
+    X(UNEXPLAINED, "unexplained")
 
 #define WL_FINDING_CONSTANT(id, name) WL_FINDING_##id,
 enum wl_finding_cause { WL_FINDING_CAUSES(WL_FINDING_CONSTANT) WL_FINDING_CAUSE_COUNT };
@@ -34,6 +36,7 @@ struct wl_finding {
     enum wl_workload workload;
     double cost_ns;  /* what a key that suffers from it would gain; 0 for lost input */
     double total_ns; /* what all keys together would gain */
+    uint64_t count;  /* of stalls or lost keys; otherwise 0 */
     char headline[WL_HEADLINE_COLUMNS + 1]; /* with no full stop */
     struct wl_phrase text; /* what was seen, what it costs and what to try; it stands alone */
 };
@@ -43,6 +46,12 @@ struct wl_findings {
     size_t count;
     struct wl_finding items[WL_FINDINGS_MAX];
 };
+
+bool wl_finding_loses_input(const struct wl_finding *finding);
+
+/* The worst with that cause, or NULL. */
+const struct wl_finding *wl_findings_find(const struct wl_findings *findings,
+                                          enum wl_finding_cause cause);
 
 /* A NULL group has none, and so has WL_NO_SEGMENT. A segment lists each cause once, for the
  * workload that suffers most from it. A model lists those of all its segments. */

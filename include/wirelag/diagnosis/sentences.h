@@ -6,6 +6,8 @@
 
 #define WL_SENTENCE_SIZE 256
 
+struct wl_phrase wl_bytes_phrase(double bytes); /* "1,394" or "2.5" */
+
 /* Sentences of under 78 columns, or empty: how frames are paced, and what a throttle costs. */
 struct wl_phrase wl_pacing_text(const struct wl_pacing *pacing);
 struct wl_phrase wl_throttle_text(const struct wl_pacing *pacing);

@@ -69,6 +69,9 @@ double wl_sample_wire_ns(const struct wl_sample *sample, double bytes);
 /* Whether its response came faster than its line could carry it, as over USB with no UART. */
 bool wl_sample_beat_the_line(const struct wl_sample *sample);
 
+/* Byte classes that do not add up are absent, or have been edited. */
+bool wl_sample_is_classified(const struct wl_sample *sample);
+
 /* Wrong, overlapped or unknown: not lost, and yet in no latency figure. */
 bool wl_outcome_is_left_out(enum wl_outcome outcome);
 

@@ -113,55 +113,59 @@ enum wl_key_kind {
  *   COUNT     a whole number that fits `type`, not negative
  *   OPTIONAL  the same, but empty for `none`
  *   WORD      a name from an enumeration */
-#define WL_SAMPLE_FIELDS(X)                                                                      \
-    /* From 1, warm-up keys included. */                                                         \
-    X(SEQ, uint64_t, seq, "seq", COUNT, 0)                                                       \
-    X(RTT, int64_t, rtt_ns, "rtt_us", TIME, WL_NO_TIME)                                          \
-    X(VISIBLE, int64_t, visible_ns, "visible_us", TIME, WL_NO_TIME)                              \
-    X(SETTLE, int64_t, settle_ns, "settle_us", TIME, WL_NO_TIME)                                 \
-    /* Of the response; 0 for a merged key, whose bytes an earlier key has. */                   \
-    X(BYTES, uint32_t, bytes, "bytes", COUNT, 0)                                                 \
-    X(WORKLOAD, enum wl_workload, workload, "workload", WORD, WL_WORKLOAD_TYPING)                \
-    X(STATUS, enum wl_outcome, outcome, "status", WORD, WL_OUTCOME_COUNT)                        \
-    /* How long after it was due the key was sent. */                                            \
-    X(LAG, int64_t, lag_ns, "lag_us", OFFSET, WL_NO_TIME)                                        \
-    /* True if the three figures count from when it was due, not from when it was sent. */       \
-    X(TIMED_FROM, bool, from_due, "timed_from", WORD, false)                                     \
-    /* Its share of the run's time, without erasing, handshakes and pauses. */                   \
-    X(SPAN, int64_t, span_ns, "span_us", TIME, WL_NO_TIME)                                       \
-    /* Written at once, up to and including this key. */                                         \
-    X(SENT_BYTES, uint32_t, sent_bytes, "sent_bytes", COUNT, 0)                                  \
-    /* These two are 0 when the line is unknown or unpaced. */                                   \
-    X(BAUD, uint32_t, baud, "baud", OPTIONAL, 0)                                                 \
-    X(FRAME_BITS, uint8_t, frame_bits, "frame_bits", OPTIONAL, 0)                                \
-    /* Where the cursor was when the key was sent, from 1; and the cells that its response       \
-     * changed. */                                                                               \
-    X(CURSOR_ROW, uint8_t, cursor_row, "cursor_row", OPTIONAL, 0)                                \
-    X(CURSOR_COLUMN, uint16_t, cursor_column, "cursor_column", OPTIONAL, 0)                      \
-    X(CELLS, uint16_t, cells_changed, "cells_changed", OPTIONAL, UINT16_MAX)                     \
-    /* The response's bytes by class (enum wl_use), which add up to `bytes`. */                  \
-    X(NEW, uint16_t, new_bytes, "new_bytes", OPTIONAL, UINT16_MAX)                               \
-    X(SHIFTED, uint16_t, shifted_bytes, "shifted_bytes", OPTIONAL, UINT16_MAX)                   \
-    X(SAME, uint16_t, same_bytes, "same_bytes", OPTIONAL, UINT16_MAX)                            \
-    X(MOVEMENT, uint16_t, movement_bytes, "movement_bytes", OPTIONAL, UINT16_MAX)                \
-    X(STYLE, uint16_t, style_bytes, "style_bytes", OPTIONAL, UINT16_MAX)                         \
-    X(OTHER, uint16_t, other_bytes, "other_bytes", OPTIONAL, UINT16_MAX)                         \
-    /* What could be saved of the shifted bytes or the same ones, whichever are more. */         \
-    X(SPARE, uint16_t, spare_bytes, "spare_bytes", OPTIONAL, UINT16_MAX)                         \
-    /* Those that came before the key showed. */                                                 \
-    X(EARLY, uint16_t, early_bytes, "early_bytes", OPTIONAL, UINT16_MAX)                         \
-    /* From erasing before this key, where each batch follows the last one's frame at once: the  \
-     * time from frame to frame, and how much longer the later batches waited than the first. */ \
-    X(REDRAW, uint32_t, redraw_us, "redraw_us", OPTIONAL, 0)                                     \
-    X(HELD, uint32_t, held_us, "held_us", OPTIONAL, 0)                                           \
-    /* The bytes of unasked output that came during `span_ns`. */                                \
-    X(BACKGROUND, uint32_t, background_bytes, "background_bytes", OPTIONAL, UINT32_MAX)          \
-    /* These three are for keys that are typed in phrases. Under one seed and one text, the keys \
-     * with the same number, from 1, are the same key at the same moment of the same phrase. */  \
-    X(KEY_KIND, enum wl_key_kind, key_kind, "key", WORD, WL_KEY_KIND_NONE)                       \
-    X(KEY_NUMBER, uint32_t, key_number, "key_number", OPTIONAL, 0)                               \
-    /* 1 for a phrase's last key, whose visible is the time to catch up. */                      \
-    X(ENDS_PHRASE, uint8_t, ends_phrase, "ends_phrase", OPTIONAL, 0)
+#define WL_SAMPLE_FIELDS(X)                                                                       \
+    /* From 1, warm-up keys included. */                                                          \
+    X(SEQ, uint64_t, seq, "seq", COUNT, 0)                                                        \
+    X(RTT, int64_t, rtt_ns, "rtt_us", TIME, WL_NO_TIME)                                           \
+    X(VISIBLE, int64_t, visible_ns, "visible_us", TIME, WL_NO_TIME)                               \
+    X(SETTLE, int64_t, settle_ns, "settle_us", TIME, WL_NO_TIME)                                  \
+    /* Of the response; 0 for a merged key, whose bytes an earlier key has. */                    \
+    X(BYTES, uint32_t, bytes, "bytes", COUNT, 0)                                                  \
+    X(WORKLOAD, enum wl_workload, workload, "workload", WORD, WL_WORKLOAD_TYPING)                 \
+    X(STATUS, enum wl_outcome, outcome, "status", WORD, WL_OUTCOME_COUNT)                         \
+    /* How long after it was due the key was sent. */                                             \
+    X(LAG, int64_t, lag_ns, "lag_us", OFFSET, WL_NO_TIME)                                         \
+    /* True if the three figures count from when it was due, not from when it was sent. */        \
+    X(TIMED_FROM, bool, from_due, "timed_from", WORD, false)                                      \
+    /* Its share of the run's time, without erasing, handshakes and pauses. */                    \
+    X(SPAN, int64_t, span_ns, "span_us", TIME, WL_NO_TIME)                                        \
+    /* Written at once, up to and including this key. */                                          \
+    X(SENT_BYTES, uint32_t, sent_bytes, "sent_bytes", COUNT, 0)                                   \
+    /* These two are 0 when the line is unknown or unpaced. */                                    \
+    X(BAUD, uint32_t, baud, "baud", OPTIONAL, 0)                                                  \
+    X(FRAME_BITS, uint8_t, frame_bits, "frame_bits", OPTIONAL, 0)                                 \
+    /* Where the cursor was when the key was sent, from 1; and the cells that its response        \
+     * changed. */                                                                                \
+    X(CURSOR_ROW, uint8_t, cursor_row, "cursor_row", OPTIONAL, 0)                                 \
+    X(CURSOR_COLUMN, uint16_t, cursor_column, "cursor_column", OPTIONAL, 0)                       \
+    X(CELLS, uint16_t, cells_changed, "cells_changed", OPTIONAL, UINT16_MAX)                      \
+    /* The response's bytes by class (enum wl_use), which add up to `bytes`. */                   \
+    X(NEW, uint16_t, new_bytes, "new_bytes", OPTIONAL, UINT16_MAX)                                \
+    X(SHIFTED, uint16_t, shifted_bytes, "shifted_bytes", OPTIONAL, UINT16_MAX)                    \
+    X(SAME, uint16_t, same_bytes, "same_bytes", OPTIONAL, UINT16_MAX)                             \
+    X(MOVEMENT, uint16_t, movement_bytes, "movement_bytes", OPTIONAL, UINT16_MAX)                 \
+    X(STYLE, uint16_t, style_bytes, "style_bytes", OPTIONAL, UINT16_MAX)                          \
+    X(OTHER, uint16_t, other_bytes, "other_bytes", OPTIONAL, UINT16_MAX)                          \
+    /* What could be saved of the shifted bytes or the same ones, whichever are more. */          \
+    X(SPARE, uint16_t, spare_bytes, "spare_bytes", OPTIONAL, UINT16_MAX)                          \
+    /* Those that came before the key showed. */                                                  \
+    X(EARLY, uint16_t, early_bytes, "early_bytes", OPTIONAL, UINT16_MAX)                          \
+    /* From erasing before this key, where each batch follows the last one's frame at once: the   \
+     * time from frame to frame, and how much longer the later batches waited than the first. */  \
+    X(REDRAW, uint32_t, redraw_us, "redraw_us", OPTIONAL, 0)                                      \
+    X(HELD, uint32_t, held_us, "held_us", OPTIONAL, 0)                                            \
+    /* The bytes of unasked output that came during `span_ns`. */                                 \
+    X(BACKGROUND, uint32_t, background_bytes, "background_bytes", OPTIONAL, UINT32_MAX)           \
+    /* These three are for keys that are typed in phrases. Under one seed and one text, the keys  \
+     * with the same number, from 1, are the same key at the same moment of the same phrase. */   \
+    X(KEY_KIND, enum wl_key_kind, key_kind, "key", WORD, WL_KEY_KIND_NONE)                        \
+    X(KEY_NUMBER, uint32_t, key_number, "key_number", OPTIONAL, 0)                                \
+    /* 1 for a phrase's last key, whose visible is the time to catch up. */                       \
+    X(ENDS_PHRASE, uint8_t, ends_phrase, "ends_phrase", OPTIONAL, 0)                              \
+    /* What curses needs for the same change of screen, or wirelag's own redrawing if shorter. */ \
+    X(REFERENCE, uint16_t, reference_bytes, "reference_bytes", OPTIONAL, 0)                       \
+    /* How long text was gone that the response wiped and drew again. */                          \
+    X(BLANK, uint32_t, blank_us, "blank_us", OPTIONAL, 0)
 
 /* One key. Under the idle workload it is a stretch of listening instead: only `bytes` and `span_ns`
  * mean anything, and it does not count as sent. Any time may be WL_NO_TIME, even when `ok`. */

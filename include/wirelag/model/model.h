@@ -100,14 +100,16 @@ struct wl_stall_record wl_group_stall(const struct wl_group *group, size_t index
  * never which one stands at an index, so what was worked out from the first so many still holds. */
 uint64_t wl_group_revision(const struct wl_group *group);
 
-/* A place for what `stats` works out from a group. It starts empty, and is released with the group.
+/* A place for what is worked out from a group. It starts empty, and is released with the group.
  */
 struct wl_memo {
     void *state;
     void (*release)(void *state);
 };
 
-struct wl_memo *wl_group_memo(const struct wl_group *group);
+enum wl_memo_owner { WL_MEMO_STATS, WL_MEMO_DIAGNOSIS, WL_MEMO_COUNT };
+
+struct wl_memo *wl_group_memo(const struct wl_group *group, enum wl_memo_owner owner);
 
 /* Meta rows by name and warnings by topic, in order of first appearance; NULL past the last. */
 struct wl_note {

@@ -46,6 +46,7 @@ int64_t wl_stage_ns(const struct wl_stages *stages, unsigned id);
  * steps of the response, and then the cells of the screen that it left. */
 #define WL_ITEM_SEPARATOR '\036'
 #define WL_CELL_LETTERS "NHSMTOU"
+#define WL_REFERENCE_ITEM "\036r" /* may come last, before the bytes that curses would send */
 #define WL_RESPONSE_MAX_BYTES 65536
 
 struct wl_item {

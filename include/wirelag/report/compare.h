@@ -6,6 +6,7 @@
 #include "wirelag/stats/verdict.h"
 
 #define WL_BUILDS_MAX 1000
+#define WL_HOST_DRIFT_NS 200e3 /* between runs; as large as the host's whole share of a figure */
 #define WL_COMPARISON_WARNINGS_MAX 64
 
 struct wl_source {

@@ -32,7 +32,8 @@ bool wl_is_cut_off(const struct wl_model *model);
 enum wl_status wl_report_what_if(struct wl_model *model, const char *settings,
                                  struct wl_error *err);
 
-/* The readable summary. Its histograms are plain ASCII unless LC_CTYPE is UTF-8. */
+/* The readable summary; in detail if the model is a selection of one group. Its histograms are
+ * plain ASCII unless LC_CTYPE is UTF-8. */
 enum wl_status wl_report_text(FILE *out, const struct wl_model *model, struct wl_error *err);
 
 /* Each workload's segments, best first by median visible time (rtt where that is missing, and

@@ -10,11 +10,13 @@ struct wl_causes {
     uint64_t classified;
     double total_bytes;
     double bytes[WL_USE_NONE];
-    double early_bytes; /* that came before the key showed */
-    enum wl_use wasted; /* the class with the largest saving, or WL_USE_NONE if that is slight */
-    double spare_bytes; /* that saving */
-    bool saves_more;    /* it leaves out movement and style that are large beside it */
-    double byte_ns;     /* 0 unless a line is known to have paced them */
+    double early_bytes;  /* that came before the key showed */
+    enum wl_use wasted;  /* the class with the largest saving, or WL_USE_NONE if that is slight */
+    double spare_bytes;  /* that saving */
+    bool saves_more;     /* it leaves out movement and style that are large beside it */
+    uint64_t referenced; /* responses, of which this is the median reference: */
+    double reference_bytes;
+    double byte_ns; /* 0 unless a line is known to have paced them */
     size_t stage_count;
     unsigned stage_ids[WL_STAGE_NAMES];     /* in the firmware's order */
     struct wl_stats stages[WL_STAGE_NAMES]; /* by id; only the counts, median and p95 */

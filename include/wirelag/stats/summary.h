@@ -8,6 +8,7 @@
 #define WL_EXACT_MAX 4096 /* samples of a group up to which live percentiles are exact */
 #define WL_WHOLE 0        /* for `last`: the whole group, not its last so many samples */
 #define WL_SLOWEST_MAX 10
+#define WL_Z_95 1.959964 /* the half-width of a 95% interval, in deviations */
 
 /* A percentile, and the 95% interval for it that the samples support, if they support one. A
  * p95 lacks only its upper end until then: `low_ns` holds from two independent samples on. */

@@ -97,7 +97,7 @@ struct wl_group;
  * by so many percent and `slack_ns`. It shows a new stall sooner than a p95's interval does. Unlike
  * a verdict, it goes over the samples. */
 bool wl_tail_is_heavier(const struct wl_group *baseline, const struct wl_group *candidate,
-                        enum wl_figure figure, double percent, int64_t slack_ns);
+                        enum wl_figure figure, double percent, int64_t slack_ns, double chance);
 
 const char *wl_subject_name(enum wl_subject subject); /* "rtt", "lost", "slow" and so on */
 

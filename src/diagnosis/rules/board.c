@@ -1,0 +1,331 @@
+/* Time that keys spend off the wire: waiting for a frame, in steady delay, and in stalls. */
+#include <inttypes.h>
+#include <math.h>
+
+#include "rules.h"
+#include "wirelag/stats/causes.h"
+
+#define LONG_FRAME_QUANTILE 0.95
+#define SAME_LENGTH_SHARE 0.1 /* two times that differ by less are taken for one */
+
+enum { KEYS_MIN = 4, STALL_FACTOR = 3 };
+
+/* How long the longer frames of the segment take on the wire. */
+static double long_frame_ns(const struct wl_clues *clues)
+{
+    struct wl_times frames = {0};
+    for (const struct wl_clue *key = clues->keys; key < clues->keys + clues->count; key++)
+        if (wl_frame_bytes(key) > 0)
+            wl_times_add(&frames, llround(wl_frame_bytes(key)));
+    double bytes = wl_times_quantile(&frames, LONG_FRAME_QUANTILE);
+    for (enum wl_workload workload = 0; workload < WL_WORKLOAD_COUNT; workload++) {
+        const struct wl_group *other =
+            wl_model_group(wl_group_model(clues->group), wl_group_segment(clues->group), workload);
+        if (wl_workload_is_kind(workload))
+            bytes = fmax(bytes, wl_group_summary(other, WL_WHOLE)->median_bytes);
+    }
+    return bytes * clues->byte_ns;
+}
+
+static bool lasts_one_period(const struct wl_clues *clues, double delay_ns)
+{
+    return wl_pacing_has_phase(&clues->pacing) &&
+           fabs(delay_ns / clues->pacing.period_ns - 1) < SAME_LENGTH_SHARE;
+}
+
+static struct wl_phrase remedy_for_frame_wait(const struct wl_clues *clues, double wait_ns,
+                                              double delay_ns)
+{
+    const double frame_ns = long_frame_ns(clues);
+    if (lasts_one_period(clues, delay_ns))
+        return wl_phrase("The clock may be the link's, as a radio's interval is; a wire in its "
+                         "place would tell.");
+    if (frame_ns > wait_ns)
+        return wl_phrase("But a long frame takes %s on the wire, so shorten those before you "
+                         "change the cap.",
+                         WL_TIME(frame_ns));
+    const double sustained_fps = frame_ns > 0 ? floor(WL_S / frame_ns) : INFINITY;
+    enum { FASTEST_SCREEN_FPS = 240 };
+    if (sustained_fps >= FASTEST_SCREEN_FPS)
+        return wl_phrase("Raise the cap, or draw as soon as a key comes.");
+    return wl_phrase("Raise the cap; the line can sustain %.0f fps of these frames.",
+                     sustained_fps);
+}
+
+/* A throttle holds only a key that comes within a period of the last frame. */
+static void explain_throttle(struct wl_clues *clues, const struct wl_times *rests,
+                             struct wl_times *waits)
+{
+    const double period_ns = clues->pacing.period_ns;
+    const double floor_ns = wl_floor_ns(rests);
+    for (struct wl_clue *key = clues->keys; key < clues->keys + clues->count; key++) {
+        if ((double)key->pause_ns >= period_ns)
+            continue;
+        const int64_t wait_ns =
+            wl_explain_rest(key, fmin((double)key->rest_ns - floor_ns, period_ns));
+        if ((double)wait_ns >= clues->noticeable_ns)
+            wl_times_add(waits, wait_ns);
+    }
+}
+
+/* Keys fall evenly over a frame, so their rests are a band one period wide. */
+static void explain_clock(struct wl_clues *clues, const struct wl_times *rests,
+                          struct wl_times *waits)
+{
+    const double period_ns = clues->pacing.period_ns;
+    const double band_ns = wl_times_median(rests) - period_ns / 2;
+    const bool is_explained_already = band_ns < -period_ns / 4;
+    if (is_explained_already)
+        return;
+    for (struct wl_clue *key = clues->keys; key < clues->keys + clues->count; key++) {
+        if (wl_has_rest(key))
+            key->rest_ns = llround(fmax(fmax(band_ns, (double)key->rest_ns - period_ns), 0));
+        wl_times_add(waits, llround(period_ns / 2));
+    }
+}
+
+bool wl_find_frame_wait(struct wl_clues *clues, struct wl_finding *finding)
+{
+    static const char *const clocks[] = {[WL_PACING_UNKNOWN] = "a timer or a sleep",
+                                         [WL_PACING_TICK] = "a timer",
+                                         [WL_PACING_SLEEP] = "the loop's sleep",
+                                         [WL_PACING_THROTTLE] = "a throttle"};
+    const struct wl_pacing *pacing = &clues->pacing;
+    struct wl_times rests;
+    struct wl_times waits = {0};
+    wl_list_rests(clues, &rests);
+    if (pacing->period_ns == 0 || rests.count == 0)
+        return false;
+    if (pacing->kind == WL_PACING_THROTTLE)
+        explain_throttle(clues, &rests, &waits);
+    else
+        explain_clock(clues, &rests, &waits);
+    finding->cost_ns = wl_times_median(&waits);
+    if (waits.count < KEYS_MIN || finding->cost_ns < clues->noticeable_ns)
+        return false;
+    finding->total_ns = wl_times_sum(&waits) * clues->weight;
+    wl_list_rests(clues, &rests);
+    const double fps = WL_S / pacing->period_ns;
+    wl_set_headline(finding, "Keys wait %s for a frame, at %.3g fps", WL_TIME(finding->cost_ns),
+                    fps);
+    finding->text =
+        wl_phrase("%s wait %s for %s of %s (%.3g fps). %s",
+                  pacing->kind == WL_PACING_THROTTLE ? "Keys that follow closely" : "Keys",
+                  WL_TIME(finding->cost_ns), clocks[pacing->kind], WL_TIME(pacing->period_ns), fps,
+                  remedy_for_frame_wait(clues, finding->cost_ns, wl_floor_ns(&rests)).text);
+    return true;
+}
+
+/* Empty unless the firmware's own stages account for most of the time. */
+static struct wl_phrase longest_stage(const struct wl_clues *clues, double delay_ns)
+{
+    struct wl_times totals = {0};
+    double sums_ns[WL_STAGE_NAMES] = {0};
+    unsigned longest = 0;
+    for (const struct wl_clue *key = clues->keys; key < clues->keys + clues->count; key++) {
+        const struct wl_stages stages = wl_model_stages(
+            wl_group_model(clues->group), wl_group_model_index(clues->group, key->index));
+        if (stages.count > 0)
+            wl_times_add(&totals, wl_stage_ns(&stages, WL_STAGE_NAMES));
+        for (const struct wl_stage *at = stages.items; at < stages.items + stages.count; at++) {
+            sums_ns[at->id] += (double)(at->us * WL_US);
+            longest = sums_ns[at->id] > sums_ns[longest] ? at->id : longest;
+        }
+    }
+    const double frame_wait_ns =
+        wl_pacing_has_phase(&clues->pacing) ? clues->pacing.period_ns / 2 : 0;
+    if (wl_times_median(&totals) < frame_wait_ns + delay_ns / 2)
+        return (struct wl_phrase){""};
+    return wl_phrase("'%s' (%s)", wl_stage_name(longest),
+                     WL_TIME(sums_ns[longest] / (double)totals.count));
+}
+
+static bool link_is_known(const struct wl_recorded_settings *settings)
+{
+    return !settings->over_network &&
+           (settings->baud_is_emulated || settings->latency_timer_ns > 0);
+}
+
+/* Keys after equal pauses all meet a frame clock at one phase. */
+static bool may_be_in_step(const struct wl_clues *clues)
+{
+    struct wl_times pauses = {0};
+    for (const struct wl_clue *key = clues->keys; key < clues->keys + clues->count; key++)
+        if (key->pause_ns != WL_NO_TIME)
+            wl_times_add(&pauses, key->pause_ns);
+    const double spread_ns = wl_times_quantile(&pauses, 0.75) - wl_times_quantile(&pauses, 0.25);
+    return pauses.count > 0 && spread_ns < WL_SHORTEST_PERIOD_NS &&
+           !wl_pacing_is_known(&clues->pacing);
+}
+
+static struct wl_phrase whose_delay(const struct wl_clues *clues, double delay_ns)
+{
+    const struct wl_phrase stage = longest_stage(clues, delay_ns);
+    if (stage.text[0] != '\0')
+        return wl_phrase("It is the firmware's work, and its longest stage is %s.", stage.text);
+    if (lasts_one_period(clues, delay_ns))
+        return wl_phrase("That is one period of the clock, so it may be the link's, which takes "
+                         "the key in one interval and the answer in the next.");
+    if (may_be_in_step(clues))
+        return wl_phrase("The keys came at a fixed pace, so it may be a wait for a frame; "
+                         "--workload typing, without --no-jitter, would tell.");
+    const double timer_ns = clues->settings->latency_timer_ns;
+    if (timer_ns >= delay_ns / 2)
+        return wl_phrase("Up to %s of that is the adapter's latency timer; set it to 1 ms.",
+                         WL_TIME(timer_ns));
+    if (link_is_known(clues->settings))
+        return wl_phrase("It is the firmware's, in work or in a debounce; marks from "
+                         "wirelag_stages.h would show where.");
+    return wl_phrase("It may be the firmware's or the link's; a loopback plug, or marks from "
+                     "wirelag_stages.h, would tell.");
+}
+
+static void list_rests_of(const struct wl_clues *clues, enum wl_key_kind kind,
+                          struct wl_times *rests)
+{
+    for (const struct wl_clue *key = clues->keys; key < clues->keys + clues->count; key++)
+        if (wl_has_rest(key) && key->sample.key_kind == kind)
+            wl_times_add(rests, key->rest_ns);
+}
+
+/* Waits for a clock that has not been found spread evenly from their least to their most. Their
+ * lowest tenth is then no steady delay, so it is taken back. */
+static double steady_part_ns(const struct wl_times *rests)
+{
+    const double floor_ns = wl_floor_ns(rests);
+    const double spread_ns = wl_times_median(rests) - floor_ns;
+    return floor_ns > spread_ns ? floor_ns : 0;
+}
+
+bool wl_find_delay(struct wl_clues *clues, struct wl_finding *finding)
+{
+    enum wl_key_kind worst = WL_KEY_KIND_NONE;
+    double worst_total_ns = 0;
+    for (enum wl_key_kind kind = 0; kind < WL_KEY_KIND_COUNT; kind++) {
+        struct wl_times rests = {0};
+        list_rests_of(clues, kind, &rests);
+        const double delay_ns = steady_part_ns(&rests);
+        if (rests.count < KEYS_MIN || delay_ns < clues->noticeable_ns)
+            continue;
+        double total_ns = 0;
+        for (struct wl_clue *key = clues->keys; key < clues->keys + clues->count; key++) {
+            if (key->sample.key_kind == kind) {
+                wl_explain_rest(key, delay_ns);
+                total_ns += delay_ns * clues->weight;
+            }
+        }
+        finding->total_ns += total_ns;
+        if (total_ns > worst_total_ns) {
+            worst = kind;
+            worst_total_ns = total_ns;
+            finding->cost_ns = delay_ns;
+        }
+    }
+    if (worst_total_ns == 0)
+        return false;
+    wl_set_headline(finding, "%s spends a steady %s off the wire",
+                    wl_key_subject(clues, worst).text, WL_TIME(finding->cost_ns));
+    finding->text =
+        wl_phrase("%s. %s", finding->headline, whose_delay(clues, finding->cost_ns).text);
+    return true;
+}
+
+struct stalls {
+    uint64_t count;
+    struct wl_times lengths; /* these two are of the latest */
+    struct wl_times places;  /* how many samples came before each */
+    double total_ns;
+    double longest_ns;
+};
+
+static void add_stall(struct stalls *stalls, int64_t length_ns, size_t samples_before)
+{
+    stalls->count++;
+    stalls->total_ns += (double)length_ns;
+    stalls->longest_ns = fmax(stalls->longest_ns, (double)length_ns);
+    if (stalls->lengths.count < WL_LATTICE_MAX) {
+        wl_times_add(&stalls->lengths, length_ns);
+        wl_times_add(&stalls->places, (int64_t)samples_before);
+    }
+}
+
+/* A silence is no stall if another rule has explained most of it. */
+static void gather_recorded_stalls(struct wl_clues *clues, struct stalls *stalls)
+{
+    struct wl_clue *end = clues->keys + clues->count;
+    for (size_t i = wl_group_stall_count(clues->group); i-- > 0;) {
+        const struct wl_stall_record stall = wl_group_stall(clues->group, i);
+        while (end > clues->keys && end[-1].index >= stall.samples_before)
+            end--;
+        const bool is_on_clue = stall.on_sample && end > clues->keys &&
+                                end[-1].index + 1 == stall.samples_before && wl_has_rest(end - 1);
+        const bool is_explained =
+            is_on_clue
+                ? end[-1].rest_ns < stall.length_ns / 2
+                : stall.length_ns > 0 && (double)stall.length_ns <= clues->explained_silence_ns;
+        if (is_explained)
+            continue;
+        if (is_on_clue)
+            end[-1].rest_ns = WL_NO_TIME;
+        add_stall(stalls, stall.length_ns, stall.samples_before);
+    }
+}
+
+/* Older sessions have no record of stalls, but show those that fell on samples. */
+static void gather_stalled_samples(struct wl_clues *clues, struct stalls *stalls)
+{
+    struct wl_times rests;
+    wl_list_rests(clues, &rests);
+    const double usual_ns = fmax(STALL_FACTOR * wl_times_quantile(&rests, 0.75), clues->budget_ns);
+    for (struct wl_clue *key = clues->keys + clues->count; key-- > clues->keys;) {
+        if (wl_has_rest(key) && (double)wl_min_ns(key->rest_ns, key->sample.rtt_ns) > usual_ns) {
+            add_stall(stalls, key->rest_ns, key->index + 1);
+            key->rest_ns = WL_NO_TIME;
+        }
+    }
+}
+
+/* The workloads of letters take each one back, with a key that is no sample. */
+static struct wl_phrase how_often(const struct wl_clues *clues, const struct stalls *stalls)
+{
+    const struct wl_times *places = &stalls->places;
+    const uint64_t sent = clues->summary->counts.sent;
+    const bool counts_erases =
+        wl_group_workload(clues->group) < WL_WORKLOAD_EDIT && clues->settings->records_stalls;
+    const double span = wl_times_quantile(places, 1) - wl_times_quantile(places, 0);
+    if (places->count < KEYS_MIN || span == 0)
+        return wl_phrase("%s in %s",
+                         stalls->count == 1 ? "once" : wl_count_words(stalls->count, "time").text,
+                         wl_count_words(sent, "timed key").text);
+    const double every = span / (double)(places->count - 1) * (counts_erases ? 2 : 1);
+    return wl_phrase("%" PRIu64 " times, about every %.0f %s", stalls->count, fmax(every, 1),
+                     counts_erases ? "edits" : "timed keys");
+}
+
+bool wl_find_stall(struct wl_clues *clues, struct wl_finding *finding)
+{
+    struct stalls stalls = {0};
+    if (clues->settings->records_stalls)
+        gather_recorded_stalls(clues, &stalls);
+    else
+        gather_stalled_samples(clues, &stalls);
+    if (stalls.count == 0)
+        return false;
+    struct wl_times rests;
+    wl_list_rests(clues, &rests);
+    const double length_ns = wl_times_median(&stalls.lengths);
+    const double frame_wait_ns =
+        wl_pacing_has_phase(&clues->pacing) ? clues->pacing.period_ns / 2 : 0;
+    finding->cost_ns = fmax(length_ns - wl_times_median(&rests) - frame_wait_ns, 0);
+    finding->total_ns = stalls.total_ns;
+    finding->count = stalls.count;
+    wl_set_headline(finding, "The board freezes for %s (%s)", WL_TIME(finding->cost_ns),
+                    wl_count_words(stalls.count, "stall").text);
+    finding->text = wl_phrase("The board freezes for %s after a key, %s.",
+                              WL_TIME(finding->cost_ns), how_often(clues, &stalls).text);
+    if (stalls.longest_ns > (1 + SAME_LENGTH_SHARE) * length_ns)
+        wl_phrase_add(&finding->text, " The longest took %s.", WL_TIME(stalls.longest_ns));
+    wl_phrase_add(&finding->text, " Look for a write to flash, a garbage collection or a blocking "
+                                  "call, and move it to when no key is waiting.");
+    return true;
+}

@@ -1,0 +1,234 @@
+/* Keys that grow slower: after a pause, with time, or along the line. */
+#include <math.h>
+
+#include "rules.h"
+
+#define USUAL_QUANTILE 0.9
+#define LONG_PAUSE_NS (500 * WL_MS) /* longer than any between the keys of a word */
+
+enum { KEYS_MIN = 12, ERASINGS_MIN = 2 };
+
+/* Whether more of the `high` keys are slower than nearly all `low` ones than chance explains. */
+static bool is_slower(const struct wl_times *high, const struct wl_times *low)
+{
+    const double usual_ns = wl_times_quantile(low, USUAL_QUANTILE);
+    size_t slower = 0;
+    for (size_t i = 0; i < high->count; i++)
+        slower += (double)high->ns[i] > usual_ns;
+    const double chance = 1 - USUAL_QUANTILE + 1 / (double)(low->count + 1);
+    return wl_binomial_tail(slower, high->count, chance) < WL_CHANCE_MAX;
+}
+
+static bool is_letter(const struct wl_clue *key)
+{
+    return key->sample.key_kind == WL_KEY_KIND_NONE || key->sample.key_kind == WL_KEY_KIND_LETTER;
+}
+
+static bool follows_pause(const struct wl_clue *key)
+{
+    return wl_has_rest(key) && key->pause_ns >= LONG_PAUSE_NS;
+}
+
+/* Enter and the arrow keys only ever follow a pause, and may simply be dear. So the letters that
+ * follow one have to be slow as well. */
+bool wl_find_wake_up(struct wl_clues *clues, struct wl_finding *finding)
+{
+    struct wl_times paused = {0};
+    struct wl_times paused_letters = {0};
+    struct wl_times others = {0};
+    for (const struct wl_clue *key = clues->keys; key < clues->keys + clues->count; key++) {
+        if (follows_pause(key) && is_letter(key))
+            wl_times_add(&paused_letters, key->rest_ns);
+        if (wl_has_rest(key) && key->pause_ns != WL_NO_TIME)
+            wl_times_add(follows_pause(key) ? &paused : &others, key->rest_ns);
+    }
+    const double awake_ns = wl_times_median(&others);
+    const double usual_ns = wl_times_quantile(&others, USUAL_QUANTILE);
+    if (!is_slower(&paused, &others) ||
+        wl_times_median(&paused_letters) - usual_ns < clues->noticeable_ns)
+        return false;
+    const double longest_ns = 2 * wl_times_quantile(&paused, 0.75);
+    struct wl_times waits = {0};
+    for (struct wl_clue *key = clues->keys; key < clues->keys + clues->count; key++) {
+        const bool may_follow_pause = follows_pause(key) || key->index == 0;
+        if (may_follow_pause && wl_has_rest(key))
+            wl_times_add(&waits,
+                         wl_explain_rest(key, fmin((double)key->rest_ns - awake_ns, longest_ns)));
+    }
+    clues->explained_silence_ns = fmax(clues->explained_silence_ns, longest_ns);
+    finding->total_ns = wl_times_sum(&waits) * clues->weight;
+    finding->cost_ns = wl_times_sum(&waits) / (double)waits.count;
+    wl_set_headline(finding, "The first key after a pause waits %s longer",
+                    WL_TIME(finding->cost_ns));
+    finding->text = wl_phrase("%s than others. The board or its link goes to sleep: let input wake "
+                              "it at once, or keep it awake while the editor is open.",
+                              finding->headline);
+    return true;
+}
+
+/* Erases follow each other without a pause. A frame clock would hold them for a whole period, and
+ * steady work would not spread the other keys' waits. */
+bool wl_find_backing_off(struct wl_clues *clues, struct wl_finding *finding)
+{
+    struct wl_times redraws = {0};
+    for (const struct wl_clue *key = clues->keys; key < clues->keys + clues->count; key++)
+        if (key->sample.redraw_us > 0)
+            wl_times_add(&redraws, key->sample.redraw_us * WL_US);
+    struct wl_times rests;
+    wl_list_rests(clues, &rests);
+    /* An older session cannot rule out that keys queued behind unasked output. */
+    if (!clues->settings->records_stalls)
+        return false;
+    if (redraws.count < ERASINGS_MIN || rests.count < KEYS_MIN || clues->pacing.period_ns > 0)
+        return false;
+    const double prompt_ns = wl_times_median(&redraws);
+    const double median_ns = wl_times_median(&rests);
+    const double floor_ns = wl_floor_ns(&rests);
+    const double top_ns = wl_times_quantile(&rests, USUAL_QUANTILE);
+    const bool waits_are_spread = median_ns - floor_ns >= clues->noticeable_ns;
+    if (!waits_are_spread || prompt_ns > top_ns - floor_ns - clues->noticeable_ns)
+        return false;
+    const double least_ns = wl_times_quantile(&rests, 0);
+    clues->explained_silence_ns = fmax(clues->explained_silence_ns, 2 * top_ns);
+    for (struct wl_clue *key = clues->keys; key < clues->keys + clues->count; key++)
+        finding->total_ns +=
+            (double)wl_explain_rest(key, fmin((double)key->rest_ns - least_ns, 2 * top_ns));
+    finding->cost_ns = finding->total_ns / (double)rests.count;
+    finding->total_ns *= clues->weight;
+    wl_set_headline(finding, "A key that follows a pause waits %s", WL_TIME(finding->cost_ns));
+    finding->text = wl_phrase(
+        "%s on average, though erases that follow each other are drawn %s apart. The board looks "
+        "at its input less often the longer it is idle: let input wake it.",
+        finding->headline, WL_TIME(prompt_ns));
+    return true;
+}
+
+/* What a trend runs along. */
+typedef int64_t place_of(const struct wl_clue *key);
+
+/* A straight line through the medians of the lowest and the highest third of the places. */
+struct trend {
+    place_of *place;
+    bool is_shown;
+    double slope_ns;
+    double first; /* place */
+    double last;
+    double first_ns; /* the rest there */
+    double origin;   /* the place from which the cost counts */
+};
+
+static double gain_ns(const struct trend *trend, const struct wl_clue *key)
+{
+    return trend->is_shown ? trend->slope_ns * ((double)trend->place(key) - trend->origin) : 0;
+}
+
+static bool is_comparable(const struct wl_clue *key)
+{
+    return wl_has_rest(key) && is_letter(key);
+}
+
+/* Of what is left once `rival` is taken out. */
+static struct trend fit(const struct wl_clues *clues, place_of *place, const struct trend *rival)
+{
+    struct wl_times places = {0};
+    for (const struct wl_clue *key = clues->keys; key < clues->keys + clues->count; key++)
+        if (is_comparable(key))
+            wl_times_add(&places, place(key));
+    const double low_end = wl_times_quantile(&places, 1.0 / 3);
+    const double high_start = wl_times_quantile(&places, 2.0 / 3);
+    if (places.count < KEYS_MIN || low_end >= high_start)
+        return (struct trend){0};
+    struct {
+        struct wl_times places;
+        struct wl_times rests;
+    } low = {0}, high = {0}, *side = NULL;
+    for (const struct wl_clue *key = clues->keys; key < clues->keys + clues->count; key++) {
+        const double at = (double)place(key);
+        if (!is_comparable(key) || (at > low_end && at < high_start))
+            continue;
+        side = at <= low_end ? &low : &high;
+        wl_times_add(&side->places, place(key));
+        wl_times_add(&side->rests, llround((double)key->rest_ns - gain_ns(rival, key)));
+    }
+    struct trend trend = {place, .first = wl_times_quantile(&places, 0),
+                          .last = wl_times_quantile(&places, 1)};
+    const double low_place = wl_times_median(&low.places);
+    const double low_ns = wl_times_median(&low.rests);
+    const double rise_ns = wl_times_median(&high.rests) - low_ns;
+    trend.slope_ns = rise_ns / (wl_times_median(&high.places) - low_place);
+    trend.first_ns = fmax(low_ns - trend.slope_ns * (low_place - trend.first), 0);
+    trend.origin = trend.first;
+    trend.is_shown = rise_ns >= clues->noticeable_ns && is_slower(&high.rests, &low.rests);
+    return trend;
+}
+
+/* A line grows longer with time, so each of the two has to show once the other is taken out. */
+static struct trend fit_against(const struct wl_clues *clues, place_of *place,
+                                place_of *rival_place)
+{
+    const struct trend none = {0};
+    const struct trend rival = fit(clues, rival_place, &none);
+    return fit(clues, place, &rival).is_shown ? fit(clues, place, &none) : none;
+}
+
+/* Returns the mean gain. */
+static double explain_trend(struct wl_clues *clues, const struct trend *trend)
+{
+    double sum_ns = 0;
+    size_t keys = 0;
+    for (struct wl_clue *key = clues->keys; key < clues->keys + clues->count; key++) {
+        if (is_comparable(key)) {
+            sum_ns += gain_ns(trend, key);
+            keys++;
+        }
+        wl_explain_rest(key, gain_ns(trend, key));
+    }
+    return sum_ns / (double)keys;
+}
+
+static double last_ns(const struct trend *trend)
+{
+    return trend->first_ns + trend->slope_ns * (trend->last - trend->first);
+}
+
+static int64_t time_of(const struct wl_clue *key)
+{
+    return key->sent_ns;
+}
+
+static int64_t column_of(const struct wl_clue *key)
+{
+    return key->sample.cursor_column;
+}
+
+bool wl_find_growth(struct wl_clues *clues, struct wl_finding *finding)
+{
+    const struct trend trend = fit_against(clues, time_of, column_of);
+    if (!trend.is_shown)
+        return false;
+    finding->cost_ns = last_ns(&trend) - trend.first_ns;
+    finding->total_ns = explain_trend(clues, &trend) * (double)clues->count * clues->weight;
+    wl_set_headline(finding, "Keys grow slower with time, from %s to %s", WL_TIME(trend.first_ns),
+                    WL_TIME(last_ns(&trend)));
+    finding->text = wl_phrase("%s off the wire within %s. Look for what each edit adds to, such as "
+                              "an undo list, a log or a heap in pieces.",
+                              finding->headline, WL_TIME(trend.last - trend.first));
+    return true;
+}
+
+bool wl_find_line_length(struct wl_clues *clues, struct wl_finding *finding)
+{
+    struct trend trend = fit_against(clues, column_of, time_of);
+    if (!trend.is_shown)
+        return false;
+    /* The columns before the first that was typed in cost as much, if the time allows it. */
+    trend.origin = fmax(trend.first - trend.first_ns / trend.slope_ns, 0);
+    finding->cost_ns = explain_trend(clues, &trend);
+    finding->total_ns = finding->cost_ns * (double)clues->count * clues->weight;
+    wl_set_headline(finding, "Each column of the line adds %s to a key", WL_TIME(trend.slope_ns));
+    finding->text = wl_phrase("%s: off the wire it takes %s in column %.0f and %s in column %.0f. "
+                              "Lay out or colour only what follows the change.",
+                              finding->headline, WL_TIME(trend.first_ns), trend.first,
+                              WL_TIME(last_ns(&trend)), trend.last);
+    return true;
+}

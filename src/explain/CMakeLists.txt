@@ -1,0 +1,1 @@
+target_link_libraries(wl_explain PUBLIC PkgConfig::NCURSES)
