@@ -20,7 +20,7 @@
 #define REOPEN_EVERY_NS (200 * WL_MS)
 #define STALL_CHECK_NS (2 * WL_MS)
 #define LATE_NS (2 * WL_MS)
-#define STOP_PATIENCE_NS (8 * WL_S)
+#define STOP_PATIENCE_NS (60 * WL_S) /* a long row takes that to erase on a slow board */
 #define COUNTERS_EVERY_NS (2 * WL_S)
 
 enum { COMMAND_RING_BYTES = 64 * 1024 };
@@ -36,6 +36,7 @@ struct wl_measure {
     int wake_pipe[2];
 
     struct wl_relay relay;
+    struct wl_timing *timing; /* the main thread's */
     struct wl_ring *commands;
     atomic_bool woken;
     atomic_int stop;
@@ -78,7 +79,7 @@ static size_t write_link(void *context, const uint8_t *bytes, size_t len, int64_
     struct wl_measure *measure = context;
     *sent_ns = wl_now_ns();
     const ssize_t taken = measure->link_open ? wl_link_write(measure->link, bytes, len) : 0;
-    measure->wrote_late |= wl_now_ns() - *sent_ns >= WL_STALL_MIN_NS;
+    measure->wrote_late |= wl_now_ns() - *sent_ns >= WL_HOST_STALL_MIN_NS;
     if (wl_probe_timing(measure->probe))
         wl_wakeup_sent(&measure->wakeup, *sent_ns);
     measure->write_failed |= taken == WL_LINK_DOWN;
@@ -191,6 +192,8 @@ static bool take_commands(struct wl_measure *measure, int64_t now_ns)
         atomic_store(&measure->woken, false);
     for (const struct wl_probe_command *command;
          (command = wl_ring_peek(measure->commands)) != NULL;) {
+        if (command->kind == WL_COMMAND_TYPE)
+            measure->link->edits_are_disposable = false;
         if (command->kind == WL_COMMAND_RESET)
             reset_board(measure);
         else if (!wl_probe_take(measure->probe, command, now_ns))
@@ -243,13 +246,13 @@ static int64_t next_wakeup_ns(struct wl_measure *measure)
 /* `away_ns` is the time between the last two reads, less the sleep that the thread asked for. */
 static void note_stall(struct wl_measure *measure, int64_t away_ns, ssize_t len, int64_t read_ns)
 {
-    const struct wl_stall stall = {
+    const struct wl_host_stall stall = {
         .from_ns = measure->behind_ns != 0 ? measure->behind_ns : read_ns - away_ns,
         .to_ns = read_ns,
         .read_late = len > 0,
         .held_line = measure->wrote_late || measure->link->relayed,
     };
-    const bool stalled = read_ns - stall.from_ns >= WL_STALL_MIN_NS;
+    const bool stalled = read_ns - stall.from_ns >= WL_HOST_STALL_MIN_NS;
     if (stalled)
         wl_probe_stalled(measure->probe, stall);
     measure->behind_ns = stalled && len > WL_READ_MAX_BYTES / 2 ? stall.from_ns : 0;
@@ -362,13 +365,16 @@ enum wl_status wl_measure_start(const struct wl_probe_config *config, struct wl_
         return wl_fail(err, WL_ERR_LINK, "out of memory");
     measure->config = *config;
     measure->link = link;
+    link->edits_are_disposable = true;
     measure->wake_pipe[0] = measure->wake_pipe[1] = -1;
     measure->relay.ring = wl_ring_new(WL_RELAY_BYTES);
     measure->commands = wl_ring_new(COMMAND_RING_BYTES);
     measure->probe = wl_probe_new(
         &measure->config, (struct wl_probe_io){measure, write_link, emit_event, set_link_baud});
+    measure->timing = wl_timing_new(wl_probe_timing_config(config));
     int error = ENOMEM;
-    if (measure->relay.ring != NULL && measure->commands != NULL && measure->probe != NULL)
+    if (measure->timing != NULL && measure->relay.ring != NULL && measure->commands != NULL &&
+        measure->probe != NULL)
         error = pipe2(measure->wake_pipe, O_CLOEXEC | O_NONBLOCK) == 0
                     ? wl_worker_start(&measure->thread, run, measure)
                     : errno;
@@ -399,10 +405,22 @@ bool wl_measure_command(struct wl_measure *measure, const struct wl_probe_comman
     return true;
 }
 
+struct drain {
+    struct wl_timing *timing;
+    struct wl_sink sink;
+};
+
+static void time_event(void *context, const struct wl_event *event)
+{
+    const struct drain *drain = context;
+    wl_timing_add(drain->timing, event, drain->sink);
+}
+
 struct wl_probe_status wl_measure_drain(struct wl_measure *measure, struct wl_sink sink)
 {
     const uint64_t packed = atomic_load_explicit(&measure->status, memory_order_acquire);
-    wl_relay_drain(&measure->relay, sink);
+    wl_relay_drain(&measure->relay,
+                   (struct wl_sink){time_event, &(struct drain){measure->timing, sink}});
     return (struct wl_probe_status){
         .phase = (enum wl_phase)(packed >> 2 & 0xff),
         .done_id = (uint32_t)(packed >> 32),
@@ -434,6 +452,7 @@ void wl_measure_free(struct wl_measure *measure)
         if (measure->wake_pipe[i] >= 0)
             close(measure->wake_pipe[i]);
     wl_probe_free(measure->probe);
+    wl_timing_free(measure->timing);
     wl_ring_free(measure->commands);
     wl_ring_free(measure->relay.ring);
     free(measure);

@@ -28,7 +28,7 @@ void wl_relay_put(struct wl_relay *relay, const struct wl_event *event)
         record = wl_ring_reserve(relay->ring,
                                  sizeof *record + segment_len + name_len + event->value_len + 3);
     if (record == NULL) {
-        /* The explainer sees for itself what it has missed, and no time changes. */
+        /* The timing sees for itself what it has missed, and leaves those keys out. */
         atomic_fetch_add_explicit(&relay->dropped, drawing ? 0 : 1, memory_order_relaxed);
         return;
     }

@@ -6,18 +6,27 @@
 
 #define LONG_STALL_NS (50 * WL_MS) /* timeouts and schedules stand still for one this long */
 
+bool wl_channel_has_room(const struct wl_channel *channel, size_t len)
+{
+    return len <= sizeof channel->outbox - channel->outbox_len;
+}
+
+static bool is_cursor_key(const uint8_t *bytes)
+{
+    return bytes[0] == '\033' && bytes[1] == WL_KEYS_CURSOR_MODE && bytes[2] != 0 &&
+           strchr("ABCDHF", bytes[2]) != NULL;
+}
+
 void wl_send(struct wl_channel *channel, const uint8_t *bytes, size_t len)
 {
-    /* A board that has left this much unread will not miss more. */
-    if (len <= sizeof channel->outbox - channel->outbox_len) {
-        uint8_t *queued = memcpy(channel->outbox + channel->outbox_len, bytes, len);
-        for (size_t i = 1; i + 1 < len; i++)
-            if (bytes[i - 1] == '\033' && bytes[i] == WL_KEYS_CURSOR_MODE && bytes[i + 1] != 0 &&
-                strchr("ABCDHF", bytes[i + 1]) != NULL)
-                queued[i] = channel->application_keys ? 'O' : '[';
-        channel->outbox_len += len;
-    }
     channel->queued_ns = channel->now_ns;
+    if (!wl_channel_has_room(channel, len))
+        return;
+    uint8_t *queued = memcpy(channel->outbox + channel->outbox_len, bytes, len);
+    for (size_t i = 0; i + 2 < len; i++)
+        if (is_cursor_key(bytes + i))
+            queued[i + 1] = channel->application_keys ? 'O' : '[';
+    channel->outbox_len += len;
 }
 
 void wl_channel_flush(struct wl_channel *channel)
@@ -54,7 +63,7 @@ void wl_emit_bytes(struct wl_channel *channel, enum wl_event_kind kind, const ui
 void wl_emit_message(struct wl_channel *channel, enum wl_event_kind kind, const char *name,
                      const char *format, ...)
 {
-    char text[400];
+    char text[600];
     va_list args;
     va_start(args, format);
     vsnprintf(text, sizeof text, format, args);
@@ -62,35 +71,22 @@ void wl_emit_message(struct wl_channel *channel, enum wl_event_kind kind, const 
     wl_emit(channel, wl_event_text(kind, channel->now_ns, name, text));
 }
 
-void wl_channel_stalled(struct wl_channel *channel, struct wl_stall stall)
+void wl_emit_note(struct wl_channel *channel, struct wl_event event, struct wl_key_note note)
 {
-    struct wl_stalls *stalls = &channel->stalls;
-    const int64_t known_ns = stalls->latest[(stalls->count - 1) % WL_STALLS_KEPT].to_ns;
-    const int64_t new_ns = stall.to_ns - wl_max_ns(stall.from_ns, known_ns);
-    struct wl_stall *slot = &stalls->latest[stalls->count++ % WL_STALLS_KEPT];
-    stalls->forgotten_ns = slot->to_ns;
-    *slot = stall;
+    event.kind = WL_EVENT_KEY_NOTE;
+    event.note = note;
+    event.note.time_ns = channel->now_ns - channel->config->start_ns;
+    wl_emit(channel, event);
+}
+
+void wl_channel_stalled(struct wl_channel *channel, struct wl_host_stall stall)
+{
+    const int64_t new_ns = stall.to_ns - wl_max_ns(stall.from_ns, channel->stall_end_ns);
+    channel->stall_end_ns = stall.to_ns;
     if (new_ns > wl_min_ns(LONG_STALL_NS, channel->config->timeout_ns / 8))
         channel->stalled_ns += new_ns;
-}
-
-static bool touches(const struct wl_stall *stall, const struct wl_stamps *key)
-{
-    if (stall->to_ns < key->origin_ns + WL_STALL_MIN_NS)
-        return false;
-    if (stall->from_ns <= key->origin_ns && key->sent_ns >= key->origin_ns + WL_STALL_MIN_NS)
-        return true;
-    if (stall->held_line && stall->from_ns <= key->last_ns + key->quiet_ns)
-        return true;
-    return stall->read_late &&
-           (stall->to_ns == key->first_ns || stall->to_ns == key->visible_ns ||
-            (stall->to_ns >= key->last_ns && stall->from_ns <= key->last_ns + key->quiet_ns));
-}
-
-bool wl_stalls_touch(const struct wl_stalls *stalls, const struct wl_stamps *key)
-{
-    for (size_t i = 0; i < WL_STALLS_KEPT; i++)
-        if (touches(&stalls->latest[i], key))
-            return true;
-    return stalls->forgotten_ns > key->origin_ns;
+    stall.from_ns -= channel->config->start_ns;
+    stall.to_ns -= channel->config->start_ns;
+    wl_emit_note(channel, wl_event_text(WL_EVENT_KEY_NOTE, channel->now_ns, "", ""),
+                 (struct wl_key_note){WL_NOTE_HOST_STALL, .stall = stall});
 }

@@ -4,15 +4,6 @@
 
 #include "wirelag/probe/probe.h"
 
-enum { WL_STALLS_KEPT = 64 };
-
-/* The latest spells in which this process did not run. */
-struct wl_stalls {
-    struct wl_stall latest[WL_STALLS_KEPT];
-    uint64_t count;
-    int64_t forgotten_ns; /* the end of the latest that there was no room for */
-};
-
 struct wl_channel {
     const struct wl_probe_config *config;
     struct wl_probe_io io;
@@ -23,14 +14,17 @@ struct wl_channel {
     int64_t stalled_ns;    /* how long this process has been kept from running, in all */
     int64_t queued_ns;     /* when bytes were last queued */
     int64_t flushed_ns;    /* the time just before the last write */
-    struct wl_stalls stalls;
+    int64_t stall_end_ns;  /* of the latest */
 
     uint8_t outbox[1024];
     size_t outbox_len;
     size_t taken_len; /* how much of the outbox the last write took */
 };
 
-/* Queues bytes for the next flush. */
+/* Whether so many bytes can be queued. A board that has left the outbox full will not miss more. */
+bool wl_channel_has_room(const struct wl_channel *channel, size_t len);
+
+/* Queues bytes for the next flush. Only the keyboard and the terminal's answers may call it. */
 void wl_send(struct wl_channel *channel, const uint8_t *bytes, size_t len);
 void wl_channel_flush(struct wl_channel *channel);
 
@@ -48,22 +42,10 @@ void wl_emit_message(struct wl_channel *channel, enum wl_event_kind kind, const 
 #define wl_emit_link(channel, what, ...) \
     wl_emit_message(channel, WL_EVENT_LINK, wl_link_event_name(what), __VA_ARGS__)
 
-void wl_channel_stalled(struct wl_channel *channel, struct wl_stall stall);
+/* Tells the timing. The note gets the time; `event` has whatever else it needs. */
+void wl_emit_note(struct wl_channel *channel, struct wl_event event, struct wl_key_note note);
 
-/* The moments that a key's figures come from. */
-struct wl_stamps {
-    int64_t origin_ns; /* when it was due, if it is timed from then; else when it was sent */
-    int64_t sent_ns;
-    int64_t first_ns;
-    int64_t visible_ns;
-    int64_t last_ns;
-    int64_t quiet_ns; /* how long after the last byte another would have counted */
-};
-
-/* Whether a figure may be wrong by WL_STALL_MIN_NS or more. A stall that only hides the middle of a
- * response, or in which nothing came, changes no figure. Such keys are kept, or slow ones would be
- * left out more often than fast ones. */
-bool wl_stalls_touch(const struct wl_stalls *stalls, const struct wl_stamps *key);
+void wl_channel_stalled(struct wl_channel *channel, struct wl_host_stall stall);
 
 /* The start of a wait. Time in which this process was kept from running does not count. */
 struct wl_timer {

@@ -74,7 +74,8 @@ TEST(a_stopped_terminal_holds_up_neither_saving_nor_telemetry_nor_a_signal)
 TEST(a_stopped_terminal_holds_up_no_output_file)
 {
     static const char *const commands[] = {
-        RUN " -n 2 --check lost==0", "wirelag sweep" QUICK " -n 2 -k fps=60,120 --check lost==0",
+        RUN " -n 2 --check lost==0",
+        "wirelag sweep -w typing" QUICK " -n 2 -k fps=60,120 --check lost==0",
         "wirelag run --exec true --check lost==0", "wirelag report open.csv --check lost==0",
         "wirelag compare open.csv open.csv --fail-if-slower 1% --html held.html"};
     assert_status(run_shell("printf 'kind,rtt_us,name,value\\nmeta,,complete,no\\nsample,5,,\\n' "
@@ -99,7 +100,7 @@ TEST(a_signal_fails_the_checks_of_every_kind_of_run)
 {
     static const char *const commands[] = {"run --duration 12h", "run --find-limit --budget 10s",
                                            "run --duration 12h -n 9000",
-                                           "sweep -k fps=30,60 -n 9000"};
+                                           "sweep -w typing -k fps=30,60 -n 9000"};
     for (size_t i = 0; i < WL_COUNT(commands); i++) {
         unlink(scratch_path("cut.csv"));
         const struct process run =
@@ -217,7 +218,7 @@ TEST(no_command_is_given_the_password)
     static const char profile[] = "[profile]\nextends = sim\n[knob.build]\nvalues = a\nrun = echo "
                                   "\"[$WIRELAG_MQTT_PASSWORD]$WIRELAG_VALUE\"\n";
     write_file(scratch_path("leak.ini"), profile, strlen(profile));
-    assert_status(run_shell("export WIRELAG_MQTT_PASSWORD=swordfish; wirelag sweep" QUICK
+    assert_status(run_shell("export WIRELAG_MQTT_PASSWORD=swordfish; wirelag sweep -w typing" QUICK
                             " -p leak.ini -k build -n 1 -o leak.csv && "
                             "wirelag run --exec 'env >inherited; cat' -p raw -n 1 --watch 0"),
                   0);

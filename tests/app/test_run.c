@@ -185,7 +185,7 @@ TEST(a_soak_under_nohup_outlives_a_hang_up)
 TEST(like_puts_back_a_knob_that_left_the_label)
 {
     json_decref(
-        take_summary(run_shell("wirelag sweep --sim --sim-set profiler=off" QUICK
+        take_summary(run_shell("wirelag sweep -w typing --sim --sim-set profiler=off" QUICK
                                " --knob repaint=full,changed -n 2 --seed 1 -o both.csv --json"),
                      0));
     /* The console's labels leave out a knob that stands as it did at first. */

@@ -112,6 +112,15 @@ TEST(a_command_that_is_not_found_says_so)
     result_free(&result);
 }
 
+TEST(a_run_leaves_no_rescue_file)
+{
+    struct result result =
+        run_shell("mkdir edit && cd edit && echo mine >text && "
+                  "wirelag run --exec 'nano text' -p nano -n 3 >/dev/null && ls -A && cat text");
+    assert_string_equal(result.out, "text\nmine\n");
+    result_free(&result);
+}
+
 #define PLUGGED(name) cmocka_unit_test_setup_teardown(name, plug, unplug)
 
 int main(void)
@@ -122,6 +131,7 @@ int main(void)
         PLUGGED(while_it_runs_the_port_is_locked_and_the_hosts_losses_are_counted),
         PLUGGED(a_port_that_cannot_be_had_is_one_line_and_leaves_no_file),
         cmocka_unit_test(a_command_that_is_not_found_says_so),
+        cmocka_unit_test(a_run_leaves_no_rescue_file),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -13,6 +13,9 @@ enum { WARMUP = 200, SAMPLES = 2000, CORE_LIMIT_BYTES = 128 * 1024 };
 struct rig {
     struct wl_sim *sim;
     struct wl_relay relay;
+    struct wl_timing *timing;
+    int64_t timing_ns; /* the main thread's share, and the bytes, of the whole run */
+    size_t all_bytes;
     int64_t now_ns;
     int64_t work_ns; /* these three since the last samples were counted */
     size_t bytes;
@@ -44,6 +47,12 @@ static void count(void *context, const struct wl_event *event)
     rig->warm = event->sample.seq > WARMUP;
 }
 
+static void time_event(void *context, const struct wl_event *event)
+{
+    struct rig *rig = context;
+    wl_timing_add(rig->timing, event, (struct wl_sink){count, rig});
+}
+
 static void work(struct rig *rig, struct wl_probe *probe, struct timings *per_byte,
                  struct timings *per_key)
 {
@@ -59,7 +68,10 @@ static void work(struct rig *rig, struct wl_probe *probe, struct timings *per_by
         rig->bytes += len;
         rig->now_ns = wl_max_ns(rig->now_ns, wl_min_ns(wake_ns, wl_sim_next_ns(rig->sim)));
 
-        wl_relay_drain(&rig->relay, (struct wl_sink){count, rig});
+        const int64_t drain_ns = wl_now_ns();
+        wl_relay_drain(&rig->relay, (struct wl_sink){time_event, rig});
+        rig->timing_ns += wl_now_ns() - drain_ns;
+        rig->all_bytes += len;
         if (rig->samples == 0)
             continue;
         if (rig->warm)
@@ -92,6 +104,7 @@ static void run(const struct wl_profile *profile, enum wl_workload workload, boo
         .jitter = true,
         .report_bytes = trace,
     };
+    rig.timing = wl_timing_new(wl_probe_timing_config(&config));
     struct wl_probe *probe =
         wl_probe_new(&config, (struct wl_probe_io){&rig, write_sim, emit, NULL});
     wl_probe_link_up(probe, &(struct wl_link_info){.line = board.line}, rig.now_ns);
@@ -104,6 +117,9 @@ static void run(const struct wl_profile *profile, enum wl_workload workload, boo
     printf("  %6.0f %6.0f  %6.1f %6.1f", timings_percentile(&per_byte, 50),
            timings_percentile(&per_byte, 95), timings_percentile(&per_key, 50) / 1000,
            timings_percentile(&per_key, 95) / 1000);
+    if (!trace)
+        printf(" %9.2f", (double)rig.timing_ns / WL_MS * 2000 / (double)rig.all_bytes);
+    wl_timing_free(rig.timing);
     wl_probe_free(probe);
     wl_ring_free(rig.relay.ring);
     wl_sim_free(rig.sim);
@@ -118,9 +134,9 @@ int main(void)
     printf("The probe's work, erasing included: %d samples of warm-up, then %d; one byte a read\n",
            WARMUP, SAMPLES);
     print_environment();
-    printf("  %-8s  %-29s  %s\n  %-8s", "", "tracing off", "tracing on", "");
-    printf("  ns a byte      us a key       ns a byte      us a key\n  %-8s", "");
-    printf("  median    p95  median    p95  median    p95  median    p95\n");
+    printf("  %-8s  %-29s %9s  %s\n  %-8s", "", "tracing off", "timing:", "tracing on", "");
+    printf("  ns a byte      us a key     ms for 2,000    ns a byte      us a key\n  %-8s", "");
+    printf("  median    p95  median    p95     bytes  median    p95  median    p95\n");
     for (int workload = 0; workload < WL_WORKLOAD_EDIT; workload++) {
         printf("  %-8s", wl_workload_name((enum wl_workload)workload));
         run(&profile, (enum wl_workload)workload, false);

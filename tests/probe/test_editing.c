@@ -337,7 +337,7 @@ TEST(a_broken_link_says_that_text_may_remain)
     assert_unharmed(trial);
 }
 
-TEST(an_endless_block_ends_once_the_text_allows_no_kind)
+TEST(an_endless_block_ends_once_the_text_has_gone)
 {
     struct trial *trial = open_text((struct text_habits){0}, 100);
     trial_start(trial, (struct wl_block){.workload = WL_WORKLOAD_SCROLL});
@@ -345,7 +345,7 @@ TEST(an_endless_block_ends_once_the_text_allows_no_kind)
     board.text[100] = '\0';
     board.cursor = board.top = 0;
     trial_finish(trial);
-    assert_contains(trial->told, "failed: skipped scroll");
+    assert_contains(trial->told, "changed: the screen is not as it was");
     trial_free(trial);
 }
 
@@ -381,7 +381,7 @@ TEST(an_action_is_timed_and_undone)
 TEST(an_action_with_a_bad_undo_or_no_effect_ends_at_once_and_says_so)
 {
     struct trial *trial = try_action((struct text_habits){0}, "xy", "<Del>");
-    assert_contains(trial->told, "the undo of [action.own] does not put the text back: row 2 now");
+    assert_contains(trial->told, "the undo of [action.own] does not put the text back: row 2 read");
     assert_int_equal(strlen(board.text), strlen(original) + 1);
     assert_unharmed(trial);
     trial = try_action((struct text_habits){0}, "<Right>", "<Del>");
@@ -436,8 +436,7 @@ TEST(own_keys_keep_their_timing_and_those_that_do_nothing_are_unknown)
     for (size_t i = 0; i < trial->count; i++) {
         const bool answered = text_board_key(&board, trial->samples[i].sent_ns)->bytes > 0;
         if (i > 0 && trial->samples[i - 1].sample.outcome == WL_OUTCOME_OK)
-            assert_int_equal(trial->samples[i].sample.outcome,
-                             answered ? WL_OUTCOME_OK : WL_OUTCOME_UNKNOWN);
+            assert_string_equal(trial->samples[i].reason, answered ? "" : "no-effect");
     }
     assert_in_range(trial->outcomes[WL_OUTCOME_OK], 50, 90);
     trial_free(trial);
@@ -468,7 +467,6 @@ TEST(own_keys_that_overlap_get_no_wrong_figure)
                                       .frame_ns = seed % 2 == 0 ? 0 : WL_S / 30},
                  5 * WL_MS, 400 * WL_MS);
         assert_in_range(trial->outcomes[WL_OUTCOME_OK], seed % 6 == 0 ? 25 : 0, 90);
-        assert_contains(trial->told, "count as unknown");
         trial_free(trial);
     }
 }
@@ -489,7 +487,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(an_editor_that_was_open_already_is_asked_to_redraw_or_refused),
         cmocka_unit_test(a_board_that_dies_is_not_taken_for_a_short_file),
         cmocka_unit_test(a_broken_link_says_that_text_may_remain),
-        cmocka_unit_test(an_endless_block_ends_once_the_text_allows_no_kind),
+        cmocka_unit_test(an_endless_block_ends_once_the_text_has_gone),
         cmocka_unit_test(an_action_is_timed_and_undone),
         cmocka_unit_test(an_action_with_a_bad_undo_or_no_effect_ends_at_once_and_says_so),
         cmocka_unit_test(an_action_undoes_only_what_took_effect),

@@ -52,9 +52,8 @@ static void run(struct chain *chain, struct wl_block block)
     struct trial *trial = chain->trial;
     chain->model = wl_model_new();
     chain->explainer = wl_explainer_new(80, 24, chain->model, (struct wl_sink){keep, chain->model});
-    trial->config.report_drawn = true;
-    trial->probe =
-        wl_probe_new(&trial->config, (struct wl_probe_io){chain, write_board, explain, NULL});
+    trial->probe = timed_probe_open(&trial->timed, &trial->config,
+                                    (struct wl_probe_io){chain, write_board, explain, NULL});
     wl_probe_link_up(trial->probe,
                      &(struct wl_link_info){.line = WL_LINE_8N1(115200), .latency_timer_ms = -1},
                      trial->now_ns);

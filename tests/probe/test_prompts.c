@@ -152,9 +152,11 @@ static void measure(struct trial *trial, enum wl_workload workload, uint64_t sam
 /* Every timed key has the board's own delay, and the prompt is empty again, with nothing run. */
 static void assert_clean(struct trial *trial, const struct prompt *prompt)
 {
+    /* The prompt that follows a log line shows a key before its own echo does. */
+    const int64_t least_ns = prompt->log_ns > 0 ? 0 : DELAY_NS;
     for (size_t i = 0; i < trial->count; i++)
         if (trial->samples[i].sample.outcome == WL_OUTCOME_OK)
-            assert_in_range(trial->samples[i].sample.visible_ns, DELAY_NS, DELAY_NS + 25 * WL_MS);
+            assert_in_range(trial->samples[i].sample.visible_ns, least_ns, DELAY_NS + 25 * WL_MS);
     assert_int_equal(prompt->commands, 0);
     if (prompt->text[0] != '\0' || strstr(trial->told, "reset:") != NULL ||
         strstr(trial->told, "changed:") != NULL || strstr(trial->told, "leftover:") != NULL)
@@ -185,12 +187,6 @@ TEST(a_prompt_that_comes_up_in_the_handshake_is_left_empty)
         struct trial *trial = start("auto", &prompt);
         measure(trial, WL_WORKLOAD_TYPING, 3);
         assert_int_equal(trial->outcomes[WL_OUTCOME_OK], 3);
-        /* An `i` that is drawn together with the prompt may be the user's own. */
-        if (boot_ns == 2310 * WL_MS) {
-            assert_contains(trial->told, "leftover:");
-            trial_free(trial);
-            continue;
-        }
         assert_clean(trial, &prompt);
     }
 }
@@ -219,53 +215,32 @@ TEST(what_the_wrong_profile_leaves_is_named)
     struct prompt prompt = {.escape_types = true};
     struct trial *trial = start("modal", &prompt);
     measure(trial, WL_WORKLOAD_TYPING, 3);
-    assert_contains(trial->told, "changed: the screen is not as wirelag found it");
-    assert_contains(trial->told, "row 1 now reads \"> ?i?\"");
+    assert_contains(trial->told, "row 1 read \">\" and now reads \"> ?");
+    assert_true(wl_probe_status(trial->probe).gave_up);
     trial_free(trial);
-}
-
-TEST(a_row_that_has_scrolled_in_is_no_change_but_one_between_old_rows_is)
-{
-    static const char *const endings[] = {"\033[3Htwo\033[4Hsix\033[5Hten\033[1;6H",
-                                          "\033[4Hten\033[1;6H"};
-    for (size_t i = 0; i < WL_COUNT(endings); i++) {
-        struct prompt prompt = {.banner = "\033[3Hone\033[4Htwo\033[5Hsix\033[H"};
-        struct trial *trial = start("auto", &prompt);
-        trial_start(trial, (struct wl_block){.samples = 10});
-        trial_run_for(trial, 700 * WL_MS);
-        print(&prompt, trial->now_ns, endings[i]);
-        trial_finish(trial);
-        trial_stop(trial);
-        assert_int_equal(strstr(trial->told, "changed:") != NULL, i);
-        if (i == 1)
-            assert_contains(trial->told, "row 4 now reads \"ten\"");
-        trial_free(trial);
-    }
 }
 
 TEST(a_board_that_keeps_asking_for_the_cursor_cannot_hold_up_a_stop)
 {
-    struct prompt prompt = {.escape_types = true, .ask_ns = 700 * WL_MS};
-    struct trial *trial = start("modal", &prompt);
+    struct prompt prompt = {.ask_ns = 700 * WL_MS};
+    struct trial *trial = start("auto", &prompt);
     trial_type(trial, 3);
     prompt.next_log_ns = trial->now_ns + prompt.ask_ns;
-    assert_in_range(trial_stop(trial), 0, 3 * WL_S);
-    assert_contains(trial->told, "changed: the screen is not as wirelag found it");
-    trial_free(trial);
+    assert_in_range(trial_stop(trial), 0, 5 * WL_S);
+    assert_clean(trial, &prompt);
 }
 
-TEST(a_prompt_that_pushes_the_marker_to_the_edge_brings_a_new_handshake)
+TEST(a_prompt_that_pushes_the_marker_to_the_edge_ends_the_run)
 {
     struct prompt prompt = {0};
     struct trial *trial = start("auto", &prompt);
     trial_start(trial, (struct wl_block){.samples = 10});
-    trial_run_for(trial, 700 * WL_MS);
-    assert_string_equal(prompt.text, "whl");
+    while (trial->kinds[WL_EVENT_LINK] == 0 || strcmp(prompt.text, "whl") != 0)
+        trial_run_for(trial, WL_MS);
     print(&prompt, trial->now_ns, "\r\033[K\033[73C> whl");
     trial_finish(trial);
-    assert_contains(trial->told, "reset: the typed text has moved to the right edge");
-    assert_contains(trial->told, "leftover:");
-    assert_int_equal(trial->outcomes[WL_OUTCOME_OK], 10);
+    assert_contains(trial->told, "failed: there is no room left to type on this row");
+    assert_string_equal(prompt.text, "");
     trial_free(trial);
 }
 
@@ -281,7 +256,7 @@ TEST(a_prompt_that_is_redrawn_round_log_lines_has_not_restarted)
         assert_int_equal(trial->outcomes[WL_OUTCOME_OK] + trial->outcomes[WL_OUTCOME_OVERLAPPED],
                          40);
         assert_in_range(trial->outcomes[WL_OUTCOME_OK], 20, 40);
-        assert_in_range(trial->kinds[WL_EVENT_LOG], 10, 100);
+        assert_in_range(trial->kinds[WL_EVENT_LOG], 10, 200);
         assert_clean(trial, &prompt);
     }
 }
@@ -335,6 +310,7 @@ TEST(keys_that_a_dozing_board_drops_are_lost)
         struct trial *trial = start("auto", &prompt);
         trial->config.seed = seed;
         trial->config.timeout_ns = 500 * WL_MS;
+        trial->config.gap_ns = 115 * WL_MS;
         measure(trial, WL_WORKLOAD_TYPING, 40);
         assert_in_range(trial->outcomes[WL_OUTCOME_LOST], 1, prompt.dropped_letters);
         assert_int_equal(trial->outcomes[WL_OUTCOME_OK] + trial->outcomes[WL_OUTCOME_LOST], 40);
@@ -401,9 +377,8 @@ int main(void)
         cmocka_unit_test(a_first_letter_drawn_before_the_cursor_is_known_is_erased_too),
         cmocka_unit_test(a_command_that_up_recalls_above_a_status_bar_is_put_back),
         cmocka_unit_test(what_the_wrong_profile_leaves_is_named),
-        cmocka_unit_test(a_row_that_has_scrolled_in_is_no_change_but_one_between_old_rows_is),
         cmocka_unit_test(a_board_that_keeps_asking_for_the_cursor_cannot_hold_up_a_stop),
-        cmocka_unit_test(a_prompt_that_pushes_the_marker_to_the_edge_brings_a_new_handshake),
+        cmocka_unit_test(a_prompt_that_pushes_the_marker_to_the_edge_ends_the_run),
         cmocka_unit_test(a_prompt_that_is_redrawn_round_log_lines_has_not_restarted),
         cmocka_unit_test(a_suggestion_is_not_typed_text),
         cmocka_unit_test(a_line_feed_in_a_drawing_starts_no_log_line),

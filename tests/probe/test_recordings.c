@@ -87,19 +87,8 @@ static int64_t shown_ns(const struct editor *editor, const struct recording *rec
     return recording->output[at - 1].arrived_ns;
 }
 
-/* Whether output that an editor's timer caused arrived between these times. */
-static bool timer_fired(const struct recording *recording, int64_t from_ns, int64_t to_ns)
-{
-    for (size_t at = 0; at < recording->played; at++)
-        if (recording->output[at].delay_ms > RECORDING_PROMPT_MS &&
-            recording->output[at].arrived_ns >= from_ns &&
-            recording->output[at].arrived_ns <= to_ns)
-            return true;
-    return false;
-}
-
-/* A response is what follows a write, up to the first silence of `quiet_ns`. The probe may
- * leave one out only if a pop-up came during it or in the second before. */
+/* A response is what follows a write, up to the first silence of `quiet_ns`. Output that
+ * an editor's timer caused is a part of it only if the probe has not learnt it as unasked. */
 static struct wl_sample count(const struct editor *editor, const struct recording *recording,
                               const struct trial *trial, size_t index)
 {
@@ -112,15 +101,11 @@ static struct wl_sample count(const struct editor *editor, const struct recordin
         nth++;
     const struct output_byte *output = recording->output;
     size_t end = exchange->start + 1;
+    const int64_t settled_ns = taken->sent_ns + taken->sample.settle_ns;
     while (end < exchange->end &&
-           output[end].arrived_ns - output[end - 1].arrived_ns < trial->config.quiet_ns)
+           output[end].arrived_ns - output[end - 1].arrived_ns < trial->config.quiet_ns &&
+           (output[end].delay_ms <= RECORDING_PROMPT_MS || output[end].arrived_ns <= settled_ns))
         end++;
-    if (taken->sample.outcome == WL_OUTCOME_OVERLAPPED &&
-        timer_fired(recording, taken->sent_ns - WL_S, output[end - 1].arrived_ns))
-        return (struct wl_sample){.outcome = WL_OUTCOME_OVERLAPPED,
-                                  .rtt_ns = WL_NO_TIME,
-                                  .visible_ns = WL_NO_TIME,
-                                  .settle_ns = WL_NO_TIME};
     return (struct wl_sample){
         .outcome = nth == 0 ? WL_OUTCOME_OK : WL_OUTCOME_MERGED,
         .rtt_ns = output[exchange->start].arrived_ns - taken->sent_ns,

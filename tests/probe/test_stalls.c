@@ -12,8 +12,8 @@ static void stall_for(struct trial *trial, int64_t duration_ns)
     uint8_t bytes[WL_READ_MAX_BYTES];
     trial->now_ns += duration_ns;
     const size_t len = wl_sim_read(trial->sim, trial->now_ns, bytes, sizeof bytes);
-    wl_probe_stalled(trial->probe, (struct wl_stall){trial->now_ns - duration_ns, trial->now_ns,
-                                                     .read_late = len > 0});
+    wl_probe_stalled(trial->probe, (struct wl_host_stall){trial->now_ns - duration_ns,
+                                                          trial->now_ns, .read_late = len > 0});
     if (len > 0)
         wl_probe_input(trial->probe, bytes, len, trial->now_ns);
 }
@@ -26,7 +26,7 @@ static struct trial *type_through_stalls(const char *board, double rate_hz, int6
     trial_run_to_sample(trial, 1);
     while (trial->count < 600) {
         trial_run_for(trial, (int64_t)wl_rng_below(&rng, WL_S));
-        stall_for(trial, WL_STALL_MIN_NS + (int64_t)wl_rng_below(&rng, (uint64_t)longest_ns));
+        stall_for(trial, WL_HOST_STALL_MIN_NS + (int64_t)wl_rng_below(&rng, (uint64_t)longest_ns));
     }
     return trial;
 }
@@ -35,15 +35,15 @@ TEST(no_stall_gets_into_a_figure_or_loses_a_key)
 {
     for (int i = 0; i < 4; i++) {
         struct trial *trial =
-            type_through_stalls(i < 2 ? "fps=off think=60ms" : "fps=off", i < 2 ? 0 : 4,
-                                i % 2 == 0 ? 10 * WL_MS : 400 * WL_MS);
+            type_through_stalls(i < 2 ? "fps=off profiler=off think=60ms" : "fps=off profiler=off",
+                                i < 2 ? 0 : 4, i % 2 == 0 ? 10 * WL_MS : 400 * WL_MS);
         const struct wl_sample *first = &trial->samples[0].sample;
         for (size_t k = 0; k < trial->count; k++) {
             const struct wl_sample *sample = &trial->samples[k].sample;
             if (sample->outcome != WL_OUTCOME_OK)
                 continue;
-            assert_true(llabs(sample->rtt_ns - first->rtt_ns) < WL_STALL_MIN_NS);
-            assert_true(llabs(sample->settle_ns - first->settle_ns) < WL_STALL_MIN_NS);
+            assert_true(llabs(sample->rtt_ns - first->rtt_ns) < WL_HOST_STALL_MIN_NS);
+            assert_true(llabs(sample->settle_ns - first->settle_ns) < WL_HOST_STALL_MIN_NS);
         }
         assert_in_range(trial->outcomes[WL_OUTCOME_UNKNOWN], 1, i % 2 == 0 ? 50 : 300);
         assert_int_equal(trial->outcomes[WL_OUTCOME_LOST], 0);

@@ -69,7 +69,7 @@ TEST(nor_does_a_clock_that_touches_most_responses)
 
     trial_type(trial, 300);
     trial_assert_truthful(trial);
-    assert_in_range(trial->outcomes[WL_OUTCOME_OK], 120, 280);
+    assert_in_range(trial->outcomes[WL_OUTCOME_OK], 290, 300);
     trial_free(trial);
 }
 
@@ -121,7 +121,7 @@ TEST(chatter_is_told_of_and_text_is_passed_on)
     habits.chatter_ns = 250 * WL_MS;
     struct trial *trial = trial_new("modal", habits);
     trial_type(trial, 50);
-    assert_contains(trial->told, "overlapped");
+    assert_contains(trial->told, "draws when no key asks");
     assert_in_range(trial->kinds[WL_EVENT_LOG], trial->board.chatter_count / 2 - 3,
                     trial->board.chatter_count / 2);
     trial_free(trial);
@@ -131,12 +131,13 @@ TEST(a_popup_after_each_key_changes_no_figure)
 {
     for (size_t i = 2; i < 4; i++) {
         struct fake_habits habits = builds[i];
-        habits.popup_ns = 50 * WL_MS;
+        habits.popup_ns = (i == 2 ? 60 : 50) * WL_MS;
         struct trial *trial = trial_new("modal", habits);
+        trial->config.warmup = 16; /* it is part of the response until a key has come without it */
         trial_type(trial, 300);
         trial_assert_truthful(trial);
-        assert_in_range(trial->outcomes[WL_OUTCOME_OK], 270, 300);
-        assert_contains(trial->told, "pop-up");
+        assert_in_range(trial->outcomes[WL_OUTCOME_OK], 297, 300);
+        assert_true(i == 2 || strstr(trial->told, "a tail follows each key about 42 ms late"));
         trial_free(trial);
     }
 }
@@ -190,21 +191,20 @@ TEST(a_drawing_with_no_text_on_a_timer_changes_no_figure)
     assert_separated("\0337\033[1;1H\0338", NULL, 250 * WL_MS, false);
 }
 
-TEST(a_board_that_never_goes_quiet_is_unsettled)
+/* With no pause at all, nothing shows where a drawing begins, and so only the key's effect is sure.
+ */
+TEST(a_board_that_never_goes_quiet_is_timed_all_the_same)
 {
-    static const int64_t periods_ns[] = {20 * WL_MS, 2 * WL_MS};
+    static const int64_t periods_ns[] = {20 * WL_MS, 5 * WL_MS, 2 * WL_MS};
     for (size_t i = 0; i < WL_COUNT(periods_ns); i++) {
         struct fake_habits habits = builds[1];
         habits.chatter[0] = CLOCK;
         habits.chatter_ns = periods_ns[i];
         struct trial *trial = trial_new("modal", habits);
-        trial_type(trial, 12);
+        trial_type(trial, 30);
+        assert_in_range(trial->samples[29].sent_ns - trial->samples[0].sent_ns, 0, 6 * WL_S);
         assert_true(trial_stop(trial) < 3 * WL_S);
-        assert_int_equal(trial->outcomes[WL_OUTCOME_UNSETTLED], 12);
-        for (size_t k = 0; k < trial->count; k++) {
-            assert_int_equal(trial->samples[k].sample.settle_ns, WL_NO_TIME);
-            assert_int_not_equal(trial->samples[k].sample.visible_ns, WL_NO_TIME);
-        }
+        assert_int_equal(trial->outcomes[i < 2 ? WL_OUTCOME_OK : WL_OUTCOME_UNSETTLED], 30);
         trial_assert_truthful(trial);
         assert_string_equal(trial->board.line, "");
         trial_free(trial);
@@ -217,10 +217,10 @@ TEST(exactly_the_dropped_keys_are_lost)
         struct fake_habits habits = builds[i];
         habits.drop_every = 10;
         struct trial *trial = trial_new("modal", habits);
-        trial_type(trial, 102); /* after the marker and the warm-up, the last is a tenth */
-        for (size_t k = 0; k < 102; k++)
+        trial_type(trial, 99); /* after two markers and the warm-up, the last is a tenth */
+        for (size_t k = 0; k < 99; k++)
             assert_int_equal(trial->samples[k].sample.outcome,
-                             k % 10 == 1 ? WL_OUTCOME_LOST : WL_OUTCOME_OK);
+                             k % 10 == 8 ? WL_OUTCOME_LOST : WL_OUTCOME_OK);
         trial_assert_truthful(trial);
         assert_null(strstr(trial->told, "reset"));
         trial_free(trial);
@@ -248,7 +248,7 @@ TEST(a_late_answer_is_not_credited_to_the_next_key)
     for (size_t i = 0; i < WL_COUNT(builds); i++) {
         for (int64_t late_ns = 2010 * WL_MS; late_ns < 2400 * WL_MS; late_ns += 13 * WL_MS) {
             struct fake_habits habits = builds[i];
-            habits.late_letter = 12;
+            habits.late_letter = 15;
             habits.late_ns = late_ns;
             struct trial *trial = trial_new("modal", habits);
             trial_type(trial, 12);
@@ -312,7 +312,7 @@ TEST(nor_is_a_deaf_second_after_boot_noise)
     trial->board.habits.deaf_until_ns = trial->now_ns + WL_S;
     trial_finish(trial);
     trial_stop(trial);
-    assert_contains(trial->told, "amid noise");
+    assert_string_equal(trial->samples[3].reason, "editor");
     assert_int_equal(trial->outcomes[WL_OUTCOME_UNKNOWN], 1);
     assert_int_equal(trial->outcomes[WL_OUTCOME_OK], 19);
     assert_string_equal(trial->board.line, "");
@@ -337,8 +337,9 @@ TEST(a_board_that_stops_reading_loses_its_keys_and_cannot_block_stopping)
         trial->board_blocked = true;
         trial_run_for(trial, give_up == 1 ? 60 * WL_S : WL_S);
         assert_true(trial_stop(trial) < 3 * WL_S);
-        assert_int_equal(wl_probe_status(trial->probe).gave_up, give_up);
-        assert_int_equal(trial->outcomes[WL_OUTCOME_LOST], give_up * 3);
+        assert_int_equal(wl_probe_status(trial->probe).gave_up, true);
+        assert_int_equal(trial->outcomes[WL_OUTCOME_LOST], give_up == 1 ? 3 : 1);
+        assert_string_equal(trial->text, "letters left");
         assert_contains(trial->told, give_up == 1 ? "silence" : "may remain");
         trial_free(trial);
     }
@@ -364,8 +365,8 @@ TEST(a_stalled_host_spoils_only_the_key_in_flight)
     while (!wl_probe_timing(trial->probe))
         trial_run_for(trial, WL_MS);
     trial->now_ns += 5 * WL_S;
-    wl_probe_stalled(trial->probe,
-                     (struct wl_stall){trial->now_ns - 5 * WL_S, trial->now_ns, .read_late = true});
+    wl_probe_stalled(trial->probe, (struct wl_host_stall){trial->now_ns - 5 * WL_S, trial->now_ns,
+                                                          .read_late = true});
     trial_finish(trial);
     assert_int_equal(trial->outcomes[WL_OUTCOME_UNKNOWN], 1);
     assert_int_equal(trial->outcomes[WL_OUTCOME_OK], 9);
@@ -433,7 +434,7 @@ int main(void)
         cmocka_unit_test(an_empty_frame_after_each_key_costs_only_the_keys_that_it_touches),
         cmocka_unit_test(the_end_of_a_frame_is_not_taken_for_an_empty_one),
         cmocka_unit_test(a_drawing_with_no_text_on_a_timer_changes_no_figure),
-        cmocka_unit_test(a_board_that_never_goes_quiet_is_unsettled),
+        cmocka_unit_test(a_board_that_never_goes_quiet_is_timed_all_the_same),
         cmocka_unit_test(exactly_the_dropped_keys_are_lost),
         cmocka_unit_test(dropped_erases_and_escapes_do_no_harm),
         cmocka_unit_test(a_late_answer_is_not_credited_to_the_next_key),

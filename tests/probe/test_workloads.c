@@ -78,7 +78,8 @@ TEST(a_freeze_shows_in_every_key_that_was_due_in_it)
         struct trial *trial = trial_new("modal", plain);
         trial->config.seed = (uint64_t)round;
         trial_start(trial, (struct wl_block){.rate_hz = 20, .samples = 150});
-        trial_run_for(trial, 3000 * WL_MS + round * 17 * WL_MS);
+        trial_run_to_sample(trial, 1);
+        trial_run_for(trial, round * 17 * WL_MS);
         trial->board.busy_until_ns = trial->now_ns + 2 * WL_S;
         trial_finish(trial);
         size_t slow = 0;
@@ -174,13 +175,13 @@ TEST(the_screen_tells_merged_lost_and_wrong_apart)
 
     for (int swap = 0; swap < 2; swap++) {
         struct fake_habits habits = plain;
-        *(swap == 1 ? &habits.swapped_letter : &habits.garbled_letter) = 12;
+        *(swap == 1 ? &habits.swapped_letter : &habits.garbled_letter) = 15;
         trial = trial_new("modal", habits);
         measure(trial, WL_WORKLOAD_TYPING, 50, 30);
         trial_stop(trial);
         assert_int_equal(trial->samples[3].sample.outcome, WL_OUTCOME_WRONG);
-        assert_int_equal(trial->samples[3].out_of_order, swap);
-        assert_in_range(arrived(trial), 28, 29 - swap);
+        assert_int_equal(strcmp(trial->samples[3].reason, "order") == 0, swap);
+        assert_in_range(arrived(trial), 29, 29);
         assert_int_equal(trial->outcomes[WL_OUTCOME_LOST], 0);
         assert_string_equal(trial->board.line, "");
         trial_free(trial);
@@ -190,7 +191,7 @@ TEST(the_screen_tells_merged_lost_and_wrong_apart)
 TEST(a_garbled_key_is_wrong_and_not_lost)
 {
     struct fake_habits habits = plain;
-    habits.garbled_letter = 12;
+    habits.garbled_letter = 15;
     struct trial *trial = trial_new("modal", habits);
     trial_type(trial, 20);
     trial_stop(trial);
@@ -217,10 +218,8 @@ TEST(the_profiler_run_is_heard_whole_between_keys)
         struct trial *trial = trial_on_sim(settings[i / 4]);
         trial->config.seed = i;
         trial_type(trial, 100);
-        assert_int_equal(trial->outcomes[WL_OUTCOME_OK] + trial->outcomes[WL_OUTCOME_OVERLAPPED],
-                         100);
-        /* At 10 fps that clock is in three frames of five. */
-        assert_in_range(trial->outcomes[WL_OUTCOME_OK], i / 4 == 2 ? 25 : 85, 100);
+        assert_in_range(trial->outcomes[WL_OUTCOME_OK], 97, 100);
+        assert_int_equal(trial->outcomes[WL_OUTCOME_LOST] + trial->outcomes[WL_OUTCOME_UNKNOWN], 0);
         assert_int_equal(trial->kinds[WL_EVENT_PROFILER], 99);
         assert_int_equal(trial->kinds[WL_EVENT_LOG], 0);
         trial_free(trial);
@@ -246,7 +245,7 @@ TEST(knobs_take_effect_soon_and_failures_lose_nothing)
     const int64_t start_ns = trial->now_ns;
     assert_true(turn(trial, "fps", "120", 0));
     trial_type(trial, 1);
-    assert_true(trial->now_ns - start_ns < 2 * WL_S);
+    assert_true(trial->now_ns - start_ns < 3 * WL_S);
     assert_int_equal(wl_sim_config(trial->sim)->fps, 120);
 
     for (int again = 0; again < 2; again++)

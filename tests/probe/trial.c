@@ -24,7 +24,15 @@ static size_t write_board(void *context, const uint8_t *bytes, size_t len, int64
 static void take_event(void *context, const struct wl_event *event)
 {
     struct trial *trial = context;
-    trial->kinds[event->kind]++;
+    if (trial->tap.emit != NULL)
+        trial->tap.emit(trial->tap.context, event);
+    if (event->kind < WL_EVENT_KIND_COUNT)
+        trial->kinds[event->kind]++;
+    if (event->kind == WL_EVENT_META && strcmp(event->name, WL_META_TEXT) == 0)
+        wl_text_copy(trial->text, sizeof trial->text, event->value);
+    if (event->kind == WL_EVENT_STALL)
+        trial->longest_stall_ns =
+            wl_max_ns(trial->longest_stall_ns, strtoll(event->value, NULL, 10) * WL_US);
     if (event->kind == WL_EVENT_LINK || event->kind == WL_EVENT_WARNING)
         wl_text_append(trial->told, sizeof trial->told, "%s: %s\n", event->name, event->value);
     if (event->kind != WL_EVENT_SAMPLE)
@@ -37,9 +45,10 @@ static void take_event(void *context, const struct wl_event *event)
     struct wl_error err;
     assert_int_equal(wl_keys_parse(event->value, &keys, &err), WL_OK);
     require(trial->count < TRIAL_SAMPLES);
-    trial->samples[trial->count++] = (struct trial_sample){
-        event->sample, event->time_ns + START_NS, keys.len > 0 ? keys.bytes[keys.len - 1] : 0,
-        strcmp(event->name, "order") == 0};
+    struct trial_sample *taken = &trial->samples[trial->count++];
+    *taken = (struct trial_sample){event->sample, event->time_ns + START_NS,
+                                   keys.len > 0 ? keys.bytes[keys.len - 1] : 0, ""};
+    wl_text_copy(taken->reason, sizeof taken->reason, event->name);
 }
 
 static enum wl_status set_baud(void *context, uint32_t baud, struct wl_error *err)
@@ -63,6 +72,7 @@ struct trial *trial_new(const char *profile, struct fake_habits habits)
         .gap_ns = 80 * WL_MS,
         .quiet_ns = 40 * WL_MS,
         .timeout_ns = 2 * WL_S,
+        .budget_ns = 50 * WL_MS,
         .watch_ns = 1100 * WL_MS,
         .reconnect_ns = 10 * WL_S,
         .seed = 1,
@@ -93,7 +103,7 @@ struct trial *trial_on_sim(const char *settings)
 
 void trial_free(struct trial *trial)
 {
-    wl_probe_free(trial->probe);
+    timed_probe_close(&trial->timed);
     if (trial->sim != NULL)
         wl_sim_free(trial->sim);
     free(trial);
@@ -102,8 +112,9 @@ void trial_free(struct trial *trial)
 void trial_command(struct trial *trial, struct wl_probe_command order)
 {
     if (trial->probe == NULL) {
-        trial->probe = wl_probe_new(&trial->config,
-                                    (struct wl_probe_io){trial, write_board, take_event, set_baud});
+        trial->probe =
+            timed_probe_open(&trial->timed, &trial->config,
+                             (struct wl_probe_io){trial, write_board, take_event, set_baud});
         const struct wl_link_info info = {
             .line = WL_LINE_8N1(trial->board.habits.byte_ns > 0
                                     ? (uint32_t)(115200 * BYTE_NS / trial->board.habits.byte_ns)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "support/fake_board.h"
-#include "wirelag/probe/probe.h"
+#include "support/timed_probe.h"
 #include "wirelag/sim/sim.h"
 
 #define BYTE_NS INT64_C(86806) /* at 115200 8N1 */
@@ -13,7 +13,7 @@ struct trial_sample {
     struct wl_sample sample;
     int64_t sent_ns;
     uint8_t byte; /* the last of its stimulus */
-    bool out_of_order;
+    char reason[16];
 };
 
 /* A board of a test's own. `next_ns` is when it next has output, which matters up to `until_ns`. */
@@ -27,7 +27,9 @@ struct trial_board {
 struct trial {
     struct wl_profile profile;
     struct wl_probe_config config; /* change it before the first order */
+    struct timed_probe timed;
     struct wl_probe *probe;
+    struct wl_sink tap; /* also gets the events, if set */
     struct fake_board board;
     struct wl_sim *sim;       /* used instead of `board` if set */
     struct trial_board other; /* likewise */
@@ -39,6 +41,8 @@ struct trial {
     size_t count;
     size_t outcomes[WL_OUTCOME_COUNT];
     size_t kinds[WL_EVENT_KIND_COUNT];
+    char text[16]; /* the last word on the user's text */
+    int64_t longest_stall_ns;
     char told[16384]; /* link events and warnings, as "name: value" lines */
 };
 

@@ -167,7 +167,7 @@ TEST(so_is_one_that_waited_in_a_paced_line)
 TEST(a_key_that_the_board_made_slow_is_kept)
 {
     const struct seen seen = type_on(echo_after(5 * HOLD_NS), IN_WAIT, 0);
-    assert_in_range(seen.slowest_ns, 5 * HOLD_NS, 5 * HOLD_NS + 4 * WL_STALL_MIN_NS);
+    assert_in_range(seen.slowest_ns, 5 * HOLD_NS, 5 * HOLD_NS + 4 * WL_HOST_STALL_MIN_NS);
 }
 
 int main(void)

@@ -6,7 +6,7 @@
 
 #include "fake_board.h"
 #include "stats/order.h"
-#include "wirelag/probe/probe.h"
+#include "timed_probe.h"
 #include "wirelag/sim/sim.h"
 #include "wirelag/stats/verdict.h"
 
@@ -140,6 +140,7 @@ const struct wl_group *frame_trial(struct wl_model *model, struct paced_board bo
         .gap_ns = board.pause_ns > 0 ? board.pause_ns : 80 * WL_MS,
         .quiet_ns = board.pause_ns > 0 ? board.pause_ns : 40 * WL_MS,
         .timeout_ns = 2 * WL_S,
+        .budget_ns = 50 * WL_MS,
         .watch_ns = 100 * WL_MS,
         .seed = seed,
         .warmup = WARMUP_KEYS,
@@ -148,8 +149,9 @@ const struct wl_group *frame_trial(struct wl_model *model, struct paced_board bo
         .jitter = !board.fixed_pauses,
         .fast = board.fast,
     };
-    struct wl_probe *probe =
-        wl_probe_new(&config, (struct wl_probe_io){NULL, write_board, take_event, NULL});
+    struct timed_probe timed;
+    struct wl_probe *probe = timed_probe_open(
+        &timed, &config, (struct wl_probe_io){NULL, write_board, take_event, NULL});
     struct wl_probe_command command = {
         WL_COMMAND_MEASURE, .id = 1,
         .block = {.workload = board.workload, .samples = keys, .rate_hz = board.rate_hz}};
@@ -160,7 +162,7 @@ const struct wl_group *frame_trial(struct wl_model *model, struct paced_board bo
     wl_probe_link_up(probe, &info, rig.now_ns);
     check(wl_probe_take(probe, &command, rig.now_ns));
     run(probe);
-    wl_probe_free(probe);
+    timed_probe_close(&timed);
     wl_sim_free(rig.sim);
     return wl_model_next_group(model, NULL);
 }

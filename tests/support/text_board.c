@@ -124,29 +124,62 @@ static void paint(struct text_board *board, struct fake_key *key)
     key->visible_ns = board->habits.synchronized ? end_ns : only_moved ? moved_ns : key->visible_ns;
 }
 
+void text_board_print(struct text_board *board, const char *text, int64_t now_ns)
+{
+    board->wire_ns = wl_max_ns(board->wire_ns, now_ns);
+    put(board, NULL, text);
+}
+
+static void open_text(struct text_board *board, const char *text)
+{
+    snprintf(board->text, sizeof board->text, "%s", text);
+    memset(board->is_typed, 0, sizeof board->is_typed);
+    board->cursor = board->habits.starts_at_end ? (int)strlen(text) : 0;
+    board->top = board->left = 0;
+    board->inserting = board->habits.has_no_modes;
+    for (int y = 0; y < TEXT_BOARD_ROWS; y++)
+        memset(board->shown[y], ' ', TEXT_BOARD_COLUMNS);
+    paint(board, &(struct fake_key){0});
+}
+
+void text_board_restart(struct text_board *board, const char *text, int64_t ready_ns)
+{
+    text_board_print(board, "\033[H\033[2J", ready_ns);
+    open_text(board, text);
+}
+
 void text_board_start(struct text_board *board, struct text_habits habits, const char *text,
                       int64_t now_ns)
 {
-    memset(board, 0, sizeof *board);
+    memset(board, 0, offsetof(struct text_board, queue));
+    board->queued = board->key_count = 0;
     board->habits = habits;
     board->rng.state = habits.seed;
     board->wire_ns = now_ns;
     board->tick_ns = habits.clock_ns > 0 ? now_ns + habits.clock_ns / 3 : WL_NEVER;
-    snprintf(board->text, sizeof board->text, "%s", text);
-    board->cursor = habits.starts_at_end ? (int)strlen(text) : 0;
-    for (int y = 0; y < TEXT_BOARD_ROWS; y++)
-        memset(board->shown[y], ' ', TEXT_BOARD_COLUMNS);
-    paint(board, &(struct fake_key){0});
+    open_text(board, text);
     board->taken = habits.was_open ? board->queued : 0;
 }
 
 static void insert(struct text_board *board, char character)
 {
-    char *at = board->text + board->cursor++;
-    if (strlen(board->text) + 1 == sizeof board->text)
+    const size_t at = (size_t)board->cursor++;
+    const size_t rest = strlen(board->text + at) + 1;
+    if (at + rest == sizeof board->text)
         abort();
-    memmove(at + 1, at, strlen(at) + 1);
-    *at = character;
+    memmove(board->text + at + 1, board->text + at, rest);
+    memmove(board->is_typed + at + 1, board->is_typed + at, rest);
+    board->text[at] = character;
+    board->is_typed[at] = true;
+}
+
+static void erase(struct text_board *board)
+{
+    const size_t at = (size_t)--board->cursor;
+    const size_t rest = strlen(board->text + at);
+    board->originals_erased += !board->is_typed[at];
+    memmove(board->text + at, board->text + at + 1, rest);
+    memmove(board->is_typed + at, board->is_typed + at + 1, rest);
 }
 
 static void move(struct text_board *board, int key)
@@ -177,10 +210,9 @@ static void take_key(struct text_board *board, int key)
     if (key >= UP || (!board->inserting && mover != NULL)) {
         move(board, key >= UP ? key : moves[mover - movers]);
     } else if (key == '\033' || !board->inserting) {
-        board->inserting = key == 'i';
+        board->inserting = key == 'i' || board->habits.has_no_modes;
     } else if (key == 0x7f && board->cursor > 0) {
-        char *at = board->text + --board->cursor;
-        memmove(at, at + 1, strlen(at));
+        erase(board);
     } else if (key == '\r') {
         const char *start = board->text + start_of(board, line_of(board, board->cursor));
         size_t indent = board->habits.indents ? strspn(start, " ") : 0;
@@ -236,7 +268,7 @@ void text_board_write(void *context, const uint8_t *bytes, size_t len, int64_t n
         truth->dropped |= dropped;
         if (!dropped)
             take_key(board, key);
-        const bool redraws = key == '\f' && !board->inserting;
+        const bool redraws = key == '\f' && (!board->inserting || habits->has_no_modes);
         if (board->cursor == cursor && !redraws)
             continue;
         tick_until(board, start_ns);

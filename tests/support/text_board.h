@@ -16,6 +16,7 @@ struct text_habits {
     bool synchronized;
     bool indents; /* a new line like the one before */
     bool starts_at_end;
+    bool has_no_modes;
     bool was_open; /* so that nobody saw its first paint; Ctrl-L in normal mode repeats that */
 
     uint64_t seed;
@@ -29,6 +30,8 @@ struct text_board {
     struct text_habits habits;
     struct wl_rng rng;
     char text[TEXT_BOARD_BYTES];
+    bool is_typed[TEXT_BOARD_BYTES]; /* each character, if it was not there at the start */
+    unsigned originals_erased;
     int cursor; /* an offset into it */
     int top;
     int left;
@@ -55,6 +58,12 @@ struct text_board {
 
 void text_board_start(struct text_board *board, struct text_habits habits, const char *text,
                       int64_t now_ns);
+
+/* Something that is not the editor prints this, at once. */
+void text_board_print(struct text_board *board, const char *text, int64_t now_ns);
+
+/* The editor starts again on this text, and paints its screen at `ready_ns`. */
+void text_board_restart(struct text_board *board, const char *text, int64_t ready_ns);
 
 /* These three take the board as a `void *`, to fit a table of callbacks. */
 void text_board_write(void *context, const uint8_t *bytes, size_t len, int64_t now_ns);

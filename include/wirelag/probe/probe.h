@@ -1,4 +1,5 @@
-/* The probe: a state machine over bytes and time that drives the editor and decides the samples.
+/* The probe: a state machine over bytes and time that drives the editor and keeps its text safe.
+ * Its events go through the timing, which makes samples of them.
  * It has no clock of its own and never waits, and it allocates only in wl_probe_new. Times must be
  * positive and must not go backwards. */
 #pragma once
@@ -7,6 +8,7 @@
 #include "wirelag/model/event.h"
 #include "wirelag/profile/profile.h"
 #include "wirelag/screen/screen.h"
+#include "wirelag/timing/timing.h"
 
 enum { WL_READ_MAX_BYTES = 4096 };
 
@@ -17,6 +19,7 @@ struct wl_probe_config {
     int64_t gap_ns;
     int64_t quiet_ns;
     int64_t timeout_ns;
+    int64_t budget_ns;    /* a shorter silence is no stall */
     int64_t watch_ns;     /* how long to listen to the idle board before the first key */
     int64_t reconnect_ns; /* how long to try for a board that went away, or WL_NEVER */
     uint64_t seed;
@@ -97,6 +100,9 @@ struct wl_probe_status {
     bool gave_up;    /* then one named "failed", "down" or "gone" has */
 };
 
+/* How the timing has to be set up for the probe's events. */
+struct wl_timing_config wl_probe_timing_config(const struct wl_probe_config *config);
+
 /* Whether the profile and the stimulus allow a block. Fails with WL_ERR_USAGE. */
 enum wl_status wl_probe_check(const struct wl_probe_config *config, const struct wl_block *block,
                               struct wl_error *err);
@@ -122,18 +128,8 @@ size_t wl_probe_size_bytes(void);
 void wl_probe_link_up(struct wl_probe *probe, const struct wl_link_info *info, int64_t now_ns);
 void wl_probe_link_down(struct wl_probe *probe, int64_t now_ns);
 
-#define WL_STALL_MIN_NS (5 * WL_MS)
-
-/* A spell of at least WL_STALL_MIN_NS in which this process did not attend to the link. */
-struct wl_stall {
-    int64_t from_ns;
-    int64_t to_ns;
-    bool read_late; /* the read stamped `to_ns` has bytes that may have come at any time in it */
-    bool held_line; /* bytes waited for this process to send them on, so the answer is late too */
-};
-
 /* Call it before the input and the tick that follow the stall. */
-void wl_probe_stalled(struct wl_probe *probe, struct wl_stall stall);
+void wl_probe_stalled(struct wl_probe *probe, struct wl_host_stall stall);
 
 /* False if the command has to wait for the one before. WL_COMMAND_STOP never has to. */
 bool wl_probe_take(struct wl_probe *probe, const struct wl_probe_command *command, int64_t now_ns);

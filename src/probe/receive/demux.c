@@ -113,6 +113,10 @@ static size_t awaited_len(const struct wl_demux *demux, const uint8_t *bytes, si
 static size_t echo_len(const struct wl_demux *demux, const struct run *run)
 {
     const size_t letters = awaited_len(demux, run->bytes, run->len);
+    /* The blank with which a drawing ends. */
+    const bool is_before_break = run->len > 1 && is_break(run->bytes[1]);
+    if (run->bytes[0] == ' ' && !run->at_start && (letters > 0 || is_before_break))
+        return 1;
     if (letters == 0 || known_start(demux, run->bytes, run->len))
         return 0;
     for (size_t len = 1; len <= letters; len++)
@@ -208,6 +212,7 @@ static size_t sort_run(struct wl_demux *demux, const struct run *run, enum wl_by
         if (run->bytes[0] == '\r')
             return 1;
         *source = WL_FROM_LOG;
+        demux->unfamiliar_lines += known_start(demux, run->bytes, run->lines_len) ? 0 : 1;
         learn_start(demux, run->bytes, run->lines_len);
         return run->lines_len;
     }
@@ -220,10 +225,7 @@ static size_t sort_run(struct wl_demux *demux, const struct run *run, enum wl_by
         return run->len;
 
     *source = WL_FROM_LOG;
-    const bool known = known_start(demux, run->bytes, len);
-    if ((!known && is_awaited(demux, run->bytes[0])) ||
-        (len != run->colour_end && is_awaited(demux, run->bytes[len - 1])))
-        demux->may_have_eaten_letter = true;
+    demux->unfamiliar_lines += known_start(demux, run->bytes, len) ? 0 : 1;
     if (run->at_start && run->at_end)
         learn_start(demux, run->bytes, len);
     return len;

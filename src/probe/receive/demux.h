@@ -15,9 +15,9 @@ struct wl_demux {
     char marker[4];    /* a line that holds it is the editor's; may be empty */
     bool awaited[128]; /* letters on their way, whose echo is no part of a log line */
 
-    bool may_have_eaten_letter; /* a log line began or ended with one; its reader clears this */
-    bool after_text;            /* the last byte sorted was not the editor's */
-    bool leftward;              /* this burst has done nothing but move the cursor back and erase */
+    uint64_t unfamiliar_lines; /* log lines that began like none before them */
+    bool after_text;           /* the last byte sorted was not the editor's */
+    bool leftward;             /* this burst has done nothing but move the cursor back and erase */
     bool wiped;             /* and it has erased, as a shell does to its prompt before a log line */
     uint32_t log_starts[8]; /* how recent log lines began */
     size_t log_start_count;

@@ -2,32 +2,31 @@
 #include <stdio.h>
 
 #include "steps/press.h"
+#include "steps/text_check.h"
 
 struct action {
     enum { START, SETUP, LEAD_IN, PRESS, UNDO, TEARDOWN } state;
     const struct wl_action *own;
-    struct wl_send_keys sender;
+    struct wl_script script;
     struct wl_press press;
     struct wl_keys timed;
-    struct wl_picture before;
-    char why[300]; /* empty unless it has failed */
+    char why[500]; /* empty unless it has failed */
 };
 
 static struct wl_step send(struct action *action, unsigned state, const struct wl_keys *keys)
 {
     action->state = state;
-    action->sender = (struct wl_send_keys){.keys = *keys};
-    action->press.in_step = false;
+    action->script = (struct wl_script){*keys, .author = WL_BY_USER};
+    action->press.pause.follows_sample = false;
     return WL_AGAIN;
 }
 
 static struct wl_step next_key(struct action *action, const struct wl_context *cx)
 {
-    const bool over = wl_interrupted(cx) || wl_samples_left(cx->progress) == 0;
+    const bool over = wl_interrupted(cx) || wl_samples_left(cx) == 0;
     if (action->why[0] != '\0' || (over && action->press.misses == 0))
         return send(action, TEARDOWN, &action->own->teardown);
-    action->before = wl_picture_now(cx->changes);
-    cx->progress->owes_undo = action->own->undo.len > 0;
+    wl_take_page(cx);
     struct wl_keys lead_in = action->own->keys;
     action->timed = wl_keys_cut_last_step(&lead_in);
     return send(action, LEAD_IN, &lead_in);
@@ -36,10 +35,12 @@ static struct wl_step next_key(struct action *action, const struct wl_context *c
 static struct wl_step time_key(struct action *action, const struct wl_context *cx)
 {
     WL_AWAIT(wl_press(&action->press, cx));
-    wl_press_judge(&action->press, cx, cx->progress->block.workload);
-    if (action->press.misses >= 2)
+    wl_press_judge(&action->press, cx, true);
+    if (action->press.misses >= 2) {
+        wl_press_excuse(&action->press, cx);
         snprintf(action->why, sizeof action->why,
                  "the keys of [action.%s] change nothing on the screen", action->own->name);
+    }
     if (action->press.took_effect && action->own->undo.len > 0)
         return send(action, UNDO, &action->own->undo);
     return next_key(action, cx);
@@ -48,31 +49,35 @@ static struct wl_step time_key(struct action *action, const struct wl_context *c
 /* Going on after an undo that does not work would pile up changes. But it may only be slow. */
 static struct wl_step check_undo(struct action *action, const struct wl_context *cx)
 {
-    const struct wl_picture now = wl_picture_now(cx->changes);
-    const int shift = now.caret.row - action->before.caret.row;
-    char text[WL_ROW_TEXT_SIZE];
-    uint16_t row = 0;
-    if (wl_picture_differences(&action->before, &now, shift, &row) > 0) {
-        WL_AWAIT(wl_until(cx, wl_deadline_ns(cx, action->sender.sent)));
+    const struct wl_page_difference difference = wl_page_compare(cx->page, WL_PAGE_SAME_LINE);
+    char was[WL_ROW_TEXT_SIZE];
+    char now[WL_ROW_TEXT_SIZE];
+    if (difference.rows > 0) {
+        WL_AWAIT(wl_until(cx, wl_deadline_ns(cx, action->script.sent)));
         snprintf(action->why, sizeof action->why,
-                 "the undo of [action.%s] does not put the text back: row %d now reads \"%s\"",
-                 action->own->name, row + 1, wl_row_text(cx->screen, row, text));
+                 "the undo of [action.%s] does not put the text back: row %d read \"%s\" and now "
+                 "reads \"%s\"",
+                 action->own->name, difference.was + 1,
+                 wl_page_quote(cx->page, difference.was, was),
+                 wl_quote_row(cx->screen, difference.row, now));
+        wl_note_text(cx, WL_TEXT_CHANGED);
     }
     return next_key(action, cx);
 }
 
-/* An untimed key has no expectation, so its answer is waited for: it may be a frame away. */
-static struct wl_step send_untimed(struct wl_send_keys *sender, const struct wl_context *cx)
+/* Nobody follows an untimed key, so its answer is waited for: it may be a frame away. */
+static struct wl_step send_untimed(struct wl_script *script, const struct wl_context *cx)
 {
-    if (sender->keys.len == 0)
+    if (script->keys.len == 0)
         return WL_DONE;
-    WL_AWAIT(wl_send_keys(sender, cx));
-    const int64_t sent_ns = wl_started_ns(cx->channel, sender->sent);
-    const int64_t answer_ns = wl_max_ns(cx->progress->unmark_ns, wl_slowest_settle_ns(cx->times));
+    wl_key_log_count_span(cx->log, false, 0);
+    WL_AWAIT(wl_run_script(script, cx));
+    const int64_t sent_ns = wl_started_ns(cx->channel, script->sent);
+    const int64_t answer_ns = wl_max_ns(cx->flight->wait_ns, wl_slowest_settle_ns(cx->times));
     const int64_t frame_ns = sent_ns + WL_LONGEST_FRAME_NS + answer_ns;
     WL_AWAIT(wl_until(cx, frame_ns));
     WL_AWAIT(wl_until_silent(cx, sent_ns, cx->config->quiet_ns, frame_ns + cx->config->timeout_ns));
-    wl_judge_went_quiet(cx->judge);
+    wl_key_log_listen(cx->log);
     return WL_DONE;
 }
 
@@ -86,11 +91,12 @@ static struct wl_step run(void *state, const struct wl_context *cx)
     }
     if (action->state == PRESS)
         return time_key(action, cx);
-    WL_AWAIT(send_untimed(&action->sender, cx));
+    WL_AWAIT(send_untimed(&action->script, cx));
     switch (action->state) {
     case LEAD_IN:
         action->state = PRESS;
-        return wl_press_start(&action->press, cx, &action->timed, &wl_expect_change, true);
+        wl_press_start_users(&action->press, cx, &action->timed, cx->progress->block.workload);
+        return WL_AGAIN;
     case UNDO:
         return check_undo(action, cx);
     case TEARDOWN:
@@ -100,4 +106,5 @@ static struct wl_step run(void *state, const struct wl_context *cx)
     }
 }
 
-const struct wl_workload_ops wl_action_workload = {run, sizeof(struct action), .unmarked = true};
+const struct wl_workload_ops wl_action_workload = {run, sizeof(struct action),
+                                                   .changes_text = true};

@@ -1,179 +1,214 @@
 #include "steps/erase.h"
 
-#include "steps/letters.h"
 #define STALL_NS (100 * WL_MS) /* a wait this far beyond twice the usual is the board's stall */
 
-enum { BATCH_MAX = 4, MISSES_MAX = 4 };
+enum { MISSES_MAX = 6 }; /* each adds a fence, so on a very lossy line the text only grows */
 
-/* Text shorter than the marker is not followed: it could match anywhere on the screen. */
-static void follow_text(const struct wl_eraser *eraser, struct wl_typed_text *typed)
+static bool is_letter(uint32_t code)
 {
-    if (eraser->expected_len >= WL_MARKER_LEN)
-        wl_typed_follow(typed, eraser->expected_len);
+    return code >= 'a' && code <= 'z';
 }
 
-static struct wl_step send_batch(struct wl_eraser *eraser, const struct wl_context *cx)
+/* Or 0 if there is none from that row on. */
+static uint32_t letter_before_caret(const struct wl_context *cx, uint16_t top_row)
 {
-    struct wl_typed_text *typed = cx->typed;
-    const struct wl_keys *erase = &cx->profile->erase;
-    const size_t left = typed->len - eraser->target_len;
-    eraser->sent = eraser->progress = wl_timer_start(cx->channel);
-    eraser->state = left > 0 ? WL_ERASER_ERASING : WL_ERASER_QUIET;
-    if (left == 0) {
-        typed->has_unexpected = false;
-        return WL_AGAIN;
-    }
-    /* An unexpected character may take several cells and one erase. */
-    const size_t most =
-        typed->has_unexpected || erase->len > 1 || cx->erasing->drops_batches ? 1 : BATCH_MAX;
-    /* The marker goes last and by itself, so that the text can be followed until then. */
-    const size_t letters = typed->len > WL_MARKER_LEN ? typed->len - WL_MARKER_LEN : left;
-    const size_t wanted = letters < left ? letters : left;
-    const size_t count = wanted < most ? wanted : most;
-    for (size_t i = 0; i < count; i++)
-        wl_send(cx->channel, erase->bytes, erase->len);
-    eraser->expected_len = typed->len - count;
+    uint32_t letter = 0;
+    wl_letters_before_caret(cx->view, top_row, &letter, 1);
+    return letter;
+}
+
+/* There an editor may clip the line, or believe in a wider screen, so erases can only be counted.
+ * The row's own letters stand between them and the user's text. */
+static bool is_past_edge(const struct wl_context *cx)
+{
+    const struct wl_scratch *scratch = cx->scratch;
+    return scratch->at.column + scratch->len + 1 >= wl_screen_columns(cx->screen) &&
+           scratch->len > WL_MARKER_LEN;
+}
+
+static bool caret_is_behind_text(const struct wl_erase *erase, const struct wl_context *cx)
+{
+    const uint32_t last = cx->scratch->text[cx->scratch->len - 1];
+    return is_past_edge(cx) || !is_letter(last) || erase->letter_before == last ||
+           erase->letter_before == 0;
+}
+
+static struct wl_step start_recovery(struct wl_erase *erase)
+{
+    erase->state = WL_ERASE_RECOVERING;
     return WL_AGAIN;
 }
 
-/* Each miss adds a fence to the text, so only a new shortest length counts as progress. */
-static void note_length(struct wl_eraser *eraser, size_t len)
+static struct wl_step start(struct wl_erase *erase, const struct wl_context *cx)
 {
-    if (len >= eraser->least_len)
-        return;
-    eraser->least_len = len;
-    eraser->misses = 0;
+    struct wl_scratch *scratch = cx->scratch;
+    wl_receive(cx->receiver);
+    if (!wl_keyboard_may_erase(cx->keyboard))
+        return WL_DONE;
+    if (cx->flight->count > 0)
+        return start_recovery(erase);
+    erase->state = WL_ERASE_IN_ROW;
+    const bool is_legible = cx->editor->erase_only_moves
+                                ? wl_scratch_caret(scratch) == (int)scratch->len
+                                : wl_scratch_shows_only(scratch, scratch->len);
+    if (!is_legible || (scratch->sprawls && is_past_edge(cx))) {
+        erase->letter_before = letter_before_caret(cx, scratch->at.row);
+        if (!scratch->sprawls || !caret_is_behind_text(erase, cx))
+            return start_recovery(erase);
+        erase->before = wl_picture_take(cx->view);
+        erase->starts_row =
+            wl_scratch_is_broken(scratch) && letter_before_caret(cx, UINT16_MAX) == 0;
+        erase->key.effect.kind = WL_EFFECT_CHANGE;
+        erase->state = WL_ERASE_BY_CARET;
+    }
+    cx->receiver->demux.text_awaited = erase->state == WL_ERASE_BY_CARET;
+    erase->was_sent = wl_flight_send_erase(cx->flight, erase->key);
+    erase->sent = wl_timer_start(cx->channel);
+    return WL_AGAIN;
 }
 
-static void note_wait(struct wl_eraser *eraser, const struct wl_context *cx)
+static struct wl_step succeed(struct wl_erase *erase, const struct wl_context *cx, size_t len)
 {
-    const int64_t wait_ns = wl_now(cx) - wl_started_ns(cx->channel, eraser->progress);
+    erase->key = *cx->flight->erase;
+    erase->answered_ns = cx->receiver->intake.last_ns;
+    wl_flight_erased(cx->flight, len);
+    cx->editor->has_erased = erase->went_well = true;
+    return WL_DONE;
+}
+
+static bool shows_erased(struct wl_scratch *scratch, size_t len)
+{
+    /* The user's text may begin with the letter that was erased in front of it. */
+    const bool letter_stays = scratch->text[len] != scratch->tail[0] &&
+                              wl_scratch_has_typed(scratch, len, scratch->text[len]);
+    return wl_scratch_shows_only(scratch, len) && !letter_stays;
+}
+
+static struct wl_step await_in_row(struct wl_erase *erase, const struct wl_context *cx)
+{
+    struct wl_scratch *scratch = cx->scratch;
+    const int64_t overdue_ns = wl_overdue_ns(cx, erase->sent, erase->key.role);
+    if (wl_now(cx) >= overdue_ns)
+        wl_receive(cx->receiver);
+    if (cx->activity->drawn_ns >= cx->flight->erase->sent_ns &&
+        wl_receiver_just_looked(cx->receiver)) {
+        /* An unexpected character may take several cells and one erase. */
+        const size_t least_len = scratch->has_unexpected ? 0 : scratch->len - 1;
+        for (size_t len = scratch->len; len-- > least_len;)
+            if (shows_erased(scratch, len))
+                return succeed(erase, cx, len);
+    }
+    const bool has_only_moved = wl_scratch_caret(scratch) == (int)scratch->len - 1 &&
+                                wl_scratch_follow(scratch, scratch->len);
+    if (has_only_moved && (cx->editor->erase_only_moves || !cx->editor->has_erased)) {
+        WL_AWAIT(wl_wait_drawn(cx, erase->sent));
+        cx->editor->erase_only_moves = true;
+        return succeed(erase, cx, scratch->len - 1);
+    }
+    WL_AWAIT(wl_until(cx, overdue_ns));
+    return start_recovery(erase);
+}
+
+/* An editor that breaks or indents a line adds blanks of its own, which cost erases too. */
+static size_t len_after_erase_by_caret(const struct wl_erase *erase, const struct wl_context *cx)
+{
+    struct wl_scratch *scratch = cx->scratch;
+    const bool has_moved = !wl_same_place(wl_caret(cx->view), erase->before.caret);
+    const bool took_blank = erase->starts_row && has_moved &&
+                            letter_before_caret(cx, scratch->at.row) == erase->letter_before;
+    if (took_blank)
+        wl_keyboard_refund_erase(cx->keyboard);
+    const size_t len = took_blank ? scratch->len : scratch->len - 1;
+    const int extent = wl_scratch_extent(scratch, false);
+    const bool shows_less = extent >= WL_MARKER_LEN && (size_t)extent < len && !is_past_edge(cx) &&
+                            wl_scratch_shows_only(scratch, (size_t)extent);
+    return shows_less ? (size_t)extent : len;
+}
+
+static struct wl_step await_by_caret(struct wl_erase *erase, const struct wl_context *cx)
+{
+    struct wl_key *key = cx->flight->erase;
+    const int64_t overdue_ns = wl_overdue_ns(cx, erase->sent, erase->key.role);
+    const bool is_answered = cx->activity->foreground_ns > key->sent_ns;
+    const bool has_effect = wl_picture_is_outdated(cx->view, &erase->before);
+    if (!has_effect && !(is_answered && is_past_edge(cx))) {
+        WL_AWAIT(wl_until(cx, overdue_ns));
+        if (!is_past_edge(cx))
+            return start_recovery(erase);
+    }
+    WL_AWAIT(wl_wait_over(cx, cx->activity->drawn_ns, overdue_ns + wl_patience_ns(cx)));
+    const bool has_joined = wl_caret(cx->view).row < erase->before.caret.row;
+    if (key->workload == WL_WORKLOAD_JOIN && !has_joined)
+        key->role = WL_KEY_SETUP;
+    return succeed(erase, cx, len_after_erase_by_caret(erase, cx));
+}
+
+struct wl_step wl_erase_one(struct wl_erase *erase, const struct wl_context *cx)
+{
+    if (erase->was_sent && erase->answered_ns == 0 &&
+        cx->activity->foreground_ns >= wl_started_ns(cx->channel, erase->sent))
+        erase->answered_ns = cx->activity->foreground_ns;
+    switch (erase->state) {
+    case WL_ERASE_START:
+        return start(erase, cx);
+    case WL_ERASE_IN_ROW:
+        return await_in_row(erase, cx);
+    case WL_ERASE_BY_CARET:
+        return await_by_caret(erase, cx);
+    default:
+        return wl_recover(&erase->recovery, cx);
+    }
+}
+
+static struct wl_step give_up(const struct wl_context *cx)
+{
+    if (cx->editor->has_erased)
+        return WL_EDITOR_LOST("erasing has no effect");
+    return WL_EDITOR_LOST("the editor shows letters but does not erase them; set `erase` in a "
+                          "profile, or use --profile raw for a device that only echoes");
+}
+
+static void learn_from_erase(struct wl_eraser *eraser, const struct wl_context *cx)
+{
+    const struct wl_erase *erase = &eraser->erase;
+    const int64_t wait_ns = erase->answered_ns - wl_started_ns(cx->channel, erase->sent);
     const int64_t typical_ns = wl_typical_settle_ns(cx->times);
-    if (wait_ns > 2 * typical_ns + STALL_NS)
+    if (erase->went_well)
+        wl_response_times_add_erase(cx->times, erase->key.sent_ns, cx->flight->frame_ns);
+    if (erase->was_sent && wait_ns > 2 * typical_ns + STALL_NS)
         eraser->stall_ns += wait_ns - typical_ns;
-}
-
-static struct wl_step send_fence(struct wl_eraser *eraser, const struct wl_context *cx)
-{
-    const uint8_t letter = wl_letters_spare(cx, eraser->fence_count);
-    const size_t most = cx->goal == WL_COMMAND_STOP ? 2 : WL_COUNT(eraser->fences);
-    if (eraser->fence_count >= most || letter == 0 ||
-        eraser->fence_count >= wl_typed_room(cx->typed))
-        return WL_EDITOR_LOST("neither erases nor letters had any effect");
-    eraser->fences[eraser->fence_count++] = letter;
-    wl_send(cx->channel, &letter, 1);
-    eraser->sent = wl_timer_start(cx->channel);
-    eraser->state = WL_ERASER_FENCING;
-    return WL_AGAIN;
-}
-
-/* Whether the screen shows `len` of the text and then the last fence, perhaps after earlier ones.
- * If so, they are the typed text now. */
-static bool take_fences_at(const struct wl_eraser *eraser, struct wl_typed_text *typed, size_t len)
-{
-    struct wl_typed_text fenced = *typed;
-    fenced.len = len;
-    for (size_t i = 0; i < eraser->fence_count; i++)
-        if (wl_typed_cell(&fenced, fenced.len) == eraser->fences[i])
-            fenced.text[fenced.len++] = eraser->fences[i];
-    const bool shown = fenced.len > len &&
-                       fenced.text[fenced.len - 1] == eraser->fences[eraser->fence_count - 1] &&
-                       wl_screen_shows(fenced.screen, fenced.at, fenced.text, fenced.len);
-    if (shown)
-        *typed = fenced;
-    return shown;
-}
-
-static struct wl_step await_fence(struct wl_eraser *eraser, const struct wl_context *cx)
-{
-    struct wl_typed_text *typed = cx->typed;
-    const bool looked = wl_receiver_just_looked(cx->receiver);
-    if (looked)
-        follow_text(eraser, typed);
-    for (size_t len = eraser->expected_len; looked && len <= typed->len; len++) {
-        if (!take_fences_at(eraser, typed, len))
-            continue;
-        if (len == eraser->expected_len)
-            note_wait(eraser, cx);
-        else
-            cx->erasing->drops_batches = true;
-        note_length(eraser, typed->len);
-        if (++eraser->misses < MISSES_MAX)
-            return send_batch(eraser, cx);
-        if (cx->erasing->ever_worked || cx->goal != WL_COMMAND_MEASURE)
-            return WL_EDITOR_LOST("erasing had no effect");
-        return WL_FAILED("the editor shows letters but does not erase them; set `erase` in a "
-                         "profile, or use --profile raw for a device that only echoes");
+    eraser->misses += erase->went_well ? 0 : 1;
+    if (cx->scratch->len < eraser->least_len) {
+        eraser->least_len = cx->scratch->len;
+        eraser->misses = 0;
     }
-    WL_AWAIT(wl_until(cx, wl_deadline_ns(cx, eraser->sent)));
-    return send_fence(eraser, cx);
-}
-
-static struct wl_step await_erases(struct wl_eraser *eraser, const struct wl_context *cx)
-{
-    struct wl_typed_text *typed = cx->typed;
-    const int64_t timeout_ns = wl_deadline_ns(cx, eraser->progress);
-    if (wl_now(cx) < timeout_ns && !wl_receiver_just_looked(cx->receiver) &&
-        wl_intake_due_ns(cx->intake) != WL_NEVER)
-        return WL_WAIT(timeout_ns);
-
-    follow_text(eraser, typed);
-    const size_t shown_len = wl_typed_shown_len(typed);
-    /* Less than expected may be a repaint in progress, so it only counts once the line is quiet. */
-    const bool overshot = shown_len < eraser->expected_len;
-    if (overshot)
-        WL_AWAIT(wl_until_silent(cx, wl_started_ns(cx->channel, eraser->sent), cx->config->quiet_ns,
-                                 timeout_ns));
-    const bool plausible = !overshot || (typed->has_unexpected && shown_len >= typed->marker_len);
-    if (shown_len < typed->len && plausible) {
-        note_wait(eraser, cx);
-        wl_response_times_add_erases(cx->times, wl_started_ns(cx->channel, eraser->progress),
-                                     cx->intake->burst_ns, typed->len - shown_len);
-        typed->len = shown_len;
-        eraser->progress = wl_timer_start(cx->channel);
-        note_length(eraser, shown_len);
-        cx->erasing->ever_worked = true;
-        return shown_len <= eraser->expected_len ? send_batch(eraser, cx) : WL_AGAIN;
-    }
-    const struct wl_position cursor = wl_screen_cursor(typed->screen);
-    if (!cx->erasing->ever_worked && cursor.row == typed->at.row &&
-        cursor.column == typed->at.column + eraser->expected_len &&
-        (cx->erasing->only_moves_cursor || wl_now(cx) >= timeout_ns)) {
-        cx->erasing->only_moves_cursor = true;
-        typed->len = eraser->expected_len;
-        eraser->target_len = 0;
-        return send_batch(eraser, cx);
-    }
-    WL_AWAIT(wl_until(cx, timeout_ns));
-    eraser->fence_count = 0;
-    return overshot ? WL_TEXT_LOST : send_fence(eraser, cx);
-}
-
-static struct wl_step start(struct wl_eraser *eraser, const struct wl_context *cx)
-{
-    wl_judge_receive(cx->judge, false, true);
-    eraser->least_len = cx->typed->len;
-    if (wl_typed_find(cx->typed))
-        return send_batch(eraser, cx);
-    if (eraser->sent.running_ns == 0)
-        eraser->sent = wl_timer_start(cx->channel);
-    WL_AWAIT(wl_until_silent(cx, 0, WL_REPAINT_PAUSE_NS, wl_deadline_ns(cx, eraser->sent)));
-    return WL_TEXT_LOST;
 }
 
 struct wl_step wl_erase(struct wl_eraser *eraser, const struct wl_context *cx)
 {
-    switch (eraser->state) {
-    case WL_ERASER_START:
-        return start(eraser, cx);
-    case WL_ERASER_ERASING:
-        return await_erases(eraser, cx);
-    case WL_ERASER_FENCING:
-        return await_fence(eraser, cx);
-    default:
-        if (cx->erasing->only_moves_cursor && cx->goal == WL_COMMAND_MEASURE)
-            return WL_FAILED("erased letters stay on this editor's screen, so new ones cannot be "
-                             "seen to arrive; use --profile nvi, or vim for Vim");
-        return wl_wait_quiet(cx, eraser->sent);
+    struct wl_scratch *scratch = cx->scratch;
+    if (eraser->is_erasing) {
+        WL_AWAIT(wl_erase_one(&eraser->erase, cx));
+        eraser->is_erasing = false;
+        learn_from_erase(eraser, cx);
     }
+    if (eraser->misses >= (cx->editor->has_erased ? MISSES_MAX : MISSES_MAX / 2))
+        return give_up(cx);
+    const bool has_more =
+        scratch->len > eraser->target_len || cx->flight->count > 0 || wl_scratch_is_broken(scratch);
+    const bool goes_on = has_more && wl_keyboard_may_erase(cx->keyboard);
+    /* Next to the user's text, each answer is heard out: the line may have doubled an erase. */
+    if (!goes_on || scratch->len <= WL_MARKER_LEN)
+        WL_AWAIT(wl_wait_over(cx, cx->flight->shown_ns, wl_deadline_ns(cx, cx->flight->progress)));
+    if (!goes_on) {
+        scratch->has_unexpected = false;
+        cx->receiver->demux.text_awaited = false;
+        wl_key_log_listen(cx->log);
+        return WL_DONE;
+    }
+    wl_key_log_count_span(cx->log, false, 0);
+    eraser->least_len = eraser->least_len == 0 ? scratch->len : eraser->least_len;
+    eraser->erase = (struct wl_erase){.key = wl_setup_key(cx)};
+    eraser->is_erasing = true;
+    return WL_AGAIN;
 }

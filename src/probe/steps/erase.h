@@ -1,22 +1,37 @@
-/* Takes typed text back. Each erase is confirmed on the screen before more are sent, so that none
- * can reach the user's own text. One that shows no effect may be lost or merely late, so it is
- * never just sent again: a letter, the fence, is typed behind it, and where that lands tells. */
+/* Takes the scratch text back. One erase goes at a time, and only while the screen shows that it
+ * will take a character of wirelag's. */
 #pragma once
 
-#include "steps/step.h"
+#include "steps/recovery.h"
 
-/* Starts with only `target_len` set: how much of the typed text is to stay. */
+/* One erase. Starts with only `key` set. */
+struct wl_erase {
+    struct wl_key key; /* one of WL_WORKLOAD_JOIN becomes a setup key unless it joins two lines */
+    enum { WL_ERASE_START, WL_ERASE_IN_ROW, WL_ERASE_BY_CARET, WL_ERASE_RECOVERING } state;
+    struct wl_recovery recovery;
+    struct wl_timer sent;
+    struct wl_picture before;
+    uint32_t letter_before; /* the nearest to the caret */
+    bool starts_row;        /* below the marker's, with no letter before the caret */
+
+    /* Once it is done. */
+    bool was_sent;
+    int64_t answered_ns; /* when the editor first drew after it, or 0 */
+    bool went_well;
+};
+
+/* Does not wait for the end of the response. It sends nothing once the keyboard allows no erase. */
+struct wl_step wl_erase_one(struct wl_erase *erase, const struct wl_context *cx);
+
+/* Starts with only `target_len` set: how much of the text is to stay. */
 struct wl_eraser {
     size_t target_len;
-    enum { WL_ERASER_START, WL_ERASER_ERASING, WL_ERASER_FENCING, WL_ERASER_QUIET } state;
-    struct wl_timer sent;
-    struct wl_timer progress;
-    size_t expected_len;
-    size_t least_len; /* so far */
-    unsigned misses;  /* in a row */
-    uint8_t fences[3];
-    size_t fence_count;
+    bool is_erasing;
+    struct wl_erase erase;
+    size_t least_len;
+    unsigned misses;  /* since the text was that short */
     int64_t stall_ns; /* how long the board has kept it waiting, beyond the usual */
 };
 
+/* More may stay than was asked for, if erases were lost and the keyboard allows no more. */
 struct wl_step wl_erase(struct wl_eraser *eraser, const struct wl_context *cx);

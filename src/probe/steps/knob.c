@@ -28,8 +28,9 @@ static size_t find_refusal(const char *refusal, struct wl_screen *screen, struct
 }
 
 /* An earlier refusal may still stand. It comes off the model, so that only a new one counts. */
-static void wipe_refusals(const char *refusal, struct wl_screen *screen)
+static void wipe_refusals(const char *refusal, const struct wl_context *cx)
 {
+    struct wl_screen *screen = cx->screen;
     const struct wl_position cursor = wl_screen_cursor(screen);
     struct wl_position at;
     size_t len = 0;
@@ -38,7 +39,7 @@ static void wipe_refusals(const char *refusal, struct wl_screen *screen)
         char text[64];
         snprintf(text, sizeof text, "\033[%d;%dH\033[%zuX\033[%d;%dH", at.row + 1, at.column + 1,
                  len, cursor.row + 1, cursor.column + 1);
-        wl_screen_feed(screen, (const uint8_t *)text, strlen(text));
+        wl_receiver_amend(cx->receiver, text);
     }
 }
 
@@ -63,7 +64,7 @@ static struct wl_step await_answer(struct wl_knob_turn *turn, const struct wl_co
 {
     const struct wl_probe_command *command = &turn->command;
     const bool matters = command->baud != 0 || (command->refusal != NULL && *command->refusal != 0);
-    const int64_t limit_ns = cx->judge->never_quiet ? WL_S : ANSWER_MAX_NS;
+    const int64_t limit_ns = cx->activity->is_restless ? WL_S : ANSWER_MAX_NS;
     if (matters && command->keys.len > 0 && cx->goal == WL_COMMAND_KNOB)
         WL_AWAIT(wl_until_silent(cx, cx->channel->queued_ns, FRAME_PAUSE_NS,
                                  wl_started_ns(cx->channel, turn->sent) + limit_ns));
@@ -86,15 +87,15 @@ struct wl_step wl_turn_knob(struct wl_knob_turn *turn, const struct wl_context *
     const uint32_t baud = cx->channel->link.line.baud;
     if (turn->state == WL_TURN_START) {
         turn->state = WL_TURN_SENDING;
-        turn->sender.keys = command->keys;
-        wipe_refusals(command->refusal, cx->screen);
+        turn->script = (struct wl_script){command->keys, .author = WL_BY_USER};
+        wipe_refusals(command->refusal, cx);
         /* Once the board has moved, it is too late to find that the host cannot follow. */
         if (command->baud != 0 && command->keys.len > 0 && baud != 0 &&
             !(set_baud(cx, command->baud, &turn->err) && set_baud(cx, baud, &turn->err)))
             return WL_FAILED(turn->err.text);
     }
     if (turn->state == WL_TURN_SENDING) {
-        WL_AWAIT(wl_send_keys(&turn->sender, cx));
+        WL_AWAIT(wl_run_script(&turn->script, cx));
         turn->sent = wl_timer_start(cx->channel);
         turn->state = WL_TURN_ANSWER;
     }

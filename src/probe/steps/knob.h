@@ -2,13 +2,13 @@
  * that follows is what shows that it went well. */
 #pragma once
 
-#include "steps/step.h"
+#include "steps/script.h"
 
 /* Starts with only `command` set. */
 struct wl_knob_turn {
     struct wl_probe_command command;
     enum { WL_TURN_START, WL_TURN_SENDING, WL_TURN_ANSWER } state;
-    struct wl_send_keys sender;
+    struct wl_script script;
     struct wl_timer sent;
     bool refused; /* the board showed the knob's refusal */
     uint32_t old_baud;

@@ -8,7 +8,11 @@
 static const char alphabet[] = "bkenjmtfvyBEHLMNWGFT,;^$%_+-|*123456789"
                                "/?0gzqYVKQ#=:!@\\&~.<>uUZ";
 
-enum { SAFE_LEN = 39 };
+enum {
+    SAFE_LEN = 39,
+    LETTERS_IN_FLIGHT_MAX = WL_FLIGHT_MAX - 10, /* which leaves room for fences */
+    RECENT_LETTERS = 4, /* as many as are read back from the caret, and one to spare */
+};
 
 static size_t choices_len(const struct wl_letters *letters, const struct wl_context *cx)
 {
@@ -22,35 +26,42 @@ static uint8_t choice(const struct wl_context *cx, size_t index)
     return index < own->len ? own->bytes[index] : (uint8_t)alphabet[index - own->len];
 }
 
-static bool can_be_seen(const struct wl_pending *pending, uint8_t letter)
+static bool can_be_seen(const struct wl_context *cx, uint8_t letter)
 {
-    return letter > ' ' && letter < 0x7f && letter != pending->typed.tail[0] &&
-           !wl_pending_has_letter(pending, letter);
+    return letter > ' ' && letter < 0x7f && letter != cx->scratch->tail[0] &&
+           !wl_flight_has_letter(cx->flight, letter);
 }
 
-static bool is_free(const struct wl_pending *pending, uint8_t letter)
+/* Whether it can be seen, and is not among the last `recent` characters of the text. */
+static bool is_new(const struct wl_context *cx, uint8_t letter, size_t recent)
 {
-    for (size_t i = 0; i < pending->typed.len; i++)
-        if (pending->typed.text[i] == letter)
+    const struct wl_scratch *scratch = cx->scratch;
+    for (size_t i = scratch->len > recent ? scratch->len - recent : 0; i < scratch->len; i++)
+        if (scratch->text[i] == letter)
             return false;
-    return can_be_seen(pending, letter);
+    return can_be_seen(cx, letter);
 }
 
-static size_t room(const struct wl_pending *pending)
+static bool is_free(const struct wl_context *cx, uint8_t letter)
 {
-    const size_t cells = wl_typed_room(&pending->typed);
-    const size_t most = cells < WL_PENDING_MAX ? cells : WL_PENDING_MAX;
-    return most > pending->count ? most - pending->count : 0;
+    return is_new(cx, letter, WL_SCRATCH_MAX);
+}
+
+static size_t room(const struct wl_context *cx)
+{
+    const size_t cells = wl_scratch_room(cx->scratch);
+    const size_t most = cells < LETTERS_IN_FLIGHT_MAX ? cells : LETTERS_IN_FLIGHT_MAX;
+    return most > cx->flight->count ? most - cx->flight->count : 0;
 }
 
 size_t wl_letters_left(const struct wl_letters *letters, const struct wl_context *cx)
 {
-    const size_t most = room(cx->pending);
+    const size_t most = room(cx);
     bool counted[128] = {false};
     size_t count = 0;
     for (size_t i = letters->next; i < choices_len(letters, cx) && count < most; i++) {
         const uint8_t letter = choice(cx, i);
-        if (is_free(cx->pending, letter) && !counted[letter]) {
+        if (is_free(cx, letter) && !counted[letter]) {
             counted[letter] = true;
             count++;
         }
@@ -60,19 +71,19 @@ size_t wl_letters_left(const struct wl_letters *letters, const struct wl_context
 
 uint8_t wl_letters_next(struct wl_letters *letters, const struct wl_context *cx, uint8_t wish)
 {
-    if (room(cx->pending) == 0)
+    if (room(cx) == 0)
         return 0;
-    if (can_be_seen(cx->pending, wish))
+    if (can_be_seen(cx, wish))
         return wish;
     while (letters->next < choices_len(letters, cx)) {
         const bool own = letters->next < cx->config->stimulus.len;
         const uint8_t letter = choice(cx, letters->next++);
-        if (own ? can_be_seen(cx->pending, letter) : is_free(cx->pending, letter))
+        if (own ? can_be_seen(cx, letter) : is_free(cx, letter))
             return letter;
         if (own && !letters->told)
             wl_emit_warning(cx->channel, "stimulus",
                             "'%c' of --stimulus was left out: it could not be told from %s", letter,
-                            letter == cx->typed->tail[0]
+                            letter == cx->scratch->tail[0]
                                 ? "the same letter behind the cursor"
                                 : "the same letter, sent just before and not yet seen");
         letters->told |= own;
@@ -80,10 +91,10 @@ uint8_t wl_letters_next(struct wl_letters *letters, const struct wl_context *cx,
     return 0;
 }
 
-uint8_t wl_letters_spare(const struct wl_context *cx, size_t nth)
+uint8_t wl_letters_spare(const struct wl_context *cx)
 {
-    for (const char *letter = alphabet; *letter != '\0'; letter++)
-        if (is_free(cx->pending, (uint8_t)*letter) && nth-- == 0)
+    for (const char *letter = "bkenjhlwmtfvy"; *letter != '\0'; letter++)
+        if (is_new(cx, (uint8_t)*letter, RECENT_LETTERS))
             return (uint8_t)*letter;
     return 0;
 }

@@ -14,5 +14,5 @@ size_t wl_letters_left(const struct wl_letters *letters, const struct wl_context
 /* `wish` if that is free, else the next in turn; 0 when the row is full. */
 uint8_t wl_letters_next(struct wl_letters *letters, const struct wl_context *cx, uint8_t wish);
 
-/* The nth letter that is neither on the row nor pending, or 0. */
-uint8_t wl_letters_spare(const struct wl_context *cx, size_t nth);
+/* A lower-case letter that is neither awaited nor among the last of the text, or 0. */
+uint8_t wl_letters_spare(const struct wl_context *cx);

@@ -1,89 +1,158 @@
 #include "steps/own_keys.h"
 
-#include <string.h>
+#include "steps/press.h"
 
-/* Closes the key before, if it is pending. Returns whether its response is over. */
-static bool close_early(const struct wl_context *cx)
+#define RETRY_NS (5 * WL_MS)
+#define BACKLOG_MAX_NS (60 * WL_S)
+
+static bool has_answered(const struct wl_own_keys *own, const struct wl_context *cx)
 {
-    if (cx->pending->count == 0)
-        return true;
-    const int64_t silence_ns = 2 * wl_max_ns(cx->intake->burst_gap_ns, cx->times->longest_pause_ns);
-    const bool over =
-        wl_last_key(cx->pending)->seen && wl_now(cx) >= cx->intake->last_ns + silence_ns;
-    if (over)
-        wl_judge_close(cx->judge, true);
-    else
-        wl_judge_all(cx->judge, WL_OUTCOME_UNKNOWN);
-    return over;
+    if (!cx->profile->screen)
+        return cx->receiver->asked_words_ns > wl_started_ns(cx->channel, own->sent);
+    return wl_screen_has_changed(cx, own->caret);
 }
 
 /* A board that is a key behind answers each key with the response to the one before, and looks
- * quick. Only a silence as long as its slowest response shows that it has caught up. */
-static bool caught_up(const struct wl_context *cx)
+ * quick. Only a silence well beyond its longest wait shows that it has caught up. */
+static int64_t catching_up_ns(const struct wl_own_keys *own, const struct wl_context *cx)
 {
-    const struct wl_response_times *times = cx->times;
-    const int64_t sent_ns = cx->pending->last_sent_ns;
-    const int64_t silence_ns = times->count > 0 ? WL_LONGEST_FRAME_NS + wl_slowest_settle_ns(times)
-                                                : cx->config->timeout_ns / 2;
-    return wl_now(cx) >= wl_max_ns(sent_ns, cx->intake->last_ns) + silence_ns ||
-           wl_now(cx) >= sent_ns + cx->config->timeout_ns;
+    return own->slowest_ns > 0 ? WL_LONGEST_FRAME_NS + own->slowest_ns : cx->config->timeout_ns / 2;
 }
 
-void wl_own_keys_send(struct wl_own_keys *own, const struct wl_context *cx, const uint8_t *bytes,
+/* People type sooner than --quiet after a response, so a pause well beyond any within it has to do.
+ */
+static int64_t short_quiet_ns(const struct wl_context *cx)
+{
+    return 2 * wl_max_ns(cx->receiver->intake.burst_gap_ns, cx->times->longest_pause_ns);
+}
+
+static void end_response(struct wl_own_keys *own, const struct wl_context *cx)
+{
+    if (own->is_awaiting && !own->is_behind && has_answered(own, cx)) {
+        const int64_t wait_ns =
+            cx->receiver->intake.burst_ns - wl_started_ns(cx->channel, own->sent);
+        own->slowest_ns = wl_max_ns(own->slowest_ns, wl_max_ns(wait_ns, 1));
+        wl_response_times_add_pause(
+            cx->times, wl_min_ns(cx->receiver->longest_pause_ns, cx->config->quiet_ns / 2));
+    }
+    own->is_awaiting = own->is_behind = false;
+    wl_key_log_listen(cx->log);
+}
+
+/* A key is handed on once its write has a time. Whether it drew is for the timing to find. */
+static void hand_on(struct wl_own_keys *own, const struct wl_context *cx)
+{
+    for (uint64_t i = 1; i <= WL_OPEN_KEYS_MAX && own->key != NULL && cx->log->open_count > 0;
+         i++) {
+        struct wl_key *key = &cx->log->keys[(cx->log->count + i) % WL_OPEN_KEYS_MAX];
+        if (key->is_stamped)
+            wl_key_resolve(cx->log, key, WL_OUTCOME_OK, WL_REASON_NONE);
+    }
+    own->key = cx->log->open_count > 0 ? own->key : NULL;
+}
+
+struct wl_step wl_own_keys_await(struct wl_own_keys *own, const struct wl_context *cx)
+{
+    if (!own->is_awaiting)
+        return WL_DONE;
+    hand_on(own, cx);
+    const int64_t sent_ns = wl_started_ns(cx->channel, own->sent);
+    const int64_t overdue_ns = wl_overdue_ns(cx, own->sent, WL_KEY_SAMPLE);
+    if (own->key != NULL && wl_now(cx) < overdue_ns)
+        return WL_WAIT(wl_now(cx) + RETRY_NS);
+    /* Keys that are piled up may keep the line busy for longer than one key's timeout. */
+    const int64_t limit_ns =
+        own->is_behind && !wl_interrupted(cx) ? overdue_ns + BACKLOG_MAX_NS : overdue_ns;
+    const bool is_plain = !own->is_behind && has_answered(own, cx);
+    WL_AWAIT(wl_until_silent(cx, is_plain ? 0 : sent_ns,
+                             is_plain ? cx->config->quiet_ns : catching_up_ns(own, cx), limit_ns));
+    wl_key_log_abandon(cx->log, WL_OUTCOME_UNKNOWN, WL_REASON_LINK);
+    end_response(own, cx);
+    wl_key_log_flush(cx->log);
+    return WL_DONE;
+}
+
+static struct wl_effect guess_effect(struct wl_own_keys *own, const struct wl_context *cx,
+                                     const uint8_t *bytes, size_t len)
+{
+    const bool is_letter = len == 1 && bytes[0] >= ' ' && bytes[0] < 0x7f;
+    if (!own->is_behind) {
+        own->place = own->caret;
+        own->knows_place = true;
+    }
+    own->knows_place &= is_letter && own->place.column + WL_EDGE_COLUMNS < cx->config->columns;
+    if (!cx->profile->screen)
+        return (struct wl_effect){.kind = WL_EFFECT_ANSWER};
+    if (!own->knows_place)
+        return (struct wl_effect){.kind = WL_EFFECT_CHANGE};
+    const uint8_t row = (uint8_t)own->place.row;
+    return (struct wl_effect){WL_EFFECT_LETTER, own->place.column++, row, row, .letter = bytes[0]};
+}
+
+bool wl_own_keys_send(struct wl_own_keys *own, const struct wl_context *cx, const uint8_t *bytes,
                       size_t len, int64_t due_ns)
 {
-    wl_judge_receive_before_key(cx->judge, cx->pending->count == 0);
-    own->behind = !close_early(cx) || (own->behind && !caught_up(cx));
-    if (own->behind && !own->warned)
-        wl_emit_warning(cx->channel, "overlap",
-                        "keys that came while an earlier one's response may still have been due "
-                        "count as unknown; slow keys are the likeliest to be left out that way");
-    own->warned |= own->behind;
-    own->keys.len = len;
-    memcpy(own->keys.bytes, bytes, len);
-    wl_judge_expect(cx->judge,
-                    (struct wl_key){cx->profile->screen ? &wl_expect_change : &wl_expect_answer,
-                                    &own->keys, .sent_bytes = (uint32_t)len, .due_ns = due_ns,
-                                    .may_do_nothing = true, .untold = own->behind});
-    wl_send(cx->channel, bytes, len);
+    if (!wl_channel_has_room(cx->channel, len))
+        return false;
+    wl_receive(cx->receiver);
+    hand_on(own, cx);
+    const bool is_over = !own->is_behind && own->key == NULL && has_answered(own, cx) &&
+                         wl_now(cx) >= wl_last_output_ns(cx->receiver) + short_quiet_ns(cx);
+    if (!own->is_awaiting || is_over)
+        end_response(own, cx);
+    own->is_behind = own->is_awaiting;
+    own->caret = wl_caret(cx->view);
+    wl_keep_screen(cx);
+    cx->log->quiet_ns = short_quiet_ns(cx);
+    cx->receiver->demux.text_awaited = true;
+    const struct wl_key key = {WL_KEY_SAMPLE, WL_WORKLOAD_KEYS, guess_effect(own, cx, bytes, len),
+                               .due_ns = due_ns};
+    own->key = wl_press_users_key(cx->keyboard, &key, bytes, len);
+    own->sent = wl_timer_start(cx->channel);
+    own->is_awaiting = true;
+    return true;
 }
 
 struct player {
     struct wl_own_keys own;
     int64_t last_ns; /* when the key before was due; 0 at the start */
-    bool listens;
+    bool has_begun;
 };
 
 /* The `keys` workload plays the block's cues. */
 static struct wl_step run(void *state, const struct wl_context *cx)
 {
     struct player *player = state;
-    struct wl_progress *progress = cx->progress;
+    struct wl_block_progress *progress = cx->progress;
     player->last_ns = player->last_ns != 0 ? player->last_ns : wl_now(cx);
-    if (!player->listens) {
-        /* Taken for background, the first paint would make every repaint look like a collision. */
+    if (!player->has_begun) {
+        /* Taken for background, the first paint would be cut out of every repaint. */
         if (progress->block.as_found)
             WL_AWAIT(wl_wait_first_paint(cx, player->last_ns));
-        wl_judge_went_quiet(cx->judge);
-        wl_judge_start_span(cx->judge, 0);
-        player->listens = true;
+        wl_key_log_listen(cx->log);
+        wl_key_log_count_span(cx->log, true, 0);
+        player->has_begun = true;
     }
-    const struct wl_step step = wl_wait_keys(cx, &(struct wl_key){0});
+    const struct wl_step step = wl_own_keys_await(&player->own, cx);
     if (wl_interrupted(cx) || progress->sent >= progress->block.cue_count ||
-        wl_samples_left(progress) == 0)
+        wl_samples_left(cx) == 0)
         return step;
     const struct wl_cue *cue = &progress->block.cues[progress->sent];
     const int64_t due_ns =
         player->last_ns + (cue->interval_ns != WL_NO_TIME ? cue->interval_ns : cx->config->gap_ns);
     if (wl_now(cx) < due_ns)
-        return step.kind == WL_STEP_DONE ? WL_LISTEN(due_ns)
-                                         : WL_WAIT(wl_min_ns(step.until_ns, due_ns));
-    wl_own_keys_send(&player->own, cx, cue->keys, cue->keys_len, due_ns);
+        return WL_WAIT(step.kind == WL_STEP_DONE ? due_ns : wl_min_ns(step.until_ns, due_ns));
+    if (!wl_own_keys_send(&player->own, cx, cue->keys, cue->keys_len, due_ns)) {
+        const bool is_stuck =
+            wl_now(cx) - wl_max_ns(cx->channel->queued_ns, due_ns) > cx->config->reconnect_ns;
+        return is_stuck ? WL_FAILED("the board has stopped taking keys")
+                        : WL_WAIT(wl_now(cx) + RETRY_NS);
+    }
     progress->sent++;
     /* Keys that fell due while this process could not run must not go in a rush. */
     player->last_ns = wl_now(cx) - due_ns > WL_LONGEST_FRAME_NS ? wl_now(cx) : due_ns;
     return WL_AGAIN;
 }
 
-const struct wl_workload_ops wl_keys_workload = {run, sizeof(struct player), .unmarked = true,
+const struct wl_workload_ops wl_keys_workload = {run, sizeof(struct player), .changes_text = true,
                                                  .works_without_screen = true};

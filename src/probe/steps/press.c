@@ -1,119 +1,157 @@
 #include "steps/press.h"
 
-struct wl_step wl_press_start(struct wl_press *press, const struct wl_context *cx,
-                              const struct wl_keys *keys, const struct wl_expectation *expects,
-                              bool timed)
+#include <string.h>
+
+void wl_keep_screen(const struct wl_context *cx)
 {
-    int64_t due_ns = wl_now(cx);
-    press->timed = timed && press->misses == 0;
-    cx->times->frames.joining = keys == &cx->profile->erase;
-    if (press->timed)
-        due_ns = wl_send_time_ns(cx->times, press->in_step ? cx->pending->last_sent_ns : WL_NO_TIME,
-                                 cx->judge->quiet_ns, due_ns);
-    if (!press->in_step)
-        wl_judge_start_span(cx->judge, 0);
-    press->keys = *keys;
-    press->key =
-        (struct wl_key){expects, &press->keys, .sent_bytes = (uint32_t)keys->len, .due_ns = due_ns};
+    memcpy(cx->spare_cells, wl_screen_cells(cx->screen),
+           sizeof cx->spare_cells[0] * cx->config->columns * cx->config->rows);
+}
+
+bool wl_screen_has_changed(const struct wl_context *cx, struct wl_position caret_before)
+{
+    const struct wl_cell *cells = wl_screen_cells(cx->screen);
+    const size_t columns = cx->config->columns;
+    for (size_t i = 0; i < columns * cx->config->rows; i++) {
+        const bool differs =
+            cells[i].code != cx->spare_cells[i].code || cells[i].style != cx->spare_cells[i].style;
+        if (differs && (i / columns == caret_before.row ||
+                        !wl_row_is_background(cx->activity, (int)(i / columns))))
+            return true;
+    }
+    return !wl_same_place(wl_caret(cx->view), caret_before);
+}
+
+void wl_press_start(struct wl_press *press, const struct wl_context *cx, enum wl_edit_key which,
+                    enum wl_workload workload)
+{
+    press->which = which;
+    press->users_keys = NULL;
+    press->workload = workload;
+    press->is_timed = workload != WL_WORKLOAD_COUNT && press->misses == 0;
     press->state = WL_PRESS_PAUSE;
-    return WL_AGAIN;
+    cx->times->frames.joining = false;
+    if (press->is_timed)
+        wl_pause_start(&press->pause, cx);
+    else
+        wl_key_log_count_span(cx->log, false, 0);
+}
+
+void wl_press_start_users(struct wl_press *press, const struct wl_context *cx,
+                          const struct wl_keys *keys, enum wl_workload workload)
+{
+    wl_press_start(press, cx, WL_EDIT_KEY_COUNT, workload);
+    press->users_keys = keys;
+}
+
+static struct wl_step send(struct wl_press *press, const struct wl_context *cx)
+{
+    if (press->is_timed)
+        WL_AWAIT(wl_pause(&press->pause, cx));
+    struct wl_key key =
+        press->is_timed ? wl_timed_key(cx, press->workload, press->pause.due_ns) : wl_setup_key(cx);
+    key.effect.kind = WL_EFFECT_CHANGE;
+    wl_receive(cx->receiver);
+    press->before = press->after = wl_picture_take(cx->view);
+    if (press->users_keys != NULL) {
+        wl_keep_screen(cx);
+        press->key = wl_press_users_key(cx->keyboard, &key, press->users_keys->bytes,
+                                        press->users_keys->len);
+    } else {
+        press->key = wl_press_edit_key(cx->keyboard, &key, press->which);
+    }
+    press->sent = wl_timer_start(cx->channel);
+    press->took_effect = false;
+    press->state = press->key != NULL ? WL_PRESS_AWAIT : WL_PRESS_IDLE;
+    cx->receiver->demux.text_awaited = press->key != NULL;
+    return press->key != NULL ? WL_AGAIN : WL_DONE;
+}
+
+static bool has_effect(const struct wl_press *press, const struct wl_context *cx)
+{
+    return press->users_keys != NULL ? wl_screen_has_changed(cx, press->before.caret)
+                                     : wl_picture_is_outdated(cx->view, &press->before);
 }
 
 static struct wl_step await(struct wl_press *press, const struct wl_context *cx)
 {
-    const struct wl_key *key = wl_last_key(cx->pending);
-    const bool was_seen = key->seen;
     /* The next key depends on the whole screen, so even a late response is waited for. */
-    const int64_t end_ns = wl_deadline_ns(cx, cx->pending->opened);
-    WL_AWAIT(was_seen ? wl_until_silent(cx, 0, cx->judge->quiet_ns, end_ns + wl_patience_ns(cx))
-                      : wl_until(cx, end_ns));
-    wl_judge_receive(cx->judge, false, true);
-    if (key->seen && !was_seen)
+    const int64_t end_ns = wl_deadline_ns(cx, press->sent);
+    if (!press->took_effect && wl_receiver_just_looked(cx->receiver) && has_effect(press, cx)) {
+        press->took_effect = true;
+        press->shown_ns = cx->receiver->intake.last_ns;
+        press->frame_ns = cx->receiver->intake.burst_ns;
+    }
+    /* An editor that has answered and left the text alone has nothing to do for this key. */
+    const bool has_declined = !press->is_timed && cx->activity->foreground_ns > press->key->sent_ns;
+    if (press->took_effect)
+        WL_AWAIT(wl_wait_over(cx, press->shown_ns, end_ns + wl_patience_ns(cx)));
+    else
+        WL_AWAIT(has_declined ? wl_wait_drawn(cx, press->sent) : wl_until(cx, end_ns));
+    wl_receive(cx->receiver);
+    /* A cursor that was only on its way to a clock has come back by now. */
+    const bool had_effect = press->took_effect;
+    press->took_effect = has_effect(press, cx);
+    if (press->took_effect != had_effect && wl_now(cx) < end_ns) {
+        press->shown_ns = cx->receiver->intake.last_ns;
         return WL_AGAIN;
-    press->before = cx->changes->before;
-    press->after = wl_picture_now(cx->changes);
-    press->took_effect = key->seen;
-    press->misses = key->seen ? 0 : press->misses + 1;
+    }
+    press->after = wl_picture_take(cx->view);
+    press->misses = press->took_effect ? 0 : press->misses + 1;
     press->state = WL_PRESS_IDLE;
+    cx->receiver->demux.text_awaited = false;
     return WL_DONE;
 }
 
 struct wl_step wl_press(struct wl_press *press, const struct wl_context *cx)
 {
-    if (press->state == WL_PRESS_AWAIT)
-        return await(press, cx);
-    if (wl_now(cx) < press->key.due_ns)
-        return WL_LISTEN(press->key.due_ns);
-    wl_judge_receive_before_key(cx->judge, press->timed);
-    wl_judge_expect(cx->judge, press->key);
-    wl_send(cx->channel, press->keys.bytes, press->keys.len);
-    press->state = WL_PRESS_AWAIT;
-    return WL_AGAIN;
+    if (press->state == WL_PRESS_IDLE)
+        return WL_DONE;
+    return press->state == WL_PRESS_AWAIT ? await(press, cx) : send(press, cx);
 }
 
-static void count(const struct wl_context *cx, struct wl_key *key)
+void wl_press_blame(struct wl_press *press, const struct wl_context *cx)
 {
-    struct wl_progress *progress = cx->progress;
-    if (progress->warmed < cx->config->warmup) {
-        key->role = WL_KEY_WARMUP;
-        progress->warmed++;
-    } else {
-        progress->sent++;
-        progress->taken[key->workload]++;
-    }
-}
-
-static void release_held(struct wl_press *press, const struct wl_context *cx,
-                         enum wl_outcome outcome)
-{
-    if (press->holds_key) {
-        count(cx, &press->held);
-        wl_judge_untimed(cx->judge, &press->held, outcome);
-    }
-    press->holds_key = false;
-}
-
-void wl_press_judge(struct wl_press *press, const struct wl_context *cx, enum wl_workload workload)
-{
-    struct wl_key *key = wl_last_key(cx->pending);
-    const int64_t timeout_ns = key->sent_ns + cx->config->timeout_ns;
-    const bool sample = press->timed && workload != WL_WORKLOAD_COUNT;
-    if (sample)
-        key->workload = workload;
-    if (key->seen)
-        release_held(press, cx, press->held_outcome);
-    if (sample && !key->seen) {
-        const bool other_text = press->after.left_hash != press->before.left_hash;
-        press->held_outcome = other_text ? WL_OUTCOME_WRONG : WL_OUTCOME_LOST;
-        press->holds_key = true;
-        press->held_keys = press->keys;
-        press->held = *key;
-        press->held.keys = &press->held_keys;
-    }
-    press->in_step = sample && key->seen;
-    if (press->in_step) {
-        /* Compared with the responses to another kind of key, this one's would look suspect. */
-        const enum wl_workload family = workload == WL_WORKLOAD_JOIN ? WL_WORKLOAD_ENTER : workload;
-        if (family != press->family)
-            wl_judge_forget_responses(cx->judge);
-        press->family = family;
-        key->overdue = key->visible_ns > timeout_ns && !cx->pending->spoiled;
-        count(cx, key);
-    } else {
-        key->role = WL_KEY_SETUP;
-    }
-    wl_judge_close(cx->judge, cx->intake->last_ns <= timeout_ns);
-    wl_judge_went_quiet(cx->judge);
-}
-
-void wl_press_excuse(struct wl_press *press)
-{
-    press->holds_key = false;
+    if (press->held != NULL && press->held->is_open)
+        wl_count_key(cx, press->held);
+    wl_key_resolve(cx->log, press->held, WL_OUTCOME_LOST, WL_REASON_NONE);
+    press->held = NULL;
     press->misses = 0;
 }
 
-struct wl_step wl_press_give_up(struct wl_press *press, const struct wl_context *cx)
+void wl_press_excuse(struct wl_press *press, const struct wl_context *cx)
 {
-    release_held(press, cx, WL_OUTCOME_UNKNOWN);
-    return WL_EDITOR_LOST("several keys in a row had no effect");
+    if (press->held != NULL)
+        press->held->role = WL_KEY_SETUP;
+    wl_key_resolve(cx->log, press->held, WL_OUTCOME_UNKNOWN, WL_REASON_NO_EFFECT);
+    press->held = NULL;
+    press->misses = 0;
+    wl_key_log_listen(cx->log);
+}
+
+void wl_press_judge(struct wl_press *press, const struct wl_context *cx, bool was_as_meant)
+{
+    struct wl_key *key = press->key;
+    press->pause.follows_sample = false;
+    if (key == NULL)
+        return;
+    if (!press->took_effect && press->held == NULL)
+        press->held = key;
+    else if (!press->took_effect)
+        wl_key_resolve(cx->log, key, WL_OUTCOME_UNKNOWN, WL_REASON_NO_EFFECT);
+    if (!press->took_effect)
+        return;
+
+    wl_press_blame(press, cx);
+    key->role = was_as_meant ? key->role : WL_KEY_SETUP;
+    const bool is_late =
+        press->frame_ns > wl_started_ns(cx->channel, press->sent) + cx->config->timeout_ns;
+    if (key->role != WL_KEY_SETUP) {
+        wl_count_key(cx, key);
+        wl_learn_response(cx, key, press->frame_ns, press->shown_ns);
+        press->pause.follows_sample = true;
+    }
+    wl_key_resolve(cx->log, key, is_late ? WL_OUTCOME_LOST : WL_OUTCOME_OK,
+                   is_late ? WL_REASON_LATE : WL_REASON_NONE);
+    wl_key_log_listen(cx->log);
 }

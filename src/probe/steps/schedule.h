@@ -7,20 +7,21 @@
 /* Starts zeroed. */
 struct wl_schedule {
     bool running;
-    bool checked;
-    int64_t suspended_ns; /* or 0 */
-    int64_t charged_ns;   /* how much of the suspension was the board's stall */
+    int64_t suspended_ns;            /* or 0 */
+    int64_t charged_ns;              /* how much of the suspension was the board's stall */
+    int64_t waits_ns[WL_FLIGHT_MAX]; /* until each letter of this row showed */
+    size_t wait_count;
+    uint64_t shown_count; /* the flight's, when they were last noted */
 };
 
 void wl_schedule_suspend(struct wl_schedule *schedule, int64_t now_ns);
 void wl_schedule_charge(struct wl_schedule *schedule, int64_t stall_ns);
 
-/* Warns if the row's last keys have all waited longer than its first ones. */
-void wl_schedule_check_backlog(struct wl_schedule *schedule, const struct wl_context *cx);
+/* Call after each look at the screen. */
+void wl_schedule_note_waits(struct wl_schedule *schedule, const struct wl_flight *flight);
 
-/* The last letter before a suspension has appeared. */
-void wl_schedule_caught_up(struct wl_schedule *schedule, const struct wl_context *cx,
-                           const struct wl_key *last);
+/* The last letter before a suspension has shown. Warns if the board was falling behind. */
+void wl_schedule_caught_up(struct wl_schedule *schedule, const struct wl_context *cx);
 
 /* Returns when the next key is due, given when it would have been. */
 int64_t wl_schedule_resume(struct wl_schedule *schedule, const struct wl_context *cx,

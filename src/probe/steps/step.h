@@ -2,28 +2,26 @@
  * it asks for, and returns a result. One that needs another embeds it and uses WL_AWAIT. */
 #pragma once
 
-#include "match/judge.h"
+#include "keys/flight.h"
+#include "pace/response_times.h"
 
 enum wl_step_kind {
     WL_STEP_WAIT,
     WL_STEP_DONE,
-    WL_STEP_EDITOR_LOST, /* a new handshake may bring it back */
+    WL_STEP_EDITOR_LOST, /* an answer was not what the key should have done */
     WL_STEP_FAILED,
 };
 
 struct wl_step {
     enum wl_step_kind kind;
     int64_t until_ns;
-    bool listening;  /* no answer is awaited, so whatever comes during the wait is unsolicited */
     const char *why; /* the editor was lost or the step failed; valid until it runs again */
 };
 
 #define WL_WAIT(time_ns) ((struct wl_step){.until_ns = (time_ns)})
-#define WL_LISTEN(time_ns) ((struct wl_step){.until_ns = (time_ns), .listening = true})
 #define WL_AGAIN WL_WAIT(0)
 #define WL_DONE ((struct wl_step){.kind = WL_STEP_DONE})
 #define WL_EDITOR_LOST(text) ((struct wl_step){.kind = WL_STEP_EDITOR_LOST, .why = (text)})
-#define WL_TEXT_LOST WL_EDITOR_LOST("what was typed has left the screen, as after a reset")
 #define WL_FAILED(text) ((struct wl_step){.kind = WL_STEP_FAILED, .why = (text)})
 
 /* Runs an embedded step, and returns its result from the calling function until it is done. */
@@ -34,24 +32,30 @@ struct wl_step {
             return result;                    \
     } while (0)
 
-#define WL_REPAINT_PAUSE_NS (250 * WL_MS) /* typed text may be off the screen for this long */
+/* An editor may pause this long in the middle of drawing, so a screen that is wrong is believed
+ * only after such a silence. */
+#define WL_REPAINT_PAUSE_NS (250 * WL_MS)
 
 /* How far a block has got. It outlasts pauses and handshakes, which a workload's state does not. */
-struct wl_progress {
+struct wl_block_progress {
     struct wl_block block;
     uint64_t sent;                     /* samples */
     uint64_t warmed;                   /* warm-up keys */
     uint64_t taken[WL_WORKLOAD_COUNT]; /* samples of each kind, where a block has several */
     uint64_t rounds;
-    int64_t unmark_ns; /* how long it took to erase the marker, for a workload that has that done */
-    bool owes_undo; /* the running workload has changed the text in a way that only it can undo */
+    const char *skipped[WL_WORKLOAD_COUNT]; /* why a kind is left out */
 };
 
-/* What erasing has shown about this editor. */
-struct wl_erase_record {
-    bool ever_worked;
-    bool drops_batches;
-    bool only_moves_cursor; /* and leaves the letter on the screen, as the first vi did */
+/* What has been found out about the editor. */
+struct wl_editor {
+    bool ever_proved;
+    bool is_modeless; /* the profile leaves it open, and letters have shown without its `enter` */
+    bool is_entered;  /* `enter` has been sent; whoever sends `leave` clears this */
+    bool is_inserting;
+    bool has_erased;
+    bool erase_only_moves; /* the caret, and leaves the letter on the screen, as the first vi did */
+    int64_t page_ns;       /* when the page was first taken */
+    enum wl_text_state text; /* the worst that has become of it */
 };
 
 /* What steps work with. Only the planner, in probe.c, changes it. */
@@ -60,20 +64,21 @@ struct wl_context {
     const struct wl_profile *profile;
     struct wl_channel *channel;
     struct wl_receiver *receiver;
-    struct wl_intake *intake;
+    struct wl_activity *activity;
     struct wl_screen *screen;
-    struct wl_pending *pending;
-    struct wl_typed_text *typed;
-    struct wl_changes *changes;
-    struct wl_judge *judge;
+    struct wl_view *view;
+    struct wl_page *page;
+    struct wl_scratch *scratch;
+    struct wl_key_log *log;
+    struct wl_keyboard *keyboard;
+    struct wl_flight *flight;
     struct wl_response_times *times;
-    struct wl_erase_record *erasing;
-    struct wl_progress *progress;
+    struct wl_editor *editor;
+    struct wl_block_progress *progress;
+    struct wl_cell *spare_cells; /* a screen's worth, for the running step */
 
     enum wl_probe_command_kind goal; /* the command that is being followed */
     bool has_next_block;
-    bool inserted;   /* the editor has proved to be in insert mode */
-    int64_t stop_ns; /* when stopping was asked for */
 };
 
 static inline int64_t wl_now(const struct wl_context *cx)
@@ -90,12 +95,29 @@ static inline bool wl_interrupted(const struct wl_context *cx)
 /* Whether the editor may show text that it drew before wirelag was listening. */
 static inline bool wl_screen_unseen(const struct wl_context *cx)
 {
-    return !cx->config->speaks_first && cx->receiver->full_screen && !wl_screen_painted(cx->screen);
+    return !cx->config->speaks_first && cx->activity->is_full_screen &&
+           !wl_screen_painted(cx->screen);
 }
+
+/* Whether the board has printed something new, as it does when it boots or crashes, since a key
+ * last did what it should. */
+static inline bool wl_board_has_spoken(const struct wl_context *cx)
+{
+    return cx->receiver->unfamiliar_ns > cx->keyboard->trusted_ns;
+}
+
+/* Whether the board has started afresh since a key last did what it should. */
+bool wl_board_restarted(const struct wl_context *cx);
+
+/* Done unless a full-screen editor has. Call it before a key that begins something new. */
+struct wl_step wl_expect_no_restart(const struct wl_context *cx);
 
 /* How long the answer to a setup key is waited for, and when a wait of that length is over. */
 int64_t wl_patience_ns(const struct wl_context *cx);
 int64_t wl_deadline_ns(const struct wl_context *cx, struct wl_timer start);
+
+/* When the answer to a key that was sent then is overdue. */
+int64_t wl_overdue_ns(const struct wl_context *cx, struct wl_timer sent, enum wl_key_role role);
 
 /* Done at `end_ns`. */
 struct wl_step wl_until(const struct wl_context *cx, int64_t end_ns);
@@ -107,43 +129,29 @@ struct wl_step wl_until_silent(const struct wl_context *cx, int64_t since_ns, in
 /* Done once the line has been quiet since `start`, or patience runs out. */
 struct wl_step wl_wait_quiet(const struct wl_context *cx, struct wl_timer start);
 
+/* The same, for long enough that whatever the editor is drawing is whole. */
+struct wl_step wl_wait_drawn(const struct wl_context *cx, struct wl_timer start);
+
+/* Done once the response that showed a key at `shown_ns` is over, or else at `limit_ns`. */
+struct wl_step wl_wait_over(const struct wl_context *cx, int64_t shown_ns, int64_t limit_ns);
+
 /* Done once an editor that may be starting has drawn its screen. */
 struct wl_step wl_wait_first_paint(const struct wl_context *cx, int64_t start_ns);
 
-/* Done once the pending keys have been judged or left overdue. Then `last` is the last of them. */
-struct wl_step wl_wait_keys(const struct wl_context *cx, struct wl_key *last);
-
-/* Sends keys with their waits, then waits for a quiet line. Starts with only `keys` set. */
-struct wl_send_keys {
-    struct wl_keys keys;
-    size_t step;
-    int64_t resume_ns;
-    struct wl_timer sent;
-};
-
-struct wl_step wl_send_keys(struct wl_send_keys *sender, const struct wl_context *cx);
-
-/* Whether the step that goes next has a carriage return. */
-bool wl_enter_is_next(const struct wl_send_keys *sender);
-
-/* Splits off the bytes of the last step, which are written together. */
-struct wl_keys wl_keys_cut_last_step(struct wl_keys *keys);
-
-/* `leave`, a pause that makes Escape stand alone, and `resume`; and the same around `redraw`. */
-void wl_keys_out_and_in(const struct wl_profile *profile, struct wl_keys *keys);
-void wl_keys_redraw(const struct wl_profile *profile, struct wl_keys *keys);
+/* A key that gives no sample. */
+struct wl_key wl_setup_key(const struct wl_context *cx);
 
 /* A workload is the step that takes a block's samples. Each row of WL_WORKLOADS names one. */
 struct wl_workload_ops {
-    /* Starts in insert mode, behind the marker, with its state zeroed. It is done when the block
-     * has its samples or is interrupted, and no key is pending; the planner erases typed text. */
+    /* Starts in insert mode, with nothing typed and its state zeroed. It is done when the block has
+     * its samples or is interrupted, and no key is awaited; the planner erases the scratch text. */
     struct wl_step (*run)(void *state, const struct wl_context *cx);
     size_t state_size;
     const void *settings;                                   /* for a `run` that several share */
     const char *(*lacks)(const struct wl_profile *profile); /* the keys that it needs, if any */
-    bool unmarked; /* the marker is erased first, and the next workload gets a new handshake */
     bool takes_rate;
     bool works_without_screen;
+    bool changes_text; /* with keys of the user's, so the text cannot be compared afterwards */
 };
 
 #define WL_DECLARE_WORKLOAD(id, name, ops, note) extern const struct wl_workload_ops ops;
@@ -152,8 +160,3 @@ extern const struct wl_workload_ops wl_action_workload;
 
 const struct wl_workload_ops *wl_workload_ops(enum wl_workload workload);
 size_t wl_workload_state_size_max(void);
-
-static inline uint64_t wl_samples_left(const struct wl_progress *progress)
-{
-    return progress->block.samples == 0 ? UINT64_MAX : progress->block.samples - progress->sent;
-}

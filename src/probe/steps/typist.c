@@ -1,19 +1,22 @@
 /* The workloads that type letters behind the marker. They differ in the styles at the end. */
-#include <string.h>
-
+#include "steps/answers.h"
 #include "steps/erase.h"
 #include "steps/letters.h"
+#include "steps/marker.h"
 #include "steps/schedule.h"
+#include "steps/typing.h"
 
-#define LATE_ANSWER_NS WL_S
-#define NO_ANSWER_NS (5 * WL_S)
-
-enum { TYPING_RUN = 10, SCHEDULE_RUN = 16, PASTE_KEYS = 60, SILENT_STREAK_MAX = 3 };
+enum {
+    TYPING_RUN = 10, /* letters on the row before it is erased */
+    SCHEDULE_RUN = 16,
+    PASTE_KEYS = 60,
+    SPARE_LETTERS = 2, /* kept back, to find out what became of one that does not show */
+};
 
 struct style {
     size_t keys_at_once;
     bool erases;    /* it times erases instead of letters */
-    size_t run_len; /* letters on the row before it is erased, if not the usual */
+    size_t run_len; /* if not the usual */
     double rate_hz; /* unless the block has its own */
     /* Its last step is written in front of each letter, and the rest is sent before the pause. */
     void (*lead_in)(const struct wl_profile *profile, struct wl_keys *keys);
@@ -21,40 +24,46 @@ struct style {
 };
 
 struct typist {
-    enum { PLAN, ERASE, QUIET, LEAD_IN, LATE_QUIET, PAUSE, AWAIT, LATE_ANSWER } state;
+    enum { MARK, PLAN, CLEAR_UP, ERASE_RUN, LEAD_IN, PAUSE, AWAIT, TIMED_ERASE } state;
     const struct style *style;
     double rate_hz;
-    struct wl_timer since;
     struct wl_letters letters;
     struct wl_schedule schedule;
-    struct wl_eraser eraser;
-    struct wl_keys before_pause; /* the lead-in without its last step */
-    struct wl_keys prefix;       /* that step, or the keys that are sent instead of a letter */
-    struct wl_send_keys sender;
-    bool filling; /* the erase workload is typing its letters */
-    bool in_step; /* the last thing sent was a timed key, so the next is drawn from its time */
-    int64_t due_ns;
-    int64_t stalled_ns;       /* the channel's, when the schedule last ran */
-    int64_t missing_since_ns; /* when the typed text was found to be off the screen, or 0 */
-    int64_t began_ns;
+    struct wl_pause pause;
+    struct wl_typing typing;
+    union {
+        struct wl_marker marker;
+        struct wl_eraser eraser;
+        struct wl_erase erase;
+        struct wl_script script;
+        struct wl_answers answers;
+    };
+    struct wl_keys before_pause;   /* the lead-in without its last step */
+    struct wl_keys lead;           /* that step */
+    bool is_filling;               /* the erase workload is typing its letters */
+    const struct wl_key *solitary; /* the timed key, if it has the line to itself */
+    int64_t stalled_ns;            /* the channel's, when the schedule last ran */
 };
 
-static bool warming_up(const struct wl_context *cx)
+static struct wl_step go(struct typist *typist, unsigned state)
 {
-    return cx->progress->warmed < cx->config->warmup;
+    typist->state = state;
+    return WL_AGAIN;
 }
 
-/* Warm-up keys always go one at a time, which is also how a response's signature is learnt. */
-static bool scheduled(const struct typist *typist, const struct wl_context *cx)
+/* Warm-up keys always go one at a time, which is also how the timing learns what a frame is like.
+ */
+static bool is_scheduled(const struct typist *typist, const struct wl_context *cx)
 {
-    return typist->rate_hz > 0 && !warming_up(cx);
+    return typist->rate_hz > 0 && !wl_warming_up(cx);
 }
 
 static size_t keys_at_once(const struct typist *typist, const struct wl_context *cx)
 {
-    const uint64_t count = warming_up(cx) ? 1 : typist->style->keys_at_once;
-    const uint64_t left = wl_samples_left(cx->progress);
-    return (size_t)(count < left ? count : left);
+    if (wl_warming_up(cx))
+        return 1;
+    const uint64_t left = wl_samples_left(cx);
+    return typist->style->keys_at_once < left ? typist->style->keys_at_once : (size_t)left;
 }
 
 static size_t run_len(const struct typist *typist, const struct wl_context *cx)
@@ -68,298 +77,240 @@ static size_t run_len(const struct typist *typist, const struct wl_context *cx)
 
 static size_t letters_typed(const struct wl_context *cx)
 {
-    return cx->typed->len - cx->typed->marker_len;
+    return cx->scratch->len - cx->scratch->marker_len;
 }
 
-static struct wl_cue next_cue(const struct wl_progress *progress)
+static void send_letters(struct typist *typist, const struct wl_context *cx)
 {
-    const uint64_t index = progress->warmed + progress->sent;
-    return index < progress->block.cue_count ? progress->block.cues[index]
-                                             : (struct wl_cue){.interval_ns = WL_NO_TIME};
-}
-
-/* What is sent when it is no letter. */
-static const struct wl_keys *other_keys(const struct typist *typist, const struct wl_context *cx)
-{
-    return !cx->profile->screen    ? &cx->config->stimulus
-           : typist->style->erases ? &cx->profile->erase
-                                   : NULL;
-}
-
-static void send_keys(struct typist *typist, const struct wl_context *cx)
-{
-    struct wl_progress *progress = cx->progress;
-    const struct wl_expectation *effect =
-        typist->style->erases ? &wl_expect_erase : &wl_expect_letter;
-    uint8_t bytes[WL_KEYS_MAX_BYTES + PASTE_KEYS];
-    size_t len = typist->prefix.len;
-    memcpy(bytes, typist->prefix.bytes, len);
-    for (size_t count = keys_at_once(typist, cx); count > 0; count--) {
-        struct wl_key key = {
-            .expects = cx->profile->screen ? effect : &wl_expect_answer,
-            .keys = other_keys(typist, cx),
-            .role = warming_up(cx) ? WL_KEY_WARMUP : WL_KEY_SAMPLE,
-            .scheduled = scheduled(typist, cx),
-            .due_ns = typist->due_ns,
-        };
-        if (key.keys == NULL) {
-            key.letter = wl_letters_next(&typist->letters, cx, next_cue(progress).letter);
-            if (key.letter == 0)
-                break;
-            bytes[len++] = key.letter;
-        }
-        key.sent_bytes = (uint32_t)len;
-        wl_judge_expect(cx->judge, key);
-        ++*(key.role == WL_KEY_WARMUP ? &progress->warmed : &progress->sent);
+    const size_t count = keys_at_once(typist, cx);
+    const bool scheduled = is_scheduled(typist, cx);
+    for (size_t i = 0; i < count; i++) {
+        const uint8_t letter = wl_letters_next(&typist->letters, cx, wl_next_cue(cx).letter);
+        struct wl_key key = wl_timed_key(cx, cx->progress->block.workload, typist->pause.due_ns);
+        key.scheduled = scheduled;
+        if (letter == 0 || !wl_flight_send(cx->flight, key, i == 0 ? &typist->lead : NULL, letter))
+            break;
+        wl_count_key(cx, &key);
     }
-    if (wl_last_key(cx->pending)->scheduled)
-        typist->due_ns += wl_send_interval_ns(cx->times, typist->rate_hz);
-    wl_send(cx->channel, bytes, len);
+    typist->solitary = !scheduled && cx->flight->count == 1 ? cx->flight->letters[0].key : NULL;
+    if (scheduled)
+        typist->pause.due_ns += wl_send_interval_ns(cx->times, typist->rate_hz);
 }
 
-/* Keeps typing while keys are pending. Returns when the next key is due, or WL_NEVER. */
+/* Keeps typing while keys are awaited. Returns when the next key is due, or WL_NEVER. */
 static int64_t keep_schedule(struct typist *typist, const struct wl_context *cx)
 {
-    while (typist->schedule.running && typist->schedule.suspended_ns == 0 && !wl_interrupted(cx) &&
-           wl_samples_left(cx->progress) > 0) {
-        if (wl_now(cx) < typist->due_ns)
-            return typist->due_ns;
-        const bool run_over = wl_last_key(cx->pending)->seen &&
-                              letters_typed(cx) + cx->pending->count >= run_len(typist, cx);
-        if (run_over || wl_letters_left(&typist->letters, cx) <= 2)
-            wl_schedule_suspend(&typist->schedule, wl_now(cx));
+    struct wl_schedule *schedule = &typist->schedule;
+    while (schedule->running && schedule->suspended_ns == 0 && !typist->typing.is_recovering &&
+           !wl_interrupted(cx) && wl_samples_left(cx) > 0) {
+        if (wl_now(cx) < typist->pause.due_ns)
+            return typist->pause.due_ns;
+        const bool run_is_over = cx->flight->count == 0 && letters_typed(cx) >= run_len(typist, cx);
+        if (run_is_over || wl_typing_went_wrong(cx) ||
+            wl_letters_left(&typist->letters, cx) <= SPARE_LETTERS)
+            wl_schedule_suspend(schedule, wl_now(cx));
         else
-            send_keys(typist, cx);
+            send_letters(typist, cx);
     }
     return WL_NEVER;
 }
 
-static struct wl_step go(struct typist *typist, const struct wl_context *cx, unsigned state)
-{
-    typist->state = state;
-    typist->since = wl_timer_start(cx->channel);
-    return WL_AGAIN;
-}
-
-/* With no screen to tell whose answer it is, a late one has to be waited out. */
-static struct wl_step await_late_answer(const struct typist *typist, const struct wl_context *cx)
-{
-    const int64_t start_ns = wl_started_ns(cx->channel, typist->since);
-    const int64_t end_ns = start_ns + wl_max_ns(cx->config->timeout_ns, LATE_ANSWER_NS);
-    if (cx->goal == WL_COMMAND_STOP)
-        return WL_DONE;
-    if (cx->intake->last_ns > start_ns &&
-        !wl_background_disturbed(&cx->receiver->background, wl_now(cx)))
-        return wl_until_silent(cx, 0, cx->config->quiet_ns, end_ns);
-    return wl_until(cx, end_ns);
-}
-
-static struct wl_step await_keys(struct typist *typist, const struct wl_context *cx)
+static struct wl_step await_letters(struct typist *typist, const struct wl_context *cx)
 {
     const int64_t due_ns = keep_schedule(typist, cx);
-    wl_schedule_check_backlog(&typist->schedule, cx);
-    struct wl_key last;
-    const struct wl_step step = wl_wait_keys(cx, &last);
+    struct wl_step step = wl_await_letters(&typist->typing, cx);
+    wl_schedule_note_waits(&typist->schedule, cx->flight);
+    if (step.kind == WL_STEP_WAIT)
+        step.until_ns = wl_min_ns(step.until_ns, due_ns);
     if (step.kind != WL_STEP_DONE)
-        return WL_WAIT(wl_min_ns(step.until_ns, due_ns));
-    if (last.seen && last.letter != 0)
-        wl_schedule_caught_up(&typist->schedule, cx, &last);
-    if (!cx->profile->screen && !cx->judge->ever_seen && cx->judge->seq > 1 &&
-        wl_now(cx) > typist->began_ns + NO_ANSWER_NS)
-        return WL_FAILED("silence: no key has been answered; check that the board answers this "
-                         "--stimulus, and within --timeout");
-    typist->in_step = last.role != WL_KEY_SETUP;
-    return go(typist, cx, !cx->profile->screen && !last.seen ? LATE_ANSWER : PLAN);
+        return step;
+    if (cx->flight->count == 0)
+        wl_schedule_caught_up(&typist->schedule, cx);
+    if (typist->solitary != NULL && typist->typing.went_well)
+        wl_learn_response(cx, typist->solitary, cx->flight->frame_ns, cx->flight->shown_ns);
+    return go(typist, PLAN);
 }
 
 static struct wl_step send_setup_letter(struct typist *typist, const struct wl_context *cx)
 {
-    wl_judge_receive(cx->judge, false, true);
     const uint8_t letter = wl_letters_next(&typist->letters, cx, 0);
-    if (letter == 0)
-        return WL_EDITOR_LOST("a whole row of keys did not appear");
-    wl_schedule_suspend(&typist->schedule, wl_now(cx));
-    wl_send(cx->channel, &letter, 1);
-    wl_judge_expect(cx->judge,
-                    (struct wl_key){&wl_expect_letter, .role = WL_KEY_SETUP, .letter = letter});
-    return go(typist, cx, AWAIT);
+    wl_key_log_count_span(cx->log, false, 0);
+    if (letter == 0 || !wl_flight_send(cx->flight, wl_setup_key(cx), NULL, letter))
+        return WL_FAILED("there is no room left to type on this row");
+    typist->solitary = NULL;
+    typist->pause.follows_sample = false;
+    return go(typist, AWAIT);
 }
 
-/* Typed text that is off the screen may be in the middle of a repaint. */
-static struct wl_step await_text(struct typist *typist, const struct wl_context *cx)
+static struct wl_step time_erase(struct typist *typist, const struct wl_context *cx)
 {
-    if (!cx->profile->screen || wl_typed_find(cx->typed)) {
-        typist->missing_since_ns = 0;
-        return WL_DONE;
-    }
-    if (typist->missing_since_ns == 0)
-        typist->missing_since_ns = wl_now(cx);
-    WL_AWAIT(wl_until_silent(cx, 0, wl_max_ns(cx->config->quiet_ns, WL_REPAINT_PAUSE_NS),
-                             typist->missing_since_ns + wl_patience_ns(cx)));
-    return WL_TEXT_LOST;
+    const struct wl_erase *erase = &typist->erase;
+    if (!erase->went_well)
+        WL_AWAIT(wl_erase_one(&typist->erase, cx));
+    if (erase->was_sent)
+        WL_AWAIT(
+            wl_wait_over(cx, cx->flight->shown_ns, wl_overdue_ns(cx, erase->sent, WL_KEY_SAMPLE)));
+    if (erase->was_sent)
+        wl_count_key(cx, &erase->key);
+    if (erase->went_well)
+        wl_learn_response(cx, &erase->key, cx->flight->frame_ns, cx->flight->shown_ns);
+    typist->pause.follows_sample = erase->went_well;
+    wl_key_log_listen(cx->log);
+    return go(typist, PLAN);
 }
 
 static struct wl_step pause_and_send(struct typist *typist, const struct wl_context *cx)
 {
-    const bool listening = !typist->style->leaves_insert_mode;
-    if (wl_interrupted(cx) && listening)
-        return go(typist, cx, PLAN);
-    if (wl_now(cx) < typist->due_ns)
-        return (struct wl_step){.until_ns = typist->due_ns, .listening = listening};
-
-    /* The key is sent even while other output arrives. That output is in step with the board's
-     * frame clock, so keys that waited for its end would be too. */
-    wl_judge_receive_before_key(cx->judge, listening);
-    if (cx->pending->count > 0 && wl_last_key(cx->pending)->seen) {
-        /* A late answer has begun, and the rest of it must not fall to the next key. */
-        wl_judge_close(cx->judge, true);
-        typist->in_step = false;
-        return go(typist, cx, LATE_QUIET);
+    const bool is_inserting = !typist->style->leaves_insert_mode;
+    if (wl_interrupted(cx) && is_inserting)
+        return go(typist, PLAN);
+    /* A late answer has begun, and the rest of it must not fall to the next key. */
+    if (cx->flight->count > 0 && is_inserting &&
+        wl_flight_read(cx->flight, false).has_last_letter) {
+        typist->solitary = NULL;
+        typist->pause.follows_sample = false;
+        return go(typist, AWAIT);
     }
-    struct wl_step step = await_text(typist, cx);
-    step.listening = listening;
-    if (step.kind != WL_STEP_DONE)
-        return step;
-    if (cx->profile->screen && wl_letters_left(&typist->letters, cx) == 0)
-        return letters_typed(cx) > 0 || cx->pending->count > 0
-                   ? go(typist, cx, PLAN)
-                   : WL_EDITOR_LOST("the typed text has moved to the right edge");
-    send_keys(typist, cx);
-    return go(typist, cx, AWAIT);
+    WL_AWAIT(wl_pause(&typist->pause, cx));
+    /* Only the marker is looked for: unasked drawing may have taken the cursor away just now. */
+    if (!wl_scratch_follow(cx->scratch, cx->scratch->len))
+        return go(typist, CLEAR_UP);
+    typist->pause.follows_sample = true;
+    if (typist->style->erases) {
+        typist->erase =
+            (struct wl_erase){.key = wl_timed_key(cx, WL_WORKLOAD_ERASE, typist->pause.due_ns)};
+        return go(typist, TIMED_ERASE);
+    }
+    if (wl_letters_left(&typist->letters, cx) == 0)
+        return letters_typed(cx) + cx->flight->count > 0
+                   ? go(typist, PLAN)
+                   : WL_FAILED("there is no room left to type on this row");
+    send_letters(typist, cx);
+    return go(typist, AWAIT);
 }
 
 static struct wl_step start_pause(struct typist *typist, const struct wl_context *cx)
 {
-    const struct wl_progress *progress = cx->progress;
-    const int64_t cued_ns = next_cue(progress).interval_ns;
-    const int64_t sent_ns = progress->warmed + progress->sent > 0 ? cx->pending->last_sent_ns : 0;
-    const int64_t now_ns = wl_now(cx);
-    if (scheduled(typist, cx))
-        typist->due_ns = wl_schedule_resume(&typist->schedule, cx, typist->due_ns, typist->rate_hz);
-    else if (cued_ns != WL_NO_TIME && sent_ns + cued_ns >= now_ns)
-        typist->due_ns = sent_ns + cued_ns;
-    else
-        typist->due_ns = wl_send_time_ns(cx->times, typist->in_step ? sent_ns : WL_NO_TIME,
-                                         cx->judge->quiet_ns, now_ns);
-    if (!typist->in_step)
-        wl_judge_start_span(cx->judge,
-                            scheduled(typist, cx) ? wl_max_ns(typist->due_ns - now_ns, 0) : 0);
-    return go(typist, cx, PAUSE);
+    struct wl_pause *pause = &typist->pause;
+    if (!is_scheduled(typist, cx)) {
+        wl_pause_start(pause, cx);
+        return go(typist, PAUSE);
+    }
+    const bool resumes = !typist->schedule.running || typist->schedule.suspended_ns != 0;
+    if (resumes) {
+        pause->due_ns = wl_schedule_resume(&typist->schedule, cx, pause->due_ns, typist->rate_hz);
+        wl_key_log_count_span(cx->log, true, wl_max_ns(pause->due_ns - wl_now(cx), 0));
+    }
+    pause->follows_sample = false;
+    return go(typist, PAUSE);
 }
 
 static bool needs_erasing(const struct typist *typist, const struct wl_context *cx)
 {
     const size_t count = keys_at_once(typist, cx);
-    const bool unexpected = cx->typed->has_unexpected;
-    if (cx->pending->count > 0)
+    if (cx->flight->count > 0 || letters_typed(cx) == 0)
         return false;
-    if (typist->style->erases)
-        return unexpected;
-    return letters_typed(cx) > 0 && (letters_typed(cx) + count > run_len(typist, cx) ||
-                                     wl_letters_left(&typist->letters, cx) < count + 2 ||
-                                     typist->schedule.suspended_ns != 0 || unexpected);
+    if (typist->style->erases || cx->scratch->has_unexpected)
+        return cx->scratch->has_unexpected;
+    return letters_typed(cx) + count > run_len(typist, cx) || typist->schedule.suspended_ns != 0 ||
+           wl_letters_left(&typist->letters, cx) < count + SPARE_LETTERS;
 }
 
 /* The erase workload types a run of letters, then takes them back one by one. */
 static bool needs_letter(struct typist *typist, const struct wl_context *cx)
 {
-    const size_t left = wl_letters_left(&typist->letters, cx);
-    if (!typist->style->erases)
-        return cx->pending->count > 0 && left == 0;
-    typist->filling = letters_typed(cx) == 0 ||
-                      (typist->filling && letters_typed(cx) < run_len(typist, cx) && left > 2);
-    return typist->filling || cx->pending->count > 0;
-}
-
-/* Several keys in a row did not appear. If something else appeared for each, they are wrong. */
-static struct wl_step explain_silence(const struct wl_context *cx)
-{
-    struct wl_pending *pending = cx->pending;
-    if (pending->fresh_len < SILENT_STREAK_MAX || !wl_typed_find(&pending->typed))
-        return WL_EDITOR_LOST("several keys in a row did not appear");
-    wl_pending_accept_fresh(pending, pending->fresh_len);
-    pending->typed.has_unexpected = true;
-    wl_judge_all(cx->judge, WL_OUTCOME_WRONG);
-    return WL_AGAIN;
+    const bool has_room = letters_typed(cx) < run_len(typist, cx) &&
+                          wl_letters_left(&typist->letters, cx) > SPARE_LETTERS;
+    typist->is_filling = letters_typed(cx) == 0 || !wl_keyboard_may_erase(cx->keyboard) ||
+                         (typist->is_filling && has_room);
+    return typist->is_filling || cx->flight->count > 0;
 }
 
 static struct wl_step plan(struct typist *typist, const struct wl_context *cx)
 {
-    const bool overdue = cx->pending->count > 0;
-    if (overdue && wl_judge_heard_boot_noise(cx->judge))
-        return WL_EDITOR_LOST("a key went unanswered amid noise, as in a reset");
-    if (cx->judge->silent_streak >= SILENT_STREAK_MAX - (cx->goal == WL_COMMAND_STOP ? 1 : 0))
-        return explain_silence(cx);
-    if (wl_interrupted(cx) || (!warming_up(cx) && wl_samples_left(cx->progress) == 0))
-        return overdue ? send_setup_letter(typist, cx) : WL_DONE;
-
-    if (!overdue && (letters_typed(cx) == 0 || typist->style->erases))
+    const bool is_over = wl_interrupted(cx) || (!wl_warming_up(cx) && wl_samples_left(cx) == 0);
+    const bool is_stuck =
+        wl_letters_left(&typist->letters, cx) == 0 || typist->schedule.suspended_ns != 0;
+    if (cx->flight->count > 0 && (is_over || is_stuck))
+        return go(typist, CLEAR_UP);
+    if (is_over)
+        return WL_DONE;
+    if (cx->flight->count == 0 && (letters_typed(cx) == 0 || typist->style->erases))
         typist->letters.next = 0;
-    if (cx->profile->screen && needs_erasing(typist, cx)) {
+    if (needs_erasing(typist, cx)) {
         wl_schedule_suspend(&typist->schedule, wl_now(cx));
-        typist->eraser = (struct wl_eraser){.target_len = cx->typed->marker_len};
-        typist->in_step = false;
-        return go(typist, cx, ERASE);
+        typist->eraser = (struct wl_eraser){.target_len = cx->scratch->marker_len};
+        typist->pause.follows_sample = false;
+        return go(typist, ERASE_RUN);
     }
-    if (cx->profile->screen && needs_letter(typist, cx))
+    if (typist->style->erases && needs_letter(typist, cx))
         return send_setup_letter(typist, cx);
-    if (cx->judge->needs_quiet)
-        return go(typist, cx, QUIET);
     if (typist->before_pause.step_count == 0)
         return start_pause(typist, cx);
-    typist->sender = (struct wl_send_keys){.keys = typist->before_pause};
-    typist->in_step = false;
-    return go(typist, cx, LEAD_IN);
+    typist->script = (struct wl_script){typist->before_pause, .author = WL_BY_USER};
+    typist->pause.follows_sample = false;
+    wl_key_log_count_span(cx->log, false, 0);
+    return go(typist, LEAD_IN);
 }
 
 static void start(struct typist *typist, const struct wl_context *cx)
 {
     const struct wl_block *block = &cx->progress->block;
     const struct style *style = typist->style = wl_workload_ops(block->workload)->settings;
-    typist->began_ns = wl_now(cx);
     typist->rate_hz = block->rate_hz > 0 ? block->rate_hz : style->rate_hz;
     typist->letters.beyond_safe = style->keys_at_once == PASTE_KEYS;
     if (style->lead_in != NULL)
         style->lead_in(cx->profile, &typist->before_pause);
-    else if (other_keys(typist, cx) != NULL)
-        typist->before_pause = *other_keys(typist, cx);
-    typist->prefix = wl_keys_cut_last_step(&typist->before_pause);
+    typist->lead = wl_keys_cut_last_step(&typist->before_pause);
 }
 
 static struct wl_step run(void *state, const struct wl_context *cx)
 {
     struct typist *typist = state;
+    if (!cx->profile->screen)
+        return wl_time_answers(&typist->answers, cx);
     if (typist->style == NULL)
         start(typist, cx);
     /* Keys that fell due while this process could not run are not the board's fault. */
     typist->schedule.running &= typist->stalled_ns == cx->channel->stalled_ns;
     typist->stalled_ns = cx->channel->stalled_ns;
     switch (typist->state) {
+    case MARK:
+        WL_AWAIT(wl_plant_marker(&typist->marker, cx));
+        return go(typist, PLAN);
     case PLAN:
         return plan(typist, cx);
+    case CLEAR_UP:
+        typist->pause.follows_sample = false;
+        WL_AWAIT(wl_clear_up(&typist->typing, cx));
+        return go(typist, PLAN);
+    case ERASE_RUN:
+        WL_AWAIT(wl_erase(&typist->eraser, cx));
+        /* What could not be erased stays until the end, as the marker does. */
+        cx->scratch->marker_len = cx->scratch->len;
+        wl_schedule_charge(&typist->schedule, typist->eraser.stall_ns);
+        return go(typist, PLAN);
+    case LEAD_IN:
+        WL_AWAIT(wl_run_script(&typist->script, cx));
+        return start_pause(typist, cx);
     case PAUSE:
         return pause_and_send(typist, cx);
     case AWAIT:
-        return await_keys(typist, cx);
-    case ERASE:
-        WL_AWAIT(wl_erase(&typist->eraser, cx));
-        wl_schedule_charge(&typist->schedule, typist->eraser.stall_ns);
-        return go(typist, cx, PLAN);
-    case LATE_ANSWER:
-        WL_AWAIT(await_late_answer(typist, cx));
-        return go(typist, cx, PLAN);
-    case LEAD_IN:
-        WL_AWAIT(wl_send_keys(&typist->sender, cx));
-        return start_pause(typist, cx);
+        return await_letters(typist, cx);
     default:
-        WL_AWAIT(wl_wait_quiet(cx, typist->since));
-        return typist->state == LATE_QUIET ? start_pause(typist, cx) : go(typist, cx, PLAN);
+        return time_erase(typist, cx);
     }
 }
 
 static void ignored_keys(const struct wl_profile *profile, struct wl_keys *keys)
 {
     *keys = profile->ignored;
+}
+
+static void out_and_in(const struct wl_profile *profile, struct wl_keys *keys)
+{
+    *keys = profile->leave;
+    wl_keys_add_after_pause(keys, &profile->resume);
 }
 
 static const char *lacks_ignored(const struct wl_profile *profile)
@@ -384,6 +335,6 @@ const struct wl_workload_ops wl_paste_workload = {TYPIST(.keys_at_once = PASTE_K
 const struct wl_workload_ops wl_ignored_workload = {TYPIST(1, .lead_in = ignored_keys),
                                                     .lacks = lacks_ignored};
 const struct wl_workload_ops wl_modes_workload = {
-    TYPIST(1, .lead_in = wl_keys_out_and_in, .leaves_insert_mode = true), .lacks = lacks_modes};
+    TYPIST(1, .lead_in = out_and_in, .leaves_insert_mode = true), .lacks = lacks_modes};
 const struct wl_workload_ops wl_mixed_workload = {TYPIST(1, .rate_hz = 6)};
 const struct wl_workload_ops wl_repeat_scroll_workload = {TYPIST(1, .rate_hz = 30)};

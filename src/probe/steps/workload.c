@@ -48,7 +48,7 @@ enum wl_status wl_probe_check(const struct wl_probe_config *config, const struct
                        profile->name);
     bool letters = config->stimulus.step_count <= 1;
     for (size_t i = 0; i < config->stimulus.len; i++)
-        letters = letters && config->stimulus.bytes[i] > ' ' && config->stimulus.bytes[i] < 0x7f;
+        letters &= config->stimulus.bytes[i] > ' ' && config->stimulus.bytes[i] < 0x7f;
     if (profile->screen && !letters)
         return wl_fail(err, WL_ERR_USAGE,
                        "with an editor, --stimulus gives the letters to type, as printable ASCII "

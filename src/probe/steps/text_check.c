@@ -1,0 +1,190 @@
+#include "steps/text_check.h"
+
+/* An editor may take a second to act on a lone Escape, and a clock as long to show that it is one.
+ */
+#define LAST_LOOK_NS (1100 * WL_MS)
+
+enum {
+    ATTEMPTS_MAX = 3,
+    DAMAGED_ROWS_MAX = 3, /* by one lost byte, if it was part of a move */
+};
+
+static unsigned gravity(enum wl_text_state state)
+{
+    static const unsigned ranks[WL_TEXT_STATE_COUNT] = {[WL_TEXT_UNCHANGED] = 0,
+                                                        [WL_TEXT_NOT_SEEN] = 1,
+                                                        [WL_TEXT_LETTERS_LEFT] = 2,
+                                                        [WL_TEXT_CHANGED] = 3};
+    return ranks[state];
+}
+
+void wl_note_text(const struct wl_context *cx, enum wl_text_state state)
+{
+    if (gravity(state) > gravity(cx->editor->text))
+        cx->editor->text = state;
+    wl_emit_message(cx->channel, WL_EVENT_META, WL_META_TEXT, "%s",
+                    wl_text_state_name(cx->editor->text));
+}
+
+void wl_take_page(const struct wl_context *cx)
+{
+    wl_page_take(cx->page, cx->activity->is_full_screen && !wl_screen_unseen(cx) &&
+                               !wl_draws_outside(cx->activity));
+    cx->page->has_new_rows = false;
+}
+
+static struct wl_step go(struct wl_text_check *check, const struct wl_context *cx, unsigned state)
+{
+    check->state = state;
+    check->since = wl_timer_start(cx->channel);
+    return WL_AGAIN;
+}
+
+static struct wl_page_difference compare(const struct wl_text_check *check,
+                                         const struct wl_context *cx)
+{
+    /* A redraw may put the caret's line in the middle of the screen. */
+    const enum wl_page_leeway leeway =
+        check->leeway == WL_PAGE_IN_PLACE ? WL_PAGE_SAME_LINE : check->leeway;
+    struct wl_page *page = cx->page;
+    /* Printed text can spill onto the screen, and only a redraw takes it off again. */
+    const bool may_be_scribbled = cx->receiver->text_ns > cx->editor->page_ns && !wl_can_redraw(cx);
+    const struct wl_page_difference difference = wl_page_compare(page, leeway);
+    if (difference.rows == 0 || !(may_be_scribbled || wl_draws_outside(cx->activity)))
+        return difference;
+    struct wl_page one_row = *page;
+    one_row.has_every_row = false;
+    return wl_page_compare(&one_row, leeway);
+}
+
+static struct wl_step accept(struct wl_text_check *check, const struct wl_context *cx)
+{
+    const bool has_new_rows = cx->page->has_new_rows && !check->redraw.is_fresh;
+    wl_take_page(cx);
+    cx->page->has_new_rows = has_new_rows;
+    wl_scratch_clear(cx->scratch);
+    wl_keyboard_limit_shown(cx->keyboard, 0);
+    if (check->stays_out || check->attempts == 0)
+        return WL_DONE;
+    return go(check, cx, WL_CHECK_RESUMING);
+}
+
+/* Rows that came into view with a damaged answer differ from a fresh screen too. That is the
+ * likelier story if no key has been sent since, or the last one did move the caret as it should, or
+ * the rows are few and away from the caret, where keys act. */
+static bool page_was_damaged(const struct wl_text_check *check, const struct wl_context *cx,
+                             struct wl_page_difference difference)
+{
+    const enum wl_page_leeway way =
+        difference.lines_down > 0 ? WL_PAGE_GOING_DOWN : WL_PAGE_GOING_UP;
+    const bool has_moved = difference.lines_down != 0 && way == check->leeway &&
+                           difference.rows < difference.same_rows;
+    const bool is_elsewhere = difference.rows <= DAMAGED_ROWS_MAX &&
+                              difference.was != cx->page->caret.row &&
+                              difference.row != wl_caret(cx->view).row;
+    return cx->page->has_new_rows && check->redraw.is_fresh &&
+           (check->wants_redraw || has_moved || is_elsewhere);
+}
+
+static bool has_only_letters_left(const struct wl_context *cx, struct wl_page_difference difference)
+{
+    return cx->scratch->len > 0 && difference.rows == 1 &&
+           wl_page_only_gained(cx->page, difference, cx->scratch->at.column);
+}
+
+static struct wl_step report(struct wl_text_check *check, const struct wl_context *cx,
+                             struct wl_page_difference difference)
+{
+    char was[WL_ROW_TEXT_SIZE];
+    char now[WL_ROW_TEXT_SIZE];
+    wl_page_quote(cx->page, difference.was, was);
+    wl_quote_row(cx->screen, difference.row, now);
+    if (has_only_letters_left(cx, difference)) {
+        wl_note_text(cx, WL_TEXT_LETTERS_LEFT);
+        wl_emit_warning(cx->channel, "leftover",
+                        "some typed letters could not be erased safely, and remain in the editor's "
+                        "buffer: row %d now reads \"%s\"",
+                        difference.row + 1, now);
+        return accept(check, cx);
+    }
+    const bool is_sure = check->redraw.is_fresh;
+    wl_emit_warning(cx->channel, "changed", "%s: row %d read \"%s\" and now reads \"%s\"",
+                    is_sure ? "the text has changed; the editor's undo may bring it back"
+                            : "the screen is not as it was, and this editor cannot be asked to "
+                              "draw it again, so look at the text",
+                    difference.was + 1, was, now);
+    wl_note_text(cx, is_sure ? WL_TEXT_CHANGED : WL_TEXT_NOT_SEEN);
+    wl_scratch_clear(cx->scratch);
+    cx->page->is_taken = false;
+    return WL_FAILED(is_sure ? "stopped, because the text has changed"
+                             : "stopped, because the text may have changed");
+}
+
+static struct wl_step start_redraw(struct wl_text_check *check, const struct wl_context *cx)
+{
+    if (check->attempts++ > 0)
+        wl_receiver_mend(cx->receiver, WL_DRAWN_RECOVER_ALL);
+    check->redraw = (struct wl_redraw){0};
+    return go(check, cx, WL_CHECK_REDRAWING);
+}
+
+static struct wl_step send_home(struct wl_text_check *check, const struct wl_context *cx)
+{
+    const struct wl_key key = wl_setup_key(cx);
+    check->home = wl_press_edit_key(cx->keyboard, &key, WL_EDIT_KEY_HOME);
+    return go(check, cx, WL_CHECK_HOMING);
+}
+
+static struct wl_step judge(struct wl_text_check *check, const struct wl_context *cx)
+{
+    const struct wl_page_difference difference = compare(check, cx);
+    if (difference.rows == 0 || page_was_damaged(check, cx, difference))
+        return accept(check, cx);
+    const bool is_plain =
+        has_only_letters_left(cx, difference) && (check->redraw.is_fresh || !wl_can_redraw(cx));
+    if (is_plain || check->attempts == ATTEMPTS_MAX)
+        return report(check, cx, difference);
+    if (check->state == WL_CHECK_REDRAWING && check->attempts == 1 && cx->page->has_every_row)
+        return send_home(check, cx);
+    wl_key_log_listen(cx->log);
+    return go(check, cx, WL_CHECK_SETTLING);
+}
+
+static struct wl_step settle(struct wl_text_check *check, const struct wl_context *cx)
+{
+    WL_AWAIT(wl_wait_drawn(cx, check->since));
+    if (compare(check, cx).rows == 0)
+        return accept(check, cx);
+    if (check->attempts + 1 == ATTEMPTS_MAX)
+        WL_AWAIT(wl_until(cx, wl_started_ns(cx->channel, check->since) + LAST_LOOK_NS));
+    if (check->attempts == 0 && cx->keyboard->has_track &&
+        (wl_board_has_spoken(cx) || wl_board_restarted(cx)))
+        return WL_EDITOR_LOST("the board printed a message in place of an answer");
+    return start_redraw(check, cx);
+}
+
+struct wl_step wl_check_text(struct wl_text_check *check, const struct wl_context *cx)
+{
+    switch (check->state) {
+    case WL_CHECK_START:
+        wl_key_log_count_span(cx->log, false, 0);
+        if (check->wants_redraw)
+            return start_redraw(check, cx);
+        return compare(check, cx).rows == 0 ? accept(check, cx) : go(check, cx, WL_CHECK_SETTLING);
+    case WL_CHECK_SETTLING:
+        return settle(check, cx);
+    case WL_CHECK_REDRAWING:
+        WL_AWAIT(wl_redraw_and_stay_out(&check->redraw, cx));
+        return judge(check, cx);
+    case WL_CHECK_HOMING:
+        WL_AWAIT(wl_wait_drawn(cx, check->since));
+        wl_key_resolve(cx->log, check->home, WL_OUTCOME_UNKNOWN, WL_REASON_NO_EFFECT);
+        return judge(check, cx);
+    default:
+        WL_AWAIT(wl_redraw_and_resume(&check->redraw, cx));
+        cx->page->caret = wl_caret(cx->view);
+        wl_keyboard_trust(cx->keyboard);
+        wl_key_log_listen(cx->log);
+        return WL_DONE;
+    }
+}
