@@ -94,9 +94,11 @@ const struct wl_command wl_cmd_live = {
         "--samples, measuring stops after so many keys and the console stays. The session is saved "
         "as it goes, for 'wirelag replay' and 'wirelag report'.",
     .example = "wirelag live --port /dev/ttyUSB0 --baud 115200 --output run.csv\n"
+               "wirelag live --port /dev/ttyUSB0 --flash 'make flash' --baseline monday.csv\n"
+               "wirelag live --port /dev/ttyUSB0 --knob fps=15,30,60 --send ':cap {}<CR>'\n"
                "wirelag live --exec 'busybox vi' --baud 115200 --profile vi",
-    .groups = {&wl_target_options, &wl_line_options, &wl_measure_options,
-               &wl_console_record_options, &wl_console_options, &wl_spark_budget_options,
-               &wl_telemetry_options},
+    .groups = {&wl_target_options, &wl_console_tuning_options, &wl_line_options,
+               &wl_measure_options, &wl_console_record_options, &wl_console_options,
+               &wl_spark_budget_options, &wl_telemetry_options},
     .run = run,
 };

@@ -7,9 +7,6 @@
 #include "wirelag/run/headless.h"
 
 static const struct wl_option options[] = {
-    {"knob", 'k', WL_OPTION_TEXT, "NAME=A,B,...", .repeats = true, .command_line_only = true,
-     .help = "a knob of the profile and the values to try, or only its name for the profile's; "
-             "several give a grid"},
     {"json", 0, WL_OPTION_FLAG, .help = "print the summary as JSON"},
     {0},
 };
@@ -42,6 +39,9 @@ static enum wl_status read_grid(struct sweep *sweep, struct wl_error *err)
             wl_text_copy(sweep->first_baud, sizeof sweep->first_baud, value);
         }
     }
+    if (wl_arg_typed(args, "flash") && wl_run_flash_knob(sweep->headless.run) == NULL)
+        return wl_fail(err, WL_ERR_USAGE,
+                       "--flash sets no --knob here: give it the value as \"$WIRELAG_VALUE\"");
     char label[WL_LABEL_SIZE];
     for (size_t setting = 0; setting < grid->settings; setting++)
         if (!wl_grid_label(grid, setting, wl_arg_text(args, "label"), label))
@@ -177,13 +177,15 @@ const struct wl_command wl_cmd_sweep = {
     .summary = "measure a grid of knob settings, and rank them",
     .description =
         "Types the same round of real use (the mixed workload, unless --workload names another) "
-        "under each setting of the knobs, prints a ranked table, and names the setting to ship. "
+        "under each setting of the knobs, of which several give a grid. It prints a ranked table, "
+        "and names the setting to ship. "
         "More --samples are shuffled and interleaved, so that drift favours none. A knob "
         "that runs a command is set once for each value. Ctrl-C keeps and reports what "
         "was measured.",
     .example = "wirelag sweep --sim --sim-set buffer=4096 --knob fps=3,6,15,60\n"
+               "wirelag sweep --port /dev/ttyUSB0 -k fps=15,30 --flash 'make FPS=$WIRELAG_VALUE'\n"
                "wirelag sweep --port /dev/ttyUSB0 -p board.ini -k fps -k drain -o grid.csv",
-    .groups = {&wl_target_options, &group, &wl_measure_options, &wl_line_options,
-               &wl_record_options, &wl_check_options, &wl_telemetry_options},
+    .groups = {&wl_target_options, &wl_tuning_options, &group, &wl_measure_options,
+               &wl_line_options, &wl_record_options, &wl_check_options, &wl_telemetry_options},
     .run = run_command,
 };

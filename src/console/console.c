@@ -14,7 +14,6 @@
 #define TYPING_FRAME_NS (2 * WL_MS) /* so that the lag felt while typing is the board's */
 #define ATTENTION_NS WL_S           /* how long a key keeps the console that quick */
 #define RECHECK_NS (500 * WL_MS)    /* for state that changes with no event, such as a full disk */
-#define MESSAGE_NS (5 * WL_S)
 #define KEYS_AT_ONCE_MAX 256
 
 static const struct wl_option options[] = {
@@ -155,8 +154,7 @@ static void draw(struct wl_console *console, const struct wl_console_source *sou
     console->key_unanswered = false;
     if (!wl_canvas_reset(&console->canvas, terminal.width, terminal.height))
         return;
-    if (now_ns - console->key_ns > MESSAGE_NS)
-        wl_ui_hush(console->ui);
+    wl_ui_age_message(console->ui, now_ns);
     const struct wl_ui_state state = state_of(source);
     wl_ui_draw(console->ui, &state, &console->canvas);
     console->stale = !wl_terminal_show(console->terminal, &console->canvas);

@@ -1,8 +1,11 @@
 /* A run behind the console: carries out its actions, describes the run to it, and keeps the run
  * moving from opening to the summary. */
+#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
+#include "baseline.h"
+#include "tuning.h"
 #include "wirelag/base/ini.h"
 #include "wirelag/console/console.h"
 #include "wirelag/run/run.h"
@@ -22,11 +25,11 @@ struct live {
      * clear on, and is on show from then on. */
     struct wl_model *since_clear;
     bool cleared;
+    int64_t cleared_ns;
 
-    struct wl_ui_knob knobs[WL_PROFILE_MAX_KNOBS];
-    const char *wanted[WL_PROFILE_MAX_KNOBS]; /* values that wait for the knob before them */
-    const char *turning; /* the value, among its knob's, that is being set; or NULL */
-    uint8_t typed[256];  /* what the terminal sent at once: a keystroke, or a paste */
+    struct wl_tuning tuning;
+    struct wl_baseline baseline;
+    uint8_t typed[256]; /* what the terminal sent at once: a keystroke, or a paste */
     size_t typed_len;
 
     bool on_port;
@@ -50,33 +53,6 @@ static void send_typed(struct live *live)
     wl_run_type(live->run, live->typed, live->typed_len);
     live->has_typed = true;
     live->typed_len = 0;
-}
-
-/* True from the key press on, which is sooner than the run's phase says so. */
-static bool knob_is_moving(const struct live *live)
-{
-    bool moving = live->turning != NULL;
-    for (size_t i = 0; i < WL_PROFILE_MAX_KNOBS; i++)
-        moving |= live->wanted[i] != NULL;
-    return moving && live->status->phase != WL_PHASE_STOPPED;
-}
-
-static void turn_wanted_knob(struct live *live)
-{
-    if (live->status->phase == WL_PHASE_KNOB)
-        return;
-    live->turning = NULL;
-    for (size_t i = 0; i < live->profile->knob_count; i++) {
-        struct wl_error err;
-        if (live->wanted[i] == NULL)
-            continue;
-        if (wl_run_turn(live->run, &live->profile->knobs[i], live->wanted[i], true, &err) == WL_OK)
-            live->turning = live->wanted[i];
-        else
-            wl_ui_say(live->ui, WL_ROLE_BAD, "%s", err.text);
-        live->wanted[i] = NULL;
-        return;
-    }
 }
 
 static void measure(struct live *live, const struct wl_block *block)
@@ -103,12 +79,64 @@ static void save(struct live *live, const struct wl_ui_action *action)
     const enum wl_save_result result = wl_same_file(path, live->log_path)
                                            ? WL_SAVE_FAILED
                                            : wl_recorder_save_as(recorder, request, &err);
-    if (result != WL_SAVE_DONE)
-        wl_ui_save_refused(live->ui, result == WL_SAVE_FAILED ? err.text : NULL);
+    if (result == WL_SAVE_FAILED)
+        wl_ui_refuse(live->ui, err.text);
+    else if (result == WL_SAVE_EXISTS)
+        wl_ui_ask_to_overwrite(live->ui);
     else
         wl_ui_say(live->ui, WL_ROLE_GOOD, "%s to %s; %s.",
                   wl_recorder_status(recorder)->saving ? "Saving" : "Saved", path,
                   words_on_keys(live));
+}
+
+/* NULL drops it. */
+static void rename_segment(struct live *live, const char *label, const char *new_label)
+{
+    struct wl_error err;
+    if (new_label != NULL && strcmp(label, new_label) == 0)
+        return;
+    if (wl_run_rename(live->run, label, new_label, &err) != WL_OK)
+        wl_ui_say(live->ui, WL_ROLE_BAD, "The segment stays as it was: %s", err.text);
+}
+
+/* False if the action is not one of those that leave the board alone. */
+static bool act_on_session(struct live *live, const struct wl_ui_action *action)
+{
+    switch (action->verb) {
+    case WL_DO_SAVE:
+        save(live, action);
+        return true;
+    case WL_DO_SAVE_KEYS:
+        live->saves_keys = !live->saves_keys;
+        return true;
+    case WL_DO_CLEAR:
+        wl_model_clear(live->since_clear);
+        live->cleared = true;
+        live->cleared_ns = live->status->elapsed_ns;
+        wl_ui_say(live->ui, WL_ROLE_TEXT, "Cleared. The file and the summary keep every sample.");
+        return true;
+    case WL_DO_RENAME:
+        rename_segment(live, action->label, action->text);
+        return true;
+    case WL_DO_DROP:
+        rename_segment(live, action->label, NULL);
+        return true;
+    case WL_DO_LIST_SESSIONS:
+        wl_baseline_offer(&live->baseline, wl_recorder_status(wl_run_recorder(live->run))->stored,
+                          live->ui);
+        return true;
+    case WL_DO_OPEN_BASELINE:
+        wl_baseline_open(&live->baseline, action->index, live->ui);
+        return true;
+    default:
+        return false;
+    }
+}
+
+static bool needs_the_port(enum wl_ui_verb verb)
+{
+    return verb == WL_DO_PAUSE || verb == WL_DO_RELEASE || verb == WL_DO_RESET ||
+           verb == WL_DO_FLASH;
 }
 
 static void act(void *context, const struct wl_ui_action *action)
@@ -116,14 +144,10 @@ static void act(void *context, const struct wl_ui_action *action)
     struct live *live = context;
     struct wl_block block = live->status->block;
     const enum wl_phase phase = live->status->phase;
-    const bool needs_board = action->verb != WL_DO_SAVE && action->verb != WL_DO_SAVE_KEYS &&
-                             action->verb != WL_DO_CLEAR;
-    if (needs_board && phase == WL_PHASE_STOPPED)
+    if (act_on_session(live, action) || phase == WL_PHASE_STOPPED)
         return;
-    const bool needs_port =
-        action->verb == WL_DO_PAUSE || action->verb == WL_DO_RELEASE || action->verb == WL_DO_RESET;
-    if (needs_port && knob_is_moving(live)) {
-        wl_ui_say(live->ui, WL_ROLE_TEXT, "A knob is being set; try again when it is done.");
+    if (needs_the_port(action->verb) && wl_tuning_is_busy(&live->tuning)) {
+        wl_ui_say(live->ui, WL_ROLE_TEXT, "The board is being changed; try again when it is done.");
         return;
     }
     switch (action->verb) {
@@ -135,12 +159,6 @@ static void act(void *context, const struct wl_ui_action *action)
                                           ? WL_COMMAND_RESUME
                                           : WL_COMMAND_PAUSE);
         break;
-    case WL_DO_TURN:
-        live->wanted[action->index] = live->profile->knobs[action->index].values[action->amount];
-        /* A step away and back during a long flash must not flash the same again. */
-        if (live->wanted[action->index] == live->turning)
-            live->wanted[action->index] = NULL;
-        break;
     case WL_DO_MARK:
         wl_text_copy(block.label, sizeof block.label, action->text);
         measure(live, &block);
@@ -148,17 +166,6 @@ static void act(void *context, const struct wl_ui_action *action)
     case WL_DO_WORKLOAD:
         block.workload = (enum wl_workload)action->index;
         measure(live, &block);
-        break;
-    case WL_DO_SAVE:
-        save(live, action);
-        break;
-    case WL_DO_SAVE_KEYS:
-        live->saves_keys = !live->saves_keys;
-        break;
-    case WL_DO_CLEAR:
-        wl_model_clear(live->since_clear);
-        live->cleared = true;
-        wl_ui_say(live->ui, WL_ROLE_TEXT, "Cleared. The file and the summary keep every sample.");
         break;
     case WL_DO_PASS_THROUGH:
         send_typed(live);
@@ -181,11 +188,11 @@ static void act(void *context, const struct wl_ui_action *action)
         wl_run_request(live->run, WL_COMMAND_RESET);
         break;
     default:
+        wl_tuning_act(&live->tuning, action);
         break;
     }
 }
 
-_Static_assert(WL_UI_KNOB_VALUES >= WL_KNOB_MAX_VALUES, "the console lists all of a knob's values");
 _Static_assert(WL_UI_SINKS >= WL_TELEMETRY_SINK_COUNT, "the console shows every telemetry sink");
 
 static const char *unless_empty(const char *text)
@@ -193,27 +200,11 @@ static const char *unless_empty(const char *text)
     return *text != '\0' ? text : NULL;
 }
 
-static void describe_profile(struct live *live, struct wl_ui_state *state)
+static void describe_actions(const struct wl_profile *profile, struct wl_ui_state *state)
 {
-    const struct wl_profile *profile = live->profile;
-    for (size_t i = 0; i < profile->knob_count; i++) {
-        const struct wl_knob *knob = &profile->knobs[i];
-        struct wl_ui_knob *shown = &live->knobs[i];
-        *shown = (struct wl_ui_knob){knob->name, live->wanted[i], .value_count = knob->value_count};
-        /* Quick presses step on from where the knob is going, not from where it is. */
-        for (size_t at = 0; at < knob->value_count; at++) {
-            shown->values[at] = knob->values[at];
-            if (shown->value == NULL && live->turning == knob->values[at])
-                shown->value = live->turning;
-        }
-        shown->moving = shown->value != NULL;
-        shown->value = shown->moving ? shown->value : wl_run_knob_value(live->run, knob);
-    }
     for (; state->action_count < profile->action_count; state->action_count++)
         wl_workload_parse(profile->actions[state->action_count].name,
                           &state->actions[state->action_count]);
-    state->knobs = live->knobs;
-    state->knob_count = profile->knob_count;
 }
 
 static void describe_outputs(struct live *live, struct wl_ui_state *state)
@@ -248,7 +239,10 @@ static void describe(void *context, struct wl_ui_state *state)
     struct live *live = context;
     const struct wl_run_status *status = live->status;
     state->model = live->cleared ? live->since_clear : wl_run_model(live->run);
-    state->phase = knob_is_moving(live) ? WL_UI_TURNING : phases[status->phase];
+    state->phase = phases[status->phase];
+    state->workload = status->block.workload;
+    state->baseline = live->baseline.model;
+    state->baseline_name = live->baseline.name.text;
     if (state->phase == WL_UI_DONE && status->busy)
         state->phase = WL_UI_MEASURING;
     /* The header has a badge for that. */
@@ -262,7 +256,8 @@ static void describe(void *context, struct wl_ui_state *state)
     state->problem = unless_empty(status->problem);
     state->dropped_events = status->dropped_events;
     state->screen = live->screen;
-    describe_profile(live, state);
+    describe_actions(live->profile, state);
+    wl_tuning_describe(&live->tuning, state);
     describe_outputs(live, state);
 }
 
@@ -273,8 +268,31 @@ static void tap(void *context, const struct wl_event *event)
     wl_board_screen_add(live->screen, event);
     if (!bytes && (live->cleared || event->kind != WL_EVENT_SAMPLE))
         wl_model_add(live->since_clear, event);
+    if (event->kind == WL_EVENT_LOG && strcmp(event->name, WL_LOG_SEGMENT) == 0)
+        wl_ui_remark(live->ui, event->value);
     live->answered |= wl_link_event_of(event) == WL_LINK_EVENT_HANDSHAKE;
     live->changed |= !bytes || (live->ui != NULL && wl_ui_shows_board(live->ui));
+}
+
+static void add_unless_cleared(void *context, const struct wl_event *event)
+{
+    struct live *live = context;
+    const bool is_of_a_key = event->kind == WL_EVENT_SAMPLE || event->kind == WL_EVENT_STALL;
+    if (!is_of_a_key || (live->cleared && event->time_ns >= live->cleared_ns))
+        wl_model_add(live->since_clear, event);
+}
+
+static void follow_relabelling(void *context, const struct wl_relabel *edit)
+{
+    struct live *live = context;
+    wl_model_reset(live->since_clear);
+    struct wl_error err;
+    if (wl_recorder_play(wl_run_recorder(live->run), (struct wl_sink){add_unless_cleared, live},
+                         &err) != WL_OK)
+        wl_ui_say(live->ui, WL_ROLE_BAD, "%s", err.text);
+    if (edit->to != NULL && edit->since_ns == 0)
+        wl_ui_follow_label(live->ui, edit->from, edit->to);
+    live->changed = true;
 }
 
 static void follow_status(struct live *live)
@@ -296,7 +314,10 @@ static void follow_status(struct live *live)
         wl_text_copy(live->failure.text, sizeof live->failure.text, status->problem);
     if (status->notice_count != live->notice_count && live->ui != NULL) {
         live->notice_count = status->notice_count;
-        wl_ui_say(live->ui, WL_ROLE_BAD, "%s", status->notice);
+        if (status->command_failed)
+            wl_ui_show_failed_command(live->ui, status->notice);
+        else
+            wl_ui_say(live->ui, WL_ROLE_BAD, "%s", status->notice);
         live->changed = true;
     }
 }
@@ -307,7 +328,7 @@ static enum wl_advance advance(void *context, int64_t elapsed_ns)
     struct live *live = context;
     send_typed(live);
     wl_run_pump(live->run);
-    turn_wanted_knob(live);
+    wl_tuning_advance(&live->tuning);
     follow_status(live);
     const bool changed = live->changed;
     live->changed = false;
@@ -373,35 +394,51 @@ static enum wl_status finish(struct live *live, const struct wl_args *args, stru
     return stopped != WL_OK ? stopped : printed;
 }
 
+static enum wl_status open_and_watch(struct live *live, struct wl_console *console,
+                                     const struct wl_args *args, struct wl_error *err)
+{
+    const char *baseline = wl_arg_text(args, "baseline");
+    if (baseline != NULL && wl_baseline_load(&live->baseline, baseline, err) != WL_OK)
+        return WL_ERR_FILE;
+    const struct wl_run_setup setup = {args, console != NULL, {tap, live}, follow_relabelling};
+    wl_signals_catch();
+    enum wl_status status = wl_run_open(&setup, &live->run, err);
+    if (status != WL_OK)
+        return status;
+    live->status = wl_run_status(live->run);
+    live->profile = wl_run_profile(live->run);
+    wl_tuning_start(&live->tuning, live->run, live->ui, args);
+    status = watch(live, console, err);
+    if (status == WL_OK) {
+        status = finish(live, args, err);
+        wl_run_tell_where_saved(live->run);
+    }
+    wl_run_free(live->run);
+    return status;
+}
+
 enum wl_status wl_live_run(struct wl_console *console, struct wl_args *args, struct wl_error *err)
 {
-    struct live live = {.ui = console != NULL ? wl_console_ui(console) : NULL,
-                        .screen = wl_board_screen_new(wl_arg_text(args, "size")),
-                        .since_clear = wl_model_new(),
-                        .on_port = wl_arg_given(args, "port"),
-                        .log_path = wl_arg_text(args, "log-file")};
+    struct live *live = calloc(1, sizeof *live);
+    if (live == NULL)
+        return wl_fail(err, WL_ERR_FILE, "out of memory");
+    live->ui = console != NULL ? wl_console_ui(console) : NULL;
+    live->screen = wl_board_screen_new(wl_arg_text(args, "size"));
+    live->since_clear = wl_model_new();
+    live->on_port = wl_arg_given(args, "port");
+    live->log_path = wl_arg_text(args, "log-file");
     const time_t now = time(NULL);
     struct tm local;
-    strftime(live.suggested_file, sizeof live.suggested_file, "wirelag-%Y%m%d-%H%M%S.csv",
+    strftime(live->suggested_file, sizeof live->suggested_file, "wirelag-%Y%m%d-%H%M%S.csv",
              localtime_r(&now, &local));
-    const struct wl_run_setup setup = {args, console != NULL, {tap, &live}};
-    wl_signals_catch();
     enum wl_status status = WL_ERR_FILE;
-    if (live.screen != NULL && live.since_clear != NULL)
-        status = wl_run_open(&setup, &live.run, err);
+    if (live->screen != NULL && live->since_clear != NULL)
+        status = open_and_watch(live, console, args, err);
     else
         wl_error_set(err, "out of memory");
-    if (status == WL_OK) {
-        live.status = wl_run_status(live.run);
-        live.profile = wl_run_profile(live.run);
-        status = watch(&live, console, err);
-        if (status == WL_OK) {
-            status = finish(&live, args, err);
-            wl_run_tell_where_saved(live.run);
-        }
-        wl_run_free(live.run);
-    }
-    wl_model_free(live.since_clear);
-    wl_screen_free(live.screen);
+    wl_model_free(live->baseline.model);
+    wl_model_free(live->since_clear);
+    wl_screen_free(live->screen);
+    free(live);
     return status;
 }

@@ -25,8 +25,8 @@ struct keyframe {
 struct wl_player {
     const struct wl_recording *recording;
     struct wl_model *model;
-    int64_t budget_ns; /* the session's, wherever the model is */
-    size_t played;     /* events */
+    struct wl_budget budget; /* the session's, wherever the model is */
+    size_t played;           /* events */
     int64_t time_ns;
     bool playing;
     int64_t rested_ns; /* at the end, up to REST_NS */
@@ -80,7 +80,7 @@ static unsigned landmarks_of(const struct wl_player *player, size_t nth)
     const struct wl_record key = wl_model_sample(player->model, nth);
     const bool starts = nth == 0 || key.segment != wl_model_sample(player->model, nth - 1).segment;
     return (starts ? WL_UI_SEGMENT_STARTS : 0U) |
-           (wl_sample_is_slow(&key.sample, player->budget_ns) ? WL_UI_KEY_SLOW : 0U) |
+           (wl_budget_is_exceeded(player->budget, &key.sample) ? WL_UI_KEY_SLOW : 0U) |
            (key.sample.outcome == WL_OUTCOME_LOST ? WL_UI_KEY_LOST : 0U);
 }
 
@@ -88,7 +88,7 @@ static unsigned landmarks_of(const struct wl_player *player, size_t nth)
 static void find_landmarks(struct wl_player *player)
 {
     const double slice_ns = ((double)player->replay.duration_ns + 1) / WL_UI_SLICES;
-    player->budget_ns = wl_model_budget_ns(player->model);
+    player->budget = wl_model_settings(player->model)->budget;
     for (size_t nth = 0; nth < wl_model_stored_count(player->model); nth++) {
         const unsigned marks = landmarks_of(player, nth) & ~(nth == 0 ? WL_UI_SEGMENT_STARTS : 0U);
         if (marks == 0)
@@ -285,7 +285,7 @@ const char *wl_player_act(struct wl_player *player, const struct wl_ui_action *a
     case WL_DO_LOSS:
         return find(player, step, WL_UI_KEY_LOST, "No key is lost");
     case WL_DO_SLOW:
-        if (player->budget_ns == WL_NO_TIME)
+        if (player->budget.ns == WL_NO_TIME)
             return "This session has no budget, so no key counts as slow.";
         return find(player, step, WL_UI_KEY_SLOW, "No key is slow");
     case WL_DO_SEGMENT:

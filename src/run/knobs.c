@@ -35,8 +35,18 @@ void wl_knobs_label(const struct wl_knobs *knobs, char label[WL_LABEL_SIZE])
     wl_text_copy(label, WL_LABEL_SIZE - turned_len, knobs->own_label);
     wl_text_append(label, WL_LABEL_SIZE, "%s%s", label[0] != '\0' && turned_len > 0 ? " " : "",
                    turned);
+    if (turned_len == 0 && knobs->plain_label[0] != '\0')
+        wl_text_copy(label, WL_LABEL_SIZE, knobs->plain_label);
     if (label[0] == '\0')
         wl_text_copy(label, WL_LABEL_SIZE, WL_DEFAULT_LABEL);
+}
+
+void wl_knobs_start_from(struct wl_knobs *knobs, const char *own_label, const char *plain_label)
+{
+    wl_text_copy(knobs->own_label, sizeof knobs->own_label, own_label);
+    wl_text_copy(knobs->plain_label, sizeof knobs->plain_label, plain_label);
+    for (size_t i = 0; i < WL_PROFILE_MAX_KNOBS; i++)
+        memcpy(knobs->of[i].first, knobs->of[i].now, WL_KNOB_VALUE_SIZE);
 }
 
 bool wl_knobs_restart(struct wl_knobs *knobs)
@@ -71,6 +81,11 @@ static uint32_t reflash(struct wl_knobs *knobs)
     return (uint32_t)baud;
 }
 
+static bool is_plain_flash(const struct wl_knobs *knobs, const struct wl_knob *knob)
+{
+    return knob == &knobs->settings->flash;
+}
+
 enum wl_status wl_knobs_turn(struct wl_knobs *knobs, const struct wl_knob *knob, const char *value,
                              bool go_on, struct wl_error *err)
 {
@@ -82,7 +97,8 @@ enum wl_status wl_knobs_turn(struct wl_knobs *knobs, const struct wl_knob *knob,
     uint64_t baud = 0;
     if (knob->baud && wl_parse_u64(value, &baud))
         turn.command.baud = (uint32_t)baud;
-    const enum wl_status status = wl_knob_keys(knob, value, &turn.command.keys, err);
+    const enum wl_status status =
+        is_plain_flash(knobs, knob) ? WL_OK : wl_knob_keys(knob, value, &turn.command.keys, err);
     if (status == WL_OK)
         knobs->turn = turn;
     return status;
@@ -91,6 +107,7 @@ enum wl_status wl_knobs_turn(struct wl_knobs *knobs, const struct wl_knob *knob,
 bool wl_knobs_retype(struct wl_knobs *knobs)
 {
     const struct wl_profile *profile = &knobs->settings->profile;
+    const bool keeps_label = knobs->turn.keeps_label;
     for (size_t i = 0; i < profile->knob_count; i++) {
         struct wl_knob_value *value = &knobs->of[i];
         struct wl_error err;
@@ -99,6 +116,7 @@ bool wl_knobs_retype(struct wl_knobs *knobs)
             profile->knobs[i].run[0] == '\0' &&
             wl_knobs_turn(knobs, &profile->knobs[i], value->to_retype, true, &err) == WL_OK;
         value->to_retype[0] = '\0';
+        knobs->turn.keeps_label = keeps_label;
         if (started)
             return true;
     }
@@ -108,15 +126,16 @@ bool wl_knobs_retype(struct wl_knobs *knobs)
 static void fail(struct wl_turn *turn, const char *why)
 {
     if (turn->failure[0] == '\0')
-        wl_text_append(turn->failure, sizeof turn->failure, "%s=%s failed: %.400s",
-                       turn->knob->name, turn->value, why);
+        wl_text_append(turn->failure, sizeof turn->failure, "%s%s%s failed: %.400s",
+                       turn->knob->name, turn->value[0] != '\0' ? "=" : "", turn->value, why);
 }
 
 static void finish(struct wl_knobs *knobs, bool done_badly)
 {
     struct wl_turn *turn = &knobs->turn;
     /* If its command went well, the board has the new firmware even if it does not answer. */
-    if (turn->failure[0] == '\0' && (!done_badly || turn->knob->run[0] != '\0'))
+    const bool is_set = turn->failure[0] == '\0' && (!done_badly || turn->knob->run[0] != '\0');
+    if (is_set && !is_plain_flash(knobs, turn->knob))
         memcpy(knobs->of[turn->knob - knobs->settings->profile.knobs].now, turn->value,
                sizeof turn->value);
     if (done_badly)

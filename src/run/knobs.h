@@ -18,13 +18,15 @@ struct wl_turn {
     struct wl_probe_command command; /* types the value, or takes the port back */
     uint32_t sent_id;                /* of the last command sent for it */
     bool go_on;
+    bool keeps_label;  /* it flashes the board as it was set, or types a knob again after that */
     char failure[512]; /* the first, or empty */
     char why[400];     /* from the measuring thread */
 };
 
 struct wl_knobs {
     const struct wl_settings *settings;
-    char own_label[WL_LABEL_SIZE]; /* the user's, which the knobs' values are added to */
+    char own_label[WL_LABEL_SIZE];   /* the user's, which the knobs' values are added to */
+    char plain_label[WL_LABEL_SIZE]; /* if set, the label while no knob has been turned */
     struct wl_knob_value of[WL_PROFILE_MAX_KNOBS];
     struct wl_turn turn;
     struct wl_knob_command script;
@@ -35,6 +37,9 @@ void wl_knobs_init(struct wl_knobs *knobs, const struct wl_settings *settings,
 
 /* Knobs that stand as they did at first are left out, so that going back gives the same label. */
 void wl_knobs_label(const struct wl_knobs *knobs, char label[WL_LABEL_SIZE]);
+
+/* From now on the board as it is, knobs and all, is called `plain_label`. */
+void wl_knobs_start_from(struct wl_knobs *knobs, const char *own_label, const char *plain_label);
 
 /* What was typed into a board does not outlive its restart. Returns whether that undid any. */
 bool wl_knobs_restart(struct wl_knobs *knobs);

@@ -5,22 +5,24 @@
 
 static const char *flow_name(size_t index)
 {
-    static const char *const names[] = {"none", "rtscts", "xonxoff", NULL};
-    return names[index];
+    static const char *const names[] = {
+        [WL_FLOW_NONE] = "none", [WL_FLOW_RTSCTS] = "rtscts", [WL_FLOW_XONXOFF] = "xonxoff"};
+    return index < WL_COUNT(names) ? names[index] : NULL;
 }
 
-/* In the order of enum wl_pin. */
 static const char *pin_name(size_t index)
 {
-    static const char *const names[] = {"leave", "on", "off", NULL};
-    return names[index];
+    static const char *const names[] = {
+        [WL_PIN_LEAVE] = "leave", [WL_PIN_ON] = "on", [WL_PIN_OFF] = "off"};
+    return index < WL_COUNT(names) ? names[index] : NULL;
 }
 
 /* Real targets come first, so that demo can take the rest of the table. */
 enum { REAL_TARGETS = 3 };
 
 static const struct wl_option target[] = {
-    {"port", 0, WL_OPTION_PATH, "PATH", .help = "a serial port or a pty",
+    {"port", 0, WL_OPTION_PATH, "PATH",
+     .help = "a serial port, a pty, rfc2217://HOST:PORT or socket://HOST:PORT",
      .command_line_only = true},
     {"exec", 0, WL_OPTION_TEXT, "COMMAND", .help = "a program on this machine, run on a pty",
      .command_line_only = true},
@@ -81,8 +83,7 @@ static const struct wl_option measure[] = {
     {"seed", 0, WL_OPTION_COUNT, "N", .help = "of the random pauses; a new one if not given",
      .max = 9e15},
     {"size", 0, WL_OPTION_TEXT, "COLSxROWS", "80x24", .help = "the board's screen"},
-    {"budget", 0, WL_OPTION_DURATION, "T", "50ms",
-     "a key is slow if it takes longer to settle, and an outlier if its rtt does",
+    {"budget", 0, WL_OPTION_DURATION, "T", "50ms", "a key is slow if it takes longer than this",
      .min = (double)WL_US, .max = 600.0 * WL_S},
     {"realtime", 0, WL_OPTION_FLAG, .help = "ask for real-time priority and locked memory"},
     {"cpu", 0, WL_OPTION_COUNT, "N", .help = "pin the measuring thread to this CPU", .max = 1023},
@@ -100,6 +101,22 @@ static const struct wl_option record[] = {
     {0},
 };
 
+/* The first is the console's alone. */
+static const struct wl_option tuning[] = {
+    {"baseline", 0, WL_OPTION_PATH, "FILE", .command_line_only = true,
+     .help = "compare with the last segment of this saved session"},
+    {"knob", 'k', WL_OPTION_TEXT, "NAME=A,B,...", .repeats = true, .command_line_only = true,
+     .help = "a setting of the board and the values to try; a profile's knob needs only its name"},
+    {"send", 0, WL_OPTION_TEXT, "KEYS", .command_line_only = true,
+     .help = "the keys that set the first --knob, with {} for the value"},
+    {"flash", 0, WL_OPTION_TEXT, "COMMAND",
+     .help = "builds and flashes the firmware while the port is released; it sets a --knob that "
+             "has no keys, whose value is in $WIRELAG_VALUE"},
+    {0},
+};
+
+const struct wl_option_group wl_tuning_options = {"Tuning", &tuning[1]};
+const struct wl_option_group wl_console_tuning_options = {"Tuning", tuning};
 const struct wl_option_group wl_target_options = {"Target", target};
 const struct wl_option_group wl_demo_target_options = {"Target", &target[REAL_TARGETS]};
 const struct wl_option_group wl_line_options = {"Line", line};

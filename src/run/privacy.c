@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "wirelag/base/phrase.h"
+#include "wirelag/run/run.h"
 #include "wirelag/spark/spark.h"
 
 void wl_privacy_note_keys(struct wl_privacy *privacy)
@@ -50,8 +51,8 @@ static bool is_safe(const struct wl_privacy *privacy, const struct wl_event *eve
         return event->sample.workload != WL_WORKLOAD_KEYS;
     case WL_EVENT_PROFILER:
         return is_safe_profiler_line(privacy, event);
-    case WL_EVENT_LOG: /* a knob's command runs on this machine */
-        return strcmp(event->name, "knob") == 0;
+    case WL_EVENT_LOG: /* neither of these comes from the board */
+        return strcmp(event->name, "knob") == 0 || strcmp(event->name, WL_LOG_SEGMENT) == 0;
     default:
         return false;
     }

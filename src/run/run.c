@@ -10,6 +10,7 @@
 
 #include "knobs.h"
 #include "privacy.h"
+#include "segmenter.h"
 #include "spark_port.h"
 #include "wirelag/base/file.h"
 #include "wirelag/base/text.h"
@@ -43,6 +44,8 @@ struct wl_run {
     uint32_t block_id; /* of a block with a number of samples, until it is done */
     uint64_t reported_drops;
     struct wl_knobs knobs;
+    struct wl_segmenter segmenter;
+    bool reset_asked;
 };
 
 static int64_t elapsed_ns(const struct wl_run *run)
@@ -55,6 +58,8 @@ static void deliver(void *context, const struct wl_event *event)
     struct wl_run *run = context;
     run->has_samples |= event->kind == WL_EVENT_SAMPLE || event->kind == WL_EVENT_PROFILER;
     run->own_keys += event->kind == WL_EVENT_SAMPLE && event->sample.workload == WL_WORKLOAD_KEYS;
+    if (event->kind == WL_EVENT_MARK && run->setup.console)
+        wl_text_copy(run->status.block.label, WL_LABEL_SIZE, event->segment);
     wl_model_add(run->model, event);
     if (run->recorder != NULL)
         wl_privacy_record(&run->privacy, run->recorder, event);
@@ -76,9 +81,58 @@ void wl_run_say(struct wl_run *run, enum wl_event_kind kind, const char *name, c
     deliver(run, &event);
 }
 
+static void take_explained(void *context, const struct wl_event *event)
+{
+    wl_segmenter_add(&((struct wl_run *)context)->segmenter, event);
+}
+
+struct refill {
+    struct wl_model *model;
+    bool emptied;
+};
+
+static void refill_model(void *context, const struct wl_event *event)
+{
+    struct refill *refill = context;
+    if (!refill->emptied)
+        wl_model_reset(refill->model);
+    refill->emptied = true;
+    wl_model_add(refill->model, event);
+}
+
+/* The model is read back from the edited session, so that the two cannot disagree. */
+static enum wl_status relabel(void *context, const struct wl_relabel *edit, struct wl_error *err)
+{
+    struct wl_run *run = context;
+    struct refill refill = {.model = run->model};
+    if (wl_recorder_relabel(run->recorder, edit, err) != WL_OK ||
+        wl_recorder_play(run->recorder, (struct wl_sink){refill_model, &refill}, err) != WL_OK)
+        return WL_ERR_FILE;
+    char *const labels[] = {run->status.block.label, run->knobs.plain_label};
+    for (size_t i = 0; i < WL_COUNT(labels) && edit->to != NULL && edit->since_ns == 0; i++)
+        if (strcmp(labels[i], edit->from) == 0)
+            wl_text_copy(labels[i], WL_LABEL_SIZE, edit->to);
+    if (run->setup.relabelled != NULL)
+        run->setup.relabelled(run->setup.tap.context, edit);
+    return WL_OK;
+}
+
+enum wl_status wl_run_rename(struct wl_run *run, const char *from, const char *to,
+                             struct wl_error *err)
+{
+    return wl_segmenter_rename(&run->segmenter, from, to, err);
+}
+
+static struct wl_phrase commit_now(void *context)
+{
+    const struct wl_run *run = context;
+    return run->settings.simulated ? (struct wl_phrase){""} : wl_checkout_commit();
+}
+
 static void notice(struct wl_run *run, const char *text)
 {
     wl_text_printable(run->status.notice, sizeof run->status.notice, text, strlen(text));
+    run->status.command_failed = false;
     run->status.notice_count++;
 }
 
@@ -120,7 +174,8 @@ const char *wl_run_knob_value(const struct wl_run *run, const struct wl_knob *kn
 
 static void warn_of_lost_knobs(struct wl_run *run)
 {
-    if (!is_turning(run) && wl_knobs_restart(&run->knobs))
+    /* The console starts a segment instead. */
+    if (!is_turning(run) && wl_knobs_restart(&run->knobs) && !run->setup.console)
         wl_run_say(run, WL_EVENT_WARNING, "knob",
                    "the board may have restarted during '%s' and lost what its knobs were set to; "
                    "that label may not hold for the keys after it",
@@ -140,24 +195,73 @@ enum wl_status wl_run_turn(struct wl_run *run, const struct wl_knob *knob, const
                            bool go_on, struct wl_error *err)
 {
     const enum wl_status status = wl_knobs_turn(&run->knobs, knob, value, go_on, err);
-    if (status == WL_OK)
-        send_for_turn(run);
-    return status;
+    if (status != WL_OK)
+        return status;
+    /* The same value on another build must not get the same label. */
+    const struct wl_phrase build = wl_segmenter_build_name(&run->segmenter);
+    const bool has_segment = run->segmenter.upset != WL_UPSET_FIRMWARE;
+    if (run->setup.console && build.text[0] != '\0')
+        wl_knobs_start_from(&run->knobs, build.text,
+                            has_segment ? run->status.block.label : build.text);
+    send_for_turn(run);
+    return WL_OK;
+}
+
+const char *wl_run_flash_command(const struct wl_run *run)
+{
+    return run->settings.flash.run[0] != '\0' ? run->settings.flash.run : NULL;
+}
+
+enum wl_status wl_run_set_flash_command(struct wl_run *run, const char *command,
+                                        struct wl_error *err)
+{
+    return wl_knob_set_run(&run->settings.flash, command, err);
+}
+
+const struct wl_knob *wl_run_flash_knob(const struct wl_run *run)
+{
+    const struct wl_profile *profile = &run->settings.profile;
+    const char *command = wl_run_flash_command(run);
+    for (size_t i = 0; i < profile->knob_count; i++) {
+        const struct wl_knob *knob = &profile->knobs[i];
+        if (command != NULL ? strcmp(knob->run, command) == 0 : knob->run[0] != '\0')
+            return knob;
+    }
+    return NULL;
+}
+
+enum wl_status wl_run_flash(struct wl_run *run, struct wl_error *err)
+{
+    const struct wl_knob *knob = wl_run_flash_knob(run);
+    const char *value = knob != NULL ? wl_run_knob_value(run, knob) : NULL;
+    const enum wl_status status =
+        wl_knobs_turn(&run->knobs, knob != NULL ? knob : &run->settings.flash,
+                      value != NULL ? value : "", true, err);
+    if (status != WL_OK)
+        return status;
+    run->knobs.turn.keeps_label = true;
+    send_for_turn(run);
+    return WL_OK;
+}
+
+enum wl_status wl_run_add_knob(struct wl_run *run, const struct wl_knob *knob, struct wl_error *err)
+{
+    return wl_profile_put_knob(&run->settings.profile, knob, err);
 }
 
 static void end_turn(struct wl_run *run)
 {
     const struct wl_turn *turn = &run->knobs.turn;
     if (turn->failure[0] == '\0') {
-        wl_run_say(run, WL_EVENT_LINK, wl_link_event_name(WL_LINK_EVENT_KNOB), "%s=%s",
-                   turn->knob->name, turn->value);
+        wl_run_say(run, WL_EVENT_LINK, wl_link_event_name(WL_LINK_EVENT_KNOB), "%s%s%s",
+                   turn->knob->name, turn->value[0] != '\0' ? "=" : "", turn->value);
         if (turn->command.baud != 0)
             run->line.baud = turn->command.baud;
         describe_target(run);
     }
     if (!turn->go_on)
         return;
-    const char *value = wl_run_knob_value(run, turn->knob);
+    const char *value = turn->keeps_label ? NULL : wl_run_knob_value(run, turn->knob);
     if (value != NULL && strcmp(value, turn->value) == 0)
         wl_knobs_label(&run->knobs, run->status.block.label);
     const struct wl_block block = run->status.block;
@@ -173,11 +277,15 @@ static void pump_knobs(struct wl_run *run)
 {
     const char *failure = run->knobs.turn.failure;
     const bool had_failed = failure[0] != '\0';
+    const bool was_running = run->knobs.turn.step == WL_TURN_RUNNING;
     if (!wl_knobs_advance(&run->knobs, &run->probe))
         return;
     if (!had_failed && failure[0] != '\0') {
         wl_run_say(run, WL_EVENT_LINK, wl_link_event_name(WL_LINK_EVENT_KNOB), "%s", failure);
         notice(run, failure);
+        run->status.command_failed = was_running;
+    } else if (was_running) {
+        wl_segmenter_upset(&run->segmenter, WL_UPSET_FIRMWARE, elapsed_ns(run));
     }
     if (is_turning(run))
         send_for_turn(run);
@@ -220,6 +328,7 @@ static void take_measured(void *context, const struct wl_event *event)
         return;
     }
     if (what == WL_LINK_EVENT_REFUSED) {
+        run->reset_asked = false;
         notice(run, event->value);
         return;
     }
@@ -230,6 +339,11 @@ static void take_measured(void *context, const struct wl_event *event)
     }
     if (run->exited_as_asked && (what == WL_LINK_EVENT_GONE || is_evidence_of_failure(event)))
         return;
+    if (what == WL_LINK_EVENT_RELEASED && !is_turning(run))
+        wl_segmenter_upset(&run->segmenter, WL_UPSET_FIRMWARE, event->time_ns);
+    if (what == WL_LINK_EVENT_RESET && run->reset_asked)
+        wl_segmenter_upset(&run->segmenter, WL_UPSET_HARMLESS, event->time_ns);
+    run->reset_asked &= what != WL_LINK_EVENT_RESET;
     wl_explainer_add(run->explainer, event);
     if (what == WL_LINK_EVENT_DOWN || what == WL_LINK_EVENT_FAILED || what == WL_LINK_EVENT_GONE)
         wl_text_printable(run->status.problem, sizeof run->status.problem, event->value,
@@ -274,8 +388,7 @@ static enum wl_status open_parts(struct wl_run *run, struct wl_error *err)
     struct wl_probe_config *config = &run->settings.measure;
     enum wl_status status = wl_settings_read(args, &run->settings, err);
     /* Before the link is open, so that nothing from the board waits meanwhile. */
-    const struct wl_phrase commit =
-        status == WL_OK && !run->settings.simulated ? wl_checkout_commit() : (struct wl_phrase){""};
+    const struct wl_phrase commit = status == WL_OK ? commit_now(run) : (struct wl_phrase){""};
     /* The file first: opening a port can reset a board, and opening a command runs it. */
     if (status == WL_OK)
         status = open_recorder(run, err);
@@ -290,11 +403,10 @@ static enum wl_status open_parts(struct wl_run *run, struct wl_error *err)
     if (status != WL_OK)
         return status;
 
-    run->explainer =
-        wl_explainer_new(config->columns, config->rows, run->model, (struct wl_sink){deliver, run});
+    run->explainer = wl_explainer_new(config->columns, config->rows, run->model,
+                                      (struct wl_sink){take_explained, run});
     if (run->explainer == NULL)
         return wl_fail(err, WL_ERR_FILE, "out of memory");
-    config->report_drawn = true;
     config->start_ns = wl_now_ns();
     config->outlives_failure = run->setup.console;
     config->report_bytes |= run->setup.console;
@@ -306,6 +418,8 @@ static enum wl_status open_parts(struct wl_run *run, struct wl_error *err)
     wl_knobs_init(&run->knobs, &run->settings, run->link);
     run->knobs.script = (struct wl_knob_command){.show_line = show_line, .context = run};
     run->status.block = wl_run_first_block(run);
+    if (run->setup.console && !run->settings.simulated)
+        memcpy(run->knobs.plain_label, run->status.block.label, WL_LABEL_SIZE);
     wl_settings_emit(args, &run->settings, &run->link->info, (struct wl_sink){deliver, run});
     if (commit.text[0] != '\0')
         wl_run_say(run, WL_EVENT_META, WL_META_COMMIT, "%s", commit.text);
@@ -314,6 +428,9 @@ static enum wl_status open_parts(struct wl_run *run, struct wl_error *err)
                    "under --no-jitter, keys can lock onto one phase of a frame cap; times and "
                    "verdicts then hold for that phase alone");
     wl_run_say(run, WL_EVENT_META, WL_META_COMPLETE, "no");
+    const struct wl_segmenter_io io = {run, deliver, run->setup.console ? relabel : NULL,
+                                       commit_now};
+    wl_segmenter_init(&run->segmenter, io, run->model, wl_unix_ns() - elapsed_ns(run));
     return wl_measure_start(config, run->link, &run->measure, err);
 }
 
@@ -351,17 +468,20 @@ enum wl_status wl_run_measure(struct wl_run *run, const struct wl_block *block,
         return status;
     char label[WL_LABEL_SIZE];
     wl_knobs_label(&run->knobs, label);
-    if (strcmp(block->label, label) != 0 && strcmp(block->label, run->status.block.label) != 0) {
-        /* A label of the user's stands for the board as it is now, knobs and all. */
+    const bool is_users =
+        strcmp(block->label, label) != 0 && strcmp(block->label, run->status.block.label) != 0;
+    if (is_users && run->setup.console)
+        wl_knobs_start_from(&run->knobs, block->label, block->label);
+    else if (is_users)
         memcpy(run->knobs.own_label, block->label, sizeof run->knobs.own_label);
-        for (size_t i = 0; run->setup.console && i < WL_PROFILE_MAX_KNOBS; i++)
-            memcpy(run->knobs.of[i].first, run->knobs.of[i].now, WL_KNOB_VALUE_SIZE);
-    }
     run->status.block = *block;
     if (is_turning(run)) {
         run->knobs.turn.go_on = true;
         return WL_OK;
     }
+    const bool unnamed = !is_users && run->settings.block.label[0] == '\0' &&
+                         strcmp(block->label, WL_DEFAULT_LABEL) == 0;
+    wl_segmenter_begin(&run->segmenter, block->label, unnamed, elapsed_ns(run));
     const uint32_t id =
         send_command(run, (struct wl_probe_command){.kind = WL_COMMAND_MEASURE, .block = *block});
     run->block_id = block->samples > 0 ? id : 0;
@@ -371,10 +491,12 @@ enum wl_status wl_run_measure(struct wl_run *run, const struct wl_block *block,
 
 void wl_run_request(struct wl_run *run, enum wl_probe_command_kind kind)
 {
-    if (is_turning(run)) /* its command may have the port */
+    if (is_turning(run)) { /* its command may have the port */
         notice(run, "a knob is being set; try again when it is done");
-    else
-        send_command(run, (struct wl_probe_command){.kind = kind});
+        return;
+    }
+    run->reset_asked |= kind == WL_COMMAND_RESET;
+    send_command(run, (struct wl_probe_command){.kind = kind});
 }
 
 void wl_run_type(struct wl_run *run, const uint8_t *bytes, size_t len)
@@ -402,6 +524,7 @@ void wl_run_pump(struct wl_run *run)
             wl_run_say(run, WL_EVENT_WARNING, "spark-port", "--spark-port went away: %s", gone);
         if (run->telemetry != NULL)
             wl_telemetry_tick(run->telemetry, status->elapsed_ns, wl_unix_ns());
+        wl_segmenter_review(&run->segmenter);
         pump_knobs(run);
     }
     if (status->dropped_events > run->reported_drops)
@@ -416,6 +539,7 @@ void wl_run_pump(struct wl_run *run)
         run->block_id = 0;
     const bool over = run->probe.phase == WL_PHASE_STOPPED;
     status->phase = is_turning(run) && !over ? WL_PHASE_KNOB : run->probe.phase;
+    status->flashing = is_turning(run) && run->knobs.turn.knob->run[0] != '\0';
     status->busy = !over && (is_turning(run) || run->block_id != 0);
 }
 

@@ -81,6 +81,37 @@ static enum wl_status read_profile(const struct wl_args *args, struct wl_setting
     return add_sim_knobs(&settings->profile, err);
 }
 
+/* --send sets the first knob. --flash sets the first other one that it names the value of, or that
+ * nothing else sets. */
+static enum wl_status read_knobs(const struct wl_args *args, struct wl_settings *settings,
+                                 struct wl_error *err)
+{
+    const char *send = wl_arg_text(args, "send");
+    const char *flash = wl_arg_text(args, "flash");
+    settings->flash = (struct wl_knob){.name = "flash"};
+    if (flash != NULL && wl_knob_set_run(&settings->flash, flash, err) != WL_OK)
+        return wl_fail(err, WL_ERR_USAGE, "--flash: %s", err->text);
+    if (send != NULL && wl_arg_nth(args, "knob", 0) == NULL)
+        return wl_fail(err, WL_ERR_USAGE, "--send needs a --knob, such as --knob fps=15,30,60");
+    for (size_t i = 0; wl_arg_nth(args, "knob", i) != NULL; i++) {
+        struct wl_knob knob;
+        if (wl_knob_parse(&settings->profile, wl_arg_nth(args, "knob", i), &knob, err) != WL_OK)
+            return wl_fail(err, WL_ERR_USAGE, "--knob %s", err->text);
+        const bool is_new = wl_profile_knob(&settings->profile, knob.name) == NULL;
+        if (i == 0 && send != NULL) {
+            if (wl_knob_set_send(&knob, send, err) != WL_OK)
+                return wl_fail(err, WL_ERR_USAGE, "--send: %s", err->text);
+        } else if (flash != NULL && (is_new || strstr(flash, "WIRELAG_VALUE") != NULL)) {
+            if (wl_knob_set_run(&knob, flash, err) != WL_OK)
+                return wl_fail(err, WL_ERR_USAGE, "--flash: %s", err->text);
+            flash = NULL;
+        }
+        if (wl_profile_put_knob(&settings->profile, &knob, err) != WL_OK)
+            return WL_ERR_USAGE;
+    }
+    return WL_OK;
+}
+
 void wl_settings_read_priority(const struct wl_args *args, struct wl_probe_config *config)
 {
     config->realtime = wl_arg_flag(args, "realtime");
@@ -98,6 +129,7 @@ static enum wl_status read_measure(const struct wl_args *args, struct wl_setting
         .gap_ns = wl_arg_duration_ns(args, "gap"),
         .quiet_ns = wl_arg_duration_ns(args, "quiet"),
         .timeout_ns = wl_arg_duration_ns(args, "timeout"),
+        .budget_ns = wl_arg_duration_ns(args, "budget"),
         .watch_ns = wl_arg_duration_ns(args, "watch"),
         .reconnect_ns = wl_arg_duration_ns(args, "reconnect"),
         .seed = wl_arg_given(args, "seed") ? wl_arg_count(args, "seed")
@@ -129,6 +161,8 @@ enum wl_status wl_settings_read(const struct wl_args *args, struct wl_settings *
     enum wl_status status = read_target(args, settings, err);
     if (status == WL_OK)
         status = read_profile(args, settings, err);
+    if (status == WL_OK)
+        status = read_knobs(args, settings, err);
     if (status == WL_OK)
         status = read_measure(args, settings, err);
     if (status != WL_OK)

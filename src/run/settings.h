@@ -11,6 +11,7 @@ struct wl_settings {
     bool simulated;
     struct wl_link_config link; /* for the simulated board, only its line */
     struct wl_profile profile;
+    struct wl_knob flash; /* --flash, as a knob with no values; or one with no command */
     struct wl_probe_config measure;
     struct wl_block block;
 };

@@ -1,6 +1,5 @@
 #include "wirelag/run/headless.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -10,65 +9,21 @@
 
 enum { BLOCK_SAMPLES = 25, ROUNDS_MAX = 20, TWO_ROUNDS_SAMPLES = 10 };
 
-static enum wl_status find_knob(const struct wl_profile *profile, const char *name,
-                                const struct wl_knob **knob, struct wl_error *err)
-{
-    *knob = wl_profile_knob(profile, name);
-    if (*knob != NULL)
-        return WL_OK;
-    char names[256] = "";
-    for (size_t i = 0; i < profile->knob_count; i++)
-        wl_text_append(names, sizeof names, "%s%s", i > 0 ? ", " : "it has ",
-                       profile->knobs[i].name);
-    return wl_fail(err, WL_ERR_USAGE, "profile '%s' has no knob '%s'; %s", profile->name, name,
-                   names[0] != '\0' ? names : "knobs are [knob.NAME] sections of a --profile file");
-}
-
-static enum wl_status read_values(struct wl_grid_axis *axis, const char *list, struct wl_error *err)
-{
-    for (const char *at = list;; at++) {
-        const size_t len = strcspn(at, ",");
-        if (len == 0 || len >= WL_KNOB_VALUE_SIZE || axis->count == WL_KNOB_MAX_VALUES)
-            return wl_fail(err, WL_ERR_USAGE,
-                           "--knob %s takes up to %d values of 1 to %d bytes, between commas",
-                           axis->knob->name, WL_KNOB_MAX_VALUES, WL_KNOB_VALUE_SIZE - 1);
-        char *value = axis->values[axis->count];
-        snprintf(value, WL_KNOB_VALUE_SIZE, "%.*s", (int)len, at);
-        for (size_t i = 0; i < axis->count; i++)
-            if (strcmp(axis->values[i], value) == 0)
-                return wl_fail(err, WL_ERR_USAGE, "--knob %s has '%s' twice", axis->knob->name,
-                               value);
-        struct wl_keys keys;
-        if (wl_knob_keys(axis->knob, value, &keys, err) != WL_OK)
-            return WL_ERR_USAGE;
-        axis->count++;
-        at += len;
-        if (*at == '\0')
-            return WL_OK;
-    }
-}
-
 enum wl_status wl_grid_add(struct wl_grid *grid, const struct wl_profile *profile, const char *text,
                            struct wl_error *err)
 {
-    char name[2 * WL_KNOB_NAME_SIZE];
-    const size_t name_len = strcspn(text, "=");
-    snprintf(name, sizeof name, "%.*s", (int)name_len, text);
-    const struct wl_knob *knob = NULL;
-    if (find_knob(profile, name, &knob, err) != WL_OK)
+    struct wl_knob asked;
+    if (wl_knob_parse(profile, text, &asked, err) != WL_OK ||
+        wl_knob_require_setter(profile, &asked, err) != WL_OK)
         return WL_ERR_USAGE;
+    const struct wl_knob *knob = wl_profile_knob(profile, asked.name);
     for (size_t i = 0; i < grid->axis_count; i++)
         if (grid->axes[i].knob == knob)
             return wl_fail(err, WL_ERR_USAGE, "--knob %s is given twice", knob->name);
 
     struct wl_grid_axis *axis = &grid->axes[grid->axis_count];
-    *axis = (struct wl_grid_axis){.knob = knob};
-    if (text[name_len] == '\0' && knob->value_count > 0) {
-        memcpy(axis->values, knob->values, sizeof axis->values);
-        axis->count = knob->value_count;
-    } else if (read_values(axis, text + name_len + (text[name_len] == '=' ? 1 : 0), err) != WL_OK) {
-        return WL_ERR_USAGE;
-    }
+    *axis = (struct wl_grid_axis){.knob = knob, .count = asked.value_count};
+    memcpy(axis->values, asked.values, sizeof axis->values);
     grid->settings = (grid->axis_count++ == 0 ? 1 : grid->settings) * axis->count;
     if (grid->settings > WL_SWEEP_SETTINGS_MAX)
         return wl_fail(err, WL_ERR_USAGE, "the knobs make more than %d settings",

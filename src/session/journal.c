@@ -203,6 +203,45 @@ bool wl_journal_is_whole(struct journal *journal)
     return whole;
 }
 
+/* NULL if the spool fails. Only the caller's thread changes what is read here, so it needs no lock.
+ */
+static char *copy_of_bytes(const struct journal *journal)
+{
+    char *bytes = malloc((size_t)journal->end + 1);
+    if (bytes == NULL)
+        return NULL;
+    const size_t spooled = (size_t)journal->base;
+    if (spooled > 0 && pread(journal->spool_fd, bytes, spooled, 0) != (ssize_t)spooled) {
+        free(bytes);
+        return NULL;
+    }
+    memcpy(bytes + spooled, journal->bytes, (size_t)journal->end - spooled);
+    return bytes;
+}
+
+bool wl_journal_each_row(struct journal *journal,
+                         bool (*take)(void *context, const struct journal_row *row), void *context)
+{
+    const bool readable = wl_journal_is_whole(journal) && journal->end <= journal->limit;
+    char *bytes = readable ? copy_of_bytes(journal) : NULL;
+    bool going = bytes != NULL;
+    const struct secret *secret = journal->secrets;
+    for (size_t at = 0; going && (at < journal->end || secret != NULL);) {
+        struct journal_row row = {.bytes = bytes + at};
+        if (secret != NULL && secret->offset == at) {
+            row = (struct journal_row){row.bytes, secret->cover_len, secret->bytes, secret->len};
+            secret = secret->next;
+        } else {
+            const char *line_break = memchr(row.bytes, '\n', (size_t)journal->end - at);
+            row.len = line_break != NULL ? (size_t)(line_break + 1 - row.bytes) : 0;
+        }
+        going = row.len + row.secret_len > 0 && take(context, &row);
+        at += row.len;
+    }
+    free(bytes);
+    return going;
+}
+
 static struct secret *next_secret(const struct outlet *outlet)
 {
     return outlet->secret != NULL ? *outlet->secret : NULL;

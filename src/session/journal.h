@@ -32,6 +32,19 @@ bool wl_journal_append_secret(struct journal *journal, const struct outlet *curr
 /* Whether a new outlet could still be given everything. */
 bool wl_journal_is_whole(struct journal *journal);
 
+/* A row, with its line break, and what an outlet that reveals gets in its place. */
+struct journal_row {
+    const char *bytes; /* may be empty where there is a secret */
+    size_t len;
+    const char *secret;
+    size_t secret_len;
+};
+
+/* Gives each row in turn while `take` returns true. False if it did not, or unless the journal is
+ * whole and within its memory. Only for the thread that appends. */
+bool wl_journal_each_row(struct journal *journal,
+                         bool (*take)(void *context, const struct journal_row *row), void *context);
+
 /* Copies the journal to `fd`, which it then owns, from the first byte. An outlet that `replaces`
  * leaves the file alone until wl_outlet_proceed, and then empties it first. NULL with errno set if
  * it cannot start. A failed write is tried again every second. */

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
@@ -11,6 +12,7 @@
 
 #include "columns.h"
 #include "journal.h"
+#include "relabel.h"
 #include "wirelag/base/file.h"
 #include "wirelag/base/phrase.h"
 #include "wirelag/session/store.h"
@@ -37,6 +39,8 @@ struct wl_recorder {
     struct file file;
     struct outlet *stored; /* the journal's spool; NULL unless there is a file in the store */
     char stored_path[PATH_MAX];
+    struct wl_replacement stored_replacement; /* has a draft while an edit is being copied */
+    size_t memory_bytes;
     struct wl_error store_failure; /* why there is none, if one was asked for */
     bool trace;
     bool started;
@@ -208,6 +212,12 @@ static uint64_t review(struct outlet_status outlet, const char *path, uint64_t s
     return outlet.samples;
 }
 
+static bool is_ready_to_commit(const struct wl_replacement *replacement,
+                               struct outlet_status outlet)
+{
+    return replacement->draft[0] != '\0' && !outlet.behind && outlet.error == 0;
+}
+
 static uint64_t review_store(struct wl_recorder *recorder, struct wl_error *problem)
 {
     struct wl_recorder_status *status = &recorder->status;
@@ -215,8 +225,11 @@ static uint64_t review_store(struct wl_recorder *recorder, struct wl_error *prob
     *problem = recorder->store_failure;
     if (recorder->stored == NULL)
         return 0;
-    const uint64_t saved =
-        review(wl_outlet_status(recorder->stored), path, status->samples, problem);
+    const struct outlet_status outlet = wl_outlet_status(recorder->stored);
+    struct wl_replacement *replacement = &recorder->stored_replacement;
+    if (is_ready_to_commit(replacement, outlet) && !wl_replacement_commit(replacement))
+        cannot_write(path, strerror(errno), &recorder->store_failure);
+    const uint64_t saved = review(outlet, path, status->samples, problem);
     wl_text_printable(status->stored, sizeof status->stored, path,
                       problem->text[0] == '\0' ? strlen(path) : 0);
     return saved;
@@ -229,7 +242,7 @@ static uint64_t review_file(struct wl_recorder *recorder, struct wl_error *probl
     const struct outlet_status outlet = wl_outlet_status(file->outlet);
     wl_text_printable(status->path, sizeof status->path, file->path, strlen(file->path));
     status->saving = recorder->saved_as && outlet.behind && outlet.error == 0;
-    if (file->replacement.draft[0] != '\0' && !outlet.behind && outlet.error == 0 &&
+    if (is_ready_to_commit(&file->replacement, outlet) &&
         !wl_replacement_commit(&file->replacement))
         file->error = errno;
     if (file->error != 0) {
@@ -267,6 +280,7 @@ static void destroy(struct wl_recorder *recorder)
 {
     wl_outlet_release(recorder->file.outlet);
     wl_replacement_discard(&recorder->file.replacement);
+    wl_replacement_discard(&recorder->stored_replacement);
     wl_journal_free(recorder->journal);
     free(recorder);
 }
@@ -293,8 +307,8 @@ enum wl_status wl_recorder_open(const struct wl_recorder_setup *setup,
     if (made == NULL)
         return wl_fail(err, WL_ERR_FILE, "out of memory for the session");
     made->trace = setup->trace;
-    made->journal = wl_journal_new(
-        setup->memory_bytes > 0 ? setup->memory_bytes : DEFAULT_MEMORY_BYTES, setup->keep);
+    made->memory_bytes = setup->memory_bytes > 0 ? setup->memory_bytes : DEFAULT_MEMORY_BYTES;
+    made->journal = wl_journal_new(made->memory_bytes, setup->keep);
 
     const struct wl_phrase version = wl_phrase("%d", WL_SESSION_FORMAT);
     const struct wl_event format = wl_event_text(WL_EVENT_META, 0, "format", version.text);
@@ -366,6 +380,132 @@ enum wl_save_result wl_recorder_save_as(struct wl_recorder *recorder,
     recorder->closed = false;
     wl_recorder_tick(recorder);
     return WL_SAVE_DONE;
+}
+
+/* A session's journal and files while an edit is being made of them. */
+struct edition {
+    struct journal *journal;
+    struct file file;
+    struct outlet *stored;
+    struct wl_replacement stored_replacement;
+};
+
+/* Both return false with errno set. */
+static bool draft_file(struct edition *edition)
+{
+    struct file *file = &edition->file;
+    file->outlet = NULL;
+    const int fd = wl_replacement_open(&file->replacement, file->path);
+    if (fd < 0)
+        return false;
+    flock(fd, LOCK_EX | LOCK_NB);
+    fstat(fd, &file->identity);
+    file->outlet = wl_outlet_start(edition->journal, fd, false, file->reveals);
+    return file->outlet != NULL;
+}
+
+static bool draft_stored(struct edition *edition, const char *path)
+{
+    const int made_fd = wl_replacement_open(&edition->stored_replacement, path);
+    if (made_fd < 0)
+        return false;
+    fchmod(made_fd, 0600);
+    close(made_fd); /* the spool is read as well */
+    const int fd = open(edition->stored_replacement.draft, O_RDWR | O_APPEND | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    flock(fd, LOCK_EX | LOCK_NB);
+    edition->stored = wl_journal_spool(edition->journal, fd);
+    return edition->stored != NULL;
+}
+
+static enum wl_status check_replaceable(struct wl_recorder *recorder, struct wl_error *err)
+{
+    const struct file *file = &recorder->file;
+    wl_recorder_tick(recorder);
+    if (file->replacement.draft[0] != '\0' || recorder->stored_replacement.draft[0] != '\0')
+        return wl_fail(err, WL_ERR_FILE, "the session is still being copied");
+    if (file->outlet == NULL)
+        return WL_OK;
+    if (!S_ISREG(file->identity.st_mode))
+        return wl_fail(err, WL_ERR_FILE, "%s is not a file that can be rewritten", file->path);
+    if (!names_file(file->path, file))
+        return wl_fail(err, WL_ERR_FILE, "%s has been moved or deleted", file->path);
+    return WL_OK;
+}
+
+static enum wl_status start_drafts(const struct wl_recorder *recorder, struct edition *edition,
+                                   struct wl_error *err)
+{
+    const char *failed = NULL;
+    if (recorder->file.outlet != NULL && !draft_file(edition))
+        failed = recorder->file.path;
+    else if (recorder->stored != NULL && !draft_stored(edition, recorder->stored_path))
+        failed = recorder->stored_path;
+    if (failed == NULL)
+        return WL_OK;
+    cannot_write(failed, strerror(errno), err);
+    wl_outlet_release(edition->file.outlet);
+    wl_replacement_discard(&edition->file.replacement);
+    wl_replacement_discard(&edition->stored_replacement);
+    wl_journal_free(edition->journal);
+    return WL_ERR_FILE;
+}
+
+enum wl_status wl_recorder_relabel(struct wl_recorder *recorder, const struct wl_relabel *edit,
+                                   struct wl_error *err)
+{
+    if (check_replaceable(recorder, err) != WL_OK)
+        return WL_ERR_FILE;
+    uint64_t dropped_samples = 0;
+    struct edition edition = {
+        wl_journal_relabel(recorder->journal, edit, recorder->memory_bytes, &dropped_samples),
+        .file = recorder->file};
+    if (edition.journal == NULL)
+        return wl_fail(err, WL_ERR_FILE, "only a whole session of up to %zu MiB can be edited",
+                       recorder->memory_bytes >> 20);
+    if (start_drafts(recorder, &edition, err) != WL_OK)
+        return WL_ERR_FILE;
+
+    wl_outlet_release(recorder->file.outlet);
+    wl_journal_free(recorder->journal);
+    recorder->journal = edition.journal;
+    recorder->file = edition.file;
+    recorder->stored = edition.stored;
+    recorder->stored_replacement = edition.stored_replacement;
+    recorder->status.samples -= dropped_samples;
+    struct outlet *const outlets[] = {edition.file.outlet, edition.stored};
+    for (size_t i = 0; i < WL_COUNT(outlets); i++)
+        if (outlets[i] != NULL)
+            wl_outlet_drain(outlets[i], wl_now_ns() + SAVE_WAIT_NS, SAVE_WAIT_NS);
+    wl_recorder_tick(recorder);
+    return WL_OK;
+}
+
+static bool put_revealed_row(void *context, const struct journal_row *row)
+{
+    if (row->secret_len > 0)
+        return fwrite(row->secret, row->secret_len, 1, context) == 1;
+    return fwrite(row->bytes, row->len, 1, context) == 1;
+}
+
+enum wl_status wl_recorder_play(struct wl_recorder *recorder, struct wl_sink sink,
+                                struct wl_error *err)
+{
+    char *text = NULL;
+    size_t len = 0;
+    FILE *stream = open_memstream(&text, &len);
+    bool whole = stream != NULL && wl_journal_each_row(recorder->journal, put_revealed_row, stream);
+    if (stream != NULL && fclose(stream) != 0)
+        whole = false;
+    const struct wl_session_reader reader = {.sink = sink};
+    enum wl_status status = WL_ERR_FILE;
+    if (whole)
+        status = wl_session_read_memory("the session", text, len, &reader, err);
+    else
+        wl_error_set(err, "the session could not be read back");
+    free(text);
+    return status;
 }
 
 enum wl_status wl_recorder_close(struct wl_recorder *recorder, struct wl_error *err)

@@ -146,3 +146,18 @@ enum wl_status wl_store_newest(char path[static PATH_MAX], struct wl_error *err)
                        folder);
     return WL_OK;
 }
+
+void wl_store_each(void (*take)(void *context, const char *path), void *context)
+{
+    char folder[FOLDER_SIZE];
+    if (find_folder(folder, &(struct wl_error){""}) != WL_OK)
+        return;
+    struct dirent **entries = NULL;
+    const int count = scandir(folder, &entries, is_session, newest_first);
+    for (int i = 0; i < count; i++) {
+        char path[PATH_MAX];
+        join(path, folder, entries[i]->d_name);
+        take(context, path);
+    }
+    free_entries(entries, count);
+}

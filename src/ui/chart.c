@@ -111,3 +111,29 @@ void wl_draw_bar(struct wl_area area, int x, int eighths, enum wl_figure figure,
             wl_put_styled(area, x, area.height - 1 - row, style, code);
     }
 }
+
+void wl_write_parts(struct wl_pen *pen, const struct wl_bar_part *parts, size_t count)
+{
+    double total_ns = 1;
+    for (size_t i = 0; i < count; i++)
+        total_ns += fmax(parts[i].ns, 0);
+    const struct wl_area bar = wl_area_part(pen->area, 1, pen->y, pen->area.width - 2, 1);
+    *pen = (struct wl_pen){pen->area, 1, pen->y + 1};
+    double before_ns = 0;
+    for (const struct wl_bar_part *part = parts; part < parts + count; part++) {
+        if (part->ns <= 0)
+            continue;
+        const int x = (int)lround(before_ns / total_ns * bar.width);
+        wl_fill(wl_area_part(bar, x, 0, bar.width, 1), part->role, part->glyph);
+        before_ns += part->ns;
+        const struct wl_phrase time = wl_time_words(part->ns);
+        const int columns = wl_text_width(bar, part->name) + wl_text_width(bar, time.text) + 3;
+        if (pen->x > 1 && pen->x + columns > pen->area.width)
+            *pen = (struct wl_pen){pen->area, 1, pen->y + 1};
+        wl_put(pen->area, pen->x++, pen->y, part->role, part->glyph);
+        wl_write(pen, WL_ROLE_FAINT, " %s ", part->name);
+        wl_write(pen, WL_ROLE_TEXT, "%s", time.text);
+        pen->x += 2;
+    }
+    wl_new_line(pen);
+}

@@ -38,3 +38,12 @@ uint32_t wl_bar_glyph(struct wl_area area, enum wl_figure figure);
 
 /* `behind` is the height of a settle bar that was drawn there before, or 0. */
 void wl_draw_bar(struct wl_area area, int x, int eighths, enum wl_figure figure, int behind);
+
+/* A bar in parts, with each one's name and time under it. */
+struct wl_bar_part {
+    const char *name;
+    double ns; /* a part with none is left out */
+    enum wl_role role;
+    uint32_t glyph;
+};
+void wl_write_parts(struct wl_pen *pen, const struct wl_bar_part *parts, size_t count);

@@ -1,159 +1,115 @@
-/* Menus, and the dialogs on the bottom line. */
+/* The dialogs: what each asks, and those that are answered on the bottom line. */
 #include <string.h>
 
 #include "view.h"
 
-#define NOTE_OF(id, name, ops, note) note,
-static const char *const workload_notes[WL_WORKLOAD_COUNT] = {WL_WORKLOADS(NOTE_OF)};
+#define FIELD_HINT_COLUMNS 26
 
-static const struct {
-    const char *prompt;      /* or a menu's title */
-    const char *hints[3][2]; /* keys, and what they do */
-} dialogs[] = {
-    [WL_DIALOG_HELP] = {"", {{"↑/↓", "scroll"}, {"Esc", "close"}}},
-    [WL_DIALOG_LABEL] = {"Label of the new segment:", {{"Enter", "mark"}, {"Esc", "cancel"}}},
-    [WL_DIALOG_FILE] = {"Save as:", {{"Enter", "save"}, {"Esc", "cancel"}}},
-    [WL_DIALOG_PAYLOAD] = {"Payload in bytes, or TX/RX:", {{"Enter", "set"}, {"Esc", "cancel"}}},
-    [WL_DIALOG_OVERWRITE] = {"That file exists. Overwrite it?",
-                             {{"y", "overwrite"}, {"n", "another name"}, {"Esc", "cancel"}}},
-    [WL_DIALOG_KNOB] = {"the knob that + and - step", {{"Esc", "cancel"}}},
-    [WL_DIALOG_VALUE] = {"set the knob to", {{"Esc", "cancel"}}},
-    [WL_DIALOG_WORKLOAD] = {"workload", {{"Esc", "cancel"}}},
-    [WL_DIALOG_TARGET] = {"wirelag types into the device that you choose", {{"Esc", "quit"}}},
+enum form { FORM_NONE, FORM_HELP, FORM_LINE, FORM_QUESTION, FORM_MENU };
+
+static const struct dialog {
+    enum form form;
+    const char *prompt;  /* or a menu's title */
+    const char *accepts; /* what Enter or y does */
+    enum wl_ui_verb verb;
+    enum wl_dialog next;
+    const char *offer;
+    const char *note;
+} dialogs[WL_DIALOG_COUNT] = {
+    [WL_DIALOG_HELP] = {.form = FORM_HELP},
+    [WL_DIALOG_LABEL] = {FORM_LINE, "Label of the new segment:", "mark", .verb = WL_DO_MARK},
+    [WL_DIALOG_RENAME] = {FORM_LINE, "New name:", "rename", WL_DO_RENAME,
+                          .note = "The name of another segment joins the two for good."},
+    [WL_DIALOG_DROP] = {FORM_QUESTION, "Drop this segment, from the saved file too?", "drop",
+                        .verb = WL_DO_DROP},
+    [WL_DIALOG_FILE] = {FORM_LINE, "Save as:", "save", .verb = WL_DO_SAVE},
+    [WL_DIALOG_OVERWRITE] = {FORM_QUESTION, "That file exists. Overwrite it?", "overwrite",
+                             .verb = WL_DO_SAVE},
+    [WL_DIALOG_PAYLOAD] = {FORM_LINE, "Payload in bytes, or TX/RX:", .accepts = "set"},
+    [WL_DIALOG_FLASH] = {FORM_LINE, "Command:", "run", WL_DO_FLASH,
+                         .note = "Type the command that builds and flashes the firmware, such as "
+                                 "make flash. The port is released while it runs."},
+    [WL_DIALOG_NEW_KNOB] = {FORM_LINE, "Knob:", "next", WL_DO_NAME_KNOB, WL_DIALOG_KNOB_SETTER,
+                            "fps=15,30,60",
+                            "A knob is a setting of the board that + and - step. Type its name "
+                            "and its values."},
+    [WL_DIALOG_KNOB_SETTER] = {FORM_LINE, "Set it by:", "next", WL_DO_ADD_KNOB, WL_DIALOG_KNOB_FILE,
+                               .note = "Type the editor's keys, such as :cap {}<CR> with {} for "
+                                       "the value, or a command, such as make flash "
+                                       "FPS=$WIRELAG_VALUE"},
+    [WL_DIALOG_KNOB_FILE] = {FORM_LINE, "Save as:", "save", WL_DO_SAVE_KNOB, WL_DIALOG_VALUE,
+                             "board.ini",
+                             "Save the knob as a profile, for --profile next time? Esc goes on "
+                             "without."},
+    [WL_DIALOG_KNOB] = {FORM_MENU, .prompt = "the knob that + and - step"},
+    [WL_DIALOG_VALUE] = {FORM_MENU, .prompt = "set the knob to"},
+    [WL_DIALOG_WORKLOAD] = {FORM_MENU, .prompt = "what to type"},
+    [WL_DIALOG_SESSION] = {FORM_MENU, .prompt = "the saved session to compare with"},
+    [WL_DIALOG_TARGET] = {FORM_MENU, .prompt = "wirelag types into the device that you choose"},
 };
 
-struct item {
-    struct wl_phrase text; /* empty past the last */
-    bool current;
-    struct wl_ui_action action;
-};
-
-static struct wl_phrase knob_words(const struct wl_ui_knob *knob)
+static bool takes_a_label(enum wl_dialog dialog)
 {
-    struct wl_phrase words = wl_phrase("%-10s", knob->name);
-    for (size_t i = 0; i < knob->value_count; i++)
-        wl_text_append(words.text, sizeof words.text,
-                       i == wl_knob_value_index(knob) ? " [%s]" : " %s", knob->values[i]);
-    return words;
+    return dialog == WL_DIALOG_LABEL || dialog == WL_DIALOG_RENAME;
 }
 
-static struct item item_at(const struct wl_scene *scene, int index)
+static bool offers_keys(const struct wl_scene *scene)
 {
-    const struct wl_ui *ui = scene->ui;
-    const struct wl_ui_state *state = scene->state;
-    const struct wl_ui_knob *knob = wl_chosen_knob(scene);
-    const size_t at = (size_t)index;
-    if (ui->dialog == WL_DIALOG_KNOB && at < state->knob_count)
-        return (struct item){knob_words(&state->knobs[at]), at == ui->knob, {.index = at}};
-    if (ui->dialog == WL_DIALOG_VALUE && at < knob->value_count)
-        return (struct item){wl_phrase("%s=%s", knob->name, knob->values[at]),
-                             at == wl_knob_value_index(knob),
-                             {WL_DO_TURN, index, .index = ui->knob}};
-    if (ui->dialog == WL_DIALOG_TARGET && at < ui->target_count)
-        return (struct item){ui->targets[at], false, {WL_DO_CHOOSE, .index = at}};
-    if (ui->dialog != WL_DIALOG_WORKLOAD || at >= WL_WORKLOAD_KEYS + state->action_count)
-        return (struct item){0};
-    /* The profile's actions follow the workloads that wirelag types by itself. */
-    const bool own = at < WL_WORKLOAD_KEYS;
-    const enum wl_workload workload =
-        own ? (enum wl_workload)at : state->actions[at - WL_WORKLOAD_KEYS];
-    return (struct item){wl_phrase("%-12s %s", wl_workload_name(workload),
-                                   own ? workload_notes[at] : "an action of the profile"),
-                         workload == wl_model_current_workload(scene->model),
-                         {WL_DO_WORKLOAD, .index = workload}};
+    return scene->ui->dialog == WL_DIALOG_FILE && scene->state->can_save_keys;
 }
 
-static int item_count(const struct wl_scene *scene)
+const char *wl_menu_title(enum wl_dialog dialog)
 {
-    int count = 0;
-    while (item_at(scene, count).text.text[0] != '\0')
-        count++;
-    return count;
+    return dialogs[dialog].form == FORM_MENU ? dialogs[dialog].prompt : NULL;
 }
 
-void wl_ui_choose(struct wl_ui *ui, const struct wl_phrase *items, size_t count)
+const char *wl_dialog_note(const struct wl_scene *scene)
 {
-    ui->dialog = WL_DIALOG_TARGET;
-    ui->targets = items;
-    ui->target_count = count;
+    if (!offers_keys(scene))
+        return dialogs[scene->ui->dialog].note;
+    return scene->state->keeps_keys
+               ? "The file gets what you typed, passwords too. Tab leaves it out."
+               : "What you typed on the board is left out. Tab puts it in.";
+}
+
+static void ask(struct wl_ui *ui, enum wl_dialog dialog, const char *offer)
+{
+    ui->dialog = dialog;
+    wl_text_copy(ui->typed, sizeof ui->typed, offer != NULL ? offer : "");
+    ui->typed_is_offer = offer != NULL;
+    ui->help_scroll.offset = 0;
     ui->menu_at = 0;
-}
-
-static void choose(const struct wl_scene *scene, int index)
-{
-    struct wl_ui *ui = scene->ui;
-    ui->action = item_at(scene, index).action;
-    if (ui->dialog == WL_DIALOG_KNOB) {
-        ui->knob = ui->action.index;
-        wl_ui_say(ui, WL_ROLE_TEXT, "+ and - now step %s; v lists its values.",
-                  wl_chosen_knob(scene)->name);
-    }
-    ui->dialog = WL_DIALOG_NONE;
-}
-
-static void menu_key(const struct wl_scene *scene, int key)
-{
-    struct wl_ui *ui = scene->ui;
-    const int count = wl_max(item_count(scene), 1);
-    if (key == WL_KEY_ENTER)
-        choose(scene, ui->menu_at);
-    else if (key >= '1' && key <= '9' && key - '1' < count)
-        choose(scene, key - '1');
-    else if (key == WL_KEY_DOWN || key == '\t' || key == 'j' || key == 'w' || key == '+')
-        ui->menu_at = (ui->menu_at + 1) % count;
-    else if (key == WL_KEY_UP || key == WL_KEY_BACK_TAB || key == 'k' || key == '-')
-        ui->menu_at = (ui->menu_at + count - 1) % count;
-}
-
-void wl_draw_menu(const struct wl_scene *scene, struct wl_area area)
-{
-    const int count = item_count(scene);
-    if (count == 0)
-        return;
-    const char *title = dialogs[scene->ui->dialog].prompt;
-    int width = wl_text_width(area, title);
-    for (int i = 0; i < count; i++)
-        width = wl_max(width, wl_text_width(area, item_at(scene, i).text.text));
-    width = wl_min(width + 8, area.width);
-    const int height = wl_min(count + 2, area.height);
-    const struct wl_area box =
-        wl_area_part(area, (area.width - width) / 2, (area.height - height) / 2, width, height);
-    wl_fill(box, WL_ROLE_TEXT, ' ');
-    const struct wl_area inside = height >= 3 ? wl_panel(box, title).inside : box;
-    const int at = scene->ui->menu_at;
-    const int first = wl_max(0, at - inside.height + 1);
-    for (int i = first; i < count; i++) {
-        struct wl_pen pen = {inside, 0, i - first};
-        wl_write(&pen, WL_ROLE_ACCENT, "%s%c ", i == at ? "▸ " : "  ", i < 9 ? '1' + i : ' ');
-        wl_write(&pen, WL_ROLE_TEXT, "%s", item_at(scene, i).text.text);
-    }
-    wl_restyle(wl_area_part(inside, 0, at - first, inside.width, 1), WL_ROLE_SELECTED);
-    wl_scroll_marks(box, first > 0, first + inside.height < count);
 }
 
 void wl_dialog_open(const struct wl_scene *scene, enum wl_dialog dialog)
 {
     struct wl_ui *ui = scene->ui;
-    const char *offer = dialog == WL_DIALOG_FILE ? scene->state->suggested_file : NULL;
-    if ((dialog == WL_DIALOG_KNOB || dialog == WL_DIALOG_VALUE) && scene->state->knob_count == 0) {
-        wl_ui_say(ui, WL_ROLE_TEXT,
-                  "This profile has no knobs. Change the board by hand, then press m.");
-        return;
+    if ((dialog == WL_DIALOG_KNOB || dialog == WL_DIALOG_VALUE) && scene->state->knob_count == 0)
+        dialog = WL_DIALOG_NEW_KNOB;
+    const char *offer = dialogs[dialog].offer;
+    if (dialog == WL_DIALOG_FILE)
+        offer = scene->state->suggested_file;
+    if (dialog == WL_DIALOG_RENAME || dialog == WL_DIALOG_DROP) {
+        const struct wl_group *group = wl_cursor_group(scene);
+        if (group == NULL)
+            return;
+        wl_pick_group(&ui->cursor, group);
+        wl_text_copy(ui->subject, sizeof ui->subject, wl_group_label(group));
+        offer = ui->subject;
     }
-    ui->dialog = dialog;
-    wl_text_copy(ui->typed, sizeof ui->typed, offer != NULL ? offer : "");
-    ui->typed_is_offer = offer != NULL;
-    ui->help_scroll.offset = 0;
-    ui->menu_at = wl_max(item_count(scene) - 1, 0);
-    while (ui->menu_at > 0 && !item_at(scene, ui->menu_at).current)
-        ui->menu_at--;
+    ask(ui, dialog, offer);
+    wl_menu_start(scene);
 }
 
-void wl_ui_save_refused(struct wl_ui *ui, const char *cause)
+void wl_ui_refuse(struct wl_ui *ui, const char *cause)
 {
-    ui->dialog = cause != NULL ? WL_DIALOG_FILE : WL_DIALOG_OVERWRITE;
-    ui->typed_is_offer = true;
-    wl_ui_say(ui, WL_ROLE_BAD, "%s", cause != NULL ? cause : "");
+    ask(ui, ui->answered, ui->answer);
+    wl_ui_say(ui, WL_ROLE_BAD, "%s", cause);
+}
+
+void wl_ui_ask_to_overwrite(struct wl_ui *ui)
+{
+    ask(ui, WL_DIALOG_OVERWRITE, ui->answer);
 }
 
 static void take_payload(struct wl_ui *ui)
@@ -173,27 +129,34 @@ static void take_payload(struct wl_ui *ui)
               WL_SPARK_PAYLOAD_MAX);
 }
 
-static void accept_line(struct wl_ui *ui)
+static void accept(struct wl_ui *ui)
 {
+    const struct dialog *dialog = &dialogs[ui->dialog];
     size_t len = strlen(ui->typed);
     while (len > 0 && ui->typed[len - 1] == ' ')
         ui->typed[--len] = '\0';
-    if (len > 0 && ui->dialog == WL_DIALOG_LABEL)
-        ui->action = (struct wl_ui_action){
-            WL_DO_MARK, .text = wl_text_printable(ui->typed, WL_LABEL_SIZE, ui->typed, len)};
-    else if (len > 0 && ui->dialog == WL_DIALOG_PAYLOAD)
+    if (len == 0 && dialog->form == FORM_LINE) {
+        ui->dialog = WL_DIALOG_NONE;
+        return;
+    }
+    if (takes_a_label(ui->dialog))
+        wl_text_printable(ui->answer, WL_LABEL_SIZE, ui->typed, len);
+    else
+        wl_text_copy(ui->answer, sizeof ui->answer, ui->typed);
+    if (ui->dialog == WL_DIALOG_PAYLOAD)
         take_payload(ui);
-    else if (len > 0)
-        ui->action = (struct wl_ui_action){WL_DO_SAVE, .text = ui->typed,
-                                           .overwrite = ui->dialog == WL_DIALOG_OVERWRITE};
-    ui->dialog = WL_DIALOG_NONE;
+    const bool overwrites = ui->dialog == WL_DIALOG_OVERWRITE;
+    ui->action = (struct wl_ui_action){dialog->verb, .text = ui->answer, .label = ui->subject,
+                                       .overwrite = overwrites};
+    ui->answered = overwrites ? WL_DIALOG_FILE : ui->dialog;
+    ask(ui, dialog->next, dialogs[dialog->next].offer);
 }
 
 static void edit_line(struct wl_ui *ui, int key)
 {
     const bool is_text = key >= ' ' && key <= UINT8_MAX && key != WL_KEY_BACKSPACE;
     size_t len = is_text && ui->typed_is_offer ? 0 : strlen(ui->typed);
-    const size_t room = ui->dialog == WL_DIALOG_LABEL ? WL_LABEL_SIZE - 1 : sizeof ui->typed - 1;
+    const size_t room = takes_a_label(ui->dialog) ? WL_LABEL_SIZE - 1 : sizeof ui->typed - 1;
     ui->typed_is_offer = false;
     if (key == WL_CONTROL('u')) {
         len = 0;
@@ -208,18 +171,12 @@ static void edit_line(struct wl_ui *ui, int key)
     ui->typed[len] = '\0';
 }
 
-static void answer_overwrite(struct wl_ui *ui, int key)
+static void answer_question(struct wl_ui *ui, int key)
 {
     if (key == 'y' || key == 'Y')
-        accept_line(ui);
+        accept(ui);
     else if (key == 'n' || key == 'N')
-        ui->dialog = WL_DIALOG_FILE;
-    ui->typed_is_offer = true;
-}
-
-static bool offers_keys(const struct wl_scene *scene)
-{
-    return scene->ui->dialog == WL_DIALOG_FILE && scene->state->can_save_keys;
+        ask(ui, ui->dialog == WL_DIALOG_OVERWRITE ? WL_DIALOG_FILE : WL_DIALOG_NONE, ui->answer);
 }
 
 static void read_help(struct wl_ui *ui, int key)
@@ -237,22 +194,23 @@ static void read_help(struct wl_ui *ui, int key)
 void wl_dialog_key(const struct wl_scene *scene, int key)
 {
     struct wl_ui *ui = scene->ui;
-    const bool cancels = key == WL_KEY_ESCAPE || key == WL_CONTROL('c') ||
-                         (key == 'q' && ui->dialog >= WL_DIALOG_KNOB);
+    const enum form form = dialogs[ui->dialog].form;
+    const bool cancels =
+        key == WL_KEY_ESCAPE || key == WL_CONTROL('c') || (key == 'q' && form == FORM_MENU);
     if (cancels && ui->dialog == WL_DIALOG_TARGET)
         ui->action.verb = WL_DO_QUIT;
     else if (cancels)
-        ui->dialog = WL_DIALOG_NONE;
-    else if (ui->dialog >= WL_DIALOG_KNOB)
-        menu_key(scene, key);
-    else if (ui->dialog == WL_DIALOG_OVERWRITE)
-        answer_overwrite(ui, key);
+        ask(ui, ui->dialog == WL_DIALOG_KNOB_FILE ? WL_DIALOG_VALUE : WL_DIALOG_NONE, NULL);
+    else if (form == FORM_MENU)
+        wl_menu_key(scene, key);
+    else if (form == FORM_QUESTION)
+        answer_question(ui, key);
+    else if (form == FORM_HELP)
+        read_help(ui, key);
     else if (key == '\t' && offers_keys(scene))
         ui->action.verb = WL_DO_SAVE_KEYS;
-    else if (ui->dialog == WL_DIALOG_HELP)
-        read_help(ui, key);
     else if (key == WL_KEY_ENTER)
-        accept_line(ui);
+        accept(ui);
     else
         edit_line(ui, key);
 }
@@ -268,21 +226,31 @@ static void write_field(struct wl_pen *pen, const struct wl_ui *ui)
     pen->x += field.x;
     wl_write(pen, WL_ROLE_ACCENT, "_");
     /* The hints stand at the right while there is room for them. */
-    pen->x = pen->area.width + (pen->area.width - pen->x < 26 ? 1 : -26);
+    const bool has_room = pen->area.width - pen->x >= FIELD_HINT_COLUMNS;
+    pen->x = pen->area.width + (has_room ? -FIELD_HINT_COLUMNS : 1);
 }
 
 void wl_draw_dialog_line(const struct wl_scene *scene, struct wl_area line)
 {
-    const enum wl_dialog dialog = scene->ui->dialog;
+    const enum wl_dialog which = scene->ui->dialog;
+    const struct dialog *dialog = &dialogs[which];
     struct wl_pen pen = {line, 0, 0};
-    if (dialog == WL_DIALOG_OVERWRITE) {
-        wl_write(&pen, WL_ROLE_WARNING, " %s ", dialogs[dialog].prompt);
-    } else if (dialog >= WL_DIALOG_KNOB) {
+    if (dialog->form == FORM_HELP) {
+        wl_write_hint(&pen, "↑/↓", "scroll");
+        wl_write_hint(&pen, "Esc", "close");
+        return;
+    }
+    if (dialog->form == FORM_QUESTION) {
+        wl_write(&pen, WL_ROLE_WARNING, " %s ", dialog->prompt);
+        wl_write_hint(&pen, "y", dialog->accepts);
+        if (which == WL_DIALOG_OVERWRITE)
+            wl_write_hint(&pen, "n", "another name");
+    } else if (dialog->form == FORM_MENU) {
         wl_write_hint(&pen, "↑/↓", "select");
         wl_write_hint(&pen, "Enter", "choose");
-    } else if (dialog != WL_DIALOG_HELP) {
+    } else {
         write_field(&pen, scene->ui);
+        wl_write_hint(&pen, "Enter", dialog->accepts);
     }
-    for (size_t i = 0; i < 3 && dialogs[dialog].hints[i][0] != NULL; i++)
-        wl_write_hint(&pen, dialogs[dialog].hints[i][0], dialogs[dialog].hints[i][1]);
+    wl_write_hint(&pen, "Esc", which == WL_DIALOG_TARGET ? "quit" : "cancel");
 }

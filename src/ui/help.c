@@ -72,7 +72,7 @@ static int write_keys(const struct wl_scene *scene, struct wl_pen *pen, int colu
 static void write_term(struct wl_pen *pen, enum wl_role role, const char *term, const char *meaning)
 {
     pen->x = 1;
-    wl_write_left(pen, NAME_WIDTH + 1, role, term);
+    wl_write_left(pen, NAME_WIDTH + 2, role, term);
     wl_write_wrapped(pen, WL_ROLE_TEXT, meaning);
 }
 
@@ -99,8 +99,8 @@ void wl_draw_help(const struct wl_scene *scene, struct wl_area area)
         write_term(&pen, wl_figure_role(figure), wl_figure_headings[figure], figures[figure]);
     write_term(&pen, WL_ROLE_BASELINE, "╭──╮", "the baseline's histogram; heights are % of keys");
     write_term(&pen, WL_ROLE_BAD, "× lost", "never answered; counted, but in no latency figure");
-    write_term(&pen, WL_ROLE_WARNING, "? others",
-               "wrong, overlapped with other output, or unknown; likewise left out");
-    write_term(&pen, WL_ROLE_TEXT, "wire", "response bytes over what the line could carry");
+    write_term(&pen, WL_ROLE_WARNING, "? not timed", "likewise left out; the details say why");
+    write_term(&pen, WL_ROLE_TEXT, "p50, p95", "half of the keys, or 19 in 20, take no longer");
+    write_term(&pen, WL_ROLE_TEXT, "segment", "the keys under one build or one setting");
     wl_scroll_end(&scene->ui->help_scroll, &pen, area);
 }

@@ -8,7 +8,7 @@
 #include "wirelag/stats/bins.h"
 
 #define SCALE_COLUMNS 5
-#define ROWS_FOR_VISIBLE 22 /* inside the panel, for a third histogram */
+#define ROWS_FOR_VISIBLE 20 /* inside the panel, for a third histogram */
 
 /* What the histograms share. */
 struct chart {
@@ -25,7 +25,7 @@ struct chart {
 struct shape {
     double percent[WL_AXIS_BINS_MAX];
     double top;
-    bool any_below; /* off the axis while it is zoomed */
+    bool any_below; /* off the axis */
     bool any_above;
 };
 
@@ -44,9 +44,11 @@ static double columns_a_bin(const struct chart *chart, const struct wl_stats *rt
 /* The baseline has half a say in their width, and all of it while the segment has few keys. */
 static void lay_bins(struct chart *chart)
 {
-    const struct wl_stats *shown = &chart->scene->summary.figures[WL_FIGURE_RTT];
+    const enum wl_figure figure =
+        wl_scene_plots(chart->scene, WL_FIGURE_RTT) ? WL_FIGURE_RTT : WL_FIGURE_VISIBLE;
+    const struct wl_stats *shown = &chart->scene->summary.figures[figure];
     const struct wl_summary *baseline = wl_group_summary(chart->scene->baseline, WL_WHOLE);
-    const double behind = columns_a_bin(chart, &baseline->figures[WL_FIGURE_RTT]);
+    const double behind = columns_a_bin(chart, &baseline->figures[figure]);
     const double wanted =
         fmax(columns_a_bin(chart, shown), shown->count < 10 ? behind : behind / 2);
     const int least = (chart->columns + WL_AXIS_BINS_MAX - 1) / WL_AXIS_BINS_MAX;
@@ -62,34 +64,23 @@ static void take_shape(const struct chart *chart, const struct wl_group *group, 
                        enum wl_figure figure, struct shape *shape)
 {
     const struct wl_stats stats = wl_group_summary(group, last)->figures[figure];
-    const bool zoomed = chart->scene->ui->framing.zoom > 0;
     uint64_t counts[WL_AXIS_BINS_MAX];
     wl_group_histogram(group, last, figure, (struct wl_bins){chart->edges_ns, chart->bin_count},
-                       !zoomed && group == chart->scene->group, counts);
+                       false, counts);
     shape->top = 0;
     for (size_t i = 0; i < chart->bin_count; i++) {
         shape->percent[i] = stats.count > 0 ? 100 * (double)counts[i] / (double)stats.count : 0;
         shape->top = fmax(shape->top, shape->percent[i]);
     }
-    shape->any_below = zoomed && stats.count > 0 && (double)stats.min_ns < chart->axis.low_ns;
-    shape->any_above = zoomed && stats.count > 0 && (double)stats.max_ns >= chart->axis.high_ns;
+    shape->any_below = stats.count > 0 && (double)stats.min_ns < chart->axis.low_ns;
+    shape->any_above = stats.count > 0 && (double)stats.max_ns >= chart->axis.high_ns;
 }
 
-/* Where a bar covers it, the outline is cut into the bar. */
-static void put_outline(struct wl_area plot, int x, int level, uint32_t code, int bar_eighths,
-                        enum wl_figure figure)
+/* It passes behind the bars. */
+static void put_outline(struct wl_area plot, int x, int level, uint32_t code, int bar_eighths)
 {
-    struct wl_style style = wl_style_of(plot, WL_ROLE_BASELINE);
-    if (level < 0)
-        return;
-    if (bar_eighths > level * 8) {
-        const bool solid = wl_bar_glyph(plot, figure) == U'█' && !plot.canvas->ascii;
-        if (bar_eighths < (level + 1) * 8 || !solid)
-            return;
-        style = wl_style_of(plot, wl_figure_role(figure));
-        style.attributes = WL_REVERSE;
-    }
-    wl_put_styled(plot, x, plot.height - 1 - level, style, code);
+    if (level >= 0 && bar_eighths <= level * 8)
+        wl_put(plot, x, plot.height - 1 - level, WL_ROLE_BASELINE, code);
 }
 
 static void draw_columns(const struct chart *chart, struct wl_area plot, enum wl_figure figure,
@@ -105,10 +96,10 @@ static void draw_columns(const struct chart *chart, struct wl_area plot, enum wl
         const int level = share > 0 ? wl_clamp((int)(share * plot.height), 0, plot.height - 1) : -1;
         const bool rising = level > before;
         for (int row = wl_min(level, before) + 1; row < wl_max(level, before); row++)
-            put_outline(plot, x, row, U'│', eighths, figure);
+            put_outline(plot, x, row, U'│', eighths);
         if (level != before)
-            put_outline(plot, x, before, rising ? U'╯' : U'╮', eighths, figure);
-        put_outline(plot, x, level, level == before ? U'─' : rising ? U'╭' : U'╰', eighths, figure);
+            put_outline(plot, x, before, rising ? U'╯' : U'╮', eighths);
+        put_outline(plot, x, level, level == before ? U'─' : rising ? U'╭' : U'╰', eighths);
         before = level;
     }
 }
@@ -128,8 +119,10 @@ static void draw_plot(const struct chart *chart, struct wl_area area, enum wl_fi
     draw_columns(chart, plot, figure, shapes, top);
     if (shapes[0].any_below)
         wl_put(plot, 0, 0, WL_ROLE_ACCENT, U'«');
+    static const char more[] = "more »";
+    struct wl_pen corner = {plot, plot.width - wl_text_width(plot, more), 0};
     if (shapes[0].any_above)
-        wl_put(plot, plot.width - 1, 0, WL_ROLE_ACCENT, U'»');
+        wl_write(&corner, WL_ROLE_WARNING, "%s", more);
 }
 
 static void write_figures(const struct chart *chart, struct wl_area line, enum wl_figure figure)
@@ -167,21 +160,35 @@ static void write_figures(const struct chart *chart, struct wl_area line, enum w
 
 static void draw_chart(struct chart *chart, struct wl_area area)
 {
-    const bool has_visible = chart->scene->summary.figures[WL_FIGURE_VISIBLE].count > 0;
-    const int plots = has_visible && area.height >= ROWS_FOR_VISIBLE ? 3 : 2;
-    const int lines = has_visible && area.height >= 11 ? 3 : 2;
-    chart->unit = wl_summary_unit(&chart->scene->summary);
+    const struct wl_scene *scene = chart->scene;
+    const bool visible_alone = !wl_scene_plots(scene, WL_FIGURE_RTT);
+    const bool visible_too =
+        scene->summary.figures[WL_FIGURE_VISIBLE].count > 0 && area.height >= ROWS_FOR_VISIBLE;
+    enum wl_figure figures[WL_FIGURE_COUNT];
+    int plots = 0;
+    for (enum wl_figure figure = 0; figure < WL_FIGURE_COUNT; figure++)
+        if (figure == WL_FIGURE_VISIBLE ? visible_alone || visible_too : !visible_alone)
+            figures[plots++] = figure;
+    const struct wl_stats *visible = &scene->summary.figures[WL_FIGURE_VISIBLE];
+    chart->unit = visible_alone && visible->count > 0 ? wl_column_unit(visible->median.ns)
+                                                      : wl_summary_unit(&scene->summary);
     chart->columns = area.width - SCALE_COLUMNS;
     lay_bins(chart);
     wl_draw_axis(chart->axis, wl_area_take_bottom(&area, 2), SCALE_COLUMNS);
-    const int rows = wl_max(0, area.height - lines) / plots;
-    int spare_rows = wl_max(0, area.height - lines) % plots;
-    for (enum wl_figure figure = 0; figure < WL_FIGURE_COUNT; figure++) {
-        if (figure != WL_FIGURE_VISIBLE || lines == 3)
-            write_figures(chart, wl_area_take_top(&area, 1), figure);
-        if (figure != WL_FIGURE_VISIBLE || plots == 3)
-            draw_plot(chart, wl_area_take_top(&area, rows + (spare_rows-- > 0 ? 1 : 0)), figure);
+    for (int i = 0; i < plots; i++) {
+        const int left = plots - i;
+        struct wl_area part = wl_area_take_top(&area, (area.height + left - 1) / left);
+        write_figures(chart, wl_area_take_top(&part, 1), figures[i]);
+        draw_plot(chart, part, figures[i]);
     }
+}
+
+static void write_count(struct wl_pen *edge, enum wl_role role, uint64_t count, const char *what)
+{
+    if (count == 0)
+        return;
+    wl_write(edge, WL_ROLE_BORDER, " · ");
+    wl_write(edge, role, "%" PRIu64 " %s", count, what);
 }
 
 static void write_top_edge(const struct wl_scene *scene, struct wl_pen *edge)
@@ -191,22 +198,13 @@ static void write_top_edge(const struct wl_scene *scene, struct wl_pen *edge)
         wl_write(edge, WL_ROLE_WARNING, " %s:", wl_label_words(scene->label, 20).text);
     wl_write(edge, WL_ROLE_TITLE, " %s%s", scene->last != WL_WHOLE ? "last " : "",
              wl_count_words(counts->sent, "key").text);
-    static const enum wl_outcome order[] = {WL_OUTCOME_LOST,       WL_OUTCOME_WRONG,
-                                            WL_OUTCOME_OVERLAPPED, WL_OUTCOME_UNSETTLED,
-                                            WL_OUTCOME_UNKNOWN,    WL_OUTCOME_MERGED};
-    for (size_t i = 0; i < WL_COUNT(order); i++) {
-        const uint64_t count = counts->status[order[i]];
-        if (count == 0 && order[i] != WL_OUTCOME_LOST)
-            continue;
-        wl_write(edge, WL_ROLE_BORDER, " · ");
-        wl_write(edge, count > 0 ? wl_outcome_role(order[i]) : WL_ROLE_TEXT, "%" PRIu64 " %s",
-                 count, wl_outcome_name(order[i]));
-    }
+    write_count(edge, WL_ROLE_BAD, counts->status[WL_OUTCOME_LOST], "lost");
+    write_count(edge, WL_ROLE_WARNING, wl_counts_left_out(counts), "not timed");
     wl_write(edge, WL_ROLE_TEXT, " ");
     double percent = 0;
     if (wl_counts_wire_percent(counts, &percent))
         wl_edge_note(edge, WL_ROLE_TEXT,
-                     wl_phrase("wire %s", wl_percent_phrase(percent).text).text);
+                     wl_phrase("line %s busy", wl_percent_phrase(percent).text).text);
 }
 
 static void write_bottom_edge(const struct chart *chart, struct wl_pen *edge)
@@ -214,16 +212,12 @@ static void write_bottom_edge(const struct chart *chart, struct wl_pen *edge)
     const struct wl_scene *scene = chart->scene;
     char notes[WL_SENTENCE_SIZE] = "";
     if (scene->baseline != NULL)
-        wl_text_append(notes, sizeof notes, ", outline %s",
-                       wl_label_words(wl_group_label(scene->baseline), 16).text);
+        wl_text_append(notes, sizeof notes, ", outline: %s",
+                       wl_label_words(wl_group_name(scene, scene->baseline), 20).text);
     if (chart->axis.log)
-        wl_text_append(notes, sizeof notes, ", log");
+        wl_text_append(notes, sizeof notes, ", log axis");
     if (scene->ui->framing.zoom > 0)
         wl_text_append(notes, sizeof notes, ", zoom %d×", 1 << scene->ui->framing.zoom);
-    /* This is all that is left of that panel. */
-    if (wl_spark_run_count(wl_model_spark(scene->model)) == 0 && !scene->ui->spark_hidden &&
-        edge->area.width >= 64)
-        wl_write(edge, WL_ROLE_FAINT, " no SPARK profiler output ");
     wl_edge_note(edge, WL_ROLE_BASELINE, notes + 2);
 }
 

@@ -167,6 +167,24 @@ HANDLER(on_knob_step)
                   knob->name, knob->value, step > 0 ? "last" : "first", step > 0 ? '-' : '+');
 }
 
+HANDLER(on_flash)
+{
+    if (scene->state->can_flash)
+        ui->action.verb = WL_DO_FLASH;
+    else
+        wl_dialog_open(scene, WL_DIALOG_FLASH);
+}
+
+HANDLER(on_real_use)
+{
+    const bool stops = scene->state->workload == WL_WORKLOAD_MIXED;
+    ui->action = (struct wl_ui_action){WL_DO_WORKLOAD,
+                                       .index = stops ? WL_WORKLOAD_TYPING : WL_WORKLOAD_MIXED};
+    wl_ui_say(ui, WL_ROLE_ACCENT, "%s",
+              stops ? "Back to letters."
+                    : "Real use: wirelag will press Enter and scroll in this text, then undo it.");
+}
+
 HANDLER(on_pass_through)
 {
     ui->passing_through = wl_phases[scene->state->phase].space != NULL;
@@ -192,6 +210,7 @@ enum {
     RUN = KNOBS << 6,  /* of the profiler; then, several */
     RUNS = KNOBS << 7,
     SLOW = KNOBS << 8,
+    FLASHES = KNOBS << 9,
 };
 
 static unsigned moment_of(const struct wl_scene *scene)
@@ -205,24 +224,30 @@ static unsigned moment_of(const struct wl_scene *scene)
            (state->phase == WL_UI_NO_EDITOR ? NO_EDITOR : 0) |
            (ui->scrolls[ui->view].limit > 0 ? SCROLLS : 0) | (ui->framing.zoom > 0 ? ZOOMED : 0) |
            (held ? HELD : 0) | (runs > 0 ? RUN : 0) | (runs > 1 ? RUNS : 0) |
-           (wl_model_counts(scene->model)->slow > 0 ? SLOW : 0);
+           (wl_model_counts(scene->model)->slow > 0 ? SLOW : 0) | (state->can_flash ? FLASHES : 0);
 }
 
 /* clang-format off */
 const struct wl_binding wl_bindings[] = {
     {"Measuring", .modes = WL_LIVE},
     {"Space", WL_LIVE, 0, {' '}, {0}, "pause, go on, or try again", WL_DO_PAUSE, .rank = 1},
+    {"u", WL_LIVE, 0, {'u'}, {0}, "real use, or back to letters", .handler = on_real_use,
+     .rank = 1},
+    {"f", WL_LIVE, 0, {'f'}, {0}, "flash, and measure again", .handler = on_flash,
+     "flash", 6, .urgent = FLASHES},
     {"+/-", WL_LIVE, 0, {'+', '='}, {'-', '_'}, "step the knob: a new segment",
      .handler = on_knob_step, .rank = 5, .urgent = IN(OVERVIEW)},
     {"k", WL_LIVE, 0, {'k'}, {0}, "choose the knob", .dialog = WL_DIALOG_KNOB,
      .hint = "knob", 7, KNOBS},
     {"v", WL_LIVE, 0, {'v'}, {0}, "choose the knob's value", .dialog = WL_DIALOG_VALUE},
     {"m", WL_LIVE, 0, {'m'}, {0}, "start a segment with a label", .dialog = WL_DIALOG_LABEL,
-     .hint = "mark", 6},
+     .hint = "mark", 9},
+    {"o", WL_LIVE, 0, {'o'}, {0}, "compare with a saved session", WL_DO_LIST_SESSIONS,
+     .hint = "open a baseline", 8},
     {"w", WL_LIVE, 0, {'w'}, {0}, "choose the workload", .dialog = WL_DIALOG_WORKLOAD,
      .hint = "workload", 6},
     {"s", WL_LIVE, 0, {'s'}, {0}, "save under a name of your own", .dialog = WL_DIALOG_FILE,
-     .hint = "save", 5},
+     .hint = "save", 7},
     {"c", WL_LIVE, 0, {'c'}, {0}, "clear the display only", .verb = WL_DO_CLEAR},
     {"i", WL_LIVE, 0, {'i'}, {0}, "type on the board until Ctrl-]", .handler = on_pass_through,
      "type on the board", 12, .urgent = IN(BOARD) | NO_EDITOR},
@@ -248,7 +273,7 @@ const struct wl_binding wl_bindings[] = {
 
     {"Histograms and density", .modes = WL_ALWAYS},
     {"Enter", WL_ALWAYS, CHARTS | IN(DETAILS), {WL_KEY_ENTER}, {0}, "why the slowest key was slow",
-     .handler = on_inspect, "why", 9, .urgent = SLOW},
+     .handler = on_inspect, "why", 5, .urgent = SLOW},
     {"a", WL_ALWAYS, CHARTS, {'a'}, {0}, "automatic, linear or log axis", .handler = on_scale,
      "axis", 10, .urgent = IN(DENSITY)},
     {"z/Z", WL_ALWAYS, CHARTS, {'z'}, {'Z'}, "zoom in or out", .handler = on_zoom,
@@ -264,11 +289,15 @@ const struct wl_binding wl_bindings[] = {
 
     {"Segments (2) and why (8)", .modes = WL_ALWAYS},
     {"↑/↓", WL_ALWAYS, IN(SEGMENTS), {WL_KEY_DOWN}, {WL_KEY_UP}, "",
-     .handler = on_scroll, "select", 2},
+     .handler = on_scroll, "select", 3},
     {"b", WL_ALWAYS, IN(SEGMENTS), {'b'}, {0}, "make the selection the baseline",
-     .handler = on_baseline, "baseline", 2},
+     .handler = on_baseline, "baseline", 1},
     {"Enter", WL_ALWAYS, IN(SEGMENTS), {WL_KEY_ENTER}, {0}, "show its histograms",
      .handler = on_pin, "show", 4},
+    {"n", WL_LIVE, IN(SEGMENTS), {'n'}, {0}, "rename the selection", .dialog = WL_DIALOG_RENAME,
+     .hint = "name", 1},
+    {"d", WL_LIVE, IN(SEGMENTS), {'d'}, {0}, "drop the selection", .dialog = WL_DIALOG_DROP,
+     .hint = "drop", 1},
     {"</>", WL_ALWAYS, IN(INSPECTOR), {'>'}, {'<'}, "latest, typical or a slow key",
      .handler = on_inspect, "other keys", 1},
 
@@ -289,7 +318,7 @@ const struct wl_binding wl_bindings[] = {
     {"PgUp/PgDn", WL_ALWAYS, 0, {WL_KEY_PAGE_DOWN}, {WL_KEY_PAGE_UP}, "scroll by a page",
      .handler = on_page},
     {"Tab", WL_ALWAYS, 0, {'\t'}, {WL_KEY_BACK_TAB}, "next view; Shift-Tab goes back",
-     .handler = on_next_view, "view", 3},
+     .handler = on_next_view, "view", 7},
     {"1-8", WL_ALWAYS, 0, {'1', '2', '3', '4', '5', '6', '7', '8'}, {0}, "straight to a view",
      .handler = on_view_number},
     {"t", WL_ALWAYS, 0, {'t'}, {0}, "next theme", WL_DO_THEME, .hint = "theme", 8},
@@ -319,7 +348,11 @@ const char *wl_binding_hint(const struct wl_binding *binding, const struct wl_sc
         return NULL;
     if (binding->verb == WL_DO_PAUSE)
         return wl_phases[scene->state->phase].space;
-    return binding->handler == on_knob_step ? wl_chosen_knob(scene)->name : binding->hint;
+    if (binding->handler == on_real_use)
+        return scene->state->workload == WL_WORKLOAD_MIXED ? "letters" : "real use";
+    if (binding->handler == on_knob_step)
+        return scene->state->knob_count > 0 ? wl_chosen_knob(scene)->name : "add a knob";
+    return binding->hint;
 }
 
 /* The key's place in a list, or -1. */
@@ -349,7 +382,10 @@ static void dispatch(const struct wl_scene *scene, int key)
 
 struct wl_ui_action wl_ui_key(struct wl_ui *ui, const struct wl_ui_state *state, int key)
 {
-    ui->message[0] = '\0';
+    if (key != WL_CONTROL('l')) {
+        ui->message[0] = '\0';
+        ui->shows_output = false;
+    }
     if (ui->passing_through) {
         ui->passing_through = key != WL_KEY_LEAVE_BOARD;
         return ui->passing_through ? (struct wl_ui_action){WL_DO_TYPE, .amount = key}
@@ -363,8 +399,10 @@ struct wl_ui_action wl_ui_key(struct wl_ui *ui, const struct wl_ui_state *state,
         dispatch(&scene, key);
     /* Whoever changes something wants to see its effect. */
     const enum wl_ui_verb verb = ui->action.verb;
-    const bool changes =
-        verb == WL_DO_TURN || verb == WL_DO_MARK || verb == WL_DO_WORKLOAD || verb == WL_DO_CLEAR;
+    const bool changes = verb == WL_DO_TURN || verb == WL_DO_FLASH || verb == WL_DO_MARK ||
+                         verb == WL_DO_WORKLOAD || verb == WL_DO_CLEAR;
+    if (verb == WL_DO_OPEN_BASELINE)
+        ui->baseline.set = false;
     if (changes)
         ui->pinned.set = ui->cursor.set = false;
     if (changes || verb >= WL_DO_STEP)

@@ -1,4 +1,6 @@
-/* The overview's table of the kinds of key, worst first. */
+/* The overview's tables of the kinds of key: those of `edit`, and those of real use. */
+#include <inttypes.h>
+
 #include "view.h"
 #include "wirelag/diagnosis/kinds_table.h"
 
@@ -60,5 +62,25 @@ void wl_draw_kinds(const struct wl_scene *scene, struct wl_area area)
     for (size_t i = 0; i < kinds->count; i++)
         write_kind(&pen, kinds->groups[i], name_width, kinds->groups[i] == scene->group);
     if (pen.y > pen.area.height)
-        wl_edge_note(&panel.bottom, WL_ROLE_FAINT, "more in view 2");
+        wl_edge_note(&panel.bottom, WL_ROLE_FAINT, "more in segments");
+}
+
+void wl_write_key_kinds(const struct wl_scene *scene, struct wl_pen *pen)
+{
+    wl_write(pen, WL_ROLE_FAINT, " %-8s%7s%11s%11s", "visible", "keys", "p50", "p95");
+    for (enum wl_key_kind kind = WL_KEY_KIND_NONE + 1; kind < WL_KEY_KIND_COUNT; kind++) {
+        const struct wl_stats *visible = &scene->phrases.kinds[kind].visible;
+        if (visible->count == 0)
+            continue;
+        wl_new_line(pen);
+        wl_write(pen, WL_ROLE_TEXT, " %-8s%7" PRIu64, wl_key_kind_name(kind), visible->count);
+        wl_write_flush(pen, 11, WL_ROLE_TEXT, wl_time_words(visible->median.ns).text);
+        wl_write_flush(pen, 11, WL_ROLE_TEXT, wl_time_words(visible->p95.ns).text);
+    }
+    wl_new_line(pen);
+}
+
+void wl_draw_key_kinds(const struct wl_scene *scene, struct wl_area area)
+{
+    wl_write_key_kinds(scene, &(struct wl_pen){wl_panel(area, "kinds of key").inside, 0, 0});
 }

@@ -1,8 +1,12 @@
 /* The rows above the bottom line: a message, the alerts, and what the console is waiting for. */
 #include <inttypes.h>
 #include <stdarg.h>
+#include <string.h>
 
 #include "view.h"
+
+#define OUTPUT_LINES_MAX 8
+#define MESSAGE_NS (5 * WL_S)
 
 /* Takes its rows off the bottom of `area`. `pointer` stands at the sentence's right. */
 static void draw_sentence(struct wl_area *area, enum wl_role role, const char *text, int most_rows,
@@ -26,7 +30,7 @@ static void draw_sentence(struct wl_area *area, enum wl_role role, const char *t
 static bool draw_alerts(const struct wl_scene *scene, struct wl_area *area)
 {
     struct wl_remarks alerts;
-    wl_find_alerts(scene, &alerts);
+    wl_find_alerts(scene, false, &alerts);
     /* A problem comes first, and may be on the screen already in place of the figures. */
     const int first = scene->state->problem != NULL && scene->ui->view == WL_VIEW_OVERVIEW &&
                       scene->summary.counts.sent == 0 && area->height >= 16;
@@ -36,8 +40,8 @@ static bool draw_alerts(const struct wl_scene *scene, struct wl_area *area)
         const int most_rows = wl_clamp(area->height / (alert->role == WL_ROLE_BAD ? 7 : 15), 1, 3);
         const bool cut = wl_wrapped_rows(*area, area->width - 3, alert->text) > most_rows;
         const struct wl_phrase pointer = i == end - 1 && end < alerts.count
-                                             ? wl_phrase(" +%d in view 6 ", alerts.count - end)
-                                             : wl_phrase("%s", cut ? " see view 6 " : "");
+                                             ? wl_phrase(" %d more in details ", alerts.count - end)
+                                             : wl_phrase("%s", cut ? " see details " : "");
         draw_sentence(area, alert->role, alert->text, most_rows, pointer.text);
     }
     return end > first;
@@ -66,46 +70,107 @@ void wl_write_sample(const struct wl_scene *scene, struct wl_pen *pen, size_t in
         wl_write(pen, WL_ROLE_TEXT, "  %s", wl_count_words(sample.bytes, "byte").text);
 }
 
-static void draw_choice_of_keys(struct wl_area *area, bool kept)
+/* The last lines that a knob's or the flash command printed, newest first. Returns how many. */
+static int find_output(const struct wl_model *model, const char **lines, int most)
 {
-    if (kept)
-        draw_sentence(area, WL_ROLE_WARNING,
-                      "The file gets what you typed, passwords too. Tab leaves it out.", 2, "");
+    int count = 0;
+    for (size_t i = wl_model_log_count(model); i-- > 0 && count < most;) {
+        const struct wl_log_entry *entry = wl_model_log_at(model, i);
+        const struct wl_event event = wl_event_text(entry->kind, 0, entry->name, "");
+        if (wl_link_event_of(&event) == WL_LINK_EVENT_RELEASED)
+            break;
+        if (entry->kind == WL_EVENT_LOG && strcmp(entry->name, WL_LOG_COMMAND) == 0)
+            lines[count++] = entry->text;
+    }
+    return count;
+}
+
+static void draw_output(const struct wl_scene *scene, struct wl_area *area)
+{
+    const char *lines[OUTPUT_LINES_MAX];
+    const int count = find_output(scene->model, lines, wl_min(OUTPUT_LINES_MAX, area->height / 2));
+    if (count == 0)
+        return;
+    const struct wl_area inside =
+        wl_panel(wl_area_take_bottom(area, count + 2), "its last lines").inside;
+    for (int i = 0; i < count; i++)
+        wl_write_as(&(struct wl_pen){inside, 1, count - 1 - i}, WL_ROLE_TEXT, 0, lines[i]);
+}
+
+static void write_turn(const struct wl_scene *scene, struct wl_pen *pen)
+{
+    const struct wl_ui_state *state = scene->state;
+    const bool flashing = state->phase == WL_UI_FLASHING;
+    wl_write(pen, WL_ROLE_TEXT, flashing ? " Flashing" : " Setting");
+    for (size_t i = 0; i < state->knob_count; i++)
+        if (state->knobs[i].moving)
+            wl_write(pen, WL_ROLE_ACCENT, " %s=%s", state->knobs[i].name, state->knobs[i].value);
+    const char *line = NULL;
+    if (flashing && find_output(scene->model, &line, 1) > 0)
+        wl_write(pen, WL_ROLE_FAINT, ": %s", line);
     else
-        draw_sentence(area, WL_ROLE_TEXT,
-                      "What you typed on the board is left out. Tab puts it in.", 2, "");
+        wl_write(pen, WL_ROLE_TEXT, ". Measuring goes on after that.");
+}
+
+static bool is_turning(enum wl_ui_phase phase)
+{
+    return phase == WL_UI_TURNING || phase == WL_UI_FLASHING;
+}
+
+static void draw_advice(const struct wl_scene *scene, bool alerted, struct wl_area *area)
+{
+    const enum wl_view view = scene->ui->view;
+    const enum wl_ui_phase phase = scene->state->phase;
+    const bool stepping = phase == WL_UI_HELD && view != WL_VIEW_BOARD && view != WL_VIEW_INSPECTOR;
+    const bool advising = wl_phases[phase].advice != NULL && (!alerted || !wl_phases[phase].space);
+    if (!stepping && !advising && !is_turning(phase))
+        return;
+    struct wl_pen pen = {wl_area_take_bottom(area, 1), 0, 0};
+    if (stepping)
+        wl_write_sample(scene, &pen, wl_model_sample_count(scene->model) - 1);
+    else if (is_turning(phase))
+        write_turn(scene, &pen);
+    else
+        wl_write(&pen, WL_ROLE_TEXT, " %s", wl_phases[phase].advice);
+}
+
+static void draw_first_finding(const struct wl_scene *scene, struct wl_area *area)
+{
+    struct wl_findings findings;
+    wl_segment_findings(scene->model, scene->segment, &findings);
+    if (findings.count == 0)
+        return;
+    struct wl_pen pen = {wl_area_take_bottom(area, 1), 1, 0};
+    wl_write(&pen, WL_ROLE_FAINT, "Fix first: ");
+    wl_write(&pen, WL_ROLE_TEXT, "%s.", findings.items[0].headline);
 }
 
 void wl_draw_messages(const struct wl_scene *scene, struct wl_area *area)
 {
     const struct wl_ui *ui = scene->ui;
-    const enum wl_ui_phase phase = scene->state->phase;
     const bool said = ui->message[0] != '\0';
-    if (ui->dialog == WL_DIALOG_FILE && scene->state->can_save_keys)
-        draw_choice_of_keys(area, scene->state->keeps_keys);
+    const char *note = wl_dialog_note(scene);
+    const bool reveals = ui->dialog == WL_DIALOG_FILE && scene->state->keeps_keys;
+    if (note != NULL)
+        draw_sentence(area, reveals ? WL_ROLE_WARNING : WL_ROLE_ACCENT, note, 2, "");
     if (said)
         draw_sentence(area, ui->message_role, ui->message, wl_clamp(area->height / 4, 1, 4), "");
+    if (ui->shows_output)
+        draw_output(scene, area);
     if (ui->dialog == WL_DIALOG_TARGET || ui->dialog == WL_DIALOG_HELP || ui->passing_through)
         return;
     const bool alerted = ui->view != WL_VIEW_DETAILS && draw_alerts(scene, area);
-    const bool stepping =
-        phase == WL_UI_HELD && ui->view != WL_VIEW_BOARD && ui->view != WL_VIEW_INSPECTOR;
-    const bool advising = wl_phases[phase].advice != NULL && (!alerted || !wl_phases[phase].space);
-    if (said || !(stepping || advising))
-        return;
-    struct wl_pen pen = {wl_area_take_bottom(area, 1), 0, 0};
-    if (stepping) {
-        wl_write_sample(scene, &pen, wl_model_sample_count(scene->model) - 1);
-    } else if (phase == WL_UI_TURNING) {
-        const struct wl_ui_knob *knobs = scene->state->knobs;
-        wl_write(&pen, WL_ROLE_TEXT, " Setting");
-        for (size_t i = 0; i < scene->state->knob_count; i++)
-            if (knobs[i].moving)
-                wl_write(&pen, WL_ROLE_ACCENT, " %s=%s", knobs[i].name, knobs[i].value);
-        wl_write(&pen, WL_ROLE_TEXT, ". Measuring goes on after that; view 7 has the log.");
-    } else {
-        wl_write(&pen, WL_ROLE_TEXT, " %s", wl_phases[phase].advice);
-    }
+    if (!said)
+        draw_advice(scene, alerted, area);
+    /* These two views have the findings in full. */
+    if (ui->view != WL_VIEW_OVERVIEW && ui->view != WL_VIEW_DETAILS && area->height >= 12)
+        draw_first_finding(scene, area);
+}
+
+void wl_ui_show_failed_command(struct wl_ui *ui, const char *failure)
+{
+    wl_ui_say(ui, WL_ROLE_BAD, "%s", failure);
+    ui->shows_output = true;
 }
 
 void wl_ui_say(struct wl_ui *ui, enum wl_role role, const char *format, ...)
@@ -115,13 +180,22 @@ void wl_ui_say(struct wl_ui *ui, enum wl_role role, const char *format, ...)
     vsnprintf(ui->message, sizeof ui->message, format, args);
     va_end(args);
     ui->message_role = role;
+    ui->message_since_ns = WL_NO_TIME;
+    ui->shows_output = false;
+}
+
+void wl_ui_remark(struct wl_ui *ui, const char *news)
+{
+    if (ui->message[0] == '\0' || ui->message_role != WL_ROLE_BAD)
+        wl_ui_say(ui, WL_ROLE_ACCENT, "%s", news);
 }
 
 bool wl_ui_warn_of_quitting(struct wl_ui *ui, const struct wl_ui_state *state)
 {
-    if (state->phase == WL_UI_TURNING)
-        wl_ui_say(ui, WL_ROLE_BAD,
-                  "A knob is being set. q again cuts that short, even in mid-flash.");
+    if (state->phase == WL_UI_FLASHING)
+        wl_ui_say(ui, WL_ROLE_BAD, "The board is being flashed. q again cuts that short.");
+    else if (state->phase == WL_UI_TURNING)
+        wl_ui_say(ui, WL_ROLE_BAD, "A knob is being set. q again cuts that short.");
     else if (state->file_problem != NULL && state->unsaved_samples > 0)
         wl_ui_say(ui, WL_ROLE_BAD, "No file has the last %s. s saves elsewhere; q again quits.",
                   wl_count_words(state->unsaved_samples, "sample").text);
@@ -130,8 +204,10 @@ bool wl_ui_warn_of_quitting(struct wl_ui *ui, const struct wl_ui_state *state)
     return true;
 }
 
-void wl_ui_hush(struct wl_ui *ui)
+void wl_ui_age_message(struct wl_ui *ui, int64_t now_ns)
 {
-    if (ui->message_role != WL_ROLE_BAD)
+    if (ui->message_since_ns == WL_NO_TIME)
+        ui->message_since_ns = now_ns;
+    if (ui->message_role != WL_ROLE_BAD && now_ns - ui->message_since_ns > MESSAGE_NS)
         ui->message[0] = '\0';
 }

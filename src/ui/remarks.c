@@ -1,9 +1,9 @@
 /* What the console says in sentences: its doubts, and its diagnosis. */
 #include <inttypes.h>
+#include <string.h>
 
 #include "view.h"
 #include "wirelag/diagnosis/sentences.h"
-#include "wirelag/stats/causes.h"
 #include "wirelag/stats/predict.h"
 
 #define REMARK(role, ...) add(remarks, role, wl_phrase(__VA_ARGS__).text)
@@ -14,6 +14,7 @@ static void add(struct wl_remarks *remarks, enum wl_role role, const char *text)
     if (text == NULL || *text == '\0' || remarks->count == WL_COUNT(remarks->items))
         return;
     remarks->items[remarks->count].role = role;
+    remarks->items[remarks->count].brief[0] = '\0';
     wl_text_copy(remarks->items[remarks->count++].text, WL_PHRASE_SIZE, text);
 }
 
@@ -31,20 +32,28 @@ static void alert_to_text(const struct wl_model *model, struct wl_remarks *remar
         add(remarks, WL_ROLE_BAD, wl_text_state_sentence(text));
 }
 
-/* Under a table of kinds, the kind on show is only the one that was typed last. */
-static void alert_to_stalls(const struct wl_scene *scene, struct wl_remarks *remarks)
+/* A warning belongs to the segment in which it was last given, or to the whole session if that was
+ * before the first key. */
+static bool is_of_another_segment(const struct wl_scene *scene, const char *topic)
 {
-    struct wl_stalls all = scene->kinds.count > 0 ? (struct wl_stalls){0} : scene->summary.stalls;
-    for (size_t i = 0; i < scene->kinds.count; i++) {
-        const struct wl_stalls *kind = &wl_group_summary(scene->kinds.groups[i], WL_WHOLE)->stalls;
-        all.count += kind->count;
-        all.besides_slow += kind->besides_slow;
-        all.longest_ns = wl_max_ns(all.longest_ns, kind->longest_ns);
+    const struct wl_model *model = scene->model;
+    if (scene->label == NULL || wl_model_sample_count(model) == 0)
+        return false;
+    bool found = false;
+    for (size_t i = wl_model_log_count(model); i-- > 0;) {
+        const struct wl_log_entry *entry = wl_model_log_at(model, i);
+        if (found && entry->kind == WL_EVENT_MARK)
+            return strcmp(entry->text, scene->label) != 0;
+        if (found || entry->kind != WL_EVENT_WARNING || strcmp(entry->name, topic) != 0)
+            continue;
+        if (entry->time_ns <= wl_model_sample(model, 0).time_ns)
+            return false;
+        found = true;
     }
-    add(remarks, WL_ROLE_WARNING, wl_stalls_phrase(&all).text);
+    return false;
 }
 
-void wl_find_alerts(const struct wl_scene *scene, struct wl_remarks *remarks)
+void wl_find_alerts(const struct wl_scene *scene, bool earlier_too, struct wl_remarks *remarks)
 {
     const struct wl_ui_state *state = scene->state;
     const struct wl_counts *counts = &scene->summary.counts;
@@ -56,7 +65,6 @@ void wl_find_alerts(const struct wl_scene *scene, struct wl_remarks *remarks)
         REMARK(WL_ROLE_BAD, "%s dropped while the console was held up: samples are missing",
                wl_count_words(state->dropped_events, "event").text);
     alert_to_text(scene->model, remarks);
-    alert_to_stalls(scene, remarks);
     for (enum wl_outcome outcome = 0; outcome < WL_OUTCOME_COUNT; outcome++)
         if (calls_for_alert(counts, outcome))
             REMARK(WL_ROLE_WARNING, "%" PRIu64 " of %s %s: %s%s", counts->status[outcome],
@@ -64,8 +72,13 @@ void wl_find_alerts(const struct wl_scene *scene, struct wl_remarks *remarks)
                    wl_reasons_phrase(counts, outcome).text,
                    outcome == WL_OUTCOME_WRONG ? " (view 4)" : "");
     add(remarks, WL_ROLE_WARNING, wl_damaged_stages_phrase(scene->model).text);
-    for (size_t i = 0; wl_model_warning_at(scene->model, i) != NULL; i++)
-        add(remarks, WL_ROLE_WARNING, wl_model_warning_at(scene->model, i)->value);
+    const struct wl_note *warning = NULL;
+    for (size_t i = 0; (warning = wl_model_warning_at(scene->model, i)) != NULL; i++) {
+        if (!is_of_another_segment(scene, warning->name))
+            add(remarks, WL_ROLE_WARNING, warning->value);
+        else if (earlier_too)
+            REMARK(WL_ROLE_FAINT, "in another segment: %s", warning->value);
+    }
     for (size_t i = 0; i < WL_UI_SINKS; i++)
         add(remarks, WL_ROLE_WARNING, state->sinks[i].trouble ? state->sinks[i].text : NULL);
 }
@@ -78,8 +91,10 @@ static bool mostly_slow(const struct wl_summary *summary)
 
 /* It keeps up only if every key is known to have settled within the budget, but for one key or a
  * tenth that other output or the host kept from being timed. */
-static void say_how_it_feels(const struct wl_summary *summary, struct wl_remarks *remarks)
+static void say_how_it_feels(const struct wl_scene *scene, struct wl_remarks *remarks)
 {
+    const struct wl_summary *summary = &scene->summary;
+    const bool letters = scene->workload == WL_WORKLOAD_TYPING && !scene->state->no_insert_mode;
     const struct wl_counts *counts = &summary->counts;
     const struct wl_stats *visible = &summary->figures[WL_FIGURE_VISIBLE];
     const struct wl_stats *settle = &summary->figures[WL_FIGURE_SETTLE];
@@ -89,9 +104,9 @@ static void say_how_it_feels(const struct wl_summary *summary, struct wl_remarks
                          (untimed <= 1 || 10 * untimed <= counts->sent);
     char text[WL_SENTENCE_SIZE];
     if (*wl_slow_text(summary, text) == '\0' && first->count > 0)
-        wl_text_append(text, sizeof text, "keys %s in %s (p50)%s%s",
+        wl_text_append(text, sizeof text, "half %s within %s%s%s",
                        first == visible ? "show" : "are answered", TIME(first->median.ns),
-                       settle->count > 0 ? " and settle within " : "",
+                       settle->count > 0 ? ", and all settle within " : "",
                        settle->count > 0 ? TIME(settle->max_ns) : "");
     if (counts->status[WL_OUTCOME_LOST] > 0)
         REMARK(WL_ROLE_BAD, "Loses %" PRIu64 " of %s%s%s.", counts->status[WL_OUTCOME_LOST],
@@ -100,42 +115,47 @@ static void say_how_it_feels(const struct wl_summary *summary, struct wl_remarks
         REMARK(WL_ROLE_WARNING, "%s: %s.", mostly_slow(summary) ? "Lags" : "Stutters", text);
     else if (summary->stalls.count > 0)
         REMARK(WL_ROLE_WARNING, "Stalls for up to %s%s%s.", TIME(summary->stalls.longest_ns),
-               *text != '\0' ? "; timed " : "", text);
+               *text != '\0' ? "; " : "", text);
     else if (wl_summary_knows_slow(summary) && excused)
-        REMARK(WL_ROLE_GOOD, "Keeps up: %s%s.",
-               untimed > 0 ? wl_phrase("%" PRIu64 " timed ", counts->finished).text : "", text);
+        REMARK(WL_ROLE_GOOD, "%s: %s.", letters ? "Letters keep up" : "Keeps up", text);
     else if (*text != '\0')
-        REMARK(WL_ROLE_TITLE, "Timed %s.", text);
+        REMARK(WL_ROLE_TITLE, "Of the timed keys, %s.", text);
 }
 
-/* The median says nothing of a few slow keys, so the middle one of those stands for them. */
-static void say_why_slow(const struct wl_model *model, const struct wl_summary *summary,
-                         struct wl_remarks *remarks)
+static void say_how_real_use_feels(const struct wl_scene *scene, struct wl_remarks *remarks)
 {
-    const struct wl_slow_key *key = &summary->slow.slowest[summary->slow.listed / 2];
-    const size_t index =
-        summary->slow.listed > 0 ? wl_model_find_sample(model, key->seq) : SIZE_MAX;
-    if (index == SIZE_MAX)
-        return;
-    const struct wl_causes causes = wl_key_causes(model, index);
-    const int64_t rtt_ns = wl_model_sample(model, index).sample.rtt_ns;
-    const bool wasteful =
-        causes.wasted != WL_USE_NONE && causes.spare_bytes * causes.byte_ns >= (double)key->ns / 10;
-    if (wasteful || causes.stage_count > 0)
-        REMARK(WL_ROLE_TEXT, "Key #%" PRIu64 ": %s", key->seq,
-               wl_cause_phrase(&causes, wasteful ? WL_CAUSE_SAVING : WL_CAUSE_STAGES).text);
-    else if (!mostly_slow(summary) && rtt_ns != WL_NO_TIME && key->figure == WL_FIGURE_SETTLE)
-        REMARK(WL_ROLE_TEXT, "Key #%" PRIu64 " waited %s for an answer, whose %s took %s more.",
-               key->seq, TIME(rtt_ns), wl_count_words(key->bytes, "byte").text,
-               TIME(key->ns - rtt_ns));
-    remarks->essential = remarks->count;
+    const struct wl_counts *counts = &scene->summary.counts;
+    const struct wl_stats *visible = &scene->summary.figures[WL_FIGURE_VISIBLE];
+    const struct wl_stats *catch_up = &scene->phrases.catch_up;
+    const uint64_t lost = counts->status[WL_OUTCOME_LOST];
+    struct wl_phrase text = {""};
+    if (lost > 0)
+        text = wl_phrase("Loses %" PRIu64 " of %s", lost, wl_count_words(counts->sent, "key").text);
+    if (visible->count > 0)
+        wl_list_add(&text, "; ",
+                    wl_phrase("19 keys in 20 show within %s", TIME(visible->p95.ns)).text);
+    if (catch_up->count > 0 && lost == 0)
+        wl_phrase_add(&text, "; catching up takes up to %s", TIME(catch_up->max_ns));
+    if (text.text[0] != '\0')
+        REMARK(lost > 0 ? WL_ROLE_BAD : WL_ROLE_TITLE, "%s.", text.text);
+}
+
+static void add_finding(struct wl_remarks *remarks, const struct wl_finding *finding)
+{
+    const int at = remarks->count;
+    add(remarks, WL_ROLE_TEXT, finding->text.text);
+    if (remarks->count > at)
+        wl_text_append(remarks->items[at].brief, sizeof remarks->items[at].brief, "%s.",
+                       finding->headline);
 }
 
 static void predict_next_value(const struct wl_scene *scene, struct wl_remarks *remarks)
 {
     const struct wl_ui_knob *knob = wl_chosen_knob(scene);
     const size_t next = wl_knob_value_index(knob) + 1;
-    if (next >= knob->value_count || scene->ui->pinned.set)
+    /* It knows nothing of keys that queue, and so would always favour the higher cap. */
+    if (next >= knob->value_count || scene->ui->pinned.set ||
+        wl_workload_has_phrases(scene->workload))
         return;
     const struct wl_phrase setting = wl_phrase("%s=%s", knob->name, knob->values[next]);
     struct wl_what_if what_if;
@@ -152,33 +172,27 @@ static void predict_next_value(const struct wl_scene *scene, struct wl_remarks *
 
 void wl_find_diagnosis(const struct wl_scene *scene, struct wl_remarks *remarks)
 {
-    const struct wl_summary summary =
-        scene->kinds.count > 0 ? *wl_group_summary(scene->worst, WL_WHOLE) : scene->summary;
-    char sentence[WL_SENTENCE_SIZE];
     remarks->count = 0;
     if (scene->kinds.count > 0)
         add(remarks, WL_ROLE_TITLE, wl_worst_kind_phrase(&scene->kinds).text);
+    else if (wl_workload_has_phrases(scene->workload))
+        say_how_real_use_feels(scene, remarks);
     else
-        say_how_it_feels(&summary, remarks);
-    remarks->essential = 2;
-    /* The cap comes first if the slow keys are strays, or if the wait for a frame made them slow.
-     */
-    const bool capped = wl_split_waits_for_frame(&summary.split);
-    const int64_t slow_ns = summary.slow.slowest[summary.slow.listed / 2].ns;
-    const bool cap_leads =
-        capped && (summary.counts.slow <= 1 + summary.counts.sent / 20 ||
-                   (double)slow_ns - summary.pacing.period_ns <= (double)summary.budget_ns);
-    if (!cap_leads)
-        say_why_slow(scene->model, &summary, remarks);
-    if (capped || summary.counts.slow == 0 || mostly_slow(&summary))
-        add(remarks, WL_ROLE_TEXT, wl_split_text(&summary.split, sentence));
-    predict_next_value(scene, remarks);
-    if (cap_leads)
-        say_why_slow(scene->model, &summary, remarks);
-    add(remarks, WL_ROLE_TEXT, wl_pacing_text(&summary.pacing).text);
-    add(remarks, WL_ROLE_TEXT, wl_throttle_text(&summary.pacing).text);
-    if (remarks->count > 0 && scene->workload == WL_WORKLOAD_TYPING &&
-        scene->state->replay == NULL && !scene->state->no_insert_mode)
+        say_how_it_feels(scene, remarks);
+    if (remarks->count == 0)
+        return;
+    struct wl_findings findings;
+    wl_segment_findings(scene->model, scene->segment, &findings);
+    if (findings.count > 0)
+        add_finding(remarks, &findings.items[0]);
+    else
+        add(remarks, WL_ROLE_TEXT, wl_no_findings_phrase(scene->model, scene->segment).text);
+    const bool offers_real_use = scene->state->workload == WL_WORKLOAD_TYPING &&
+                                 scene->state->replay == NULL && !scene->state->no_insert_mode;
+    if (offers_real_use)
         add(remarks, WL_ROLE_FAINT,
-            "These are only letters. For Enter, scrolling and paging, press w and then 9.");
+            "These are only letters. u starts real use: it presses Enter and scrolls here.");
+    for (size_t i = 1; i < findings.count; i++)
+        add_finding(remarks, &findings.items[i]);
+    predict_next_value(scene, remarks);
 }

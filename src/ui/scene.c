@@ -4,7 +4,12 @@
 
 #include "view.h"
 
-#define STRAY_RATIO 1.25 /* over the 99th percentile */
+/* A few keys so far beyond every 95th percentile would leave most of a linear axis empty. */
+#define STRAY_RATIO 2
+#define ROOM_RATIO 1.25 /* for the rest of the bulk, once those are left off */
+
+/* Of a linear axis. A histogram whose bulk gets less has too few columns to show a shape. */
+#define BULK_SHARE_MIN (1.0 / 12)
 
 void wl_pick_group(struct wl_pick *pick, const struct wl_group *group)
 {
@@ -25,18 +30,45 @@ const struct wl_group *wl_picked_group(const struct wl_model *model, const struc
     return wl_model_group(model, picked_segment(model, pick), pick->workload);
 }
 
-/* Unless the user picked one, it is the first segment with keys to compare with. */
-static size_t baseline_segment(const struct wl_scene *scene)
+/* The last one before `end` that has keys of the workload. */
+static size_t last_segment_with(const struct wl_model *model, size_t end, enum wl_workload workload)
 {
-    const size_t picked = picked_segment(scene->model, &scene->ui->baseline);
-    if (picked != WL_NO_SEGMENT)
-        return picked;
-    for (size_t i = 0; i < wl_model_segment_count(scene->model); i++) {
-        const struct wl_group *group = wl_model_group(scene->model, i, scene->workload);
+    while (end-- > 0) {
+        const struct wl_group *group = wl_model_group(model, end, workload);
         if (group != NULL && wl_group_sample_count(group) > 0)
-            return i;
+            return end;
     }
     return WL_NO_SEGMENT;
+}
+
+static void find_baseline(struct wl_scene *scene)
+{
+    scene->baseline_segment = picked_segment(scene->model, &scene->ui->baseline);
+    if (scene->baseline_segment != WL_NO_SEGMENT)
+        return;
+    scene->baseline_is_saved = scene->state->baseline != NULL;
+    if (wl_baseline_group(scene, scene->workload) != NULL)
+        return;
+    scene->baseline_is_saved = false;
+    if (scene->segment == WL_NO_SEGMENT)
+        return;
+    const size_t before = last_segment_with(scene->model, scene->segment, scene->workload);
+    scene->baseline_segment = before != WL_NO_SEGMENT ? before : scene->segment;
+}
+
+const struct wl_group *wl_baseline_group(const struct wl_scene *scene, enum wl_workload workload)
+{
+    if (!scene->baseline_is_saved)
+        return wl_model_group(scene->model, scene->baseline_segment, workload);
+    const struct wl_model *saved = scene->state->baseline;
+    return wl_model_group(saved, last_segment_with(saved, wl_model_segment_count(saved), workload),
+                          workload);
+}
+
+const char *wl_group_name(const struct wl_scene *scene, const struct wl_group *group)
+{
+    return wl_group_model(group) == scene->model ? wl_label_or_none(wl_group_label(group))
+                                                 : scene->state->baseline_name;
 }
 
 struct wl_scene wl_scene_of(struct wl_ui *ui, const struct wl_ui_state *state)
@@ -51,11 +83,13 @@ struct wl_scene wl_scene_of(struct wl_ui *ui, const struct wl_ui_state *state)
     scene.group = wl_model_group(model, segment, scene.workload);
     scene.last = ui->last_only ? ui->setup.last : WL_WHOLE;
     scene.summary = *wl_group_summary(scene.group, scene.last);
-    scene.baseline_segment = baseline_segment(&scene);
-    if (scene.baseline_segment != segment)
-        scene.baseline = wl_model_group(model, scene.baseline_segment, scene.workload);
+    scene.segment = segment;
+    find_baseline(&scene);
+    if (scene.baseline_is_saved || scene.baseline_segment != segment)
+        scene.baseline = wl_baseline_group(&scene, scene.workload);
     const bool by_kind = wl_workload_is_kind(scene.workload) && !pinned;
     scene.kinds = wl_model_kinds(model, by_kind ? segment : WL_NO_SEGMENT);
+    scene.phrases = wl_group_phrases(scene.group);
     scene.worst = scene.kinds.count > 0 ? scene.kinds.groups[0] : scene.group;
     return scene;
 }
@@ -74,15 +108,36 @@ size_t wl_knob_value_index(const struct wl_ui_knob *knob)
     return knob->value_count;
 }
 
-/* A stray key in the baseline is not worth changing the axis for. */
-static void widen(struct wl_extent *extent, const struct wl_summary *summary, bool with_strays)
+bool wl_scene_plots(const struct wl_scene *scene, enum wl_figure figure)
 {
-    for (size_t figure = 0; figure < WL_FIGURE_COUNT; figure++) {
-        struct wl_stats stats = summary->figures[figure];
-        if (!with_strays && (double)stats.max_ns > STRAY_RATIO * stats.p99_ns)
-            stats.max_ns = (int64_t)stats.p99_ns;
-        wl_extent_add(extent, &stats);
+    /* Keys that overlap seldom have another time, and those that do are the quick ones. */
+    return !wl_workload_has_phrases(scene->workload) || figure == WL_FIGURE_VISIBLE;
+}
+
+struct reach {
+    struct wl_extent extent;
+    double least_p95_ns;
+    double most_p95_ns;
+};
+
+static void widen(struct reach *reach, const struct wl_scene *scene,
+                  const struct wl_summary *summary)
+{
+    for (enum wl_figure figure = 0; figure < WL_FIGURE_COUNT; figure++) {
+        const struct wl_stats *stats = &summary->figures[figure];
+        if (stats->count == 0 || !wl_scene_plots(scene, figure))
+            continue;
+        wl_extent_add(&reach->extent, stats);
+        reach->least_p95_ns = fmin(reach->least_p95_ns, stats->p95.ns);
+        reach->most_p95_ns = fmax(reach->most_p95_ns, stats->p95.ns);
     }
+}
+
+/* One histogram can be squeezed too, by a long tail of its own. */
+static bool squeezes_a_bulk(const struct reach *reach)
+{
+    const double least_bulk_ns = fmin(reach->least_p95_ns, 2 * reach->extent.lowest_median_ns);
+    return least_bulk_ns < BULK_SHARE_MIN * reach->most_p95_ns;
 }
 
 const struct wl_group *wl_cursor_group(const struct wl_scene *scene)
@@ -94,11 +149,18 @@ const struct wl_group *wl_cursor_group(const struct wl_scene *scene)
 
 bool wl_scene_axis(const struct wl_scene *scene, struct wl_axis *axis)
 {
-    struct wl_extent extent = WL_EMPTY_EXTENT;
-    widen(&extent, &scene->summary, true);
-    widen(&extent, wl_group_summary(scene->baseline, WL_WHOLE), false);
-    if (isinf(extent.min_ns))
+    struct reach reach = {WL_EMPTY_EXTENT, INFINITY, 0};
+    widen(&reach, scene, &scene->summary);
+    widen(&reach, scene, wl_group_summary(scene->baseline, WL_WHOLE));
+    if (isinf(reach.extent.min_ns))
         return false;
-    *axis = wl_axis_choose(extent, &scene->ui->framing);
+    struct wl_framing framing = scene->ui->framing;
+    if (framing.scale == WL_SCALE_AUTO) {
+        framing.scale = squeezes_a_bulk(&reach) ? WL_SCALE_LOG : WL_SCALE_LINEAR;
+        const bool has_strays = reach.extent.max_ns > STRAY_RATIO * reach.most_p95_ns;
+        if (framing.scale == WL_SCALE_LINEAR && has_strays)
+            reach.extent.max_ns = ROOM_RATIO * reach.most_p95_ns;
+    }
+    *axis = wl_axis_choose(reach.extent, &framing);
     return true;
 }

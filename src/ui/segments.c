@@ -5,13 +5,11 @@
 
 #include "view.h"
 
-#define WORKLOAD_WIDTH 12
+#define WORKLOAD_WIDTH 14
 #define LISTED_MAX 256
-
-static const char *label_of(const struct wl_group *group)
-{
-    return wl_label_or_none(wl_group_label(group));
-}
+#define LIST_MIN_ROWS 4
+#define KEYS_WORTH_WAITING_FOR 2000 /* about five minutes */
+#define CHANGE_COLUMNS 22           /* as for "settle 1.25 ms slower" */
 
 /* The user may stop at any frame, so the verdicts must hold under repeated looks. */
 static struct wl_summary watched(const struct wl_group *group)
@@ -47,89 +45,79 @@ static struct wl_phrase change_words(const struct wl_verdict *verdict, double va
 }
 
 static struct wl_phrase bound_words(const struct wl_verdict *verdict, double value,
-                                    struct wl_unit unit, int digits)
+                                    struct wl_unit unit)
 {
-    if (!wl_verdict_is_time(verdict))
-        return wl_bound_phrase(value, 2);
-    return wl_bound_phrase(value / unit.ns, digits);
-}
-
-/* The difference, its interval if there is room, and the call in as many words as fit. */
-static void write_brief_verdict(struct wl_pen *pen, const struct wl_verdict *verdict,
-                                struct wl_unit unit)
-{
-    if (!wl_verdict_has_interval(verdict)) {
-        wl_write(pen, WL_ROLE_FAINT, "  %s", wl_verdict_name(verdict));
-        return;
-    }
-    wl_write_flush(pen, 6, WL_ROLE_TEXT, change_words(verdict, verdict->difference, unit).text);
-    const struct wl_phrase interval =
-        wl_phrase("[%s,%s]", bound_words(verdict, verdict->low, unit, 2).text,
-                  bound_words(verdict, verdict->high, unit, 2).text);
-    const int call_width = wl_max(wl_text_width(pen->area, wl_verdict_name(verdict)), 7);
-    if (pen->x + wl_max(wl_text_width(pen->area, interval.text), 11) + 2 + call_width <=
-        pen->area.width)
-        wl_write(pen, WL_ROLE_FAINT, " %-11s", interval.text);
-    pen->x++;
-    const bool fits =
-        pen->x + wl_text_width(pen->area, wl_verdict_name(verdict)) <= pen->area.width;
-    wl_write(pen, role_of(verdict), "%s",
-             fits || verdict->call != WL_CALL_NOT_SHOWN ? wl_verdict_name(verdict) : "unclear");
+    return wl_verdict_is_time(verdict) ? wl_bound_phrase(value / unit.ns, 3)
+                                       : wl_bound_phrase(value, 2);
 }
 
 static void write_verdict(struct wl_pen *pen, const struct wl_verdict *verdict, struct wl_unit unit)
 {
-    const uint64_t more = verdict->call != WL_CALL_NO_DATA ? verdict->more_samples : 0;
-    if (verdict->call != WL_CALL_NO_DATA) {
-        wl_write_flush(pen, 7, WL_ROLE_TEXT, value_words(verdict, verdict->baseline, unit).text);
-        wl_write_flush(pen, 7, WL_ROLE_TEXT, value_words(verdict, verdict->candidate, unit).text);
-        wl_write_flush(pen, 8, WL_ROLE_TITLE,
-                       change_words(verdict, verdict->difference, unit).text);
-    }
+    const uint64_t more = verdict->more_samples;
+    wl_write_flush(pen, 7, WL_ROLE_TEXT, value_words(verdict, verdict->baseline, unit).text);
+    wl_write_flush(pen, 7, WL_ROLE_TEXT, value_words(verdict, verdict->candidate, unit).text);
+    wl_write_flush(pen, 8, WL_ROLE_TITLE, change_words(verdict, verdict->difference, unit).text);
     if (wl_verdict_has_interval(verdict))
         wl_write_right(pen, 16, WL_ROLE_FAINT, "%s to %s",
-                       bound_words(verdict, verdict->low, unit, 3).text,
-                       bound_words(verdict, verdict->high, unit, 3).text);
+                       bound_words(verdict, verdict->low, unit).text,
+                       bound_words(verdict, verdict->high, unit).text);
     pen->x = wl_max(pen->x + 2, 52);
-    wl_write(pen, role_of(verdict), "%s", wl_verdict_name(verdict));
-    if (more > 0)
-        wl_write(pen, WL_ROLE_FAINT, " +%" PRIu64 "%s", more < 10000 ? more : more / 1000,
-                 more < 10000 ? "" : "k");
+    if (more > 0 && more <= KEYS_WORTH_WAITING_FOR)
+        wl_write(pen, WL_ROLE_FAINT, "needs %" PRIu64 " more key%s", more, wl_plural(more));
+    else
+        wl_write(pen, role_of(verdict), "%s", wl_verdict_name(verdict));
 }
 
-/* Each of the WL_VERDICTS, on the lines after the pen's. */
-static void write_verdicts(struct wl_pen pen, const struct wl_group *baseline,
-                           const struct wl_group *group, struct wl_unit unit, bool brief)
+/* A verdict is left out where neither side has anything to show. */
+static size_t find_verdicts(const struct wl_group *baseline, const struct wl_group *group,
+                            struct wl_verdict verdicts[WL_VERDICTS])
 {
     const struct wl_summary after = watched(group);
-    for (size_t row = 0; row < WL_VERDICTS; row++) {
+    size_t count = 0;
+    for (size_t i = 0; i < WL_VERDICTS; i++) {
         const struct wl_verdict verdict =
-            wl_verdict_at(wl_group_summary(baseline, WL_WHOLE), &after, row);
-        const bool is_time = wl_verdict_is_time(&verdict);
-        pen = (struct wl_pen){pen.area, 1, pen.y + 1};
-        wl_write_left(&pen, 8,
-                      is_time ? wl_figure_role((enum wl_figure)verdict.subject) : WL_ROLE_TEXT,
-                      wl_subject_name(verdict.subject));
-        wl_write_left(&pen, 3, WL_ROLE_FAINT,
-                      !is_time && verdict.subject != WL_SUBJECT_BYTES
-                          ? "%"
-                          : wl_statistic_short_name(verdict.statistic));
-        (brief ? write_brief_verdict : write_verdict)(&pen, &verdict, unit);
+            wl_verdict_at(wl_group_summary(baseline, WL_WHOLE), &after, i);
+        const bool is_partial = wl_verdict_is_time(&verdict) &&
+                                verdict.subject != WL_SUBJECT_VISIBLE &&
+                                wl_workload_has_phrases(wl_group_workload(group));
+        const bool is_nothing =
+            verdict.call == WL_CALL_NO_DATA || (verdict.baseline == 0 && verdict.candidate == 0);
+        if (!is_partial && !is_nothing)
+            verdicts[count++] = verdict;
     }
+    return count;
 }
 
-/* A panel with both sides' figures. */
-static void draw_verdicts(const struct wl_group *baseline, const struct wl_group *group,
-                          struct wl_area area, struct wl_unit unit)
+static void write_subject(struct wl_pen *pen, const struct wl_verdict *verdict)
 {
-    struct wl_panel panel = wl_panel(area, wl_label_words(wl_group_label(group), 32).text);
-    wl_write(&panel.top, WL_ROLE_TEXT, "against %s ", label_of(baseline));
-    wl_edge_note(&panel.bottom, WL_ROLE_FAINT, "+N: about so many more keys would decide");
+    const bool is_time = wl_verdict_is_time(verdict);
+    const bool is_share = !is_time && verdict->subject != WL_SUBJECT_BYTES;
+    wl_write_left(pen, 8, is_time ? wl_figure_role((enum wl_figure)verdict->subject) : WL_ROLE_TEXT,
+                  wl_subject_name(verdict->subject));
+    wl_write_left(pen, 3, WL_ROLE_FAINT,
+                  is_share ? "%" : wl_statistic_short_name(verdict->statistic));
+}
+
+/* Takes a panel with both sides' figures off the bottom of `area`, if the list can spare it. */
+static void draw_verdicts(const struct wl_scene *scene, const struct wl_group *baseline,
+                          const struct wl_group *group, struct wl_area *area, struct wl_unit unit)
+{
+    struct wl_verdict verdicts[WL_VERDICTS];
+    const int count = (int)find_verdicts(baseline, group, verdicts);
+    if (area->height < count + 3 + LIST_MIN_ROWS)
+        return;
+    struct wl_panel panel = wl_panel(wl_area_take_bottom(area, count + 3),
+                                     wl_label_words(wl_group_label(group), 32).text);
+    wl_write(&panel.top, WL_ROLE_TEXT, "against %s ", wl_group_name(scene, baseline));
     struct wl_pen pen = {panel.inside, 1, 0};
     wl_write_left(&pen, 11, WL_ROLE_FAINT, unit.name);
-    wl_write(&pen, WL_ROLE_FAINT, "%7s%7s%8s%16s  verdict", "base", "this", "change",
+    wl_write(&pen, WL_ROLE_FAINT, "%7s%7s%8s%16s  verdict", "before", "this", "change",
              "95% interval");
-    write_verdicts(pen, baseline, group, unit, false);
+    for (int i = 0; i < count; i++) {
+        pen = (struct wl_pen){pen.area, 1, i + 1};
+        write_subject(&pen, &verdicts[i]);
+        write_verdict(&pen, &verdicts[i], unit);
+    }
 }
 
 /* The rows of a list that are on the screen. */
@@ -141,6 +129,16 @@ struct listing {
     bool mixed; /* more than one workload is listed */
 };
 
+/* A saved baseline is listed before this session's groups. */
+static const struct wl_group *next_listed(const struct wl_scene *scene,
+                                          const struct wl_group *after)
+{
+    const struct wl_group *saved = scene->baseline_is_saved ? scene->baseline : NULL;
+    if (after == NULL && saved != NULL)
+        return saved;
+    return wl_model_next_group(scene->model, after != saved ? after : NULL);
+}
+
 /* Scrolls so that `focus` is among the panel's rows, and marks the frame where there are more. */
 static struct listing survey(const struct wl_scene *scene, const struct wl_panel *panel,
                              const struct wl_group *focus, bool all_workloads)
@@ -149,8 +147,7 @@ static struct listing survey(const struct wl_scene *scene, const struct wl_panel
     const int rows = wl_min(panel->inside.height, LISTED_MAX);
     int before = 0;
     int after = -1; /* the focus, once that is listed */
-    for (const struct wl_group *group = NULL;
-         (group = wl_model_next_group(scene->model, group)) != NULL;) {
+    for (const struct wl_group *group = NULL; (group = next_listed(scene, group)) != NULL;) {
         if (!all_workloads && wl_group_workload(group) != scene->workload)
             continue;
         list.mixed |= wl_group_workload(group) != scene->workload;
@@ -166,15 +163,9 @@ static struct listing survey(const struct wl_scene *scene, const struct wl_panel
     }
     wl_scroll_marks(panel->frame, before > 0, false);
     for (int i = 0; i < list.shown; i++)
-        list.label_width =
-            wl_max(list.label_width, wl_text_width(panel->inside, label_of(list.groups[i])));
+        list.label_width = wl_max(
+            list.label_width, wl_text_width(panel->inside, wl_group_name(scene, list.groups[i])));
     return list;
-}
-
-static const struct wl_group *baseline_of(const struct wl_scene *scene,
-                                          const struct wl_group *group)
-{
-    return wl_model_group(scene->model, scene->baseline_segment, wl_group_workload(group));
 }
 
 static struct wl_unit unit_of(const struct wl_scene *scene)
@@ -183,135 +174,184 @@ static struct wl_unit unit_of(const struct wl_scene *scene)
         wl_group_summary(scene->baseline != NULL ? scene->baseline : scene->group, WL_WHOLE));
 }
 
-static void write_quantile(struct wl_pen *pen, int width, const struct wl_stats *stats,
-                           enum wl_statistic statistic, struct wl_unit unit)
+/* The figure that a list leads with. */
+struct measure {
+    enum wl_figure figure;
+    enum wl_statistic statistic;
+};
+
+static struct wl_phrase time_of(const struct wl_group *group, struct measure measure)
 {
-    const double ns = statistic == WL_STATISTIC_MEDIAN ? stats->median.ns : stats->p95.ns;
-    wl_write_flush(pen, width, WL_ROLE_TEXT, stats->count > 0 ? wl_number(ns, unit).text : "–");
+    const struct wl_stats *stats = &wl_group_summary(group, WL_WHOLE)->figures[measure.figure];
+    return stats->count > 0 ? wl_time_words(wl_stats_ns(stats, measure.statistic)) : wl_phrase("–");
 }
 
-static struct wl_phrase move_words(const struct wl_verdict *verdict, struct wl_unit unit,
-                                   bool brief)
+/* "17.1 ms faster", after the figure's name unless the list has given it. */
+static void write_move(struct wl_pen *pen, const struct wl_verdict *verdict, bool named, bool sized)
 {
-    static const char *const short_names[WL_FIGURE_COUNT] = {"rtt", "vis", "stl"};
-    const bool is_time = wl_verdict_is_time(verdict);
-    return wl_phrase("%s %s%s",
-                     brief && is_time ? short_names[verdict->subject]
-                                      : wl_subject_name(verdict->subject),
-                     change_words(verdict, verdict->difference, unit).text, is_time ? "" : "%");
-}
-
-/* Says what moved, by name unless it is the figure in the `heading`. Lost keys are in no latency
- * figure, so a segment that loses more is never just "faster". */
-static void write_against_baseline(struct wl_pen *pen, const struct wl_scene *scene,
-                                   const struct wl_group *group, struct wl_unit unit,
-                                   enum wl_figure heading)
-{
-    const struct wl_group *baseline = baseline_of(scene, group);
-    if (baseline == group) {
-        wl_write(pen, WL_ROLE_BASELINE, "  baseline");
+    if (!wl_verdict_is_time(verdict)) {
+        wl_write(pen, role_of(verdict), "%s keys", wl_verdict_name(verdict));
         return;
     }
+    if (named)
+        wl_write(pen, WL_ROLE_TEXT, "%s ", wl_subject_name(verdict->subject));
+    if (sized)
+        wl_write(pen, WL_ROLE_TEXT, "%s ", wl_time_words(fabs(verdict->difference)).text);
+    wl_write_as(pen, role_of(verdict), WL_BOLD, wl_verdict_name(verdict));
+}
+
+/* Lost keys are in no latency figure, so a segment that loses more is never just "faster". */
+static void write_against_baseline(struct wl_pen *pen, const struct wl_scene *scene,
+                                   const struct wl_group *group, enum wl_figure listed)
+{
+    const struct wl_group *baseline = wl_baseline_group(scene, wl_group_workload(group));
+    pen->x += 2;
+    if (baseline == group)
+        wl_write(pen, WL_ROLE_BASELINE, "baseline");
+    if (baseline == group || baseline == NULL)
+        return;
     const struct wl_summary *before = wl_group_summary(baseline, WL_WHOLE);
     const struct wl_summary after = watched(group);
     const struct wl_verdict loss = wl_verdict_loss(before, &after);
     const struct wl_outlook outlook = wl_outlook_of(before, &after);
     const struct wl_verdict *lead = &outlook.lead;
-    const struct wl_verdict headed =
-        wl_verdict_latency(before, &after, heading, WL_STATISTIC_MEDIAN);
     const int room = pen->area.width - pen->x;
     if (loss.call == WL_CALL_WORSE) {
-        wl_write(pen, WL_ROLE_BAD, "  %s lost", wl_percent_phrase(loss.candidate).text);
+        wl_write(pen, WL_ROLE_BAD, "%s lost", wl_percent_phrase(loss.candidate).text);
     } else if (wl_verdict_is_shown(&outlook.against)) {
-        wl_write(pen, role_of(lead), " %s", move_words(lead, unit, room < 31).text);
-        wl_write(pen, WL_ROLE_WARNING, " but ");
-        wl_write(pen, role_of(&outlook.against), "%s",
-                 move_words(&outlook.against, unit, room < 31).text);
-    } else if (wl_verdict_is_shown(lead) && lead->subject != headed.subject) {
-        wl_write(pen, WL_ROLE_TEXT, "  %s ", move_words(lead, unit, room < 21).text);
-        wl_write(pen, role_of(lead), "%s", lead->call == WL_CALL_WORSE ? "slower" : "faster");
+        /* The bad news first, since the rest may not fit. */
+        const bool lead_is_worse = lead->call == WL_CALL_WORSE;
+        write_move(pen, lead_is_worse ? lead : &outlook.against, true, false);
+        wl_write(pen, WL_ROLE_TEXT, ", ");
+        write_move(pen, lead_is_worse ? &outlook.against : lead, true, false);
+    } else if (wl_verdict_is_shown(lead)) {
+        const bool named = lead->subject != (enum wl_subject)listed;
+        write_move(pen, lead, named, room >= CHANGE_COLUMNS - (named ? 0 : 8));
     } else {
-        write_brief_verdict(pen, &headed, unit);
+        wl_write(pen, WL_ROLE_FAINT,
+                 wl_verdict_has_interval(lead) ? "no clear change" : "too few keys");
     }
 }
 
-/* Its figure is the one that moved, or among kinds of key the one that ranks them. */
-void wl_draw_segments_panel(const struct wl_scene *scene, struct wl_area area)
+/* The figure that moved; or among kinds of key, and under real use, the one that ranks them. */
+static struct measure leading_measure(const struct wl_scene *scene)
 {
-    struct wl_panel panel = wl_panel(area, "segments");
-    const struct wl_unit unit = unit_of(scene);
+    if (wl_workload_has_phrases(scene->workload))
+        return (struct measure){WL_FIGURE_VISIBLE, WL_STATISTIC_P95};
     const struct wl_summary after = watched(scene->group);
     const struct wl_verdict lead =
         wl_outlook_of(wl_group_summary(scene->baseline, WL_WHOLE), &after).lead;
-    enum wl_figure figure =
-        wl_verdict_is_time(&lead) ? (enum wl_figure)lead.subject : WL_FIGURE_RTT;
-    figure = scene->kinds.count > 0 && !wl_verdict_is_shown(&lead) ? WL_FIGURE_SETTLE : figure;
+    struct measure measure = {WL_FIGURE_RTT, WL_STATISTIC_MEDIAN};
+    if (scene->kinds.count > 0 && !wl_verdict_is_shown(&lead))
+        measure.figure = WL_FIGURE_SETTLE;
+    else if (wl_verdict_is_time(&lead))
+        measure.figure = (enum wl_figure)lead.subject;
+    return measure;
+}
+
+static const char *how_to_compare(const struct wl_ui_state *state)
+{
+    if (state->replay != NULL || state->phase == WL_UI_NO_EDITOR)
+        return "";
+    if (state->knob_count > 0)
+        return "+ or - starts a segment to compare.";
+    return state->can_flash ? "f flashes a build to compare." : "Flash another build to compare.";
+}
+
+/* Under the list, the figures of the segment on show against the baseline. */
+static void write_changes(const struct wl_scene *scene, struct wl_area *area)
+{
+    struct wl_verdict verdicts[WL_VERDICTS];
+    const int count = (int)find_verdicts(scene->baseline, scene->group, verdicts);
+    const int listed = (int)wl_model_segment_count(scene->model) + scene->baseline_is_saved;
+    if (count == 0 || area->height < wl_min(listed, LIST_MIN_ROWS) + count + 2)
+        return;
+    const struct wl_unit unit = unit_of(scene);
+    struct wl_pen pen = {wl_area_take_bottom(area, count + 2), 1, 1};
+    wl_write_left(&pen, 11, WL_ROLE_FAINT, unit.name);
+    wl_write(&pen, WL_ROLE_FAINT, "%9s%7s", "baseline", "this");
+    for (const struct wl_verdict *verdict = verdicts; verdict < verdicts + count; verdict++) {
+        pen = (struct wl_pen){pen.area, 1, pen.y + 1};
+        write_subject(&pen, verdict);
+        wl_write_flush(&pen, 9, WL_ROLE_TEXT, value_words(verdict, verdict->baseline, unit).text);
+        wl_write_flush(&pen, 7, WL_ROLE_TEXT, value_words(verdict, verdict->candidate, unit).text);
+        if (wl_verdict_is_shown(verdict))
+            wl_write(&pen, role_of(verdict), "  %s", wl_verdict_name(verdict));
+    }
+}
+
+void wl_draw_segments_panel(const struct wl_scene *scene, struct wl_area area)
+{
+    struct wl_panel panel = wl_panel(area, "segments");
+    const struct measure measure = leading_measure(scene);
     wl_edge_note(&panel.top, WL_ROLE_FAINT,
-                 wl_phrase("%s p50 and change, %s", wl_figure_name(figure), unit.name).text);
+                 wl_phrase("%s %s", wl_figure_name(measure.figure),
+                           wl_statistic_short_name(measure.statistic))
+                     .text);
     wl_edge_note(&panel.bottom, WL_ROLE_TEXT,
                  scene->kinds.count > 0 ? wl_workload_name(scene->workload) : "");
-    if (panel.inside.height >= WL_VERDICTS + 4 && scene->baseline != NULL) {
-        struct wl_pen pen = {wl_area_take_bottom(&panel.inside, WL_VERDICTS + 2), 1, 1};
-        wl_write(&pen, WL_ROLE_FAINT, "%s against %s", wl_label_words(scene->label, 18).text,
-                 label_of(scene->baseline));
-        write_verdicts(pen, scene->baseline, scene->group, unit, true);
-    }
+    if (scene->baseline != NULL && scene->group != NULL)
+        write_changes(scene, &panel.inside);
 
     const struct listing list = survey(scene, &panel, scene->group, false);
-    const int label_width = wl_clamp(list.label_width, 7, panel.inside.width - 21);
+    const int label_width = wl_clamp(list.label_width, 6, panel.inside.width - 27);
     struct wl_pen pen = {panel.inside, 0, 0};
     for (; pen.y < list.shown; wl_new_line(&pen)) {
         const struct wl_group *group = list.groups[pen.y];
         wl_write(&pen, WL_ROLE_ACCENT, group == scene->group ? "▸" : " ");
         wl_write_left(&pen, label_width, group == scene->group ? WL_ROLE_TITLE : WL_ROLE_TEXT,
-                      label_of(group));
-        write_quantile(&pen, 6, &wl_group_summary(group, WL_WHOLE)->figures[figure],
-                       WL_STATISTIC_MEDIAN, unit);
-        write_against_baseline(&pen, scene, group, unit, figure);
+                      wl_group_name(scene, group));
+        wl_write_flush(&pen, 9, WL_ROLE_TEXT, time_of(group, measure).text);
+        write_against_baseline(&pen, scene, group, measure.figure);
     }
-    if (list.shown < 2 && scene->state->replay == NULL && scene->state->phase != WL_UI_NO_EDITOR)
-        wl_write_paragraph(&pen, WL_ROLE_FAINT,
-                           scene->state->knob_count > 0 ? "+ or - starts a segment to compare."
-                                                        : "Change the firmware, then press m.");
+    if (list.shown < 2)
+        wl_write_paragraph(&pen, WL_ROLE_FAINT, how_to_compare(scene->state));
+}
+
+enum { KEYS_COLUMNS = 7, TIME_COLUMNS = 12 };
+
+/* As many as there is room for. Under real use, only the visible times speak for all keys. */
+static size_t find_measures(const struct listing *list, int width, struct measure *measures)
+{
+    static const struct measure wanted[] = {
+        {WL_FIGURE_RTT, WL_STATISTIC_MEDIAN},  {WL_FIGURE_SETTLE, WL_STATISTIC_MEDIAN},
+        {WL_FIGURE_VISIBLE, WL_STATISTIC_P95}, {WL_FIGURE_VISIBLE, WL_STATISTIC_MEDIAN},
+        {WL_FIGURE_SETTLE, WL_STATISTIC_P95},  {WL_FIGURE_RTT, WL_STATISTIC_P95},
+    };
+    const int room = width - list->label_width - (list->mixed ? WORKLOAD_WIDTH : 0) - KEYS_COLUMNS -
+                     CHANGE_COLUMNS - 3;
+    const int most = wl_max(room / TIME_COLUMNS, 1);
+    size_t count = 0;
+    for (size_t i = 0; i < WL_COUNT(wanted) && (int)count < most; i++)
+        if (wl_scene_plots(list->scene, wanted[i].figure))
+            measures[count++] = wanted[i];
+    return count;
 }
 
 /* A NULL group gives the heading. */
-static void write_row(struct wl_pen *pen, const struct listing *list, const struct wl_group *group,
-                      struct wl_unit unit)
+static void write_row(struct wl_pen *pen, const struct listing *list, const struct wl_group *group)
 {
-    static const char *const headings[WL_FIGURE_COUNT][WL_VERDICTS_A_FIGURE] = {
-        {"rtt p50", "rtt p95"}, {"vis p50", "vis p95"}, {"stl p50", "stl p95"}};
-    /* The figures that the list has room for: the median RTT always, and up to all six. */
-    static const int order[WL_FIGURE_COUNT][WL_VERDICTS_A_FIGURE] = {{0, 2}, {3, 5}, {1, 4}};
-    const int spare = pen->area.width - list->label_width - (list->mixed ? WORKLOAD_WIDTH : 0) - 48;
-    const struct wl_summary *summary = wl_group_summary(group, WL_WHOLE);
-    const uint64_t lost = summary->counts.status[WL_OUTCOME_LOST];
-    wl_write_left(pen, list->label_width + 1, group != NULL ? WL_ROLE_TEXT : WL_ROLE_FAINT,
-                  group != NULL ? label_of(group) : "segment");
+    struct measure measures[WL_TIME_VERDICTS] = {0};
+    const size_t count = find_measures(list, pen->area.width, measures);
+    const enum wl_role role = group != NULL ? WL_ROLE_TEXT : WL_ROLE_FAINT;
+    wl_write_left(pen, list->label_width + 1, role,
+                  group != NULL ? wl_group_name(list->scene, group) : "segment");
     if (list->mixed)
         wl_write_left(pen, WORKLOAD_WIDTH, WL_ROLE_FAINT,
                       group != NULL ? wl_workload_name(wl_group_workload(group)) : "workload");
-    if (group != NULL) {
-        wl_write_right(pen, 7, WL_ROLE_TEXT, "%" PRIu64, summary->counts.sent);
-        wl_write_right(pen, 6, lost > 0 ? WL_ROLE_BAD : WL_ROLE_TEXT, "%" PRIu64, lost);
+    if (group == NULL) {
+        wl_write_flush(pen, KEYS_COLUMNS, role, "keys");
+        for (size_t i = 0; i < count; i++)
+            wl_write_right(pen, TIME_COLUMNS, wl_figure_role(measures[i].figure), "%s %s",
+                           wl_figure_name(measures[i].figure),
+                           wl_statistic_short_name(measures[i].statistic));
     } else {
-        wl_write(pen, WL_ROLE_FAINT, "%7s%6s", "keys", "lost");
+        const struct wl_counts *counts = &wl_group_summary(group, WL_WHOLE)->counts;
+        wl_write_right(pen, KEYS_COLUMNS, role, "%" PRIu64, counts->sent);
+        for (size_t i = 0; i < count; i++)
+            wl_write_flush(pen, TIME_COLUMNS, role, time_of(group, measures[i]).text);
+        write_against_baseline(pen, list->scene, group, WL_FIGURE_COUNT);
     }
-    for (enum wl_figure figure = 0; figure < WL_FIGURE_COUNT; figure++) {
-        for (size_t nth = 0; nth < WL_VERDICTS_A_FIGURE; nth++) {
-            if (order[figure][nth] > wl_max(0, spare / 9))
-                continue;
-            if (group != NULL)
-                write_quantile(pen, 9, &summary->figures[figure], wl_compared_statistics[nth],
-                               unit);
-            else
-                wl_write_flush(pen, 9, wl_figure_role(figure), headings[figure][nth]);
-        }
-    }
-    if (group != NULL)
-        write_against_baseline(pen, list->scene, group, unit, WL_FIGURE_RTT);
-    else
-        wl_write(pen, WL_ROLE_FAINT, "  change (rtt if unnamed)");
     wl_new_line(pen);
 }
 
@@ -322,12 +362,10 @@ void wl_draw_segments(const struct wl_scene *scene, struct wl_area area)
         wl_draw_empty(scene, wl_panel(area, "segments").inside);
         return;
     }
-    const struct wl_unit unit = unit_of(scene);
-    const struct wl_group *baseline = baseline_of(scene, cursor);
-    if (area.height >= WL_VERDICTS + 7 && baseline != NULL && baseline != cursor)
-        draw_verdicts(baseline, cursor, wl_area_take_bottom(&area, WL_VERDICTS + 3), unit);
+    const struct wl_group *baseline = wl_baseline_group(scene, wl_group_workload(cursor));
+    if (baseline != NULL && baseline != cursor)
+        draw_verdicts(scene, baseline, cursor, &area, unit_of(scene));
     struct wl_panel panel = wl_panel(area, "segments");
-    wl_edge_note(&panel.top, WL_ROLE_FAINT, unit.name);
     if (baseline == cursor || baseline == NULL)
         wl_edge_note(&panel.bottom, WL_ROLE_FAINT,
                      baseline != NULL ? "the baseline: select another for its verdicts"
@@ -335,14 +373,15 @@ void wl_draw_segments(const struct wl_scene *scene, struct wl_area area)
 
     struct wl_pen pen = {wl_area_take_top(&panel.inside, 1), 1, 0};
     struct listing list = survey(scene, &panel, cursor, true);
+    const int others = KEYS_COLUMNS + TIME_COLUMNS + CHANGE_COLUMNS + 3;
     list.label_width =
-        wl_clamp(list.label_width, 7, pen.area.width - 46 - (list.mixed ? WORKLOAD_WIDTH : 0));
+        wl_clamp(list.label_width, 7, pen.area.width - others - (list.mixed ? WORKLOAD_WIDTH : 0));
     scene->ui->scrolls[WL_VIEW_SEGMENTS].page = wl_max(1, panel.inside.height);
-    write_row(&pen, &list, NULL, unit);
+    write_row(&pen, &list, NULL);
     pen = (struct wl_pen){panel.inside, 0, 0};
     for (int i = 0; i < list.shown; i++) {
         wl_write(&pen, WL_ROLE_ACCENT, list.groups[i] == cursor ? "▸" : " ");
-        write_row(&pen, &list, list.groups[i], unit);
+        write_row(&pen, &list, list.groups[i]);
         if (list.groups[i] == cursor)
             wl_restyle(wl_area_part(pen.area, 0, i, pen.area.width, 1), WL_ROLE_SELECTED);
     }

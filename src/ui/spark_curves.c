@@ -97,12 +97,16 @@ static void draw_scales(struct graph *graph, struct wl_area area)
 void wl_draw_curves(const struct wl_spark_run *run, const struct wl_spark_run *before,
                     struct wl_area area)
 {
+    static const char *const names[WL_SPARK_SERIES_COUNT] = {[WL_SPARK_1_TX] = "TX",
+                                                             [WL_SPARK_2_RX] = "RX",
+                                                             [WL_SPARK_3_TX] = "TX both ways",
+                                                             [WL_SPARK_3_RX] = "RX both ways"};
     struct wl_pen legend = {wl_area_take_top(&area, 1), 0, 0};
     wl_write(&legend, WL_ROLE_FAINT, "max µs");
     for (enum wl_spark_series series = 0; series < WL_SPARK_SERIES_COUNT; series++) {
         wl_put(legend.area, legend.x + 2, 0, looks[series].role, looks[series].marker);
         legend.x += 4;
-        wl_write(&legend, WL_ROLE_TEXT, "%s", wl_spark_series_name(series));
+        wl_write(&legend, WL_ROLE_TEXT, "%s", names[series]);
     }
     wl_write(&legend, WL_ROLE_FAINT, "  ⠒⠒ formula%s", before != NULL ? "  ○ earlier run" : "");
 

@@ -94,9 +94,15 @@ void wl_write_spark_rows(struct wl_pen *pen, const struct wl_spark_run *run,
                          const struct wl_spark_run *before, int label_width, int cell_width,
                          int beside)
 {
+    /* The profiler's third scenario is a link that runs both ways. */
+    pen->x = label_width;
+    wl_write_flush(pen, 2 * cell_width + beside, WL_ROLE_FAINT, "one way");
+    wl_write_flush(pen, 2 * (cell_width + beside), WL_ROLE_FAINT, "both ways");
+    wl_new_line(pen);
     wl_write_flush(pen, label_width, WL_ROLE_FAINT, "bytes");
     for (enum wl_spark_series series = 0; series < WL_SPARK_SERIES_COUNT; series++) {
-        wl_write_flush(pen, cell_width, WL_ROLE_TITLE, wl_spark_series_name(series));
+        wl_write_flush(pen, cell_width, WL_ROLE_TITLE,
+                       series == WL_SPARK_1_TX || series == WL_SPARK_3_TX ? "TX" : "RX");
         if (beside > 0)
             wl_write_flush(pen, beside, WL_ROLE_FAINT, before != NULL ? "change" : "off by");
     }
@@ -168,7 +174,7 @@ static void write_state(struct wl_pen *edge, const struct wl_spark_run *run,
                               : run->complete               ? WL_ROLE_FAINT
                                                             : WL_ROLE_WARNING;
     if (doubtful && run->state != WL_SPARK_FAILED)
-        wl_write(edge, WL_ROLE_WARNING, " ! see the notes in view 5 ");
+        wl_write(edge, WL_ROLE_WARNING, " ! see the profiler view ");
     else
         wl_write(edge, role, " %s ", wl_spark_describe(run).text);
     if (run_count > 1)

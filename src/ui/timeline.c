@@ -12,8 +12,8 @@
 struct column {
     bool is_mark; /* the start of a segment, with no keys of its own */
     size_t segment;
-    int64_t rtt_ns; /* the worst of its keys, or 0 */
-    int64_t settle_ns;
+    int64_t rtt_ns;    /* the worst of its keys, or 0 */
+    int64_t settle_ns; /* or whichever time a key has last */
     bool lost;
     bool doubtful;
 };
@@ -39,8 +39,9 @@ static void gather(const struct wl_model *model, int width, struct strip *strip)
         do {
             column->rtt_ns =
                 wl_max_ns(column->rtt_ns, wl_sample_figure_ns(&record.sample, WL_FIGURE_RTT));
+            const enum wl_figure last = wl_sample_last_figure(&record.sample);
             column->settle_ns =
-                wl_max_ns(column->settle_ns, wl_sample_figure_ns(&record.sample, WL_FIGURE_SETTLE));
+                wl_max_ns(column->settle_ns, wl_sample_figure_ns(&record.sample, last));
             column->lost |= record.sample.outcome == WL_OUTCOME_LOST;
             column->doubtful |= wl_outcome_role(record.sample.outcome) != WL_ROLE_TEXT;
             if (--index > 0)
@@ -88,7 +89,7 @@ static void draw_column(const struct column *column, struct wl_area plot, int x,
     const int rtt = wl_bar_eighths(plot, (double)column->rtt_ns / fmax(top, 1));
     wl_draw_bar(plot, x, settle, WL_FIGURE_SETTLE, 0);
     wl_draw_bar(plot, x, rtt, WL_FIGURE_RTT, settle);
-    if (rtt == 0 && !column->doubtful) /* warm-up keys, or idle listening */
+    if (settle == 0 && !column->doubtful) /* warm-up keys, or idle listening */
         wl_put(plot, x, plot.height - 1, WL_ROLE_FAINT, '.');
     else if (column->lost)
         wl_put(plot, x, 0, WL_ROLE_BAD, U'×');
@@ -127,17 +128,14 @@ struct wl_phrase wl_draw_latest_keys(const struct wl_scene *scene, struct wl_are
         draw_column(&strip.columns[i], plot, strip.count - 1 - i, top);
     write_labels(scene->model, &strip, labels);
     const struct wl_unit unit = wl_column_unit(top);
-    const struct wl_phrase scale =
-        top > 0 ? wl_phrase("0–%g %s", top / unit.ns, unit.name) : wl_phrase("%s", "");
-    return top > 0 && strip.keys_a_column > 1 && plot.width >= 34
-               ? wl_phrase("worst of %zu · %s", strip.keys_a_column, scale.text)
-               : scale;
+    return top > 0 ? wl_phrase("0–%g %s", top / unit.ns, unit.name) : wl_phrase("%s", "");
 }
 
 void wl_draw_timeline(const struct wl_scene *scene, struct wl_area area)
 {
-    struct wl_panel panel = wl_panel(area, "timeline");
-    for (enum wl_figure figure = 0; area.width >= 60 && figure < WL_FIGURE_COUNT;
+    struct wl_panel panel = wl_panel(area, "latest keys");
+    const bool has_legend = area.width >= 60 && wl_scene_plots(scene, WL_FIGURE_SETTLE);
+    for (enum wl_figure figure = 0; has_legend && figure < WL_FIGURE_COUNT;
          figure += WL_FIGURE_SETTLE) {
         wl_put(panel.top.area, panel.top.x++, 0, WL_ROLE_TEXT, ' ');
         wl_put(panel.top.area, panel.top.x++, 0, wl_figure_role(figure),

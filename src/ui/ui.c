@@ -1,9 +1,8 @@
 /* The console's lifetime, and the layout of a frame. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "view.h"
-
-#define ROWS_FOR_TABS 28 /* below this the overview needs the row more */
 
 static const struct {
     const char *name;
@@ -37,6 +36,14 @@ bool wl_ui_shows_board(const struct wl_ui *ui)
     return ui->view == WL_VIEW_BOARD;
 }
 
+void wl_ui_follow_label(struct wl_ui *ui, const char *from, const char *to)
+{
+    char *const labels[] = {ui->baseline.label, ui->pinned.label, ui->cursor.label, ui->subject};
+    for (size_t i = 0; i < WL_COUNT(labels); i++)
+        if (strcmp(labels[i], from) == 0)
+            wl_text_copy(labels[i], WL_LABEL_SIZE, to);
+}
+
 static void draw_tabs(const struct wl_scene *scene, struct wl_area line)
 {
     struct wl_pen pen = {line, 0, 0};
@@ -65,12 +72,12 @@ void wl_ui_draw(struct wl_ui *ui, const struct wl_ui_state *state, struct wl_can
     if (ui->dialog == WL_DIALOG_HELP) {
         wl_draw_help(&scene, body);
     } else if (!choosing) {
-        const bool crowded = ui->view == WL_VIEW_OVERVIEW && canvas->height < ROWS_FOR_TABS;
-        if (canvas->height >= 12 && !crowded && !ui->passing_through)
+        if (canvas->height >= 12 && !ui->passing_through)
             draw_tabs(&scene, wl_area_take_top(&body, 1));
         views[ui->view].draw(&scene, body);
     }
-    wl_draw_menu(&scene, body);
+    if (wl_menu_title(ui->dialog) != NULL)
+        wl_draw_menu(&scene, wl_menu_title(ui->dialog), body);
     /* Last, since only drawing tells whether there is anything to scroll. */
     if (ui->dialog != WL_DIALOG_NONE)
         wl_draw_dialog_line(&scene, bottom_line);

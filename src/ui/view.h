@@ -2,7 +2,9 @@
 #pragma once
 
 #include "chart.h"
+#include "wirelag/diagnosis/findings.h"
 #include "wirelag/stats/kinds.h"
+#include "wirelag/stats/phrases.h"
 #include "wirelag/ui/ui.h"
 
 enum wl_view {
@@ -20,15 +22,22 @@ enum wl_view {
 enum wl_dialog {
     WL_DIALOG_NONE,
     WL_DIALOG_HELP,
-    WL_DIALOG_LABEL, /* three lines to type */
+    WL_DIALOG_LABEL,
+    WL_DIALOG_RENAME,
+    WL_DIALOG_DROP,
     WL_DIALOG_FILE,
+    WL_DIALOG_OVERWRITE,
     WL_DIALOG_PAYLOAD,
-    WL_DIALOG_OVERWRITE, /* two questions */
-    WL_DIALOG_QUIT,
-    WL_DIALOG_KNOB, /* four menus */
+    WL_DIALOG_FLASH,
+    WL_DIALOG_NEW_KNOB,
+    WL_DIALOG_KNOB_SETTER,
+    WL_DIALOG_KNOB_FILE,
+    WL_DIALOG_KNOB,
     WL_DIALOG_VALUE,
     WL_DIALOG_WORKLOAD,
+    WL_DIALOG_SESSION,
     WL_DIALOG_TARGET,
+    WL_DIALOG_COUNT,
 };
 
 /* Segments are remembered by label, since a seek or a clear renumbers them. */
@@ -47,7 +56,7 @@ struct wl_ui {
     bool last_only;
     bool passing_through;
     bool spark_hidden;
-    struct wl_pick baseline; /* or else the first segment */
+    struct wl_pick baseline; /* or else the saved session, or the segment before the one on show */
     struct wl_pick pinned;   /* shown instead of the current group */
     struct wl_pick cursor;   /* in the segments view; or else on the shown group */
     size_t knob;
@@ -59,14 +68,18 @@ struct wl_ui {
 
     enum wl_dialog dialog;
     char typed[WL_UI_TEXT_SIZE];
-    bool typed_is_offer; /* the first character typed replaces it */
-    bool quit_after_save;
+    bool typed_is_offer;     /* the first character typed replaces it */
+    enum wl_dialog answered; /* last, and with what */
+    char answer[WL_UI_TEXT_SIZE];
+    char subject[WL_LABEL_SIZE]; /* the segment to rename or drop */
     int menu_at;
-    const struct wl_phrase *targets;
-    size_t target_count;
+    const struct wl_phrase *items; /* of a menu that the state does not hold */
+    size_t item_count;
 
     char message[WL_UI_TEXT_SIZE];
     enum wl_role message_role;
+    int64_t message_since_ns;   /* WL_NO_TIME until it is first drawn */
+    bool shows_output;          /* of a command that failed */
     struct wl_ui_action action; /* that the key being handled asks for */
 };
 
@@ -80,9 +93,12 @@ struct wl_scene {
     const struct wl_group *group; /* may be NULL */
     size_t last;                  /* WL_WHOLE, or the size of the window */
     struct wl_summary summary;    /* of that much of the group */
-    size_t baseline_segment;
+    size_t segment;
+    size_t baseline_segment; /* WL_NO_SEGMENT if there is none, or it is the saved session */
+    bool baseline_is_saved;
     const struct wl_group *baseline; /* to draw behind the group; may be NULL */
     struct wl_kinds kinds;           /* while those are being measured */
+    struct wl_phrase_stats phrases;  /* of the whole group, under real use */
     const struct wl_group *worst;    /* of them, or else `group` */
 };
 
@@ -97,11 +113,11 @@ extern const struct wl_phase_words wl_phases[];
 
 struct wl_remarks {
     int count;
-    int essential; /* so many of a diagnosis are cut short, where the others are left out */
     struct wl_remark {
         enum wl_role role;
         char text[WL_PHRASE_SIZE];
-    } items[WL_WARNINGS_MAX + 10];
+        char brief[WL_HEADLINE_COLUMNS + 2]; /* where the text does not fit; may be empty */
+    } items[WL_WARNINGS_MAX + 16];
 };
 
 struct wl_scene wl_scene_of(struct wl_ui *ui, const struct wl_ui_state *state);
@@ -109,19 +125,27 @@ void wl_pick_group(struct wl_pick *pick, const struct wl_group *group);
 const struct wl_group *wl_picked_group(const struct wl_model *model, const struct wl_pick *pick);
 const struct wl_group *wl_cursor_group(const struct wl_scene *scene);
 
+/* What the keys of a workload are compared with, or NULL; and a group's name on the screen. */
+const struct wl_group *wl_baseline_group(const struct wl_scene *scene, enum wl_workload workload);
+const char *wl_group_name(const struct wl_scene *scene, const struct wl_group *group);
+
 /* The knob that + and - step; one with no name or values if there is none. */
 const struct wl_ui_knob *wl_chosen_knob(const struct wl_scene *scene);
 
 /* `value_count` if its value is not known or not one of its own. */
 size_t wl_knob_value_index(const struct wl_ui_knob *knob);
 
+/* Whether a figure speaks for the keys on show. */
+bool wl_scene_plots(const struct wl_scene *scene, enum wl_figure figure);
+
 /* The axis that the histograms and the density plot share. False while there is nothing on it. */
 bool wl_scene_axis(const struct wl_scene *scene, struct wl_axis *axis);
 
-/* What casts doubt on the figures or needs the user's attention, the gravest first. */
-void wl_find_alerts(const struct wl_scene *scene, struct wl_remarks *remarks);
+/* What casts doubt on the figures or needs the user's attention, the gravest first. Warnings that
+ * came before the segment began are left out unless `earlier_too`. */
+void wl_find_alerts(const struct wl_scene *scene, bool earlier_too, struct wl_remarks *remarks);
 
-/* How it feels, what is slow and why, and then what to try. */
+/* How it feels, and then the findings, worst first, with what to try next. */
 void wl_find_diagnosis(const struct wl_scene *scene, struct wl_remarks *remarks);
 
 typedef void wl_draw_fn(const struct wl_scene *scene, struct wl_area area);
@@ -136,7 +160,8 @@ void wl_draw_messages(const struct wl_scene *scene, struct wl_area *area);
 
 /* The overview's panels. */
 wl_draw_fn wl_draw_histograms, wl_draw_kinds, wl_draw_timeline, wl_draw_spark_panel,
-    wl_draw_segments_panel, wl_draw_counters_panel, wl_draw_split_panel;
+    wl_draw_segments_panel, wl_draw_key_kinds;
+void wl_write_key_kinds(const struct wl_scene *scene, struct wl_pen *pen);
 
 /* What stands where there are no keys, or no profiler run. */
 wl_draw_fn wl_draw_empty, wl_draw_no_profiler;
@@ -201,4 +226,10 @@ const char *wl_binding_hint(const struct wl_binding *binding, const struct wl_sc
 /* Lines to type, questions and menus. One is open at a time, and it takes all keys. */
 void wl_dialog_open(const struct wl_scene *scene, enum wl_dialog dialog);
 void wl_dialog_key(const struct wl_scene *scene, int key);
-wl_draw_fn wl_draw_dialog_line, wl_draw_menu;
+const char *wl_dialog_note(const struct wl_scene *scene); /* on what to type, or NULL */
+wl_draw_fn wl_draw_dialog_line;
+
+void wl_menu_start(const struct wl_scene *scene);
+void wl_menu_key(const struct wl_scene *scene, int key);
+void wl_draw_menu(const struct wl_scene *scene, const char *title, struct wl_area area);
+const char *wl_menu_title(enum wl_dialog dialog); /* NULL unless it is a menu */

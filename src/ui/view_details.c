@@ -1,5 +1,4 @@
-/* Everything that is a number or a sentence rather than a picture; and the two panels of the large
- * overview that show part of it. */
+/* Everything that is a number or a sentence rather than a picture. */
 #include <inttypes.h>
 #include <math.h>
 
@@ -7,9 +6,7 @@
 #include "wirelag/diagnosis/sentences.h"
 #include "wirelag/stats/causes.h"
 
-#define FULL_LEGEND_COLUMNS 72 /* for four parts of the split, with the doubt in one */
 #define NAME_WIDTH 18
-#define COUNTER_WIDTH 26
 #define SLOW_KEY_WIDTH 38
 
 /* Cells that are filled down as many columns as fit. */
@@ -38,87 +35,6 @@ static void add_cell(struct grid *grid, const char *name, enum wl_role role, con
     grid->filled++;
 }
 
-static void add_counter(struct grid *grid, const char *name, uint64_t value, enum wl_role unless_0)
-{
-    add_cell(grid, name, value > 0 ? unless_0 : WL_ROLE_TEXT, wl_phrase("%" PRIu64, value).text);
-}
-
-static void write_key_counters(const struct wl_scene *scene, struct wl_pen *pen, int column_width)
-{
-    const struct wl_counts *counts = &scene->summary.counts;
-    const bool budgeted = wl_model_budget_ns(scene->model) != WL_NO_TIME;
-    const int counters = WL_OUTCOME_COUNT + (budgeted ? 6 : 4);
-    struct grid grid = start_grid(pen, counters, column_width);
-    add_counter(&grid, "sent", counts->sent, WL_ROLE_TEXT);
-    add_counter(&grid, "received", counts->received, WL_ROLE_TEXT);
-    add_counter(&grid, "order errors", counts->order_errors, WL_ROLE_BAD);
-    add_counter(&grid, "payload errors", counts->payload_errors, WL_ROLE_BAD);
-    if (budgeted) {
-        add_counter(&grid, "slow", wl_summary_slow_count(&scene->summary), WL_ROLE_WARNING);
-        add_counter(&grid, "outliers", counts->outliers, WL_ROLE_WARNING);
-    }
-    add_counter(&grid, "warm-up", counts->warmup, WL_ROLE_TEXT);
-    for (enum wl_outcome outcome = 0; outcome < WL_OUTCOME_COUNT; outcome++)
-        if (outcome != WL_OUTCOME_WARMUP)
-            add_counter(&grid, wl_outcome_name(outcome), counts->status[outcome],
-                        wl_outcome_role(outcome));
-}
-
-void wl_draw_counters_panel(const struct wl_scene *scene, struct wl_area area)
-{
-    struct wl_panel panel = wl_panel(area, "counters");
-    write_key_counters(scene, &(struct wl_pen){panel.inside, 0, 0},
-                       wl_max(panel.inside.width / 2, 1));
-    if (wl_model_budget_ns(scene->model) != WL_NO_TIME)
-        wl_write(&panel.bottom, WL_ROLE_FAINT, " a slow key takes over %s ",
-                 wl_time_words((double)wl_model_budget_ns(scene->model)).text);
-}
-
-static void write_split(const struct wl_split *split, struct wl_pen *pen)
-{
-    if (!split->found) {
-        wl_write_paragraph(pen, WL_ROLE_FAINT,
-                           "This needs settled keys on a line with a baud rate.");
-        return;
-    }
-    const bool tight = split->knows_wait && pen->area.width < FULL_LEGEND_COLUMNS;
-    const struct {
-        const char *name;
-        double ns;
-        enum wl_role role;
-        uint32_t glyph;
-    } parts[] = {{tight ? "out" : "wire out", split->wire_out_ns, WL_ROLE_FAINT, U'░'},
-                 {"wait", split->knows_wait ? split->frame_wait_ns : 0, WL_ROLE_WARNING, U'▓'},
-                 {split->knows_wait ? "work" : "board",
-                  split->knows_wait ? split->work_ns : split->board_ns, WL_ROLE_ACCENT, U'█'},
-                 {tight ? "back" : "wire back", split->wire_back_ns, WL_ROLE_FAINT, U'▒'}};
-    const double total_ns = fmax(split->wire_out_ns + split->board_ns + split->wire_back_ns, 1);
-    const struct wl_area bar = wl_area_part(pen->area, 1, pen->y, pen->area.width - 2, 1);
-    double before_ns = 0;
-    *pen = (struct wl_pen){pen->area, 1, pen->y + 1};
-    for (size_t i = 0; i < WL_COUNT(parts); i += i == 0 && !split->knows_wait ? 2 : 1) {
-        const int x = (int)lround(fmin(fmax(before_ns / total_ns, 0), 1) * bar.width);
-        wl_fill(wl_area_part(bar, x, 0, bar.width, 1), parts[i].role, parts[i].glyph);
-        before_ns += parts[i].ns;
-        wl_put(pen->area, pen->x++, pen->y, parts[i].role, parts[i].glyph);
-        wl_write(pen, WL_ROLE_FAINT, " %s ", parts[i].name);
-        wl_write(pen, WL_ROLE_TEXT, "%s", wl_number(parts[i].ns, wl_column_unit(total_ns)).text);
-        if (parts[i].role == WL_ROLE_ACCENT && split->frame_wait_ns > 0)
-            wl_write(pen, WL_ROLE_FAINT, "+/-%s",
-                     wl_number(split->doubt_ns, wl_column_unit(total_ns)).text);
-        pen->x += 2;
-    }
-    pen->x--;
-    wl_write(pen, WL_ROLE_FAINT, "%s", wl_column_unit(total_ns).name);
-    wl_new_line(pen);
-}
-
-void wl_draw_split_panel(const struct wl_scene *scene, struct wl_area area)
-{
-    struct wl_pen pen = {wl_panel(area, "where the median settle time goes").inside, 0, 0};
-    write_split(&scene->summary.split, &pen);
-}
-
 static void write_fact(struct wl_pen *pen, const char *name, enum wl_role role, const char *value)
 {
     if (value == NULL || *value == '\0')
@@ -127,6 +43,49 @@ static void write_fact(struct wl_pen *pen, const char *name, enum wl_role role, 
     wl_write_left(pen, NAME_WIDTH - 1, WL_ROLE_FAINT, name);
     pen->x++;
     wl_write_wrapped(pen, role, value);
+}
+
+static void write_count(struct wl_pen *pen, const char *name, enum wl_role role, uint64_t count)
+{
+    if (count > 0)
+        write_fact(pen, name, role, wl_phrase("%" PRIu64, count).text);
+}
+
+static void write_key_counts(const struct wl_scene *scene, struct wl_pen *pen)
+{
+    const struct wl_counts *counts = &scene->summary.counts;
+    const uint64_t slow = wl_summary_slow_count(&scene->summary);
+    write_count(pen, "keys sent", WL_ROLE_TEXT, counts->sent);
+    write_count(pen, "lost", WL_ROLE_BAD, counts->status[WL_OUTCOME_LOST]);
+    if (slow > 0 && scene->summary.budget_ns != WL_NO_TIME)
+        write_fact(pen, "slow", WL_ROLE_WARNING,
+                   wl_phrase("%" PRIu64 " took over %s", slow,
+                             wl_time_words((double)scene->summary.budget_ns).text)
+                       .text);
+    write_count(pen, "shared a response", WL_ROLE_TEXT, counts->status[WL_OUTCOME_MERGED]);
+    for (enum wl_outcome outcome = 0; outcome < WL_OUTCOME_COUNT; outcome++)
+        if (counts->status[outcome] > 0 && wl_outcome_is_doubtful(outcome))
+            write_fact(pen, wl_outcome_name(outcome), wl_outcome_role(outcome),
+                       wl_reasons_phrase(counts, outcome).text);
+    write_count(pen, "warm-up keys", WL_ROLE_TEXT, counts->warmup);
+}
+
+static void write_split(const struct wl_summary *summary, struct wl_pen *pen)
+{
+    const struct wl_split *split = &summary->split;
+    if (!split->found)
+        return;
+    const struct wl_bar_part parts[] = {
+        {"to the board", split->wire_out_ns, WL_ROLE_FAINT, U'░'},
+        {"waiting for a frame", split->knows_wait ? split->frame_wait_ns : 0, WL_ROLE_WARNING,
+         U'▓'},
+        {"on the board", split->knows_wait ? split->work_ns : split->board_ns, WL_ROLE_ACCENT,
+         U'█'},
+        {"back", split->wire_back_ns, WL_ROLE_FAINT, U'▒'},
+    };
+    wl_write_paragraph(pen, WL_ROLE_TITLE, "Where the median settle time goes");
+    wl_write_parts(pen, parts, WL_COUNT(parts));
+    wl_write_paragraph(pen, WL_ROLE_TEXT, wl_work_text(split).text);
 }
 
 static void write_remarks(struct wl_pen *pen, const struct wl_remarks *remarks, const char *mark)
@@ -176,7 +135,6 @@ static void write_slow_keys(const struct wl_summary *summary, struct wl_pen *pen
 static void write_traffic(const struct wl_scene *scene, struct wl_pen *pen)
 {
     const struct wl_summary *summary = &scene->summary;
-    const int64_t budget_ns = wl_model_budget_ns(scene->model);
     double percent = 0;
     /* This goes over the samples, so a long segment leaves it to the inspector and the summary. */
     const bool short_enough = scene->last == WL_WHOLE && summary->counts.sent <= WL_EXACT_MAX;
@@ -187,14 +145,9 @@ static void write_traffic(const struct wl_scene *scene, struct wl_pen *pen)
         write_fact(pen, "median response", WL_ROLE_TEXT,
                    wl_count_words((uint64_t)llround(summary->median_bytes), "byte").text);
     if (wl_counts_wire_percent(&summary->counts, &percent))
-        write_fact(pen, "wire use", WL_ROLE_TEXT, wl_percent_phrase(percent).text);
+        write_fact(pen, "line busy", WL_ROLE_TEXT, wl_percent_phrase(percent).text);
     if (wl_counts_background_percent(&summary->counts, &percent) && percent > 0)
         write_fact(pen, "unasked output", WL_ROLE_TEXT, wl_percent_phrase(percent).text);
-    if (summary->counts.status[WL_OUTCOME_UNKNOWN] > 0)
-        write_fact(pen, "unknown keys", WL_ROLE_TEXT,
-                   wl_reasons_phrase(&summary->counts, WL_OUTCOME_UNKNOWN).text);
-    if (budget_ns != WL_NO_TIME)
-        write_fact(pen, "budget", WL_ROLE_TEXT, wl_time_words((double)budget_ns).text);
 }
 
 static void write_session(const struct wl_scene *scene, struct wl_pen *pen)
@@ -202,10 +155,9 @@ static void write_session(const struct wl_scene *scene, struct wl_pen *pen)
     const struct wl_ui_state *state = scene->state;
     const struct wl_link_history *link = wl_model_link(scene->model);
     wl_write_paragraph(pen, WL_ROLE_TITLE, "Session");
-    struct grid grid = start_grid(pen, 3, COUNTER_WIDTH);
-    add_counter(&grid, "outages", link->outages, WL_ROLE_WARNING);
-    add_counter(&grid, "resets", link->resets, WL_ROLE_WARNING);
-    add_counter(&grid, "failed handshakes", link->failures, WL_ROLE_WARNING);
+    write_count(pen, "outages", WL_ROLE_WARNING, link->outages);
+    write_count(pen, "restarts", WL_ROLE_WARNING, link->resets);
+    write_count(pen, "failed handshakes", WL_ROLE_WARNING, link->failures);
     write_fact(pen, "driver", WL_ROLE_TEXT, link->counters);
     write_fact(pen, "overflow", WL_ROLE_WARNING, link->overflow);
     write_fact(pen, "recording to", WL_ROLE_TEXT, state->file);
@@ -230,17 +182,21 @@ void wl_draw_details(const struct wl_scene *scene, struct wl_area area)
                   scene->last != WL_WHOLE ? wl_phrase(", last %zu", scene->last).text : "");
     struct wl_pen pen = {wl_panel(area, title.text).inside, 0, -scroll->offset};
     struct wl_remarks remarks;
-    wl_find_alerts(scene, &remarks);
+    wl_find_alerts(scene, true, &remarks);
     write_remarks(&pen, &remarks, " ! ");
     wl_find_diagnosis(scene, &remarks);
     write_remarks(&pen, &remarks, " ");
     write_figures(&scene->summary, &pen);
     write_slow_keys(&scene->summary, &pen);
     wl_new_line(&pen);
-    write_key_counters(scene, &pen, COUNTER_WIDTH);
+    write_key_counts(scene, &pen);
     wl_new_line(&pen);
-    wl_write_paragraph(&pen, WL_ROLE_TITLE, "Where the median settle time goes");
-    write_split(&scene->summary.split, &pen);
+    if (wl_workload_has_phrases(scene->workload)) {
+        wl_write_key_kinds(scene, &pen);
+        wl_new_line(&pen);
+    }
+    write_split(&scene->summary, &pen);
+    wl_write_paragraph(&pen, WL_ROLE_TEXT, wl_pacing_text(&scene->summary.pacing).text);
     write_traffic(scene, &pen);
     const int rows = pen.y++;
     if (beside)

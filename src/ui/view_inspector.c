@@ -18,9 +18,12 @@ static const struct {
 void wl_inspect(const struct wl_scene *scene, int choice)
 {
     const struct wl_summary *summary = wl_group_summary(scene->worst, WL_WHOLE);
-    const struct wl_stats *settle = &summary->figures[WL_FIGURE_SETTLE];
+    const enum wl_figure figure = wl_scene_plots(scene, WL_FIGURE_SETTLE)
+                                      ? wl_summary_last_figure(summary)
+                                      : WL_FIGURE_VISIBLE;
+    const struct wl_stats *times = &summary->figures[figure];
     const int count =
-        settle->count > 0 ? WL_INSPECT_SLOWEST + wl_max((int)summary->slow.listed, 1) : 1;
+        times->count > 0 ? WL_INSPECT_SLOWEST + wl_max((int)summary->slow.listed, 1) : 1;
     const size_t at = (size_t)((choice + count) % count);
     const size_t typical =
         at == WL_INSPECT_TYPICAL ? wl_model_typical_key(scene->model, scene->worst) : SIZE_MAX;
@@ -31,7 +34,7 @@ void wl_inspect(const struct wl_scene *scene, int choice)
     if (at >= WL_INSPECT_SLOWEST)
         ui->inspected_seq = summary->slow.listed > 0
                                 ? summary->slow.slowest[at - WL_INSPECT_SLOWEST].seq
-                                : settle->max_seq;
+                                : times->max_seq;
 }
 
 struct page {
@@ -55,11 +58,7 @@ static void put(void *context, enum wl_use use, const char *text)
     } else if (use == WL_USE_NONE) {
         wl_write_as(pen, cells ? WL_ROLE_FAINT : WL_ROLE_TEXT, 0, text);
     } else {
-        wl_write_as(pen, looks[use].role,
-                    cells                      ? looks[use].attributes
-                    : page->part == WL_KEY_BAR ? WL_REVERSE
-                                               : 0,
-                    text);
+        wl_write_as(pen, looks[use].role, cells ? looks[use].attributes : 0, text);
     }
 }
 
@@ -69,6 +68,29 @@ static void write_part(struct page *page, const struct wl_model *model, size_t i
     page->part = part;
     page->pen.x = part != WL_KEY_SCREEN;
     wl_describe_key(model, index, part, (struct wl_key_pen){put, page, page->pen.area.width - 2});
+}
+
+/* From each of the key's times to the next that it has. */
+static void write_time_bar(struct wl_pen *pen, const struct wl_sample *key)
+{
+    static const struct wl_bar_part kinds[WL_FIGURE_COUNT] = {
+        [WL_FIGURE_RTT] = {"no answer yet", 0, WL_ROLE_RTT, U'░'},
+        [WL_FIGURE_VISIBLE] = {"until the key shows", 0, WL_ROLE_VISIBLE, U'▓'},
+        [WL_FIGURE_SETTLE] = {"until it ends", 0, WL_ROLE_SETTLE, U'█'},
+    };
+    const int64_t times_ns[WL_FIGURE_COUNT] = {[WL_FIGURE_RTT] = key->rtt_ns,
+                                               [WL_FIGURE_VISIBLE] = key->visible_ns,
+                                               [WL_FIGURE_SETTLE] = key->settle_ns};
+    struct wl_bar_part parts[WL_FIGURE_COUNT];
+    int64_t so_far_ns = 0;
+    for (enum wl_figure figure = 0; figure < WL_FIGURE_COUNT; figure++) {
+        const int64_t end_ns = wl_max_ns(times_ns[figure], so_far_ns);
+        parts[figure] = kinds[figure];
+        parts[figure].ns = (double)(end_ns - so_far_ns);
+        so_far_ns = end_ns;
+    }
+    if (so_far_ns > 0)
+        wl_write_parts(pen, parts, WL_FIGURE_COUNT);
 }
 
 void wl_draw_inspector(const struct wl_scene *scene, struct wl_area area)
@@ -91,17 +113,20 @@ void wl_draw_inspector(const struct wl_scene *scene, struct wl_area area)
         return;
     }
     const struct wl_record key = wl_model_sample(model, index);
-    wl_edge_note(&panel.top, WL_ROLE_TEXT,
-                 wl_phrase("%s, %s", wl_label_or_none(wl_model_segment_label(model, key.segment)),
-                           wl_workload_name(key.sample.workload))
-                     .text);
+    const char *typed = key.sample.key_kind != WL_KEY_KIND_NONE
+                            ? wl_key_kind_name(key.sample.key_kind)
+                            : wl_workload_name(key.sample.workload);
+    wl_edge_note(
+        &panel.top, WL_ROLE_TEXT,
+        wl_phrase("%s, %s", wl_label_or_none(wl_model_segment_label(model, key.segment)), typed)
+            .text);
     wl_panel_widen(&panel, SCREEN_COLUMNS);
     /* Beside the steps, this part stops scrolling at its own end. */
     const int offset = wl_clamp(scene->ui->inspected_rows - panel.inside.height, 0, scroll->offset);
     struct page page = {{panel.inside, 0, beside ? -offset : -scroll->offset}, .folds = !beside};
     wl_write_sample(scene, &page.pen, index);
     wl_new_line(&page.pen);
-    write_part(&page, model, index, WL_KEY_BAR);
+    write_time_bar(&page.pen, &key.sample);
     write_part(&page, model, index, WL_KEY_CAUSES);
     if (*wl_model_response(model, index) != '\0') {
         wl_write(&page.pen, WL_ROLE_TITLE,
@@ -121,6 +146,8 @@ void wl_draw_inspector(const struct wl_scene *scene, struct wl_area area)
     else
         wl_write_paragraph(&page.pen, WL_ROLE_TITLE, "The response:");
     write_part(&page, model, index, WL_KEY_STEPS);
+    wl_new_line(&page.pen);
+    write_part(&page, model, index, WL_KEY_REFERENCE);
     page.pen.y =
         wl_max(page.pen.y, beside ? scene->ui->inspected_rows - scroll->offset : page.pen.y);
     wl_scroll_end(scroll, &page.pen, side);

@@ -1,4 +1,6 @@
 /* Marks, link events, warnings and the board's own log lines, the newest at the bottom. */
+#include <string.h>
+
 #include "view.h"
 
 #define HEADING_WIDTH 10
@@ -36,7 +38,9 @@ void wl_draw_log(const struct wl_scene *scene, struct wl_area area)
             wl_write_left(&pen, HEADING_WIDTH, WL_ROLE_ACCENT, "segment");
         else if (entry->kind == WL_EVENT_WARNING)
             wl_write_left(&pen, HEADING_WIDTH, WL_ROLE_WARNING, "warning");
-        else /* a log line has a name if it is not the board's, but a knob's command's */
+        else if (entry->kind == WL_EVENT_LOG && strcmp(entry->name, WL_LOG_COMMAND) == 0)
+            wl_write_left(&pen, HEADING_WIDTH, WL_ROLE_FAINT, "command");
+        else /* a log line has a name unless it is the board's */
             wl_write_left(&pen, HEADING_WIDTH, bad ? WL_ROLE_BAD : WL_ROLE_FAINT,
                           *entry->name != '\0' ? entry->name : "board");
         wl_write_wrapped(&pen, WL_ROLE_TEXT, entry->text);

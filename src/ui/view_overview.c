@@ -5,9 +5,10 @@
 #define KINDS_MIN_COLUMNS 56
 #define ROOMY_COLUMNS 110
 #define ROOMY_ROWS 34
-#define HISTOGRAM_MIN_ROWS 13
+#define HISTOGRAM_MIN_ROWS 10
 #define STRIP_MIN_ROWS 4
-#define SPARK_ROWS (2 + 1 + WL_SPARK_ROWS + 3 + 2) /* frame, heading, times, constants, budget */
+#define KEY_KINDS_ROWS (2 + WL_KEY_KIND_COUNT)
+#define SPARK_ROWS (2 + 2 + WL_SPARK_ROWS + 3 + 2) /* frame, headings, times, constants, budget */
 
 /* None until a profiler has spoken, unless a reset for one is all that there is left to try. */
 static int spark_rows(const struct wl_scene *scene)
@@ -19,6 +20,15 @@ static int spark_rows(const struct wl_scene *scene)
     return SPARK_ROWS + (scene->ui->setup.budget.slot_ns > 0 ? 2 : 0);
 }
 
+static bool write_if_it_fits(struct wl_pen *pen, enum wl_role role, const char *text)
+{
+    const int rows = wl_wrapped_rows(pen->area, pen->area.width - 1, text);
+    if (*text == '\0' || pen->y + rows > pen->area.height)
+        return false;
+    wl_write_paragraph(pen, role, text);
+    return true;
+}
+
 /* Its rows are fixed, so that the panels keep still. The details view has every sentence. */
 static void draw_diagnosis(const struct wl_scene *scene, struct wl_area area)
 {
@@ -27,46 +37,52 @@ static void draw_diagnosis(const struct wl_scene *scene, struct wl_area area)
     struct wl_pen pen = {area, 0, 0};
     for (int i = 0; i < diagnosis.count; i++) {
         const struct wl_remark *remark = &diagnosis.items[i];
-        const bool fits =
-            pen.y + wl_wrapped_rows(area, area.width - 1, remark->text) <= area.height;
-        if (fits)
-            wl_write_paragraph(&pen, remark->role, remark->text);
-        else if (i < diagnosis.essential)
-            wl_write_as(&(struct wl_pen){area, 1, pen.y++}, remark->role, 0, remark->text);
+        /* How it feels leaves a row to the first finding. Those two are cut short if need be. */
+        pen.area.height = i == 0 ? wl_max(area.height - 1, 1) : area.height;
+        const bool written = write_if_it_fits(&pen, remark->role, remark->text) ||
+                             write_if_it_fits(&pen, remark->role, remark->brief);
+        if (!written && i < 2)
+            wl_write_as(&(struct wl_pen){area, 1, pen.y++}, remark->role, 0,
+                        *remark->brief != '\0' ? remark->brief : remark->text);
     }
 }
 
 static void draw_roomy(const struct wl_scene *scene, struct wl_area area, int kinds_rows)
 {
-    struct wl_area side = wl_area_take_right(&area, area.width >= 140 ? 50 : 42);
+    struct wl_area side = wl_area_take_right(&area, area.width >= 140 ? 52 : 46);
     wl_draw_kinds(scene, wl_area_take_top(&area, kinds_rows));
-    if (area.height >= HISTOGRAM_MIN_ROWS + 10)
-        wl_draw_split_panel(scene, wl_area_take_bottom(&area, 4));
-    wl_draw_timeline(scene, wl_area_take_bottom(&area, wl_clamp(area.height / 4, 6, 12)));
+    wl_draw_timeline(scene, wl_area_take_bottom(&area, wl_clamp(area.height / 5, 5, 12)));
     wl_draw_histograms(scene, area);
 
-    wl_draw_spark_panel(scene, wl_area_take_top(&side, spark_rows(scene)));
-    if (side.height >= 18)
-        wl_draw_counters_panel(scene, wl_area_take_bottom(&side, 9));
+    if (wl_workload_has_phrases(scene->workload))
+        wl_draw_key_kinds(scene, wl_area_take_bottom(&side, KEY_KINDS_ROWS));
+    const int spare_rows = side.height - STRIP_MIN_ROWS - 1;
+    wl_draw_spark_panel(scene, wl_area_take_bottom(&side, wl_min(spark_rows(scene), spare_rows)));
     wl_draw_segments_panel(scene, side);
+}
+
+/* A row for each segment and for a saved baseline, as far as the histograms can spare them. */
+static int strip_rows(const struct wl_scene *scene, struct wl_area area, bool under_kinds)
+{
+    if (area.height < HISTOGRAM_MIN_ROWS + STRIP_MIN_ROWS)
+        return under_kinds && area.height >= STRIP_MIN_ROWS ? area.height : 0;
+    const int wanted = 2 + (int)wl_model_segment_count(scene->model) + scene->baseline_is_saved;
+    return wl_clamp(wanted, wl_max(STRIP_MIN_ROWS, area.height / 4), area.height / 3);
 }
 
 static void draw_compact(const struct wl_scene *scene, struct wl_area area, int kinds_rows)
 {
     wl_draw_kinds(scene, wl_area_take_top(&area, kinds_rows));
-    const int spare = area.height - wl_max(spark_rows(scene), SPARK_ROWS);
-    int strip_rows = wl_clamp(spare, STRIP_MIN_ROWS, wl_clamp(area.height / 3, 5, 12));
-    if (area.height < HISTOGRAM_MIN_ROWS + STRIP_MIN_ROWS)
-        strip_rows = kinds_rows > 0 && area.height >= STRIP_MIN_ROWS ? area.height : 0;
-    struct wl_area strip = wl_area_take_bottom(&area, strip_rows);
-    if (strip.width >= SIDE_MIN_COLUMNS)
-        wl_draw_segments_panel(scene, wl_area_take_right(&strip, wl_min(50, strip.width / 2 + 4)));
-    wl_draw_timeline(scene, strip);
-    if (kinds_rows > 0 && area.height < HISTOGRAM_MIN_ROWS)
-        return;
-    if (area.width >= SIDE_MIN_COLUMNS && spark_rows(scene) > 0)
+    const bool has_histograms = kinds_rows == 0 || area.height >= HISTOGRAM_MIN_ROWS;
+    if (has_histograms && area.width >= SIDE_MIN_COLUMNS && spark_rows(scene) > 0)
         wl_draw_spark_panel(scene, wl_area_take_right(&area, area.width >= 100 ? 38 : 32));
-    wl_draw_histograms(scene, area);
+    struct wl_area strip = wl_area_take_bottom(&area, strip_rows(scene, area, kinds_rows > 0));
+    const int segments_columns = strip.width >= SIDE_MIN_COLUMNS ? 48 : strip.width;
+    wl_draw_segments_panel(scene, wl_area_take_right(&strip, segments_columns));
+    if (strip.width > 0)
+        wl_draw_timeline(scene, strip);
+    if (has_histograms)
+        wl_draw_histograms(scene, area);
 }
 
 /* Too small for a chart, so only the medians. */
@@ -85,7 +101,8 @@ static void draw_figures(const struct wl_scene *scene, struct wl_area area)
             wl_new_line(&pen);
     }
     const uint64_t lost = scene->summary.counts.status[WL_OUTCOME_LOST];
-    wl_write(&pen, lost > 0 ? WL_ROLE_BAD : WL_ROLE_TEXT, "%llu lost", (unsigned long long)lost);
+    if (lost > 0)
+        wl_write(&pen, WL_ROLE_BAD, "%llu lost", (unsigned long long)lost);
 }
 
 void wl_draw_overview(const struct wl_scene *scene, struct wl_area area)
@@ -100,10 +117,9 @@ void wl_draw_overview(const struct wl_scene *scene, struct wl_area area)
         scene->kinds.count > 0 && area.width >= KINDS_MIN_COLUMNS ? (int)scene->kinds.count + 3 : 0;
     const bool roomy = area.canvas->width >= ROOMY_COLUMNS && area.canvas->height >= ROOMY_ROWS &&
                        (kinds_rows == 0 || (area.width >= 120 && area.height >= kinds_rows + 23));
-    /* At 24 rows it has a fourth until a message needs that. */
-    const int spare = area.height - (kinds_rows > 0 ? 0 : HISTOGRAM_MIN_ROWS + STRIP_MIN_ROWS + 1);
-    const int diagnosis_rows =
-        wl_clamp(wl_min(spare, 4), wl_min(area.canvas->height / 8, 5), area.height / 4);
+    /* A message takes its row from the sentences, so that the panels keep still. */
+    const int panel_rows = area.canvas->height - 3 - wl_clamp(area.canvas->height / 6, 2, 7);
+    const int diagnosis_rows = wl_max(area.height - panel_rows, wl_min(area.height / 5, 2));
     if (scene->summary.counts.sent > 0 || kinds_rows > 0 || scene->state->problem == NULL)
         draw_diagnosis(scene, wl_area_take_bottom(&area, diagnosis_rows));
     (roomy ? draw_roomy : draw_compact)(scene, area, kinds_rows);

@@ -10,7 +10,7 @@ IN_TMUX(the_demo_compares_two_caps_and_quits_unasked)
     tmux_wait_for("SIMULATED");
     tmux_wait_for("SETTLE  p50");
     tmux_keys("+ +");
-    tmux_wait_for("outline fps=30");
+    tmux_wait_for("outline: fps=30");
     tmux_wait_for("▸fps=120");
     tmux_wait_for("╰ complete");
     tmux_keys("q");
@@ -58,7 +58,7 @@ IN_TMUX(a_real_editor_is_measured_and_typed_on)
     tmux_wait_for("PASSTHROUGH");
     tmux_keys("'QUITE ?q'");
     tmux_wait_for("QUITE ?q");
-    tmux_keys("C-] 1 w 2");
+    tmux_keys("C-] 1 w 4");
     tmux_wait_for("INSERT  erase");
     tmux_keys("q");
     assert_int_equal(tmux_exit_status(), 0);

@@ -28,7 +28,7 @@ IN_TMUX(a_request_to_end_gives_the_summary)
         replay("", "");
         kill(tmux_pid(), numbers[i]);
         assert_int_equal(tmux_exit_status(), 0);
-        tmux_wait_for("2 keys, 0 lost");
+        tmux_wait_for("typing: 2 keys");
     }
 }
 
@@ -111,7 +111,7 @@ IN_TMUX(resizing_and_suspending_lose_no_key)
     tmux("resize-window -x 50 -y 2");
     tmux_wait_for("  settle ");
     tmux("resize-window -x 160 -y 48");
-    tmux_wait_for("where the median settle time goes");
+    tmux_wait_for("VISIBLE");
     tmux("resize-window -x 80 -y 24");
     tmux_wait_for_keys(5);
     tmux_keys("C-z");
@@ -119,7 +119,7 @@ IN_TMUX(resizing_and_suspending_lose_no_key)
     assert_string_equal(tmux("display -p '#{alternate_on}'"), "0\n");
     tmux_keys("fg Enter");
     tmux_wait_for("DONE");
-    tmux_wait_for("40 keys · 0 lost ");
+    assert_null(strstr(tmux_wait_for("╭ 40 keys "), " lost"));
     quit();
 }
 

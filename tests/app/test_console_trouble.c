@@ -18,20 +18,20 @@ IN_TMUX(keys_during_a_slow_knob_wait_or_are_refused)
     assert_true(wait_for_text(scratch_path("flashes"), "flashed 1"));
     tmux_wait_for("cannot be typed on");
     tmux_keys("Space");
-    tmux_wait_for("A knob is being set");
+    tmux_wait_for("The board is being changed");
     tmux_keys("q");
-    tmux_wait_for("even in mid-flash");
+    tmux_wait_for("The board is being flashed");
     tmux_keys("+");
-    tmux_wait_for("Setting fifo=2.");
+    tmux_wait_for("Flashing fifo=2");
     tmux_keys("-");
-    tmux_wait_for("Setting fifo=1.");
+    tmux_wait_for("Flashing fifo=1");
     write_file(scratch_path("go"), "", 0);
     wait_for_rows("knob.csv", ",fifo=1,typing,", 1);
     assert_int_equal(count_rows("flashes", "flashed"), 1);
 
     tmux_keys("v 3");
     tmux_wait_for("fifo=3 failed: its command ended with status 1: no room");
-    tmux_wait_for("INSERT  typing  fifo=1");
+    tmux_wait_for("INSERT  typing");
     tmux_keys("q");
     assert_int_equal(tmux_exit_status(), 0);
     board_stop(&board);

@@ -55,6 +55,21 @@ TEST(a_command_has_the_port_to_itself_and_the_value_as_text)
     assert_every_key_ok("built.csv", 24);
 }
 
+TEST(knobs_need_no_profile)
+{
+    const struct served_board board = board_serve("");
+    struct result result =
+        run_shell(SWEEP " --port %s -n 2 -o plain.csv -k fps=60,120 --send ':cap {}<CR>' "
+                        "-k fifo=8,16 --flash 'echo $WIRELAG_VALUE >>flashed'",
+                  board.pty);
+    board_stop(&board);
+    assert_int_equal(result.status, 0);
+    assert_contains(result.out, "fps=120 fifo=8");
+    result_free(&result);
+    assert_int_equal(count_rows("flashed", "8") + count_rows("flashed", "16"), 2);
+    assert_every_key_ok("plain.csv", 8);
+}
+
 TEST(ctrl_c_keeps_and_reports_what_was_measured)
 {
     const struct process sweep = process_start("exec " SIM " -k fps -n 5000 -o cut.csv --json");
@@ -88,6 +103,10 @@ TEST(mistakes_are_usage_errors)
     assert_refusal(run_shell(SIM), 2, "--knob");
     assert_refusal(run_shell(SIM " -k cap=1 -o no.csv"), 2, "it has fps");
     assert_refusal(run_shell(SIM " -k baud=quick"), 2, "quick");
+    assert_refusal(run_shell(SIM " -k cap=1 --send :cap"), 2, "put {} where the value goes");
+    assert_refusal(run_shell(SIM " -k cap=1 --flash 'make CAP={}'"), 2, "$WIRELAG_VALUE");
+    assert_refusal(run_shell(SIM " -k fps --flash make"), 2, "--flash sets no --knob");
+    assert_refusal(run_shell(SIM " -k 'a b=1' --send {}"), 2, "as in fps=15,30,60");
     assert_null(read_file(scratch_path("no.csv"), NULL));
 }
 
@@ -108,6 +127,7 @@ int main(void)
         cmocka_unit_test(a_grid_is_measured_in_full_and_the_baud_rate_put_back),
         cmocka_unit_test(a_value_that_the_board_refuses_is_told_and_the_rest_measured),
         cmocka_unit_test(a_command_has_the_port_to_itself_and_the_value_as_text),
+        cmocka_unit_test(knobs_need_no_profile),
         cmocka_unit_test(ctrl_c_keeps_and_reports_what_was_measured),
         cmocka_unit_test(real_use_is_the_default_where_there_is_a_screen),
         cmocka_unit_test(mistakes_are_usage_errors),

@@ -28,12 +28,63 @@ STAGED(a_knob_of_unknown_value_asks_instead_of_guessing)
     assert_contains(stage_draw(stage, 80, 24), "+/- drain");
 }
 
-STAGED(without_knobs_it_points_to_a_mark)
+STAGED(without_knobs_it_asks_for_one_and_offers_to_save_it)
 {
     stage->state.knob_count = 0;
-    assert_int_equal(stage_type(stage, "+").verb, WL_DO_NOTHING);
-    assert_contains(stage_draw(stage, 80, 24), "no knobs. Change the board by hand, then press m");
-    assert_lacks(stage->text, "+/-");
+    assert_contains(stage_draw(stage, 80, 24), "+/- add a knob");
+    struct wl_ui_action action = stage_type(stage, "+\r");
+    assert_int_equal(action.verb, WL_DO_NAME_KNOB);
+    assert_string_equal(action.text, "fps=15,30,60");
+    assert_contains(stage_draw(stage, 80, 24), "$WIRELAG_VALUE");
+    assert_int_equal(stage_type(stage, ":cap\r").verb, WL_DO_ADD_KNOB);
+    wl_ui_refuse(stage->ui, "put {} where the value goes");
+    assert_contains(stage_draw(stage, 80, 24), "Set it by: :cap_");
+    assert_int_equal(stage_type(stage, ":cap {}<CR>\r").verb, WL_DO_ADD_KNOB);
+    stage->state.knob_count = 1;
+    assert_contains(stage_draw(stage, 80, 24), "Save as: board.ini");
+    action = stage_type(stage, "\x1b"
+                               "2");
+    assert_true(action.verb == WL_DO_TURN && action.amount == 1);
+}
+
+STAGED(flashing_asks_for_a_command_only_if_there_is_none)
+{
+    assert_string_equal(stage_type(stage, "fmake flash\r").text, "make flash");
+    stage->state.can_flash = true;
+    assert_contains(stage_draw(stage, 80, 24), "f flash");
+    const struct wl_ui_action action = stage_type(stage, "f");
+    assert_true(action.verb == WL_DO_FLASH && action.text == NULL);
+}
+
+STAGED(a_segment_is_renamed_or_after_a_yes_dropped)
+{
+    stage_session(stage);
+    struct wl_ui_action action = stage_type(stage, "2nquick\r");
+    assert_int_equal(action.verb, WL_DO_RENAME);
+    assert_string_equal(action.label, "fps=60");
+    assert_string_equal(action.text, "quick");
+    stage_key(stage, WL_KEY_UP);
+    assert_int_equal(stage_type(stage, "d\rn").verb, WL_DO_NOTHING);
+    action = stage_type(stage, "dy");
+    assert_int_equal(action.verb, WL_DO_DROP);
+    assert_string_equal(action.label, "fps=30");
+}
+
+STAGED(real_use_is_one_key_away_in_every_view)
+{
+    stage_session(stage);
+    for (const char *view = "12345678"; *view != '\0'; view++) {
+        stage_key(stage, *view);
+        assert_contains(stage_draw(stage, 80, 24), "u real use");
+        assert_contains(stage->text, " 1 overview  2 segments ");
+    }
+    struct wl_ui_action action = stage_type(stage, "u");
+    assert_true(action.verb == WL_DO_WORKLOAD && action.index == WL_WORKLOAD_MIXED);
+    stage->state.workload = WL_WORKLOAD_MIXED;
+    assert_contains(stage_draw(stage, 80, 24), "will press Enter and scroll in this text");
+    assert_contains(stage->text, "u letters");
+    action = stage_type(stage, "u");
+    assert_true(action.verb == WL_DO_WORKLOAD && action.index == WL_WORKLOAD_TYPING);
 }
 
 STAGED(a_label_is_typed_and_corrected_by_character)
@@ -58,14 +109,14 @@ STAGED(saving_offers_a_name_and_asks_before_overwriting)
     assert_string_equal(action.text, "mine.csv");
     assert_false(action.overwrite);
 
-    wl_ui_save_refused(stage->ui, NULL);
+    wl_ui_ask_to_overwrite(stage->ui);
     assert_int_equal(stage_type(stage, "\r x").verb, WL_DO_NOTHING);
     assert_contains(stage_draw(stage, 80, 24), "Overwrite it?");
     action = stage_type(stage, "y");
     assert_true(action.verb == WL_DO_SAVE && action.overwrite);
     assert_string_equal(action.text, "mine.csv");
 
-    wl_ui_save_refused(stage->ui, "cannot write mine.csv: No space left on device");
+    wl_ui_refuse(stage->ui, "cannot write mine.csv: No space left on device");
     assert_contains(stage_draw(stage, 80, 24), "No space left");
     assert_false(stage_type(stage, "other.csv\r").overwrite);
 }
@@ -109,24 +160,28 @@ STAGED(passing_through_takes_every_key_but_one)
 
 STAGED(the_workload_is_chosen_from_a_menu)
 {
-    const struct wl_ui_action action = stage_type(stage, "w5");
-    assert_true(action.verb == WL_DO_WORKLOAD && action.index == WL_WORKLOAD_BURST);
+    assert_int_equal(stage_type(stage, "w1").index, WL_WORKLOAD_TYPING);
+    assert_int_equal(stage_type(stage, "w2").index, WL_WORKLOAD_MIXED);
+    const struct wl_ui_action action = stage_type(stage, "w3");
+    assert_true(action.verb == WL_DO_WORKLOAD && action.index == WL_WORKLOAD_EDIT);
 
-    /* The profile's actions come last, and the menu scrolls to them. */
+    /* The profile's actions come next, and the menu scrolls to the rest. */
     for (char name[] = "own-a"; name[4] <= 'h'; name[4]++)
         require(wl_workload_add(name, &stage->state.actions[stage->state.action_count++]));
+    assert_int_equal(stage_type(stage, "w4").index, stage->state.actions[0]);
     stage_type(stage, "w");
-    assert_lacks(stage_draw(stage, 80, 24), "own-h");
+    assert_contains(stage_draw(stage, 80, 24), "own-h          an action of the profile");
+    assert_lacks(stage->text, "repeat-scroll");
     stage_key(stage, WL_KEY_UP);
-    assert_contains(stage_draw(stage, 80, 24), "own-h        an action of the profile");
-    assert_int_equal(stage_key(stage, WL_KEY_ENTER).index, stage->state.actions[7]);
+    assert_contains(stage_draw(stage, 80, 24), "repeat-scroll");
+    assert_int_equal(stage_key(stage, WL_KEY_ENTER).index, WL_WORKLOAD_REPEAT_SCROLL);
 }
 
 STAGED(a_replay_has_its_own_keys_and_none_that_touch_a_board)
 {
     const struct wl_ui_replay replay = {.speed = 1};
     stage->state.replay = &replay;
-    for (const char *key = "kvmwicrR"; *key != '\0'; key++)
+    for (const char *key = "kvmwicrRufo"; *key != '\0'; key++)
         assert_int_equal(stage_key(stage, *key).verb, WL_DO_NOTHING);
     const struct wl_ui_action action = stage_key(stage, WL_KEY_LEFT);
     assert_true(action.verb == WL_DO_SEEK && action.amount == -1);
@@ -165,11 +220,11 @@ STAGED(the_help_lists_every_key_in_full_at_80_columns)
     stage_type(stage, "?");
     for (const struct wl_binding *binding = wl_bindings; binding->name != NULL; binding++) {
         stage->state.replay = binding->modes == WL_REPLAY ? &replay : NULL;
-        assert_contains(stage_draw(stage, 80, 24),
+        assert_contains(stage_draw(stage, 80, 30),
                         binding->help != NULL ? binding->help : binding->name);
     }
     assert_int_equal(stage_type(stage, "q").verb, WL_DO_NOTHING);
-    assert_contains(stage_draw(stage, 80, 24), "timeline");
+    assert_contains(stage_draw(stage, 80, 24), "latest keys");
 }
 
 STAGED(the_bottom_line_follows_the_phase_and_keeps_help_and_quit)
@@ -187,7 +242,10 @@ int main(void)
     const struct CMUnitTest tests[] = {
         staged_test(a_knob_steps_through_its_values_and_stops_at_the_ends),
         staged_test(a_knob_of_unknown_value_asks_instead_of_guessing),
-        staged_test(without_knobs_it_points_to_a_mark),
+        staged_test(without_knobs_it_asks_for_one_and_offers_to_save_it),
+        staged_test(flashing_asks_for_a_command_only_if_there_is_none),
+        staged_test(a_segment_is_renamed_or_after_a_yes_dropped),
+        staged_test(real_use_is_one_key_away_in_every_view),
         staged_test(a_label_is_typed_and_corrected_by_character),
         staged_test(saving_offers_a_name_and_asks_before_overwriting),
         staged_test(saving_offers_the_typed_keys_only_where_some_are_withheld),

@@ -57,7 +57,7 @@ STAGED(slow_keys_and_figures_that_disagree)
         stage_keys(stage, 1, 10, 12, 120);
     }
     check(stage, "slow-keys", 80, 24);
-    assert_contains(stage->text, "slow +20.0% slower");
+    assert_contains(stage->text, "more slow keys");
     stage_mark(stage, "full");
     stage->next.bytes = 2000;
     stage_keys(stage, 40, 5, 7, 175);
@@ -153,21 +153,67 @@ STAGED(a_frame_clock_and_the_next_cap)
         wl_model_add(stage->model, &key);
     }
     check(stage, "pacing", 80, 24);
-    assert_contains(stage_draw(stage, 110, 34), "▓ wait ");
-    assert_contains(stage->text, "█ work ");
-    const char *last_part = strstr(stage->text, "back ");
-    require(last_part != NULL);
-    assert_true(strncmp(last_part + strlen("back 0.00"), " ms", 3) == 0); /* not cut off */
-    stage_keys(stage, 1, 90, 90, 1);
-    stage_event(stage, WL_EVENT_WARNING, "busy", "this machine was busy");
-    assert_contains(stage_draw(stage, 80, 24), " Stutters: 1 of 101 keys");
-    assert_contains(stage->text, "raise the cap.");
+    assert_contains(stage_draw(stage, 110, 34), "Predicted for fps=60");
+    stage_type(stage, "6");
+    assert_contains(stage_draw(stage, 80, 40), "▓ waiting for a frame ");
+    assert_contains(stage->text, "▒ back 1.13 ms");
     assert_contains(stage->text, "Predicted for fps=60");
     stage->knobs[0].value = "120";
     assert_lacks(stage_draw(stage, 80, 24), "Predicted");
     stage->knobs[1].value = "off";
     stage_type(stage, "k2");
     assert_lacks(stage_draw(stage, 80, 24), "Predicted");
+}
+
+static void type_a_round(struct stage *stage, const char *label, double scroll_ms)
+{
+    stage_mark(stage, label);
+    stage->rng.state = 7;
+    stage->next.workload = WL_WORKLOAD_MIXED;
+    for (uint32_t number = 1; number <= 200; number++) {
+        const bool held = number > 140;
+        const double wait_ms = held ? scroll_ms * (number - 140) / 60 : 0;
+        struct wl_event key = wl_event_text(WL_EVENT_SAMPLE, number * 100 * WL_MS, "", "a");
+        key.segment = label;
+        stage->next.seq++;
+        key.sample = stage->next;
+        key.sample.key_kind = held ? WL_KEY_KIND_SCROLL : WL_KEY_KIND_LETTER;
+        key.sample.key_number = number;
+        key.sample.ends_phrase = number % 10 == 0 && (!held || number == 200);
+        key.sample.rtt_ns = key.sample.settle_ns = WL_NO_TIME;
+        key.sample.visible_ns = (int64_t)((5 + 60 * wl_rng_unit(&stage->rng) + wait_ms) * 1e6);
+        wl_model_add(stage->model, &key);
+    }
+}
+
+STAGED(real_use_under_two_caps)
+{
+    stage_event(stage, WL_EVENT_META, "budget", "50ms");
+    stage_event(stage, WL_EVENT_META, "seed", "1");
+    stage->state.workload = WL_WORKLOAD_MIXED;
+    type_a_round(stage, "fps=60", 600);
+    type_a_round(stage, "fps=15", 200);
+    check(stage, "real-use", 80, 24);
+    assert_contains(stage->text, " ms faster");
+    assert_lacks(stage->text, "no data");
+    assert_contains(stage_draw(stage, 140, 40), "kinds of key");
+    stage_type(stage, "\r");
+    assert_contains(stage_draw(stage, 80, 24), "the slowest key");
+    assert_contains(stage->text, "fps=15, scroll");
+}
+
+STAGED(a_failed_flash)
+{
+    stage_session(stage);
+    stage_event(stage, WL_EVENT_LOG, WL_LOG_COMMAND, "of an earlier flash");
+    stage_event(stage, WL_EVENT_LINK, "released", "the port was released");
+    stage_event(stage, WL_EVENT_LOG, WL_LOG_COMMAND, "editor.c:12: error: expected ';'");
+    stage_event(stage, WL_EVENT_LOG, WL_LOG_COMMAND, "make: *** [editor.elf] Error 1");
+    wl_ui_show_failed_command(stage->ui, "flash failed: its command ended with status 2");
+    check(stage, "failed-flash", 80, 24);
+    assert_lacks(stage->text, "earlier flash");
+    stage_type(stage, "1");
+    assert_lacks(stage_draw(stage, 80, 24), "expected ';'");
 }
 
 STAGED(a_failed_handshake)
@@ -202,6 +248,8 @@ int main(void)
         staged_test(the_kinds_of_key),
         staged_test(the_cause_of_a_slow_key_and_its_inspector),
         staged_test(a_frame_clock_and_the_next_cap),
+        staged_test(real_use_under_two_caps),
+        staged_test(a_failed_flash),
         staged_test(a_failed_handshake),
         staged_test(a_paused_replay_with_a_trace),
     };

@@ -4,12 +4,13 @@
 #include "stage.h"
 #include "support/process.h"
 #include "ui/chart.h"
+#include "wirelag/diagnosis/findings.h"
 
 /* The runs of bars along the bottom row of the RTT histogram. */
 static int rtt_peaks(const struct stage *stage)
 {
     const struct wl_canvas *canvas = &stage->canvas;
-    int row = 3;
+    int row = 4;
     while (canvas->cells[(row + 1) * canvas->width + 6].code == U'│')
         row++;
     int peaks = 0;
@@ -26,15 +27,122 @@ STAGED(one_outlier_does_not_flatten_two_peaks)
 {
     stage_keys(stage, 50, 3.9, 4.1, 0.1);
     stage_keys(stage, 50, 7.9, 8.1, 0.1);
-    assert_lacks(stage_draw(stage, 80, 24), " log ");
+    assert_lacks(stage_draw(stage, 80, 24), "log axis");
     assert_int_equal(rtt_peaks(stage), 2);
     stage_keys(stage, 1, 2000, 2000, 0.1);
-    assert_contains(stage_draw(stage, 80, 24), " log ");
+    assert_lacks(stage_draw(stage, 80, 24), "log axis");
     assert_contains(stage->text, "max 2000 ms");
+    assert_contains(stage->text, "more »");
     assert_int_equal(rtt_peaks(stage), 2);
     stage_type(stage, "a");
-    assert_lacks(stage_draw(stage, 80, 24), " log ");
+    assert_lacks(stage_draw(stage, 80, 24), "more »");
     assert_int_equal(rtt_peaks(stage), 1);
+}
+
+STAGED(the_axis_is_logarithmic_only_where_a_histogram_would_be_squeezed)
+{
+    stage_mark(stage, "10 fps");
+    stage_keys(stage, 100, 1, 100, 1);
+    stage_mark(stage, "60 fps");
+    stage_keys(stage, 100, 1, 17, 1);
+    assert_lacks(stage_draw(stage, 80, 24), "log axis");
+    stage_mark(stage, "repaints");
+    stage_keys(stage, 100, 1, 2, 150);
+    assert_contains(stage_draw(stage, 80, 24), "log axis");
+}
+
+static int cells_of(const struct stage *stage, uint32_t code)
+{
+    int count = 0;
+    for (int i = 0; i < stage->canvas.width * 14; i++)
+        count += stage->canvas.cells[i].code == code;
+    return count;
+}
+
+STAGED(the_outline_hides_no_bar)
+{
+    stage_mark(stage, "before");
+    stage_keys(stage, 400, 1, 19, 0.5);
+    stage_mark(stage, "after");
+    stage_keys(stage, 400, 1, 9, 0.5);
+    assert_contains(stage_draw(stage, 80, 24), "outline: before");
+    const struct wl_canvas *canvas = &stage->canvas;
+    assert_true(cells_of(stage, U'█') > 50);
+    for (int i = 0; i < canvas->width * 14; i++) {
+        const uint32_t code = canvas->cells[i].code;
+        const uint32_t below = canvas->cells[i + canvas->width].code;
+        const bool is_on_a_bar = code >= U'▁' && code <= U'█';
+        const bool is_above_an_axis = (i / canvas->width) == 7 || (i / canvas->width) == 11;
+        if (is_on_a_bar && !is_above_an_axis)
+            assert_int_equal(below, U'█');
+    }
+}
+
+STAGED(a_saved_session_is_the_baseline_by_its_last_segment)
+{
+    stage_mark(stage, "first");
+    stage_keys(stage, 50, 90, 90, 1);
+    stage_mark(stage, "last");
+    stage_keys(stage, 50, 20, 20, 1);
+    struct wl_model *saved = stage->model;
+    stage->state.model = stage->model = wl_model_new();
+    stage->state.baseline = saved;
+    stage->state.baseline_name = "monday.csv";
+    stage_mark(stage, "today");
+    stage_keys(stage, 50, 5, 5, 1);
+    assert_contains(stage_draw(stage, 80, 24), "outline: monday.csv");
+    assert_contains(stage->text, "monday.csv  20.0 ms  baseline");
+    assert_contains(stage->text, "15.0 ms faster");
+    stage_type(stage, "2");
+    assert_contains(stage_draw(stage, 80, 24), "today against monday.csv");
+    stage_type(stage, "b");
+    assert_lacks(stage_draw(stage, 80, 24), "monday.csv");
+    wl_model_free(saved);
+}
+
+STAGED(a_warning_leaves_with_its_segment)
+{
+    stage_mark(stage, "a");
+    stage_keys(stage, 5, 2, 3, 1);
+    stage_event(stage, WL_EVENT_WARNING, "quiet", "try --quiet 80ms");
+    assert_contains(stage_draw(stage, 80, 24), "! try --quiet 80ms");
+    stage_mark(stage, "b");
+    stage_keys(stage, 5, 2, 3, 1);
+    assert_lacks(stage_draw(stage, 80, 24), "--quiet");
+    stage_type(stage, "6");
+    assert_contains(stage_draw(stage, 80, 24), "in another segment: try --quiet 80ms");
+}
+
+STAGED(a_warning_from_before_the_first_key_stays)
+{
+    stage_mark(stage, "a");
+    stage_event(stage, WL_EVENT_WARNING, "link", "the latency timer is 16 ms");
+    stage_keys(stage, 5, 2, 3, 1);
+    stage_mark(stage, "b");
+    stage_keys(stage, 5, 2, 3, 1);
+    assert_contains(stage_draw(stage, 80, 24), "! the latency timer is 16 ms");
+}
+
+STAGED(the_first_finding_is_in_every_view)
+{
+    stage_event(stage, WL_EVENT_META, "budget", "50ms");
+    stage_mark(stage, "a");
+    for (int i = 0; i < 4; i++) {
+        stage_keys(stage, 24, 2, 3, 1);
+        stage_keys(stage, 1, 400, 400, 1);
+        stage_event(stage, WL_EVENT_STALL, "typing", "400000");
+    }
+    stage_event(stage, WL_EVENT_WARNING, "busy", "this machine was busy");
+    struct wl_findings findings;
+    wl_model_findings(stage->model, &findings);
+    require(findings.count > 0);
+    const struct wl_phrase opening = wl_phrase("%.40s", findings.items[0].text.text);
+    for (const char *view = "12345678"; *view != '\0'; view++) {
+        stage_key(stage, *view);
+        wl_ui_say(stage->ui, WL_ROLE_TEXT, "A message takes a row too.");
+        if (strstr(stage_draw(stage, 80, 24), opening.text) == NULL)
+            assert_contains(stage->text, findings.items[0].headline);
+    }
 }
 
 TEST(an_axis_holds_all_of_its_data)
@@ -78,13 +186,13 @@ STAGED(the_baseline_is_picked_and_an_old_segment_shown)
 {
     stage_session(stage);
     stage_type(stage, "2b1");
-    assert_contains(stage_draw(stage, 80, 24), "fps=60   7.69  baseline");
-    assert_contains(stage->text, "+9.58 [+4.5,+13]  slower");
+    assert_contains(stage_draw(stage, 80, 24), "fps=60  7.69 ms  baseline");
+    assert_contains(stage->text, "9.58 ms slower");
     stage_type(stage, "2");
     stage_key(stage, WL_KEY_UP);
     stage_key(stage, WL_KEY_ENTER);
     assert_contains(stage_draw(stage, 80, 24), "fps=30: 300 keys");
-    assert_contains(stage->text, "outline fps=60");
+    assert_contains(stage->text, "outline: fps=60");
     stage_type(stage, "\x1b");
     assert_contains(stage_draw(stage, 80, 24), "╭ 100 keys");
 }
@@ -139,8 +247,9 @@ STAGED(a_cut_label_never_reads_as_another_value)
     stage_keys(stage, 20, 2, 3, 1);
     stage_mark(stage, "ééééééééééééééééééééééé");
     stage_keys(stage, 20, 2, 3, 1);
-    assert_contains(stage_draw(stage, 160, 48), "outline fps=120 baud=92…");
-    assert_contains(stage->text, " ééééééééééééééééé… against");
+    assert_contains(stage_draw(stage, 160, 48), "outline: fps=120 baud=921600");
+    assert_contains(stage_draw(stage, 80, 24), " fps=120 baud=921600 ");
+    assert_contains(stage->text, "▸éééééééééééééééééé… ");
 }
 
 STAGED(an_empty_plot_has_no_scale_and_says_why)
@@ -172,7 +281,7 @@ STAGED(every_doubt_reaches_the_screen)
     stage->state.file_problem = "run.csv: No space left on device";
     assert_contains(stage_draw(stage, 80, 24), "No space left on device");
     assert_contains(stage->text, "NOT SAVING");
-    assert_contains(stage->text, "+4 in view 6");
+    assert_contains(stage->text, "4 more in details");
     stage_type(stage, "6");
     assert_contains(stage_draw(stage, 80, 24), "try --quiet 80ms");
     assert_contains(stage->text, "mqtt: 3 dropped");
@@ -194,8 +303,7 @@ STAGED(the_profiler_fills_in_while_no_editor_answers)
 STAGED(the_spark_panel_waits_for_a_profiler_and_can_be_hidden)
 {
     stage_keys(stage, 20, 2, 3, 1);
-    assert_contains(stage_draw(stage, 80, 24), "╰ no SPARK profiler output ─");
-    assert_lacks(stage->text, "╭ SPARK");
+    assert_lacks(stage_draw(stage, 80, 24), "SPARK");
     stage_profiler(stage, 0.2, INT_MAX);
     assert_contains(stage_draw(stage, 80, 24), "╭ SPARK");
     stage_type(stage, "h1");
@@ -216,15 +324,14 @@ STAGED(only_a_board_that_can_be_reset_is_told_to_be)
 STAGED(it_keeps_up_only_if_every_key_is_known_to)
 {
     stage_keys(stage, 10, 2, 2, 1);
-    assert_contains(stage_draw(stage, 80, 24), " Timed keys show in 2.50 ms");
+    assert_contains(stage_draw(stage, 80, 24), " Of the timed keys, half show within 2.50 ms");
     stage_event(stage, WL_EVENT_META, "budget", "50ms");
     assert_contains(stage_draw(stage, 80, 24),
-                    " Keeps up: keys show in 2.50 ms (p50) and settle within 3.00 ms.");
+                    " Letters keep up: half show within 2.50 ms, and all settle within 3.00 ms.");
     stage_outcome(stage, WL_OUTCOME_UNKNOWN);
-    assert_lacks(stage_draw(stage, 80, 24), "Keeps up");
+    assert_lacks(stage_draw(stage, 80, 24), "keep up");
     stage_keys(stage, 1, 90, 90, 1);
     assert_contains(stage_draw(stage, 80, 24), " Stutters: 1 of 12 keys took over 50 ms");
-    assert_contains(stage->text, "Key #12 waited 90.0 ms for an answer");
     stage_keys(stage, 20, 90, 90, 1);
     assert_contains(stage_draw(stage, 80, 24), " Lags: 21 of 32 keys");
     stage_outcome(stage, WL_OUTCOME_LOST);
@@ -236,14 +343,14 @@ STAGED(a_few_keys_that_were_not_timed_leave_the_verdict)
     stage_event(stage, WL_EVENT_META, "budget", "50ms");
     stage_keys(stage, 8, 2, 2, 1);
     stage_outcome(stage, WL_OUTCOME_OVERLAPPED);
-    assert_contains(stage_draw(stage, 80, 24), " Keeps up: 8 timed keys show in 2.50 ms");
+    assert_contains(stage_draw(stage, 80, 24), " Letters keep up");
     stage_outcome(stage, WL_OUTCOME_OVERLAPPED);
-    assert_lacks(stage_draw(stage, 80, 24), "Keeps up");
+    assert_lacks(stage_draw(stage, 80, 24), "keep up");
     stage_keys(stage, 10, 2, 2, 1);
-    assert_contains(stage_draw(stage, 80, 24), " Keeps up: 18 timed keys");
+    assert_contains(stage_draw(stage, 80, 24), " Letters keep up");
     stage_outcome(stage, WL_OUTCOME_UNSETTLED);
     stage_keys(stage, 20, 2, 2, 1);
-    assert_lacks(stage_draw(stage, 80, 24), "Keeps up");
+    assert_lacks(stage_draw(stage, 80, 24), "keep up");
 }
 
 STAGED(a_long_list_of_segments_keeps_the_selected_one_in_sight)
@@ -336,7 +443,7 @@ STAGED(a_row_above_the_margin_is_told_without_scrolling)
          line = strtok_r(NULL, "\r\n", &rest))
         stage_event(stage, WL_EVENT_PROFILER, "", line);
     free(log);
-    assert_contains(stage_draw(stage, 80, 24), "see the notes in view 5");
+    assert_contains(stage_draw(stage, 80, 24), "see the profiler view");
     stage_type(stage, "5");
     assert_contains(stage_draw(stage, 80, 24), "the margin is too small: scenario 1 took 80.56");
 }
@@ -345,6 +452,12 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         staged_test(one_outlier_does_not_flatten_two_peaks),
+        staged_test(the_axis_is_logarithmic_only_where_a_histogram_would_be_squeezed),
+        staged_test(the_outline_hides_no_bar),
+        staged_test(a_saved_session_is_the_baseline_by_its_last_segment),
+        staged_test(a_warning_leaves_with_its_segment),
+        staged_test(a_warning_from_before_the_first_key_stays),
+        staged_test(the_first_finding_is_in_every_view),
         cmocka_unit_test(an_axis_holds_all_of_its_data),
         staged_test(zooming_says_what_is_off_the_axis),
         staged_test(the_window_shows_only_the_latest_keys),

@@ -77,6 +77,26 @@ const char *wl_profile_builtin_name(size_t index);
 const struct wl_knob *wl_profile_knob(const struct wl_profile *profile, const char *name);
 const struct wl_action *wl_profile_action(const struct wl_profile *profile, const char *name);
 
+/* Reads "fps=15,30,60", or a name alone. It starts from the profile's knob of that name, if there
+ * is one. These six fail with WL_ERR_USAGE, or for a file with WL_ERR_FILE. */
+enum wl_status wl_knob_parse(const struct wl_profile *profile, const char *text,
+                             struct wl_knob *knob, struct wl_error *err);
+
+/* Either way of setting a knob replaces the one that it had. */
+enum wl_status wl_knob_set_send(struct wl_knob *knob, const char *keys, struct wl_error *err);
+enum wl_status wl_knob_set_run(struct wl_knob *knob, const char *command, struct wl_error *err);
+
+enum wl_status wl_knob_require_setter(const struct wl_profile *profile, const struct wl_knob *knob,
+                                      struct wl_error *err);
+
+/* Adds a knob, or replaces the one of its name. */
+enum wl_status wl_profile_put_knob(struct wl_profile *profile, const struct wl_knob *knob,
+                                   struct wl_error *err);
+
+/* Writes a new file: a profile that extends this one by the knob. */
+enum wl_status wl_profile_save_knob(const struct wl_profile *profile, const struct wl_knob *knob,
+                                    const char *path, struct wl_error *err);
+
 /* Checks a value, which need not be one of the knob's own, and gives the keys that set it (none
  * without `send`). The value goes in as literal text, never as notation. Fails with WL_ERR_USAGE.
  */

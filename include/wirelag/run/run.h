@@ -19,8 +19,11 @@ struct wl_run;
 struct wl_run_setup {
     const struct wl_args *args; /* must outlive the run */
     bool console;       /* waits for a lost board for ever, outlives a failed handshake, reports the
-                           board's bytes, and keeps the session, in the store if the board is real */
+                           board's bytes, starts a segment when the board may have changed, and
+                           keeps the session, in the store if the board is real */
     struct wl_sink tap; /* if set, gets every event after the model has */
+    /* If set, it is told with the tap's context once past keys have other labels. */
+    void (*relabelled)(void *context, const struct wl_relabel *edit);
 };
 
 struct wl_run_status {
@@ -32,10 +35,13 @@ struct wl_run_status {
     uint64_t dropped_events; /* that the main thread was too slow to take */
     char problem[512];       /* why the phase is NO_EDITOR, LINK_DOWN or STOPPED, or empty */
     char notice[512];        /* the last failure of a knob or a reset */
+    bool command_failed;     /* that notice is of a command, whose output is in the log */
+    bool flashing;           /* a turn is under way that runs a command */
     uint32_t notice_count;   /* goes up with each notice */
     bool busy;               /* a knob, or a block with a number of samples, is not done yet */
     bool keeps_keys;         /* every file of the session has the text of typed keys */
 };
+#define WL_LOG_SEGMENT "segment" /* names a log line on why a segment began or was joined */
 #define WL_TYPED_KEYS "every key that was typed, passwords too"
 #define WL_NO_KEY_TEXT                                                                     \
     "was saved without the text of its typed keys; to play them with --keys, record with " \
@@ -60,6 +66,26 @@ enum wl_status wl_run_measure(struct wl_run *run, const struct wl_block *block,
  * a failure is a notice. Fails at once for a bad value or while another knob is being set. */
 enum wl_status wl_run_turn(struct wl_run *run, const struct wl_knob *knob, const char *value,
                            bool go_on, struct wl_error *err);
+
+/* The command of --flash, or NULL; and a new one, which fails with WL_ERR_USAGE. */
+const char *wl_run_flash_command(const struct wl_run *run);
+enum wl_status wl_run_set_flash_command(struct wl_run *run, const char *command,
+                                        struct wl_error *err);
+
+/* The knob that the command sets, or NULL. */
+const struct wl_knob *wl_run_flash_knob(const struct wl_run *run);
+
+/* Runs it as a knob's is run, with that knob's present value, and measures on in a new segment. */
+enum wl_status wl_run_flash(struct wl_run *run, struct wl_error *err);
+
+/* Adds a knob to the profile. Fails with WL_ERR_USAGE. */
+enum wl_status wl_run_add_knob(struct wl_run *run, const struct wl_knob *knob,
+                               struct wl_error *err);
+
+/* In the console's session and its files. A label that exists is joined, and NULL drops the keys.
+ * Fails with WL_ERR_FILE. */
+enum wl_status wl_run_rename(struct wl_run *run, const char *from, const char *to,
+                             struct wl_error *err);
 
 /* The value that a knob was last set to, or NULL if that is not known. */
 const char *wl_run_knob_value(const struct wl_run *run, const struct wl_knob *knob);
@@ -108,6 +134,8 @@ extern const struct wl_option_group wl_measure_options;
 extern const struct wl_option_group wl_record_options;
 extern const struct wl_option_group wl_console_record_options; /* with --keep-keys */
 extern const struct wl_option_group wl_priority_options;       /* --realtime and --cpu alone */
+extern const struct wl_option_group wl_tuning_options;
+extern const struct wl_option_group wl_console_tuning_options; /* with --baseline */
 extern const struct wl_option_group wl_telemetry_options;
 extern const struct wl_option_group wl_spark_budget_options;
 

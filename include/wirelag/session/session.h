@@ -70,6 +70,24 @@ struct wl_save_request {
 enum wl_save_result wl_recorder_save_as(struct wl_recorder *recorder,
                                         struct wl_save_request request, struct wl_error *err);
 
+/* A change to the rows that have the label `from` and a time from `since_ns` on. */
+struct wl_relabel {
+    const char *from;
+    const char *to; /* NULL drops them */
+    int64_t since_ns;
+};
+
+/* Edits the session, and replaces each of its files by a whole copy. Needs `keep`. Waits for at
+ * most half a second. Fails with WL_ERR_FILE, and changes nothing, if a file cannot be replaced or
+ * the session does not fit `memory_bytes`. */
+enum wl_status wl_recorder_relabel(struct wl_recorder *recorder, const struct wl_relabel *edit,
+                                   struct wl_error *err);
+
+/* Gives the session's events so far, withheld ones too. Needs `keep`. Fails with WL_ERR_FILE, and
+ * then gives none. */
+enum wl_status wl_recorder_play(struct wl_recorder *recorder, struct wl_sink sink,
+                                struct wl_error *err);
+
 /* Waits until every row is on the disk, giving up on one that takes nothing for ten seconds. Fails
  * with WL_ERR_FILE if the user's file is incomplete. The status and save-as still work afterwards;
  * after a save-as, call this again to learn how it ended. */

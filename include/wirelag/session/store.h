@@ -18,3 +18,6 @@ void wl_store_prune(void);
 
 /* The session that was started last. Fails with WL_ERR_FILE if there is none. */
 enum wl_status wl_store_newest(char path[static PATH_MAX], struct wl_error *err);
+
+/* Gives the path of each session, newest first. */
+void wl_store_each(void (*take)(void *context, const char *path), void *context);

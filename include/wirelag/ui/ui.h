@@ -11,6 +11,7 @@
 #define WL_UI_TEXT_SIZE 1024
 #define WL_UI_KNOB_VALUES 32
 #define WL_UI_SINKS 3
+#define WL_LOG_COMMAND "knob" /* the name of the log lines that a command printed */
 #define WL_UI_SLICES 1024
 
 enum wl_ui_phase {
@@ -19,6 +20,7 @@ enum wl_ui_phase {
     WL_UI_DONE, /* the samples that were asked for are in */
     WL_UI_PAUSED,
     WL_UI_TURNING,
+    WL_UI_FLASHING,
     WL_UI_PASSING_THROUGH,
     WL_UI_NO_EDITOR,
     WL_UI_LINK_DOWN,
@@ -63,7 +65,10 @@ struct wl_ui_replay {
 /* Only `model` is required; any other pointer may be NULL. */
 struct wl_ui_state {
     const struct wl_model *model;
+    const struct wl_model *baseline; /* a saved session to compare with */
+    const char *baseline_name;
     enum wl_ui_phase phase;
+    enum wl_workload workload; /* that was last asked for */
     const char *target;
     bool simulated;
     bool resettable;     /* the link has the lines for it */
@@ -85,6 +90,7 @@ struct wl_ui_state {
 
     const struct wl_ui_knob *knobs;
     size_t knob_count;
+    bool can_flash;
     enum wl_workload actions[WL_ACTIONS_MAX]; /* the profile's */
     size_t action_count;
 
@@ -101,10 +107,18 @@ enum wl_ui_verb {
     WL_DO_CHOOSE,    /* `index` of wl_ui_choose's items */
     WL_DO_PAUSE,     /* or go on */
     WL_DO_TURN,      /* knob `index` to its value number `amount` */
+    WL_DO_NAME_KNOB, /* `text` is a new one's name and values, */
+    WL_DO_ADD_KNOB,  /* and then the keys or the command that set it */
+    WL_DO_SAVE_KNOB, /* as a profile, to `text` */
+    WL_DO_FLASH,     /* with `text` as the command from now on, if there is one */
     WL_DO_MARK,      /* `text` */
-    WL_DO_WORKLOAD,  /* `index` */
-    WL_DO_SAVE,      /* to `text` */
-    WL_DO_SAVE_KEYS, /* or leave them out again */
+    WL_DO_RENAME,    /* the segment `label` to `text` */
+    WL_DO_DROP,      /* the segment `label` */
+    WL_DO_LIST_SESSIONS,
+    WL_DO_OPEN_BASELINE, /* `index` of wl_ui_choose_session's items */
+    WL_DO_WORKLOAD,      /* `index` */
+    WL_DO_SAVE,          /* to `text` */
+    WL_DO_SAVE_KEYS,     /* or leave them out again */
     WL_DO_CLEAR,
     WL_DO_PASS_THROUGH, /* `amount` is 1 to start and 0 to end */
     WL_DO_TYPE,         /* the byte `amount` */
@@ -125,7 +139,8 @@ struct wl_ui_action {
     enum wl_ui_verb verb;
     int amount;
     size_t index;
-    const char *text; /* lasts until the next key */
+    const char *text; /* these two last until the next key */
+    const char *label;
     bool overwrite;
 };
 
@@ -144,20 +159,38 @@ void wl_ui_draw(struct wl_ui *ui, const struct wl_ui_state *state, struct wl_can
 
 struct wl_ui_action wl_ui_key(struct wl_ui *ui, const struct wl_ui_state *state, int key);
 
-/* Shows a sentence until the next key or wl_ui_hush. */
+/* Shows a sentence until the next key, or until it has aged. */
 void wl_ui_say(struct wl_ui *ui, enum wl_role role, const char *format, ...) WL_PRINTF(3, 4);
 
-/* Takes it away, unless it tells of a failure. */
-void wl_ui_hush(struct wl_ui *ui);
+/* The same for news that no key asked for, unless a failure is on show. */
+void wl_ui_remark(struct wl_ui *ui, const char *news);
+
+/* Call it before each frame. A sentence leaves after five seconds, unless it tells of a failure. */
+void wl_ui_age_message(struct wl_ui *ui, int64_t now_ns);
 
 /* If quitting now would do harm, says what harm and that a second press quits, and returns true. */
 bool wl_ui_warn_of_quitting(struct wl_ui *ui, const struct wl_ui_state *state);
 
-/* Answers WL_DO_SAVE by offering the name again; or, with no cause, by asking to overwrite. */
-void wl_ui_save_refused(struct wl_ui *ui, const char *cause);
+/* Answers an action that came of a typed line, by offering that line again. */
+void wl_ui_refuse(struct wl_ui *ui, const char *cause);
 
-/* Shows only a list of targets until one is chosen. The items must last until then. */
+/* Answers WL_DO_SAVE. */
+void wl_ui_ask_to_overwrite(struct wl_ui *ui);
+
+/* Shows a failure, under the last lines that the command left in the log, until the next key. */
+void wl_ui_show_failed_command(struct wl_ui *ui, const char *failure);
+
+/* The first shows only a list of targets until one is chosen, and the second answers
+ * WL_DO_LIST_SESSIONS. The items must last until one is chosen. */
 void wl_ui_choose(struct wl_ui *ui, const struct wl_phrase *items, size_t count);
+void wl_ui_choose_session(struct wl_ui *ui, const struct wl_phrase *items, size_t count);
+
+/* Makes + and - step this knob of the state's; or lists its values. */
+void wl_ui_use_knob(struct wl_ui *ui, size_t index);
+void wl_ui_choose_value(struct wl_ui *ui, size_t index);
+
+/* What the user picked follows a segment to its new label. */
+void wl_ui_follow_label(struct wl_ui *ui, const char *from, const char *to);
 
 bool wl_ui_passing_through(const struct wl_ui *ui);
 bool wl_ui_shows_board(const struct wl_ui *ui);
