@@ -104,6 +104,29 @@ enum wl_status wl_knobs_turn(struct wl_knobs *knobs, const struct wl_knob *knob,
     return status;
 }
 
+const struct wl_knob *wl_knobs_flashed_one(const struct wl_knobs *knobs)
+{
+    const struct wl_profile *profile = &knobs->settings->profile;
+    const char *command = knobs->settings->flash.run;
+    for (size_t i = 0; i < profile->knob_count; i++) {
+        const struct wl_knob *knob = &profile->knobs[i];
+        if (knob->run[0] != '\0' && (*command == '\0' || strcmp(knob->run, command) == 0))
+            return knob;
+    }
+    return NULL;
+}
+
+enum wl_status wl_knobs_flash(struct wl_knobs *knobs, struct wl_error *err)
+{
+    const struct wl_settings *settings = knobs->settings;
+    const struct wl_knob *knob = wl_knobs_flashed_one(knobs);
+    const char *value = knob != NULL ? knobs->of[knob - settings->profile.knobs].now : "";
+    const enum wl_status status =
+        wl_knobs_turn(knobs, knob != NULL ? knob : &settings->flash, value, true, err);
+    knobs->turn.keeps_label |= status == WL_OK;
+    return status;
+}
+
 bool wl_knobs_retype(struct wl_knobs *knobs)
 {
     const struct wl_profile *profile = &knobs->settings->profile;

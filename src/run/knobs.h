@@ -49,6 +49,12 @@ bool wl_knobs_restart(struct wl_knobs *knobs);
 enum wl_status wl_knobs_turn(struct wl_knobs *knobs, const struct wl_knob *knob, const char *value,
                              bool go_on, struct wl_error *err);
 
+/* The knob that --flash sets; without that option, the first with a command. May be NULL. */
+const struct wl_knob *wl_knobs_flashed_one(const struct wl_knobs *knobs);
+
+/* Starts a turn that flashes the board as it is set now. */
+enum wl_status wl_knobs_flash(struct wl_knobs *knobs, struct wl_error *err);
+
 /* Starts on the next typed knob that new firmware forgot. False if there is none. */
 bool wl_knobs_retype(struct wl_knobs *knobs);
 

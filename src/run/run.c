@@ -220,28 +220,15 @@ enum wl_status wl_run_set_flash_command(struct wl_run *run, const char *command,
 
 const struct wl_knob *wl_run_flash_knob(const struct wl_run *run)
 {
-    const struct wl_profile *profile = &run->settings.profile;
-    const char *command = wl_run_flash_command(run);
-    for (size_t i = 0; i < profile->knob_count; i++) {
-        const struct wl_knob *knob = &profile->knobs[i];
-        if (command != NULL ? strcmp(knob->run, command) == 0 : knob->run[0] != '\0')
-            return knob;
-    }
-    return NULL;
+    return wl_knobs_flashed_one(&run->knobs);
 }
 
 enum wl_status wl_run_flash(struct wl_run *run, struct wl_error *err)
 {
-    const struct wl_knob *knob = wl_run_flash_knob(run);
-    const char *value = knob != NULL ? wl_run_knob_value(run, knob) : NULL;
-    const enum wl_status status =
-        wl_knobs_turn(&run->knobs, knob != NULL ? knob : &run->settings.flash,
-                      value != NULL ? value : "", true, err);
-    if (status != WL_OK)
-        return status;
-    run->knobs.turn.keeps_label = true;
-    send_for_turn(run);
-    return WL_OK;
+    const enum wl_status status = wl_knobs_flash(&run->knobs, err);
+    if (status == WL_OK)
+        send_for_turn(run);
+    return status;
 }
 
 enum wl_status wl_run_add_knob(struct wl_run *run, const struct wl_knob *knob, struct wl_error *err)

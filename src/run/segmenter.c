@@ -170,6 +170,7 @@ static void follow_key(struct wl_segmenter *self, const struct wl_event *key)
     if (workload != self->watched)
         wl_period_watch_follow(&self->watch, keys_so_far(self, workload));
     self->watched = workload;
+    self->has_news = true;
 }
 
 void wl_segmenter_add(struct wl_segmenter *self, const struct wl_event *event)
@@ -298,19 +299,26 @@ static void name_by_cap(struct wl_segmenter *self, struct wl_span *span)
         relabel(self, span->label, name.text, &(struct wl_error){""});
 }
 
+/* Other kinds of key take more work, which could pass for another period. */
+static void watch_letters(struct wl_segmenter *self)
+{
+    const struct wl_group *letters = group_of(self, &self->now);
+    if (self->watched != WL_WORKLOAD_TYPING || letters == NULL)
+        return;
+    struct wl_span *span = &self->now;
+    struct wl_period_change change;
+    if (wl_period_watch_look(&self->watch, letters, &change))
+        follow_new_period(self, letters, &change);
+    else if (splits(self) && span->unnamed && span->cap[0] == '\0')
+        wl_text_copy(span->cap, sizeof span->cap, wl_period_watch_name(&self->watch, letters).text);
+}
+
 void wl_segmenter_review(struct wl_segmenter *self)
 {
-    const struct wl_group *group = group_of(self, &self->now);
-    if (group == NULL)
+    if (!self->has_news)
         return;
-    struct wl_period_change change;
-    if (wl_period_watch_look(&self->watch, group, &change)) {
-        follow_new_period(self, group, &change);
-        return;
-    }
-    if (self->now.unnamed && self->now.cap[0] == '\0')
-        wl_text_copy(self->now.cap, sizeof self->now.cap,
-                     wl_period_watch_name(&self->watch, group).text);
+    self->has_news = false;
+    watch_letters(self);
     /* The first segment keeps its label for as long as it is the only one. */
     if (!splits(self) || wl_model_segment_count(self->model) < 2)
         return;

@@ -45,6 +45,7 @@ struct wl_segmenter {
     int64_t upset_ns;
     struct wl_period_watch watch;
     enum wl_workload watched; /* WL_WORKLOAD_COUNT to start afresh at the next key */
+    bool has_news;            /* a key has come since the last review */
     int64_t latest_ns;
 };
 

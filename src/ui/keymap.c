@@ -348,6 +348,8 @@ const char *wl_binding_hint(const struct wl_binding *binding, const struct wl_sc
         return NULL;
     if (binding->verb == WL_DO_PAUSE)
         return wl_phases[scene->state->phase].space;
+    if (binding->handler == on_flash && scene->state->simulated && !scene->state->can_flash)
+        return NULL;
     if (binding->handler == on_real_use)
         return scene->state->workload == WL_WORKLOAD_MIXED ? "letters" : "real use";
     if (binding->handler == on_knob_step)

@@ -66,7 +66,9 @@ static void write_key_counts(const struct wl_scene *scene, struct wl_pen *pen)
     for (enum wl_outcome outcome = 0; outcome < WL_OUTCOME_COUNT; outcome++)
         if (counts->status[outcome] > 0 && wl_outcome_is_doubtful(outcome))
             write_fact(pen, wl_outcome_name(outcome), wl_outcome_role(outcome),
-                       wl_reasons_phrase(counts, outcome).text);
+                       wl_phrase("%" PRIu64 ": %s", counts->status[outcome],
+                                 wl_reasons_phrase(counts, outcome).text)
+                           .text);
     write_count(pen, "warm-up keys", WL_ROLE_TEXT, counts->warmup);
 }
 

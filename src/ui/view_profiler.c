@@ -94,7 +94,7 @@ void wl_draw_profiler(const struct wl_scene *scene, struct wl_area area)
     const bool side_by_side = area.width >= TABLE_WIDTH + 60;
     const bool tight = !side_by_side && area.height < TABLE_ROWS + CURVES_MIN_ROWS;
     const bool folded = tight && (scroll->offset > 0 || area.height < CURVES_MIN_ROWS + 4);
-    const int rows = folded ? area.height : tight ? wl_max(4, area.height - 16) : TABLE_ROWS;
+    const int rows = folded ? area.height : tight ? wl_max(5, area.height - 16) : TABLE_ROWS;
     const struct wl_area table = side_by_side ? wl_area_take_right(&area, TABLE_WIDTH + 2)
                                               : wl_area_take_bottom(&area, rows);
     struct wl_panel panel = wl_panel(area, "SPARK profiler: time against payload");
