@@ -44,8 +44,9 @@ static double columns_a_bin(const struct chart *chart, const struct wl_stats *rt
 /* The baseline has half a say in their width, and all of it while the segment has few keys. */
 static void lay_bins(struct chart *chart)
 {
-    const enum wl_figure figure =
-        wl_scene_plots(chart->scene, WL_FIGURE_RTT) ? WL_FIGURE_RTT : WL_FIGURE_VISIBLE;
+    const enum wl_figure figure = wl_figure_speaks_for(chart->scene->workload, WL_FIGURE_RTT)
+                                      ? WL_FIGURE_RTT
+                                      : WL_FIGURE_VISIBLE;
     const struct wl_stats *shown = &chart->scene->summary.figures[figure];
     const struct wl_summary *baseline = wl_group_summary(chart->scene->baseline, WL_WHOLE);
     const double behind = columns_a_bin(chart, &baseline->figures[figure]);
@@ -161,7 +162,7 @@ static void write_figures(const struct chart *chart, struct wl_area line, enum w
 static void draw_chart(struct chart *chart, struct wl_area area)
 {
     const struct wl_scene *scene = chart->scene;
-    const bool visible_alone = !wl_scene_plots(scene, WL_FIGURE_RTT);
+    const bool visible_alone = !wl_figure_speaks_for(scene->workload, WL_FIGURE_RTT);
     const bool visible_too =
         scene->summary.figures[WL_FIGURE_VISIBLE].count > 0 && area.height >= ROWS_FOR_VISIBLE;
     enum wl_figure figures[WL_FIGURE_COUNT];

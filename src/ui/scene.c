@@ -71,6 +71,20 @@ const char *wl_group_name(const struct wl_scene *scene, const struct wl_group *g
                                                  : scene->state->baseline_name;
 }
 
+/* They take a pass over the keys, so a long segment waits until it has grown by a hundredth. */
+static struct wl_phrase_stats phrases_of(struct wl_ui *ui, const struct wl_group *group)
+{
+    const size_t keys = group != NULL ? wl_group_sample_count(group) : 0;
+    if (keys <= WL_EXACT_MAX)
+        return wl_group_phrases(group);
+    struct wl_kept_phrases *kept = &ui->kept_phrases;
+    const int64_t first_key_ns = wl_group_sample(group, 0).time_ns;
+    const bool is_recent = keys >= kept->keys && keys <= kept->keys + kept->keys / 100;
+    if (!is_recent || first_key_ns != kept->first_key_ns)
+        *kept = (struct wl_kept_phrases){first_key_ns, keys, wl_group_phrases(group)};
+    return kept->stats;
+}
+
 struct wl_scene wl_scene_of(struct wl_ui *ui, const struct wl_ui_state *state)
 {
     const struct wl_model *model = state->model;
@@ -89,7 +103,7 @@ struct wl_scene wl_scene_of(struct wl_ui *ui, const struct wl_ui_state *state)
         scene.baseline = wl_baseline_group(&scene, scene.workload);
     const bool by_kind = wl_workload_is_kind(scene.workload) && !pinned;
     scene.kinds = wl_model_kinds(model, by_kind ? segment : WL_NO_SEGMENT);
-    scene.phrases = wl_group_phrases(scene.group);
+    scene.phrases = phrases_of(ui, scene.group);
     scene.worst = scene.kinds.count > 0 ? scene.kinds.groups[0] : scene.group;
     return scene;
 }
@@ -108,10 +122,10 @@ size_t wl_knob_value_index(const struct wl_ui_knob *knob)
     return knob->value_count;
 }
 
-bool wl_scene_plots(const struct wl_scene *scene, enum wl_figure figure)
+bool wl_figure_speaks_for(enum wl_workload workload, enum wl_figure figure)
 {
     /* Keys that overlap seldom have another time, and those that do are the quick ones. */
-    return !wl_workload_has_phrases(scene->workload) || figure == WL_FIGURE_VISIBLE;
+    return !wl_workload_has_phrases(workload) || figure == WL_FIGURE_VISIBLE;
 }
 
 struct reach {
@@ -125,7 +139,7 @@ static void widen(struct reach *reach, const struct wl_scene *scene,
 {
     for (enum wl_figure figure = 0; figure < WL_FIGURE_COUNT; figure++) {
         const struct wl_stats *stats = &summary->figures[figure];
-        if (stats->count == 0 || !wl_scene_plots(scene, figure))
+        if (stats->count == 0 || !wl_figure_speaks_for(scene->workload, figure))
             continue;
         wl_extent_add(&reach->extent, stats);
         reach->least_p95_ns = fmin(reach->least_p95_ns, stats->p95.ns);

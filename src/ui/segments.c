@@ -1,5 +1,6 @@
 /* Segments against the baseline, with their verdicts: the overview's panel, and the full view. */
 #include <inttypes.h>
+#include <limits.h>
 #include <math.h>
 #include <string.h>
 
@@ -10,6 +11,11 @@
 #define LIST_MIN_ROWS 4
 #define KEYS_WORTH_WAITING_FOR 2000 /* about five minutes */
 #define CHANGE_COLUMNS 22           /* as for "settle 1.25 ms slower" */
+
+static bool speaks_for(const struct wl_group *group, enum wl_figure figure)
+{
+    return wl_figure_speaks_for(wl_group_workload(group), figure);
+}
 
 /* The user may stop at any frame, so the verdicts must hold under repeated looks. */
 static struct wl_summary watched(const struct wl_group *group)
@@ -77,9 +83,8 @@ static size_t find_verdicts(const struct wl_group *baseline, const struct wl_gro
     for (size_t i = 0; i < WL_VERDICTS; i++) {
         const struct wl_verdict verdict =
             wl_verdict_at(wl_group_summary(baseline, WL_WHOLE), &after, i);
-        const bool is_partial = wl_verdict_is_time(&verdict) &&
-                                verdict.subject != WL_SUBJECT_VISIBLE &&
-                                wl_workload_has_phrases(wl_group_workload(group));
+        const bool is_partial =
+            wl_verdict_is_time(&verdict) && !speaks_for(group, (enum wl_figure)verdict.subject);
         const bool is_nothing =
             verdict.call == WL_CALL_NO_DATA || (verdict.baseline == 0 && verdict.candidate == 0);
         if (!is_partial && !is_nothing)
@@ -183,7 +188,8 @@ struct measure {
 static struct wl_phrase time_of(const struct wl_group *group, struct measure measure)
 {
     const struct wl_stats *stats = &wl_group_summary(group, WL_WHOLE)->figures[measure.figure];
-    return stats->count > 0 ? wl_time_words(wl_stats_ns(stats, measure.statistic)) : wl_phrase("–");
+    const bool known = stats->count > 0 && speaks_for(group, measure.figure);
+    return known ? wl_time_words(wl_stats_ns(stats, measure.statistic)) : wl_phrase("–");
 }
 
 /* "17.1 ms faster", after the figure's name unless the list has given it. */
@@ -308,23 +314,32 @@ void wl_draw_segments_panel(const struct wl_scene *scene, struct wl_area area)
         wl_write_paragraph(&pen, WL_ROLE_FAINT, how_to_compare(scene->state));
 }
 
-enum { KEYS_COLUMNS = 7, TIME_COLUMNS = 12 };
+enum { KEYS_COLUMNS = 7, TIME_COLUMNS = 13 };
 
 /* As many as there is room for. Under real use, only the visible times speak for all keys. */
 static size_t find_measures(const struct listing *list, int width, struct measure *measures)
 {
-    static const struct measure wanted[] = {
-        {WL_FIGURE_RTT, WL_STATISTIC_MEDIAN},  {WL_FIGURE_SETTLE, WL_STATISTIC_MEDIAN},
-        {WL_FIGURE_VISIBLE, WL_STATISTIC_P95}, {WL_FIGURE_VISIBLE, WL_STATISTIC_MEDIAN},
-        {WL_FIGURE_SETTLE, WL_STATISTIC_P95},  {WL_FIGURE_RTT, WL_STATISTIC_P95},
+    /* In the order of the columns, each with its turn at the room. */
+    static const struct {
+        struct measure measure;
+        int turn;
+        int turn_under_real_use;
+    } columns[] = {
+        {{WL_FIGURE_RTT, WL_STATISTIC_MEDIAN}, 0, INT_MAX},
+        {{WL_FIGURE_RTT, WL_STATISTIC_P95}, 5, INT_MAX},
+        {{WL_FIGURE_VISIBLE, WL_STATISTIC_MEDIAN}, 3, 1},
+        {{WL_FIGURE_VISIBLE, WL_STATISTIC_P95}, 2, 0},
+        {{WL_FIGURE_SETTLE, WL_STATISTIC_MEDIAN}, 1, INT_MAX},
+        {{WL_FIGURE_SETTLE, WL_STATISTIC_P95}, 4, INT_MAX},
     };
+    const bool real_use = wl_workload_has_phrases(list->scene->workload);
     const int room = width - list->label_width - (list->mixed ? WORKLOAD_WIDTH : 0) - KEYS_COLUMNS -
                      CHANGE_COLUMNS - 3;
     const int most = wl_max(room / TIME_COLUMNS, 1);
     size_t count = 0;
-    for (size_t i = 0; i < WL_COUNT(wanted) && (int)count < most; i++)
-        if (wl_scene_plots(list->scene, wanted[i].figure))
-            measures[count++] = wanted[i];
+    for (size_t i = 0; i < WL_COUNT(columns); i++)
+        if ((real_use ? columns[i].turn_under_real_use : columns[i].turn) < most)
+            measures[count++] = columns[i].measure;
     return count;
 }
 

@@ -134,7 +134,8 @@ struct wl_phrase wl_draw_latest_keys(const struct wl_scene *scene, struct wl_are
 void wl_draw_timeline(const struct wl_scene *scene, struct wl_area area)
 {
     struct wl_panel panel = wl_panel(area, "latest keys");
-    const bool has_legend = area.width >= 60 && wl_scene_plots(scene, WL_FIGURE_SETTLE);
+    const bool has_legend =
+        area.width >= 60 && wl_figure_speaks_for(scene->workload, WL_FIGURE_SETTLE);
     for (enum wl_figure figure = 0; has_legend && figure < WL_FIGURE_COUNT;
          figure += WL_FIGURE_SETTLE) {
         wl_put(panel.top.area, panel.top.x++, 0, WL_ROLE_TEXT, ' ');

@@ -47,6 +47,12 @@ struct wl_pick {
     enum wl_workload workload;
 };
 
+struct wl_kept_phrases {
+    int64_t first_key_ns; /* tells the group, which a relabelling makes anew */
+    size_t keys;
+    struct wl_phrase_stats stats;
+};
+
 struct wl_ui {
     struct wl_ui_setup setup;
     enum wl_view view;
@@ -64,6 +70,7 @@ struct wl_ui {
     size_t compared_back; /* how far before that the one to compare with is; 0 for none */
     size_t inspected_at;  /* among the inspector's choices, of which the first is the latest key */
     uint64_t inspected_seq;
+    struct wl_kept_phrases kept_phrases;
     int inspected_rows; /* before the steps, in the last frame */
 
     enum wl_dialog dialog;
@@ -135,8 +142,7 @@ const struct wl_ui_knob *wl_chosen_knob(const struct wl_scene *scene);
 /* `value_count` if its value is not known or not one of its own. */
 size_t wl_knob_value_index(const struct wl_ui_knob *knob);
 
-/* Whether a figure speaks for the keys on show. */
-bool wl_scene_plots(const struct wl_scene *scene, enum wl_figure figure);
+bool wl_figure_speaks_for(enum wl_workload workload, enum wl_figure figure);
 
 /* The axis that the histograms and the density plot share. False while there is nothing on it. */
 bool wl_scene_axis(const struct wl_scene *scene, struct wl_axis *axis);

@@ -66,6 +66,11 @@ void wl_draw_density(const struct wl_scene *scene, struct wl_area area)
     wl_write_as(&panel.top, WL_ROLE_RTT, WL_BOLD, "RTT → ");
     struct wl_axis axis;
     const uint64_t keys = scene->summary.figures[WL_FIGURE_SETTLE].count;
+    if (!wl_figure_speaks_for(scene->workload, WL_FIGURE_SETTLE)) {
+        wl_write_notice(inside, WL_ROLE_TITLE, "Not under real use",
+                        "Keys that overlap have only the time until they show.");
+        return;
+    }
     if (scene->summary.figures[WL_FIGURE_RTT].count == 0 || !wl_scene_axis(scene, &axis)) {
         wl_draw_empty(scene, inside);
         return;

@@ -99,8 +99,9 @@ static void write_remarks(struct wl_pen *pen, const struct wl_remarks *remarks, 
     pen->y += remarks->count > 0;
 }
 
-static void write_figures(const struct wl_summary *summary, struct wl_pen *pen)
+static void write_figures(const struct wl_scene *scene, struct wl_pen *pen)
 {
+    const struct wl_summary *summary = &scene->summary;
     const struct wl_unit unit = wl_summary_unit(summary);
     wl_write(pen, WL_ROLE_FAINT, " ");
     wl_write_left(pen, 10, WL_ROLE_FAINT, unit.name);
@@ -109,6 +110,8 @@ static void write_figures(const struct wl_summary *summary, struct wl_pen *pen)
     wl_write_flush(pen, 10, WL_ROLE_FAINT, "max at");
     for (enum wl_figure figure = 0; figure < WL_FIGURE_COUNT; figure++) {
         const struct wl_stats *stats = &summary->figures[figure];
+        if (!wl_figure_speaks_for(scene->workload, figure))
+            continue;
         *pen = (struct wl_pen){pen->area, 1, pen->y + 1};
         wl_write_left(pen, 10, wl_figure_role(figure), wl_figure_name(figure));
         for (enum wl_statistic statistic = 0; statistic < WL_STATISTIC_COUNT; statistic++)
@@ -188,7 +191,7 @@ void wl_draw_details(const struct wl_scene *scene, struct wl_area area)
     write_remarks(&pen, &remarks, " ! ");
     wl_find_diagnosis(scene, &remarks);
     write_remarks(&pen, &remarks, " ");
-    write_figures(&scene->summary, &pen);
+    write_figures(scene, &pen);
     write_slow_keys(&scene->summary, &pen);
     wl_new_line(&pen);
     write_key_counts(scene, &pen);

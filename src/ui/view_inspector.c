@@ -18,7 +18,7 @@ static const struct {
 void wl_inspect(const struct wl_scene *scene, int choice)
 {
     const struct wl_summary *summary = wl_group_summary(scene->worst, WL_WHOLE);
-    const enum wl_figure figure = wl_scene_plots(scene, WL_FIGURE_SETTLE)
+    const enum wl_figure figure = wl_figure_speaks_for(scene->workload, WL_FIGURE_SETTLE)
                                       ? wl_summary_last_figure(summary)
                                       : WL_FIGURE_VISIBLE;
     const struct wl_stats *times = &summary->figures[figure];

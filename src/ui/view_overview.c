@@ -91,7 +91,9 @@ static void draw_figures(const struct wl_scene *scene, struct wl_area area)
     struct wl_pen pen = {area, 0, 0};
     for (enum wl_figure figure = 0; figure < WL_FIGURE_COUNT; figure++) {
         const struct wl_stats *stats = &scene->summary.figures[figure];
-        if (figure == WL_FIGURE_VISIBLE && area.height < 4)
+        const bool is_spare = figure == WL_FIGURE_VISIBLE && area.height < 4 &&
+                              !wl_workload_has_phrases(scene->workload);
+        if (is_spare || !wl_figure_speaks_for(scene->workload, figure))
             continue;
         wl_write(&pen, wl_figure_role(figure), "%s %s", wl_figure_name(figure),
                  area.width >= 20 ? "p50 " : "");
