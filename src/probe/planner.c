@@ -18,7 +18,7 @@ static struct wl_step go(struct wl_planner *planner, enum wl_plan plan)
 
 static bool has_scratch(const struct wl_context *cx)
 {
-    return cx->scratch->len > 0 || cx->flight->count > 0;
+    return cx->scratch->len > 0 || cx->scratch->has_own_line || cx->flight->count > 0;
 }
 
 static void finish_command(struct wl_planner *planner, uint32_t id, bool badly)

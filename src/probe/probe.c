@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "planner.h"
+#include "steps/hold.h"
 
 #define OUTBOX_RETRY_NS (5 * WL_MS)
 
@@ -11,11 +12,13 @@ struct wl_probe {
     struct wl_view view;
     struct wl_page page;
     struct wl_scratch scratch;
+    struct wl_scratch scratch_above;
     struct wl_key_log log;
     struct wl_keyboard keyboard;
     struct wl_flight flight;
     struct wl_response_times times;
     struct wl_editor editor;
+    struct wl_rehearsal rehearsal;
     struct wl_block_progress progress;
     struct wl_planner planner;
 };
@@ -33,7 +36,7 @@ struct wl_probe *wl_probe_new(const struct wl_probe_config *config, struct wl_pr
                                            .activity = {screen, .quiet_ns = config->quiet_ns}};
     probe->view = (struct wl_view){screen, .activity = activity};
     probe->page = (struct wl_page){&probe->view, .codes = calloc(cells, sizeof(uint32_t))};
-    probe->scratch.view = &probe->view;
+    probe->scratch = (struct wl_scratch){&probe->view, .above = &probe->scratch_above};
     probe->log =
         (struct wl_key_log){&probe->channel, &probe->receiver, .quiet_ns = config->quiet_ns};
     probe->keyboard = (struct wl_keyboard){&probe->log, config->profile, &probe->page,
@@ -55,6 +58,7 @@ struct wl_probe *wl_probe_new(const struct wl_probe_config *config, struct wl_pr
         .flight = &probe->flight,
         .times = &probe->times,
         .editor = &probe->editor,
+        .rehearsal = &probe->rehearsal,
         .progress = &probe->progress,
         .spare_cells = calloc(cells, sizeof(struct wl_cell)),
         .goal = WL_COMMAND_NONE,

@@ -448,6 +448,11 @@ size_t wl_cell_utf8(uint32_t code, char out[4])
     return tsm_ucs4_to_utf8(code, out);
 }
 
+bool wl_screen_shows_cursor(const struct wl_screen *screen)
+{
+    return !wl_vt_has(&screen->vt, TSM_SCREEN_HIDE_CURSOR);
+}
+
 bool wl_screen_application_keys(const struct wl_screen *screen)
 {
     return screen->settings.application_keys;

@@ -3,6 +3,7 @@
 #include <assert.h>
 
 #include "effect.h"
+#include "rehearsed.h"
 
 /* Of the entries from the first on, with no listening between them. */
 struct run {
@@ -71,6 +72,42 @@ static enum wl_parting part(struct wl_hindsight *hindsight, const struct wl_entr
     return wl_background_part(&hindsight->background, transcript, &window);
 }
 
+/* A later key may wipe out the effect of these before it was ever drawn. */
+static bool may_be_overtaken(const struct wl_effect *effect)
+{
+    return effect->kind == WL_EFFECT_ERASE || effect->kind == WL_EFFECT_STATE;
+}
+
+static bool knows_later_fates(const struct wl_key_queue *queue, const struct run *run)
+{
+    for (size_t i = 0; i < run->count; i++)
+        if (!queue->entries[i].has_fate)
+            return false;
+    return run->is_closed;
+}
+
+/* The first byte that shows the key's effect, or that of a later key which has overtaken it. */
+static uint64_t effect_byte(const struct wl_transcript *transcript,
+                            const struct wl_key_queue *queue, const struct run *run, size_t index,
+                            uint64_t from, uint64_t to)
+{
+    const struct wl_entry *keys = queue->entries;
+    uint64_t first =
+        wl_rehearsed_first_byte(transcript, keys + index, run->count - index, from, to);
+    for (size_t i = index; i < run->count && keys[i].has_fate; i++) {
+        const uint64_t sent = later_of(from, wl_first_byte_after(transcript, &keys[i]));
+        const uint64_t own =
+            wl_entry_has_effect(&keys[i]) && !shows_as_a_whole(&keys[i].note.effect)
+                ? wl_effect_first_byte(transcript, &keys[i].note.effect, sent,
+                                       first < to ? first : to)
+                : WL_NO_BYTE;
+        first = own < first ? own : first;
+        if (!may_be_overtaken(&keys[i].note.effect))
+            break;
+    }
+    return first;
+}
+
 /* Takes in the later keys that show in the same frame as the first. Returns false if the fate of
  * one is needed to tell. */
 static bool gather_sharers(const struct wl_hindsight *hindsight, const struct wl_key_queue *queue,
@@ -90,12 +127,15 @@ static bool gather_sharers(const struct wl_hindsight *hindsight, const struct wl
             found->has_end = false;
             return true;
         }
-        found->effects[i] = wl_effect_first_byte(transcript, &key->note.effect,
-                                                 later_of(sent, last_effect), found->limit);
+        found->effects[i] =
+            effect_byte(transcript, queue, run, i, later_of(sent, last_effect), found->limit);
         if (found->effects[i] == WL_NO_BYTE)
             continue;
-        const struct wl_boundary boundary =
+        struct wl_boundary boundary =
             wl_frame_boundary(&hindsight->habit, transcript, last_effect, found->effects[i]);
+        /* A screen comes to rest only at the end of a frame. */
+        if (key[-1].note.effect.kind == WL_EFFECT_STATE && found->effects[i] > last_effect)
+            boundary = (struct wl_boundary){wl_end_of_rest(transcript, last_effect), true};
         if (boundary.byte != WL_NO_BYTE) {
             found->limit = boundary.byte;
             found->has_end = boundary.is_exact;
@@ -238,7 +278,10 @@ void wl_find_response(struct wl_hindsight *hindsight, struct wl_key_queue *queue
         /* A late key may show only after more have been sent to find out. */
         const bool is_late = key->reason == WL_REASON_LATE;
         found->limit = is_late ? transcript->to : found->limit;
-        found->effects[0] = wl_effect_first_byte(transcript, &key->note.effect, from, found->limit);
+        if (may_be_overtaken(&key->note.effect) && !knows_later_fates(queue, &run) && !last_call &&
+            key->sample.key_number > 0)
+            return;
+        found->effects[0] = effect_byte(transcript, queue, &run, 0, from, found->limit);
         if (found->effects[0] == WL_NO_BYTE) {
             leave_out(found, why_not_found(key, found->is_solitary));
             return;

@@ -150,6 +150,8 @@ static void add_token(struct wl_transcript *transcript, struct wl_token token,
     piece->cursor = wl_screen_cursor(transcript->screen);
     piece->moves_cursor |=
         piece->cursor.row != cursor_before.row || piece->cursor.column != cursor_before.column;
+    piece->draws = token.kind == WL_TOKEN_GLYPH || (token.edits && token.kind != WL_TOKEN_MOVE);
+    piece->shows_cursor = wl_screen_shows_cursor(transcript->screen);
     piece->held = wl_screen_held(transcript->screen);
     transcript->token_starts_burst = false;
 

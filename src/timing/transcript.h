@@ -22,8 +22,10 @@ struct wl_piece {
     bool starts_burst;
     bool moves_cursor;
     bool changes_cells;
-    bool held;    /* a terminal still shows the picture from before a synchronized frame */
-    bool unasked; /* set by whoever finds out */
+    bool draws;        /* it writes or erases where the cursor is, even if that changes nothing */
+    bool shows_cursor; /* after it */
+    bool held;         /* a terminal still shows the picture from before a synchronized frame */
+    bool unasked;      /* set by whoever finds out */
 };
 
 struct wl_look {

@@ -87,10 +87,14 @@ static bool paint_row(struct text_board *board, struct fake_key *key, int row, c
     move_to(board, key, row, x);
     for (; x < len; x++) {
         const int64_t time_ns = put(board, key, (char[]){wanted[x], '\0'});
-        key->visible_ns = wanted[x] != shown[x] ? time_ns : key->visible_ns;
+        if (wanted[x] != shown[x])
+            key->visible_ns = board->changed_ns[row][x] = time_ns;
     }
     if (strcmp(wanted + x, shown + x) != 0)
         key->visible_ns = put(board, key, "\033[K");
+    for (; x < TEXT_BOARD_COLUMNS; x++)
+        board->changed_ns[row][x] =
+            wanted[x] != shown[x] ? key->visible_ns : board->changed_ns[row][x];
     memcpy(shown, wanted, sizeof wanted);
     return changed;
 }
@@ -118,7 +122,7 @@ static void paint(struct text_board *board, struct fake_key *key)
     char ruler[32];
     paint_row(board, key, BODY_ROWS, ruler,
               snprintf(ruler, sizeof ruler, "%04d,%04d", line, column));
-    const int64_t moved_ns = move_to(board, key, board->row, board->column);
+    const int64_t moved_ns = board->placed_ns = move_to(board, key, board->row, board->column);
     const int64_t end_ns =
         put(board, key, board->habits.synchronized ? "\033[?2026l" : "\033[?25h");
     key->visible_ns = board->habits.synchronized ? end_ns : only_moved ? moved_ns : key->visible_ns;
@@ -238,6 +242,31 @@ static int next_key(const char **at)
     return UNKNOWN;
 }
 
+static void forget_screen(struct text_board *board)
+{
+    for (int y = 0; y < TEXT_BOARD_ROWS; y++)
+        memset(board->shown[y], '#', TEXT_BOARD_COLUMNS);
+}
+
+bool text_board_take(struct text_board *board, const char **at)
+{
+    const int key = next_key(at);
+    const int cursor = board->cursor;
+    take_key(board, key);
+    if (key == '\f')
+        forget_screen(board);
+    return board->cursor != cursor || key == '\f';
+}
+
+struct fake_key text_board_paint(struct text_board *board, int64_t start_ns)
+{
+    struct fake_key frame = {0};
+    tick_until(board, start_ns);
+    board->wire_ns = wl_max_ns(board->wire_ns, start_ns);
+    paint(board, &frame);
+    return frame;
+}
+
 static bool by_chance(struct text_board *board, unsigned percent)
 {
     return board->inserting && wl_rng_below(&board->rng, 100) < percent;
@@ -273,8 +302,8 @@ void text_board_write(void *context, const uint8_t *bytes, size_t len, int64_t n
             continue;
         tick_until(board, start_ns);
         board->wire_ns = wl_max_ns(board->wire_ns, start_ns);
-        for (int y = 0; redraws && y < TEXT_BOARD_ROWS; y++)
-            memset(board->shown[y], '#', TEXT_BOARD_COLUMNS);
+        if (redraws)
+            forget_screen(board);
         paint(board, truth);
     }
 }

@@ -40,6 +40,8 @@ struct text_board {
     bool inserting;
     unsigned enters;
     char shown[TEXT_BOARD_ROWS][TEXT_BOARD_COLUMNS + 1];
+    int64_t changed_ns[TEXT_BOARD_ROWS][TEXT_BOARD_COLUMNS]; /* when each cell last did */
+    int64_t placed_ns; /* when the last frame put the cursor in its place */
 
     int64_t busy_until_ns;
     int64_t tick_ns;
@@ -64,6 +66,11 @@ void text_board_print(struct text_board *board, const char *text, int64_t now_ns
 
 /* The editor starts again on this text, and paints its screen at `ready_ns`. */
 void text_board_restart(struct text_board *board, const char *text, int64_t ready_ns);
+
+/* For a main loop of another's: takes the key at `*at` without drawing, and says if it needs a
+ * frame. */
+bool text_board_take(struct text_board *board, const char **at);
+struct fake_key text_board_paint(struct text_board *board, int64_t start_ns);
 
 /* These three take the board as a `void *`, to fit a table of callbacks. */
 void text_board_write(void *context, const uint8_t *bytes, size_t len, int64_t now_ns);

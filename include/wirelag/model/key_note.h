@@ -23,6 +23,22 @@ enum wl_effect_kind {
     WL_EFFECT_ERASE,  /* the cell loses `letter`, and the one to its left has `left` */
     WL_EFFECT_CHANGE, /* any cell changes, or the cursor moves */
     WL_EFFECT_ANSWER, /* any byte comes back; there is no screen */
+    WL_EFFECT_STATE,  /* the screen comes to rest as it did when the key was rehearsed */
+};
+
+/* What the screen looks like after a key, in brief. See timing/state.h. */
+struct wl_screen_state {
+    uint64_t rows[2];   /* a bit for each row of text */
+    uint32_t text_hash; /* of those rows */
+    /* An editor may scroll differently when keys bunch, so the cursor's row and the one beside it
+     * will do as well, wherever they stand. */
+    uint32_t lines_hash;
+    int8_t beside; /* -1 for the row above, 1 for the one below, or 0 if they will not do */
+    uint8_t cursor_row;
+    uint16_t cursor_column;
+    bool shows_cursor;
+    bool paints_caret; /* the cursor means nothing, and cells on this paper are the caret */
+    uint16_t caret_paper;
 };
 
 /* What shows on the screen once a key has been acted on. Positions count from 0. */
@@ -35,6 +51,7 @@ struct wl_effect {
     uint32_t left; /* or 0 for anything */
     bool has_suggestions;
     uint32_t suggestion_style; /* a letter in this style has not been typed */
+    struct wl_screen_state state;
 };
 
 enum wl_key_role {

@@ -83,6 +83,7 @@ size_t wl_screen_take_answers(struct wl_screen *screen, uint8_t *bytes, size_t s
 uint16_t wl_screen_columns(const struct wl_screen *screen);
 uint16_t wl_screen_rows(const struct wl_screen *screen);
 struct wl_position wl_screen_cursor(const struct wl_screen *screen);
+bool wl_screen_shows_cursor(const struct wl_screen *screen);
 
 /* Whether the cursor's row has just been filled, so that the next glyph wraps. */
 bool wl_screen_wrap_pending(const struct wl_screen *screen);

@@ -36,6 +36,10 @@ static struct wl_effect effect_at(const struct wl_scratch *scratch, struct wl_ef
 {
     effect.column = (uint16_t)(scratch->at.column + offset);
     effect.last_row = (uint8_t)scratch->at.row;
+    if (scratch->break_offset > 0 && offset >= scratch->break_offset) {
+        effect.column = (uint16_t)(scratch->break_column + offset - scratch->break_offset);
+        effect.row = ++effect.last_row;
+    }
     effect.has_suggestions = scratch->has_suggestions;
     effect.suggestion_style = scratch->suggestion_style;
     return effect;
@@ -61,16 +65,21 @@ bool wl_flight_send(struct wl_flight *flight, struct wl_key key, const struct wl
     return true;
 }
 
+struct wl_effect wl_erase_effect(const struct wl_scratch *scratch, size_t offset)
+{
+    const struct wl_effect effect = {WL_EFFECT_ERASE, .row = (uint8_t)scratch->at.row,
+                                     .letter = scratch->text[offset],
+                                     .left = offset > 0 ? scratch->text[offset - 1] : 0};
+    return effect_at(scratch, effect, offset);
+}
+
 bool wl_flight_send_erase(struct wl_flight *flight, struct wl_key key)
 {
     const struct wl_scratch *scratch = flight->scratch;
+    const enum wl_effect_kind kind = key.effect.kind;
     assert(flight->erase == NULL && flight->count == 0 && scratch->len > 0);
-    if (key.effect.kind == WL_EFFECT_NONE)
-        key.effect.kind = WL_EFFECT_ERASE;
-    key.effect.letter = scratch->text[scratch->len - 1];
-    key.effect.left = scratch->len > 1 ? scratch->text[scratch->len - 2] : 0;
-    key.effect.row = (uint8_t)scratch->at.row;
-    key.effect = effect_at(scratch, key.effect, scratch->len - 1);
+    key.effect = wl_erase_effect(scratch, scratch->len - 1);
+    key.effect.kind = kind != WL_EFFECT_NONE ? kind : WL_EFFECT_ERASE;
     flight->erase = wl_press_erase(flight->keyboard, &key);
     flight->progress = wl_timer_start(log_of(flight)->channel);
     tell_demux(flight);
@@ -181,7 +190,7 @@ void wl_flight_take_unseen(struct wl_flight *flight)
     take_first_letter(flight);
 }
 
-static void shorten(struct wl_flight *flight, size_t len)
+void wl_flight_shorten(struct wl_flight *flight, size_t len)
 {
     struct wl_scratch *scratch = flight->scratch;
     scratch->len = len;
@@ -194,7 +203,7 @@ void wl_flight_erased(struct wl_flight *flight, size_t len)
     struct wl_key *key = flight->erase;
     assert(key != NULL && len <= flight->scratch->len);
     wl_scratch_learn_suggestion(flight->scratch);
-    shorten(flight, len);
+    wl_flight_shorten(flight, len);
     wl_scratch_learn_suggestion(flight->scratch);
     note_progress(flight, key);
     key->effect =
@@ -389,7 +398,7 @@ void wl_flight_settle(struct wl_flight *flight, bool is_fresh, enum wl_erase_evi
     /* What a redraw shows is there, even if the line has doubled a key to make it. */
     wl_keyboard_count_shown(flight->keyboard, is_fresh ? now.len : present);
     memcpy(scratch->text, now.text, now.len * sizeof now.text[0]);
-    shorten(flight, now.len);
+    wl_flight_shorten(flight, now.len);
     scratch->has_unexpected |= now.unexpected > 0;
     if (is_fresh && wl_scratch_caret(scratch) == (int)scratch->len && scratch->len > 0)
         wl_scratch_settle_in(scratch);

@@ -35,6 +35,12 @@ bool wl_flight_send(struct wl_flight *flight, struct wl_key key, const struct wl
                     uint8_t letter);
 bool wl_flight_send_erase(struct wl_flight *flight, struct wl_key key);
 
+/* What erasing the character at that offset will show. */
+struct wl_effect wl_erase_effect(const struct wl_scratch *scratch, size_t offset);
+
+/* Erases that it has not followed have left so much of the text. */
+void wl_flight_shorten(struct wl_flight *flight, size_t len);
+
 bool wl_flight_has_letter(const struct wl_flight *flight, uint32_t code);
 
 /* Those that have not shown by now are late if they ever do. */

@@ -80,6 +80,11 @@ static struct wl_sample sample_of(struct wl_key_log *log, const struct wl_key *k
         return sample;
     wl_key_log_count_span(log, log->span_runs, 0);
     sample.lag_ns = wl_max_ns(key->sent_ns - key->due_ns, 0);
+    if (key->tag.number > 0)
+        sample.workload = key->tag.workload;
+    sample.key_kind = key->tag.kind;
+    sample.key_number = key->tag.number;
+    sample.ends_phrase = key->tag.ends_phrase;
     sample.from_due = key->scheduled;
     sample.span_ns = log->span_ns;
     sample.sent_bytes = key->sent_bytes;

@@ -6,6 +6,14 @@
 
 enum { WL_OPEN_KEYS_MAX = 256 };
 
+/* A key's place among the phrases of a block. */
+struct wl_key_tag {
+    uint32_t number; /* from 1; 0 for a key outside any phrase */
+    enum wl_workload workload;
+    enum wl_key_kind kind;
+    bool ends_phrase;
+};
+
 struct wl_key {
     /* Given by the sender, who may change them until the key has its fate. */
     enum wl_key_role role;
@@ -13,6 +21,7 @@ struct wl_key {
     struct wl_effect effect;
     bool scheduled; /* its figures count from when it was due */
     int64_t due_ns;
+    struct wl_key_tag tag;
 
     uint64_t number;
     bool is_open;

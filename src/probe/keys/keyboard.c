@@ -75,6 +75,13 @@ void wl_keyboard_limit_shown(struct wl_keyboard *keyboard, size_t count)
     keyboard->shown_count = count < keyboard->shown_count ? count : keyboard->shown_count;
 }
 
+void wl_keyboard_erase_by_command(struct wl_keyboard *keyboard)
+{
+    struct wl_error err;
+    wl_keys_parse("<Esc>s<Esc>a", &keyboard->erase, &err);
+    keyboard->erases_by_command = true;
+}
+
 bool wl_keyboard_may_erase(const struct wl_keyboard *keyboard)
 {
     return keyboard->sent_count > 0 && keyboard->shown_count > 0;
@@ -101,6 +108,14 @@ void wl_keyboard_refund_erase(struct wl_keyboard *keyboard)
     keyboard->may_refund = false;
 }
 
+void wl_keyboard_refund_on_own_line(struct wl_keyboard *keyboard, size_t count)
+{
+    if (keyboard->has_track && keyboard->scratch->has_own_line) {
+        keyboard->sent_count += count;
+        keyboard->shown_count += count;
+    }
+}
+
 /* Enter at a shell runs whatever letters that has been given. So after letters it goes out only if
  * the board has printed nothing unheard-of, such as a crash, since the editor last proved itself.
  */
@@ -112,15 +127,23 @@ static bool may_press_enter(const struct wl_keyboard *keyboard)
         keyboard->typed_ns >= wl_max_ns(keyboard->proved_ns, keyboard->entered_ns);
     if (!keyboard->has_walked || (may_have_crashed && line_may_have_letters))
         return false;
-    /* An erase of several keys works by commands, which cannot take a line break back. */
-    if (memchr(keyboard->erase.bytes, '\033', keyboard->erase.len) != NULL &&
-        keyboard->erase.len != keyboard->profile->erase.len)
+    /* That command cannot take a line break back. */
+    if (keyboard->erases_by_command)
         return false;
     if (scratch->len < WL_MARKER_LEN || !wl_scratch_shows_only(scratch, scratch->len))
         return false;
     const struct wl_page_difference difference = wl_page_compare(keyboard->page, WL_PAGE_IN_PLACE);
     return difference.rows == 1 && difference.row == scratch->at.row &&
            wl_page_only_gained(keyboard->page, difference, scratch->at.column);
+}
+
+const char *wl_why_no_enter(const struct wl_keyboard *keyboard)
+{
+    if (keyboard->erases_by_command)
+        return "the editor's erase key would not take a line break back; for Vim, give --profile "
+               "vim";
+    return "the screen did not show the text by itself, as Enter needs; a pop-up or a message may "
+           "be in the way";
 }
 
 static bool changes_line(enum wl_edit_key which)
@@ -134,10 +157,43 @@ static bool turns_page(enum wl_edit_key which)
     return which == WL_EDIT_KEY_PAGE_UP || which == WL_EDIT_KEY_PAGE_DOWN;
 }
 
+bool wl_keyboard_has_key(const struct wl_keyboard *keyboard, enum wl_edit_key which)
+{
+    return keyboard->profile->keys[which].len > 0 && (keyboard->unknown_keys >> which & 1U) == 0;
+}
+
+bool wl_keyboard_adopt_typed_key(struct wl_keyboard *keyboard, enum wl_edit_key which)
+{
+    const struct wl_keys *keys = &keyboard->profile->keys[which];
+    const struct wl_page *page = keyboard->page;
+    struct wl_scratch *scratch = keyboard->scratch;
+    const struct wl_position caret = wl_caret(page->view);
+    const size_t len = (size_t)(caret.column - page->caret.column);
+    const struct wl_page_difference difference = wl_page_compare(page, WL_PAGE_IN_PLACE);
+    if (!keyboard->has_track || scratch->len > 0 || caret.row != page->caret.row || len == 0 ||
+        len >= keys->len || difference.rows != 1 || difference.row != caret.row ||
+        !wl_page_only_gained(page, difference, page->caret.column))
+        return false;
+    const uint8_t introducer = keyboard->log->channel->application_keys ? 'O' : '[';
+    for (size_t i = 0; i < len; i++) {
+        const uint8_t byte = keys->bytes[keys->len - len + i];
+        scratch->text[i] = byte == WL_KEYS_CURSOR_MODE ? introducer : byte;
+    }
+    if (!wl_screen_shows(page->view->screen, page->caret, scratch->text, len))
+        return false;
+    scratch->at = page->caret;
+    scratch->len = keyboard->sent_count = keyboard->shown_count = len;
+    wl_scratch_settle_in(scratch);
+    /* An arrow key that has worked before has only lost a byte. */
+    const bool has_worked = keyboard->has_walked && changes_line(which) && !turns_page(which);
+    keyboard->unknown_keys |= has_worked ? 0 : 1U << which;
+    return true;
+}
+
 bool wl_keyboard_may_press(const struct wl_keyboard *keyboard, enum wl_edit_key which)
 {
     const struct wl_page *page = keyboard->page;
-    if (keyboard->profile->keys[which].len == 0)
+    if (!wl_keyboard_has_key(keyboard, which))
         return false;
     /* Home is how a view that has scrolled sideways is brought back, to be compared. */
     if (!changes_line(which) && which != WL_EDIT_KEY_NEWLINE)
@@ -164,6 +220,25 @@ struct wl_key *wl_press_edit_key(struct wl_keyboard *keyboard, const struct wl_k
         keyboard->entered_ns = now_ns(keyboard);
         keyboard->scratch->sprawls = true;
     }
+    return send(keyboard, key, keys->bytes, keys->len);
+}
+
+bool wl_keyboard_start_hold(struct wl_keyboard *keyboard, enum wl_edit_key which,
+                            size_t unread_bytes)
+{
+    wl_receive(receiver_of(keyboard));
+    const bool may_hold = keyboard->has_walked && unread_bytes <= keyboard->safe_bytes &&
+                          wl_keyboard_may_press(keyboard, which);
+    keyboard->held_ns = may_hold ? now_ns(keyboard) : 0;
+    return may_hold;
+}
+
+struct wl_key *wl_press_held_key(struct wl_keyboard *keyboard, const struct wl_key *key,
+                                 enum wl_edit_key which)
+{
+    const struct wl_keys *keys = &keyboard->profile->keys[which];
+    if (!keyboard->has_track || receiver_of(keyboard)->unfamiliar_ns >= keyboard->held_ns)
+        return NULL;
     return send(keyboard, key, keys->bytes, keys->len);
 }
 

@@ -23,7 +23,9 @@ struct wl_keyboard {
     const struct wl_profile *profile;
     struct wl_page *page;
     struct wl_scratch *scratch;
-    struct wl_keys erase; /* the profile's, unless that has proved not to work */
+    struct wl_keys erase;   /* the profile's, unless that has proved not to work */
+    bool erases_by_command; /* it has had to, at least once */
+    unsigned unknown_keys;  /* a bit for each enum wl_edit_key that the editor has taken for text */
 
     bool has_track;
     int64_t trusted_ns; /* when a key last did what it should */
@@ -36,6 +38,8 @@ struct wl_keyboard {
     int64_t typed_ns;   /* when anything last went out that a shell would take for text */
     int64_t entered_ns; /* and when Enter did, which empties its line */
     bool may_take_back_up;
+    size_t safe_bytes; /* the most that have arrived whole while the board was painting */
+    int64_t held_ns;   /* when the key that is being held went down */
 
     uint32_t line[WL_COMMAND_LINE_MAX]; /* what a script has typed since its last control */
     size_t line_len;
@@ -59,6 +63,9 @@ struct wl_key *wl_press_letter(struct wl_keyboard *keyboard, const struct wl_key
 void wl_keyboard_count_shown(struct wl_keyboard *keyboard, size_t count);
 void wl_keyboard_limit_shown(struct wl_keyboard *keyboard, size_t count);
 
+/* Sets `erase` to a command of the vi family. */
+void wl_keyboard_erase_by_command(struct wl_keyboard *keyboard);
+
 bool wl_keyboard_may_erase(const struct wl_keyboard *keyboard);
 struct wl_key *wl_press_erase(struct wl_keyboard *keyboard, const struct wl_key *key);
 
@@ -66,8 +73,28 @@ struct wl_key *wl_press_erase(struct wl_keyboard *keyboard, const struct wl_key 
  * indent of its own has gone. What the screen merely still shows is no reason to call this. */
 void wl_keyboard_refund_erase(struct wl_keyboard *keyboard);
 
+/* So many erases have left their letters on a line of wirelag's own. Should the screen be wrong
+ * about that, the next erase takes the line break, and nothing of the user's. */
+void wl_keyboard_refund_on_own_line(struct wl_keyboard *keyboard, size_t count);
+
+/* Whether the profile has it, and the editor is not known to take it for text. */
+bool wl_keyboard_has_key(const struct wl_keyboard *keyboard, enum wl_edit_key which);
+
+/* If the last bytes of that key have been typed where the caret was, and nothing else has happened,
+ * they become the scratch text. Returns whether they have. */
+bool wl_keyboard_adopt_typed_key(struct wl_keyboard *keyboard, enum wl_edit_key which);
+
+const char *wl_why_no_enter(const struct wl_keyboard *keyboard);
+
 bool wl_keyboard_may_press(const struct wl_keyboard *keyboard, enum wl_edit_key which);
 struct wl_key *wl_press_edit_key(struct wl_keyboard *keyboard, const struct wl_key *key,
+                                 enum wl_edit_key which);
+
+/* Whether Up or Down may be held, if that can leave so many bytes waiting in the board. If so, its
+ * presses follow without a look at the screen, until the board prints something new. */
+bool wl_keyboard_start_hold(struct wl_keyboard *keyboard, enum wl_edit_key which,
+                            size_t unread_bytes);
+struct wl_key *wl_press_held_key(struct wl_keyboard *keyboard, const struct wl_key *key,
                                  enum wl_edit_key which);
 
 enum wl_page_leeway wl_leeway_of(enum wl_edit_key which);

@@ -43,6 +43,8 @@ static void draw(struct wl_receiver *receiver, const struct wl_span *span)
          (const char *)span->bytes, span->len, span->time_ns);
     receiver->counts.editor += span->len;
     for (size_t i = 0; i < span->len; i++) {
+        if (span->bytes[i] == '\a' && !wl_screen_mid_sequence(receiver->screen))
+            receiver->activity.bell_ns = span->time_ns;
         const struct wl_token token = wl_screen_step(receiver->screen, span->bytes[i]);
         receiver->counts.noise += token.kind == WL_TOKEN_NOISE ? 1 : 0;
         wl_activity_byte(&receiver->activity, span->bytes[i], token, span->time_ns);

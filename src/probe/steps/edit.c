@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "steps/erase_trial.h"
 #include "steps/line_edits.h"
-#include "steps/marker.h"
 #include "steps/travel.h"
 #include "wirelag/base/text.h"
 
@@ -30,6 +30,7 @@ struct edit {
         struct wl_marker marker;
         struct wl_line_edit line;
         struct wl_eraser eraser;
+        struct wl_erase_trial trial;
         struct wl_text_check check;
     } stage_state; /* zeroed for each stage */
 
@@ -118,13 +119,14 @@ static struct wl_step require_full_screen(struct edit *edit, const struct wl_con
                                                              : skip(edit, cx, edit->visit->in_vain);
 }
 
-/* A row is typed on only once it is known for sure what it reads. */
 static struct wl_step refresh_page(struct edit *edit, const struct wl_context *cx)
 {
-    struct wl_text_check *check = &edit->stage_state.check;
-    if (check->state == WL_CHECK_START)
-        check->wants_redraw = cx->page->has_new_rows && wl_can_redraw(cx);
-    return wl_check_text(check, cx);
+    return wl_refresh_page(&edit->stage_state.check, cx);
+}
+
+static struct wl_step try_erasing(struct edit *edit, const struct wl_context *cx)
+{
+    return wl_try_erasing(&edit->stage_state.trial, cx);
 }
 
 static struct wl_step plant_marker(struct edit *edit, const struct wl_context *cx)
@@ -189,9 +191,9 @@ static stage_fn *const in_mid_line[] = {refresh_page, go_to_line,   go_to_end,
                                         take_back,    check_text,   NULL};
 static stage_fn *const past_edge[] = {refresh_page,   go_to_line, go_to_end,  plant_marker,
                                       time_long_line, take_back,  check_text, NULL};
-static stage_fn *const line_breaks[] = {
-    require_full_screen, refresh_page,     survey,    go_to_line, go_to_end,
-    plant_marker,        time_line_breaks, take_back, check_text, NULL};
+static stage_fn *const line_breaks[] = {require_full_screen, refresh_page, survey,     go_to_line,
+                                        go_to_end,           try_erasing,  check_text, plant_marker,
+                                        time_line_breaks,    take_back,    check_text, NULL};
 
 static const struct visit first_visit = {WL_WORKLOAD_EDIT, 0, "", first_look};
 static const struct visit return_trip = {WL_WORKLOAD_EDIT, 0, "", homeward};
@@ -217,8 +219,9 @@ static const char *obstacle(const struct edit *edit, const struct wl_context *cx
     if (wl_draws_outside(cx->activity))
         return "the editor draws on a larger screen than wirelag models; give its --size";
     for (unsigned key = 0; key < WL_EDIT_KEY_COUNT; key++)
-        if ((visit->needs >> key & 1U) != 0 && cx->profile->keys[key].len == 0)
-            return "the profile has no keys for it";
+        if ((visit->needs >> key & 1U) != 0 &&
+            !wl_keyboard_has_key(cx->keyboard, (enum wl_edit_key)key))
+            return "the profile has no keys for it that the editor knows";
     return visit->stages == walk && !cx->keyboard->has_walked ? visit->in_vain : NULL;
 }
 

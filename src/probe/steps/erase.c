@@ -105,7 +105,9 @@ static struct wl_step await_in_row(struct wl_erase *erase, const struct wl_conte
         cx->editor->erase_only_moves = true;
         return succeed(erase, cx, scratch->len - 1);
     }
-    WL_AWAIT(wl_until(cx, overdue_ns));
+    erase->is_refused = cx->activity->bell_ns >= cx->flight->erase->sent_ns &&
+                        wl_scratch_shows_only(scratch, scratch->len);
+    WL_AWAIT(erase->is_refused ? wl_wait_drawn(cx, erase->sent) : wl_until(cx, overdue_ns));
     return start_recovery(erase);
 }
 
@@ -178,6 +180,14 @@ static void learn_from_erase(struct wl_eraser *eraser, const struct wl_context *
     if (erase->was_sent && wait_ns > 2 * typical_ns + STALL_NS)
         eraser->stall_ns += wait_ns - typical_ns;
     eraser->misses += erase->went_well ? 0 : 1;
+    /* Unless its `backspace` says otherwise, Vim erases only what was typed since insert mode
+     * began. */
+    if (erase->is_refused && !erase->went_well && cx->profile->detect && wl_has_modes(cx) &&
+        cx->keyboard->erase.len == cx->profile->erase.len) {
+        eraser->uses_command = true;
+        wl_keyboard_erase_by_command(cx->keyboard);
+        eraser->misses = 0;
+    }
     if (cx->scratch->len < eraser->least_len) {
         eraser->least_len = cx->scratch->len;
         eraser->misses = 0;
@@ -194,13 +204,21 @@ struct wl_step wl_erase(struct wl_eraser *eraser, const struct wl_context *cx)
     }
     if (eraser->misses >= (cx->editor->has_erased ? MISSES_MAX : MISSES_MAX / 2))
         return give_up(cx);
-    const bool has_more =
-        scratch->len > eraser->target_len || cx->flight->count > 0 || wl_scratch_is_broken(scratch);
+    if (scratch->has_own_line && scratch->len == 0 && cx->flight->count == 0) {
+        WL_AWAIT(wl_wait_over(cx, cx->flight->shown_ns, wl_deadline_ns(cx, cx->flight->progress)));
+        wl_scratch_ascend(scratch);
+        wl_keyboard_count_shown(cx->keyboard, scratch->len);
+        eraser->least_len = 0;
+    }
+    const bool has_more = scratch->len > eraser->target_len || scratch->has_own_line ||
+                          cx->flight->count > 0 || wl_scratch_is_broken(scratch);
     const bool goes_on = has_more && wl_keyboard_may_erase(cx->keyboard);
     /* Next to the user's text, each answer is heard out: the line may have doubled an erase. */
     if (!goes_on || scratch->len <= WL_MARKER_LEN)
         WL_AWAIT(wl_wait_over(cx, cx->flight->shown_ns, wl_deadline_ns(cx, cx->flight->progress)));
     if (!goes_on) {
+        if (eraser->uses_command)
+            cx->keyboard->erase = cx->profile->erase;
         scratch->has_unexpected = false;
         cx->receiver->demux.text_awaited = false;
         wl_key_log_listen(cx->log);

@@ -18,15 +18,17 @@ struct wl_erase {
     bool was_sent;
     int64_t answered_ns; /* when the editor first drew after it, or 0 */
     bool went_well;
+    bool is_refused; /* the editor has rung the bell instead */
 };
 
 /* Does not wait for the end of the response. It sends nothing once the keyboard allows no erase. */
 struct wl_step wl_erase_one(struct wl_erase *erase, const struct wl_context *cx);
 
-/* Starts with only `target_len` set: how much of the text is to stay. */
+/* Starts with only `target_len` set: how much of the text on the marker's line is to stay. */
 struct wl_eraser {
     size_t target_len;
     bool is_erasing;
+    bool uses_command; /* for what the editor has refused to erase otherwise */
     struct wl_erase erase;
     size_t least_len;
     unsigned misses;  /* since the text was that short */

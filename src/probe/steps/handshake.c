@@ -186,7 +186,8 @@ static struct wl_step type_marker(struct wl_handshake *shake, const struct wl_co
 static struct wl_step after_check(struct wl_handshake *shake, const struct wl_context *cx)
 {
     wl_origin_note(&shake->origin, cx);
-    if (shake->is_crowded && !shake->has_homed && cx->profile->keys[WL_EDIT_KEY_HOME].len > 0)
+    if (shake->is_crowded && !shake->has_homed &&
+        wl_keyboard_has_key(cx->keyboard, WL_EDIT_KEY_HOME))
         return start_marker(shake, cx);
     if (shake->is_crowded)
         return WL_FAILED("the cursor is too near the right edge to type there, and Home does not "
@@ -224,14 +225,13 @@ static struct wl_step check_row(struct wl_handshake *shake, const struct wl_cont
  * with Escape, and in the vi family a command erases instead. */
 static struct wl_step erase_by_command(struct wl_handshake *shake, const struct wl_context *cx)
 {
-    struct wl_error err;
     WL_AWAIT(wl_redraw_and_resume(&shake->redraw, cx));
     cx->editor->erase_only_moves = false;
     if (!cx->profile->detect || cx->editor->is_modeless)
         return WL_FAILED(
             "erased letters stay on this editor's screen, so new ones cannot be seen to "
             "arrive; use --profile nvi, or vim for Vim");
-    wl_keys_parse("<Esc>s<Esc>a", &cx->keyboard->erase, &err);
+    wl_keyboard_erase_by_command(cx->keyboard);
     return check_row(shake, cx);
 }
 

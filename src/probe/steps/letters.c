@@ -91,6 +91,11 @@ uint8_t wl_letters_next(struct wl_letters *letters, const struct wl_context *cx,
     return 0;
 }
 
+uint8_t wl_letter_at(size_t offset)
+{
+    return (uint8_t)alphabet[offset % SAFE_LEN];
+}
+
 uint8_t wl_letters_spare(const struct wl_context *cx)
 {
     for (const char *letter = "bkenjhlwmtfvy"; *letter != '\0'; letter++)

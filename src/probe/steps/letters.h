@@ -14,5 +14,8 @@ size_t wl_letters_left(const struct wl_letters *letters, const struct wl_context
 /* `wish` if that is free, else the next in turn; 0 when the row is full. */
 uint8_t wl_letters_next(struct wl_letters *letters, const struct wl_context *cx, uint8_t wish);
 
+/* The harmless letter for that offset of the text. The first ten are lower-case. */
+uint8_t wl_letter_at(size_t offset);
+
 /* A lower-case letter that is neither awaited nor among the last of the text, or 0. */
 uint8_t wl_letters_spare(const struct wl_context *cx);

@@ -162,8 +162,7 @@ static struct wl_step await_enter(struct wl_line_edit *edit, const struct wl_con
     struct wl_press *press = &edit->press;
     WL_AWAIT(wl_press(press, cx));
     if (press->key == NULL) {
-        edit->obstacle = "the screen did not show the text by itself, as Enter needs; a pop-up or "
-                         "a message may be in the way";
+        edit->obstacle = wl_why_no_enter(cx->keyboard);
         return WL_DONE;
     }
     const bool has_broken = press->took_effect &&

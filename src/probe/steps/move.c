@@ -9,6 +9,13 @@ struct wl_step wl_move_start(struct wl_move *move, const struct wl_context *cx,
                              enum wl_edit_key which, enum wl_workload workload)
 {
     WL_AWAIT(wl_expect_no_restart(cx));
+    /* A key that the editor does not know gets nowhere, as at the end of the text. */
+    if (!wl_keyboard_has_key(cx->keyboard, which)) {
+        move->press.misses = 2;
+        move->has_moved = false;
+        move->which = which;
+        return WL_AGAIN;
+    }
     move->which = which;
     move->state = WL_MOVE_PRESSING;
     wl_press_start(&move->press, cx, which, workload);
@@ -91,6 +98,21 @@ static struct wl_step after_press(struct wl_move *move, const struct wl_context 
         wl_keyboard_trust(cx->keyboard);
     if (is_explained)
         return finish(move, cx);
+    move->state = WL_MOVE_PUZZLED;
+    return WL_AGAIN;
+}
+
+/* The screen is not what the key should have made of it. */
+static struct wl_step put_right(struct wl_move *move, const struct wl_context *cx)
+{
+    struct wl_press *press = &move->press;
+    if (press->key != NULL)
+        WL_AWAIT(wl_wait_drawn(cx, press->sent));
+    if (press->key != NULL && wl_keyboard_adopt_typed_key(cx->keyboard, move->which)) {
+        move->eraser = (struct wl_eraser){0};
+        move->state = WL_MOVE_ERASING;
+        return WL_AGAIN;
+    }
     if (!cx->keyboard->may_take_back_up)
         return start_check(move);
     wl_press_start(press, cx, WL_EDIT_KEY_DOWN, WL_WORKLOAD_COUNT);
@@ -104,10 +126,17 @@ struct wl_step wl_move(struct wl_move *move, const struct wl_context *cx)
     case WL_MOVE_PRESSING:
         WL_AWAIT(wl_press(&move->press, cx));
         return after_press(move, cx);
+    case WL_MOVE_PUZZLED:
+        return put_right(move, cx);
     case WL_MOVE_TAKING_BACK:
         WL_AWAIT(wl_press(&move->press, cx));
         wl_press_judge(&move->press, cx, false);
         move->is_prompt = wl_page_compare(cx->page, WL_PAGE_IN_PLACE).rows == 0;
+        move->has_moved = false;
+        move->was = WL_WORKLOAD_COUNT;
+        return start_check(move);
+    case WL_MOVE_ERASING:
+        WL_AWAIT(wl_erase(&move->eraser, cx));
         move->has_moved = false;
         move->was = WL_WORKLOAD_COUNT;
         return start_check(move);

@@ -2,13 +2,22 @@
  */
 #pragma once
 
+#include "steps/erase.h"
 #include "steps/press.h"
 #include "steps/text_check.h"
 
 /* Starts zeroed, and is used for every such key of a workload. */
 struct wl_move {
-    enum { WL_MOVE_IDLE, WL_MOVE_PRESSING, WL_MOVE_TAKING_BACK, WL_MOVE_CHECKING } state;
+    enum {
+        WL_MOVE_IDLE,
+        WL_MOVE_PRESSING,
+        WL_MOVE_PUZZLED,
+        WL_MOVE_TAKING_BACK,
+        WL_MOVE_ERASING,
+        WL_MOVE_CHECKING
+    } state;
     struct wl_press press;
+    struct wl_eraser eraser;
     struct wl_text_check check;
     enum wl_edit_key which;
     unsigned refusals; /* in a row */

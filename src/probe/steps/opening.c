@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "steps/press.h"
+
 /* Vim waits a second for the rest, and would take Home for the end of a pending command. */
 #define LONE_ESCAPE_NS (1300 * WL_MS)
 
@@ -15,6 +17,7 @@ bool wl_needs_opening(const struct wl_context *cx)
 static struct wl_step send(struct wl_opening *opening, const struct wl_context *cx,
                            const char *keys, unsigned state)
 {
+    wl_keep_screen(cx);
     opening->editor_bytes = cx->receiver->counts.editor;
     opening->sent = wl_timer_start(cx->channel);
     opening->state = state;
@@ -22,15 +25,35 @@ static struct wl_step send(struct wl_opening *opening, const struct wl_context *
     return WL_AGAIN;
 }
 
-/* Whether these two characters have been drawn since the last key, and stand before the cursor. */
-static bool has_typed(const struct wl_opening *opening, const struct wl_context *cx, uint32_t first,
-                      uint32_t second)
+/* Whether the keys have been put into a row, and have pushed on what stood there. On a screen that
+ * was never seen, they have to stand before the cursor. */
+static bool has_typed_at(const struct wl_context *cx, struct wl_position at, const char *keys)
 {
-    const int64_t sent_ns = wl_started_ns(cx->channel, opening->sent);
-    const struct wl_position cursor = wl_screen_cursor(cx->screen);
-    const struct wl_position before = {(uint16_t)(cursor.column - 2), cursor.row};
-    return cursor.column >= 2 && cx->activity->rows[cursor.row].written_ns >= sent_ns &&
-           wl_screen_shows(cx->screen, before, (const uint32_t[]){first, second}, 2);
+    const size_t len = strlen(keys);
+    const struct wl_cell *was = cx->spare_cells + (size_t)at.row * cx->config->columns + at.column;
+    const struct wl_cell *now = wl_row_cells(cx->screen, at.row) + at.column;
+    const struct wl_position end = {(uint16_t)(at.column + len), at.row};
+    bool is_new = false;
+    for (size_t i = 0; i < len; i++) {
+        if (now[i].code != (uint8_t)keys[i])
+            return false;
+        is_new |= now[i].code != was[i].code;
+    }
+    if (wl_same_place(wl_screen_cursor(cx->screen), end))
+        return is_new || (now[len].code == was[0].code && was[len].code != was[0].code);
+    const bool stands_alone = at.column == 0 || now[-1].code == was[-1].code;
+    const bool may_be_away = cx->activity->is_restless || cx->page->is_taken;
+    return may_be_away && is_new && stands_alone && now[len].code == was[0].code &&
+           (at.row == 0 || wl_row_in_body(cx->view, at.row));
+}
+
+static bool has_typed(const struct wl_context *cx, const char *keys)
+{
+    for (uint16_t y = 0; y < cx->config->rows; y++)
+        for (uint16_t x = 0; x + strlen(keys) < cx->config->columns; x++)
+            if (has_typed_at(cx, (struct wl_position){x, y}, keys))
+                return true;
+    return false;
 }
 
 static struct wl_step erase(struct wl_opening *opening, const struct wl_context *cx, size_t count)
@@ -45,8 +68,8 @@ static struct wl_step await_escape(struct wl_opening *opening, const struct wl_c
 {
     WL_AWAIT(wl_until(cx, wl_started_ns(cx->channel, opening->sent) + LONE_ESCAPE_NS));
     const uint64_t bytes = cx->receiver->counts.editor - opening->editor_bytes;
-    const bool is_echoed = (bytes == 1 && wl_screen_mid_sequence(cx->screen)) ||
-                           (bytes == 2 && has_typed(opening, cx, '^', '['));
+    const bool is_echoed =
+        (bytes == 1 && wl_screen_mid_sequence(cx->screen)) || (bytes == 2 && has_typed(cx, "^["));
     if (!is_echoed)
         return send(opening, cx, "[H", WL_OPENING_REST);
     wl_receiver_mend(cx->receiver, WL_DRAWN_RECOVER);
@@ -62,7 +85,10 @@ struct wl_step wl_open(struct wl_opening *opening, const struct wl_context *cx)
         return await_escape(opening, cx);
     case WL_OPENING_REST:
         WL_AWAIT(wl_wait_drawn(cx, opening->sent));
-        return has_typed(opening, cx, '[', 'H') ? erase(opening, cx, 2) : WL_DONE;
+        if (has_typed(cx, "[H"))
+            return erase(opening, cx, 2);
+        /* nano waits for ever, and takes the Escape and the bracket for one key. */
+        return has_typed(cx, "H") ? erase(opening, cx, 1) : WL_DONE;
     default:
         WL_AWAIT(wl_wait_drawn(cx, opening->sent));
         if (!wl_keyboard_may_erase(cx->keyboard))

@@ -51,6 +51,7 @@ static struct wl_step send(struct wl_press *press, const struct wl_context *cx)
     struct wl_key key =
         press->is_timed ? wl_timed_key(cx, press->workload, press->pause.due_ns) : wl_setup_key(cx);
     key.effect.kind = WL_EFFECT_CHANGE;
+    key.tag = press->tag;
     wl_receive(cx->receiver);
     press->before = press->after = wl_picture_take(cx->view);
     if (press->users_keys != NULL) {

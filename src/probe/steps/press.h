@@ -13,6 +13,7 @@ struct wl_press {
     enum wl_edit_key which;
     const struct wl_keys *users_keys; /* pressed instead, unless NULL; only the bytes count */
     enum wl_workload workload;
+    struct wl_key_tag tag; /* set by the owner */
     bool is_timed;
     struct wl_pause pause;
     struct wl_key *key; /* once it is done, NULL if the keyboard refused it */

@@ -53,6 +53,7 @@ struct wl_editor {
     bool is_entered;  /* `enter` has been sent; whoever sends `leave` clears this */
     bool is_inserting;
     bool has_erased;
+    bool has_tried_erasing; /* across the start of insert mode */
     bool erase_only_moves; /* the caret, and leaves the letter on the screen, as the first vi did */
     int64_t page_ns;       /* when the page was first taken */
     enum wl_text_state text; /* the worst that has become of it */
@@ -74,6 +75,7 @@ struct wl_context {
     struct wl_flight *flight;
     struct wl_response_times *times;
     struct wl_editor *editor;
+    struct wl_rehearsal *rehearsal;
     struct wl_block_progress *progress;
     struct wl_cell *spare_cells; /* a screen's worth, for the running step */
 

@@ -188,3 +188,10 @@ struct wl_step wl_check_text(struct wl_text_check *check, const struct wl_contex
         return WL_DONE;
     }
 }
+
+struct wl_step wl_refresh_page(struct wl_text_check *check, const struct wl_context *cx)
+{
+    if (check->state == WL_CHECK_START)
+        check->wants_redraw = cx->page->has_new_rows && wl_can_redraw(cx);
+    return wl_check_text(check, cx);
+}

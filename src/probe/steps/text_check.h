@@ -30,6 +30,10 @@ struct wl_text_check {
     unsigned attempts;
 };
 
+/* Has the page drawn afresh if it has new rows: a row is typed on only once it is known for sure
+ * what it reads. */
+struct wl_step wl_refresh_page(struct wl_text_check *check, const struct wl_context *cx);
+
 /* Done if the text is as it was, or has only some of the scratch text left in it. The page is then
  * the screen, and the scratch text is forgotten. If it fails, a warning quotes the row before and
  * after. */

@@ -81,8 +81,8 @@ struct wl_step wl_survey(struct wl_travel *travel, const struct wl_context *cx)
         travel->upward = true;
     }
     const bool is_back = cx->keyboard->has_walked && travel->moves == 0 && has_moved;
-    const bool has_arrows =
-        cx->profile->keys[WL_EDIT_KEY_UP].len > 0 && cx->profile->keys[WL_EDIT_KEY_DOWN].len > 0;
+    const bool has_arrows = wl_keyboard_has_key(cx->keyboard, WL_EDIT_KEY_UP) &&
+                            wl_keyboard_has_key(cx->keyboard, WL_EDIT_KEY_DOWN);
     const bool may_walk = travel->has_text_below && has_arrows && cx->page->has_every_row;
     if (is_back || !may_walk || travel->presses > 2 * PROOF_PRESSES || wl_interrupted(cx))
         return WL_DONE;
@@ -210,7 +210,7 @@ struct wl_step wl_go_to_line_start(struct wl_travel *travel, const struct wl_con
     WL_AWAIT(await_move(travel, cx, &has_moved));
     const bool is_there = travel->move.now.caret.column <= travel->origin.caret.column &&
                           travel->origin.caret.column <= GUTTER_COLUMNS;
-    if (travel->presses == 0 && !is_there && cx->profile->keys[WL_EDIT_KEY_HOME].len > 0)
+    if (travel->presses == 0 && !is_there && wl_keyboard_has_key(cx->keyboard, WL_EDIT_KEY_HOME))
         return press(travel, cx, WL_EDIT_KEY_HOME, WL_WORKLOAD_COUNT);
     wl_press_excuse(&travel->move.press, cx);
     return WL_DONE;
@@ -229,15 +229,15 @@ struct wl_step wl_go_to_line_end(struct wl_travel *travel, const struct wl_conte
     const bool is_there = caret.column >= len || is_at_suggestion;
     const bool has_tried_end =
         travel->move.which != WL_EDIT_KEY_END || has_moved || wl_move_is_at_end(&travel->move, cx);
-    const bool uses_end =
-        cx->profile->keys[WL_EDIT_KEY_END].len > 0 && (travel->presses == 0 || !has_tried_end);
+    const bool uses_end = wl_keyboard_has_key(cx->keyboard, WL_EDIT_KEY_END) &&
+                          (travel->presses == 0 || !has_tried_end);
     if (is_there && travel->move.press.misses > 0)
         wl_press_excuse(&travel->move.press, cx);
     if (is_there)
         return WL_DONE;
     if (!uses_end &&
         (wl_move_is_at_end(&travel->move, cx) || travel->presses > cx->config->columns ||
-         cx->profile->keys[WL_EDIT_KEY_RIGHT].len == 0))
+         !wl_keyboard_has_key(cx->keyboard, WL_EDIT_KEY_RIGHT)))
         return give_up(travel,
                        "neither End nor Right goes to the end of the line; set `end` in a profile");
     return press(travel, cx, uses_end ? WL_EDIT_KEY_END : WL_EDIT_KEY_RIGHT, WL_WORKLOAD_COUNT);

@@ -336,5 +336,3 @@ const struct wl_workload_ops wl_ignored_workload = {TYPIST(1, .lead_in = ignored
                                                     .lacks = lacks_ignored};
 const struct wl_workload_ops wl_modes_workload = {
     TYPIST(1, .lead_in = out_and_in, .leaves_insert_mode = true), .lacks = lacks_modes};
-const struct wl_workload_ops wl_mixed_workload = {TYPIST(1, .rate_hz = 6)};
-const struct wl_workload_ops wl_repeat_scroll_workload = {TYPIST(1, .rate_hz = 30)};

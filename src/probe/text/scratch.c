@@ -2,8 +2,8 @@
 
 void wl_scratch_clear(struct wl_scratch *scratch)
 {
-    scratch->len = scratch->marker_len = 0;
-    scratch->has_unexpected = scratch->sprawls = false;
+    scratch->len = scratch->marker_len = scratch->break_offset = 0;
+    scratch->has_unexpected = scratch->sprawls = scratch->has_own_line = false;
 }
 
 static uint16_t columns_of(const struct wl_scratch *scratch)
@@ -42,6 +42,27 @@ void wl_scratch_settle_in(struct wl_scratch *scratch)
     scratch->caret_follows = wl_same_place(wl_caret(scratch->view), end);
     for (size_t i = 0; i < WL_TAIL_CELLS; i++)
         scratch->tail[i] = wl_scratch_cell(scratch, scratch->len + i);
+}
+
+void wl_scratch_descend(struct wl_scratch *scratch, size_t kept_len, size_t len)
+{
+    const struct wl_position caret = wl_caret(scratch->view);
+    scratch->len = kept_len;
+    scratch->break_offset = 0;
+    *scratch->above = *scratch;
+    wl_scratch_clear(scratch);
+    scratch->has_own_line = true;
+    scratch->at = (struct wl_position){(uint16_t)(caret.column - len), caret.row};
+    for (; scratch->len < len; scratch->len++)
+        scratch->text[scratch->len] = wl_scratch_cell(scratch, scratch->len);
+    wl_scratch_settle_in(scratch);
+}
+
+void wl_scratch_ascend(struct wl_scratch *scratch)
+{
+    const uint16_t row = scratch->at.row > 0 ? (uint16_t)(scratch->at.row - 1) : 0;
+    *scratch = *scratch->above;
+    scratch->at.row = scratch->view->activity->watched_row = row;
 }
 
 /* Whether the cursor is there, on a character in another style than the text before it. That is no

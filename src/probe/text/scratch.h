@@ -12,9 +12,11 @@ enum {
     WL_SCRATCH_MAX = 2 * WL_SCREEN_MAX_COLUMNS,
 };
 
-/* Starts with only `view` set. */
+/* Starts with only the first two set. */
 struct wl_scratch {
     const struct wl_view *view;
+    struct wl_scratch *above; /* the text on the line above, while it has one of its own */
+    bool has_own_line;
     struct wl_position at;
     uint32_t text[WL_SCRATCH_MAX];
     size_t len;
@@ -25,6 +27,8 @@ struct wl_scratch {
     bool caret_follows;           /* the screen has a caret that shows where typing goes */
     bool has_unexpected;          /* some of `text` is not what was typed */
     bool sprawls;                 /* it may pass the right edge or hold a line break */
+    size_t break_offset;          /* of the first character behind a rehearsed line break, or 0 */
+    uint16_t break_column;        /* where that will stand */
     bool has_suggestions;         /* the editor suggests text behind the caret, in this style */
     uint32_t suggestion_style;
 };
@@ -33,6 +37,13 @@ void wl_scratch_clear(struct wl_scratch *scratch);
 
 /* The text stands at `at`, and the editor's answer is complete. Notes what surrounds it. */
 void wl_scratch_settle_in(struct wl_scratch *scratch);
+
+/* Goes on below a line break. The first `kept_len` characters stay on the line above, and the `len`
+ * cells before the caret are the text from now on. */
+void wl_scratch_descend(struct wl_scratch *scratch, size_t kept_len, size_t len);
+
+/* Its own line is empty again, so the text is that above it, and the line break. */
+void wl_scratch_ascend(struct wl_scratch *scratch);
 
 /* What the screen shows there; a space beyond its edge. */
 uint32_t wl_scratch_cell(const struct wl_scratch *scratch, size_t offset);

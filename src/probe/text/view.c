@@ -1,6 +1,7 @@
 #include "text/view.h"
 
 #include "wirelag/base/text.h"
+#include "wirelag/timing/state.h"
 
 enum {
     TOP_BAR_ROWS = 1,    /* a title or a row of tabs */
@@ -139,6 +140,21 @@ bool wl_row_in_body(const struct wl_view *view, int row)
     const bool has_bars = rows >= ROWS_FOR_BARS;
     return row >= (has_bars ? TOP_BAR_ROWS : 0) && row < rows - (has_bars ? BOTTOM_BAR_ROWS : 0) &&
            !wl_row_is_background(view->activity, row);
+}
+
+struct wl_screen_state wl_view_state(const struct wl_view *view, int beside, int skip_row)
+{
+    struct wl_screen_state state = {.beside = (int8_t)(view->paints_caret ? 0 : beside),
+                                    .paints_caret = view->paints_caret,
+                                    .caret_paper = (uint16_t)view->caret_paper};
+    const uint16_t caret_row = wl_caret(view).row;
+    for (int y = 0; y < wl_screen_rows(view->screen); y++) {
+        const bool is_skipped = skip_row >= 0 && (y == skip_row || y == skip_row + 1);
+        if (!is_skipped && (wl_row_in_body(view, y) || y == caret_row))
+            state.rows[y / 64] |= UINT64_C(1) << y % 64;
+    }
+    wl_state_take(&state, view->screen);
+    return state;
 }
 
 struct wl_picture wl_picture_take(const struct wl_view *view)

@@ -42,6 +42,10 @@ size_t wl_letters_before_caret(const struct wl_view *view, uint16_t top_row, uin
 /* Whether a row holds the user's text, and is no title or status bar. */
 bool wl_row_in_body(const struct wl_view *view, int row);
 
+/* The text and the caret as they are. `beside` is as in the struct. The rows from `skip_row` on, if
+ * that is not negative, are the two that typing changes, and are left out. */
+struct wl_screen_state wl_view_state(const struct wl_view *view, int beside, int skip_row);
+
 /* The screen at one moment, in brief: enough to tell how a key moved the caret and the text. */
 struct wl_picture {
     struct wl_position caret;

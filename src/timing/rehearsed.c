@@ -1,0 +1,164 @@
+#include "rehearsed.h"
+
+#include "wirelag/timing/state.h"
+
+/* A row's hash is a sum over its cells, so that a change of one cell can be added or taken back. */
+struct sums {
+    uint32_t rows[WL_SCREEN_MAX_ROWS];
+    uint16_t row_count;
+    uint16_t columns;
+    const struct wl_screen_state *like; /* which says how the caret is painted */
+};
+
+static uint32_t scramble(uint32_t value)
+{
+    value = (value ^ value >> 16) * UINT32_C(0x45d9f3b);
+    return (value ^ value >> 16) * UINT32_C(0x45d9f3b);
+}
+
+static uint32_t hash_of_cell(const struct sums *sums, uint32_t cell, struct wl_look look)
+{
+    const uint32_t column = cell % sums->columns;
+    const bool is_caret =
+        sums->like->paints_caret && (look.style & WL_STYLE_PAPER) == sums->like->caret_paper;
+    /* The last column may hold a scroll bar. */
+    return column + 1 < sums->columns ? scramble(look.code << 9 | column << 1 | is_caret) : 0;
+}
+
+static struct sums sums_of(struct wl_screen *screen, const struct wl_screen_state *like)
+{
+    struct sums sums = {.row_count = wl_screen_rows(screen), wl_screen_columns(screen), like};
+    const struct wl_cell *cells = wl_screen_cells(screen);
+    for (uint32_t i = 0; i < (uint32_t)sums.row_count * sums.columns; i++)
+        sums.rows[i / sums.columns] +=
+            hash_of_cell(&sums, i, (struct wl_look){cells[i].code, cells[i].style});
+    return sums;
+}
+
+static uint32_t text_hash(const struct sums *sums, const struct wl_screen_state *state)
+{
+    uint32_t hash = 0;
+    for (unsigned y = 0; y < sums->row_count; y++)
+        if ((state->rows[y / 64] >> y % 64 & 1U) != 0)
+            hash = scramble(hash + sums->rows[y]);
+    return hash;
+}
+
+static uint32_t lines_hash(const struct sums *sums, int row, int beside)
+{
+    const bool has_both = row + beside >= 0 && row + beside < sums->row_count;
+    return scramble(sums->rows[row]) + (has_both ? sums->rows[row + beside] : 0);
+}
+
+static bool matches(const struct sums *sums, struct wl_position cursor,
+                    const struct wl_screen_state *state)
+{
+    if (state->paints_caret)
+        return text_hash(sums, state) == state->text_hash;
+    if (cursor.column != state->cursor_column)
+        return false;
+    if (state->beside != 0 && lines_hash(sums, cursor.row, state->beside) == state->lines_hash)
+        return true;
+    return cursor.row == state->cursor_row && text_hash(sums, state) == state->text_hash;
+}
+
+void wl_state_take(struct wl_screen_state *state, struct wl_screen *screen)
+{
+    const struct sums sums = sums_of(screen, state);
+    const struct wl_position cursor = wl_screen_cursor(screen);
+    state->text_hash = text_hash(&sums, state);
+    state->lines_hash = lines_hash(&sums, cursor.row, state->beside);
+    state->cursor_row = (uint8_t)cursor.row;
+    state->cursor_column = cursor.column;
+    state->shows_cursor = wl_screen_shows_cursor(screen);
+}
+
+bool wl_state_shows(const struct wl_screen_state *state, struct wl_screen *screen)
+{
+    const struct sums sums = sums_of(screen, state);
+    return matches(&sums, wl_screen_cursor(screen), state);
+}
+
+/* What a piece's marks add to the sums, times `sign`. */
+static void add_piece(struct sums *sums, const struct wl_transcript *transcript, size_t index,
+                      uint32_t sign)
+{
+    const struct wl_piece *piece = &transcript->pieces[index];
+    const struct wl_mark *mark = transcript->marks + piece->first_mark;
+    for (uint32_t i = 0; i < piece->mark_count; i++, mark++)
+        sums->rows[mark->cell / sums->columns] +=
+            sign * (hash_of_cell(sums, mark->cell, mark->after) -
+                    hash_of_cell(sums, mark->cell, mark->before));
+}
+
+static bool acts(const struct wl_piece *piece)
+{
+    return piece->draws || piece->moves_cursor || piece->kind == WL_PIECE_MOVE;
+}
+
+/* The first piece after this one that draws, moves, or follows a pause. */
+static size_t next_action(const struct wl_transcript *transcript, size_t index)
+{
+    do
+        index++;
+    while (index < transcript->piece_count && !transcript->pieces[index].starts_burst &&
+           !acts(&transcript->pieces[index]));
+    return index;
+}
+
+/* Whether a person would see the cursor stand where this piece leaves it. It is only passing by if
+ * it is hidden, if something is drawn there next, or if a line feed follows its carriage return. */
+static bool rests(const struct wl_transcript *transcript, size_t index, bool shows_cursor)
+{
+    const struct wl_piece *piece = &transcript->pieces[index];
+    const size_t next = next_action(transcript, index);
+    bool is_seen = false;
+    bool has_appeared = false;
+    for (size_t i = index; i < next; i++) {
+        const struct wl_piece *later = &transcript->pieces[i];
+        const bool is_seen_now = !later->held && later->shows_cursor == shows_cursor;
+        has_appeared |= is_seen_now && !is_seen && i > index;
+        is_seen |= is_seen_now;
+    }
+    if (!is_seen || has_appeared || next == transcript->piece_count ||
+        transcript->pieces[next].starts_burst)
+        return is_seen;
+    const struct wl_piece *action = &transcript->pieces[next];
+    const bool is_new_line = piece->to - piece->from == 1 && action->to - action->from == 1 &&
+                             piece->cursor.column == 0 && action->cursor.row > piece->cursor.row;
+    return !action->draws && !is_new_line;
+}
+
+uint64_t wl_rehearsed_first_byte(const struct wl_transcript *transcript,
+                                 const struct wl_entry *keys, size_t count, uint64_t from,
+                                 uint64_t to)
+{
+    if (keys[0].note.effect.kind != WL_EFFECT_STATE)
+        return WL_NO_BYTE;
+    const size_t first = wl_piece_of_byte(transcript, from);
+    struct sums sums = sums_of(transcript->screen, &keys[0].note.effect.state);
+    for (size_t i = first; i < transcript->piece_count; i++)
+        add_piece(&sums, transcript, i, UINT32_MAX);
+    size_t sent = 1;
+    for (size_t i = first; i < transcript->piece_count && transcript->pieces[i].to <= to; i++) {
+        const struct wl_piece *piece = &transcript->pieces[i];
+        add_piece(&sums, transcript, i, 1);
+        while (sent < count && keys[sent].has_fate &&
+               keys[sent].note.effect.kind == WL_EFFECT_STATE &&
+               wl_first_byte_after(transcript, &keys[sent]) < piece->to)
+            sent++;
+        if (!acts(piece) ||
+            !(sums.like->paints_caret || rests(transcript, i, sums.like->shows_cursor)))
+            continue;
+        for (size_t k = 0; k < sent; k++)
+            if (matches(&sums, piece->cursor, &keys[k].note.effect.state))
+                return piece->to - 1;
+    }
+    return WL_NO_BYTE;
+}
+
+uint64_t wl_end_of_rest(const struct wl_transcript *transcript, uint64_t byte)
+{
+    const size_t next = next_action(transcript, wl_piece_of_byte(transcript, byte));
+    return next < transcript->piece_count ? transcript->pieces[next].from : transcript->to;
+}
