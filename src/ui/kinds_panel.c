@@ -1,5 +1,6 @@
 /* The overview's tables of the kinds of key: those of `edit`, and those of real use. */
 #include <inttypes.h>
+#include <string.h>
 
 #include "view.h"
 #include "wirelag/diagnosis/kinds_table.h"
@@ -9,7 +10,9 @@ static void write_cell(struct wl_pen *pen, enum wl_kind_column column, int name_
 {
     const struct wl_kind_heading *heading = &wl_kind_headings[column];
     const int gap = heading->figure == WL_FIGURE_COUNT; /* a time has its own room to spare */
-    if (column == WL_KIND_NAME)
+    if ((column == WL_KIND_SLOW || column == WL_KIND_NOT_OK) && strcmp(text, "0") == 0)
+        pen->x += heading->width + gap;
+    else if (column == WL_KIND_NAME)
         wl_write_left(pen, name_width, role, text);
     else if (column == WL_KIND_NOT_OK)
         wl_write(pen, role, "  %s", text);
