@@ -117,13 +117,23 @@ static bool is_turning(enum wl_ui_phase phase)
     return phase == WL_UI_TURNING || phase == WL_UI_FLASHING;
 }
 
+static bool is_preparing_real_use(const struct wl_scene *scene)
+{
+    const struct wl_ui_state *state = scene->state;
+    const size_t segment = wl_model_current_segment(scene->model);
+    return state->phase == WL_UI_MEASURING && wl_workload_has_phrases(state->workload) &&
+           wl_model_group(scene->model, segment, state->workload) == NULL;
+}
+
 static void draw_advice(const struct wl_scene *scene, bool alerted, struct wl_area *area)
 {
     const enum wl_view view = scene->ui->view;
     const enum wl_ui_phase phase = scene->state->phase;
     const bool stepping = phase == WL_UI_HELD && view != WL_VIEW_BOARD && view != WL_VIEW_INSPECTOR;
-    const bool advising = wl_phases[phase].advice != NULL && (!alerted || !wl_phases[phase].space);
-    if (!stepping && !advising && !is_turning(phase))
+    const char *advice = alerted && wl_phases[phase].space != NULL ? NULL : wl_phases[phase].advice;
+    if (is_preparing_real_use(scene))
+        advice = "Real use starts with a walk through the text; it will press Enter and scroll.";
+    if (!stepping && advice == NULL && !is_turning(phase))
         return;
     struct wl_pen pen = {wl_area_take_bottom(area, 1), 0, 0};
     if (stepping)
@@ -131,7 +141,7 @@ static void draw_advice(const struct wl_scene *scene, bool alerted, struct wl_ar
     else if (is_turning(phase))
         write_turn(scene, &pen);
     else
-        wl_write(&pen, WL_ROLE_TEXT, " %s", wl_phases[phase].advice);
+        wl_write(&pen, WL_ROLE_TEXT, " %s", advice);
 }
 
 static void draw_first_finding(const struct wl_scene *scene, struct wl_area *area)

@@ -52,7 +52,7 @@ void wl_draw_empty(const struct wl_scene *scene, struct wl_area area)
                         state->phase == WL_UI_ENDED
                             ? "The session ends without one in this segment."
                             : "Press . for the next one.");
-    } else if (state->phase == WL_UI_MEASURING) {
+    } else if (state->phase == WL_UI_MEASURING && !wl_workload_has_phrases(state->workload)) {
         wl_write_notice(area, WL_ROLE_TITLE, "Warming up", "The first few keys are not counted.");
     } else {
         wl_write_notice(area, WL_ROLE_TITLE, "No samples yet", advice != NULL ? advice : "");

@@ -8,6 +8,7 @@
 
 #define WORKLOAD_WIDTH 14
 #define LISTED_MAX 256
+#define CLOSE_SHARE 0.1 /* a larger difference that is not shown yet is no "no change" */
 #define LIST_MIN_ROWS 4
 #define KEYS_WORTH_WAITING_FOR 2000 /* about five minutes */
 #define CHANGE_COLUMNS 22           /* as for "settle 1.25 ms slower" */
@@ -234,8 +235,9 @@ static void write_against_baseline(struct wl_pen *pen, const struct wl_scene *sc
         const bool named = lead->subject != (enum wl_subject)listed;
         write_move(pen, lead, named, room >= CHANGE_COLUMNS - (named ? 0 : 8));
     } else {
-        wl_write(pen, WL_ROLE_FAINT,
-                 wl_verdict_has_interval(lead) ? "no clear change" : "too few keys");
+        const bool is_close =
+            wl_verdict_has_interval(lead) && fabs(lead->difference) <= CLOSE_SHARE * lead->baseline;
+        wl_write(pen, WL_ROLE_FAINT, is_close ? "no clear change" : "not sure yet");
     }
 }
 
@@ -273,6 +275,7 @@ static void write_changes(const struct wl_scene *scene, struct wl_area *area)
     if (count == 0 || area->height < wl_min(listed, LIST_MIN_ROWS) + count + 2)
         return;
     const struct wl_unit unit = unit_of(scene);
+    area->height = wl_min(area->height, listed + count + 2);
     struct wl_pen pen = {wl_area_take_bottom(area, count + 2), 1, 1};
     wl_write_left(&pen, 11, WL_ROLE_FAINT, unit.name);
     wl_write(&pen, WL_ROLE_FAINT, "%9s%7s", "baseline", "this");

@@ -125,6 +125,23 @@ IN_TMUX(a_saved_session_is_the_baseline_by_option_or_by_key)
     board_stop(&board);
 }
 
+IN_TMUX(real_use_is_drawn_inspected_and_compared)
+{
+    tmux_launch("wirelag demo --sim-set profiler=off --sim-set fps=120 --baud 921600 --watch 0");
+    tmux_wait_for("u real use");
+    tmux_keys("u");
+    tmux_wait_for("19 keys in 20 show within");
+    tmux_wait_for("VISIBLE");
+    tmux_keys("Enter");
+    tmux_wait_for("until the key shows");
+    tmux_keys("1 -");
+    tmux_wait_for("INSERT  mixed  fps=60");
+    tmux_wait_for("outline: fps=120");
+    tmux_keys("q");
+    assert_int_equal(tmux_exit_status(), 0);
+    tmux_wait_for_printed("text is unchanged");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -132,6 +149,7 @@ int main(void)
         tmux_test(a_failed_flash_shows_its_last_lines_and_loses_nothing),
         tmux_test(a_knob_is_made_in_the_console_and_saved_as_a_profile),
         tmux_test(a_saved_session_is_the_baseline_by_option_or_by_key),
+        tmux_test(real_use_is_drawn_inspected_and_compared),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -82,6 +82,8 @@ STAGED(real_use_is_one_key_away_in_every_view)
     assert_true(action.verb == WL_DO_WORKLOAD && action.index == WL_WORKLOAD_MIXED);
     stage->state.workload = WL_WORKLOAD_MIXED;
     assert_contains(stage_draw(stage, 80, 24), "will press Enter and scroll in this text");
+    stage_type(stage, "1");
+    assert_contains(stage_draw(stage, 80, 24), "Real use starts with a walk through the text");
     assert_contains(stage->text, "u letters");
     action = stage_type(stage, "u");
     assert_true(action.verb == WL_DO_WORKLOAD && action.index == WL_WORKLOAD_TYPING);
