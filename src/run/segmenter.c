@@ -133,7 +133,7 @@ static void split_after_upset(struct wl_segmenter *self, const struct wl_event *
         self->now.may_join = harmless && strcmp(self->now.commit, self->before.commit) == 0;
         emit_mark(self, key->time_ns);
     } else if (!harmless) {
-        say(self, WL_EVENT_WARNING, "changed",
+        say(self, WL_EVENT_WARNING, "firmware",
             wl_phrase("the board restarted before key %" PRIu64
                       "; if its firmware changed, the figures of '%s' mix two builds",
                       key->sample.seq, self->now.label));
@@ -231,7 +231,7 @@ static void follow_new_period(struct wl_segmenter *self, const struct wl_group *
     const struct wl_phrase mixed =
         wl_phrase("%s, so the figures of '%s' mix the two", seen.text, self->now.label);
     if (!splits(self)) {
-        say(self, WL_EVENT_WARNING, "changed", mixed);
+        say(self, WL_EVENT_WARNING, "firmware", mixed);
         return;
     }
     const struct wl_regime settled = self->watch.settled;
@@ -245,7 +245,7 @@ static void follow_new_period(struct wl_segmenter *self, const struct wl_group *
     if (moved)
         say(self, WL_EVENT_LOG, WL_LOG_SEGMENT, seen);
     else
-        say(self, WL_EVENT_WARNING, "changed", wl_phrase("%s: %s", mixed.text, err.text));
+        say(self, WL_EVENT_WARNING, "firmware", wl_phrase("%s: %s", mixed.text, err.text));
 }
 
 static const struct wl_group *group_of(const struct wl_segmenter *self, const struct wl_span *span)
