@@ -9,7 +9,7 @@ static const char editor[] =
     "import os, sys\n"
     "period, line, typed = int(sys.argv[1]), bytearray(), 0\n"
     "filler = b''.join(b'\\033[%dH' % row + b'~' * 66 for row in range(3, 24))\n"
-    "os.write(1, b'\\033[2J\\033[H')\n"
+    "os.write(1, b'\\033[2J' + filler + b'\\033[H')\n"
     "for key in iter(lambda: os.read(0, 1), b''):\n"
     "    extra = b''\n"
     "    if key.isalpha():\n"

@@ -51,7 +51,7 @@ TEST(every_built_in_profile_loads)
     assert_string_equal(names,
                         "auto emacs joe kak modal modeless nano nvi prompt raw sim vi vim vis ");
     const struct wl_profile sim = load("sim");
-    assert_int_equal(sim.knob_count, 7);
+    assert_int_equal(sim.knob_count, 8);
     assert_true(wl_profile_knob(&sim, "baud")->baud);
     assert_null(wl_profile_knob(&sim, "colour"));
 }
@@ -68,7 +68,7 @@ TEST(a_file_changes_only_what_it_names)
                    "[profile]\nleave =\nextends = sim\n");
     profile = load("own.ini");
     assert_int_equal(profile.leave.len, 0);
-    assert_int_equal(profile.knob_count, 7);
+    assert_int_equal(profile.knob_count, 8);
     const struct wl_knob *fps = wl_profile_knob(&profile, "fps");
     assert_int_equal(fps->value_count, 2);
     assert_string_equal(fps->values[1], "40");
@@ -107,7 +107,7 @@ TEST(refuses_circles_and_endless_chains)
         snprintf(text, sizeof text, "[profile]\nextends = %d.ini", i - 1);
         put(path, text);
         if (i < WL_PROFILE_MAX_FILES)
-            assert_int_equal(load(path).knob_count, 7);
+            assert_int_equal(load(path).knob_count, 8);
     }
     expect_refusal(path, WL_ERR_FILE, "at most 8 files");
 }

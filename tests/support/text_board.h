@@ -50,7 +50,7 @@ struct text_board {
     struct {
         int64_t time_ns;
         char byte;
-    } queue[1 << 16];
+    } queue[1 << 18];
     size_t queued;
     size_t taken;
 

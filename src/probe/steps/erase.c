@@ -138,6 +138,8 @@ static struct wl_step await_by_caret(struct wl_erase *erase, const struct wl_con
         if (!is_past_edge(cx))
             return start_recovery(erase);
     }
+    if (wl_board_has_spoken(cx) || wl_board_restarted(cx) || cx->activity->noise_ns > key->sent_ns)
+        return start_recovery(erase);
     WL_AWAIT(wl_wait_over(cx, cx->activity->drawn_ns, overdue_ns + wl_patience_ns(cx)));
     const bool has_joined = wl_caret(cx->view).row < erase->before.caret.row;
     if (key->workload == WL_WORKLOAD_JOIN && !has_joined)

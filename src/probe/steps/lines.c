@@ -49,6 +49,7 @@ static struct wl_step clear(struct wl_lines *lines, const struct wl_context *cx)
     WL_AWAIT(wl_erase(&lines->eraser, cx));
     /* What could not be erased stays until the end, as the marker does. */
     lines->has_enter &= cx->scratch->len == lines->marker_len && !cx->scratch->has_own_line;
+    lines->is_stuck = cx->scratch->has_own_line || wl_scratch_is_broken(cx->scratch);
     lines->marker_len = cx->scratch->len;
     return go(lines, WL_LINES_PLAN);
 }
@@ -137,13 +138,13 @@ struct wl_step wl_type_round(struct wl_lines *lines, const struct wl_context *cx
         return follow_phrase(lines, cx, plan);
     if (lines->state != WL_LINES_PLAN)
         return clear(lines, cx);
+    if (lines->is_stuck)
+        return WL_DONE;
     if (lines->needs_clearing)
         return start_clearing(lines, cx, false);
     if (lines->next < round->count && !wl_interrupted(cx))
         return plan_phrase(lines, cx, plan, first_number);
-    return cx->scratch->has_own_line && wl_keyboard_may_erase(cx->keyboard)
-               ? start_clearing(lines, cx, true)
-               : WL_DONE;
+    return cx->scratch->has_own_line ? start_clearing(lines, cx, true) : WL_DONE;
 }
 
 struct wl_step wl_prove_room(struct wl_lines *lines, const struct wl_context *cx, size_t bytes)

@@ -27,6 +27,7 @@ struct wl_lines {
     size_t marker_len;
     size_t next; /* phrase */
     bool needs_clearing;
+    bool is_stuck; /* a line break could not be taken back */
 
     bool has_tried_enter;
     bool has_enter; /* it has broken the line, and led to this: */

@@ -127,7 +127,10 @@ static bool find_marker(struct wl_marker *marker, const struct wl_context *cx)
     bool found =
         (scratch->len > 0 && take_if_shown(marker, cx, scratch->at.column, scratch->at.row)) ||
         take_if_shown(marker, cx, cursor.column - 1 - (int)scratch->len, cursor.row);
-    for (int i = 0; !found && i < columns * cx->config->rows; i++)
+    /* A board that has restarted has drawn all its text anew, and some of that reads like a marker.
+     */
+    const bool has_spoken = cx->receiver->unfamiliar_ns > wl_started_ns(cx->channel, marker->since);
+    for (int i = 0; !found && !has_spoken && i < columns * cx->config->rows; i++)
         found = take_if_shown(marker, cx, i % columns, i / columns);
     return found;
 }

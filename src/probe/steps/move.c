@@ -64,7 +64,9 @@ static bool has_typed_last_byte(const struct wl_move *move, const struct wl_cont
 {
     const struct wl_keys *keys = &cx->profile->keys[move->which];
     const struct wl_position caret = move->press.after.caret;
-    return direction(move->which) != 0 && keys->len > 1 &&
+    const bool has_moved = caret.row != move->press.before.caret.row ||
+                           wl_page_compare(cx->page, WL_PAGE_IN_PLACE).rows != 1;
+    return direction(move->which) != 0 && has_moved && keys->len > 1 &&
            caret.column == move->press.before.caret.column + 1 &&
            wl_row_cells(cx->screen, caret.row)[caret.column - 1].code == keys->bytes[keys->len - 1];
 }
@@ -89,10 +91,11 @@ static struct wl_step after_press(struct wl_move *move, const struct wl_context 
     move->refusals = press->key == NULL ? move->refusals + 1 : 0;
     if (move->refusals > REFUSALS_MAX)
         return WL_EDITOR_LOST("the screen keeps changing where the text should be");
+    const bool has_typed = press->key != NULL && has_typed_last_byte(move, cx);
     const bool is_explained =
         press->key != NULL && wl_keyboard_follow_move(cx->keyboard, move->which);
     wl_press_judge(press, cx, is_explained && move->was == press->workload);
-    if (is_explained && has_typed_last_byte(move, cx))
+    if (has_typed)
         return own_up(cx);
     if (is_explained && press->took_effect)
         wl_keyboard_trust(cx->keyboard);

@@ -5,8 +5,6 @@
 #define SILENCE "silence: the board has stopped answering keys"
 #define TEXT_GONE "what was typed has left the screen, as after a reset"
 
-#define BOOT_NS (5 * WL_S)
-
 enum {
     REDRAWS_MAX = 3,      /* a redraw can be damaged too */
     HURRIED_ATTEMPTS = 2, /* while the user waits for something else */
@@ -76,7 +74,7 @@ static struct wl_step settle(struct wl_recovery *recovery, const struct wl_conte
     const bool may_be_booting =
         wl_board_has_spoken(cx) && cx->activity->is_full_screen && !wl_board_restarted(cx);
     if (may_be_booting && cx->goal == WL_COMMAND_MEASURE)
-        WL_AWAIT(wl_until(cx, wl_min_ns(wl_started_ns(cx->channel, recovery->since) + BOOT_NS,
+        WL_AWAIT(wl_until(cx, wl_min_ns(wl_started_ns(cx->channel, recovery->since) + WL_BOOT_NS,
                                         recovery->give_up_ns)));
     const int64_t written_ns = cx->scratch->sprawls
                                    ? cx->activity->foreground_ns

@@ -36,6 +36,8 @@ struct wl_step {
  * only after such a silence. */
 #define WL_REPAINT_PAUSE_NS (250 * WL_MS)
 
+#define WL_BOOT_NS (5 * WL_S) /* within which a board that has reset is back */
+
 /* How far a block has got. It outlasts pauses and handshakes, which a workload's state does not. */
 struct wl_block_progress {
     struct wl_block block;

@@ -157,6 +157,10 @@ static struct wl_step settle(struct wl_text_check *check, const struct wl_contex
         return accept(check, cx);
     if (check->attempts + 1 == ATTEMPTS_MAX)
         WL_AWAIT(wl_until(cx, wl_started_ns(cx->channel, check->since) + LAST_LOOK_NS));
+    /* Noise is how a reset looks on the line, and the editor then paints again by itself. */
+    if (check->attempts == 0 && cx->goal == WL_COMMAND_MEASURE &&
+        cx->activity->noise_ns > cx->keyboard->trusted_ns && !wl_board_restarted(cx))
+        WL_AWAIT(wl_until(cx, wl_started_ns(cx->channel, check->since) + WL_BOOT_NS));
     if (check->attempts == 0 && cx->keyboard->has_track &&
         (wl_board_has_spoken(cx) || wl_board_restarted(cx)))
         return WL_EDITOR_LOST("the board printed a message in place of an answer");
