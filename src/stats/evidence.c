@@ -7,9 +7,12 @@
 #define INTERRUPTION_NS (20 * WL_MS)
 #define HELD_SHARE_MIN \
     0.1 /* of the time between frames; a slow board jitters by more than a fast */
+#define USB_FRAME_NS 1e6
 #define SANE_TIME_NS (INT64_MAX / 4) /* sums and differences of such times cannot overflow */
 
-enum { LONG_INTERVAL_KEYS = 12 }; /* enough for a sleep's shifts to add up to more than jitter */
+/* Enough keys for a sleep's shifts to add up to more than jitter. Erasing shifts it most, so the
+ * number varies, and some intervals have an erasing in them and some have none. */
+enum { LONG_INTERVAL_KEYS_MIN = 3, LONG_INTERVAL_LENGTHS = 6 };
 
 /* A stride that only doubles keeps the same keys from one look to the next. */
 static size_t stride_for(size_t samples)
@@ -54,6 +57,22 @@ void wl_pick_keys(const struct wl_group *group, size_t start, const struct wl_su
     }
 }
 
+void wl_pick_letters(const struct wl_group *group, size_t start, struct wl_picks *picks)
+{
+    const size_t samples = wl_group_sample_count(group);
+    picks->count = 0;
+    for (size_t i = samples - start > WL_LATTICE_MAX ? samples - WL_LATTICE_MAX : start;
+         i < samples; i++) {
+        const struct wl_sample key = wl_group_sample(group, i).sample;
+        if (key.key_kind != WL_KEY_KIND_LETTER || key.outcome != WL_OUTCOME_OK ||
+            key.rtt_ns == WL_NO_TIME)
+            continue;
+        for (enum wl_figure figure = 0; figure < WL_FIGURE_COUNT; figure++)
+            picks->figures_ns[figure][picks->count] = wl_sample_figure_ns(&key, figure);
+        picks->indexes[picks->count++] = wl_group_model_index(group, i);
+    }
+}
+
 static bool is_sane(int64_t ns)
 {
     return ns >= 0 && ns < SANE_TIME_NS;
@@ -65,16 +84,19 @@ static int64_t first_byte_ns(const struct wl_group *group, size_t index, size_t 
     if (index < back)
         return WL_NO_TIME;
     const struct wl_record key = wl_model_sample(wl_group_model(group), index - back);
-    if (key.segment != wl_group_segment(group) || key.sample.from_due)
+    const bool is_in_phrase = key.sample.key_number != 0;
+    if (key.segment != wl_group_segment(group) || (key.sample.from_due && !is_in_phrase))
         return WL_NO_TIME;
     if (!is_sane(key.time_ns) || !is_sane(key.sample.rtt_ns))
         return WL_NO_TIME;
-    return key.time_ns + key.sample.rtt_ns;
+    const bool was_late = key.sample.from_due && is_sane(key.sample.lag_ns);
+    return key.time_ns + key.sample.rtt_ns - (was_late ? key.sample.lag_ns : 0);
 }
 
 static bool was_interrupted(const struct wl_sample *key, int64_t interval_ns)
 {
-    return key->span_ns != WL_NO_TIME && interval_ns - INTERRUPTION_NS > key->span_ns;
+    return key->key_number == 0 && key->span_ns != WL_NO_TIME &&
+           interval_ns - INTERRUPTION_NS > key->span_ns;
 }
 
 static int64_t board_time_ns(const struct wl_sample *key)
@@ -100,23 +122,49 @@ static void gather_keys(const struct wl_group *group, const struct wl_picks *pic
         wl_times_add(&seen->rtts, key.rtt_ns);
         wl_times_add(&seen->intervals, interval_ns);
         wl_times_add(&seen->pauses, interval_ns - key.rtt_ns);
+        wl_times_add(&seen->settles, wl_max_ns(key.settle_ns, key.rtt_ns));
         wl_times_add(&seen->boards, board_time_ns(&key));
-        const int64_t long_before_ns = first_byte_ns(group, index, LONG_INTERVAL_KEYS);
+        const int64_t long_before_ns =
+            first_byte_ns(group, index, LONG_INTERVAL_KEYS_MIN + i % LONG_INTERVAL_LENGTHS);
         if (long_before_ns != WL_NO_TIME)
             wl_times_add(&seen->long_intervals, first_ns - long_before_ns);
     }
 }
 
+/* The longest usual timer on whose ticks nearly all first bytes come, or 0. */
+static double batch_ns_of(const struct wl_recorded_settings *settings,
+                          const struct wl_times *intervals)
+{
+    static const double timers_ns[] = {WL_FTDI_TIMER_NS, WL_UNO_TIMER_NS, USB_FRAME_NS};
+    if (settings->baud_is_emulated || settings->latency_timer_ns > 0)
+        return settings->latency_timer_ns;
+    for (const double *timer_ns = timers_ns; timer_ns < timers_ns + WL_COUNT(timers_ns);
+         timer_ns++) {
+        size_t on_ticks = 0;
+        for (size_t i = 0; i < intervals->count; i++)
+            on_ticks += fabs(remainder((double)intervals->ns[i], *timer_ns)) <
+                        WL_ON_LATTICE_SHARE * *timer_ns;
+        if (on_ticks > intervals->count * 4 / 5)
+            return *timer_ns;
+    }
+    return 0;
+}
+
 static void gather_redraws(const struct wl_group *group, size_t start, struct wl_evidence *seen)
 {
     const size_t samples = wl_group_sample_count(group);
+    const double settle_ns = wl_times_median(&seen->settles);
     for (size_t back = 1; back <= samples - start && back <= WL_LATTICE_MAX; back++) {
         const struct wl_sample key = wl_group_sample(group, samples - back).sample;
         const int64_t redraw_ns = key.redraw_us * WL_US;
-        if (redraw_ns == 0)
+        const bool erases_were_typed = key.key_number != 0; /* and so had pauses between them */
+        if (redraw_ns == 0 || erases_were_typed)
             continue;
         wl_times_add(&seen->redraws, redraw_ns);
-        if ((double)(key.held_us * WL_US) > fmax(WL_HELD_NS, HELD_SHARE_MIN * (double)redraw_ns))
+        const double least_ns = fmax(WL_HELD_NS, HELD_SHARE_MIN * (double)redraw_ns);
+        /* An erase goes out once the last one shows, and may wait for the rest of that response. */
+        const bool outlasts_response = (double)redraw_ns > settle_ns + least_ns;
+        if ((double)(key.held_us * WL_US) > least_ns + seen->batch_ns && outlasts_response)
             wl_times_add(&seen->held_redraws, redraw_ns);
     }
 }
@@ -129,5 +177,6 @@ void wl_gather_evidence(const struct wl_group *group, size_t start, const struct
     gather_keys(group, picks, false, seen);
     if (seen->rtts.count < picks->count / 2)
         gather_keys(group, picks, true, seen);
+    seen->batch_ns = batch_ns_of(wl_model_settings(wl_group_model(group)), &seen->intervals);
     gather_redraws(group, start, seen);
 }

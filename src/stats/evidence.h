@@ -6,6 +6,12 @@
 
 #define WL_HELD_NS 750e3 /* a wait this much longer than others is no jitter */
 
+#define WL_FTDI_TIMER_NS 16e6
+#define WL_UNO_TIMER_NS 4.096e6
+#define WL_ON_LATTICE_SHARE                                              \
+    (1.0 / 16) /* of a period; one time in eight is that close by chance \
+                */
+
 /* Keys that have an RTT, from across a group, in order. There is room for no more than would narrow
  * any estimate usefully. A time that is unknown is WL_NO_TIME. */
 struct wl_picks {
@@ -18,15 +24,21 @@ struct wl_picks {
 void wl_pick_keys(const struct wl_group *group, size_t start, const struct wl_summary *summary,
                   struct wl_picks *picks);
 
-/* The first four have an entry for each key that follows one with a known first byte. */
+/* Of keys typed in phrases, the latest letters that have a frame of their own. They come at uneven
+ * times, and so show a clock; but they are no fair sample of all keys. */
+void wl_pick_letters(const struct wl_group *group, size_t start, struct wl_picks *picks);
+
+/* The first five have an entry for each key that follows one with a known first byte. */
 struct wl_evidence {
     struct wl_times rtts;
-    struct wl_times intervals;      /* to the key's first byte, from that of the key before */
-    struct wl_times pauses;         /* from that earlier byte to the key */
+    struct wl_times intervals; /* to the key's first byte, from that of the key before */
+    struct wl_times pauses;    /* from that earlier byte to the key */
+    struct wl_times settles;
     struct wl_times boards;         /* settle, less the time on the wire */
-    struct wl_times long_intervals; /* like `intervals`, but across a dozen keys */
+    struct wl_times long_intervals; /* like `intervals`, but across several keys */
     struct wl_times redraws;        /* from frame to frame in erasing */
-    struct wl_times held_redraws;   /* those whose later frame was held back */
+    double batch_ns; /* how long the adapter may hold a byte, where that is known or shows */
+    struct wl_times held_redraws; /* those whose later frame was held back */
 };
 
 void wl_gather_evidence(const struct wl_group *group, size_t start, const struct wl_picks *picks,

@@ -27,11 +27,11 @@
 #define STEPS_A_PEAK 12 /* of the search, across the width of a peak in frequency */
 #define STEPS_A_TRIAL 4 /* neighbouring steps are correlated, so this many count as one test */
 
-/* For normal noise, its deviation over the median absolute residual and over the lower tercile. */
+/* For normal noise, its deviation over the median absolute residual. */
 #define DEVIATION_PER_MEDIAN 1.48
-#define DEVIATION_PER_TERCILE 2.32
 
 #define OUTLIER_DEVIATIONS 3
+#define BATCH_MARGIN 1.2
 #define PERIOD_PER_STRAY_RESIDUAL 10 /* within a tenth of a period, an interval is no stray */
 #define PERIOD_PER_NOISE_MIN \
     7 /* with more noise than a seventh, neighbouring frames run together */
@@ -151,6 +151,7 @@ static struct wl_lattice solve(struct wl_lattice near, const struct regression *
     const double slope_ns = (sums->xy - mean_frames * sums->y) / leverage;
     struct wl_lattice fit = {
         .period_ns = near.period_ns + slope_ns,
+        .batch_ns = near.batch_ns,
         .noise_ns = fmax(least_noise_ns, sqrt(sums->yy / (sums->n - 2))),
     };
     if (shifts)
@@ -170,7 +171,7 @@ static struct wl_lattice fit_once(struct wl_lattice near, const int64_t *interva
         misses_ns[i] =
             llabs(llround(remainder((double)intervals_ns[i] - near.shift_ns, near.period_ns)));
     const double noise_ns = DEVIATION_PER_MEDIAN * wl_quantile_of(misses_ns, count, 0.5);
-    const double outlier_ns = OUTLIER_DEVIATIONS * noise_ns;
+    const double outlier_ns = fmax(OUTLIER_DEVIATIONS * noise_ns, BATCH_MARGIN * near.batch_ns);
     const double stray_ns = fmax(outlier_ns, near.period_ns / PERIOD_PER_STRAY_RESIDUAL);
     const double pause_ns = pause_threshold_ns(intervals_ns, count);
     struct regression sums = {0};
@@ -190,7 +191,8 @@ static struct wl_lattice fit_once(struct wl_lattice near, const int64_t *interva
     struct wl_lattice fit = solve(near, &sums, shifts, noise_ns);
     if (fit.period_ns == 0)
         return fit;
-    fit.core_ns = DEVIATION_PER_TERCILE * wl_quantile_of(misses_ns, count, 1.0 / 3);
+    for (size_t i = 0; i < count; i++)
+        fit.mean_miss_ns += fmin((double)misses_ns[i], WL_COUNTED_MISS_MAX_NS) / (double)count;
     fit.strays = (double)strays / (double)tried;
     return fit;
 }
@@ -206,7 +208,10 @@ struct wl_lattice wl_lattice_fit(struct wl_lattice near, const int64_t *interval
     static const double slacks[] = {0.2, 0.06, 0.02, 0.005};
     for (size_t i = 0; i < WL_COUNT(slacks) && near.period_ns > 0; i++)
         near = fit_once(near, intervals_ns, count, shifts, slacks[i]);
-    const bool frames_stand_apart = near.noise_ns < near.period_ns / PERIOD_PER_NOISE_MIN;
+    /* An adapter's batches give misses of a few lengths, whose median says little. */
+    const bool frames_stand_apart =
+        near.noise_ns < near.period_ns / PERIOD_PER_NOISE_MIN ||
+        near.mean_miss_ns < fmin(near.period_ns / PERIOD_PER_NOISE_MIN, WL_COUNTED_MISS_MAX_NS / 2);
     return frames_stand_apart ? near : (struct wl_lattice){0};
 }
 

@@ -5,6 +5,7 @@
 #include "order.h"
 #include "pacing.h"
 #include "wirelag/stats/percentiles.h"
+#include "wirelag/stats/phrases.h"
 
 #define CHANCE_CORRELATION 0.15 /* 100 independent keys seldom show more */
 #define BEAT_MARGIN 1.5 /* a beat lasts up to so much longer than neighbours' likeness suggests */
@@ -131,9 +132,14 @@ static void summarise(const struct wl_group *group, const struct wl_digest *dige
     summary->exact = scratch != NULL;
     free(scratch);
     struct wl_picks picks;
-    wl_pick_keys(group, start, summary, &picks);
-    summary->pacing = wl_pacing_of(group, start, &picks);
-    wl_narrow_by_phase(&picks, summary);
+    const bool has_phrases = wl_workload_has_phrases(workload);
+    if (has_phrases)
+        wl_pick_letters(group, start, &picks);
+    else
+        wl_pick_keys(group, start, summary, &picks);
+    summary->pacing = wl_pacing_of(group, start, &summary->counts, &picks);
+    if (!has_phrases)
+        wl_narrow_by_phase(&picks, summary);
     summary->split = wl_split_of(tally, workload, settings->baud_is_emulated, summary);
 }
 

@@ -156,10 +156,53 @@ static void predictions(unsigned trials)
     }
 }
 
+/* An echo of one byte at 921600 baud, and the simulated board's 40 bytes at 115200. */
+static void adapters(unsigned trials)
+{
+    static const struct {
+        const char *name;
+        struct paced_board board;
+    } boards[] = {
+        {"echo, no clock", {NONE}},
+        {"echo, 60 fps timer", {TICK(60)}},
+        {"echo, 20 fps timer", {TICK(20)}},
+        {"echo, sleep of 17 ms", {SLEEP(1000.0 / 17)}},
+        {"echo, 20 fps sleep", {SLEEP(20)}},
+        {"echo, 30 fps throttle", {WL_PACING_THROTTLE, 30, JITTER}},
+        {"echo, 10 fps timer", {TICK(10)}},
+        {"echo, 10 fps sleep", {SLEEP(10)}},
+        {"editor, no clock", {WL_PACING_NONE, .sim = "fps=off"}},
+        {"editor at 9600, no clock", {WL_PACING_NONE, .sim = "fps=off baud=9600"}},
+        {"editor, 60 fps timer", {WL_PACING_TICK, 60, .sim = "fps=60"}},
+        {"editor, 30 fps timer", {WL_PACING_TICK, 30, .sim = "fps=30"}},
+        {"editor, 60 fps sleep", {WL_PACING_SLEEP, 60, .sim = "fps=60 pacing=sleep"}},
+        {"editor, 15 fps throttle", {WL_PACING_THROTTLE, 15, .sim = "fps=15 pacing=throttle"}},
+    };
+    printf("Behind adapters, in percent of trials: the right cap or none; a wrong one (1)\n  %-26s",
+           "");
+    for (enum adapter_kind adapter = ADAPTER_1_MS; adapter < ADAPTER_KIND_COUNT; adapter++)
+        printf(" %12s", adapter_name(adapter));
+    putchar('\n');
+    for (size_t i = 0; i < WL_COUNT(boards); i++) {
+        struct paced_board board = boards[i].board;
+        double worst = 0;
+        printf("  %-26s", boards[i].name);
+        for (board.adapter = ADAPTER_1_MS; board.adapter < ADAPTER_KIND_COUNT; board.adapter++) {
+            const struct frame_accuracy got = frame_accuracy(board, 100, trials);
+            const double right =
+                board.fps > 0 ? got.cap_claimed - got.cap_wrong : 100 - got.cap_claimed;
+            printf(" %7.0f %4.0f", fabs(right), got.cap_wrong);
+            worst = fmax(worst, got.cap_wrong);
+        }
+        printf("  %s\n", verdict(worst <= 1));
+    }
+}
+
 int main(int argc, char **argv)
 {
     const unsigned trials = argc > 1 ? (unsigned)strtoul(argv[1], NULL, 10) : 400;
     setvbuf(stdout, NULL, _IOLBF, 0);
+    adapters(trials / 4);
     accuracy(trials);
     power(trials);
     predictions(trials / 10);

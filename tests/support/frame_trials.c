@@ -21,6 +21,7 @@ struct rig {
     struct wl_model *model;
     struct wl_sim *sim;
     struct fake_board fake;
+    struct adapter adapter;
     int64_t now_ns;
 };
 
@@ -101,13 +102,20 @@ static const struct wl_cue *random_cues(struct paced_board board, uint64_t seed)
     return cues;
 }
 
+static size_t read_board(uint8_t *bytes, size_t size)
+{
+    const size_t len = rig.sim != NULL ? wl_sim_read(rig.sim, rig.now_ns, bytes, size)
+                                       : fake_board_read(&rig.fake, rig.now_ns, bytes, size);
+    for (size_t i = 0; i < len; i++)
+        adapter_put(&rig.adapter, bytes[i], rig.now_ns);
+    return adapter_read(&rig.adapter, rig.now_ns, bytes, size);
+}
+
 static void run(struct wl_probe *probe)
 {
     uint8_t bytes[WL_READ_MAX_BYTES];
     while (wl_probe_status(probe).done_id == 0) {
-        const size_t len = rig.sim != NULL
-                               ? wl_sim_read(rig.sim, rig.now_ns, bytes, sizeof bytes)
-                               : fake_board_read(&rig.fake, rig.now_ns, bytes, sizeof bytes);
+        const size_t len = read_board(bytes, sizeof bytes);
         if (len > 0)
             wl_probe_input(probe, bytes, len, rig.now_ns);
         const int64_t wake_ns = wl_probe_tick(probe, rig.now_ns);
@@ -115,7 +123,8 @@ static void run(struct wl_probe *probe)
         check(!wl_probe_status(probe).gave_up);
         const int64_t board_ns =
             rig.sim != NULL ? wl_sim_next_ns(rig.sim) : fake_board_next_ns(&rig.fake);
-        rig.now_ns = wl_max_ns(rig.now_ns, wl_min_ns(wake_ns, board_ns));
+        rig.now_ns = wl_max_ns(
+            rig.now_ns, wl_min_ns(wl_min_ns(wake_ns, board_ns), adapter_next_ns(&rig.adapter)));
     }
 }
 
@@ -131,9 +140,11 @@ const struct wl_group *frame_trial(struct wl_model *model, struct paced_board bo
     rig.sim = NULL;
     rig.now_ns = 1000 * WL_S + (int64_t)(seed % 1000 * 7654321);
     wl_model_reset(model);
-    const struct wl_event target = wl_event_text(WL_EVENT_META, 0, "target", "sim");
+    const char *kind = board.adapter == ADAPTER_NONE ? "sim" : "port /dev/ttyUSB0";
+    const struct wl_event target = wl_event_text(WL_EVENT_META, 0, "target", kind);
     wl_model_add(model, &target);
     const struct wl_link_info info = {.line = start_board(board, seed), .latency_timer_ms = -1};
+    adapter_start(&rig.adapter, board.adapter, 10 * WL_S / info.line.baud, rig.now_ns);
     const struct wl_probe_config config = {
         .profile = &profile,
         .start_ns = rig.now_ns,
@@ -145,7 +156,7 @@ const struct wl_group *frame_trial(struct wl_model *model, struct paced_board bo
         .seed = seed,
         .warmup = WARMUP_KEYS,
         .columns = board.sim != NULL ? WL_SIM_COLUMNS : 20, /* a small screen makes a quick trial */
-        .rows = board.sim != NULL ? WL_SIM_ROWS : 3,
+        .rows = board.sim != NULL ? WL_SIM_ROWS : 6,
         .jitter = !board.fixed_pauses,
         .fast = board.fast,
     };
@@ -218,8 +229,11 @@ struct frame_accuracy frame_accuracy(struct paced_board board, size_t keys, unsi
             !timed || (pacing->low_ns <= true_period_ns && true_period_ns <= pacing->high_ns) ? each
                                                                                               : 0;
         sum.kind_right += pacing->kind == board.kind ? each : 0;
-        sum.kind_wrong +=
-            pacing->kind != board.kind && pacing->kind != WL_PACING_UNKNOWN ? each : 0;
+        const bool is_other_kind = pacing->kind != board.kind && pacing->kind != WL_PACING_UNKNOWN;
+        const bool is_off = fabs(pacing->period_ns - true_period_ns) >
+                            pacing->high_ns - pacing->low_ns + 0.01 * true_period_ns;
+        sum.kind_wrong += is_other_kind ? each : 0;
+        sum.cap_wrong += pacing->period_ns > 0 && (is_other_kind || is_off) ? each : 0;
         sum.cap_claimed += pacing->period_ns > 0 ? each : 0;
         sum.median_covered += covers(&rtt->median, truth_ns[0]) ? each : 0;
         sum.p95_covered += covers(&rtt->p95, truth_ns[1]) ? each : 0;
@@ -236,8 +250,9 @@ struct frame_calls frame_calls(struct paced_board first, struct paced_board seco
     struct frame_calls calls = {0};
     wl_model_keep_history(model);
     for (uint64_t seed = 1; seed <= trials; seed++) {
-        const struct wl_summary before =
+        struct wl_summary before =
             *wl_group_summary(frame_trial(model, first, keys, 2 * seed), WL_WHOLE);
+        before.whole_group = NULL; /* the next trial empties the model */
         const struct wl_group *group = frame_trial(model, second, keys, 2 * seed + 1);
         struct wl_verdict verdict = {0};
         const size_t step = every > 0 ? every : keys;

@@ -2,6 +2,7 @@
  * made-up clock. The tests run a few of each and the benchmark many. */
 #pragma once
 
+#include "adapter.h"
 #include "wirelag/stats/predict.h"
 
 /* Each trial draws a crystal error within 200 ppm, and each response up to `jitter_ns` of work. */
@@ -14,6 +15,7 @@ struct paced_board {
     double stall_share;
     bool stalls_vary; /* from nothing to twice that */
     const char *sim;  /* if set, the simulated board with such settings as "fps=60 baud=9600" */
+    enum adapter_kind adapter;
     enum wl_workload workload;
     double rate_hz;
     int64_t pause_ns; /* if set, both --gap and --quiet */
@@ -35,6 +37,7 @@ struct frame_accuracy {
     double kind_right;
     double kind_wrong; /* the rest are silent */
     double cap_claimed;
+    double cap_wrong; /* of another kind, or 1% further off than its interval is wide */
     double median_covered;
     double p95_covered;
 };

@@ -9,12 +9,14 @@
 
 #define WL_LATTICE_MAX 1024             /* intervals in one call */
 #define WL_SHORTEST_PERIOD_NS 2000000.0 /* a shorter one is as likely USB polling */
+#define WL_COUNTED_MISS_MAX_NS 4.1e6 /* a USB bridge's batch; stalls must not outweigh all else */
 
 struct wl_lattice {
     double period_ns; /* 0 if there is none */
     double shift_ns;
-    double noise_ns;        /* the deviation of an interval from the lattice, strays apart */
-    double core_ns;         /* the same, judged by the closest third alone */
+    double batch_ns; /* if an adapter is known to hold bytes so long, such a miss is no outlier */
+    double noise_ns; /* the deviation of an interval from the lattice, strays apart */
+    double mean_miss_ns;    /* of all intervals, each counted up to that */
     double strays;          /* the share of the intervals that are far off */
     double period_error_ns; /* these two are standard errors */
     double shift_error_ns;
