@@ -54,8 +54,10 @@ static struct standard standard_for(const struct wl_regression_gate *gate, size_
 
 static bool is_surely_worse(const struct standard *standard, const struct wl_verdict *verdict)
 {
+    const double least =
+        verdict->difference - standard->widening * (verdict->difference - verdict->low);
     return verdict->call == WL_CALL_WORSE &&
-           verdict->difference > standard->widening * (verdict->difference - verdict->low);
+           least > (wl_verdict_is_time(verdict) ? WL_HOST_DRIFT_NS : 0);
 }
 
 static const struct wl_summary *summary_of(const struct wl_side *side)
@@ -177,7 +179,8 @@ static enum gate_answer judge(const struct standard *standard, const struct wl_p
         wl_text_append(reason->text, sizeof reason->text, " (+%.1f%%)",
                        100 * verdict->difference / verdict->baseline);
     /* A p95 of few samples has no upper bound, but its lower one may clear the baseline's. */
-    const bool clears = before->p95.bounded && after->p95.low_ns > before->p95.high_ns;
+    const bool clears =
+        before->p95.bounded && after->p95.low_ns > before->p95.high_ns + WL_HOST_DRIFT_NS;
     if (is_surely_worse(standard, verdict) || (verdict->call == WL_CALL_TOO_FEW && clears))
         return FAILED;
     const bool heavier_tail =

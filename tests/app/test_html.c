@@ -107,6 +107,14 @@ TEST(the_page_does_not_grow_with_the_session)
     result_free(&result);
 }
 
+TEST(a_page_opens_with_its_conclusion_and_a_picture)
+{
+    struct result result = run_shell("wirelag report s.csv --html - | grep -o 'ranks first\\|fix "
+                                     "first\\|<svg\\|<h2>Verdicts' | uniq | head -n 4");
+    assert_string_equal(result.out, "ranks first\nfix first\n<svg\n<h2>Verdicts\n");
+    result_free(&result);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -115,6 +123,7 @@ int main(void)
         cmocka_unit_test(a_comparison_has_its_verdicts_or_the_trend),
         cmocka_unit_test(every_sentence_of_the_evidence_page_is_on_it),
         cmocka_unit_test(the_page_does_not_grow_with_the_session),
+        cmocka_unit_test(a_page_opens_with_its_conclusion_and_a_picture),
     };
     return cmocka_run_group_tests(tests, write_files, NULL);
 }

@@ -104,6 +104,43 @@ TEST(an_output_that_would_lose_something_is_refused_before_any_work)
     expect("run --sim --check lost==0 --junit no/j.xml -o j.xml", 4, "", "cannot write no/j.xml");
 }
 
+/* The recipe's own lines, on the simulated board. Prints the job's status, and then the `think` of
+ * the baseline that it leaves. */
+static void expect_job(const char *branch, const char *think, const char *outcome)
+{
+    struct result result = run_shell(
+        "mkdir -p home && rm -rf job && mkdir job && cd job && export HOME=$PWD/../home &&"
+        "sed -n '/^```yaml/,/artifacts:/s/^    - //p' '" WIRELAG_SOURCE_DIR "/docs/reports.md' |"
+        "sed 's/^make flash//; s|--port [^ ]* --workload edit -n 100|--sim --sim-set fps=off "
+        "--sim-set profiler=off --sim-set think=%s -n 16 --warmup 0 --watch 0 --gap 5ms|' > job.sh "
+        "&&"
+        "grep -q -e --sim job.sh && ! grep -q /dev/ job.sh &&"
+        "{ CI_COMMIT_BRANCH=%s sh -e job.sh > log; echo $?; grep -som1 'think=[0-9]*ms' "
+        "~/main.csv; }",
+        think, branch);
+    if (strcmp(result.out, outcome) != 0)
+        fail_msg("%s with think=%s:\n%s%s", branch, think, result.out, result.err);
+    result_free(&result);
+}
+
+TEST(the_documented_job_starts_without_a_baseline_and_keeps_a_good_one)
+{
+    expect_job("feature", "1ms", "0\n");
+    expect_job("main", "1ms", "0\nthink=1ms\n");
+    expect_job("main", "60ms", "1\nthink=1ms\n");
+}
+
+TEST(each_case_has_a_time)
+{
+    struct result result =
+        run_shell("wirelag report fast.csv --check lost==0 --junit timed.xml > /dev/null && "
+                  "python3 -c 'import "
+                  "xml.etree.ElementTree as x; print([float(case.get(\"time\")) for case in "
+                  "x.parse(\"timed.xml\").iter(\"testcase\")])'");
+    assert_string_equal(result.out, "[0.0]\n");
+    result_free(&result);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -112,6 +149,8 @@ int main(void)
         cmocka_unit_test(a_command_that_breaks_down_leaves_an_error_case),
         cmocka_unit_test(an_incomplete_session_is_noted_and_fails_if_asked_to),
         cmocka_unit_test(an_output_that_would_lose_something_is_refused_before_any_work),
+        cmocka_unit_test(the_documented_job_starts_without_a_baseline_and_keeps_a_good_one),
+        cmocka_unit_test(each_case_has_a_time),
     };
     return cmocka_run_group_tests(tests, write_files, NULL);
 }

@@ -1,8 +1,10 @@
 /* compare with three files or more, and the commit that names a build, end to end. */
+#include <malloc.h>
 #include <stdio.h>
 
 #include "support/process.h"
 #include "support/unit.h"
+#include "wirelag/report/compare.h"
 
 /* 100 keys whose rtt is spread over 4 ms from `from_ms`; the last few settle late, or are lost. */
 static void write_build(const char *name, const char *label, double from_ms, int slow, int lost)
@@ -105,6 +107,14 @@ TEST(a_run_in_a_checkout_records_its_commit)
     result_free(&result);
 }
 
+/* A runner may limit address space, which counts memory that is never touched. */
+TEST(the_empty_models_of_the_most_builds_take_under_half_a_gigabyte)
+{
+    struct wl_model *model = wl_model_new();
+    assert_true(malloc_usable_size(model) * WL_BUILDS_MAX < 500000000);
+    wl_model_free(model);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -112,6 +122,7 @@ int main(void)
         cmocka_unit_test(what_a_median_hides_is_in_the_row_too),
         cmocka_unit_test(the_baseline_is_the_first_or_the_previous_also_for_the_gate_and_json),
         cmocka_unit_test(a_run_in_a_checkout_records_its_commit),
+        cmocka_unit_test(the_empty_models_of_the_most_builds_take_under_half_a_gigabyte),
     };
     return cmocka_run_group_tests(tests, write_builds, NULL);
 }

@@ -43,9 +43,10 @@ void desk_draw(struct desk *desk, const char *output)
 
 struct wl_sample desk_key(struct desk *desk, const char *response)
 {
-    const uint32_t len = (uint32_t)strlen(response);
+    const char *opening = desk->opening != NULL ? desk->opening : "";
+    const uint32_t len = (uint32_t)(strlen(opening) + strlen(response));
     struct wl_event key = wl_event_text(WL_EVENT_SAMPLE, desk->now_ns += WL_S, "", "x");
-    const int64_t settle_ns = desk->board_ns + (1 + len) * DESK_BYTE_NS;
+    const int64_t settle_ns = desk->board_ns + desk->pause_ns + (1 + len) * DESK_BYTE_NS;
     key.segment = desk->segment;
     key.sample = (struct wl_sample){.seq = ++desk->seq,
                                     .rtt_ns = desk->board_ns + 2 * DESK_BYTE_NS,
@@ -57,7 +58,9 @@ struct wl_sample desk_key(struct desk *desk, const char *response)
                                     .baud = 115200,
                                     .frame_bits = 10,
                                     .cursor_row = 1};
-    desk->now_ns += settle_ns;
+    desk->now_ns += settle_ns - desk->pause_ns;
+    desk_draw(desk, opening);
+    desk->now_ns += desk->pause_ns;
     desk_draw(desk, response);
     if (desk->stages != NULL)
         tell(desk, (struct wl_drawn){WL_DRAWN_STAGES, desk->drawn, 0, false}, desk->stages);

@@ -17,8 +17,10 @@ struct desk {
     /* These apply to the keys that follow. */
     const char *segment;
     enum wl_workload workload;
-    int64_t board_ns;   /* from a key's arrival to its response's start */
-    const char *stages; /* or NULL */
+    int64_t board_ns;    /* from a key's arrival to its response's start */
+    const char *stages;  /* or NULL */
+    const char *opening; /* or NULL; the start of the response, which comes this much earlier: */
+    int64_t pause_ns;
 };
 
 /* On a blank screen of 80x24, unless `blank` is false: then nothing is known of it. */

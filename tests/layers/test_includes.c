@@ -27,7 +27,7 @@ static const struct layer {
     {"timing", " screen model ", ""},
     {"probe", " link screen profile spark model stats timing ", ""},
     {"measure", " link screen profile spark model timing probe ", ""},
-    {"explain", " model stats screen ", ""},
+    {"explain", " model stats screen ", " curses.h "},
     {"sim", "", ""},
     {"session", " model ", " csv.h "},
     {"report", " model stats diagnosis spark ", " jansson.h "},

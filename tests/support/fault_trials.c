@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "timed_probe.h"
 #include "wirelag/explain/explain.h"
-#include "wirelag/probe/probe.h"
 #include "wirelag/stats/times.h"
 
 #define BUDGET_NS (50 * WL_MS)
@@ -13,7 +13,7 @@
 #define SUFFERING_NS (BUDGET_NS / 5)
 #define BIT(cause) (1U << WL_FINDING_##cause)
 
-enum { ROWS = SCRATCH_ROWS + 1, LAST_KEYS = 10 };
+enum { ROWS = SCRATCH_ROWS + 1, LAST_KEYS = 10, TWO_ROUNDS = 300 };
 
 static struct {
     struct faulty_board board;
@@ -76,6 +76,7 @@ const struct wl_group *measure_board(struct wl_model *model, struct planted_boar
         set(model, "latency_timer_ms", "16");
     rig.now_ns = 1000 * WL_S;
     faulty_board_start(&rig.board, board.faults, board.seed, rig.now_ns);
+    rig.board.rng.state += board.run << 32;
     rig.explainer =
         wl_explainer_new(SCRATCH_COLUMNS, ROWS, model, (struct wl_sink){to_model, model});
     const struct wl_probe_config config = {
@@ -84,8 +85,9 @@ const struct wl_group *measure_board(struct wl_model *model, struct planted_boar
         .gap_ns = 80 * WL_MS,
         .quiet_ns = QUIET_NS,
         .timeout_ns = 2 * WL_S,
+        .budget_ns = BUDGET_NS,
         .watch_ns = 1100 * WL_MS,
-        .seed = board.seed,
+        .seed = board.seed + (board.run << 32),
         .warmup = 5,
         .columns = SCRATCH_COLUMNS,
         .rows = ROWS,
@@ -93,8 +95,9 @@ const struct wl_group *measure_board(struct wl_model *model, struct planted_boar
         .speaks_first = true,
         .report_drawn = true,
     };
-    struct wl_probe *probe =
-        wl_probe_new(&config, (struct wl_probe_io){NULL, write_board, from_probe, NULL});
+    struct timed_probe timed;
+    struct wl_probe *probe = timed_probe_open(
+        &timed, &config, (struct wl_probe_io){NULL, write_board, from_probe, NULL});
     check(probe != NULL && rig.explainer != NULL);
     const struct wl_link_info info = {.line = WL_LINE_8N1(board.faults.baud),
                                       .latency_timer_ms = -1};
@@ -103,7 +106,7 @@ const struct wl_group *measure_board(struct wl_model *model, struct planted_boar
     wl_probe_link_up(probe, &info, rig.now_ns);
     check(wl_probe_take(probe, &command, rig.now_ns));
     run(probe);
-    wl_probe_free(probe);
+    timed_probe_close(&timed);
     wl_explainer_free(rig.explainer);
     return wl_model_group(model, 0, board.workload);
 }
@@ -139,7 +142,7 @@ static void stalls(struct planted_board *board, struct wl_rng *rng)
 
 static void deep_tx_buffer(struct planted_board *board, struct wl_rng *rng)
 {
-    use(board, WL_WORKLOAD_REPEAT, 100, 115200);
+    use(board, between(rng, 0, 1) ? WL_WORKLOAD_MIXED : WL_WORKLOAD_REPEAT_SCROLL, 100, 115200);
     board->faults.drawing = SCRATCH_REPAINT;
     board->faults.tx_buffer_bytes = (size_t)between(rng, 12000, 32000);
 }
@@ -157,13 +160,13 @@ static void no_scrolling(struct planted_board *board, struct wl_rng *rng)
 
 static void repainting(struct planted_board *board, struct wl_rng *rng)
 {
-    board->faults.baud = between(rng, 0, 1) ? 230400 : 460800;
+    use(board, WL_WORKLOAD_TYPING, 100, between(rng, 0, 1) ? 230400 : 460800);
     board->faults.drawing = SCRATCH_REPAINT;
 }
 
 static void needless_styles(struct planted_board *board, struct wl_rng *rng)
 {
-    board->faults.baud = between(rng, 0, 1) ? 57600 : 115200;
+    use(board, WL_WORKLOAD_TYPING, 100, between(rng, 0, 1) ? 57600 : 115200);
     board->faults.drawing = SCRATCH_STYLED;
 }
 
@@ -202,33 +205,42 @@ static void throttle(struct planted_board *board, struct wl_rng *rng)
 
 static void steady_delay(struct planted_board *board, struct wl_rng *rng)
 {
-    board->faults.delay_ns = between(rng, 25, 90) * WL_MS;
+    board->faults.delay_ns = between(rng, 30, 90) * WL_MS;
 }
 
 static void ageing(struct planted_board *board, struct wl_rng *rng)
 {
-    board->faults.growth_ns = between(rng, 150, 400) * WL_US;
+    const bool runs_long = board->workload == WL_WORKLOAD_MIXED;
+    board->faults.growth_ns = between(rng, 150, 400) * WL_US / (runs_long ? 2 : 1);
 }
 
 static void dear_columns(struct planted_board *board, struct wl_rng *rng)
 {
-    board->faults.column_ns = between(rng, 3000, 5000) * WL_US;
+    const bool grows_long = board->workload == WL_WORKLOAD_MIXED;
+    board->faults.column_ns = between(rng, 3000, 5000) * WL_US / (grows_long ? 6 : 1);
 }
 
 static void growing_sleep(struct planted_board *board, struct wl_rng *rng)
 {
+    use(board, WL_WORKLOAD_TYPING, 100, board->faults.baud);
     board->faults.nap_ns = between(rng, 10, 16) * WL_MS;
+}
+
+static void dozing(struct planted_board *board, struct wl_rng *rng)
+{
+    use(board, WL_WORKLOAD_MIXED, TWO_ROUNDS, 921600);
+    board->faults.drowsy_ns = between(rng, 200, 500) * WL_MS;
 }
 
 static void wiping(struct planted_board *board, struct wl_rng *rng)
 {
-    board->faults.baud = 921600;
+    use(board, WL_WORKLOAD_TYPING, 100, 921600);
     board->faults.blank_ns = between(rng, 15, 22) * WL_MS;
 }
 
 static void level_meter(struct planted_board *board, struct wl_rng *rng)
 {
-    board->faults.baud = 115200;
+    use(board, WL_WORKLOAD_TYPING, 100, 115200);
     board->faults.unasked_share = (double)between(rng, 50, 85) / 100;
 }
 
@@ -249,6 +261,7 @@ const struct fault faults[] = {
     {"ageing", WL_FINDING_GROWTH, 0, ageing, GAIN_OF_LAST, NULL, true},
     {"dear columns", WL_FINDING_LINE_LENGTH, 0, dear_columns, GAIN_OF_ALL, NULL, true},
     {"growing sleep", WL_FINDING_WAKE_UP, 0, growing_sleep, GAIN_OF_ALL, NULL, false},
+    {"dozing", WL_FINDING_WAKE_UP, 0, dozing, GAIN_OF_SOME, NULL, false},
     {"wiping", WL_FINDING_FLICKER, 0, wiping, GAIN_OF_ALL, NULL, false},
     {"level meter", WL_FINDING_BACKGROUND, 0, level_meter, GAIN_OF_SOME, NULL, false},
 };
@@ -269,69 +282,96 @@ struct planted_board healthy_board(enum adapter_kind adapter, uint64_t seed)
     struct planted_board board = {.workload = WL_WORKLOAD_TYPING, .keys = 100, .seed = seed};
     board.faults.adapter = adapter;
     board.faults.baud = UINT32_C(115200) << between(&rng, 0, 3);
+    /* Only at the highest rate is a page no finding. */
+    if (board.faults.baud == 921600)
+        use(&board, WL_WORKLOAD_MIXED, TWO_ROUNDS, 921600);
     board.faults.work_ns = between(&rng, 500, 2000) * WL_US;
     board.faults.jitter_ns = between(&rng, 100, 1000) * WL_US;
     return board;
 }
 
+/* Keys that overlap settle only with the last of them. */
 static int64_t took_ns(const struct wl_group *group, size_t index)
 {
     const struct wl_sample key = wl_group_sample(group, index).sample;
-    return wl_sample_figure_ns(&key, wl_sample_last_figure(&key));
+    return wl_sample_figure_ns(&key,
+                               key.from_due ? WL_FIGURE_VISIBLE : wl_sample_last_figure(&key));
 }
 
-/* Sets each key against the same key on the mended board. It is the mean gain; or if only some
- * keys suffer, the median of those that gain noticeably. */
+/* But for a backlog, a cost is that of a key which does not wait for earlier ones. The held keys
+ * and pages of real use are left out, as their times differ anyway. */
+static bool is_typical(const struct wl_group *group, size_t index)
+{
+    const struct wl_record key = wl_group_sample(group, index);
+    if (key.sample.key_kind == WL_KEY_KIND_SCROLL || key.sample.key_kind == WL_KEY_KIND_PAGE)
+        return false;
+    if (index == 0 || took_ns(group, index - 1) == WL_NO_TIME)
+        return true;
+    return wl_group_sample(group, index - 1).time_ns + took_ns(group, index - 1) <= key.time_ns;
+}
+
+static void list_times(const struct fault *fault, const struct wl_group *group,
+                       struct wl_times *times)
+{
+    const size_t most = fault->gain == GAIN_OF_LAST ? LAST_KEYS : WL_LATTICE_MAX;
+    for (size_t i = wl_group_sample_count(group); i-- > 0 && times->count < most;) {
+        const bool counts = fault->cause == WL_FINDING_BACKLOG
+                                ? wl_group_sample(group, i).sample.key_kind == WL_KEY_KIND_SCROLL
+                                : is_typical(group, i);
+        if (counts && took_ns(group, i) != WL_NO_TIME)
+            wl_times_add(times, took_ns(group, i));
+    }
+}
+
+/* The difference of the means; or if only some keys suffer, the median by which those are slower
+ * than the mended board's typical key. */
 static double measured_gain_ns(const struct fault *fault, const struct wl_group *faulty,
                                const struct wl_group *mended)
 {
+    struct wl_times before = {0};
+    struct wl_times after = {0};
+    list_times(fault, faulty, &before);
+    list_times(fault, mended, &after);
+    if (fault->gain != GAIN_OF_SOME)
+        return wl_times_sum(&before) / (double)before.count -
+               wl_times_sum(&after) / (double)after.count;
+    const int64_t typical_ns = llround(wl_times_median(&after));
     struct wl_times gains = {0};
-    const size_t first =
-        fault->gain == GAIN_OF_LAST ? wl_group_sample_count(faulty) - LAST_KEYS : 0;
-    for (size_t i = first; i < wl_group_sample_count(faulty) && i < wl_group_sample_count(mended);
-         i++) {
-        if (took_ns(faulty, i) == WL_NO_TIME || took_ns(mended, i) == WL_NO_TIME)
-            continue;
-        const int64_t gain_ns = took_ns(faulty, i) - took_ns(mended, i);
-        if (fault->gain != GAIN_OF_SOME || gain_ns >= SUFFERING_NS)
-            wl_times_add(&gains, gain_ns);
+    for (size_t i = 0; i < before.count; i++)
+        if (before.ns[i] - typical_ns >= SUFFERING_NS)
+            wl_times_add(&gains, before.ns[i] - typical_ns);
+    return gains.count > 0 ? wl_times_median(&gains) : NAN;
+}
+
+struct planted_board mend(const struct fault *fault, struct planted_board board)
+{
+    const uint32_t baud = board.faults.baud;
+    if (fault->mend != NULL) {
+        fault->mend(&board);
+        return board;
     }
-    if (gains.count == 0)
-        return NAN;
-    return fault->gain != GAIN_OF_SOME ? wl_times_sum(&gains) / (double)gains.count
-                                       : wl_times_median(&gains);
+    board.faults = healthy_board(board.faults.adapter, board.seed).faults;
+    board.faults.baud = baud;
+    return board;
 }
 
 static double cost_error(const struct fault *fault, const struct wl_finding *finding,
-                         struct planted_board board, struct planted_board healthy)
+                         struct planted_board board)
 {
     if (finding == NULL || fault->gain == GAIN_NONE)
         return NAN;
-    if (fault->mend != NULL) {
-        fault->mend(&board);
-    } else {
-        healthy.faults.baud = board.faults.baud;
-        board.faults = healthy.faults;
-    }
     struct wl_model *model = wl_model_new();
-    const double gain_ns = measured_gain_ns(fault, finding->group, measure_board(model, board));
+    const double gain_ns =
+        measured_gain_ns(fault, finding->group, measure_board(model, mend(fault, board)));
     wl_model_free(model);
     return finding->cost_ns / gain_ns - 1;
-}
-
-/* An FTDI's timer does hold the last packet of a response, so that delay is there. */
-static bool is_the_adapters(const struct wl_finding *finding, enum adapter_kind adapter)
-{
-    return adapter == ADAPTER_FTDI && finding->cause == WL_FINDING_DELAY &&
-           strstr(finding->text.text, "latency timer") != NULL && finding->cost_ns < 20e6;
 }
 
 struct diagnosis diagnose(const struct fault *first, const struct fault *second,
                           enum adapter_kind adapter, uint64_t seed)
 {
-    const struct planted_board healthy = healthy_board(adapter, seed);
     const struct fault *const planted[] = {first, second};
-    struct planted_board board = healthy;
+    struct planted_board board = healthy_board(adapter, seed);
     struct wl_rng rng = {seed * 7919};
     unsigned present = BIT(UNEXPLAINED);
     for (size_t i = 0; i < WL_COUNT(planted) && planted[i] != NULL; i++) {
@@ -351,16 +391,14 @@ struct diagnosis diagnose(const struct fault *first, const struct fault *second,
     for (size_t i = 0; i < WL_COUNT(planted) && planted[i] != NULL; i++)
         diagnosis.all_are_listed &= wl_findings_find(&findings, planted[i]->cause) != NULL;
     for (const struct wl_finding *at = findings.items; at < findings.items + findings.count; at++) {
-        diagnosis.names_absent_cause |=
-            (present & 1U << at->cause) == 0 && !is_the_adapters(at, adapter);
+        diagnosis.names_absent_cause |= (present & 1U << at->cause) == 0;
         wl_list_add(&diagnosis.found, "; ",
                     wl_phrase("%s: %s", wl_finding_cause_name(at->cause), at->headline).text);
     }
     if (findings.count == 0)
         diagnosis.found = wl_no_findings_phrase(model, 0);
     if (first != NULL && second == NULL)
-        diagnosis.cost_error =
-            cost_error(first, wl_findings_find(&findings, first->cause), board, healthy);
+        diagnosis.cost_error = cost_error(first, wl_findings_find(&findings, first->cause), board);
     wl_model_free(model);
     return diagnosis;
 }

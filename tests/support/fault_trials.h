@@ -10,6 +10,7 @@ struct planted_board {
     enum wl_workload workload;
     size_t keys;
     uint64_t seed;
+    uint64_t run; /* changes the pauses and the jitter, but not the text */
 };
 
 /* Empties the model and measures the board into it. Returns its group, or NULL if the probe gave
@@ -40,6 +41,8 @@ const struct fault *fault_named(const char *name);
 
 /* The seed picks the baud rate, the workload and the work. */
 struct planted_board healthy_board(enum adapter_kind adapter, uint64_t seed);
+
+struct planted_board mend(const struct fault *fault, struct planted_board board);
 
 struct diagnosis {
     bool first_is_right; /* for a healthy board: there is no finding */

@@ -111,25 +111,30 @@ static int rows_that_match(const char (*wanted)[SCRATCH_COLUMNS],
                            const struct scratch_editor *editor, int from, int by)
 {
     int count = 0;
-    for (int row = from + 1; row < SCRATCH_ROWS - 1; row++)
+    for (int row = from + MAX(by, 0); row < SCRATCH_ROWS + MIN(by, 0); row++)
         count += strcmp(wanted[row], editor->shown[row - by]) == 0;
     return count;
 }
 
-/* Inserts or deletes a row where the first one differs, or below it, if that saves most of them. */
+/* Inserts or deletes rows where the first one differs, if that saves more than it spoils. */
 static void scroll(struct scratch_editor *editor, const char (*wanted)[SCRATCH_COLUMNS], char *out)
 {
     int from = 0;
     while (from < SCRATCH_ROWS - 1 && strcmp(wanted[from], editor->shown[from]) == 0)
         from++;
-    const int unmoved = rows_that_match(wanted, editor, from, 0);
-    const bool down = rows_that_match(wanted, editor, from, 1) > unmoved;
-    if (!down && rows_that_match(wanted, editor, from, -1) <= unmoved)
+    int best = 0;
+    for (int by = 1 - SCRATCH_ROWS; by < SCRATCH_ROWS; by++)
+        if (rows_that_match(wanted, editor, from, by) > rows_that_match(wanted, editor, from, best))
+            best = by;
+    if (best == 0)
         return;
-    PUT("\033[1;%dr\033[%dH\033[%c\033[r", SCRATCH_ROWS, from + 1, down ? 'L' : 'M');
-    memmove(editor->shown[from + down], editor->shown[from + !down],
-            (size_t)(SCRATCH_ROWS - from - 1) * SCRATCH_COLUMNS);
-    editor->shown[down ? from : SCRATCH_ROWS - 1][0] = '\0';
+    const int kept = SCRATCH_ROWS - from - abs(best);
+    PUT("\033[1;%dr\033[%dH\033[%d%c\033[r", SCRATCH_ROWS, from + 1, abs(best),
+        best > 0 ? 'L' : 'M');
+    memmove(editor->shown[from + MAX(best, 0)], editor->shown[from + MAX(-best, 0)],
+            (size_t)kept * SCRATCH_COLUMNS);
+    for (int i = 0; i < abs(best); i++)
+        editor->shown[best > 0 ? from + i : from + kept + i][0] = '\0';
 }
 
 static void draw_change(const char *wanted, const char *shown, int row, char *out)

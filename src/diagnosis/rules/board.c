@@ -58,6 +58,8 @@ static void explain_throttle(struct wl_clues *clues, const struct wl_times *rest
 {
     const double period_ns = clues->pacing.period_ns;
     const double floor_ns = wl_floor_ns(rests);
+    clues->explained_silence_ns =
+        fmax(clues->explained_silence_ns, (1 + SAME_LENGTH_SHARE) * period_ns + floor_ns);
     for (struct wl_clue *key = clues->keys; key < clues->keys + clues->count; key++) {
         if ((double)key->pause_ns >= period_ns)
             continue;
@@ -84,7 +86,7 @@ static void explain_clock(struct wl_clues *clues, const struct wl_times *rests,
     }
 }
 
-bool wl_find_frame_wait(struct wl_clues *clues, struct wl_finding *finding)
+static bool find_wait(struct wl_clues *clues, struct wl_finding *finding)
 {
     static const char *const clocks[] = {[WL_PACING_UNKNOWN] = "a timer or a sleep",
                                          [WL_PACING_TICK] = "a timer",
@@ -94,7 +96,7 @@ bool wl_find_frame_wait(struct wl_clues *clues, struct wl_finding *finding)
     struct wl_times rests;
     struct wl_times waits = {0};
     wl_list_rests(clues, &rests);
-    if (pacing->period_ns == 0 || rests.count == 0)
+    if (rests.count == 0)
         return false;
     if (pacing->kind == WL_PACING_THROTTLE)
         explain_throttle(clues, &rests, &waits);
@@ -114,6 +116,16 @@ bool wl_find_frame_wait(struct wl_clues *clues, struct wl_finding *finding)
                   WL_TIME(finding->cost_ns), clocks[pacing->kind], WL_TIME(pacing->period_ns), fps,
                   remedy_for_frame_wait(clues, finding->cost_ns, wl_floor_ns(&rests)).text);
     return true;
+}
+
+bool wl_find_throttle(struct wl_clues *clues, struct wl_finding *finding)
+{
+    return clues->pacing.kind == WL_PACING_THROTTLE && find_wait(clues, finding);
+}
+
+bool wl_find_frame_clock(struct wl_clues *clues, struct wl_finding *finding)
+{
+    return wl_pacing_has_phase(&clues->pacing) && find_wait(clues, finding);
 }
 
 /* Empty unless the firmware's own stages account for most of the time. */
@@ -140,10 +152,11 @@ static struct wl_phrase longest_stage(const struct wl_clues *clues, double delay
                      WL_TIME(sums_ns[longest] / (double)totals.count));
 }
 
-static bool link_is_known(const struct wl_recorded_settings *settings)
+static bool link_is_known(const struct wl_recorded_settings *settings, double delay_ns)
 {
-    return !settings->over_network &&
-           (settings->baud_is_emulated || settings->latency_timer_ns > 0);
+    const bool adapter_is_quick =
+        settings->latency_timer_ns > 0 && settings->latency_timer_ns < delay_ns / 2;
+    return !settings->over_network && (settings->baud_is_emulated || adapter_is_quick);
 }
 
 /* Keys after equal pauses all meet a frame clock at one phase. */
@@ -169,11 +182,7 @@ static struct wl_phrase whose_delay(const struct wl_clues *clues, double delay_n
     if (may_be_in_step(clues))
         return wl_phrase("The keys came at a fixed pace, so it may be a wait for a frame; "
                          "--workload typing, without --no-jitter, would tell.");
-    const double timer_ns = clues->settings->latency_timer_ns;
-    if (timer_ns >= delay_ns / 2)
-        return wl_phrase("Up to %s of that is the adapter's latency timer; set it to 1 ms.",
-                         WL_TIME(timer_ns));
-    if (link_is_known(clues->settings))
+    if (link_is_known(clues->settings, delay_ns))
         return wl_phrase("It is the firmware's, in work or in a debounce; marks from "
                          "wirelag_stages.h would show where.");
     return wl_phrase("It may be the firmware's or the link's; a loopback plug, or marks from "
@@ -190,26 +199,39 @@ static void list_rests_of(const struct wl_clues *clues, enum wl_key_kind kind,
 
 /* Waits for a clock that has not been found spread evenly from their least to their most. Their
  * lowest tenth is then no steady delay, so it is taken back. */
-static double steady_part_ns(const struct wl_times *rests)
+static double steady_part_ns(const struct wl_times *rests, const struct wl_times *letters)
 {
     const double floor_ns = wl_floor_ns(rests);
     const double spread_ns = wl_times_median(rests) - floor_ns;
-    return floor_ns > spread_ns ? floor_ns : 0;
+    /* The few keys of another kind may all have met the top of the letters' band. */
+    const double band_ns = rests->count < letters->count / 2
+                               ? wl_times_quantile(letters, 0.9) - wl_floor_ns(letters)
+                               : 0;
+    return floor_ns > fmax(spread_ns, band_ns) ? floor_ns : 0;
 }
+
+/* What letters spend, all keys are taken to. Another kind may spend more. */
+_Static_assert(WL_KEY_KIND_LETTER == 1, "letters are tried before the other kinds");
 
 bool wl_find_delay(struct wl_clues *clues, struct wl_finding *finding)
 {
     enum wl_key_kind worst = WL_KEY_KIND_NONE;
     double worst_total_ns = 0;
+    double common_ns = 0;
+    /* An adapter's timer holds the last packet of a long response for all of its time. */
+    const double least_ns =
+        clues->noticeable_ns + clues->doubt_ns + clues->settings->latency_timer_ns;
+    struct wl_times letters = {0};
+    list_rests_of(clues, WL_KEY_KIND_LETTER, &letters);
     for (enum wl_key_kind kind = 0; kind < WL_KEY_KIND_COUNT; kind++) {
         struct wl_times rests = {0};
         list_rests_of(clues, kind, &rests);
-        const double delay_ns = steady_part_ns(&rests);
-        if (rests.count < KEYS_MIN || delay_ns < clues->noticeable_ns)
+        const double delay_ns = steady_part_ns(&rests, &letters);
+        if (rests.count < KEYS_MIN || delay_ns < least_ns)
             continue;
         double total_ns = 0;
         for (struct wl_clue *key = clues->keys; key < clues->keys + clues->count; key++) {
-            if (key->sample.key_kind == kind) {
+            if (key->sample.key_kind == kind || kind == WL_KEY_KIND_LETTER) {
                 wl_explain_rest(key, delay_ns);
                 total_ns += delay_ns * clues->weight;
             }
@@ -218,8 +240,10 @@ bool wl_find_delay(struct wl_clues *clues, struct wl_finding *finding)
         if (total_ns > worst_total_ns) {
             worst = kind;
             worst_total_ns = total_ns;
-            finding->cost_ns = delay_ns;
+            finding->cost_ns = common_ns + delay_ns;
         }
+        if (kind == WL_KEY_KIND_LETTER)
+            common_ns = delay_ns;
     }
     if (worst_total_ns == 0)
         return false;

@@ -6,11 +6,11 @@
 #define USUAL_BUDGET_NS (50 * WL_MS) /* for a session that has none */
 #define NOTICEABLE_SHARE 0.2         /* of the budget */
 #define FLOOR_QUANTILE 0.1
-#define FRAME_GAP_NS (5 * WL_MS)     /* keys that show closer together were drawn in one frame */
-#define SANE_TIME_NS (INT64_MAX / 8) /* sums and differences of such times cannot overflow */
-#define PHRASE_PAUSE_NS WL_S         /* the least before a phrase */
+#define REPEAT_INTERVAL_NS (50 * WL_MS) /* a held key repeats sooner */
+#define FRAME_GAP_NS (5 * WL_MS)        /* keys that show closer together were drawn in one frame */
+#define SANE_TIME_NS (INT64_MAX / 8)    /* sums and differences of such times cannot overflow */
 
-/* A gap that outlasts the later key's span by so much has erasing or a handshake in it. */
+/* An interval that outlasts the later key's span by so much has erasing or a handshake in it. */
 #define INTERRUPTION_NS (20 * WL_MS)
 
 enum { PACKET_BYTES = 64, STRETCHES = 8, STRETCH_KEYS = WL_LATTICE_MAX / STRETCHES };
@@ -97,14 +97,14 @@ static void look_back(struct wl_clue *key, const struct wl_clue *first)
 
 static int64_t pause_before(const struct wl_clue *key, const struct wl_clue *before)
 {
-    if (before->sample.ends_phrase != 0)
-        return PHRASE_PAUSE_NS;
     if (before->finished_ns == WL_NO_TIME || before->finished_ns > key->sent_ns)
         return WL_NO_TIME;
     const int64_t gap_ns = key->sent_ns - before->finished_ns;
-    const bool was_interrupted =
-        key->sample.span_ns != WL_NO_TIME && gap_ns - INTERRUPTION_NS > key->sample.span_ns;
-    return was_interrupted ? WL_NO_TIME : gap_ns;
+    const bool is_in_phrase = key->sample.key_number != 0; /* its span runs on from it */
+    if (is_in_phrase || key->sample.span_ns == WL_NO_TIME)
+        return gap_ns;
+    const int64_t interval_ns = wl_max_ns(key->finished_ns, key->sent_ns) - before->finished_ns;
+    return interval_ns - INTERRUPTION_NS > key->sample.span_ns ? WL_NO_TIME : gap_ns;
 }
 
 bool wl_may_be_on_the_wire(const struct wl_clues *clues, const struct wl_clue *key)
@@ -144,9 +144,13 @@ static void gather_stretch(struct wl_clues *clues, size_t from, size_t count)
             frame_ns = key->shown_ns;
         if (key->sample.outcome == WL_OUTCOME_OK)
             owner = key;
-        else if (owner != NULL && key->sample.outcome == WL_OUTCOME_MERGED)
+        if (owner != NULL && key->sample.outcome == WL_OUTCOME_MERGED) {
             owner->frames += key->starts_frame;
+            owner->is_shared = true;
+        }
         look_back(key, first);
+        const bool starts_write = key == first || !share_a_write(key - 1, key);
+        key->leading_bytes = starts_write ? own_input_bytes(key, first) - 1 : key[-1].leading_bytes;
         key->is_alone = key->waiting_bytes == 0 && key->sample.outcome != WL_OUTCOME_MERGED &&
                         (key > first || from == 0);
         if (key > first && key->is_alone)
@@ -154,6 +158,23 @@ static void gather_stretch(struct wl_clues *clues, size_t from, size_t count)
     }
     for (struct wl_clue *key = first; key < end; key++)
         key->rest_ns = time_off_the_wire(clues, key, key + 1 < end ? key + 1 : NULL);
+}
+
+/* Of held keys that mostly overlap, the few that come alone all follow a frame closely, and so are
+ * no fair sample. */
+static void forget_stray_held_keys(struct wl_clues *clues)
+{
+    size_t held = 0;
+    size_t alone = 0;
+    for (const struct wl_clue *key = clues->keys; key < clues->keys + clues->count; key++) {
+        held += key->sample.key_kind == WL_KEY_KIND_SCROLL;
+        alone += key->sample.key_kind == WL_KEY_KIND_SCROLL && key->is_alone;
+    }
+    if (alone >= held * 9 / 10)
+        return;
+    for (struct wl_clue *key = clues->keys; key < clues->keys + clues->count; key++)
+        if (key->sample.key_kind == WL_KEY_KIND_SCROLL && key->pause_ns < REPEAT_INTERVAL_NS)
+            key->rest_ns = WL_NO_TIME;
 }
 
 /* Of the latest keys, as a knob may have changed the rate. */
@@ -196,6 +217,7 @@ void wl_gather_clues(const struct wl_group *group, struct wl_clues *clues)
     clues->budget_ns = (double)(budget_ns > 0 ? budget_ns : USUAL_BUDGET_NS);
     clues->noticeable_ns = NOTICEABLE_SHARE * clues->budget_ns;
     clues->explained_silence_ns = 0;
+    clues->doubt_ns = 0;
     clues->found = 0;
     clues->count = 0;
 
@@ -205,6 +227,7 @@ void wl_gather_clues(const struct wl_group *group, struct wl_clues *clues)
         gather_stretch(clues, 0, samples);
     for (size_t i = 0; samples > WL_LATTICE_MAX && i < STRETCHES; i++)
         gather_stretch(clues, (samples - STRETCH_KEYS) * i / (STRETCHES - 1), STRETCH_KEYS);
+    forget_stray_held_keys(clues);
     clues->weight = samples > 0 ? (double)samples / (double)clues->count : 1;
 }
 

@@ -14,10 +14,12 @@ struct wl_clue {
     int64_t pause_ns;       /* since the key before was finished */
     bool is_lost;           /* for good, and not merely late */
     bool is_alone;          /* every earlier key was finished when it was sent */
+    bool is_shared;         /* its response drew later keys too */
     bool starts_frame;      /* it showed apart from the key before */
     uint32_t frames;        /* of an `ok` key: how many its bytes are for */
     uint32_t frames_ahead;  /* of earlier keys, that showed while it waited */
     uint32_t waiting_bytes; /* of earlier keys, that were not finished when it was sent */
+    uint32_t leading_bytes; /* that went before the first sample of its write, and have none */
     /* Of a key that came alone: its time off the wire, less what the rules so far explain. */
     int64_t rest_ns;
 };
@@ -36,6 +38,7 @@ struct wl_clues {
 
     /* Each rule leaves these for the later ones. */
     double explained_silence_ns; /* on a key that is not timed, one so long is no stall */
+    double doubt_ns;             /* so much of the rests may belong to what is explained */
     size_t found;
 };
 

@@ -8,6 +8,11 @@ static uint64_t lost_keys(const struct wl_clues *clues)
     return clues->summary->counts.reasons[WL_OUTCOME_LOST][WL_REASON_NONE];
 }
 
+static uint32_t bytes_ahead(const struct wl_clue *key)
+{
+    return key->waiting_bytes > key->leading_bytes ? key->waiting_bytes : key->leading_bytes;
+}
+
 /* How much input waited when each spell of overlapping keys first lost one. */
 static void list_first_losses(const struct wl_clues *clues, struct wl_times *waiting)
 {
@@ -15,7 +20,7 @@ static void list_first_losses(const struct wl_clues *clues, struct wl_times *wai
     for (const struct wl_clue *key = clues->keys; key < clues->keys + clues->count; key++) {
         has_lost = has_lost && !key->is_alone;
         if (key->is_lost && !has_lost)
-            wl_times_add(waiting, key->waiting_bytes);
+            wl_times_add(waiting, bytes_ahead(key));
         has_lost = has_lost || key->is_lost;
     }
 }
@@ -26,7 +31,7 @@ static bool losses_fall_on_a_full_buffer(const struct wl_clues *clues, double fu
     size_t lost = 0;
     size_t lost_when_full = 0;
     for (const struct wl_clue *key = clues->keys; key < clues->keys + clues->count; key++) {
-        const bool is_full = key->waiting_bytes >= full_bytes;
+        const bool is_full = bytes_ahead(key) >= full_bytes;
         full += is_full;
         lost += key->is_lost;
         lost_when_full += key->is_lost && is_full;

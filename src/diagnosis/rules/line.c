@@ -24,6 +24,7 @@ struct spell {
     double bytes;
     double frames;
     double length_ns;
+    size_t deep_keys; /* with BACKLOG_FRAMES ahead of them */
 };
 
 static struct spell spell_from(const struct wl_clues *clues, const struct wl_clue *first)
@@ -34,6 +35,7 @@ static struct spell spell_from(const struct wl_clues *clues, const struct wl_clu
         spell.frames += spell.end->starts_frame;
         spell.length_ns =
             fmax(spell.length_ns, (double)spell.end->finished_ns - (double)first->sent_ns);
+        spell.deep_keys += spell.end->frames_ahead >= BACKLOG_FRAMES;
         spell.end++;
     } while (spell.end < clues->keys + clues->count && !spell.end->is_alone);
     return spell;
@@ -48,18 +50,21 @@ bool wl_find_backlog(struct wl_clues *clues, struct wl_finding *finding)
         const struct spell spell = spell_from(clues, key);
         const double wire_ns = spell.bytes * clues->byte_ns;
         const bool fills_line = wire_ns > 0 && wire_ns >= BUSY_LINE_SHARE * spell.length_ns;
+        const bool is_queue = fills_line && spell.deep_keys >= SUFFERERS_MIN;
         for (; key < spell.end; key++) {
-            if (!fills_line || key->frames_ahead < BACKLOG_FRAMES)
+            if (!is_queue || key->shown_ns == WL_NO_TIME)
                 continue;
             const double frame_ns = fmin(wire_ns, spell.length_ns) / spell.frames;
             const double took_ns = (double)(key->shown_ns - key->sent_ns);
-            wl_times_add(&gains, llround(took_ns - FRAMES_WITHOUT_BACKLOG * frame_ns));
+            const double gain_ns = took_ns - FRAMES_WITHOUT_BACKLOG * frame_ns;
+            if (gain_ns >= clues->noticeable_ns)
+                wl_times_add(&gains, llround(gain_ns));
             wl_times_add(&frames, llround(frame_ns));
             longest_ns = fmax(longest_ns, took_ns);
         }
     }
     finding->cost_ns = wl_times_median(&gains);
-    if (gains.count < SUFFERERS_MIN || finding->cost_ns < clues->budget_ns)
+    if (finding->cost_ns < clues->budget_ns)
         return false;
     finding->total_ns = wl_times_sum(&gains) * clues->weight;
     const double frame_ns = wl_times_median(&frames);
@@ -158,6 +163,10 @@ bool wl_find_bytes(struct wl_clues *clues, struct wl_finding *finding)
     struct sufferers worst;
     if (!find_worst_kind(clues, wasted_bytes, &worst, finding))
         return false;
+    const bool may_be_unasked =
+        wl_heavy_background_percent(clues) > 0 && 10 * worst.bytes.count < clues->count;
+    if (may_be_unasked)
+        return false;
     const double bytes = round(wl_times_median(&worst.bytes));
     const double reference = round(wl_times_median(&worst.reference_bytes));
     finding->cost_ns = (bytes - reference) * clues->byte_ns;
@@ -182,7 +191,10 @@ static double next_usual_baud(uint32_t baud)
 static double bytes_gained_by_rate(const struct wl_clue *key)
 {
     const uint32_t baud = key->sample.baud;
-    return wasted_bytes(key) > 0 ? 0 : wl_frame_bytes(key) * (1 - baud / next_usual_baud(baud));
+    /* A frame that catches up with many keys is long because it is late. */
+    return wasted_bytes(key) > 0 || key->is_shared
+               ? 0
+               : wl_frame_bytes(key) * (1 - baud / next_usual_baud(baud));
 }
 
 bool wl_find_line_rate(struct wl_clues *clues, struct wl_finding *finding)
@@ -239,12 +251,18 @@ bool wl_find_flicker(struct wl_clues *clues, struct wl_finding *finding)
 #define BACKGROUND_PERCENT_MIN 25 /* less holds up too few keys to matter */
 #define IDLE_LINE_QUANTILE 0.02   /* some keys find the line idle, even when it is nearly full */
 
+double wl_heavy_background_percent(const struct wl_clues *clues)
+{
+    double percent = 0;
+    wl_counts_background_percent(&clues->summary->counts, &percent);
+    return percent >= BACKGROUND_PERCENT_MIN ? percent : 0;
+}
+
 /* Only a key that finds the line busy queues, whereas nearly every key waits for a frame. */
 bool wl_find_background(struct wl_clues *clues, struct wl_finding *finding)
 {
-    double percent = 0;
-    if (!wl_counts_background_percent(&clues->summary->counts, &percent) ||
-        percent < BACKGROUND_PERCENT_MIN || clues->byte_ns == 0)
+    const double percent = wl_heavy_background_percent(clues);
+    if (percent == 0 || clues->byte_ns == 0)
         return false;
     struct wl_times rests;
     wl_list_rests(clues, &rests);
@@ -253,8 +271,10 @@ bool wl_find_background(struct wl_clues *clues, struct wl_finding *finding)
     for (size_t i = 0; i < rests.count; i++)
         if ((double)rests.ns[i] - idle_ns >= clues->noticeable_ns)
             wl_times_add(&waits, llround((double)rests.ns[i] - idle_ns));
+    /* A key follows the last answer, and so does not meet that output quite at random. */
+    const double busy_chance = (1 + percent / 100) / 2;
     const bool too_few_wait = waits.count < SUFFERERS_MIN || 10 * waits.count < rests.count;
-    if (too_few_wait || wl_binomial_tail(waits.count, rests.count, percent / 100) < WL_CHANCE_MAX)
+    if (too_few_wait || wl_binomial_tail(waits.count, rests.count, busy_chance) < WL_CHANCE_MAX)
         return false;
     clues->explained_silence_ns = 2 * wl_times_quantile(&waits, 0.75);
     for (struct wl_clue *key = clues->keys; key < clues->keys + clues->count; key++)

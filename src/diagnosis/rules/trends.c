@@ -4,18 +4,25 @@
 #include "rules.h"
 
 #define USUAL_QUANTILE 0.9
+#define RARE_QUANTILE 0.98 /* few keys follow a pause, so each has to count for more */
+#define FIT_ERROR 0.25     /* of a trend's mean gain; it may have begun before the first key */
 #define LONG_PAUSE_NS (500 * WL_MS) /* longer than any between the keys of a word */
 
-enum { KEYS_MIN = 12, ERASINGS_MIN = 2 };
+enum {
+    KEYS_MIN = 12,
+    ERASINGS_MIN = 2,
+    TUKEY_COUNT_MIN = 13, /* which chance reaches about once in a thousand */
+};
 
-/* Whether more of the `high` keys are slower than nearly all `low` ones than chance explains. */
-static bool is_slower(const struct wl_times *high, const struct wl_times *low)
+/* Whether more of the `high` keys are slower than that quantile of the `low` ones than chance
+ * explains. */
+static bool is_slower(const struct wl_times *high, const struct wl_times *low, double quantile)
 {
-    const double usual_ns = wl_times_quantile(low, USUAL_QUANTILE);
+    const double usual_ns = wl_times_quantile(low, quantile);
     size_t slower = 0;
     for (size_t i = 0; i < high->count; i++)
         slower += (double)high->ns[i] > usual_ns;
-    const double chance = 1 - USUAL_QUANTILE + 1 / (double)(low->count + 1);
+    const double chance = 1 - quantile + 1 / (double)(low->count + 1);
     return wl_binomial_tail(slower, high->count, chance) < WL_CHANCE_MAX;
 }
 
@@ -24,9 +31,12 @@ static bool is_letter(const struct wl_clue *key)
     return key->sample.key_kind == WL_KEY_KIND_NONE || key->sample.key_kind == WL_KEY_KIND_LETTER;
 }
 
+/* Keys that are not timed may go out in the gap before scrolling or paging. */
 static bool follows_pause(const struct wl_clue *key)
 {
-    return wl_has_rest(key) && key->pause_ns >= LONG_PAUSE_NS;
+    const bool moves =
+        key->sample.key_kind == WL_KEY_KIND_SCROLL || key->sample.key_kind == WL_KEY_KIND_PAGE;
+    return wl_has_rest(key) && key->pause_ns >= LONG_PAUSE_NS && !moves;
 }
 
 /* Enter and the arrow keys only ever follow a pause, and may simply be dear. So the letters that
@@ -43,26 +53,58 @@ bool wl_find_wake_up(struct wl_clues *clues, struct wl_finding *finding)
             wl_times_add(follows_pause(key) ? &paused : &others, key->rest_ns);
     }
     const double awake_ns = wl_times_median(&others);
-    const double usual_ns = wl_times_quantile(&others, USUAL_QUANTILE);
-    if (!is_slower(&paused, &others) ||
-        wl_times_median(&paused_letters) - usual_ns < clues->noticeable_ns)
+    const double slow_ns = wl_times_quantile(&others, USUAL_QUANTILE) + clues->noticeable_ns;
+    const bool most_are_slow = wl_times_quantile(&paused, 1.0 / 3) >= slow_ns &&
+                               wl_times_median(&paused_letters) >= slow_ns;
+    if (!most_are_slow || !is_slower(&paused, &others, RARE_QUANTILE))
         return false;
     const double longest_ns = 2 * wl_times_quantile(&paused, 0.75);
     struct wl_times waits = {0};
     for (struct wl_clue *key = clues->keys; key < clues->keys + clues->count; key++) {
-        const bool may_follow_pause = follows_pause(key) || key->index == 0;
-        if (may_follow_pause && wl_has_rest(key))
+        /* The board may doze off sooner than that. */
+        const bool may_follow_pause = key->pause_ns >= LONG_PAUSE_NS / 2 || key->index == 0;
+        if (may_follow_pause && (double)key->rest_ns >= slow_ns)
             wl_times_add(&waits,
                          wl_explain_rest(key, fmin((double)key->rest_ns - awake_ns, longest_ns)));
     }
     clues->explained_silence_ns = fmax(clues->explained_silence_ns, longest_ns);
     finding->total_ns = wl_times_sum(&waits) * clues->weight;
-    finding->cost_ns = wl_times_sum(&waits) / (double)waits.count;
+    finding->cost_ns = wl_times_median(&waits);
     wl_set_headline(finding, "The first key after a pause waits %s longer",
                     WL_TIME(finding->cost_ns));
     finding->text = wl_phrase("%s than others. The board or its link goes to sleep: let input wake "
                               "it at once, or keep it awake while the editor is open.",
                               finding->headline);
+    return true;
+}
+
+/* Too few keys followed a pause to prove it, but the only long waits were theirs. */
+bool wl_find_wake_up_or_stall(struct wl_clues *clues, struct wl_finding *finding)
+{
+    struct wl_times waits = {0};
+    for (const struct wl_clue *key = clues->keys; key < clues->keys + clues->count; key++) {
+        const bool may_follow_pause = key->pause_ns >= LONG_PAUSE_NS || key->index == 0;
+        if ((double)key->rest_ns <= clues->budget_ns)
+            continue;
+        if (!may_follow_pause)
+            return false;
+        wl_times_add(&waits, key->rest_ns);
+    }
+    if (waits.count == 0 || clues->keys->sample.key_number == 0)
+        return false;
+    for (struct wl_clue *key = clues->keys; key < clues->keys + clues->count; key++)
+        if ((double)key->rest_ns > clues->budget_ns)
+            key->rest_ns = 0;
+    clues->explained_silence_ns =
+        fmax(clues->explained_silence_ns, 2 * wl_times_quantile(&waits, 1));
+    finding->cost_ns = wl_times_median(&waits);
+    finding->total_ns = wl_times_sum(&waits) * clues->weight;
+    wl_set_headline(finding, "%s waited %s after a pause", wl_count_words(waits.count, "key").text,
+                    WL_TIME(finding->cost_ns));
+    finding->text =
+        wl_phrase("%s. The board may go to sleep, or have frozen by chance; three times "
+                  "as many keys would tell which.",
+                  finding->headline);
     return true;
 }
 
@@ -72,12 +114,12 @@ bool wl_find_backing_off(struct wl_clues *clues, struct wl_finding *finding)
 {
     struct wl_times redraws = {0};
     for (const struct wl_clue *key = clues->keys; key < clues->keys + clues->count; key++)
-        if (key->sample.redraw_us > 0)
+        if (key->sample.redraw_us > 0 && key->sample.key_number == 0)
             wl_times_add(&redraws, key->sample.redraw_us * WL_US);
     struct wl_times rests;
     wl_list_rests(clues, &rests);
-    /* An older session cannot rule out that keys queued behind unasked output. */
-    if (!clues->settings->records_stalls)
+    /* Keys may have queued behind unasked output, which an older session does not record. */
+    if (!clues->settings->records_stalls || wl_heavy_background_percent(clues) > 0)
         return false;
     if (redraws.count < ERASINGS_MIN || rests.count < KEYS_MIN || clues->pacing.period_ns > 0)
         return false;
@@ -127,6 +169,29 @@ static bool is_comparable(const struct wl_clue *key)
     return wl_has_rest(key) && is_letter(key);
 }
 
+/* Waits for a frame fill a band evenly, whose ends are far better known than its median. */
+static double middle_ns(const struct wl_times *rests, bool waits_evenly)
+{
+    if (!waits_evenly)
+        return wl_times_median(rests);
+    return (wl_times_quantile(rests, 1 - USUAL_QUANTILE) +
+            wl_times_quantile(rests, USUAL_QUANTILE)) /
+           2;
+}
+
+/* Tukey's quick test counts those that are beyond all of the other side's. */
+static size_t keys_beyond_ends(const struct wl_times *high, const struct wl_times *low)
+{
+    const double top_ns = wl_times_quantile(low, 1);
+    const double bottom_ns = wl_times_quantile(high, 0);
+    size_t count = 0;
+    for (size_t i = 0; i < high->count; i++)
+        count += (double)high->ns[i] > top_ns;
+    for (size_t i = 0; i < low->count; i++)
+        count += (double)low->ns[i] < bottom_ns;
+    return count;
+}
+
 /* Of what is left once `rival` is taken out. */
 static struct trend fit(const struct wl_clues *clues, place_of *place, const struct trend *rival)
 {
@@ -153,12 +218,18 @@ static struct trend fit(const struct wl_clues *clues, place_of *place, const str
     struct trend trend = {place, .first = wl_times_quantile(&places, 0),
                           .last = wl_times_quantile(&places, 1)};
     const double low_place = wl_times_median(&low.places);
-    const double low_ns = wl_times_median(&low.rests);
-    const double rise_ns = wl_times_median(&high.rests) - low_ns;
+    const bool waits_evenly = wl_pacing_has_phase(&clues->pacing);
+    const double low_ns = middle_ns(&low.rests, waits_evenly);
+    const double rise_ns = middle_ns(&high.rests, waits_evenly) - low_ns;
     trend.slope_ns = rise_ns / (wl_times_median(&high.places) - low_place);
     trend.first_ns = fmax(low_ns - trend.slope_ns * (low_place - trend.first), 0);
     trend.origin = trend.first;
-    trend.is_shown = rise_ns >= clues->noticeable_ns && is_slower(&high.rests, &low.rests);
+    /* Waits that only some keys have, as under a throttle, leave the quickest as they were. */
+    const bool floor_rises = wl_floor_ns(&high.rests) - wl_floor_ns(&low.rests) >= rise_ns / 3;
+    const bool is_beyond_chance =
+        is_slower(&high.rests, &low.rests, USUAL_QUANTILE) ||
+        (waits_evenly && keys_beyond_ends(&high.rests, &low.rests) >= TUKEY_COUNT_MIN);
+    trend.is_shown = rise_ns >= clues->noticeable_ns && floor_rises && is_beyond_chance;
     return trend;
 }
 
@@ -183,6 +254,7 @@ static double explain_trend(struct wl_clues *clues, const struct trend *trend)
         }
         wl_explain_rest(key, gain_ns(trend, key));
     }
+    clues->doubt_ns += FIT_ERROR * sum_ns / (double)keys;
     return sum_ns / (double)keys;
 }
 
@@ -213,6 +285,9 @@ bool wl_find_growth(struct wl_clues *clues, struct wl_finding *finding)
     finding->text = wl_phrase("%s off the wire within %s. Look for what each edit adds to, such as "
                               "an undo list, a log or a heap in pieces.",
                               finding->headline, WL_TIME(trend.last - trend.first));
+    /* It was at work on the keys that came before the first sample, too. */
+    clues->doubt_ns =
+        fmax(clues->doubt_ns, trend.slope_ns * fmin(trend.first, trend.last - trend.first));
     return true;
 }
 
@@ -230,5 +305,24 @@ bool wl_find_line_length(struct wl_clues *clues, struct wl_finding *finding)
                               "Lay out or colour only what follows the change.",
                               finding->headline, WL_TIME(trend.first_ns), trend.first,
                               WL_TIME(last_ns(&trend)), trend.last);
+    return true;
+}
+
+/* The keys of one growing line are slower by both measures, and by neither alone. */
+bool wl_find_either_trend(struct wl_clues *clues, struct wl_finding *finding)
+{
+    const struct trend none = {0};
+    const struct trend trend = fit(clues, column_of, &none);
+    if (!trend.is_shown && !fit(clues, time_of, &none).is_shown)
+        return false;
+    const struct trend shown = trend.is_shown ? trend : fit(clues, time_of, &none);
+    finding->cost_ns = explain_trend(clues, &shown);
+    finding->total_ns = finding->cost_ns * (double)clues->count * clues->weight;
+    clues->doubt_ns += last_ns(&shown) - shown.first_ns;
+    wl_set_headline(finding, "Keys grow slower, from %s to %s", WL_TIME(shown.first_ns),
+                    WL_TIME(last_ns(&shown)));
+    finding->text = wl_phrase("%s off the wire, either with time or with the length of the line. "
+                              "Twice as many keys would tell which.",
+                              finding->headline);
     return true;
 }

@@ -10,16 +10,22 @@ static bool find_spread(const struct wl_clues *clues, const struct wl_times *res
                         struct wl_finding *finding)
 {
     const double typical_ns = wl_times_median(rests);
-    if (rests->count < KEYS_MIN || typical_ns - wl_floor_ns(rests) < clues->noticeable_ns)
+    const double adapter_ns = clues->settings->latency_timer_ns / 2;
+    if (rests->count < KEYS_MIN ||
+        typical_ns - wl_floor_ns(rests) - adapter_ns < clues->noticeable_ns)
         return false;
     finding->cost_ns = typical_ns;
     finding->total_ns = wl_times_sum(rests) * clues->weight;
-    wl_set_headline(finding, "Keys spend from %s to %s off the wire", WL_TIME(wl_floor_ns(rests)),
-                    WL_TIME(wl_times_quantile(rests, 0.9)));
-    finding->text = wl_phrase("%s. That may be a frame clock, uneven work or the link. A clock "
-                              "shows in 100 keys of --workload typing, and work in marks from "
-                              "wirelag_stages.h.",
-                              finding->headline);
+    const double top_ns = wl_times_quantile(rests, 0.9);
+    if (clues->found == 0)
+        wl_set_headline(finding, "Keys spend from %s to %s off the wire",
+                        WL_TIME(wl_floor_ns(rests)), WL_TIME(top_ns));
+    else
+        wl_set_headline(finding, "Keys spend up to %s more off the wire", WL_TIME(top_ns));
+    finding->text = wl_phrase(
+        "%s. That may be a frame clock, uneven work or the link. A clock shows in 100 keys of "
+        "--workload typing, and work in marks from wirelag_stages.h.",
+        finding->headline);
     return true;
 }
 

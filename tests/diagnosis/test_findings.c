@@ -1,0 +1,173 @@
+/* The findings on seeded boards with planted faults. The findings benchmark tries many more. */
+#include <math.h>
+
+#include "support/fault_trials.h"
+#include "support/unit.h"
+#include "wirelag/report/report.h"
+
+TEST(each_fault_comes_first_with_its_cost_and_no_absent_cause)
+{
+    for (size_t i = 0; i < fault_count; i++) {
+        const struct diagnosis diagnosis = diagnose(&faults[i], NULL, i % ADAPTER_FTDI, 1 + i);
+        if (!diagnosis.first_is_right || diagnosis.names_absent_cause ||
+            fabs(diagnosis.cost_error) > 0.15)
+            fail_msg("%s: cost %+.2f, %s", faults[i].name, diagnosis.cost_error,
+                     diagnosis.found.text);
+    }
+}
+
+TEST(a_healthy_board_is_told_so_behind_every_adapter)
+{
+    for (enum adapter_kind adapter = 0; adapter < ADAPTER_KIND_COUNT; adapter++)
+        assert_contains(diagnose(NULL, NULL, adapter, 1).found.text, "The board is healthy");
+}
+
+TEST(two_faults_are_both_listed)
+{
+    static const char *const pairs[][2] = {
+        {"stalls", "timer"}, {"repainting", "ageing"}, {"dropped letters", "dear columns"}};
+    for (size_t i = 0; i < WL_COUNT(pairs); i++) {
+        const struct diagnosis diagnosis =
+            diagnose(fault_named(pairs[i][0]), fault_named(pairs[i][1]), ADAPTER_1_MS, 1);
+        if (!diagnosis.all_are_listed || diagnosis.names_absent_cause)
+            fail_msg("%s and %s: %s", pairs[i][0], pairs[i][1], diagnosis.found.text);
+    }
+}
+
+static struct wl_phrase text_of(struct planted_board board, enum wl_finding_cause cause)
+{
+    struct wl_model *model = wl_model_new();
+    struct wl_findings findings;
+    wl_group_findings(measure_board(model, board), &findings);
+    const struct wl_finding *finding = wl_findings_find(&findings, cause);
+    const struct wl_phrase text = finding != NULL ? finding->text : wl_phrase("none");
+    wl_model_free(model);
+    return text;
+}
+
+static struct planted_board plain_board(void)
+{
+    return (struct planted_board){
+        {.baud = 115200, .work_ns = WL_MS}, WL_WORKLOAD_TYPING, 100, .seed = 1};
+}
+
+TEST(a_stall_has_its_length_and_how_often_it_comes)
+{
+    struct planted_board board = plain_board();
+    board.faults.stall_every = 20;
+    board.faults.stall_ns = 400 * WL_MS;
+    assert_contains(text_of(board, WL_FINDING_STALL).text, "freezes for 400 ms after a key");
+    assert_contains(text_of(board, WL_FINDING_STALL).text, "about every 20 edits");
+}
+
+TEST(an_overflow_has_the_size_of_the_buffer)
+{
+    struct planted_board board = plain_board();
+    board.workload = WL_WORKLOAD_PASTE;
+    board.faults.work_ns = 8 * WL_MS;
+    board.faults.fifo_bytes = 16;
+    assert_contains(text_of(board, WL_FINDING_OVERFLOW).text, "holds about 17 bytes");
+}
+
+TEST(the_cap_is_raised_only_as_far_as_the_line_allows)
+{
+    struct planted_board board = plain_board();
+    board.keys = 40;
+    board.faults.pacing = WL_PACING_TICK;
+    board.faults.period_ns = 100 * WL_MS;
+    board.faults.drawing = SCRATCH_STYLED;
+    assert_contains(text_of(board, WL_FINDING_FRAME_WAIT).text,
+                    "Raise the cap; the line can sustain 50 fps");
+    board.faults.drawing = SCRATCH_REPAINT;
+    assert_contains(text_of(board, WL_FINDING_FRAME_WAIT).text,
+                    "shorten those before you change the cap");
+}
+
+TEST(a_delay_is_the_firmwares_only_if_the_link_is_ruled_out)
+{
+    struct planted_board board = plain_board();
+    board.keys = 40;
+    board.faults.delay_ns = 99 * WL_MS;
+    assert_contains(text_of(board, WL_FINDING_DELAY).text, "may be the firmware's or the link's");
+    board.faults.adapter = ADAPTER_FTDI;
+    assert_contains(text_of(board, WL_FINDING_DELAY).text, "It is the firmware's");
+}
+
+TEST(a_radios_interval_is_not_called_the_firmwares)
+{
+    struct planted_board board = plain_board();
+    board.keys = 40;
+    board.faults.pacing = WL_PACING_TICK;
+    board.faults.period_ns = 100 * WL_MS;
+    board.faults.delay_ns = 98 * WL_MS;
+    assert_contains(text_of(board, WL_FINDING_DELAY).text, "may be the link's");
+    assert_contains(text_of(board, WL_FINDING_FRAME_WAIT).text, "The clock may be the link's");
+}
+
+TEST(a_sleep_that_grows_is_given_no_period)
+{
+    struct wl_model *model = wl_model_new();
+    struct planted_board board = plain_board();
+    board.faults.nap_ns = 10 * WL_MS;
+    assert_true(wl_group_summary(measure_board(model, board), WL_WHOLE)->pacing.period_ns == 0);
+    wl_model_free(model);
+}
+
+TEST(a_short_response_in_one_packet_keeps_its_split)
+{
+    struct wl_model *model = wl_model_new();
+    struct planted_board board = plain_board();
+    board.keys = 20;
+    board.faults.adapter = ADAPTER_FTDI;
+    assert_true(wl_group_summary(measure_board(model, board), WL_WHOLE)->split.found);
+    wl_model_free(model);
+}
+
+TEST(a_summary_with_many_findings_fits_a_terminal_and_opens_with_the_worst)
+{
+    struct wl_model *model = wl_model_new();
+    struct planted_board board = plain_board();
+    board.faults = (struct board_faults){.baud = 460800,
+                                         .drop_every = 30,
+                                         .stall_every = 40,
+                                         .stall_ns = 900 * WL_MS,
+                                         .drawing = SCRATCH_REPAINT,
+                                         .delay_ns = 30 * WL_MS,
+                                         .growth_ns = 200 * WL_US};
+    measure_board(model, board);
+    char *text = NULL;
+    size_t len = 0;
+    FILE *out = open_memstream(&text, &len);
+    require(out != NULL);
+    assert_int_equal(wl_report_text(out, model, &(struct wl_error){""}), WL_OK);
+    assert_int_equal(fclose(out), 0);
+    size_t lines = 0;
+    for (size_t i = 0; i < len; i++)
+        lines += text[i] == '\n';
+    if (lines > 24)
+        fail_msg("%zu lines:\n%s", lines, text);
+    const char *at = text;
+    static const char *const parts[] = {"Keys show in", "\n  loss: ", "\n  stall: ", "\n  rtt "};
+    for (size_t i = 0; i < WL_COUNT(parts); at = strstr(at, parts[i++]))
+        assert_contains(at, parts[i]);
+    free(text);
+    wl_model_free(model);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_fault_comes_first_with_its_cost_and_no_absent_cause),
+        cmocka_unit_test(a_healthy_board_is_told_so_behind_every_adapter),
+        cmocka_unit_test(two_faults_are_both_listed),
+        cmocka_unit_test(a_stall_has_its_length_and_how_often_it_comes),
+        cmocka_unit_test(an_overflow_has_the_size_of_the_buffer),
+        cmocka_unit_test(the_cap_is_raised_only_as_far_as_the_line_allows),
+        cmocka_unit_test(a_delay_is_the_firmwares_only_if_the_link_is_ruled_out),
+        cmocka_unit_test(a_radios_interval_is_not_called_the_firmwares),
+        cmocka_unit_test(a_sleep_that_grows_is_given_no_period),
+        cmocka_unit_test(a_short_response_in_one_packet_keeps_its_split),
+        cmocka_unit_test(a_summary_with_many_findings_fits_a_terminal_and_opens_with_the_worst),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
