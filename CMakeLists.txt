@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18)
-project(wirelag VERSION 0.1.0 LANGUAGES C
+project(wirelag VERSION 0.3.0 LANGUAGES C
         DESCRIPTION "Keystroke latency console for editors at the far end of a serial line")
 
 set(CMAKE_C_STANDARD 11)
