@@ -8,7 +8,8 @@ static const struct wl_option options[] = {
     {"duration", 0, WL_OPTION_DURATION, "T", .help = "measure for this long, as in a soak test",
      .min = (double)WL_MS, .max = (double)WL_DURATION_MAX_NS},
     {"find-limit", 0, WL_OPTION_FLAG, .command_line_only = true,
-     .help = "search for the fastest typing that loses nothing and keeps p95 under --budget"},
+     .help = "search for the fastest typing that keeps up, or under paste for the longest that "
+             "arrives whole"},
     {"like", 0, WL_OPTION_PATH, "FILE", .command_line_only = true,
      .help = "send a saved session's keys again, with its settings and timing"},
     {"keys", 0, WL_OPTION_PATH, "FILE", .command_line_only = true,

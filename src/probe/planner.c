@@ -156,7 +156,8 @@ static void begin_block(struct wl_planner *planner)
 
 static const struct wl_workload_ops *block_ops(const struct wl_planner *planner)
 {
-    return wl_workload_ops(planner->cx.progress->block.workload);
+    const struct wl_block *block = &planner->cx.progress->block;
+    return block->finds_paste_limit ? &wl_paste_limit_search : wl_workload_ops(block->workload);
 }
 
 static struct wl_step start_workload(struct wl_planner *planner)
@@ -347,6 +348,9 @@ static struct wl_step rejoin(struct wl_planner *planner)
 static struct wl_step run_plan(struct wl_planner *planner)
 {
     const struct wl_context *cx = &planner->cx;
+    const bool is_typing = planner->plan == WL_PLAN_WORKLOAD || planner->plan == WL_PLAN_ERASE;
+    if (is_typing && cx->keyboard->has_track && wl_is_at_start_prompt(cx))
+        return WL_EDITOR_LOST("the board is back at its prompt");
     switch (planner->plan) {
     case WL_PLAN_CHOOSE:
         return choose(planner);

@@ -38,7 +38,7 @@ struct key {
 };
 
 /* The keys that code names, by their place in their section's table. */
-enum { PROFILE_SCREEN = 1, PROFILE_ENTER, PROFILE_ERASE = 5 };
+enum { PROFILE_SCREEN = 1, PROFILE_ENTER, PROFILE_ERASE = 5, PROFILE_START_AT = 9, PROFILE_START };
 enum { KNOB_VALUES, KNOB_SEND, KNOB_RUN };
 enum { ACTION_KEYS, KEYS_MAX = 32 };
 
@@ -68,6 +68,8 @@ static const struct key profile_keys[KEYS_MAX] = {
     {"detect", BOOL, MEMBER(wl_profile, detect)},
     {"ignored", KEYS, MEMBER(wl_profile, ignored)},
     {"redraw", KEYS, MEMBER(wl_profile, redraw)},
+    [PROFILE_START_AT] = {"start-at", TEXT, MEMBER(wl_profile, start_at)},
+    [PROFILE_START] = {"start", KEYS, MEMBER(wl_profile, start)},
     {"up", ONE_KEY, MEMBER(wl_profile, keys[WL_EDIT_KEY_UP])},
     {"down", ONE_KEY, MEMBER(wl_profile, keys[WL_EDIT_KEY_DOWN])},
     {"left", ONE_KEY, MEMBER(wl_profile, keys[WL_EDIT_KEY_LEFT])},
@@ -294,6 +296,11 @@ static enum wl_status apply(const struct source *source, struct wl_profile *prof
         return wl_fail(err, WL_ERR_FILE,
                        "%s:%d: a profile with a screen needs 'erase' keys, such as <Del>", path,
                        lines[lines[PROFILE_ERASE] != 0 ? PROFILE_ERASE : PROFILE_SCREEN]);
+    if ((profile->start_at[0] == '\0') != (profile->start.len == 0))
+        return wl_fail(
+            err, WL_ERR_FILE,
+            "%s:%d: give both 'start-at', the end of a prompt, and 'start', the keys to type there",
+            path, lines[lines[PROFILE_START] != 0 ? PROFILE_START : PROFILE_START_AT]);
     for (size_t i = 0; i < profile->action_count; i++) {
         const struct wl_keys *keys = &profile->actions[i].keys;
         if (keys->len == 0 || keys->steps[keys->step_count - 1].wait_ns > 0)

@@ -76,7 +76,7 @@ static json_t *pacing_json(const struct wl_pacing *pacing)
                      wl_json_us(pacing->high_ns));
 }
 
-static json_t *frame_rate_json(const struct wl_pacing *pacing)
+static json_t *frame_number_json(const struct wl_pacing *pacing)
 {
     static const unsigned usual[] = {2,  4,  5,  8,  10, 12,  15,  20,  24,  25, 30,
                                      40, 50, 60, 75, 90, 100, 120, 144, 200, 240};
@@ -149,8 +149,8 @@ static json_t *group_json(const struct wl_model *model, const struct wl_group *g
         {"split", wl_json_if(summary->split.found, split_json(&summary->split))},
         {"pacing",
          wl_json_if(summary->pacing.kind != WL_PACING_UNKNOWN, pacing_json(&summary->pacing))},
-        {"frame_rate", frame_rate_json(&summary->pacing)}, {NULL, wl_prediction_json(model, group)},
-        {NULL, wl_causes_json(group)});
+        {"frame_rate", frame_number_json(&summary->pacing)},
+        {NULL, wl_prediction_json(model, group)}, {NULL, wl_causes_json(group)});
 }
 
 static json_t *warnings_json(const struct wl_model *model)
@@ -180,7 +180,7 @@ static json_t *link_json(const struct wl_model *model)
         {"overflow", wl_json_if(link->overflow[0] != '\0', wl_json_text(link->overflow))});
 }
 
-static json_t *rate_json(const char *text)
+static json_t *number_json(const char *text)
 {
     double hz = 0;
     return text != NULL && wl_parse_double(text, &hz) ? wl_json_number(hz) : json_null();
@@ -197,8 +197,10 @@ static json_t *limit_json(const struct wl_model *model)
     return WL_OBJECT(
         {"complete", json_boolean(complete)},
         {"budget_us", wl_json_if(budget_ns != WL_NO_TIME, wl_json_us((double)budget_ns))},
-        {"keys_per_second", rate_json(wl_model_meta(model, WL_META_LIMIT_PASSED))},
-        {"fails_at", rate_json(wl_model_meta(model, WL_META_LIMIT_FAILED))});
+        {"keys_per_second", number_json(wl_model_meta(model, WL_META_LIMIT_PASSED))},
+        {"fails_at", number_json(wl_model_meta(model, WL_META_LIMIT_FAILED))},
+        {"paste_bytes", number_json(wl_model_meta(model, WL_META_PASTE_BYTES))},
+        {"gap_us", number_json(wl_model_meta(model, WL_META_PASTE_GAP))});
 }
 
 static json_t *text_json(const struct wl_model *model)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "wirelag/base/phrase.h"
+#include "wirelag/base/text.h"
 #include "wirelag/model/model.h"
 #include "wirelag/report/report.h"
 #include "wirelag/run/headless.h"
@@ -81,9 +82,46 @@ static void record(struct wl_run *run, const struct wl_limit_search *search, boo
         wl_run_say(run, WL_EVENT_META, WL_META_LIMIT_FAILED, "%g", search->failed_hz);
 }
 
+static struct wl_phrase paste_words(const struct wl_model *model)
+{
+    const char *bytes = wl_model_meta(model, WL_META_PASTE_BYTES);
+    const char *gap = wl_model_meta(model, WL_META_PASTE_GAP);
+    bool loses = false;
+    double gap_us = 0;
+    if (bytes == NULL)
+        return wl_phrase("The search for the limit did not finish.");
+    wl_parse_bool(wl_model_meta(model, WL_META_PASTE_LOSES), &loses);
+    if (!loses)
+        return wl_phrase("Limit: a paste of at least %s bytes arrives whole.", bytes);
+    if (gap == NULL || !wl_parse_double(gap, &gap_us))
+        return wl_phrase("Limit: a paste of %s bytes arrives whole. No gap between bytes that was "
+                         "tried saves a longer one.",
+                         bytes);
+    return wl_phrase(
+        "Limit: a paste of %s bytes arrives whole, and a longer one with %s between its bytes.",
+        bytes, wl_time_phrase(gap_us * WL_US).text);
+}
+
+/* Ordinary pastes come first, for the figures and the findings. */
+static enum wl_status find_paste_limit(struct wl_headless *headless, struct wl_block block,
+                                       struct wl_error *err)
+{
+    const struct wl_model *model = wl_run_model(headless->run);
+    enum wl_status status = wl_headless_measure(headless, &block, err);
+    block.finds_paste_limit = true;
+    if (status == WL_OK && wl_headless_going(headless))
+        status = wl_headless_measure(headless, &block, err);
+    wl_run_say(headless->run, WL_EVENT_META, WL_META_LIMIT, "%s", paste_words(model).text);
+    wl_run_say(headless->run, WL_EVENT_META, WL_META_LIMIT_COMPLETE, "%s",
+               wl_model_meta(model, WL_META_PASTE_BYTES) != NULL ? "yes" : "no");
+    return wl_headless_finish(headless, status, false, err);
+}
+
 enum wl_status wl_find_limit(struct wl_headless *headless, struct wl_block block,
                              struct wl_error *err)
 {
+    if (block.workload == WL_WORKLOAD_PASTE)
+        return find_paste_limit(headless, block, err);
     const struct wl_model *model = wl_run_model(headless->run);
     struct wl_limit_search search = {0};
     enum wl_status status = WL_OK;

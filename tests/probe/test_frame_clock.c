@@ -44,7 +44,7 @@ TEST(the_simulated_boards_pacing_is_told_and_its_time_divided)
     } cases[] = {
         {"think=3ms", "Frames are on a timer, every 33.333 ms (+/-0.001): 30.00 fps.", 16.7},
         {"think=3ms pacing=sleep fps=50 stages=on",
-         "The firmware's loop sleeps for 19.99 ms (+/-0.03): 50.0 fps", 10},
+         "The firmware's loop sleeps for 19.98 ms (+/-0.02): 50.0 fps", 10},
         {"think=3ms pacing=throttle fps=15", "Frames are throttled to one in 66.7 ms", 0},
         {"think=3ms fps=off", "No frame cap shows: frames come at once", 0},
         {"think=3ms fps=off coalesce=off stages=on", "No frame cap", 0},

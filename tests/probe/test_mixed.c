@@ -107,6 +107,19 @@ TEST(every_key_has_the_boards_own_time_whatever_its_main_loop)
     }
 }
 
+TEST(a_remembered_column_does_not_lead_held_keys_astray)
+{
+    struct trial *trial =
+        start((struct loop_habits){{.keeps_column = true}, .drains = true}, LINES);
+    memmove(original + 1, original, strlen(original) + 1);
+    original[0] = '\n';
+    loop_board_start(&board, board.habits, original, trial->now_ns);
+    play(trial, WL_WORKLOAD_MIXED, 1);
+    assert_int_equal(count_kind(trial, WL_KEY_KIND_SCROLL), HELD_KEYS);
+    assert_truthful(trial);
+    finish_unharmed(trial);
+}
+
 TEST(a_status_clock_costs_no_keys)
 {
     struct trial *trial = start(
@@ -182,6 +195,32 @@ TEST(letters_find_a_board_that_drops_input_before_an_arrow_key_is_held)
     }
 }
 
+static void note_limit(void *context, const struct wl_event *event)
+{
+    long *figures = context;
+    if (event->kind == WL_EVENT_META && strcmp(event->name, WL_META_PASTE_BYTES) == 0)
+        figures[0] = strtol(event->value, NULL, 10);
+    if (event->kind == WL_EVENT_META && strcmp(event->name, WL_META_PASTE_GAP) == 0)
+        figures[1] = strtol(event->value, NULL, 10);
+}
+
+TEST(the_longest_safe_paste_is_what_the_board_holds)
+{
+    static const size_t fifos[] = {16, 61, 255, 0};
+    for (size_t i = 0; i < WL_COUNT(fifos); i++) {
+        long figures[2] = {0, 0};
+        struct trial *trial = start((struct loop_habits){.fifo_bytes = fifos[i]}, 0);
+        trial->tap = (struct wl_sink){note_limit, figures};
+        trial_start(trial,
+                    (struct wl_block){.workload = WL_WORKLOAD_PASTE, .finds_paste_limit = true});
+        trial_finish(trial);
+        assert_int_equal(figures[0], fifos[i] > 0 ? fifos[i] : 1024);
+        /* A letter's frame of some 32 bytes takes 2.8 ms. */
+        assert_in_range(figures[1], fifos[i] > 0 ? 2500 : 0, fifos[i] > 0 ? 3500 : 0);
+        finish_unharmed(trial);
+    }
+}
+
 TEST(a_short_text_gets_letters_and_says_why)
 {
     struct trial *trial = start((struct loop_habits){.drains = true}, 0);
@@ -214,11 +253,13 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_key_has_the_boards_own_time_whatever_its_main_loop),
+        cmocka_unit_test(a_remembered_column_does_not_lead_held_keys_astray),
         cmocka_unit_test(a_status_clock_costs_no_keys),
         cmocka_unit_test(behind_a_send_buffer_a_low_cap_catches_up_sooner),
         cmocka_unit_test(the_same_seed_sends_the_same_keys_at_the_same_times_to_any_board),
         cmocka_unit_test(samples_are_rounded_up_to_whole_rounds_and_only_the_first_is_rehearsed),
         cmocka_unit_test(letters_find_a_board_that_drops_input_before_an_arrow_key_is_held),
+        cmocka_unit_test(the_longest_safe_paste_is_what_the_board_holds),
         cmocka_unit_test(a_short_text_gets_letters_and_says_why),
         cmocka_unit_test(stopping_at_any_moment_leaves_the_text_as_it_was),
     };

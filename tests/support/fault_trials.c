@@ -93,7 +93,6 @@ const struct wl_group *measure_board(struct wl_model *model, struct planted_boar
         .rows = ROWS,
         .jitter = true,
         .speaks_first = true,
-        .report_drawn = true,
     };
     struct timed_probe timed;
     struct wl_probe *probe = timed_probe_open(

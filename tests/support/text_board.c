@@ -140,6 +140,7 @@ static void open_text(struct text_board *board, const char *text)
     memset(board->is_typed, 0, sizeof board->is_typed);
     board->cursor = board->habits.starts_at_end ? (int)strlen(text) : 0;
     board->top = board->left = 0;
+    board->kept_column = -1;
     board->inserting = board->habits.has_no_modes;
     for (int y = 0; y < TEXT_BOARD_ROWS; y++)
         memset(board->shown[y], ' ', TEXT_BOARD_COLUMNS);
@@ -190,7 +191,11 @@ static void move(struct text_board *board, int key)
 {
     const int line = line_of(board, board->cursor);
     const int last = line_of(board, (int)strlen(board->text));
-    const int column = board->cursor - start_of(board, line);
+    const bool is_vertical = key == UP || key == DOWN;
+    const int column = is_vertical && board->kept_column >= 0
+                           ? board->kept_column
+                           : board->cursor - start_of(board, line);
+    board->kept_column = is_vertical && board->habits.keeps_column ? column : -1;
     const int rows = key == UP        ? -1
                      : key == DOWN    ? 1
                      : key == PAGE_UP ? -PAGE_ROWS
@@ -211,6 +216,7 @@ static void take_key(struct text_board *board, int key)
     static const int moves[] = {UP, DOWN, RIGHT, LEFT, LEFT, DOWN};
     const char *mover = key > 0 && key < UP ? strchr(movers, key) : NULL;
     board->enters += key == '\r';
+    board->kept_column = key >= UP ? board->kept_column : -1;
     if (key >= UP || (!board->inserting && mover != NULL)) {
         move(board, key >= UP ? key : moves[mover - movers]);
     } else if (key == '\033' || !board->inserting) {

@@ -14,7 +14,8 @@ struct text_habits {
     int64_t clock_ns; /* between ticks of a clock in the status line */
     bool repaints;    /* every row for every key, changed or not */
     bool synchronized;
-    bool indents; /* a new line like the one before */
+    bool indents;      /* a new line like the one before */
+    bool keeps_column; /* as Up and Down pass shorter lines */
     bool starts_at_end;
     bool has_no_modes;
     bool was_open; /* so that nobody saw its first paint; Ctrl-L in normal mode repeats that */
@@ -37,6 +38,7 @@ struct text_board {
     int left;
     int row; /* of the cursor on the screen */
     int column;
+    int kept_column; /* or -1 */
     bool inserting;
     unsigned enters;
     char shown[TEXT_BOARD_ROWS][TEXT_BOARD_COLUMNS + 1];

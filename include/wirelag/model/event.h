@@ -6,8 +6,11 @@
 #include "wirelag/base/clock.h"
 #include "wirelag/model/key_note.h"
 
-#define WL_LABEL_SIZE 128     /* a segment's label, with its terminator */
-#define WL_META_TEXT "text"   /* the name of an enum wl_text_state */
+#define WL_LABEL_SIZE 128                       /* a segment's label, with its terminator */
+#define WL_META_PASTE_BYTES "limit_paste_bytes" /* the longest that arrived whole */
+#define WL_META_PASTE_LOSES "limit_paste_loses" /* whether a longer one was seen not to */
+#define WL_META_PASTE_GAP "limit_gap_us"        /* between bytes, with which it did */
+#define WL_META_TEXT "text"                     /* the name of an enum wl_text_state */
 #define WL_META_PACED "paced" /* "no" once answers have come faster than the baud rate allows */
 
 /* The names of the log events that end a failed run. */

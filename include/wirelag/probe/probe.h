@@ -31,7 +31,6 @@ struct wl_probe_config {
     bool speaks_first; /* a command has just been started, and is given time to draw its screen */
     bool outlives_failure; /* a failed handshake leaves it listening instead of stopping it */
     bool report_bytes;     /* emit RX and TX events */
-    bool report_drawn;     /* emit DRAWN events */
     bool realtime;
     int cpu; /* to pin the thread to, or -1 */
 };
@@ -52,7 +51,8 @@ struct wl_block {
     double rate_hz;   /* keys a second on a schedule; 0: each key waits for the last one's answer */
     const struct wl_cue *cues; /* warm-up first; must outlive the block; may be NULL */
     size_t cue_count;
-    bool as_found; /* no handshake: recorded keys expect the editor as it starts */
+    bool finds_paste_limit; /* instead of taking samples; META events give the result */
+    bool as_found;          /* no handshake: recorded keys expect the editor as it starts */
 };
 
 bool wl_workload_takes_rate(enum wl_workload workload);

@@ -58,6 +58,8 @@ struct wl_profile {
     struct wl_keys erase;   /* removes the character before the cursor */
     struct wl_keys ignored; /* keys that draw nothing in insert mode; may be empty */
     struct wl_keys redraw;  /* after `leave`, has the whole screen drawn; may be empty */
+    char start_at[64];      /* how the prompt ends at which the editor is started; may be empty */
+    struct wl_keys start;   /* the keys that do that */
     struct wl_keys keys[WL_EDIT_KEY_COUNT]; /* in insert mode; each may be empty */
     struct wl_action actions[WL_PROFILE_MAX_ACTIONS];
     size_t action_count;

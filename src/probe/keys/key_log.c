@@ -48,6 +48,17 @@ struct wl_key *wl_key_log_add(struct wl_key_log *log, const struct wl_key *key,
     return added;
 }
 
+void wl_key_log_add_lost(struct wl_key_log *log, enum wl_workload workload, uint8_t letter,
+                         int64_t sent_ns, size_t sent_bytes)
+{
+    struct wl_key *key = wl_key_log_add(
+        log, &(struct wl_key){WL_KEY_SAMPLE, workload, .due_ns = sent_ns}, &letter, 1);
+    key->sent_ns = sent_ns;
+    key->is_stamped = true;
+    key->sent_bytes = (uint32_t)sent_bytes;
+    wl_key_resolve(log, key, WL_OUTCOME_LOST, WL_REASON_NONE);
+}
+
 void wl_key_log_stamp(struct wl_key_log *log)
 {
     const int64_t flushed_ns = log->channel->flushed_ns;

@@ -60,6 +60,10 @@ struct wl_key_log {
 struct wl_key *wl_key_log_add(struct wl_key_log *log, const struct wl_key *key,
                               const uint8_t *bytes, size_t len);
 
+/* One of `sent_bytes` letters that went out together, and that nobody followed, has proved lost. */
+void wl_key_log_add_lost(struct wl_key_log *log, enum wl_workload workload, uint8_t letter,
+                         int64_t sent_ns, size_t sent_bytes);
+
 /* Gives the newest keys the time of the channel's last write. */
 void wl_key_log_stamp(struct wl_key_log *log);
 

@@ -14,6 +14,7 @@ enum {
 struct spread {
     int64_t mean_ns;
     int64_t bound_ns; /* what responses seldom outlast, leaving out what no frame cap explains */
+    int64_t frame_ns; /* the longest period that a frame cap may have */
 };
 
 void wl_response_times_forget(struct wl_response_times *times)
@@ -84,6 +85,28 @@ int64_t wl_quiet_window_ns(const struct wl_response_times *times, int64_t floor_
     return wl_min_ns(times->config->quiet_ns, wl_max_ns(floor_ns, 2 * times->longest_pause_ns));
 }
 
+static int64_t ranked_ns(const int64_t *times_ns, size_t count, size_t rank)
+{
+    for (size_t i = 0; i < count; i++) {
+        size_t below = 0;
+        for (size_t k = 0; k < count; k++)
+            below += times_ns[k] < times_ns[i] || (times_ns[k] == times_ns[i] && k < i);
+        if (below == rank)
+            return times_ns[i];
+    }
+    return 0;
+}
+
+/* Waits for a frame lie evenly over its period, so their middle half spans half of that, whatever
+ * stalls there are. Keys that have been bunched in one part of it show less, hence three and not
+ * two. */
+static int64_t longest_frame_ns(const int64_t *settles_ns, size_t count)
+{
+    const int64_t middle_half_ns = ranked_ns(settles_ns, count, count - 1 - count / 4) -
+                                   ranked_ns(settles_ns, count, count / 4);
+    return wl_max_ns(WL_LONGEST_FRAME_NS, count >= FAST_LEARNING_KEYS ? 3 * middle_half_ns : 0);
+}
+
 static struct spread settle_spread(const struct wl_response_times *times)
 {
     const size_t count = times->count < WL_RESPONSES_KEPT ? times->count : WL_RESPONSES_KEPT;
@@ -98,11 +121,12 @@ static struct spread settle_spread(const struct wl_response_times *times)
         most_ns[0] = wl_max_ns(most_ns[0], settle_ns);
     }
     const int64_t slowest_ns = count < KEYS_TO_SPARE_ONE ? most_ns[0] : most_ns[1];
-    const int64_t bound_ns = wl_min_ns(slowest_ns, least_ns + WL_LONGEST_FRAME_NS);
+    const int64_t frame_ns = longest_frame_ns(times->settles_ns, count);
+    const int64_t bound_ns = wl_min_ns(slowest_ns, least_ns + frame_ns);
     int64_t sum_ns = 0;
     for (size_t i = 0; i < count; i++)
         sum_ns += wl_min_ns(times->settles_ns[i], bound_ns);
-    return (struct spread){sum_ns / (int64_t)count, bound_ns};
+    return (struct spread){sum_ns / (int64_t)count, bound_ns, wl_min_ns(bound_ns, frame_ns)};
 }
 
 int64_t wl_typical_settle_ns(const struct wl_response_times *times)
@@ -138,7 +162,7 @@ int64_t wl_send_time_ns(struct wl_response_times *times, int64_t sent_ns, int64_
     if (!times->config->jitter)
         return now_ns + gap_ns(times);
     const struct spread spread = settle_spread(times);
-    const int64_t frame_ns = wl_min_ns(spread.bound_ns, WL_LONGEST_FRAME_NS);
+    const int64_t frame_ns = spread.frame_ns;
     if (sent_ns != WL_NO_TIME) {
         const int64_t slack_ns = spread.bound_ns - spread.mean_ns;
         const int64_t width_ns = wl_max_ns(2 * (gap_ns(times) - slack_ns), frame_ns);

@@ -53,6 +53,16 @@ static void draw(struct wl_receiver *receiver, const struct wl_span *span)
     }
 }
 
+bool wl_ends_in_prompt(const struct wl_receiver *receiver, const char *text, size_t len)
+{
+    const char *prompt = receiver->channel->config->profile->start_at;
+    const size_t prompt_len = strlen(prompt);
+    while (len > 0 && text[len - 1] == ' ')
+        len--;
+    return prompt_len > 0 && len >= prompt_len &&
+           memcmp(text + len - prompt_len, prompt, prompt_len) == 0;
+}
+
 static void emit_line(void *context, const char *line, size_t len)
 {
     struct wl_receiver *receiver = context;
@@ -64,6 +74,8 @@ static void emit_line(void *context, const char *line, size_t len)
     struct wl_event event =
         wl_event_text(profiler ? WL_EVENT_PROFILER : WL_EVENT_LOG, receiver->text_ns, "", plain);
     event.value_len = plain_len;
+    if (wl_ends_in_prompt(receiver, plain, plain_len))
+        receiver->prompt_ns = receiver->text_ns;
     if (plain_len > 0)
         wl_emit(receiver->channel, event);
 }

@@ -41,6 +41,7 @@ struct wl_receiver {
     int64_t text_ns;       /* when the board last printed text */
     int64_t unfamiliar_ns; /* and a line that began like none before, as a crash or a boot does */
     int64_t profiler_ns;
+    int64_t prompt_ns; /* and a line that ends in the profile's `start-at` */
 };
 
 /* Takes one read. It is looked at later, so as not to delay the stamps of the next. */
@@ -59,6 +60,9 @@ void wl_receiver_amend(struct wl_receiver *receiver, const char *drawing);
 
 /* Call when the channel's line settings have changed. */
 void wl_receiver_follow_line(struct wl_receiver *receiver);
+
+/* Whether text ends in the profile's `start-at`, or in that and blanks. */
+bool wl_ends_in_prompt(const struct wl_receiver *receiver, const char *text, size_t len);
 
 /* Whether bytes have been looked at in this tick, so that the screen may have changed. */
 bool wl_receiver_just_looked(const struct wl_receiver *receiver);

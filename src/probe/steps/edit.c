@@ -217,7 +217,7 @@ static const char *obstacle(const struct edit *edit, const struct wl_context *cx
         return "nothing stands below the cursor, so this may be a prompt; open a file of three "
                "screens or more, with the cursor at its top";
     if (wl_draws_outside(cx->activity))
-        return "the editor draws on a larger screen than wirelag models; give its --size";
+        return WL_LARGER_SCREEN;
     for (unsigned key = 0; key < WL_EDIT_KEY_COUNT; key++)
         if ((visit->needs >> key & 1U) != 0 &&
             !wl_keyboard_has_key(cx->keyboard, (enum wl_edit_key)key))

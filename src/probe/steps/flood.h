@@ -1,26 +1,33 @@
-/* Finds out with letters how much input a board holds while it paints. It presses Enter, and as
- * soon as the answer begins it sends many keys at once, onto the new line.
+/* Finds out with letters how much input a board holds, by sending many keys at once.
  *
- * A row holds only so many letters, so a longer flood erases them and types them again. It is only
- * ever one row longer than the last that arrived whole, so no erase can miss its letter. */
+ * A row holds only so many letters, so a longer flood begins with pairs of a letter and an erase.
+ * Those are only as many bytes as have arrived whole before, so that just the letters at its end
+ * are at risk. */
 #pragma once
 
 #include "steps/step.h"
 
-/* Starts with only the first two set. */
+/* Starts with only the first five set. */
 struct wl_flood {
     size_t wanted_bytes;
-    uint16_t column; /* where Enter puts the caret */
+    size_t safe_bytes;
+    bool follows_enter; /* it goes onto a new line, as soon as the board has begun to paint that */
+    uint16_t column;    /* where Enter puts the caret */
+    int64_t gap_ns;     /* between its bytes */
 
-    enum { WL_FLOOD_START, WL_FLOOD_PAINTING, WL_FLOOD_SENT } state;
+    enum { WL_FLOOD_START, WL_FLOOD_PAINTING, WL_FLOOD_SENDING, WL_FLOOD_SENT } state;
     struct wl_timer since;
-    struct wl_key *enter;
-    uint64_t first_key; /* its number in the log */
-    size_t len;
-    size_t letter_count; /* that should be left on the line */
-    size_t lost_count;   /* once it is done */
+    int64_t start_ns;
+    size_t sent;
+    size_t letter_count; /* at its end */
+
+    /* Once it is done. */
+    size_t len;       /* at most a row more than `safe_bytes`; 0 if Enter was refused */
+    size_t whole_len; /* before the first loss */
+    size_t lost_count;
+    int64_t took_ns;
 };
 
-/* Starts behind a marker, and leaves its text for the eraser. If nothing is lost, the keyboard's
- * `safe_bytes` has grown. Keys that are lost give samples. */
+/* Starts behind a marker, and leaves its text for the eraser. Keys that are lost behind Enter give
+ * samples. */
 struct wl_step wl_flood(struct wl_flood *flood, const struct wl_context *cx);

@@ -2,9 +2,11 @@
 
 /* A tail that follows each key late shows only in pauses as long as this. */
 #define SEQUEL_PAUSE_NS (250 * WL_MS)
+#define PROMPT_PATIENCE_NS (30 * WL_S) /* for somebody to press the reset button */
 
 enum {
     ATTEMPTS_MIN = 3,
+    STARTS_MAX = 2, /* a board that has just booted may lose the first keys */
     PLAIN_ATTEMPTS_MAX = 2,
     PAINT_BYTES = 200, /* more than an answer to one letter in the wrong mode */
     ROOM_MIN = 9,      /* letters behind the marker */
@@ -52,8 +54,53 @@ static void take_page_as_found(const struct wl_context *cx)
     cx->editor->page_ns = wl_now(cx);
 }
 
+static struct wl_step start_editor(struct wl_handshake *shake, const struct wl_context *cx)
+{
+    if (shake->starts++ == STARTS_MAX)
+        return WL_FAILED(
+            "the profile's `start` keys lead back to the prompt, and not to an editor");
+    shake->enter = (struct wl_script){cx->profile->start, .author = WL_BY_USER};
+    shake->attempt_ns = wl_now(cx);
+    cx->editor->is_entered = false;
+    wl_emit_link(cx->channel, WL_LINK_EVENT_HANDSHAKE, "at the prompt, so starting the editor");
+    return go(shake, cx, WL_SHAKE_START);
+}
+
+/* Enter would bring the prompt back, but it would also run whatever stands on its line. */
+static struct wl_step await_prompt(struct wl_handshake *shake, const struct wl_context *cx)
+{
+    if (!is_wanted(cx))
+        return WL_DONE;
+    if (wl_is_at_start_prompt(cx)) {
+        WL_AWAIT(wl_wait_drawn(cx, shake->since));
+        return start_editor(shake, cx);
+    }
+    if (!shake->has_asked_for_reset)
+        wl_emit_warning(
+            cx->channel, "start",
+            "the board is at a prompt, but has not shown the profile's `start-at`; reset it now");
+    shake->has_asked_for_reset = true;
+    WL_AWAIT(wl_until(cx, wl_started_ns(cx->channel, shake->since) + PROMPT_PATIENCE_NS));
+    return WL_FAILED(
+        "the prompt of the profile's `start-at` has not appeared, so the editor was not started");
+}
+
+/* An editor may take long to load, and a letter that was sent meanwhile would reach it blindly. */
+static struct wl_step await_editor(struct wl_handshake *shake, const struct wl_context *cx)
+{
+    WL_AWAIT(wl_run_script(&shake->enter, cx));
+    const bool has_painted = wl_repainted_since(cx->activity, shake->attempt_ns);
+    if (!has_painted && !wl_is_at_start_prompt(cx) && is_wanted(cx))
+        WL_AWAIT(wl_until(cx, wl_started_ns(cx->channel, shake->enter.sent) + WL_BOOT_NS));
+    WL_AWAIT(wl_wait_drawn(cx, shake->enter.sent));
+    shake->attempts = 0;
+    return go(shake, cx, WL_SHAKE_SETTLE);
+}
+
 static struct wl_step start_attempt(struct wl_handshake *shake, const struct wl_context *cx)
 {
+    if (wl_is_at_start_prompt(cx))
+        return start_editor(shake, cx);
     const struct wl_keys none = {0};
     shake->is_plain = goes_plain(shake, cx);
     shake->plain_attempts = shake->is_plain ? shake->plain_attempts + 1 : 0;
@@ -97,6 +144,10 @@ static struct wl_step attempt_failed(struct wl_handshake *shake, const struct wl
 
 static struct wl_step succeed(struct wl_handshake *shake, const struct wl_context *cx)
 {
+    const bool is_at_other_prompt =
+        cx->profile->start.len > 0 && !cx->activity->is_full_screen && shake->starts == 0;
+    if (is_at_other_prompt && !cx->editor->ever_proved)
+        return go(shake, cx, WL_SHAKE_AWAIT_PROMPT);
     cx->editor->is_inserting = cx->editor->ever_proved = true;
     if (!cx->profile->screen)
         return WL_DONE;
@@ -263,7 +314,7 @@ static struct wl_step settle(struct wl_handshake *shake, const struct wl_context
     if (is_screen_current(cx))
         take_page_as_found(cx);
     wl_keyboard_trust(cx->keyboard);
-    if (!wl_needs_opening(cx))
+    if (!wl_needs_opening(cx) || wl_is_at_start_prompt(cx))
         return start_attempt(shake, cx);
     shake->opening = (struct wl_opening){0};
     return go(shake, cx, WL_SHAKE_OPEN);
@@ -296,6 +347,10 @@ struct wl_step wl_handshake(struct wl_handshake *shake, const struct wl_context 
     switch (shake->state) {
     case WL_SHAKE_SETTLE:
         return settle(shake, cx);
+    case WL_SHAKE_AWAIT_PROMPT:
+        return await_prompt(shake, cx);
+    case WL_SHAKE_START:
+        return await_editor(shake, cx);
     case WL_SHAKE_OPEN:
         WL_AWAIT(wl_open(&shake->opening, cx));
         wl_origin_note(&shake->origin, cx);

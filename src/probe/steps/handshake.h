@@ -11,6 +11,8 @@
 struct wl_handshake {
     enum {
         WL_SHAKE_SETTLE,
+        WL_SHAKE_AWAIT_PROMPT,
+        WL_SHAKE_START,
         WL_SHAKE_OPEN,
         WL_SHAKE_ENTER,
         WL_SHAKE_MARK,
@@ -37,6 +39,8 @@ struct wl_handshake {
     int64_t attempt_ns;
     uint64_t attempt_bytes; /* the intake's total then */
     bool is_crowded;        /* the caret is too near the right edge */
+    unsigned starts;        /* of the editor, from its prompt */
+    bool has_asked_for_reset;
     bool has_homed;
     bool has_redrawn;
     struct wl_position at; /* where the marker showed */

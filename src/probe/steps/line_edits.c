@@ -94,6 +94,15 @@ static bool has_wrapped_word(const struct wl_line_edit *edit, const struct wl_co
            now.lens[row] + 1 < edit->before.lens[row];
 }
 
+static bool row_is_ascii(const struct wl_context *cx)
+{
+    const struct wl_cell *cells = wl_row_cells(cx->screen, cx->scratch->at.row);
+    for (uint16_t x = 0; x < cx->scratch->at.column; x++)
+        if (wl_text_code(cells[x].code) > 0x7f)
+            return false;
+    return true;
+}
+
 static bool has_stuck_at_edge(const struct wl_line_edit *edit, const struct wl_context *cx)
 {
     const struct wl_position caret = wl_caret(cx->view);
@@ -141,7 +150,10 @@ struct wl_step wl_time_long_line(struct wl_line_edit *edit, const struct wl_cont
         return await_trial_letter(edit, cx);
     if (edit->state != WL_LINE_PLAN)
         return follow_letter(edit, cx, WL_WORKLOAD_LONG_LINE);
-    if (scratch->sprawls && has_wrapped_word(edit, cx))
+    if (!scratch->sprawls && !row_is_ascii(cx))
+        edit->obstacle = "editors disagree on where a line with characters beyond ASCII reaches "
+                         "the edge; put the cursor on a line without any";
+    else if (scratch->sprawls && has_wrapped_word(edit, cx))
         edit->obstacle = "the editor breaks long lines by itself";
     else if (edit->stuck_letters >= TRIAL_LETTERS || wl_draws_outside(cx->activity))
         edit->obstacle =

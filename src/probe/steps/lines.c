@@ -153,6 +153,8 @@ struct wl_step wl_prove_room(struct wl_lines *lines, const struct wl_context *cx
     if (lines->state == WL_LINES_FLOOD) {
         WL_AWAIT(wl_flood(&lines->flood, cx));
         lines->flooded_bytes = lines->flood.len;
+        if (lines->flood.len > 0 && lines->flood.whole_len == lines->flood.len)
+            cx->keyboard->safe_bytes = lines->flood.len;
         lines->has_enter &= lines->flood.len > 0;
         return start_clearing(lines, cx, true);
     }
@@ -161,6 +163,6 @@ struct wl_step wl_prove_room(struct wl_lines *lines, const struct wl_context *cx
     if (safe_bytes >= bytes || safe_bytes < lines->flooded_bytes || !lines->has_enter ||
         !may_overlap_erases(cx) || wl_interrupted(cx))
         return WL_DONE;
-    lines->flood = (struct wl_flood){bytes, .column = lines->enter_column};
+    lines->flood = (struct wl_flood){bytes, safe_bytes, true, .column = lines->enter_column};
     return go(lines, WL_LINES_FLOOD);
 }

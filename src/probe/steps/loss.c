@@ -46,8 +46,8 @@ void wl_abandon_scratch(const struct wl_context *cx, enum wl_text_state state, c
 static struct wl_step go_on_after_restart(const struct wl_loss *loss, const struct wl_context *cx)
 {
     struct wl_scratch *scratch = cx->scratch;
-    const bool still_shows =
-        scratch->len >= WL_MARKER_LEN && wl_scratch_shows_only(scratch, scratch->len);
+    const bool still_shows = !wl_is_at_start_prompt(cx) && scratch->len >= WL_MARKER_LEN &&
+                             wl_scratch_shows_only(scratch, scratch->len);
     /* A board that boots in no time may have got letters that were meant for the old text. */
     const bool has_late_letters =
         cx->activity->is_full_screen && cx->keyboard->typed_ns > cx->activity->wiped_ns &&
@@ -105,7 +105,9 @@ struct wl_step wl_bear_loss(struct wl_loss *loss, const struct wl_context *cx)
         WL_AWAIT(wl_wait_drawn(cx, loss->since));
     if (wl_board_restarted(cx))
         return go_on_after_restart(loss, cx);
-    if (wl_board_has_spoken(cx))
+    const bool may_come_to_prompt =
+        cx->profile->start.len > 0 && cx->activity->noise_ns > cx->keyboard->trusted_ns;
+    if (wl_board_has_spoken(cx) || may_come_to_prompt)
         return await_restart(loss, cx);
     if (!cx->page->is_taken || (loss->is_silent && cx->scratch->len > 0)) {
         wl_abandon_scratch(cx, WL_TEXT_LETTERS_LEFT, "the editor was lost");

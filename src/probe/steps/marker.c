@@ -106,13 +106,11 @@ static bool take_if_shown(struct wl_marker *marker, const struct wl_context *cx,
         return false;
     scratch->at = (struct wl_position){(uint16_t)x, (uint16_t)y};
     /* On a screen that was never seen, any row that is drawn may have the first letter in it. */
-    const struct wl_position end = {(uint16_t)(x + (int)len), (uint16_t)y};
-    const bool is_telling =
-        len > 1 || cx->page->is_taken || wl_same_place(wl_screen_cursor(cx->screen), end);
+    const bool is_telling = len > 1 || cx->page->is_taken;
     const bool is_in_text = y == 0 || wl_row_in_body(cx->view, y) || !cx->activity->is_full_screen;
     marker->has_drawn |=
         is_telling && is_in_text &&
-        cell_before(cx, end.column - 1, y)->code != wl_scratch_cell(scratch, len - 1);
+        cell_before(cx, x + (int)len - 1, y)->code != wl_scratch_cell(scratch, len - 1);
     for (; scratch->len < len; scratch->len++)
         scratch->text[scratch->len] = wl_scratch_cell(scratch, scratch->len);
     return true;

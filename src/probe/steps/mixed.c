@@ -133,9 +133,7 @@ static struct wl_step survey(struct mixed *mixed, const struct wl_context *cx)
                           wl_phrase("the editor has not drawn its whole screen since wirelag "
                                     "connected; give its --profile, or restart it"));
     if (wl_draws_outside(cx->activity))
-        return skip_holds(
-            mixed, cx,
-            wl_phrase("the editor draws on a larger screen than wirelag models; give its --size"));
+        return skip_holds(mixed, cx, wl_phrase(WL_LARGER_SCREEN));
     return skip_holds(mixed, cx,
                       wl_phrase("Down does not walk through text here; open a file of three "
                                 "screens or more, with the cursor at its top"));
@@ -271,8 +269,11 @@ static struct wl_step turn_page(struct mixed *mixed, const struct wl_context *cx
     WL_AWAIT(wl_move(move, cx));
     wl_press_excuse(&move->press, cx);
     wl_key_log_count_span(cx->log, false, 0);
-    if (!move->has_moved)
-        cx->progress->skipped[WL_WORKLOAD_PAGE] = "the page keys have no effect";
+    if (move->was != WL_WORKLOAD_PAGE && !mixed->is_down) {
+        cx->progress->skipped[WL_WORKLOAD_PAGE] = "Page Down does not turn the page";
+        wl_emit_warning(cx->channel, "page", "skipped pages: %s",
+                        cx->progress->skipped[WL_WORKLOAD_PAGE]);
+    }
     mixed->is_down = !mixed->is_down && move->has_moved;
     return WL_DONE;
 }
@@ -295,6 +296,7 @@ static const struct stage stages[] = {
     {take_back, has_marker},
     {check_text, NULL},
 
+    {go_to_start, holds}, /* or Up and Down would keep to the column where the typing was */
     {go_home, walks},
     {go_to_start, holds},
     {rehearse, holds},

@@ -3,9 +3,12 @@
 #include <string.h>
 
 #include "steps/press.h"
+#include "steps/text_check.h"
 
 /* Vim waits a second for the rest, and would take Home for the end of a pending command. */
 #define LONE_ESCAPE_NS (1300 * WL_MS)
+
+enum { RESTYLED_ROWS = 4 }; /* the end of a small selection, and the status rows */
 
 bool wl_needs_opening(const struct wl_context *cx)
 {
@@ -63,6 +66,16 @@ static struct wl_step erase(struct wl_opening *opening, const struct wl_context 
     return WL_AGAIN;
 }
 
+/* The screen from before that key was never seen, so there is nothing to compare. */
+static void doubt_text(const struct wl_context *cx)
+{
+    wl_note_text(cx, WL_TEXT_NOT_SEEN);
+    wl_emit_warning(
+        cx->channel, "escape",
+        "the first key, Escape, made the editor draw its text again; if busybox vi or nvi "
+        "had a command on its : line, that has now run, and u undoes it");
+}
+
 /* A simple line editor stores Escape as it does any byte, and echoes it as it is or as ^[. */
 static struct wl_step await_escape(struct wl_opening *opening, const struct wl_context *cx)
 {
@@ -70,6 +83,17 @@ static struct wl_step await_escape(struct wl_opening *opening, const struct wl_c
     const uint64_t bytes = cx->receiver->counts.editor - opening->editor_bytes;
     const bool is_echoed =
         (bytes == 1 && wl_screen_mid_sequence(cx->screen)) || (bytes == 2 && has_typed(cx, "^["));
+    const int64_t sent_ns = wl_started_ns(cx->channel, opening->sent);
+    const bool has_drawn = wl_rows_written_since(cx->activity, sent_ns) > RESTYLED_ROWS &&
+                           cx->receiver->unfamiliar_ns < sent_ns;
+    /* An editor that repaints for every key has done nothing special for the first. */
+    if (opening->is_second_escape && !has_drawn && !cx->page->is_taken && !cx->config->speaks_first)
+        doubt_text(cx);
+    if (has_drawn && !opening->is_second_escape) {
+        /* It may have opened a menu, which another closes. */
+        opening->is_second_escape = true;
+        return send(opening, cx, "\033", WL_OPENING_ESCAPE);
+    }
     if (!is_echoed)
         return send(opening, cx, "[H", WL_OPENING_REST);
     wl_receiver_mend(cx->receiver, WL_DRAWN_RECOVER);

@@ -10,6 +10,7 @@
 /* Starts zeroed. */
 struct wl_opening {
     enum { WL_OPENING_START, WL_OPENING_ESCAPE, WL_OPENING_REST, WL_OPENING_ERASING } state;
+    bool is_second_escape;
     struct wl_timer sent;
     uint64_t editor_bytes; /* the receiver's count before it */
 };

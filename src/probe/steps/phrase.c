@@ -64,11 +64,7 @@ void wl_phrase_resolve(struct wl_key_phrase *phrase, const struct wl_context *cx
 
 int64_t wl_phrase_overdue_ns(const struct wl_key_phrase *phrase, const struct wl_context *cx)
 {
-    const int64_t sent_ns = wl_started_ns(cx->channel, phrase->last_sent);
-    /* A board that never stops drawing has as long for each key as for one alone. */
-    const int64_t latest_ns = sent_ns + (int64_t)phrase->sent * wl_patience_ns(cx);
-    return wl_min_ns(wl_max_ns(sent_ns, cx->activity->foreground_ns) + wl_patience_ns(cx),
-                     latest_ns);
+    return wl_keys_overdue_ns(cx, wl_started_ns(cx->channel, phrase->last_sent), phrase->sent);
 }
 
 static struct wl_key *press_enter(struct wl_key_phrase *phrase, const struct wl_context *cx,

@@ -52,6 +52,7 @@ static struct wl_step send(struct wl_press *press, const struct wl_context *cx)
         press->is_timed ? wl_timed_key(cx, press->workload, press->pause.due_ns) : wl_setup_key(cx);
     key.effect.kind = WL_EFFECT_CHANGE;
     key.tag = press->tag;
+    press->sample_sent_ns = cx->log->sample_sent_ns;
     wl_receive(cx->receiver);
     press->before = press->after = wl_picture_take(cx->view);
     if (press->users_keys != NULL) {
@@ -144,7 +145,10 @@ void wl_press_judge(struct wl_press *press, const struct wl_context *cx, bool wa
         return;
 
     wl_press_blame(press, cx);
-    key->role = was_as_meant ? key->role : WL_KEY_SETUP;
+    if (!was_as_meant) {
+        key->role = WL_KEY_SETUP;
+        cx->log->sample_sent_ns = press->sample_sent_ns;
+    }
     const bool is_late =
         press->frame_ns > wl_started_ns(cx->channel, press->sent) + cx->config->timeout_ns;
     if (key->role != WL_KEY_SETUP) {

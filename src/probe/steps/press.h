@@ -18,6 +18,7 @@ struct wl_press {
     struct wl_pause pause;
     struct wl_key *key; /* once it is done, NULL if the keyboard refused it */
     struct wl_timer sent;
+    int64_t sample_sent_ns; /* of the last sample before it */
     int64_t shown_ns;
     int64_t frame_ns;
 

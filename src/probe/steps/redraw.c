@@ -32,6 +32,8 @@ struct wl_step wl_redraw_and_stay_out(struct wl_redraw *redraw, const struct wl_
         return WL_DONE;
     WL_AWAIT(wl_run_script(&redraw->script, cx));
     redraw->is_fresh = wl_can_redraw(cx) && wl_repainted_since(cx->activity, redraw->asked_ns);
+    if (redraw->is_fresh && cx->activity->noise_ns >= cx->activity->wiped_ns)
+        cx->editor->redraw_ns = wl_now(cx);
     if (wl_can_redraw(cx) && !redraw->is_fresh)
         WL_AWAIT(wl_until(cx, wl_deadline_ns(cx, redraw->script.sent)));
     redraw->state = WL_REDRAW_DRAWN;

@@ -9,12 +9,35 @@
 bool wl_board_restarted(const struct wl_context *cx)
 {
     const int64_t since_ns = cx->keyboard->trusted_ns;
-    const bool has_booted = cx->receiver->text_ns > since_ns || cx->activity->noise_ns > since_ns;
+    /* Some editors draw broken characters, and a screen that was asked for proves no reset. */
+    const bool has_noise = cx->activity->noise_ns > since_ns && cx->editor->redraw_ns < since_ns;
+    const bool has_booted = cx->receiver->text_ns > since_ns || has_noise;
+    if (wl_is_at_start_prompt(cx))
+        return true;
     if (!cx->activity->is_full_screen)
         return has_booted;
     const int64_t booted_ns = wl_max_ns(cx->receiver->text_ns, cx->activity->noise_ns);
     const bool has_wiped = cx->activity->wiped_ns > since_ns;
     return has_booted && wl_repainted_since(cx->activity, has_wiped ? since_ns : booted_ns - 1);
+}
+
+bool wl_is_at_start_prompt(const struct wl_context *cx)
+{
+    const struct wl_receiver *receiver = cx->receiver;
+    const struct wl_activity *activity = cx->activity;
+    const struct wl_position cursor = wl_screen_cursor(cx->screen);
+    /* A prompt that follows a banner closely is taken for a part of that, and is on no screen. */
+    if (receiver->prompt_ns > wl_max_ns(activity->drawn_ns, cx->keyboard->typed_ns))
+        return true;
+    const bool has_printed =
+        wl_max_ns(receiver->text_ns, activity->noise_ns) > activity->addressed_ns;
+    if (cx->profile->start.len == 0 || (activity->is_full_screen && !has_printed))
+        return false;
+    char row[4 * WL_SCREEN_MAX_COLUMNS];
+    size_t len = 0;
+    for (uint16_t x = 0; x < cursor.column; x++)
+        len += wl_cell_utf8(wl_row_cells(cx->screen, cursor.row)[x].code, row + len);
+    return wl_ends_in_prompt(receiver, row, len);
 }
 
 struct wl_step wl_expect_no_restart(const struct wl_context *cx)
@@ -42,6 +65,14 @@ int64_t wl_overdue_ns(const struct wl_context *cx, struct wl_timer sent, enum wl
         return wl_deadline_ns(cx, sent);
     return cx->goal == WL_COMMAND_STOP ? wl_min_ns(timeout_ns, wl_deadline_ns(cx, sent))
                                        : timeout_ns;
+}
+
+int64_t wl_keys_overdue_ns(const struct wl_context *cx, int64_t sent_ns, size_t count)
+{
+    /* A board that never stops drawing has as long for each key as for one alone. */
+    const int64_t latest_ns = sent_ns + (int64_t)count * wl_patience_ns(cx);
+    return wl_min_ns(wl_max_ns(sent_ns, cx->activity->foreground_ns) + wl_patience_ns(cx),
+                     latest_ns);
 }
 
 struct wl_step wl_until(const struct wl_context *cx, int64_t end_ns)

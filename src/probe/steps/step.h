@@ -57,6 +57,7 @@ struct wl_editor {
     bool has_erased;
     bool has_tried_erasing; /* across the start of insert mode */
     bool erase_only_moves; /* the caret, and leaves the letter on the screen, as the first vi did */
+    int64_t redraw_ns;     /* when it last drew its screen because it was asked to */
     int64_t page_ns;       /* when the page was first taken */
     enum wl_text_state text; /* the worst that has become of it */
 };
@@ -113,6 +114,9 @@ static inline bool wl_board_has_spoken(const struct wl_context *cx)
 /* Whether the board has started afresh since a key last did what it should. */
 bool wl_board_restarted(const struct wl_context *cx);
 
+/* Whether the board's last word is the profile's `start-at`, and that is no text in an editor. */
+bool wl_is_at_start_prompt(const struct wl_context *cx);
+
 /* Done unless a full-screen editor has. Call it before a key that begins something new. */
 struct wl_step wl_expect_no_restart(const struct wl_context *cx);
 
@@ -122,6 +126,10 @@ int64_t wl_deadline_ns(const struct wl_context *cx, struct wl_timer start);
 
 /* When the answer to a key that was sent then is overdue. */
 int64_t wl_overdue_ns(const struct wl_context *cx, struct wl_timer sent, enum wl_key_role role);
+
+/* When a board that has drawn nothing more has stopped answering so many keys, of which the last
+ * was sent then. */
+int64_t wl_keys_overdue_ns(const struct wl_context *cx, int64_t sent_ns, size_t count);
 
 /* Done at `end_ns`. */
 struct wl_step wl_until(const struct wl_context *cx, int64_t end_ns);
@@ -161,6 +169,7 @@ struct wl_workload_ops {
 #define WL_DECLARE_WORKLOAD(id, name, ops, note) extern const struct wl_workload_ops ops;
 WL_WORKLOADS(WL_DECLARE_WORKLOAD)
 extern const struct wl_workload_ops wl_action_workload;
+extern const struct wl_workload_ops wl_paste_limit_search;
 
 const struct wl_workload_ops *wl_workload_ops(enum wl_workload workload);
 size_t wl_workload_state_size_max(void);

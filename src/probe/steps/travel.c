@@ -238,8 +238,11 @@ struct wl_step wl_go_to_line_end(struct wl_travel *travel, const struct wl_conte
     if (!uses_end &&
         (wl_move_is_at_end(&travel->move, cx) || travel->presses > cx->config->columns ||
          !wl_keyboard_has_key(cx->keyboard, WL_EDIT_KEY_RIGHT)))
-        return give_up(travel,
-                       "neither End nor Right goes to the end of the line; set `end` in a profile");
+        return give_up(
+            travel,
+            wl_draws_outside(cx->activity)
+                ? WL_LARGER_SCREEN
+                : "neither End nor Right goes to the end of the line; set `end` in a profile");
     return press(travel, cx, uses_end ? WL_EDIT_KEY_END : WL_EDIT_KEY_RIGHT, WL_WORKLOAD_COUNT);
 }
 

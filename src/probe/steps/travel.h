@@ -4,6 +4,8 @@
 
 #include "steps/move.h"
 
+#define WL_LARGER_SCREEN "the editor draws on a larger screen than wirelag models; give its --size"
+
 /* Starts zeroed. */
 struct wl_travel {
     struct wl_move move;

@@ -11,7 +11,7 @@ const struct wl_workload_ops *wl_workload_ops(enum wl_workload workload)
 
 size_t wl_workload_state_size_max(void)
 {
-    size_t size = 0;
+    size_t size = wl_paste_limit_search.state_size;
     for (size_t i = 0; i < WL_COUNT(table); i++)
         size = table[i]->state_size > size ? table[i]->state_size : size;
     return size;
