@@ -174,7 +174,7 @@ static bool may_be_a_harmonic(const struct wl_evidence *seen, double period_ns)
  * does, and seems to have a period only because wirelag's pauses are much alike. */
 static bool follows_the_pauses(const struct wl_evidence *seen, double period_ns)
 {
-    return seen->redraws.count > 0 && wl_times_median(&seen->redraws) < period_ns / 2;
+    return seen->redraws.count > 0 && wl_times_median(&seen->redraws) < 0.75 * period_ns;
 }
 
 /* Under a throttle, frames that were held back come at one interval, and other keys do not wait. */

@@ -79,6 +79,9 @@ static void explain_clock(struct wl_clues *clues, const struct wl_times *rests,
     const bool is_explained_already = band_ns < -period_ns / 4;
     if (is_explained_already)
         return;
+    /* Keys in phrases are not aimed, so their median is off by about half of this. */
+    if (clues->keys->sample.key_number != 0)
+        clues->doubt_ns += period_ns / sqrt((double)rests->count);
     for (struct wl_clue *key = clues->keys; key < clues->keys + clues->count; key++) {
         if (wl_has_rest(key))
             key->rest_ns = llround(fmax(fmax(band_ns, (double)key->rest_ns - period_ns), 0));

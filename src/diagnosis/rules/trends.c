@@ -4,8 +4,9 @@
 #include "rules.h"
 
 #define USUAL_QUANTILE 0.9
-#define RARE_QUANTILE 0.98 /* few keys follow a pause, so each has to count for more */
-#define FIT_ERROR 0.25     /* of a trend's mean gain; it may have begun before the first key */
+#define RARE_QUANTILE 0.98  /* few keys follow a pause, so each has to count for more */
+#define LONGEST_NAP_RATIO 4 /* untimed keys may follow far longer pauses than samples do */
+#define FIT_ERROR 0.25      /* of a trend's mean gain; it may have begun before the first key */
 #define LONG_PAUSE_NS (500 * WL_MS) /* longer than any between the keys of a word */
 
 enum {
@@ -131,7 +132,7 @@ bool wl_find_backing_off(struct wl_clues *clues, struct wl_finding *finding)
     if (!waits_are_spread || prompt_ns > top_ns - floor_ns - clues->noticeable_ns)
         return false;
     const double least_ns = wl_times_quantile(&rests, 0);
-    clues->explained_silence_ns = fmax(clues->explained_silence_ns, 2 * top_ns);
+    clues->explained_silence_ns = fmax(clues->explained_silence_ns, LONGEST_NAP_RATIO * top_ns);
     for (struct wl_clue *key = clues->keys; key < clues->keys + clues->count; key++)
         finding->total_ns +=
             (double)wl_explain_rest(key, fmin((double)key->rest_ns - least_ns, 2 * top_ns));
