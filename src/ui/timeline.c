@@ -12,8 +12,9 @@
 struct column {
     bool is_mark; /* the start of a segment, with no keys of its own */
     size_t segment;
-    int64_t rtt_ns;    /* the worst of its keys, or 0 */
-    int64_t settle_ns; /* or whichever time a key has last */
+    int64_t rtt_ns; /* the worst of its keys, or 0 */
+    int64_t last_ns;
+    enum wl_figure last; /* which that is drawn as */
     bool lost;
     bool doubtful;
 };
@@ -23,6 +24,16 @@ struct strip {
     int count;
     size_t keys_a_column;
 };
+
+static void add_times(struct column *column, const struct wl_sample *key)
+{
+    const bool overlaps = wl_workload_has_phrases(key->workload);
+    if (!overlaps)
+        column->rtt_ns = wl_max_ns(column->rtt_ns, wl_sample_figure_ns(key, WL_FIGURE_RTT));
+    const enum wl_figure last = overlaps ? WL_FIGURE_VISIBLE : wl_sample_last_figure(key);
+    column->last_ns = wl_max_ns(column->last_ns, wl_sample_figure_ns(key, last));
+    column->last = overlaps ? WL_FIGURE_VISIBLE : WL_FIGURE_SETTLE;
+}
 
 /* Columns hold fixed runs of samples, so that a bar keeps its height as it moves along. */
 static void gather(const struct wl_model *model, int width, struct strip *strip)
@@ -37,11 +48,7 @@ static void gather(const struct wl_model *model, int width, struct strip *strip)
         struct wl_record record = wl_model_sample(model, index - 1);
         *column = (struct column){.segment = record.segment};
         do {
-            column->rtt_ns =
-                wl_max_ns(column->rtt_ns, wl_sample_figure_ns(&record.sample, WL_FIGURE_RTT));
-            const enum wl_figure last = wl_sample_last_figure(&record.sample);
-            column->settle_ns =
-                wl_max_ns(column->settle_ns, wl_sample_figure_ns(&record.sample, last));
+            add_times(column, &record.sample);
             column->lost |= record.sample.outcome == WL_OUTCOME_LOST;
             column->doubtful |= wl_outcome_role(record.sample.outcome) != WL_ROLE_TEXT;
             if (--index > 0)
@@ -64,7 +71,7 @@ static double top_ns(const struct strip *strip, int64_t budget_ns)
     int64_t heights_ns[COLUMNS_MAX];
     size_t count = 0;
     for (int i = 0; i < strip->count; i++) {
-        const int64_t ns = wl_max_ns(strip->columns[i].rtt_ns, strip->columns[i].settle_ns);
+        const int64_t ns = wl_max_ns(strip->columns[i].rtt_ns, strip->columns[i].last_ns);
         if (ns > 0)
             heights_ns[count++] = ns;
     }
@@ -85,17 +92,17 @@ static void draw_column(const struct column *column, struct wl_area plot, int x,
         wl_fill(wl_area_part(plot, x, 0, 1, plot.height), WL_ROLE_ACCENT, U'│');
         return;
     }
-    const int settle = wl_bar_eighths(plot, (double)column->settle_ns / fmax(top, 1));
+    const int last = wl_bar_eighths(plot, (double)column->last_ns / fmax(top, 1));
     const int rtt = wl_bar_eighths(plot, (double)column->rtt_ns / fmax(top, 1));
-    wl_draw_bar(plot, x, settle, WL_FIGURE_SETTLE, 0);
-    wl_draw_bar(plot, x, rtt, WL_FIGURE_RTT, settle);
-    if (settle == 0 && !column->doubtful) /* warm-up keys, or idle listening */
+    wl_draw_bar(plot, x, last, column->last, 0);
+    wl_draw_bar(plot, x, rtt, WL_FIGURE_RTT, last);
+    if (last == 0 && !column->doubtful) /* warm-up keys, or idle listening */
         wl_put(plot, x, plot.height - 1, WL_ROLE_FAINT, '.');
     else if (column->lost)
         wl_put(plot, x, 0, WL_ROLE_BAD, U'×');
     else if (column->doubtful)
         wl_put(plot, x, 0, WL_ROLE_WARNING, '?');
-    else if ((double)wl_max_ns(column->rtt_ns, column->settle_ns) > top)
+    else if ((double)wl_max_ns(column->rtt_ns, column->last_ns) > top)
         wl_put(plot, x, 0, WL_ROLE_WARNING, U'▲');
 }
 
