@@ -15,7 +15,7 @@ IN_TMUX(the_demo_compares_two_caps_and_quits_unasked)
     tmux_wait_for("╰ complete");
     tmux_keys("q");
     assert_int_equal(tmux_exit_status(), 0);
-    tmux_wait_for_printed("fps=120, typing:");
+    tmux_wait_for_printed("fps=120  typing");
 }
 
 IN_TMUX(a_session_is_marked_cleared_saved_and_replayed_whole)
@@ -39,9 +39,9 @@ IN_TMUX(a_session_is_marked_cleared_saved_and_replayed_whole)
     assert_int_equal(tmux_exit_status(), 0);
 
     struct result replayed =
-        run_shell("wirelag replay taken.csv | grep -E '^  (rtt|settle) |typing:'");
-    assert_contains(replayed.out, "before, typing: 6 keys");
-    assert_contains(replayed.out, "by hand, typing: 6 keys");
+        run_shell("wirelag replay taken.csv | grep -E '^  (before|by hand) +typing'");
+    assert_contains(replayed.out, "before   typing       6");
+    assert_contains(replayed.out, "by hand  typing       6");
     char *rest = NULL;
     for (char *line = strtok_r(replayed.out, "\n", &rest); line != NULL;
          line = strtok_r(NULL, "\n", &rest))
