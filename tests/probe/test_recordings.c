@@ -11,25 +11,49 @@
 #include "wirelag/screen/screen.h"
 
 /* Typing starts before the full stop. The last line gives kak something to offer in its pop-up. */
-#define TEXT ".\n\nwhlebjknEBW\n"
+#define WRITE_SHORT_TEXT "printf '.\n\nwhlebjknEBW\n'"
+#define WRITE_LONG_TEXT "seq -f 'line %g of the text' 100"
 
 enum { COLUMNS = 80, ROWS = 24 };
 
-static const struct editor {
+struct editor {
     const char *name;
     const char *profile;
     const char *command;
-    size_t row; /* on which it shows the first line */
-} editors[] = {
-    {"busybox", "vi", "busybox vi", 0},    {"vim", "vim", "vim.tiny -u NONE -i NONE -N -n", 0},
-    {"nano", "nano", "nano -I", 1},        {"vis", "vis", "vis", 0},
-    {"kak", "modal", "kak -n -s test", 0}, /* its own profile would turn the pop-up off */
+    size_t row;        /* on which it shows the first line */
+    const char *clock; /* how a tick of its status clock begins, or NULL */
+};
+
+static const struct editor editors[] = {
+    {"busybox", "vi", "busybox vi", 0, NULL},
+    {"vim", "vim", "vim.tiny -u NONE -i NONE -N -n", 0, NULL},
+    {"nano", "nano", "nano -I", 1, NULL},
+    {"vis", "vis", "vis", 0, NULL},
+    {"kak", "modal", "kak -n -s test", 0, NULL}, /* its own profile would turn the pop-up off */
 };
 
 static const struct wl_block blocks[] = {
     {.workload = WL_WORKLOAD_TYPING, .samples = 9}, {.workload = WL_WORKLOAD_ERASE, .samples = 5},
     {.workload = WL_WORKLOAD_BURST, .samples = 12}, {.workload = WL_WORKLOAD_PASTE, .samples = 30},
     {.workload = WL_WORKLOAD_REPEAT, .samples = 8},
+};
+
+static const struct editor helix = {"helix", "modal", "hx", 0, NULL};
+
+static const struct editor tmux = {
+    "tmux", "vi",
+    "tmux -S socket -f /dev/null set -g status-interval 1 \\; set -g status-right %T \\; "
+    "set -s escape-time 0 \\; set -g destroy-unattached on \\; new busybox vi",
+    0, "\033[?25l"};
+
+/* One file. Each of `editors` has one for each of `blocks`, and these come on top. */
+static const struct take {
+    const struct editor *editor;
+    struct wl_block block;
+} single_takes[] = {
+    {&editors[1], {.workload = WL_WORKLOAD_EDIT, .samples = 1}},
+    {&helix, {.workload = WL_WORKLOAD_TYPING, .samples = 9}},
+    {&tmux, {.workload = WL_WORKLOAD_TYPING, .samples = 30}},
 };
 
 static struct trial *new_trial(const struct editor *editor, struct wl_block block, char path[512])
@@ -87,6 +111,17 @@ static int64_t shown_ns(const struct editor *editor, const struct recording *rec
     return recording->output[at - 1].arrived_ns;
 }
 
+static bool starts_tick(const struct editor *editor, const struct recording *recording, size_t at)
+{
+    if (editor->clock == NULL)
+        return false;
+    const char *expected = editor->clock;
+    while (*expected != '\0' && at < RECORDING_BYTES &&
+           recording->output[at++].value == (uint8_t)*expected)
+        expected++;
+    return *expected == '\0';
+}
+
 /* A response is what follows a write, up to the first silence of `quiet_ns`. Output that
  * an editor's timer caused is a part of it only if the probe has not learnt it as unasked. */
 static struct wl_sample count(const struct editor *editor, const struct recording *recording,
@@ -102,15 +137,23 @@ static struct wl_sample count(const struct editor *editor, const struct recordin
     const struct output_byte *output = recording->output;
     size_t end = exchange->start + 1;
     const int64_t settled_ns = taken->sent_ns + taken->sample.settle_ns;
-    while (end < exchange->end &&
+    while (end < exchange->end && !starts_tick(editor, recording, end) &&
            output[end].arrived_ns - output[end - 1].arrived_ns < trial->config.quiet_ns &&
            (output[end].delay_ms <= RECORDING_PROMPT_MS || output[end].arrived_ns <= settled_ns))
         end++;
+    const int64_t first_ns = output[exchange->start].arrived_ns - taken->sent_ns;
+    const int64_t last_ns = output[end - 1].arrived_ns - taken->sent_ns;
+    /* The keys of `edit` act all over the screen, so this count only holds them to their response.
+     */
+    const int64_t visible_ns =
+        wl_workload_edits(taken->sample.workload)
+            ? wl_min_ns(wl_max_ns(taken->sample.visible_ns, first_ns), last_ns)
+            : shown_ns(editor, recording, exchange, nth) - taken->sent_ns;
     return (struct wl_sample){
         .outcome = nth == 0 ? WL_OUTCOME_OK : WL_OUTCOME_MERGED,
-        .rtt_ns = output[exchange->start].arrived_ns - taken->sent_ns,
-        .visible_ns = shown_ns(editor, recording, exchange, nth) - taken->sent_ns,
-        .settle_ns = output[end - 1].arrived_ns - taken->sent_ns,
+        .rtt_ns = first_ns,
+        .visible_ns = visible_ns,
+        .settle_ns = last_ns,
         .bytes = nth == 0 ? (uint32_t)(end - exchange->start) : 0,
     };
 }
@@ -129,21 +172,27 @@ static void assert_lines(const char *path, const char *held, const char *source,
 
 static void play(void **state)
 {
-    const size_t index = *(const size_t *)*state;
-    const struct editor *editor = &editors[index / WL_COUNT(blocks)];
-    const struct wl_block block = blocks[index % WL_COUNT(blocks)];
+    const struct take *take = *state;
+    const struct editor *editor = take->editor;
+    const struct wl_block block = take->block;
     char path[512];
     struct trial *trial = new_trial(editor, block, path);
     struct recording *recording = recording_play(trial, path);
     char samples[sizeof recording->samples] = "";
     measure(trial, block, samples, sizeof samples);
     assert_int_equal(recording->written + 1, recording->count);
-    assert_int_equal(trial->count, block.samples);
+    assert_int_equal(trial->count,
+                     block.samples * (block.workload == WL_WORKLOAD_EDIT ? WL_EDIT_KINDS : 1));
     assert_lines(path, recording->samples, "the probe now gives", samples);
 
     char counted[sizeof samples] = "";
+    /* A key that meets an editor's own drawing may be left out, and then has no figure to check. */
+    const bool draws_unasked = editor == &helix || editor == &tmux;
+    assert_in_range(trial->outcomes[WL_OUTCOME_OVERLAPPED], 0, draws_unasked ? 2 : 0);
     for (size_t i = 0; i < trial->count; i++) {
-        const struct wl_sample sample = count(editor, recording, trial, i);
+        const struct wl_sample *given = &trial->samples[i].sample;
+        const struct wl_sample sample =
+            given->outcome == WL_OUTCOME_OVERLAPPED ? *given : count(editor, recording, trial, i);
         describe(counted, sizeof counted, trial->samples[i].byte, &sample);
     }
     assert_lines(path, samples, "its bytes give", counted);
@@ -153,15 +202,16 @@ static void play(void **state)
 
 static void record(void **state)
 {
-    const size_t index = *(const size_t *)*state;
-    const struct editor *editor = &editors[index / WL_COUNT(blocks)];
-    const struct wl_block block = blocks[index % WL_COUNT(blocks)];
+    const struct take *take = *state;
+    const struct editor *editor = take->editor;
+    const struct wl_block block = take->block;
     char path[512];
     char command[512];
     snprintf(command, sizeof command,
-             "cd $(mktemp -d %s/XXXXXX) && printf '" TEXT "' >text && exec env -i PATH=\"$PATH\" "
+             "cd $(mktemp -d %s/XXXXXX) && %s >text && exec env -i PATH=\"$PATH\" "
              "TERM=xterm LANG=C.UTF-8 HOME=$PWD XDG_RUNTIME_DIR=$PWD %s text",
-             scratch_dir(), editor->command);
+             scratch_dir(), block.workload == WL_WORKLOAD_EDIT ? WRITE_LONG_TEXT : WRITE_SHORT_TEXT,
+             editor->command);
     struct trial *trial = new_trial(editor, block, path);
     struct recording *recording = recording_start(trial, path, command);
     measure(trial, block, recording->samples, sizeof recording->samples);
@@ -172,17 +222,19 @@ static void record(void **state)
 
 int main(int argc, char **argv)
 {
-    enum { COUNT = WL_COUNT(editors) * WL_COUNT(blocks) };
+    enum { GRID = WL_COUNT(editors) * WL_COUNT(blocks), COUNT = GRID + WL_COUNT(single_takes) };
     struct CMUnitTest tests[COUNT];
-    size_t indexes[COUNT];
+    struct take takes[COUNT];
     char names[COUNT][32];
     const bool records = argc == 3 && strcmp(argv[1], "record") == 0;
     for (size_t i = 0; i < COUNT; i++) {
-        indexes[i] = i;
-        snprintf(names[i], sizeof names[i], "%s-%s", editors[i / WL_COUNT(blocks)].name,
-                 wl_workload_name(blocks[i % WL_COUNT(blocks)].workload));
+        takes[i] = i < GRID
+                       ? (struct take){&editors[i / WL_COUNT(blocks)], blocks[i % WL_COUNT(blocks)]}
+                       : single_takes[i - GRID];
+        snprintf(names[i], sizeof names[i], "%s-%s", takes[i].editor->name,
+                 wl_workload_name(takes[i].block.workload));
         tests[i] = (struct CMUnitTest){
-            .name = names[i], .test_func = records ? record : play, .initial_state = &indexes[i]};
+            .name = names[i], .test_func = records ? record : play, .initial_state = &takes[i]};
     }
     if (records)
         cmocka_set_test_filter(argv[2]);
