@@ -23,6 +23,9 @@ struct rig {
     bool warm;
 };
 
+static struct timings per_byte;
+static struct timings per_key;
+
 static size_t write_sim(void *context, const uint8_t *bytes, size_t len, int64_t *sent_ns)
 {
     struct rig *rig = context;
@@ -53,8 +56,7 @@ static void time_event(void *context, const struct wl_event *event)
     wl_timing_add(rig->timing, event, (struct wl_sink){count, rig});
 }
 
-static void work(struct rig *rig, struct wl_probe *probe, struct timings *per_byte,
-                 struct timings *per_key)
+static void work(struct rig *rig, struct wl_probe *probe)
 {
     while (wl_probe_status(probe).done_id == 0) {
         uint8_t bytes[4096];
@@ -75,21 +77,27 @@ static void work(struct rig *rig, struct wl_probe *probe, struct timings *per_by
         if (rig->samples == 0)
             continue;
         if (rig->warm)
-            timings_add(per_key, (double)rig->work_ns / (double)rig->samples);
+            timings_add(&per_key, (double)rig->work_ns / (double)rig->samples);
         if (rig->warm && rig->bytes > 0)
-            timings_add(per_byte, (double)rig->work_ns / (double)rig->bytes);
+            timings_add(&per_byte, (double)rig->work_ns / (double)rig->bytes);
         rig->work_ns = 0;
         rig->bytes = rig->samples = 0;
     }
 }
 
-static void run(const struct wl_profile *profile, enum wl_workload workload, bool trace)
+/* What the timing took, on the main thread, for each sample. */
+struct timing_cost {
+    double ms;
+    double bytes;
+};
+
+static struct timing_cost run(const struct wl_profile *profile, enum wl_workload workload,
+                              bool repaints, bool trace)
 {
-    static struct timings per_byte;
-    static struct timings per_key;
     per_byte.count = per_key.count = 0;
     struct wl_sim_config board = wl_sim_defaults();
     board.profiler = false;
+    board.full_repaint = repaints;
     board.clock_ns = workload == WL_WORKLOAD_IDLE ? 100 * WL_MS : 0;
     struct rig rig = {
         .sim = wl_sim_new(&board, WL_S), .relay.ring = wl_ring_new(WL_RELAY_BYTES), .now_ns = WL_S};
@@ -113,16 +121,20 @@ static void run(const struct wl_profile *profile, enum wl_workload workload, boo
         &(struct wl_probe_command){WL_COMMAND_MEASURE, 1,
                                    .block = {.workload = workload, .samples = WARMUP + SAMPLES}},
         rig.now_ns);
-    work(&rig, probe, &per_byte, &per_key);
-    printf("  %6.0f %6.0f  %6.1f %6.1f", timings_percentile(&per_byte, 50),
-           timings_percentile(&per_byte, 95), timings_percentile(&per_key, 50) / 1000,
-           timings_percentile(&per_key, 95) / 1000);
-    if (!trace)
-        printf(" %9.2f", (double)rig.timing_ns / WL_MS * 2000 / (double)rig.all_bytes);
+    work(&rig, probe);
     wl_timing_free(rig.timing);
     wl_probe_free(probe);
     wl_ring_free(rig.relay.ring);
     wl_sim_free(rig.sim);
+    return (struct timing_cost){(double)rig.timing_ns / WL_MS / (WARMUP + SAMPLES),
+                                (double)rig.all_bytes / (WARMUP + SAMPLES)};
+}
+
+static void print_probe_work(void)
+{
+    printf("  %6.0f %6.0f  %6.1f %6.1f", timings_percentile(&per_byte, 50),
+           timings_percentile(&per_byte, 95), timings_percentile(&per_key, 50) / 1000,
+           timings_percentile(&per_key, 95) / 1000);
 }
 
 int main(void)
@@ -135,14 +147,21 @@ int main(void)
            WARMUP, SAMPLES);
     print_environment();
     printf("  %-8s  %-29s %9s  %s\n  %-8s", "", "tracing off", "timing:", "tracing on", "");
-    printf("  ns a byte      us a key     ms for 2,000    ns a byte      us a key\n  %-8s", "");
-    printf("  median    p95  median    p95     bytes  median    p95  median    p95\n");
+    printf("  ns a byte      us a key             us  ns a byte      us a key\n  %-8s", "");
+    printf("  median    p95  median    p95     a key  median    p95  median    p95\n");
     for (int workload = 0; workload < WL_WORKLOAD_EDIT; workload++) {
         printf("  %-8s", wl_workload_name((enum wl_workload)workload));
-        run(&profile, (enum wl_workload)workload, false);
-        run(&profile, (enum wl_workload)workload, true);
+        const struct timing_cost cost = run(&profile, (enum wl_workload)workload, false, false);
+        print_probe_work();
+        printf(" %9.1f", 1000 * cost.ms);
+        run(&profile, (enum wl_workload)workload, false, true);
+        print_probe_work();
         printf("\n");
     }
+    const struct timing_cost repaint = run(&profile, WL_WORKLOAD_TYPING, true, false);
+    const double response_ms = repaint.ms * 2000 / repaint.bytes;
+    printf("  on full repaints the timing takes %.2f ms for 2,000 bytes (under 1: %s)\n",
+           response_ms, verdict(response_ms < 1));
     printf("  the measuring core takes %zu bytes (within %d: %s); the event ring %zu\n",
            wl_probe_size_bytes(), CORE_LIMIT_BYTES,
            verdict(wl_probe_size_bytes() <= CORE_LIMIT_BYTES), WL_RELAY_BYTES);
