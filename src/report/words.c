@@ -138,7 +138,7 @@ void wl_put_incidents(struct wl_doc *doc, const struct wl_model *model)
         wl_doc_put(doc, WL_DOC_REMARK, "The board restarted or stopped taking keys %s.",
                    wl_count_words(link->resets, "time").text);
     if (link->failures > 0)
-        wl_doc_put(doc, WL_DOC_REMARK, "The handshake failed %s.",
+        wl_doc_put(doc, WL_DOC_REMARK, "wirelag had to stop typing %s.",
                    wl_count_words(link->failures, "time").text);
     if (link->counters[0] != '\0')
         wl_doc_put(doc, WL_DOC_REMARK, "Driver counters: %s", link->counters);

@@ -267,6 +267,14 @@ void wl_find_response(struct wl_hindsight *hindsight, struct wl_key_queue *queue
     drop_needless_guess(hindsight, key, &run, found);
 
     const uint64_t from = later_of(wl_first_byte_after(transcript, key), hindsight->given_to);
+    const bool starts_users_run = key->sample.workload == WL_WORKLOAD_KEYS &&
+                                  transcript->has_screen && run.count > 1 &&
+                                  run.count <= WL_SHARING_MAX && !hindsight->follows_closely;
+    if (starts_users_run && key->note.effect.kind == WL_EFFECT_CHANGE) {
+        if (!knows_later_fates(queue, &run) && !last_call)
+            return;
+        wl_rehearse_in_hindsight(transcript, key, run.count, from, run.limit);
+    }
     if (shows_as_a_whole(&key->note.effect)) {
         /* Only the last of several such keys can be timed, by when the screen has caught up. */
         if (run.count > 1) {

@@ -35,6 +35,15 @@ TEST(each_kind_is_told_with_its_period_and_the_median_is_close)
     }
 }
 
+TEST(keys_spread_over_the_whole_frame_of_a_slow_cap)
+{
+    for (int fps = 2; fps <= 5; fps += 3) {
+        const struct frame_accuracy got = frame_accuracy(
+            (struct paced_board){WL_PACING_TICK, fps, .jitter_ns = 500 * WL_US}, 60, 20);
+        assert_true(fabs(got.median_bias) < 3);
+    }
+}
+
 TEST(the_simulated_boards_pacing_is_told_and_its_time_divided)
 {
     static const struct {
@@ -227,6 +236,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_kind_is_told_with_its_period_and_the_median_is_close),
+        cmocka_unit_test(keys_spread_over_the_whole_frame_of_a_slow_cap),
         cmocka_unit_test(the_simulated_boards_pacing_is_told_and_its_time_divided),
         cmocka_unit_test(keys_that_miss_their_aim_do_not_pile_up),
         cmocka_unit_test(no_cap_is_claimed_without_a_clock),

@@ -195,6 +195,26 @@ TEST(letters_find_a_board_that_drops_input_before_an_arrow_key_is_held)
     }
 }
 
+TEST(an_arrow_key_that_the_user_holds_is_timed_too)
+{
+    struct wl_cue cues[60];
+    for (size_t i = 0; i < WL_COUNT(cues); i++)
+        cues[i] = (struct wl_cue){
+            .interval_ns = WL_S / 30, .keys = (const uint8_t *)"\033[B", .keys_len = 3};
+    for (unsigned habit = 0; habit < 4; habit++) {
+        struct trial *trial = start(
+            (struct loop_habits){{.repaints = true}, (habit & 1U) * 8192, .drains = habit > 1},
+            LINES);
+        trial_start(trial, (struct wl_block){.workload = WL_WORKLOAD_KEYS,
+                                             .cues = cues,
+                                             .cue_count = WL_COUNT(cues)});
+        trial_finish(trial);
+        assert_int_equal(trial->count, WL_COUNT(cues));
+        assert_truthful(trial);
+        trial_free(trial);
+    }
+}
+
 static void note_limit(void *context, const struct wl_event *event)
 {
     long *figures = context;
@@ -259,6 +279,7 @@ int main(void)
         cmocka_unit_test(the_same_seed_sends_the_same_keys_at_the_same_times_to_any_board),
         cmocka_unit_test(samples_are_rounded_up_to_whole_rounds_and_only_the_first_is_rehearsed),
         cmocka_unit_test(letters_find_a_board_that_drops_input_before_an_arrow_key_is_held),
+        cmocka_unit_test(an_arrow_key_that_the_user_holds_is_timed_too),
         cmocka_unit_test(the_longest_safe_paste_is_what_the_board_holds),
         cmocka_unit_test(a_short_text_gets_letters_and_says_why),
         cmocka_unit_test(stopping_at_any_moment_leaves_the_text_as_it_was),

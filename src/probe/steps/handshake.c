@@ -353,6 +353,9 @@ struct wl_step wl_handshake(struct wl_handshake *shake, const struct wl_context 
         return await_editor(shake, cx);
     case WL_SHAKE_OPEN:
         WL_AWAIT(wl_open(&shake->opening, cx));
+        /* An editor that has just been started may have drawn its file only now. */
+        if (cx->config->speaks_first && cx->keyboard->shown_count == 0 && is_screen_current(cx))
+            take_page_as_found(cx);
         wl_origin_note(&shake->origin, cx);
         /* On a slow board, the rest of that key may show only now, in front of the marker. */
         wl_origin_add_sent(&shake->origin, (const uint8_t *)"[H", 2);
