@@ -14,10 +14,9 @@ struct rig {
     struct wl_sim *sim;
     struct wl_relay relay;
     struct wl_timing *timing;
-    int64_t timing_ns; /* the main thread's share, and the bytes, of the whole run */
-    size_t all_bytes;
     int64_t now_ns;
-    int64_t work_ns; /* these three since the last samples were counted */
+    int64_t work_ns;   /* these four since the last samples were counted */
+    int64_t timing_ns; /* the main thread's share */
     size_t bytes;
     size_t samples;
     bool warm;
@@ -25,6 +24,8 @@ struct rig {
 
 static struct timings per_byte;
 static struct timings per_key;
+static struct timings timing_per_byte;
+static struct timings timing_per_key;
 
 static size_t write_sim(void *context, const uint8_t *bytes, size_t len, int64_t *sent_ns)
 {
@@ -73,28 +74,25 @@ static void work(struct rig *rig, struct wl_probe *probe)
         const int64_t drain_ns = wl_now_ns();
         wl_relay_drain(&rig->relay, (struct wl_sink){time_event, rig});
         rig->timing_ns += wl_now_ns() - drain_ns;
-        rig->all_bytes += len;
         if (rig->samples == 0)
             continue;
-        if (rig->warm)
+        if (rig->warm) {
             timings_add(&per_key, (double)rig->work_ns / (double)rig->samples);
-        if (rig->warm && rig->bytes > 0)
+            timings_add(&timing_per_key, (double)rig->timing_ns / (double)rig->samples);
+        }
+        if (rig->warm && rig->bytes > 0) {
             timings_add(&per_byte, (double)rig->work_ns / (double)rig->bytes);
-        rig->work_ns = 0;
+            timings_add(&timing_per_byte, (double)rig->timing_ns / (double)rig->bytes);
+        }
+        rig->work_ns = rig->timing_ns = 0;
         rig->bytes = rig->samples = 0;
     }
 }
 
-/* What the timing took, on the main thread, for each sample. */
-struct timing_cost {
-    double ms;
-    double bytes;
-};
-
-static struct timing_cost run(const struct wl_profile *profile, enum wl_workload workload,
-                              bool repaints, bool trace)
+static void run(const struct wl_profile *profile, enum wl_workload workload, bool repaints,
+                bool trace)
 {
-    per_byte.count = per_key.count = 0;
+    per_byte.count = per_key.count = timing_per_byte.count = timing_per_key.count = 0;
     struct wl_sim_config board = wl_sim_defaults();
     board.profiler = false;
     board.full_repaint = repaints;
@@ -126,8 +124,6 @@ static struct timing_cost run(const struct wl_profile *profile, enum wl_workload
     wl_probe_free(probe);
     wl_ring_free(rig.relay.ring);
     wl_sim_free(rig.sim);
-    return (struct timing_cost){(double)rig.timing_ns / WL_MS / (WARMUP + SAMPLES),
-                                (double)rig.all_bytes / (WARMUP + SAMPLES)};
 }
 
 static void print_probe_work(void)
@@ -151,16 +147,16 @@ int main(void)
     printf("  median    p95  median    p95     a key  median    p95  median    p95\n");
     for (int workload = 0; workload < WL_WORKLOAD_EDIT; workload++) {
         printf("  %-8s", wl_workload_name((enum wl_workload)workload));
-        const struct timing_cost cost = run(&profile, (enum wl_workload)workload, false, false);
+        run(&profile, (enum wl_workload)workload, false, false);
         print_probe_work();
-        printf(" %9.1f", 1000 * cost.ms);
+        printf(" %9.1f", timings_percentile(&timing_per_key, 50) / WL_US);
         run(&profile, (enum wl_workload)workload, false, true);
         print_probe_work();
         printf("\n");
     }
-    const struct timing_cost repaint = run(&profile, WL_WORKLOAD_TYPING, true, false);
-    const double response_ms = repaint.ms * 2000 / repaint.bytes;
-    printf("  on full repaints the timing takes %.2f ms for 2,000 bytes (under 1: %s)\n",
+    run(&profile, WL_WORKLOAD_TYPING, true, false);
+    const double response_ms = timings_percentile(&timing_per_byte, 50) * 2000 / WL_MS;
+    printf("  on full repaints the timing takes a median %.2f ms for 2,000 bytes (under 1: %s)\n",
            response_ms, verdict(response_ms < 1));
     printf("  the measuring core takes %zu bytes (within %d: %s); the event ring %zu\n",
            wl_probe_size_bytes(), CORE_LIMIT_BYTES,
