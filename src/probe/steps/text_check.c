@@ -50,6 +50,11 @@ static struct wl_page_difference compare(const struct wl_text_check *check,
     /* Printed text can spill onto the screen, and only a redraw takes it off again. */
     const bool may_be_scribbled = cx->receiver->text_ns > cx->editor->page_ns && !wl_can_redraw(cx);
     const struct wl_page_difference difference = wl_page_compare(page, leeway);
+    /* A line of wirelag's own above the caret's looks as if the text had only scrolled. */
+    struct wl_scratch *scratch = cx->scratch;
+    if (difference.rows == 0 && page->has_every_row && scratch->len >= WL_MARKER_LEN &&
+        wl_scratch_follow(scratch, WL_MARKER_LEN) && !wl_page_has_row(page, scratch->at.row))
+        return (struct wl_page_difference){1, scratch->at.row, .was = page->caret.row};
     if (difference.rows == 0 || !(may_be_scribbled || wl_draws_outside(cx->activity)))
         return difference;
     struct wl_page one_row = *page;
