@@ -1,6 +1,7 @@
 /* A run keeps its samples, and says so truthfully, whatever happens to its terminal and files. */
 #include <fcntl.h>
 #include <signal.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <termios.h>
 #include <unistd.h>
@@ -40,6 +41,14 @@ static void assert_status(struct result result, int status)
     result_free(&result);
 }
 
+/* Runs that go side by side each have their own files. Valid until the next call. */
+static const char *numbered(size_t number, const char *name)
+{
+    static char text[64];
+    snprintf(text, sizeof text, "%zu-%s", number, name);
+    return text;
+}
+
 TEST(a_run_saves_and_ends_on_time_while_its_terminal_is_stopped)
 {
     const struct stopped_terminal terminal = stop_a_terminal();
@@ -55,19 +64,26 @@ TEST(a_run_saves_and_ends_on_time_while_its_terminal_is_stopped)
 TEST(a_stopped_terminal_holds_up_neither_saving_nor_telemetry_nor_a_signal)
 {
     static const char *const commands[] = {"run --duration 1h", "live"};
+    struct stopped_terminal terminals[WL_COUNT(commands)];
+    struct process runs[WL_COUNT(commands)];
     for (size_t i = 0; i < WL_COUNT(commands); i++) {
-        const struct stopped_terminal terminal = stop_a_terminal();
-        const struct process run = process_start("TERM=xterm exec wirelag %s" QUICK
-                                                 " -o held.csv --log-file held.log <>%s >&0 2>&0",
-                                                 commands[i], terminal.pty.path);
-        wait_for_rows("held.csv", ",typing,", 21); /* with a meta row and a warm-up key */
-        wait_for_rows("held.log", "typing", 2);
-        assert_status(process_finish(&run, SIGTERM), 4); /* the summary could not be printed */
+        terminals[i] = stop_a_terminal();
+        runs[i] = process_start("TERM=xterm exec wirelag %s" QUICK
+                                " -o %zu-held.csv --log-file %zu-held.log <>%s >&0 2>&0",
+                                commands[i], i, i, terminals[i].pty.path);
+    }
+    for (size_t i = 0; i < WL_COUNT(commands); i++) {
+        wait_for_rows(numbered(i, "held.csv"), ",typing,", 21); /* with a meta row and a warm-up */
+        wait_for_rows(numbered(i, "held.log"), "typing", 2);
+        kill(runs[i].pid, SIGTERM);
+    }
+    for (size_t i = 0; i < WL_COUNT(commands); i++) {
+        assert_status(process_wait(runs[i]), 4); /* the summary could not be printed */
         struct termios modes;
-        require(tcgetattr(terminal.fd, &modes) == 0);
+        require(tcgetattr(terminals[i].fd, &modes) == 0);
         assert_true((modes.c_lflag & ICANON) != 0);
-        assert_status(run_shell("wirelag report held.csv --check 'sent>=19' && rm held.*"), 0);
-        close_terminal(&terminal);
+        assert_status(run_shell("wirelag report %zu-held.csv --check 'sent>=19'", i), 0);
+        close_terminal(&terminals[i]);
     }
 }
 
@@ -81,18 +97,21 @@ TEST(a_stopped_terminal_holds_up_no_output_file)
     assert_status(run_shell("printf 'kind,rtt_us,name,value\\nmeta,,complete,no\\nsample,5,,\\n' "
                             ">open.csv"),
                   0);
+    const struct stopped_terminal terminal = stop_a_terminal();
+    struct process runs[WL_COUNT(commands)];
+    for (size_t i = 0; i < WL_COUNT(commands); i++)
+        runs[i] = process_start("exec %s --junit %zu-held.xml >%s 2>&1", commands[i], i,
+                                terminal.pty.path);
     for (size_t i = 0; i < WL_COUNT(commands); i++) {
-        const struct stopped_terminal terminal = stop_a_terminal();
-        unlink(scratch_path("held.xml"));
-        const struct process run =
-            process_start("exec %s --junit held.xml >%s 2>&1", commands[i], terminal.pty.path);
-        const bool saved = wait_for_text(scratch_path("held.xml"), "</testsuites>");
-        struct result result = process_finish(&run, SIGTERM);
+        assert_true(wait_for_text(scratch_path(numbered(i, "held.xml")), "</testsuites>"));
+        kill(runs[i].pid, SIGTERM);
+    }
+    for (size_t i = 0; i < WL_COUNT(commands); i++) {
+        struct result result = process_wait(runs[i]);
         assert_int_not_equal(result.status, 128 + SIGKILL);
         result_free(&result);
-        close_terminal(&terminal);
-        assert_true(saved);
     }
+    close_terminal(&terminal);
     assert_true(wait_for_text(scratch_path("held.html"), "</html>"));
 }
 
@@ -101,16 +120,20 @@ TEST(a_signal_fails_the_checks_of_every_kind_of_run)
     static const char *const commands[] = {"run --duration 12h", "run --find-limit --budget 10s",
                                            "run --duration 12h -n 9000",
                                            "sweep -w typing -k fps=30,60 -n 9000"};
+    struct process runs[WL_COUNT(commands)];
+    for (size_t i = 0; i < WL_COUNT(commands); i++)
+        runs[i] = process_start("exec wirelag %s" QUICK " -o %zu-cut.csv --check 'sent>0'",
+                                commands[i], i);
     for (size_t i = 0; i < WL_COUNT(commands); i++) {
-        unlink(scratch_path("cut.csv"));
-        const struct process run =
-            process_start("exec wirelag %s" QUICK " -o cut.csv --check 'sent>0'", commands[i]);
-        wait_for_rows("cut.csv", ",typing,", 4);
-        struct result result = process_finish(&run, SIGTERM);
+        wait_for_rows(numbered(i, "cut.csv"), ",typing,", 4);
+        kill(runs[i].pid, SIGTERM);
+    }
+    for (size_t i = 0; i < WL_COUNT(commands); i++) {
+        struct result result = process_wait(runs[i]);
         assert_contains(result.err, "the checks failed: a signal ended the run");
         assert_contains(result.out, "The session is incomplete");
         assert_status(result, 1);
-        assert_int_equal(count_rows("cut.csv", COMPLETE), 0);
+        assert_int_equal(count_rows(numbered(i, "cut.csv"), COMPLETE), 0);
     }
 }
 
@@ -202,13 +225,22 @@ TEST(a_label_is_never_taken_for_a_setting)
     assert_int_equal(count_rows("fps-again.csv", "does not record setting fps=60"), 1);
 }
 
+/* Three searches down to two keys a second take long, so they go on behind the other tests. */
+static struct process searches;
+
+static int start_searches(void **state)
+{
+    (void)state;
+    searches = process_start(RUN " --find-limit -n 2 --budget 1us -o search.csv && grep -v "
+                                 "segment_rate search.csv >v010.csv && "
+                                 "wirelag run --sim --like v010.csv -o second.csv && wirelag run "
+                                 "--sim --like second.csv -o third.csv");
+    return 0;
+}
+
 TEST(a_search_is_repeated_at_its_own_rates)
 {
-    assert_status(run_shell(RUN " --find-limit -n 2 --budget 1us -o search.csv && grep -v "
-                                "segment_rate search.csv >v010.csv && "
-                                "wirelag run --sim --like v010.csv -o second.csv && wirelag run "
-                                "--sim --like second.csv -o third.csv"),
-                  0);
+    assert_status(process_wait(searches), 0);
     assert_int_equal(count_rows("third.csv", ",segment_rate,4,"), 1);
     assert_int_equal(count_rows("third.csv", ",due,"), 8);
 }
@@ -242,5 +274,5 @@ int main(void)
         cmocka_unit_test(a_search_is_repeated_at_its_own_rates),
         cmocka_unit_test(no_command_is_given_the_password),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, start_searches, NULL);
 }
