@@ -8,6 +8,7 @@
     "wirelag run --sim --sim-set profiler=off --sim-set scroll=region --warmup 0 --watch 0s " \
     "--gap 20ms "
 #define VERSION_2 "'" WIRELAG_SOURCE_DIR "/tests/session/fixtures/version-2.csv'"
+#define VERSION_3 "'" WIRELAG_SOURCE_DIR "/tests/session/fixtures/version-3.csv'"
 #define KINDS                                                                                    \
     " | python3 -c 'import json, sys; print(*(e[\"workload\"] + \"=\" + str(e[\"sent\"]) for e " \
     "in json.load(sys.stdin)[\"segments\"]), end=\".\")'"
@@ -97,6 +98,27 @@ TEST(the_version_2_file_still_reads)
     expect("wirelag report --json --workload page " VERSION_2, 0, "\"median\": 8043.2135", "");
 }
 
+/* One round of real use in busybox vi, during which the editor and then wirelag were stopped for a
+ * moment. The medians are also what Python's statistics.median makes of the rows. */
+TEST(the_version_3_file_still_reads)
+{
+    static const char *const parts[] = {
+        "\"workload\":\"mixed\",\"sent\":201,",
+        "\"status\":{\"ok\":169,\"merged\":5,\"unknown\":27}",
+        "\"left_out\":{\"host\":27}",
+        "\"letter\":{\"count\":71,\"visible_us\":{\"min\":832.241,\"median\":1226.7545,",
+        "\"scroll\":{\"count\":120,\"visible_us\":{\"min\":904.8,\"median\":16384.347,",
+        "\"stalls\":{\"count\":1,\"longest_us\":1475355.0}",
+        "\"complete\":true",
+        "\"text\":\"unchanged\"",
+    };
+    struct result result = run_shell("wirelag report --json " VERSION_3 " | tr -d ' \\n'");
+    for (size_t i = 0; i < WL_COUNT(parts); i++)
+        assert_contains(result.out, parts[i]);
+    assert_string_equal(result.err, "");
+    result_free(&result);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -106,6 +128,7 @@ int main(void)
         cmocka_unit_test(only_the_keys_option_sends_typed_keys),
         cmocka_unit_test(fixed_pauses_come_with_a_warning),
         cmocka_unit_test(the_version_2_file_still_reads),
+        cmocka_unit_test(the_version_3_file_still_reads),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
