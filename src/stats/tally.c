@@ -169,7 +169,6 @@ struct wl_split wl_split_of(const struct wl_tally *tally, enum wl_workload workl
     struct wl_split split = {
         .found = true,
         .link_is_limit = wire_ns > total_ns / 2,
-        .slow = tally->counts.slow > 0,
         .wire_out_ns = out_ns * scale,
         .board_ns = fmax(0, total_ns - wire_ns),
         .wire_back_ns = (wire_ns - out_ns) * scale,
@@ -177,9 +176,4 @@ struct wl_split wl_split_of(const struct wl_tally *tally, enum wl_workload workl
     };
     divide_board(&split, &summary->pacing, &settle->median);
     return split;
-}
-
-bool wl_split_waits_for_frame(const struct wl_split *split)
-{
-    return !split->link_is_limit && split->frame_wait_ns > split->work_ns;
 }

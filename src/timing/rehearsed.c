@@ -1,6 +1,7 @@
 #include "rehearsed.h"
 
-#include <stdlib.h>
+#include <assert.h>
+#include <string.h>
 
 #include "wirelag/timing/state.h"
 
@@ -20,6 +21,7 @@ static uint32_t scramble(uint32_t value)
 
 static uint32_t hash_of_cell(const struct sums *sums, uint32_t cell, struct wl_look look)
 {
+    assert(sums->columns > 0);
     const uint32_t column = cell % sums->columns;
     const bool is_caret =
         sums->like->paints_caret && (look.style & WL_STYLE_PAPER) == sums->like->caret_paper;
@@ -31,6 +33,7 @@ static struct sums sums_of(struct wl_screen *screen, const struct wl_screen_stat
 {
     struct sums sums = {.row_count = wl_screen_rows(screen), wl_screen_columns(screen), like};
     const struct wl_cell *cells = wl_screen_cells(screen);
+    assert(sums.columns > 0);
     for (uint32_t i = 0; i < (uint32_t)sums.row_count * sums.columns; i++)
         sums.rows[i / sums.columns] +=
             hash_of_cell(&sums, i, (struct wl_look){cells[i].code, cells[i].style});
@@ -256,6 +259,12 @@ static bool count_rests(const struct wl_transcript *transcript, struct wl_entry 
 void wl_rehearse_in_hindsight(const struct wl_transcript *transcript, struct wl_entry *keys,
                               size_t count, uint64_t from, uint64_t to)
 {
+    const bool is_arrow =
+        keys[0].len == 3 && keys[0].bytes[0] == '\033' && strchr("ABCD", keys[0].bytes[2]) != NULL;
+    for (size_t i = 0; i < count; i++)
+        if (!is_arrow || keys[i].len != keys[0].len ||
+            memcmp(keys[i].bytes, keys[0].bytes, keys[0].len) != 0)
+            return;
     struct tally first = {.leap_keys = 1};
     if (!count_rests(transcript, keys, count, from, to, &first) || first.leaps > 1)
         return;

@@ -10,8 +10,9 @@ uint64_t wl_rehearsed_first_byte(const struct wl_transcript *transcript,
                                  const struct wl_entry *keys, size_t count, uint64_t from,
                                  uint64_t to);
 
-/* Nobody has rehearsed the user's keys. But if the cursor has gone just as many steps one way, from
- * rest to rest as there are keys, then it is known which state each led to. They are given those.
+/* Nobody has rehearsed an arrow key that the user holds. But if the cursor has gone just as many
+ * steps one way, from rest to rest as there are keys, then it is known which state each led to.
+ * They are given those.
  */
 void wl_rehearse_in_hindsight(const struct wl_transcript *transcript, struct wl_entry *keys,
                               size_t count, uint64_t from, uint64_t to);

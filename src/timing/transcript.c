@@ -55,18 +55,21 @@ static void *with_room(void *items, size_t *capacity, size_t count, size_t item_
 }
 
 /* Room for one more byte and all that it may do. */
-static bool make_room(struct wl_transcript *self)
+static bool make_room(struct wl_transcript *transcript)
 {
-    const size_t bytes = (size_t)(self->to - self->from) + 1;
-    const size_t pieces = self->piece_count + 1;
-    const size_t marks = self->mark_count + cell_count(self);
-    if (bytes > KEPT_BYTES_MAX || self->mark_count > KEPT_BYTES_MAX)
+    const size_t bytes = (size_t)(transcript->to - transcript->from) + 1;
+    const size_t pieces = transcript->piece_count + 1;
+    const size_t marks = transcript->mark_count + cell_count(transcript);
+    if (bytes > KEPT_BYTES_MAX || transcript->mark_count > KEPT_BYTES_MAX)
         return false;
-    self->times_ns = with_room(self->times_ns, &self->time_capacity, bytes, sizeof(int64_t));
-    self->pieces = with_room(self->pieces, &self->piece_capacity, pieces, sizeof(struct wl_piece));
-    self->marks = with_room(self->marks, &self->mark_capacity, marks, sizeof(struct wl_mark));
-    return bytes <= self->time_capacity && pieces <= self->piece_capacity &&
-           marks <= self->mark_capacity;
+    transcript->times_ns =
+        with_room(transcript->times_ns, &transcript->time_capacity, bytes, sizeof(int64_t));
+    transcript->pieces =
+        with_room(transcript->pieces, &transcript->piece_capacity, pieces, sizeof(struct wl_piece));
+    transcript->marks =
+        with_room(transcript->marks, &transcript->mark_capacity, marks, sizeof(struct wl_mark));
+    return bytes <= transcript->time_capacity && pieces <= transcript->piece_capacity &&
+           marks <= transcript->mark_capacity;
 }
 
 static void start_afresh(struct wl_transcript *transcript, uint64_t offset)
@@ -215,24 +218,26 @@ bool wl_transcript_add(struct wl_transcript *transcript, const struct wl_event *
     return true;
 }
 
-void wl_transcript_trim(struct wl_transcript *self, size_t piece)
+void wl_transcript_trim(struct wl_transcript *transcript, size_t piece)
 {
-    assert(piece <= self->piece_count);
+    assert(piece <= transcript->piece_count);
     if (piece == 0)
         return;
-    wl_transcript_complete(self);
-    const struct wl_piece last = self->pieces[piece - 1];
+    wl_transcript_complete(transcript);
+    const struct wl_piece last = transcript->pieces[piece - 1];
     const size_t marks = last.first_mark + last.mark_count;
-    memmove(self->times_ns, self->times_ns + (last.to - self->from),
-            (size_t)(self->to - last.to) * sizeof self->times_ns[0]);
-    self->from = last.to;
-    self->cursor_at_start = last.cursor;
-    self->piece_count -= piece;
-    memmove(self->pieces, self->pieces + piece, self->piece_count * sizeof self->pieces[0]);
-    self->styled_marks = self->mark_count -= marks;
-    memmove(self->marks, self->marks + marks, self->mark_count * sizeof self->marks[0]);
-    for (size_t i = 0; i < self->piece_count; i++)
-        self->pieces[i].first_mark -= marks;
+    memmove(transcript->times_ns, transcript->times_ns + (last.to - transcript->from),
+            (size_t)(transcript->to - last.to) * sizeof transcript->times_ns[0]);
+    transcript->from = last.to;
+    transcript->cursor_at_start = last.cursor;
+    transcript->piece_count -= piece;
+    memmove(transcript->pieces, transcript->pieces + piece,
+            transcript->piece_count * sizeof transcript->pieces[0]);
+    transcript->styled_marks = transcript->mark_count -= marks;
+    memmove(transcript->marks, transcript->marks + marks,
+            transcript->mark_count * sizeof transcript->marks[0]);
+    for (size_t i = 0; i < transcript->piece_count; i++)
+        transcript->pieces[i].first_mark -= marks;
 }
 
 int64_t wl_byte_time_ns(const struct wl_transcript *transcript, uint64_t byte)

@@ -61,15 +61,9 @@ TEST(the_simulated_boards_pacing_is_told_and_its_time_divided)
     for (size_t i = 0; i < WL_COUNT(cases); i++) {
         const struct wl_summary summary =
             summary_of((struct paced_board){.sim = cases[i].settings}, 100);
-        char text[WL_SENTENCE_SIZE];
         assert_contains(wl_pacing_text(&summary.pacing).text, cases[i].sentence);
         assert_true(summary.split.knows_wait && fabs(summary.split.work_ns - 3e6) < 0.3e6);
         assert_true(fabs(summary.split.frame_wait_ns / 1e6 - cases[i].wait_ms) < 0.7);
-        assert_int_equal(strstr(wl_split_text(&summary.split, text), "Waiting for a frame") != NULL,
-                         cases[i].wait_ms > 0);
-        assert_int_equal(strstr(wl_throttle_text(&summary.pacing).text,
-                                "held down, a key waits up to 66.7 ms") != NULL,
-                         i == 2);
     }
 }
 

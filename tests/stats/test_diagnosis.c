@@ -4,7 +4,6 @@
 
 #include "support/feed.h"
 #include "support/unit.h"
-#include "wirelag/diagnosis/sentences.h"
 
 /* At 100,000 baud and ten bits a frame, a byte takes 100 us. */
 static struct wl_sample key_on_a_line(int64_t board_us, uint32_t bytes)
@@ -29,16 +28,15 @@ static struct wl_split split_of(struct wl_sample first, struct wl_sample second)
 
 TEST(the_split_adds_up_and_names_the_limit)
 {
-    char text[WL_SENTENCE_SIZE];
     struct wl_split split = split_of(key_on_a_line(8000, 13), key_on_a_line(10000, 13));
     assert_near(split.wire_out_ns, 100 * WL_US, 1e-3);
     assert_near(split.board_ns, 9000 * WL_US, 1e-3);
     assert_near(split.wire_back_ns, 1300 * WL_US, 1e-3);
-    assert_contains(wl_split_text(&split, text), "The board takes 87%");
+    assert_false(split.link_is_limit);
 
     split = split_of(key_on_a_line(2000, 1999), key_on_a_line(2000, 1999));
     assert_near(split.board_ns, 2000 * WL_US, 1e-3);
-    assert_contains(wl_split_text(&split, text), "The link is the limit (99%");
+    assert_true(split.link_is_limit);
 
     struct wl_sample fast_clock = key_on_a_line(0, 1000);
     fast_clock.settle_ns -= WL_MS;
@@ -68,18 +66,16 @@ TEST(the_split_is_silent_when_the_line_does_not_explain_the_times)
     assert_false(split_of(queued, queued).found);
 }
 
-TEST(the_link_is_blamed_only_if_it_is_paced_and_advice_needs_slow_keys)
+TEST(the_link_is_blamed_only_if_it_is_paced)
 {
-    char text[WL_SENTENCE_SIZE];
     struct wl_model *model = wl_model_new();
     feed_text(model, WL_EVENT_META, 0, "budget", "50ms");
     feed_sample(model, "echo", key_on_a_line(50, 1));
     feed_sample(model, "row", key_on_a_line(50, 80));
     feed_sample(model, "page", key_on_a_line(50, 2000));
     assert_false(typing_summary(model, "echo")->split.found);
-    assert_string_equal(wl_split_text(&typing_summary(model, "row")->split, text),
-                        "The link is the limit (99% of the time).");
-    assert_contains(wl_split_text(&typing_summary(model, "page")->split, text), "try fewer bytes");
+    assert_true(typing_summary(model, "row")->split.link_is_limit);
+    assert_true(typing_summary(model, "page")->split.link_is_limit);
     feed_text(model, WL_EVENT_META, 0, "target", "exec cat");
     assert_true(typing_summary(model, "echo")->split.link_is_limit);
     wl_model_free(model);
@@ -105,7 +101,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_split_adds_up_and_names_the_limit),
         cmocka_unit_test(the_split_is_silent_when_the_line_does_not_explain_the_times),
-        cmocka_unit_test(the_link_is_blamed_only_if_it_is_paced_and_advice_needs_slow_keys),
+        cmocka_unit_test(the_link_is_blamed_only_if_it_is_paced),
         cmocka_unit_test(a_rate_that_means_nothing_is_void_for_earlier_keys_too),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

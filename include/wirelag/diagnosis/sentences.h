@@ -8,18 +8,14 @@
 
 struct wl_phrase wl_bytes_phrase(double bytes); /* "1,394" or "2.5" */
 
-/* Sentences of under 78 columns, or empty: how frames are paced, and what a throttle costs. */
+/* A sentence of under 78 columns, or empty: how frames are paced. */
 struct wl_phrase wl_pacing_text(const struct wl_pacing *pacing);
-struct wl_phrase wl_throttle_text(const struct wl_pacing *pacing);
 
 /* The board's time as waiting and work, to the digits that are known. Empty if no key waits. */
 struct wl_phrase wl_work_text(const struct wl_split *split);
 
 /* "8 of 200 keys took over 50 ms to settle, with about 1,500 bytes each". Empty if none did. */
 const char *wl_slow_text(const struct wl_summary *summary, char out[WL_SENTENCE_SIZE]);
-
-/* A sentence on whether the link, waiting for a frame or work is the limit. Empty unless found. */
-const char *wl_split_text(const struct wl_split *split, char out[WL_SENTENCE_SIZE]);
 
 enum wl_cause { WL_CAUSE_USES, WL_CAUSE_SAVING, WL_CAUSE_EARLY, WL_CAUSE_STAGES, WL_CAUSE_COUNT };
 

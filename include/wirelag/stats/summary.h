@@ -104,7 +104,6 @@ static inline bool wl_pacing_is_known(const struct wl_pacing *pacing)
 struct wl_split {
     bool found;
     bool link_is_limit;
-    bool slow; /* some keys are, so advice is in order */
     double wire_out_ns;
     double board_ns;
     double wire_back_ns;
@@ -154,9 +153,6 @@ struct wl_summary {
 };
 
 const char *wl_pacing_name(enum wl_pacing_kind kind); /* "tick", "sleep" and so on */
-
-/* Whether the median key spends longer waiting for a frame than on the wire or being worked on. */
-bool wl_split_waits_for_frame(const struct wl_split *split);
 
 /* Settle if the summary has it, or else visible, or else rtt. */
 enum wl_figure wl_summary_last_figure(const struct wl_summary *summary);

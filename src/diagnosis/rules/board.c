@@ -1,6 +1,7 @@
 /* Time that keys spend off the wire: waiting for a frame, in steady delay, and in stalls. */
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 #include "rules.h"
 #include "wirelag/stats/causes.h"
@@ -149,7 +150,8 @@ static struct wl_phrase longest_stage(const struct wl_clues *clues, double delay
     }
     const double frame_wait_ns =
         wl_pacing_has_phase(&clues->pacing) ? clues->pacing.period_ns / 2 : 0;
-    if (wl_times_median(&totals) < frame_wait_ns + delay_ns / 2)
+    const bool is_no_work = strcmp(wl_stage_name(longest), "wait") == 0;
+    if (is_no_work || wl_times_median(&totals) < frame_wait_ns + delay_ns / 2)
         return (struct wl_phrase){""};
     return wl_phrase("'%s' (%s)", wl_stage_name(longest),
                      WL_TIME(sums_ns[longest] / (double)totals.count));

@@ -57,25 +57,45 @@ bool wl_response_times_add_pause(struct wl_response_times *times, int64_t pause_
 void wl_response_times_add_erase(struct wl_response_times *times, int64_t sent_ns, int64_t began_ns)
 {
     struct wl_erase_frames *frames = &times->erasing;
-    const int64_t wait_ns = wl_max_ns(began_ns - sent_ns, 0);
     times->frames.interrupted = true;
-    if (frames->count++ == 0) {
-        *frames = (struct wl_erase_frames){1, began_ns, began_ns, wait_ns, WL_NEVER};
+    if (frames->count == WL_ERASE_FRAMES_MAX)
         return;
-    }
-    frames->held_ns = wl_min_ns(frames->held_ns, wait_ns - frames->first_wait_ns);
-    frames->last_ns = began_ns;
+    frames->began_ns[frames->count] = began_ns;
+    frames->waits_ns[frames->count++] = wl_max_ns(began_ns - sent_ns, 0);
 }
 
+/* A throttle may hold every erase or, as Ink's does, every other one. So where a third of them wait
+ * far longer than the quickest, only those count. */
 void wl_response_times_take_erases(struct wl_response_times *times, uint32_t *redraw_us,
                                    uint32_t *held_us)
 {
     const struct wl_erase_frames *frames = &times->erasing;
-    if (frames->count > 1 && frames->last_ns - frames->first_ns < ERASING_MAX_NS) {
-        *redraw_us = (uint32_t)((frames->last_ns - frames->first_ns) / (frames->count - 1) / WL_US);
-        *held_us = (uint32_t)(wl_max_ns(frames->held_ns, 0) / WL_US);
-    }
+    const unsigned count = frames->count;
     times->erasing.count = 0;
+    if (count < 2 || frames->began_ns[count - 1] - frames->began_ns[0] >= ERASING_MAX_NS)
+        return;
+    int64_t least_ns = WL_NEVER;
+    int64_t most_ns = 0;
+    for (unsigned i = 0; i < count; i++) {
+        least_ns = wl_min_ns(least_ns, frames->waits_ns[i]);
+        most_ns = wl_max_ns(most_ns, frames->waits_ns[i]);
+    }
+    unsigned held = 0;
+    int64_t held_intervals_ns = 0;
+    int64_t least_held_ns = WL_NEVER;
+    for (unsigned i = 1; i < count; i++) {
+        if (frames->waits_ns[i] <= (least_ns + most_ns) / 2)
+            continue;
+        held++;
+        held_intervals_ns += frames->began_ns[i] - frames->began_ns[i - 1];
+        least_held_ns = wl_min_ns(least_held_ns, frames->waits_ns[i] - least_ns);
+    }
+    const bool were_held = 3 * held >= count - 1;
+    const int64_t redraw_ns =
+        were_held ? held_intervals_ns / held
+                  : (frames->began_ns[count - 1] - frames->began_ns[0]) / (count - 1);
+    *redraw_us = (uint32_t)(redraw_ns / WL_US);
+    *held_us = were_held ? (uint32_t)(least_held_ns / WL_US) : 0;
 }
 
 int64_t wl_quiet_window_ns(const struct wl_response_times *times, int64_t floor_ns)

@@ -14,13 +14,13 @@
 
 enum { WL_RESPONSES_KEPT = 32 };
 
-/* The frames that have shown erases since the last sample. */
+enum { WL_ERASE_FRAMES_MAX = 16 };
+
+/* The first frames that have shown erases since the last sample. */
 struct wl_erase_frames {
     unsigned count;
-    int64_t first_ns; /* when the first began, and the last */
-    int64_t last_ns;
-    int64_t first_wait_ns;
-    int64_t held_ns; /* the least that a later one waited longer than the first */
+    int64_t began_ns[WL_ERASE_FRAMES_MAX];
+    int64_t waits_ns[WL_ERASE_FRAMES_MAX];
 };
 
 /* Starts with only `config` and `rng` set. */

@@ -85,6 +85,8 @@ void wl_activity_byte(struct wl_activity *activity, uint8_t byte, struct wl_toke
         note_write(activity, token.kind == WL_TOKEN_GLYPH ? token.at.row : cursor.row, time_ns);
     if (token.kind == WL_TOKEN_GLYPH && token.at.row == activity->watched_row)
         activity->glyph_ns[token.at.column] = time_ns;
+    if (!wl_row_is_background(activity, cursor.row))
+        activity->own_cursor = cursor;
     if (cursor.row != activity->watched_row)
         return;
     activity->watched_column = cursor.column;

@@ -27,6 +27,7 @@ struct wl_activity {
     bool is_full_screen; /* it has placed the cursor by its row, as no prompt does */
     int64_t addressed_ns;
     int64_t wiped_ns;
+    struct wl_position own_cursor; /* its last place outside the rows that change unasked */
     int64_t bell_ns;
     int64_t noise_ns;
     unsigned moves_outside; /* to cells that the screen does not have */

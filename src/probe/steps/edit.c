@@ -332,7 +332,7 @@ static struct wl_step run(void *state, const struct wl_context *cx)
     if (edit->visit == NULL) {
         if (wl_screen_unseen(cx) && !wl_interrupted(cx))
             return WL_FAILED("the editor has not drawn its whole screen since wirelag connected; "
-                             "give its --profile, set `redraw` in one, or restart the editor");
+                             "set `redraw` in a profile, or restart the editor");
         wl_travel_note_origin(&edit->travel, cx);
         return begin_visit(edit, cx, &first_visit);
     }
@@ -342,4 +342,5 @@ static struct wl_step run(void *state, const struct wl_context *cx)
     return begin_stage(edit, cx, edit->stage + 1);
 }
 
-const struct wl_workload_ops wl_edit_workload = {run, .state_size = sizeof(struct edit)};
+const struct wl_workload_ops wl_edit_workload = {run, .state_size = sizeof(struct edit),
+                                                 .needs_whole_screen = true};

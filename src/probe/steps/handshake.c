@@ -166,8 +166,10 @@ static struct wl_step start_marker(struct wl_handshake *shake, const struct wl_c
 {
     const struct wl_position caret = wl_caret(cx->view);
     const struct wl_keys *home = &cx->profile->keys[WL_EDIT_KEY_HOME];
-    /* A cursor in the last row may only be parked there. */
+    /* A cursor in the last row may only be parked there, and unasked drawing takes it anywhere. */
     shake->is_crowded |=
+        !cx->activity->is_restless &&
+        wl_now(cx) >= cx->receiver->intake.last_ns + cx->config->quiet_ns &&
         caret.row + 1 < cx->config->rows &&
         caret.column + WL_MARKER_LEN + ROOM_MIN + WL_EDGE_COLUMNS > cx->config->columns;
     if (shake->is_crowded && !shake->has_homed && home->len > 0 && is_wanted(cx)) {
@@ -243,6 +245,9 @@ static struct wl_step after_check(struct wl_handshake *shake, const struct wl_co
     if (shake->is_crowded)
         return WL_FAILED("the cursor is too near the right edge to type there, and Home does not "
                          "move it; go to a shorter line, or give the board's real --size");
+    const bool needs_screen = wl_workload_ops(cx->progress->block.workload)->needs_whole_screen;
+    cx->editor->knows_redraw |= needs_screen && wl_screen_unseen(cx) && !shake->has_redrawn;
+    shake->at = cx->editor->knows_redraw ? wl_caret(cx->view) : shake->at;
     if (!wl_screen_unseen(cx) || !wl_can_redraw(cx) || !is_wanted(cx) || shake->has_redrawn)
         return succeed(shake, cx);
     shake->redraw = (struct wl_redraw){0};
@@ -320,11 +325,32 @@ static struct wl_step settle(struct wl_handshake *shake, const struct wl_context
     return go(shake, cx, WL_SHAKE_OPEN);
 }
 
+/* It may have been typed, or have opened a prompt or begun a selection. */
+static struct wl_step give_up_on_redraw(struct wl_handshake *shake, const struct wl_context *cx)
+{
+    const struct wl_position caret = wl_caret(cx->view);
+    const bool was_typed = caret.row == shake->at.row && caret.column > shake->at.column;
+    cx->editor->knows_redraw = false;
+    shake->has_redrawn = true;
+    if (cx->activity->foreground_ns < shake->redraw.asked_ns)
+        return succeed(shake, cx);
+    if (was_typed) {
+        wl_keyboard_count_marker(cx->keyboard, 1);
+        wl_press_erase(cx->keyboard, NULL);
+    }
+    wl_note_text(cx, WL_TEXT_NOT_SEEN);
+    return WL_FAILED(
+        "Ctrl-L has not made the editor draw its screen, but has done something else, so look at "
+        "it; then restart the editor while wirelag listens, or set `redraw` in a profile");
+}
+
 /* The page is taken before `resume`, which would be text to an editor that has no modes after all.
  */
 static struct wl_step see_screen(struct wl_handshake *shake, const struct wl_context *cx)
 {
     WL_AWAIT(wl_redraw_and_stay_out(&shake->redraw, cx));
+    if (cx->editor->is_modeless && !shake->redraw.is_fresh)
+        return give_up_on_redraw(shake, cx);
     if (shake->redraw.state == WL_REDRAW_DRAWN)
         wl_take_page(cx);
     WL_AWAIT(wl_redraw_and_resume(&shake->redraw, cx));

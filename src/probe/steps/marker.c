@@ -250,7 +250,7 @@ static bool has_wiped_screen(const struct wl_marker *marker, const struct wl_con
  * and the second did not. */
 static bool has_replaced_unseen_text(struct wl_marker *marker, const struct wl_context *cx)
 {
-    if (cx->page->is_taken || !marker->is_trial)
+    if (cx->page->is_taken || !marker->is_trial || cx->config->speaks_first)
         return false;
     if (cx->scratch->len == 1)
         marker->first_wiped_screen = has_wiped_screen(marker, cx);

@@ -356,5 +356,7 @@ static struct wl_step run(void *state, const struct wl_context *cx)
     return begin_stage(mixed, cx, mixed->stage + 1);
 }
 
-const struct wl_workload_ops wl_mixed_workload = {run, .state_size = sizeof(struct mixed)};
-const struct wl_workload_ops wl_repeat_scroll_workload = {run, .state_size = sizeof(struct mixed)};
+const struct wl_workload_ops wl_mixed_workload = {run, .state_size = sizeof(struct mixed),
+                                                  .needs_whole_screen = true};
+const struct wl_workload_ops wl_repeat_scroll_workload = {run, .state_size = sizeof(struct mixed),
+                                                          .needs_whole_screen = true};

@@ -45,9 +45,12 @@ static bool has_typed_at(const struct wl_context *cx, struct wl_position at, con
     if (wl_same_place(wl_screen_cursor(cx->screen), end))
         return is_new || (now[len].code == was[0].code && was[len].code != was[0].code);
     const bool stands_alone = at.column == 0 || now[-1].code == was[-1].code;
-    const bool may_be_away = cx->activity->is_restless || cx->page->is_taken;
-    return may_be_away && is_new && stands_alone && now[len].code == was[0].code &&
-           (at.row == 0 || wl_row_in_body(cx->view, at.row));
+    /* Unasked drawing takes the cursor away. On a screen that was never seen, one letter may as
+     * well be the user's own, drawn for the first time. */
+    const bool is_telling =
+        len > 1 ? at.row + 1 < cx->config->rows
+                : cx->page->is_taken && (at.row == 0 || wl_row_in_body(cx->view, at.row));
+    return is_telling && is_new && stands_alone && now[len].code == was[0].code;
 }
 
 static bool has_typed(const struct wl_context *cx, const char *keys)
@@ -67,13 +70,13 @@ static struct wl_step erase(struct wl_opening *opening, const struct wl_context 
 }
 
 /* The screen from before that key was never seen, so there is nothing to compare. */
-static void doubt_text(const struct wl_context *cx)
+static struct wl_step own_up(const struct wl_context *cx)
 {
     wl_note_text(cx, WL_TEXT_NOT_SEEN);
-    wl_emit_warning(
-        cx->channel, "escape",
-        "the first key, Escape, made the editor draw its text again; if busybox vi or nvi "
-        "had a command on its : line, that has now run, and u undoes it");
+    return WL_FAILED(
+        "the first key, Escape, made this vi draw its text again, so it may have run a "
+        "command that stood on its : line; nothing was typed, so u undoes that. If the "
+        "text is as it should be, start wirelag again");
 }
 
 /* A simple line editor stores Escape as it does any byte, and echoes it as it is or as ^[. */
@@ -86,9 +89,10 @@ static struct wl_step await_escape(struct wl_opening *opening, const struct wl_c
     const int64_t sent_ns = wl_started_ns(cx->channel, opening->sent);
     const bool has_drawn = wl_rows_written_since(cx->activity, sent_ns) > RESTYLED_ROWS &&
                            cx->receiver->unfamiliar_ns < sent_ns;
-    /* An editor that repaints for every key has done nothing special for the first. */
-    if (opening->is_second_escape && !has_drawn && !cx->page->is_taken && !cx->config->speaks_first)
-        doubt_text(cx);
+    /* Only the vi family rings for an Escape that has nothing to do. */
+    const bool is_vi = opening->is_second_escape && !has_drawn && cx->activity->bell_ns >= sent_ns;
+    if (is_vi && !cx->page->is_taken && !cx->config->speaks_first)
+        return own_up(cx);
     if (has_drawn && !opening->is_second_escape) {
         /* It may have opened a menu, which another closes. */
         opening->is_second_escape = true;

@@ -2,7 +2,7 @@
 
 bool wl_can_redraw(const struct wl_context *cx)
 {
-    return cx->profile->redraw.len > 0 && !cx->editor->is_modeless;
+    return cx->profile->redraw.len > 0 && (!cx->editor->is_modeless || cx->editor->knows_redraw);
 }
 
 bool wl_has_modes(const struct wl_context *cx)

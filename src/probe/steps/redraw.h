@@ -12,7 +12,8 @@ struct wl_redraw {
     bool is_fresh; /* the editor did draw its whole screen */
 };
 
-/* Where letters showed at once, the editor is unknown, and may take `redraw` for anything. */
+/* Where letters showed at once, the editor is unknown, and may take `redraw` for anything. It is
+ * tried only for a workload that cannot do without. */
 bool wl_can_redraw(const struct wl_context *cx);
 bool wl_has_modes(const struct wl_context *cx);
 

@@ -51,8 +51,9 @@ struct wl_block_progress {
 /* What has been found out about the editor. */
 struct wl_editor {
     bool ever_proved;
-    bool is_modeless; /* the profile leaves it open, and letters have shown without its `enter` */
-    bool is_entered;  /* `enter` has been sent; whoever sends `leave` clears this */
+    bool is_modeless;  /* the profile leaves it open, and letters have shown without its `enter` */
+    bool knows_redraw; /* though it is such an editor */
+    bool is_entered;   /* `enter` has been sent; whoever sends `leave` clears this */
     bool is_inserting;
     bool has_erased;
     bool has_tried_erasing; /* across the start of insert mode */
@@ -163,6 +164,7 @@ struct wl_workload_ops {
     const char *(*lacks)(const struct wl_profile *profile); /* the keys that it needs, if any */
     bool takes_rate;
     bool works_without_screen;
+    bool needs_whole_screen;
     bool changes_text; /* with keys of the user's, so the text cannot be compared afterwards */
 };
 

@@ -149,7 +149,7 @@ static struct wl_step judge(struct wl_text_check *check, const struct wl_context
         has_only_letters_left(cx, difference) && (check->redraw.is_fresh || !wl_can_redraw(cx));
     if (is_plain || check->attempts == ATTEMPTS_MAX)
         return report(check, cx, difference);
-    if (check->state == WL_CHECK_REDRAWING && check->attempts == 1 && cx->page->has_every_row)
+    if (check->state == WL_CHECK_REDRAWING && check->attempts == 1 && cx->keyboard->has_walked)
         return send_home(check, cx);
     wl_key_log_listen(cx->log);
     return go(check, cx, WL_CHECK_SETTLING);

@@ -114,7 +114,9 @@ struct wl_position wl_caret(const struct wl_view *view)
             if (is_painted_caret(view, row, x))
                 return (struct wl_position){x, y};
     }
-    return wl_screen_cursor(view->screen);
+    /* Drawing that never pauses has the cursor most of the time. */
+    return view->activity->is_restless ? view->activity->own_cursor
+                                       : wl_screen_cursor(view->screen);
 }
 
 size_t wl_letters_before_caret(const struct wl_view *view, uint16_t top_row, uint32_t *letters,
