@@ -399,6 +399,24 @@ static bool began_before_key(const struct wl_transcript *transcript, const struc
     return transcript->pieces[find->from].from < window->first_byte;
 }
 
+/* Where every frame ends as an empty one looks, the first such end behind the key's effect is the
+ * key's own, and the others are unasked. Returns whether there is one. */
+static bool keep_end_of_frame(struct wl_transcript *transcript, const struct wl_window *window,
+                              const struct finds *finds, const struct wl_drawing *drawing)
+{
+    const struct find *const end = finds->items + finds->count;
+    const struct find *own = finds->items;
+    while (own < end &&
+           (own->drawing != drawing || transcript->pieces[own->to - 1].to <= window->effects[0]))
+        own++;
+    if (own == end || own->alone)
+        return false;
+    for (const struct find *find = finds->items; find < end; find++)
+        if (find->drawing == drawing && find != own)
+            mark_unasked(transcript, find);
+    return true;
+}
+
 /* Marks the finds of one drawing that the response does not need. Returns whether that is sure. */
 static bool part_drawing(struct wl_background *background, struct wl_transcript *transcript,
                          const struct wl_window *window, const struct finds *finds,
@@ -427,7 +445,13 @@ static bool part_drawing(struct wl_background *background, struct wl_transcript 
     /* Strokes within the key's own frame move neither its start nor its end. */
     if (!is_solitary || drawing == &background->shapeless)
         return true;
-    return kept <= drawing->own_count && !is_too_early(drawing, tally);
+    if (is_too_early(drawing, tally))
+        return false;
+    /* A lone sequence, such as a cursor's blink, may stand anywhere in a frame. */
+    const bool ends_frames = !drawing->writes && drawing->shape.len > 1 &&
+                             drawing->own_count == 1 && drawing->own_alone == 0;
+    return kept <= drawing->own_count ||
+           (ends_frames && keep_end_of_frame(transcript, window, finds, drawing));
 }
 
 /* Whether unasked strokes have run from before the key into its response, with no pause to show

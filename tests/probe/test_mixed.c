@@ -120,6 +120,18 @@ TEST(a_remembered_column_does_not_lead_held_keys_astray)
     finish_unharmed(trial);
 }
 
+TEST(a_key_that_is_taken_for_text_is_erased_and_done_without)
+{
+    struct trial *trial =
+        start((struct loop_habits){{.has_no_modes = true}, .drains = true}, LINES);
+    require(wl_profile_load("modeless", &trial->profile, &(struct wl_error){0}) == WL_OK);
+    require(wl_keys_parse("<Esc>OF", &trial->profile.keys[WL_EDIT_KEY_END],
+                          &(struct wl_error){0}) == WL_OK);
+    play(trial, WL_WORKLOAD_MIXED, 1);
+    assert_int_equal(count_kind(trial, WL_KEY_KIND_ENTER), 2);
+    finish_unharmed(trial);
+}
+
 TEST(a_status_clock_costs_no_keys)
 {
     struct trial *trial = start(
@@ -274,6 +286,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_key_has_the_boards_own_time_whatever_its_main_loop),
         cmocka_unit_test(a_remembered_column_does_not_lead_held_keys_astray),
+        cmocka_unit_test(a_key_that_is_taken_for_text_is_erased_and_done_without),
         cmocka_unit_test(a_status_clock_costs_no_keys),
         cmocka_unit_test(behind_a_send_buffer_a_low_cap_catches_up_sooner),
         cmocka_unit_test(the_same_seed_sends_the_same_keys_at_the_same_times_to_any_board),

@@ -56,6 +56,8 @@ static const struct take {
     {&tmux, {.workload = WL_WORKLOAD_TYPING, .samples = 30}},
 };
 
+#define HELIX_FRAME_END "\033[?25l"
+
 static struct trial *new_trial(const struct editor *editor, struct wl_block block, char path[512])
 {
     snprintf(path, 512, WIRELAG_SOURCE_DIR "/tests/probe/recordings/%s-%s.txt", editor->name,
@@ -122,6 +124,16 @@ static bool starts_tick(const struct editor *editor, const struct recording *rec
     return *expected == '\0';
 }
 
+/* Helix answers a key with one frame. Any that follows is its idle timer's, however soon. */
+static bool follows_frame(const struct editor *editor, const struct recording *recording, size_t at)
+{
+    const size_t len = strlen(HELIX_FRAME_END);
+    for (size_t i = 0; editor == &helix && i < len; i++)
+        if (recording->output[at - len + i].value != (uint8_t)HELIX_FRAME_END[i])
+            return false;
+    return editor == &helix;
+}
+
 /* A response is what follows a write, up to the first silence of `quiet_ns`. Output that
  * an editor's timer caused is a part of it only if the probe has not learnt it as unasked. */
 static struct wl_sample count(const struct editor *editor, const struct recording *recording,
@@ -138,6 +150,8 @@ static struct wl_sample count(const struct editor *editor, const struct recordin
     size_t end = exchange->start + 1;
     const int64_t settled_ns = taken->sent_ns + taken->sample.settle_ns;
     while (end < exchange->end && !starts_tick(editor, recording, end) &&
+           (end < exchange->start + strlen(HELIX_FRAME_END) ||
+            !follows_frame(editor, recording, end)) &&
            output[end].arrived_ns - output[end - 1].arrived_ns < trial->config.quiet_ns &&
            (output[end].delay_ms <= RECORDING_PROMPT_MS || output[end].arrived_ns <= settled_ns))
         end++;
