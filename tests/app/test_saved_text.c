@@ -87,12 +87,15 @@ TEST(an_editor_in_the_middle_of_a_command_keeps_its_text)
         {{BUSYBOX_VI, .text = english, .before = "c"}, .options = FEW_KEYS},
         {{BUSYBOX_VI, .text = english, .before = "r"}, .options = FEW_KEYS},
         {{BUSYBOX_VI, .text = english, .before = "R"}, .options = FEW_KEYS},
+        /* Here Escape runs the command, which nothing shows beforehand. The advice has to work. */
+        {{.command = "busybox vi", .save = "u,:w!\r", .text = english, .before = ":1d"},
+         .options = FEW_KEYS,
+         .refusal = "u undoes that"},
         {{BUSYBOX_VI, .text = english, .before = ":"}, .options = FEW_KEYS},
         {{BUSYBOX_VI, .text = english, .before = "/wor"}, .options = FEW_KEYS},
         {{BUSYBOX_VI, .text = english, .before = "d"}, .options = "-p vi" FEW_KEYS},
         {{MODELESS("micro"), .text = english, .before = "\001"},
-         .options = FEW_KEYS,
-         .may_be_unseen = true}, /* Select All */
+         .options = FEW_KEYS}, /* Select All */
     };
     try_cases(cases, WL_COUNT(cases));
 }
