@@ -81,16 +81,20 @@ static struct wl_step await_restart(struct wl_loss *loss, const struct wl_contex
 
 static struct wl_step check_text(struct wl_loss *loss, const struct wl_context *cx)
 {
-    const bool had_letters = cx->scratch->len > 0;
     const enum wl_text_state before = cx->editor->text;
     const struct wl_step step = wl_check_text(&loss->check, cx);
     if (step.kind != WL_STEP_DONE)
         return step;
     const bool has_left_letters =
-        had_letters && (cx->editor->text != before || before == WL_TEXT_LETTERS_LEFT);
+        loss->had_letters && (cx->editor->text != before || before == WL_TEXT_LETTERS_LEFT);
     if (has_left_letters || (loss->is_silent && cx->goal != WL_COMMAND_MEASURE))
         return WL_FAILED(loss->why);
     cx->page->is_taken = false;
+    /* A damaged screen may hide letters, unless the editor has drawn it again. */
+    if (loss->had_letters && cx->activity->is_full_screen && !loss->check.redraw.is_fresh) {
+        tell_of_leftovers(cx, WL_TEXT_NOT_SEEN, loss->why);
+        return WL_FAILED(loss->why);
+    }
     wl_note_text(cx, cx->page->has_every_row ? WL_TEXT_UNCHANGED : WL_TEXT_NOT_SEEN);
     if (cx->goal != WL_COMMAND_STOP)
         wl_emit_link(cx->channel, WL_LINK_EVENT_RESET, "%s; shaking hands again", loss->why);
@@ -113,7 +117,9 @@ struct wl_step wl_bear_loss(struct wl_loss *loss, const struct wl_context *cx)
         wl_abandon_scratch(cx, WL_TEXT_LETTERS_LEFT, "the editor was lost");
         return WL_FAILED(loss->why);
     }
-    loss->check = (struct wl_text_check){.stays_out = true};
+    loss->had_letters = cx->scratch->len > 0;
+    loss->check =
+        (struct wl_text_check){true, .wants_redraw = loss->had_letters && wl_can_redraw(cx)};
     loss->is_checking = true;
     return WL_AGAIN;
 }

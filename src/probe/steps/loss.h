@@ -9,6 +9,7 @@ struct wl_loss {
     struct wl_timer since;
     bool is_silent; /* the last keys had no answer at all */
     bool is_checking;
+    bool had_letters;
     struct wl_text_check check;
     bool editor_is_gone; /* once it has failed: something else may be reading the keys */
 };

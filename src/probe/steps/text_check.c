@@ -87,7 +87,9 @@ static bool page_was_damaged(const struct wl_text_check *check, const struct wl_
     const bool is_elsewhere = difference.rows <= DAMAGED_ROWS_MAX &&
                               difference.was != cx->page->caret.row &&
                               difference.row != wl_caret(cx->view).row;
-    return cx->page->has_new_rows && check->redraw.is_fresh &&
+    /* A request to redraw that came to nothing may have been garbled, and typed. */
+    const bool may_have_typed = check->attempts > 1 && difference.row == wl_caret(cx->view).row;
+    return cx->page->has_new_rows && check->redraw.is_fresh && !may_have_typed &&
            (check->wants_redraw || has_moved || is_elsewhere);
 }
 
