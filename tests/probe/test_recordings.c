@@ -113,15 +113,17 @@ static int64_t shown_ns(const struct editor *editor, const struct recording *rec
     return recording->output[at - 1].arrived_ns;
 }
 
-static bool starts_tick(const struct editor *editor, const struct recording *recording, size_t at)
+static bool output_is(const struct recording *recording, size_t at, const char *expected)
 {
-    if (editor->clock == NULL)
-        return false;
-    const char *expected = editor->clock;
     while (*expected != '\0' && at < RECORDING_BYTES &&
            recording->output[at++].value == (uint8_t)*expected)
         expected++;
     return *expected == '\0';
+}
+
+static bool starts_tick(const struct editor *editor, const struct recording *recording, size_t at)
+{
+    return editor->clock != NULL && output_is(recording, at, editor->clock);
 }
 
 /* Helix answers a key with one frame. Any that follows is its idle timer's, however soon. */
@@ -132,6 +134,17 @@ static bool follows_frame(const struct editor *editor, const struct recording *r
         if (recording->output[at - len + i].value != (uint8_t)HELIX_FRAME_END[i])
             return false;
     return editor == &helix;
+}
+
+/* An idle frame of helix's may also come first. It begins by resetting the underline's colour. */
+static size_t response_start(const struct editor *editor, const struct recording *recording,
+                             size_t at)
+{
+    if (editor != &helix || !output_is(recording, at, "\033[59m"))
+        return at;
+    while (!output_is(recording, at, HELIX_FRAME_END))
+        require(++at < RECORDING_BYTES);
+    return at + strlen(HELIX_FRAME_END);
 }
 
 /* A response is what follows a write, up to the first silence of `quiet_ns`. Output that
@@ -147,15 +160,15 @@ static struct wl_sample count(const struct editor *editor, const struct recordin
     while (nth < index && trial->samples[index - nth - 1].sent_ns == taken->sent_ns)
         nth++;
     const struct output_byte *output = recording->output;
-    size_t end = exchange->start + 1;
+    const size_t start = response_start(editor, recording, exchange->start);
+    size_t end = start + 1;
     const int64_t settled_ns = taken->sent_ns + taken->sample.settle_ns;
     while (end < exchange->end && !starts_tick(editor, recording, end) &&
-           (end < exchange->start + strlen(HELIX_FRAME_END) ||
-            !follows_frame(editor, recording, end)) &&
+           (end < start + strlen(HELIX_FRAME_END) || !follows_frame(editor, recording, end)) &&
            output[end].arrived_ns - output[end - 1].arrived_ns < trial->config.quiet_ns &&
            (output[end].delay_ms <= RECORDING_PROMPT_MS || output[end].arrived_ns <= settled_ns))
         end++;
-    const int64_t first_ns = output[exchange->start].arrived_ns - taken->sent_ns;
+    const int64_t first_ns = output[start].arrived_ns - taken->sent_ns;
     const int64_t last_ns = output[end - 1].arrived_ns - taken->sent_ns;
     /* The keys of `edit` act all over the screen, so this count only holds them to their response.
      */
@@ -168,7 +181,7 @@ static struct wl_sample count(const struct editor *editor, const struct recordin
         .rtt_ns = first_ns,
         .visible_ns = visible_ns,
         .settle_ns = last_ns,
-        .bytes = nth == 0 ? (uint32_t)(end - exchange->start) : 0,
+        .bytes = nth == 0 ? (uint32_t)(end - start) : 0,
     };
 }
 
