@@ -132,6 +132,21 @@ TEST(a_key_that_is_taken_for_text_is_erased_and_done_without)
     finish_unharmed(trial);
 }
 
+TEST(a_letter_is_not_typed_where_the_line_below_had_the_same)
+{
+    for (uint64_t seed = 0; seed < 4; seed++) {
+        struct trial *trial =
+            start((struct loop_habits){{.frame_ns = WL_S / 3}, .drains = true}, 4);
+        wl_text_copy(original, sizeof original, "first line\nb line\nthird line\n");
+        loop_board_start(&board, board.habits, original, trial->now_ns);
+        trial->config.seed = seed;
+        play(trial, WL_WORKLOAD_MIXED, 1);
+        assert_int_equal(trial->samples[1].byte, 'v');
+        assert_int_equal(trial->outcomes[WL_OUTCOME_UNKNOWN], 0);
+        finish_unharmed(trial);
+    }
+}
+
 TEST(a_status_clock_costs_no_keys)
 {
     struct trial *trial = start(
@@ -287,6 +302,7 @@ int main(void)
         cmocka_unit_test(every_key_has_the_boards_own_time_whatever_its_main_loop),
         cmocka_unit_test(a_remembered_column_does_not_lead_held_keys_astray),
         cmocka_unit_test(a_key_that_is_taken_for_text_is_erased_and_done_without),
+        cmocka_unit_test(a_letter_is_not_typed_where_the_line_below_had_the_same),
         cmocka_unit_test(a_status_clock_costs_no_keys),
         cmocka_unit_test(behind_a_send_buffer_a_low_cap_catches_up_sooner),
         cmocka_unit_test(the_same_seed_sends_the_same_keys_at_the_same_times_to_any_board),

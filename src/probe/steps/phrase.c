@@ -3,6 +3,8 @@
 #include "steps/letters.h"
 #include "steps/sampling.h"
 
+enum { WORD_LETTERS_MAX = 8 }; /* behind Enter; the two after those are lower-case too */
+
 /* The deciles of the gaps between keys in prose, with the median of 150 ms and the p10 of 60 ms
  * that the traces in josephg/editing-traces have. */
 static const int64_t gap_deciles_ms[] = {35, 60, 82, 103, 125, 150, 180, 218, 274, 375, 500};
@@ -79,15 +81,29 @@ static struct wl_key *press_enter(struct wl_key_phrase *phrase, const struct wl_
     return sent;
 }
 
+/* An editor need not draw a letter where the user's text had the same one before Enter moved it
+ * down. */
+static bool was_there(const struct wl_context *cx, size_t offset, uint8_t letter)
+{
+    const struct wl_scratch *scratch = cx->scratch;
+    const size_t column = scratch->break_column + offset;
+    const size_t row = scratch->at.row + 1U;
+    return scratch->break_offset > 0 && column < cx->config->columns && row < cx->config->rows &&
+           cx->page->codes[row * cx->config->columns + column] == letter;
+}
+
 static struct wl_key *press_letter(struct wl_key_phrase *phrase, const struct wl_context *cx)
 {
     struct wl_flight *flight = cx->flight;
     const struct wl_scratch *scratch = cx->scratch;
     const struct wl_key key = wl_phrase_key(phrase, cx, WL_KEY_KIND_LETTER);
-    size_t offset = scratch->len + flight->count - scratch->break_offset;
+    const size_t offset = scratch->len + flight->count - scratch->break_offset;
     uint8_t letter = wl_letter_at(offset);
-    while (letter == scratch->tail[0] || wl_flight_has_letter(flight, letter))
-        letter = wl_letter_at(++offset);
+    for (size_t next = offset + 1;
+         letter == scratch->tail[0] || wl_flight_has_letter(flight, letter); next++)
+        letter = wl_letter_at(next);
+    if (was_there(cx, offset, letter))
+        letter = wl_letter_at(WORD_LETTERS_MAX + offset % 2);
     if (wl_board_has_spoken(cx) || !wl_flight_send(flight, key, NULL, letter))
         return NULL;
     return flight->letters[flight->count - 1].key;
