@@ -1,5 +1,7 @@
 #include "effect.h"
 
+enum { WRAP_CELLS_MAX = 16 };
+
 static const struct wl_mark *first_mark_from(const struct wl_transcript *transcript, uint64_t byte)
 {
     const size_t piece = wl_piece_of_byte(transcript, byte);
@@ -35,6 +37,40 @@ static uint64_t find_letter(const struct wl_transcript *transcript, const struct
     for (const struct wl_mark *mark = first_mark_from(transcript, from);
          mark < end && mark->byte < to; mark++)
         if (is_at(transcript, effect, mark, 0) && shows_typed_letter(effect, mark->after))
+            return mark->byte;
+    return WL_NO_BYTE;
+}
+
+/* What stood in a cell just before that mark. */
+static uint32_t code_before(const struct wl_transcript *transcript, const struct wl_mark *mark,
+                            uint32_t cell)
+{
+    for (; mark < transcript->marks + transcript->mark_count; mark++)
+        if (mark->cell == cell)
+            return mark->before.code;
+    return transcript->looks[cell].code;
+}
+
+/* Between the rows of a wrapped line there may be blanks, marks and line numbers. */
+static uint32_t letter_before(const struct wl_transcript *transcript, const struct wl_mark *mark)
+{
+    for (uint32_t cell = mark->cell; cell-- > 0 && mark->cell - cell <= WRAP_CELLS_MAX;) {
+        const uint32_t code = code_before(transcript, mark, cell);
+        if (code >= 'a' && code <= 'z')
+            return code;
+    }
+    return 0;
+}
+
+static uint64_t find_appended(const struct wl_transcript *transcript,
+                              const struct wl_effect *effect, uint64_t from, uint64_t to)
+{
+    const struct wl_mark *const end = transcript->marks + transcript->mark_count;
+    const uint32_t first_cell = (uint32_t)effect->row * wl_screen_columns(transcript->screen);
+    for (const struct wl_mark *mark = first_mark_from(transcript, from);
+         mark < end && mark->byte < to; mark++)
+        if (mark->after.code == effect->letter && mark->cell >= first_cell &&
+            letter_before(transcript, mark) == effect->left)
             return mark->byte;
     return WL_NO_BYTE;
 }
@@ -83,6 +119,8 @@ uint64_t wl_effect_first_byte(const struct wl_transcript *transcript,
     switch (effect->kind) {
     case WL_EFFECT_LETTER:
         return find_letter(transcript, effect, from, to);
+    case WL_EFFECT_APPEND:
+        return find_appended(transcript, effect, from, to);
     case WL_EFFECT_ERASE:
         return find_erase(transcript, effect, from, to);
     case WL_EFFECT_CHANGE:

@@ -63,7 +63,8 @@ static void assert_truthful(const struct trial *trial)
     size_t timed = 0;
     for (size_t i = 0; i < trial->count; i++) {
         const struct wl_sample *sample = &trial->samples[i].sample;
-        const int64_t true_ns = loop_board_wait_ns(&board, trial->samples[i].sent_ns);
+        const int64_t true_ns = loop_board_wait_ns(&board, trial->samples[i].sent_ns) +
+                                (sample->from_due ? sample->lag_ns : 0);
         if (sample->visible_ns == WL_NO_TIME)
             continue;
         timed++;
@@ -242,6 +243,23 @@ TEST(an_arrow_key_that_the_user_holds_is_timed_too)
     }
 }
 
+TEST(a_board_that_falls_behind_a_held_letter_gets_a_long_line)
+{
+    struct trial *trial = start((struct loop_habits){.text.frame_ns = 40 * WL_MS}, 0);
+    play(trial, WL_WORKLOAD_REPEAT, 250);
+    assert_null(strstr(trial->told, "lower bound"));
+    assert_int_equal(trial->count, 250);
+    assert_truthful(trial);
+    /* Each letter falls 6.7 ms further behind. */
+    assert_in_range(trial->samples[249].sample.visible_ns, 1550 * WL_MS, 1750 * WL_MS);
+    finish_unharmed(trial);
+
+    trial = start((struct loop_habits){.text.frame_ns = 40 * WL_MS}, LINES);
+    play(trial, WL_WORKLOAD_REPEAT, 100);
+    assert_non_null(strstr(trial->told, "lower bound; with the cursor at the end of a line"));
+    finish_unharmed(trial);
+}
+
 static void note_limit(void *context, const struct wl_event *event)
 {
     long *figures = context;
@@ -309,6 +327,7 @@ int main(void)
         cmocka_unit_test(samples_are_rounded_up_to_whole_rounds_and_only_the_first_is_rehearsed),
         cmocka_unit_test(letters_find_a_board_that_drops_input_before_an_arrow_key_is_held),
         cmocka_unit_test(an_arrow_key_that_the_user_holds_is_timed_too),
+        cmocka_unit_test(a_board_that_falls_behind_a_held_letter_gets_a_long_line),
         cmocka_unit_test(the_longest_safe_paste_is_what_the_board_holds),
         cmocka_unit_test(a_short_text_gets_letters_and_says_why),
         cmocka_unit_test(stopping_at_any_moment_leaves_the_text_as_it_was),

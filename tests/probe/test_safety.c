@@ -151,7 +151,7 @@ static void write_text(void)
 static unsigned usual_writes(enum wl_workload workload)
 {
     if (workload == WL_WORKLOAD_EDIT || workload == WL_WORKLOAD_MIXED ||
-        workload == WL_WORKLOAD_REPEAT_SCROLL)
+        workload == WL_WORKLOAD_REPEAT_SCROLL || workload == WL_WORKLOAD_REPEAT)
         return 350;
     return workload == WL_WORKLOAD_LONG_LINE ? 170 : 50;
 }
@@ -162,11 +162,14 @@ static struct trial *play(enum wl_workload workload, uint64_t seed)
     *rng = (struct wl_rng){seed * WL_WORKLOAD_COUNT + workload};
     const bool has_modes =
         seed % 3 != 0 || workload == WL_WORKLOAD_MODES || workload == WL_WORKLOAD_IGNORED;
+    /* At the end of a line, a board that falls behind is typed on past the edge. */
+    const bool falls_behind = workload == WL_WORKLOAD_REPEAT && seed % 2 == 1;
     const struct text_habits habits = {
-        .byte_ns = BYTE_NS / 8,
+        .starts_at_end = falls_behind,
+        .byte_ns = falls_behind ? BYTE_NS : BYTE_NS / 8,
         .think_ns = 2 * WL_MS,
         .frame_ns = wl_rng_below(rng, 3) == 0 ? WL_S / 30 : 0,
-        .repaints = wl_rng_below(rng, 8) == 0,
+        .repaints = wl_rng_below(rng, 8) == 0 || falls_behind,
         .indents = wl_rng_below(rng, 2) == 0,
         .has_no_modes = !has_modes,
     };
@@ -188,7 +191,9 @@ static struct trial *play(enum wl_workload workload, uint64_t seed)
     trial->config.watch_ns = 0;
     trial->config.speaks_first = true;
     trial_start(trial, (struct wl_block){.workload = workload,
-                                         .samples = workload == WL_WORKLOAD_EDIT ? 2 : 14});
+                                         .samples = workload == WL_WORKLOAD_EDIT ? 2
+                                                    : falls_behind               ? 70
+                                                                                 : 14});
     trial_finish(trial);
     trial_stop(trial);
     return trial;

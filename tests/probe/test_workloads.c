@@ -122,7 +122,7 @@ TEST(a_board_that_falls_behind_stays_behind_across_rows)
     trial_free(trial);
 }
 
-TEST(figures_that_erasing_has_flattered_are_called_a_lower_bound)
+TEST(erasing_flatters_no_figure_unless_it_is_called_a_lower_bound)
 {
     static const int keys_ms[] = {10, 25, 35, 40, 100};
     for (size_t i = 0; i < 2 * WL_COUNT(keys_ms); i++) {
@@ -132,7 +132,12 @@ TEST(figures_that_erasing_has_flattered_are_called_a_lower_bound)
                                                     .glyph_ns = i % 2 == 0 ? WL_MS : key_ns,
                                                     .throttle_ns = key_ns});
         measure(trial, WL_WORKLOAD_REPEAT, 0, 150);
-        assert_int_equal(strstr(trial->told, "lower bound") != NULL, key_ns > WL_S / 30);
+        const int64_t backlog_ns = 149 * wl_max_ns(key_ns - WL_S / 30, 0);
+        if (strstr(trial->told, "lower bound") != NULL)
+            assert_true(backlog_ns > 0);
+        else
+            assert_in_range(trial->samples[149].sample.visible_ns, backlog_ns * 3 / 4,
+                            backlog_ns + 3 * key_ns);
         trial_free(trial);
     }
     /* A board that is slow to answer but keeps up gets no such warning. */
@@ -327,7 +332,7 @@ int main(void)
         cmocka_unit_test(a_freeze_shows_in_every_key_that_was_due_in_it),
         cmocka_unit_test(a_schedule_is_not_charged_for_erasing_and_does_not_lock_onto_frames),
         cmocka_unit_test(a_board_that_falls_behind_stays_behind_across_rows),
-        cmocka_unit_test(figures_that_erasing_has_flattered_are_called_a_lower_bound),
+        cmocka_unit_test(erasing_flatters_no_figure_unless_it_is_called_a_lower_bound),
         cmocka_unit_test(a_late_erase_is_lost_and_does_no_harm),
         cmocka_unit_test(the_screen_tells_merged_lost_and_wrong_apart),
         cmocka_unit_test(a_garbled_key_is_wrong_and_not_lost),

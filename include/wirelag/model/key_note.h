@@ -20,6 +20,7 @@ struct wl_host_stall {
 enum wl_effect_kind {
     WL_EFFECT_NONE,
     WL_EFFECT_LETTER, /* `letter` comes to stand in the cell */
+    WL_EFFECT_APPEND, /* `letter` is drawn behind `left`, on `row` or below */
     WL_EFFECT_ERASE,  /* the cell loses `letter`, and the one to its left has `left` */
     WL_EFFECT_CHANGE, /* any cell changes, or the cursor moves */
     WL_EFFECT_ANSWER, /* any byte comes back; there is no screen */

@@ -56,6 +56,11 @@ bool wl_flight_send(struct wl_flight *flight, struct wl_key key, const struct wl
         key.effect.kind = WL_EFFECT_LETTER;
     key.effect.letter = letter;
     key.effect.row = (uint8_t)scratch->at.row;
+    if (key.effect.kind == WL_EFFECT_APPEND) {
+        key.effect.row = (uint8_t)flight->shown_row;
+        key.effect.left = flight->count > 0 ? flight->letters[flight->count - 1].letter
+                                            : scratch->text[scratch->len - 1];
+    }
     struct wl_key *sent = wl_press_letter(flight->keyboard, &key, lead, letter);
     if (sent == NULL)
         return false;
@@ -103,6 +108,7 @@ static void note_progress(struct wl_flight *flight, const struct wl_key *key)
     flight->sent_ns = key->sent_ns;
     flight->wait_ns = intake->last_ns - key->sent_ns;
     flight->shown_count++;
+    flight->shown_row = wl_caret(flight->scratch->view).row;
     wl_keyboard_trust(flight->keyboard);
 }
 
@@ -119,7 +125,7 @@ static void resolve_shown(struct wl_flight *flight, const struct wl_awaited *awa
     }
     for (size_t i = 0; i < flight->count; i++)
         flight->letters[i].follows_late = !flight->letters[i].key->scheduled;
-    key->effect.kind = WL_EFFECT_LETTER;
+    key->effect.kind = key->effect.kind == WL_EFFECT_APPEND ? WL_EFFECT_APPEND : WL_EFFECT_LETTER;
     wl_key_resolve(log_of(flight), key, WL_OUTCOME_LOST, WL_REASON_LATE);
 }
 

@@ -24,13 +24,15 @@ struct wl_flight {
     struct wl_timer progress; /* when a letter last went out or showed */
     int64_t shown_ns;         /* when the latest showed, and when its frame began */
     int64_t frame_ns;
-    int64_t sent_ns; /* and when it had been sent */
-    int64_t wait_ns; /* from its sending until it showed */
+    int64_t sent_ns;    /* and when it had been sent */
+    int64_t wait_ns;    /* from its sending until it showed */
+    uint16_t shown_row; /* which the caret was on then */
     uint64_t shown_count;
     uint64_t lost_count;
 };
 
-/* `key` may ask for WL_EFFECT_CHANGE; the rest of its effect is filled in. False if refused. */
+/* `key` may ask for WL_EFFECT_CHANGE or _APPEND; the rest of its effect is filled in. False if
+ * refused. */
 bool wl_flight_send(struct wl_flight *flight, struct wl_key key, const struct wl_keys *lead,
                     uint8_t letter);
 bool wl_flight_send_erase(struct wl_flight *flight, struct wl_key key);

@@ -189,8 +189,9 @@ static stage_fn *const at_line_end[] = {refresh_page, go_to_line, go_to_end,  pl
 static stage_fn *const in_mid_line[] = {refresh_page, go_to_line,   go_to_end,
                                         go_to_middle, plant_marker, time_letters,
                                         take_back,    check_text,   NULL};
-static stage_fn *const past_edge[] = {refresh_page,   go_to_line, go_to_end,  plant_marker,
-                                      time_long_line, take_back,  check_text, NULL};
+static stage_fn *const past_edge[] = {refresh_page, go_to_line,   go_to_end,      try_erasing,
+                                      check_text,   plant_marker, time_long_line, take_back,
+                                      check_text,   NULL};
 static stage_fn *const line_breaks[] = {require_full_screen, refresh_page, survey,     go_to_line,
                                         go_to_end,           try_erasing,  check_text, plant_marker,
                                         time_line_breaks,    take_back,    check_text, NULL};

@@ -1,8 +1,13 @@
 #include "steps/erase_trial.h"
 
+bool wl_needs_erase_trial(const struct wl_context *cx)
+{
+    return !cx->editor->has_tried_erasing && cx->profile->detect && wl_has_modes(cx);
+}
+
 struct wl_step wl_try_erasing(struct wl_erase_trial *trial, const struct wl_context *cx)
 {
-    if (cx->editor->has_tried_erasing || !cx->profile->detect || !wl_has_modes(cx))
+    if (!wl_needs_erase_trial(cx))
         return WL_DONE;
     if (trial->state == WL_TRIAL_MARKING) {
         WL_AWAIT(wl_plant_marker(&trial->marker, cx));

@@ -1,5 +1,5 @@
-/* Finds out, before any Enter, whether an unknown editor with modes erases what it held when insert
- * mode began. One that does not will not take a line break back either. */
+/* Finds out, before any line break, whether an unknown editor with modes erases what it held when
+ * insert mode began. One that does not will not take a line break back either. */
 #pragma once
 
 #include "steps/erase.h"
@@ -14,6 +14,8 @@ struct wl_erase_trial {
         struct wl_eraser eraser;
     };
 };
+
+bool wl_needs_erase_trial(const struct wl_context *cx);
 
 /* Leaves the text as it was. If the editor refuses, the keyboard allows no Enter from then on. */
 struct wl_step wl_try_erasing(struct wl_erase_trial *trial, const struct wl_context *cx);

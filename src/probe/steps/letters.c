@@ -8,7 +8,10 @@
 static const char alphabet[] = "bkenjmtfvyBEHLMNWGFT,;^$%_+-|*123456789"
                                "/?0gzqYVKQ#=:!@\\&~.<>uUZ";
 
+static const char lower_case[] = "bkenjhlwmtfvy";
+
 enum {
+    LONG_LINE_MAX = WL_SCRATCH_MAX - 12, /* which leaves room for fences */
     SAFE_LEN = 39,
     LETTERS_IN_FLIGHT_MAX = WL_FLIGHT_MAX - 10, /* which leaves room for fences */
     RECENT_LETTERS = 4, /* as many as are read back from the caret, and one to spare */
@@ -54,8 +57,27 @@ static size_t room(const struct wl_context *cx)
     return most > cx->flight->count ? most - cx->flight->count : 0;
 }
 
+static size_t room_past_edge(const struct wl_context *cx)
+{
+    const size_t line_room =
+        LONG_LINE_MAX > cx->scratch->len ? LONG_LINE_MAX - cx->scratch->len : 0;
+    const size_t most = line_room < LETTERS_IN_FLIGHT_MAX ? line_room : LETTERS_IN_FLIGHT_MAX;
+    return most > cx->flight->count ? most - cx->flight->count : 0;
+}
+
+/* It goes round the 13 letters in steps of two, then of three and so on, so that a pair comes again
+ * only after 143. Steps of one are left to the letters that fill the line up to the edge. */
+static uint8_t letter_past_edge(size_t index)
+{
+    const size_t count = strlen(lower_case);
+    const size_t step = 2 + index / count % (count - 2);
+    return (uint8_t)lower_case[(index % count + 1) * step % count];
+}
+
 size_t wl_letters_left(const struct wl_letters *letters, const struct wl_context *cx)
 {
+    if (letters->are_past_edge)
+        return room_past_edge(cx);
     const size_t most = room(cx);
     bool counted[128] = {false};
     size_t count = 0;
@@ -71,6 +93,8 @@ size_t wl_letters_left(const struct wl_letters *letters, const struct wl_context
 
 uint8_t wl_letters_next(struct wl_letters *letters, const struct wl_context *cx, uint8_t wish)
 {
+    if (letters->are_past_edge)
+        return room_past_edge(cx) > 0 ? letter_past_edge(letters->next++) : 0;
     if (room(cx) == 0)
         return 0;
     if (can_be_seen(cx, wish))
@@ -98,7 +122,7 @@ uint8_t wl_letter_at(size_t offset)
 
 uint8_t wl_letters_spare(const struct wl_context *cx)
 {
-    for (const char *letter = "bkenjhlwmtfvy"; *letter != '\0'; letter++)
+    for (const char *letter = lower_case; *letter != '\0'; letter++)
         if (is_new(cx, (uint8_t)*letter, RECENT_LETTERS))
             return (uint8_t)*letter;
     return 0;

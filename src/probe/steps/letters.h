@@ -5,8 +5,10 @@
 
 struct wl_letters {
     size_t next;
-    bool told;        /* that one of the user's letters was left out */
-    bool beyond_safe; /* also those that an editor out of insert mode could act on */
+    bool told;          /* that one of the user's letters was left out */
+    bool are_past_edge; /* where only lower-case letters are read, and a pair of them tells the
+                           place */
+    bool beyond_safe;   /* also those that an editor out of insert mode could act on */
 };
 
 size_t wl_letters_left(const struct wl_letters *letters, const struct wl_context *cx);

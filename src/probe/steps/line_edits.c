@@ -150,7 +150,10 @@ struct wl_step wl_time_long_line(struct wl_line_edit *edit, const struct wl_cont
         return await_trial_letter(edit, cx);
     if (edit->state != WL_LINE_PLAN)
         return follow_letter(edit, cx, WL_WORKLOAD_LONG_LINE);
-    if (!scratch->sprawls && !row_is_ascii(cx))
+    /* The editor might break the line by itself. */
+    if (cx->keyboard->erases_by_command)
+        edit->obstacle = wl_why_no_enter(cx->keyboard);
+    else if (!scratch->sprawls && !row_is_ascii(cx))
         edit->obstacle = "editors disagree on where a line with characters beyond ASCII reaches "
                          "the edge; put the cursor on a line without any";
     else if (scratch->sprawls && has_wrapped_word(edit, cx))
@@ -167,6 +170,12 @@ struct wl_step wl_time_long_line(struct wl_line_edit *edit, const struct wl_cont
     scratch->sprawls |= !is_first;
     wl_key_log_count_span(cx->log, false, 0);
     return send_letter(edit, cx, wl_setup_key(cx), is_first ? ' ' : wl_letters_spare(cx));
+}
+
+struct wl_step wl_fill_past_edge(struct wl_line_edit *edit, const struct wl_context *cx)
+{
+    return wl_time_long_line(edit, cx,
+                             len_past_edge(cx) < TRIAL_LETTERS && !wl_interrupted(cx) ? 1 : 0);
 }
 
 static struct wl_step await_enter(struct wl_line_edit *edit, const struct wl_context *cx)

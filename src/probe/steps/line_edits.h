@@ -32,5 +32,9 @@ struct wl_step wl_time_letters(struct wl_line_edit *edit, const struct wl_contex
                                enum wl_workload kind, uint64_t wanted);
 struct wl_step wl_time_long_line(struct wl_line_edit *edit, const struct wl_context *cx,
                                  uint64_t wanted);
+
+/* Only the way there: it fills the line until letters have shown past the edge. */
+struct wl_step wl_fill_past_edge(struct wl_line_edit *edit, const struct wl_context *cx);
+
 struct wl_step wl_time_line_breaks(struct wl_line_edit *edit, const struct wl_context *cx,
                                    uint64_t enters_wanted, uint64_t joins_wanted);

@@ -35,17 +35,14 @@ static bool was_falling_behind(const struct wl_schedule *schedule, const struct 
     return quarter >= 2 && late_ns > early_ns + OVERDUE_NS;
 }
 
-void wl_schedule_caught_up(struct wl_schedule *schedule, const struct wl_context *cx)
+bool wl_schedule_caught_up(struct wl_schedule *schedule, const struct wl_context *cx)
 {
     const struct wl_flight *flight = cx->flight;
     if (schedule->suspended_ns == 0 || cx->channel->stall_end_ns > flight->sent_ns)
-        return;
-    if (was_falling_behind(schedule, cx))
-        wl_emit_warning(cx->channel, "rate",
-                        "the board falls behind at this rate, and catches up while the row is "
-                        "erased, so these times are a lower bound");
+        return false;
     const int64_t wait_ns = flight->shown_ns - wl_max_ns(schedule->suspended_ns, flight->sent_ns);
     wl_schedule_charge(schedule, wait_ns - wl_slowest_settle_ns(cx->times));
+    return was_falling_behind(schedule, cx);
 }
 
 int64_t wl_schedule_resume(struct wl_schedule *schedule, const struct wl_context *cx,

@@ -20,8 +20,8 @@ void wl_schedule_charge(struct wl_schedule *schedule, int64_t stall_ns);
 /* Call after each look at the screen. */
 void wl_schedule_note_waits(struct wl_schedule *schedule, const struct wl_flight *flight);
 
-/* The last letter before a suspension has shown. Warns if the board was falling behind. */
-void wl_schedule_caught_up(struct wl_schedule *schedule, const struct wl_context *cx);
+/* The last letter before a suspension has shown. Returns whether the board was falling behind. */
+bool wl_schedule_caught_up(struct wl_schedule *schedule, const struct wl_context *cx);
 
 /* Returns when the next key is due, given when it would have been. */
 int64_t wl_schedule_resume(struct wl_schedule *schedule, const struct wl_context *cx,

@@ -40,7 +40,13 @@ struct wl_step wl_await_letters(struct wl_typing *typing, const struct wl_contex
         wl_flight_look(flight);
     const enum wl_key_role role =
         flight->count > 0 ? flight->letters[flight->count - 1].key->role : WL_KEY_SAMPLE;
-    const int64_t overdue_ns = wl_overdue_ns(cx, flight->progress, role);
+    /* Past the edge a letter can be read only between frames, and a backlog leaves no such moment.
+     */
+    const bool is_out_of_sight = cx->scratch->sprawls && flight->count > 1 && role != WL_KEY_SETUP;
+    const int64_t overdue_ns =
+        is_out_of_sight
+            ? wl_keys_overdue_ns(cx, wl_started_ns(cx->channel, flight->progress), flight->count)
+            : wl_overdue_ns(cx, flight->progress, role);
     if (flight->count > 0 && !(has_looked && wl_flight_read(flight, false).has_last_letter)) {
         WL_AWAIT(wl_until(cx, overdue_ns));
         return time_out(typing, cx);

@@ -1,7 +1,8 @@
 /* The workloads that type letters behind the marker. They differ in the styles at the end. */
 #include "steps/answers.h"
-#include "steps/erase.h"
+#include "steps/erase_trial.h"
 #include "steps/letters.h"
+#include "steps/line_edits.h"
 #include "steps/marker.h"
 #include "steps/schedule.h"
 #include "steps/typing.h"
@@ -10,7 +11,8 @@ enum {
     TYPING_RUN = 10, /* letters on the row before it is erased */
     SCHEDULE_RUN = 16,
     PASTE_KEYS = 60,
-    SPARE_LETTERS = 2, /* kept back, to find out what became of one that does not show */
+    FIRST_PAST_EDGE = 4, /* the first letter of that series which filling the line does not use */
+    SPARE_LETTERS = 2,   /* kept back, to find out what became of one that does not show */
 };
 
 struct style {
@@ -24,7 +26,7 @@ struct style {
 };
 
 struct typist {
-    enum { MARK, PLAN, CLEAR_UP, ERASE_RUN, LEAD_IN, PAUSE, AWAIT, TIMED_ERASE } state;
+    enum { MARK, PLAN, CLEAR_UP, ERASE_RUN, FILL, LEAD_IN, PAUSE, AWAIT, TIMED_ERASE } state;
     const struct style *style;
     double rate_hz;
     struct wl_letters letters;
@@ -37,9 +39,12 @@ struct typist {
         struct wl_erase erase;
         struct wl_script script;
         struct wl_answers answers;
+        struct wl_line_edit filler;
     };
-    struct wl_keys before_pause;   /* the lead-in without its last step */
-    struct wl_keys lead;           /* that step */
+    struct wl_keys before_pause; /* the lead-in without its last step */
+    struct wl_keys lead;         /* that step */
+    /* A board that falls behind would catch up while each row is erased, so it gets a long line. */
+    enum { ROWS, LONG_LINE, NO_LONG_LINE } line;
     bool is_filling;               /* the erase workload is typing its letters */
     const struct wl_key *solitary; /* the timed key, if it has the line to itself */
     int64_t stalled_ns;            /* the channel's, when the schedule last ran */
@@ -69,7 +74,7 @@ static size_t keys_at_once(const struct typist *typist, const struct wl_context 
 static size_t run_len(const struct typist *typist, const struct wl_context *cx)
 {
     if (typist->rate_hz > 0)
-        return SCHEDULE_RUN;
+        return typist->letters.are_past_edge ? WL_SCRATCH_MAX : SCHEDULE_RUN;
     if (typist->style->run_len > 0)
         return typist->style->run_len;
     return cx->config->stimulus.len > 0 ? cx->config->stimulus.len : TYPING_RUN;
@@ -88,6 +93,7 @@ static void send_letters(struct typist *typist, const struct wl_context *cx)
         const uint8_t letter = wl_letters_next(&typist->letters, cx, wl_next_cue(cx).letter);
         struct wl_key key = wl_timed_key(cx, cx->progress->block.workload, typist->pause.due_ns);
         key.scheduled = scheduled;
+        key.effect.kind = typist->letters.are_past_edge ? WL_EFFECT_APPEND : WL_EFFECT_LETTER;
         if (letter == 0 || !wl_flight_send(cx->flight, key, i == 0 ? &typist->lead : NULL, letter))
             break;
         wl_count_key(cx, &key);
@@ -115,6 +121,44 @@ static int64_t keep_schedule(struct typist *typist, const struct wl_context *cx)
     return WL_NEVER;
 }
 
+/* Letters past the edge would push the user's own words before them, where an editor may wrap
+ * those. */
+static bool may_try_long_line(const struct typist *typist, const struct wl_context *cx)
+{
+    const struct wl_picture now = wl_picture_take(cx->view);
+    const bool is_at_line_end =
+        now.lens[now.caret.row] <= now.caret.column && !cx->scratch->has_suggestions;
+    return typist->line == ROWS && is_at_line_end && !wl_needs_erase_trial(cx) &&
+           cx->config->stimulus.len == 0 && cx->keyboard->erase.len == 1;
+}
+
+static void call_it_a_lower_bound(const struct wl_context *cx, const char *why)
+{
+    wl_emit_warning(
+        cx->channel, "rate",
+        "the board falls behind at this rate, and catches up while the line is erased, so "
+        "these times are a lower bound; %s",
+        why);
+}
+
+static void give_up_long_line(struct typist *typist, const struct wl_context *cx, const char *why)
+{
+    call_it_a_lower_bound(cx, why);
+    typist->line = NO_LONG_LINE;
+}
+
+static void note_falling_behind(struct typist *typist, const struct wl_context *cx)
+{
+    if (may_try_long_line(typist, cx))
+        typist->line = LONG_LINE;
+    else if (typist->line == ROWS)
+        call_it_a_lower_bound(cx, "with the cursor at the end of a line, and a --profile for an "
+                                  "editor with modes, wirelag types on past the edge");
+    else if (typist->line == LONG_LINE && wl_samples_left(cx) > 0)
+        give_up_long_line(typist, cx,
+                          "even a long line holds only 500 letters, 70 of them unanswered");
+}
+
 static struct wl_step await_letters(struct typist *typist, const struct wl_context *cx)
 {
     const int64_t due_ns = keep_schedule(typist, cx);
@@ -124,8 +168,8 @@ static struct wl_step await_letters(struct typist *typist, const struct wl_conte
         step.until_ns = wl_min_ns(step.until_ns, due_ns);
     if (step.kind != WL_STEP_DONE)
         return step;
-    if (cx->flight->count == 0)
-        wl_schedule_caught_up(&typist->schedule, cx);
+    if (cx->flight->count == 0 && wl_schedule_caught_up(&typist->schedule, cx))
+        note_falling_behind(typist, cx);
     if (typist->solitary != NULL && typist->typing.went_well)
         wl_learn_response(cx, typist->solitary, cx->flight->frame_ns, cx->flight->shown_ns);
     return go(typist, PLAN);
@@ -173,7 +217,7 @@ static struct wl_step pause_and_send(struct typist *typist, const struct wl_cont
     }
     WL_AWAIT(wl_pause(&typist->pause, cx));
     /* Only the marker is looked for: unasked drawing may have taken the cursor away just now. */
-    if (!wl_scratch_follow(cx->scratch, cx->scratch->len))
+    if (!typist->letters.are_past_edge && !wl_scratch_follow(cx->scratch, cx->scratch->len))
         return go(typist, CLEAR_UP);
     typist->pause.follows_sample = true;
     if (typist->style->erases) {
@@ -203,6 +247,24 @@ static struct wl_step start_pause(struct typist *typist, const struct wl_context
     }
     pause->follows_sample = false;
     return go(typist, PAUSE);
+}
+
+/* The schedule stands still for this too. */
+static struct wl_step fill_line(struct typist *typist, const struct wl_context *cx)
+{
+    WL_AWAIT(wl_fill_past_edge(&typist->filler, cx));
+    /* Such letters would be another workload, which `long-line` measures. */
+    const int64_t settle_ns = wl_last_output_ns(cx->receiver) - cx->flight->sent_ns;
+    if (typist->filler.obstacle == NULL &&
+        settle_ns > 2 * wl_slowest_settle_ns(cx->times) + cx->config->quiet_ns)
+        typist->filler.obstacle = "past the edge, this editor draws much more for each letter";
+    typist->letters =
+        (struct wl_letters){FIRST_PAST_EDGE, .are_past_edge = typist->filler.obstacle == NULL};
+    if (typist->filler.obstacle == NULL)
+        return wl_interrupted(cx) ? WL_DONE : start_pause(typist, cx);
+    give_up_long_line(typist, cx, typist->filler.obstacle);
+    typist->eraser = (struct wl_eraser){.target_len = cx->scratch->marker_len};
+    return go(typist, ERASE_RUN);
 }
 
 static bool needs_erasing(const struct typist *typist, const struct wl_context *cx)
@@ -237,6 +299,10 @@ static struct wl_step plan(struct typist *typist, const struct wl_context *cx)
         return WL_DONE;
     if (cx->flight->count == 0 && (letters_typed(cx) == 0 || typist->style->erases))
         typist->letters.next = 0;
+    if (typist->line == LONG_LINE && cx->flight->count == 0 && letters_typed(cx) == 0) {
+        typist->filler = (struct wl_line_edit){0};
+        return go(typist, FILL);
+    }
     if (needs_erasing(typist, cx)) {
         wl_schedule_suspend(&typist->schedule, wl_now(cx));
         typist->eraser = (struct wl_eraser){.target_len = cx->scratch->marker_len};
@@ -288,8 +354,12 @@ static struct wl_step run(void *state, const struct wl_context *cx)
         WL_AWAIT(wl_erase(&typist->eraser, cx));
         /* What could not be erased stays until the end, as the marker does. */
         cx->scratch->marker_len = cx->scratch->len;
+        cx->scratch->sprawls &= wl_scratch_is_broken(cx->scratch);
+        typist->letters.are_past_edge = false;
         wl_schedule_charge(&typist->schedule, typist->eraser.stall_ns);
         return go(typist, PLAN);
+    case FILL:
+        return fill_line(typist, cx);
     case LEAD_IN:
         WL_AWAIT(wl_run_script(&typist->script, cx));
         return start_pause(typist, cx);
