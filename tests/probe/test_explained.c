@@ -1,6 +1,5 @@
 /* The probe with the explainer behind it: on recordings of real editors, and on a board that sends
  * stage strings. */
-#include <glob.h>
 #include <stdio.h>
 
 #include "recording.h"
@@ -108,21 +107,22 @@ static size_t play(const char *path, const char *editor, enum wl_workload worklo
     return classified;
 }
 
-TEST(the_classes_add_up_on_every_recording)
+TEST(the_classes_add_up_on_the_recordings_of_five_editors)
 {
-    glob_t files;
+    static const char *const editors[] = {"busybox", "vim", "nano", "vis", "kak"};
+    static const enum wl_workload workloads[] = {WL_WORKLOAD_TYPING, WL_WORKLOAD_ERASE,
+                                                 WL_WORKLOAD_BURST, WL_WORKLOAD_PASTE,
+                                                 WL_WORKLOAD_REPEAT};
     size_t classified = 0;
-    require(glob(WIRELAG_SOURCE_DIR "/tests/probe/recordings/*.txt", 0, NULL, &files) == 0);
-    for (size_t i = 0; i < files.gl_pathc; i++) {
-        char editor[16];
-        char name[16];
-        enum wl_workload workload = WL_WORKLOAD_TYPING;
-        require(sscanf(strrchr(files.gl_pathv[i], '/'), "/%15[^-]-%15[^.]", editor, name) == 2 &&
-                wl_workload_parse(name, &workload));
-        classified += play(files.gl_pathv[i], editor, workload);
+    for (size_t i = 0; i < WL_COUNT(editors); i++) {
+        for (size_t k = 0; k < WL_COUNT(workloads); k++) {
+            char path[512];
+            snprintf(path, sizeof path, WIRELAG_SOURCE_DIR "/tests/probe/recordings/%s-%s.txt",
+                     editors[i], wl_workload_name(workloads[k]));
+            classified += play(path, editors[i], workloads[k]);
+        }
     }
-    assert_true(classified > 4 * files.gl_pathc);
-    globfree(&files);
+    assert_true(classified > 4 * WL_COUNT(editors) * WL_COUNT(workloads));
 }
 
 /* Whatever the strings are, every time and byte count stays the board's truth. Returns how many of
@@ -179,7 +179,7 @@ TEST(strings_ahead_of_their_responses_are_named_and_not_used)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_classes_add_up_on_every_recording),
+        cmocka_unit_test(the_classes_add_up_on_the_recordings_of_five_editors),
         cmocka_unit_test(each_key_gets_its_own_stages_and_no_figure_moves),
         cmocka_unit_test(damaged_strings_are_counted_and_passed_over),
         cmocka_unit_test(strings_ahead_of_their_responses_are_named_and_not_used),

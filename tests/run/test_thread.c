@@ -88,7 +88,9 @@ struct job {
 
 static void count_event(void *context, const struct wl_event *event)
 {
-    ((struct job *)context)->kinds[event->kind]++;
+    /* The kinds past the count are for the explainer. */
+    if (event->kind < WL_EVENT_KIND_COUNT)
+        ((struct job *)context)->kinds[event->kind]++;
 }
 
 static struct job *start(const char *profile, struct wl_link *link)
