@@ -1,6 +1,5 @@
 #include "rehearsed.h"
 
-#include <assert.h>
 #include <string.h>
 
 #include "wirelag/timing/state.h"
@@ -19,10 +18,8 @@ static uint32_t scramble(uint32_t value)
     return (value ^ value >> 16) * UINT32_C(0x45d9f3b);
 }
 
-static uint32_t hash_of_cell(const struct sums *sums, uint32_t cell, struct wl_look look)
+static uint32_t hash_of_cell(const struct sums *sums, uint32_t column, struct wl_look look)
 {
-    assert(sums->columns > 0);
-    const uint32_t column = cell % sums->columns;
     const bool is_caret =
         sums->like->paints_caret && (look.style & WL_STYLE_PAPER) == sums->like->caret_paper;
     /* The last column may hold a scroll bar. */
@@ -31,12 +28,13 @@ static uint32_t hash_of_cell(const struct sums *sums, uint32_t cell, struct wl_l
 
 static struct sums sums_of(struct wl_screen *screen, const struct wl_screen_state *like)
 {
-    struct sums sums = {.row_count = wl_screen_rows(screen), wl_screen_columns(screen), like};
+    struct sums sums = {.like = like};
+    sums.row_count = wl_screen_rows(screen);
+    sums.columns = wl_screen_columns(screen);
     const struct wl_cell *cells = wl_screen_cells(screen);
-    assert(sums.columns > 0);
-    for (uint32_t i = 0; i < (uint32_t)sums.row_count * sums.columns; i++)
-        sums.rows[i / sums.columns] +=
-            hash_of_cell(&sums, i, (struct wl_look){cells[i].code, cells[i].style});
+    for (uint16_t y = 0; y < sums.row_count; y++)
+        for (uint16_t x = 0; x < sums.columns; x++, cells++)
+            sums.rows[y] += hash_of_cell(&sums, x, (struct wl_look){cells->code, cells->style});
     return sums;
 }
 
@@ -90,10 +88,12 @@ static void add_piece(struct sums *sums, const struct wl_transcript *transcript,
 {
     const struct wl_piece *piece = &transcript->pieces[index];
     const struct wl_mark *mark = transcript->marks + piece->first_mark;
-    for (uint32_t i = 0; i < piece->mark_count; i++, mark++)
-        sums->rows[mark->cell / sums->columns] +=
-            sign * (hash_of_cell(sums, mark->cell, mark->after) -
-                    hash_of_cell(sums, mark->cell, mark->before));
+    const uint32_t columns = wl_screen_columns(transcript->screen);
+    for (uint32_t i = 0; i < piece->mark_count; i++, mark++) {
+        const uint32_t column = mark->cell % columns;
+        sums->rows[mark->cell / columns] += sign * (hash_of_cell(sums, column, mark->after) -
+                                                    hash_of_cell(sums, column, mark->before));
+    }
 }
 
 /* As they were before that piece. */

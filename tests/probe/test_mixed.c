@@ -68,6 +68,9 @@ static void assert_truthful(const struct trial *trial)
         if (sample->visible_ns == WL_NO_TIME)
             continue;
         timed++;
+        /* Of keys that went out in one write, the board notes only the last. */
+        if (i + 1 < trial->count && trial->samples[i + 1].sent_ns == trial->samples[i].sent_ns)
+            continue;
         if (llabs(sample->visible_ns - true_ns) > wl_max_ns(true_ns * 3 / 100, 12 * BYTE_NS))
             fail_msg("key %u of kind %d showed after %.1f ms, not %.1f", sample->key_number,
                      sample->key_kind, (double)true_ns / WL_MS, (double)sample->visible_ns / WL_MS);

@@ -306,7 +306,13 @@ static void align_by_caret(const struct wl_flight *flight, struct alignment *now
 static void align(struct wl_flight *flight, bool is_fresh, struct alignment *now)
 {
     struct wl_scratch *scratch = flight->scratch;
-    const int extent = wl_scratch_extent(scratch, is_fresh);
+    /* Once the row has scrolled sideways, what stands in the marker's place is not the text's
+     * start. */
+    const bool has_scrolled = scratch->sprawls &&
+                              scratch->at.column + scratch->len + WL_EDGE_COLUMNS >=
+                                  wl_screen_columns(scratch->view->screen) &&
+                              !wl_scratch_follow(scratch, WL_MARKER_LEN);
+    const int extent = has_scrolled ? -1 : wl_scratch_extent(scratch, is_fresh);
     now->is_legible = extent >= 0;
     now->is_in_order = true;
     now->len = now->missing = now->unexpected = 0;

@@ -304,6 +304,8 @@ static struct wl_step plan(struct typist *typist, const struct wl_context *cx)
         return go(typist, FILL);
     }
     if (needs_erasing(typist, cx)) {
+        if (typist->letters.are_past_edge && typist->letters.next < SCHEDULE_RUN)
+            give_up_long_line(typist, cx, "letters past the edge could not be followed");
         wl_schedule_suspend(&typist->schedule, wl_now(cx));
         typist->eraser = (struct wl_eraser){.target_len = cx->scratch->marker_len};
         typist->pause.follows_sample = false;
