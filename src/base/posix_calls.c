@@ -19,6 +19,28 @@ void wl_posix_explicit_bzero(void *memory, size_t size)
         bytes[i] = 0;
 }
 
+void *wl_posix_mempcpy(void *to, const void *from, size_t size)
+{
+    return (char *)memcpy(to, from, size) + size;
+}
+
+const void *wl_posix_memrchr(const void *memory, int byte, size_t size)
+{
+    const unsigned char *bytes = memory;
+    while (size-- > 0)
+        if (bytes[size] == (unsigned char)byte)
+            return bytes + size;
+    return NULL;
+}
+
+void wl_posix_closefrom(int first_fd)
+{
+    /* The limit may be a billion, and wirelag's own files are among the first few. */
+    enum { FDS_MAX = 4096 };
+    for (int fd = first_fd; fd < FDS_MAX; fd++)
+        close(fd);
+}
+
 void *wl_posix_reallocarray(void *memory, size_t count, size_t size)
 {
     if (size != 0 && count > SIZE_MAX / size) {
