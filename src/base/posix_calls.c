@@ -1,5 +1,6 @@
 #include "wirelag/base/posix_calls.h"
 
+#undef closefrom
 #undef pipe2
 #undef socket
 
