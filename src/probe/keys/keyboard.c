@@ -127,6 +127,10 @@ static bool may_press_enter(const struct wl_keyboard *keyboard)
         keyboard->typed_ns >= wl_max_ns(keyboard->proved_ns, keyboard->entered_ns);
     if (!keyboard->has_walked || (may_have_crashed && line_may_have_letters))
         return false;
+    /* A marker that has taken in anything but letters may have taken in a shell's prompt. */
+    for (size_t i = 0; i < scratch->len; i++)
+        if (scratch->text[i] < 'a' || scratch->text[i] > 'z')
+            return false;
     /* That command cannot take a line break back. */
     if (keyboard->erases_by_command)
         return false;
