@@ -77,7 +77,7 @@ IN_TMUX(typed_keys_are_timed_but_saved_only_on_request)
     tmux_wait_for("passwords too");
     quit();
     expect("cat given.csv without.csv telemetry.log " STORED " | grep -c @@", 1, "0");
-    expect("wirelag report", 0, "default  keys         1");
+    expect("wirelag report --segment default --workload keys", 0, "default, keys: ");
     expect("grep -q '^response.*@@' with.csv && grep ^sample with.csv", 0, "@@@");
     expect("wirelag run --sim --keys without.csv", 4, "saved without the text of its typed keys");
     expect("grep -v ,typing, without.csv >own.csv; wirelag run --sim --like own.csv", 4,
