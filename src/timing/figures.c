@@ -3,7 +3,9 @@
 #include <assert.h>
 
 #include "effect.h"
+#include "held_arrow.h"
 #include "rehearsed.h"
+#include "rests.h"
 
 /* Of the entries from the first on, with no listening between them. */
 struct run {
