@@ -87,9 +87,13 @@ static void follow_link(struct wl_notes *notes, const struct wl_event *event)
 
 static bool add_warning(struct wl_notes *notes, const struct wl_event *event)
 {
-    const char *before = wl_note_table_find(&notes->warnings, event->name);
-    if (before != NULL && strcmp(before, event->value) == 0)
+    const struct wl_note_table *warnings = &notes->warnings;
+    const size_t index = index_of(warnings, event->name);
+    if (index < warnings->count && notes->is_logged[index] &&
+        strcmp(warnings->notes[index].value, event->value) == 0)
         return true;
+    if (index < WL_WARNINGS_MAX)
+        notes->is_logged[index] = true;
     log_event(notes, event);
     return set_note(&notes->warnings, WL_WARNINGS_MAX, event);
 }
@@ -101,6 +105,8 @@ bool wl_notes_add(struct wl_notes *notes, const struct wl_event *event)
         return set_note(&notes->meta, WL_META_MAX, event);
     if (event->kind == WL_EVENT_WARNING)
         return add_warning(notes, event);
+    if (event->kind == WL_EVENT_MARK)
+        memset(notes->is_logged, 0, sizeof notes->is_logged);
     follow_link(notes, event);
     if (event->kind == WL_EVENT_MARK || event->kind == WL_EVENT_LINK || event->kind == WL_EVENT_LOG)
         log_event(notes, event);

@@ -13,6 +13,7 @@ struct wl_note_table {
 struct wl_notes {
     struct wl_note_table meta;
     struct wl_note_table warnings;
+    bool is_logged[WL_WARNINGS_MAX]; /* each warning, since the last mark */
     struct wl_link_history link;
     int64_t down_since_ns;
     uint64_t logged; /* ever; the log holds the last WL_LOG_MAX */

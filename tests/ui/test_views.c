@@ -111,6 +111,8 @@ STAGED(a_warning_leaves_with_its_segment)
     assert_lacks(stage_draw(stage, 80, 24), "--quiet");
     stage_type(stage, "6");
     assert_contains(stage_draw(stage, 80, 24), "in another segment: try --quiet 80ms");
+    stage_event(stage, WL_EVENT_WARNING, "quiet", "try --quiet 80ms");
+    assert_lacks(stage_draw(stage, 80, 24), "in another segment");
 }
 
 STAGED(a_warning_from_before_the_first_key_stays)
