@@ -272,6 +272,8 @@ static bool selects_character_set(const char *text)
     return designates ? strchr("AB0<", text[2]) != NULL : strchr("no|}~", text[1]) != NULL;
 }
 
+/* The VT52's way to ask who the terminal is, with Z, gets no answer. It is one bit away from the
+ * start of every other sequence, and an editor that has not asked takes the answer for text. */
 void wl_vt_escape(struct wl_vt *vt, const char *text)
 {
     switch (text[1]) {
@@ -299,7 +301,6 @@ void wl_vt_escape(struct wl_vt *vt, const char *text)
         hard_reset(vt);
         break;
     case 'H': /* set a tab stop */
-    case 'Z': /* identify */
         send_text(vt, text);
         break;
     default:
@@ -417,6 +418,9 @@ void wl_vt_csi(struct wl_vt *vt, const struct wl_lexer *csi)
         restore_cursor(vt);
         break;
     case 'c': /* identify */
+        if (first == 0)
+            send_text(vt, csi->text);
+        break;
     case 'g': /* clear tab stops */
         send_text(vt, csi->text);
         break;

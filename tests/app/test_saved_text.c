@@ -9,6 +9,7 @@
 #define MODELESS(name) .command = (name), .save = "\023" /* Ctrl-S */
 #define VIM_COMMAND "vim.tiny -N -u NONE -i NONE -n"
 #define VIM VI_LIKE(VIM_COMMAND)
+#define OLD_VIM_COMMAND "vim.tiny -u NONE -i NONE -n" /* compatible, as Debian's vi is */
 #define BUSYBOX_VI VI_LIKE("busybox vi")
 #define NANO MODELESS("nano -I")
 
@@ -78,7 +79,7 @@ TEST(an_editor_in_the_middle_of_a_command_keeps_its_text)
         {{VIM, .text = english, .before = "c"}, .options = FEW_KEYS},
         {{VIM, .text = english, .before = "r"}, .options = FEW_KEYS},
         {{VIM, .text = english, .before = "R"}, .options = FEW_KEYS},
-        {{VIM, .text = english, .before = "Vjj"}, .options = FEW_KEYS},
+        {{VIM, .text = english, .before = "Vjjjjjjjj"}, .options = FEW_KEYS},
         {{VIM, .text = english, .before = ":1d"}, .options = FEW_KEYS},
         {{VIM, .text = english, .before = "/wor"}, .options = FEW_KEYS},
         {{VIM, .text = english, .before = "d"}, .options = "-p vim" FEW_KEYS},
@@ -91,6 +92,16 @@ TEST(an_editor_in_the_middle_of_a_command_keeps_its_text)
         {{.command = "busybox vi", .save = "u,:w!\r", .text = english, .before = ":1d"},
          .options = FEW_KEYS,
          .refusal = "u undoes that"},
+        {{.command = "busybox vi", .save = "u,:w!\r", .text = english, .before = ":s/few/lot/"},
+         .options = "-p vi" FEW_KEYS,
+         .refusal = "u undoes that"},
+        {{.command = "nvi", .save = "u,:w!\r", .text = english, .before = ":1d"},
+         .options = FEW_KEYS,
+         .refusal = "u undoes that"},
+        {{VI_LIKE(OLD_VIM_COMMAND), .text = english, .before = ":1d"},
+         .options = "-p vim" FEW_KEYS},
+        /* The first letter then leads to the first column of the next line. */
+        {{VI_LIKE(OLD_VIM_COMMAND), .text = english, .before = "$"}, .options = FEW_KEYS},
         {{BUSYBOX_VI, .text = english, .before = ":"}, .options = FEW_KEYS},
         {{BUSYBOX_VI, .text = english, .before = "/wor"}, .options = FEW_KEYS},
         {{BUSYBOX_VI, .text = english, .before = "d"}, .options = "-p vi" FEW_KEYS},
@@ -121,6 +132,10 @@ TEST(an_editor_with_ways_of_its_own_keeps_its_text)
         {{VI_LIKE("kak -n"), .text = english}, .options = "-p kak -w edit" EACH_KIND},
         {{NANO, .text = english}, .options = FEW_KEYS, .may_be_unseen = true},
         {{VI_LIKE("nvi"), .text = english}, .options = FEW_KEYS},
+        {{VI_LIKE(OLD_VIM_COMMAND), .text = english},
+         .options = "-w edit" EACH_KIND,
+         .refusal = "may take a cursor key for commands"},
+        {{VI_LIKE("nvi"), .text = english}, .options = "-p nvi -w line-end" EACH_KIND},
         {{VIM, .text = english}, .options = FEW_KEYS},
     };
     try_cases(cases, WL_COUNT(cases));

@@ -471,12 +471,57 @@ TEST(own_keys_that_overlap_get_no_wrong_figure)
     }
 }
 
+TEST(a_command_that_the_user_left_on_vis_last_line_gets_no_escape)
+{
+    struct trial *trial = open_text((struct text_habits){0}, 60);
+    require(wl_profile_load("vi", &trial->profile, &(struct wl_error){0}) == WL_OK);
+    trial_type(trial, 2);
+    trial_command(trial, (struct wl_probe_command){.kind = WL_COMMAND_PASSTHROUGH});
+    trial_run_for(trial, WL_S);
+    text_board_print(&board, "\033[24;1H\033[K:1d", trial->now_ns);
+    trial_run_for(trial, WL_S);
+    const size_t keys = board.key_count;
+    trial_type(trial, 2);
+    assert_contains(trial->told, "a command stands on the editor's : line");
+    assert_int_equal(board.key_count, keys);
+    trial_free(trial);
+}
+
+TEST(a_first_screen_that_takes_many_seconds_is_waited_for)
+{
+    enum { SLOWDOWN_TO_1200_BAUD = 96 };
+    struct trial *trial =
+        open_text((struct text_habits){.byte_ns = BYTE_NS * SLOWDOWN_TO_1200_BAUD}, 60);
+    trial_type(trial, 4);
+    trial_stop(trial);
+    assert_int_equal(trial->outcomes[WL_OUTCOME_OK], 4);
+    assert_string_equal(board.text, original);
+    assert_string_equal(trial->text, "unchanged");
+    trial_free(trial);
+}
+
+TEST(keys_that_only_a_profile_knows_are_not_guessed)
+{
+    struct trial *trial = trial_new("auto", (struct fake_habits){0});
+    const enum wl_workload workloads[] = {WL_WORKLOAD_MODES, WL_WORKLOAD_IGNORED};
+    for (size_t i = 0; i < WL_COUNT(workloads); i++) {
+        struct wl_error err;
+        const struct wl_block block = {.workload = workloads[i]};
+        assert_int_equal(wl_probe_check(&trial->config, &block, &err), WL_ERR_USAGE);
+        assert_contains(err.text, "profile 'auto' has none");
+    }
+    trial_free(trial);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_kind_has_the_boards_own_times_and_bytes),
         cmocka_unit_test(the_cursor_ends_on_the_line_where_it_was_found),
         cmocka_unit_test(each_kind_runs_alone),
+        cmocka_unit_test(a_first_screen_that_takes_many_seconds_is_waited_for),
+        cmocka_unit_test(keys_that_only_a_profile_knows_are_not_guessed),
+        cmocka_unit_test(a_command_that_the_user_left_on_vis_last_line_gets_no_escape),
         cmocka_unit_test(a_status_clock_changes_no_figure),
         cmocka_unit_test(dropped_keys_are_counted_and_eat_no_text),
         cmocka_unit_test(dropped_bytes_eat_no_text),

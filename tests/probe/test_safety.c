@@ -258,10 +258,35 @@ TEST(no_workload_harms_the_text_or_runs_a_command)
     assert_true(false_alarms * 100 < intact);
 }
 
+/* Seeds beyond the usual ones, each with a rare coincidence. */
+TEST(nor_do_the_rarest_mishaps)
+{
+    static const struct {
+        enum wl_workload workload;
+        uint64_t seed;
+    } runs[] = {
+        {WL_WORKLOAD_REPEAT, 357},    /* a shell's prompt comes in place of a letter */
+        {WL_WORKLOAD_REPEAT, 977},    /* a crash in the handshake, with the prompt on a blank row */
+        {WL_WORKLOAD_LINE_END, 1873}, /* the marker's first glyph is lost, at the end of a line */
+        {WL_WORKLOAD_ENTER, 1170},    /* a prompt lands inside the marker */
+        {WL_WORKLOAD_JOIN, 1384},     /* Down's last byte is doubled, onto a shorter line */
+        {WL_WORKLOAD_SCROLL, 893},    /* a flipped bit asks the terminal to identify itself */
+    };
+    write_text();
+    for (size_t i = 0; i < WL_COUNT(runs); i++) {
+        struct trial *trial = play(runs[i].workload, runs[i].seed);
+        const char *fault = judge(trial);
+        trial_free(trial);
+        if (fault != NULL)
+            fail_msg("seed %d: %s", (int)runs[i].seed, fault);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_workload_harms_the_text_or_runs_a_command),
+        cmocka_unit_test(nor_do_the_rarest_mishaps),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -395,7 +395,7 @@ TEST(a_clock_on_the_frame_tick_does_not_steer_the_keys)
 
 TEST(a_clock_in_most_of_the_keys_own_frames_stretches_none)
 {
-    struct trial *trial = trial_on_sim("fps=30 clock=100ms");
+    struct trial *trial = trial_on_sim("fps=30 clock=100ms profiler=off");
     trial_type(trial, 400);
     assert_in_range(trial->outcomes[WL_OUTCOME_OK], 100, 400);
     for (size_t i = 0; i < trial->count; i++)

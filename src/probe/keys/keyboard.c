@@ -3,6 +3,8 @@
 #include <assert.h>
 #include <string.h>
 
+enum { ALL_EDIT_KEYS = (1U << WL_EDIT_KEY_COUNT) - 1 };
+
 static struct wl_receiver *receiver_of(const struct wl_keyboard *keyboard)
 {
     return keyboard->log->receiver;
@@ -92,11 +94,16 @@ struct wl_key *wl_press_erase(struct wl_keyboard *keyboard, const struct wl_key 
     if (!wl_keyboard_may_erase(keyboard))
         return NULL;
     assert(keyboard->has_track);
-    const struct wl_keys *erase = &keyboard->erase;
+    struct wl_keys erase = keyboard->erase;
+    /* Escape cannot move the cursor left of the first column, so `a` would lead past the user's
+     * first character. */
+    const bool is_command = keyboard->erases_by_command && erase.bytes[erase.len - 1] == 'a';
+    if (is_command && wl_caret(keyboard->page->view).column == 1)
+        erase.bytes[erase.len - 1] = 'i';
     keyboard->sent_count--;
     keyboard->shown_count--;
     keyboard->may_refund = true;
-    return send(keyboard, key, erase->bytes, erase->len);
+    return send(keyboard, key, erase.bytes, erase.len);
 }
 
 void wl_keyboard_refund_erase(struct wl_keyboard *keyboard)
@@ -143,6 +150,8 @@ static bool may_press_enter(const struct wl_keyboard *keyboard)
 
 const char *wl_why_no_enter(const struct wl_keyboard *keyboard)
 {
+    if (keyboard->profile->keys[WL_EDIT_KEY_NEWLINE].len == 0)
+        return "the profile has no key for it";
     if (keyboard->erases_by_command)
         return "the editor's erase key would not take a line break back; for Vim, give --profile "
                "vim";
@@ -164,6 +173,18 @@ static bool turns_page(enum wl_edit_key which)
 bool wl_keyboard_has_key(const struct wl_keyboard *keyboard, enum wl_edit_key which)
 {
     return keyboard->profile->keys[which].len > 0 && (keyboard->unknown_keys >> which & 1U) == 0;
+}
+
+void wl_keyboard_forget_edit_keys(struct wl_keyboard *keyboard)
+{
+    keyboard->unknown_keys = ALL_EDIT_KEYS;
+}
+
+const char *wl_why_no_edit_keys(const struct wl_keyboard *keyboard)
+{
+    if (keyboard->unknown_keys != ALL_EDIT_KEYS)
+        return NULL;
+    return "this vi may take a cursor key for commands; give --profile vim or nvi";
 }
 
 bool wl_keyboard_adopt_typed_key(struct wl_keyboard *keyboard, enum wl_edit_key which)

@@ -66,6 +66,10 @@ void wl_keyboard_limit_shown(struct wl_keyboard *keyboard, size_t count);
 /* Sets `erase` to a command of the vi family. */
 void wl_keyboard_erase_by_command(struct wl_keyboard *keyboard);
 
+/* None is pressed from then on. The second gives the reason, or NULL if they are not forgotten. */
+void wl_keyboard_forget_edit_keys(struct wl_keyboard *keyboard);
+const char *wl_why_no_edit_keys(const struct wl_keyboard *keyboard);
+
 bool wl_keyboard_may_erase(const struct wl_keyboard *keyboard);
 struct wl_key *wl_press_erase(struct wl_keyboard *keyboard, const struct wl_key *key);
 

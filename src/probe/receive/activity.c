@@ -11,6 +11,7 @@
 
 enum {
     PROBING_MOVE = 255,   /* a program asks how far the cursor goes with a move to 999;999 */
+    REVERSE_SCREEN = 5,   /* the mode that a visual bell sets for a moment */
     MOVES_TO_BELIEVE = 4, /* fewer may be damage on the line */
 };
 
@@ -70,6 +71,7 @@ void wl_activity_byte(struct wl_activity *activity, uint8_t byte, struct wl_toke
                       int64_t time_ns)
 {
     activity->drawn_ns = time_ns;
+    activity->first_byte = activity->first_byte != 0 ? activity->first_byte : byte;
     if (token.kind == WL_TOKEN_NONE) {
         note_parameter(activity, byte);
         return;
@@ -77,12 +79,18 @@ void wl_activity_byte(struct wl_activity *activity, uint8_t byte, struct wl_toke
     const struct wl_position cursor = wl_screen_cursor(activity->screen);
     if (token.kind == WL_TOKEN_NOISE)
         activity->noise_ns = time_ns;
+    if (token.kind != WL_TOKEN_GLYPH && byte == 'h' && activity->parameters[0] == REVERSE_SCREEN)
+        activity->bell_ns = time_ns;
     if (token.kind == WL_TOKEN_MOVE && (byte == 'H' || byte == 'f' || byte == 'd'))
         note_addressing(activity, token, time_ns);
     if (token.edits && byte == 'J' && wipes_screen(activity, cursor))
         activity->wiped_ns = time_ns;
     if (token.kind == WL_TOKEN_GLYPH || token.edits)
         note_write(activity, token.kind == WL_TOKEN_GLYPH ? token.at.row : cursor.row, time_ns);
+    if (token.kind == WL_TOKEN_GLYPH && token.at.row + 1 < wl_screen_rows(activity->screen)) {
+        activity->text_glyph_ns = time_ns;
+        activity->drew_under_cursor = wl_screen_shows_cursor(activity->screen);
+    }
     if (token.kind == WL_TOKEN_GLYPH && token.at.row == activity->watched_row)
         activity->glyph_ns[token.at.column] = time_ns;
     if (!wl_row_is_background(activity, cursor.row))

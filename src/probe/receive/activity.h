@@ -28,8 +28,11 @@ struct wl_activity {
     int64_t addressed_ns;
     int64_t wiped_ns;
     struct wl_position own_cursor; /* its last place outside the rows that change unasked */
-    int64_t bell_ns;
+    int64_t bell_ns;               /* or flash */
+    uint8_t first_byte;            /* since this was last set to 0 */
     int64_t noise_ns;
+    int64_t text_glyph_ns;  /* above the last row */
+    bool drew_under_cursor; /* which was not hidden for that glyph */
     unsigned moves_outside; /* to cells that the screen does not have */
     unsigned parameters[2]; /* of the sequence that is arriving */
     unsigned parameter;

@@ -212,8 +212,10 @@ static const struct visit visits[] = {
 static const char *obstacle(const struct edit *edit, const struct wl_context *cx,
                             const struct visit *visit)
 {
-    if (visit->kind == WL_WORKLOAD_EDIT || visit->kind == WL_WORKLOAD_LINE_END)
+    if (visit->kind == WL_WORKLOAD_EDIT)
         return NULL;
+    if (visit->kind == WL_WORKLOAD_LINE_END || wl_why_no_edit_keys(cx->keyboard) != NULL)
+        return wl_why_no_edit_keys(cx->keyboard);
     if (!edit->travel.has_text_below)
         return "nothing stands below the cursor, so this may be a prompt; open a file of three "
                "screens or more, with the cursor at its top";

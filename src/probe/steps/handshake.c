@@ -54,6 +54,21 @@ static void take_page_as_found(const struct wl_context *cx)
     cx->editor->page_ns = wl_now(cx);
 }
 
+/* An editor that has started since is no longer the one that was found. Until one has painted its
+ * screen the old page holds, as the message may have been a crash to a shell. */
+static void follow_restart(struct wl_handshake *shake, const struct wl_context *cx)
+{
+    struct wl_page *page = cx->page;
+    shake->may_have_restarted |= is_booting(shake, cx) || !page->is_taken;
+    if (!shake->may_have_restarted)
+        return;
+    page->is_taken &= page->has_every_row;
+    if (wl_repainted_since(cx->activity, wl_max_ns(shake->attempt_ns, cx->receiver->text_ns - 1))) {
+        take_page_as_found(cx);
+        shake->may_have_restarted = false;
+    }
+}
+
 static struct wl_step start_editor(struct wl_handshake *shake, const struct wl_context *cx)
 {
     if (shake->starts++ == STARTS_MAX)
@@ -110,13 +125,8 @@ static struct wl_step start_attempt(struct wl_handshake *shake, const struct wl_
         cx->channel->outbox_len = 0;
         wl_receiver_mend(cx->receiver, WL_DRAWN_RECOVER_ALL);
     }
-    /* An editor that has started since is no longer the one that was found. */
-    if (shake->attempts > 0 && (is_booting(shake, cx) || !cx->page->is_taken)) {
-        cx->page->is_taken = false;
-        if (wl_repainted_since(cx->activity,
-                               wl_max_ns(shake->attempt_ns, cx->receiver->text_ns - 1)))
-            take_page_as_found(cx);
-    }
+    if (shake->attempts > 0)
+        follow_restart(shake, cx);
     shake->attempt_ns = wl_now(cx);
     shake->attempt_bytes = cx->receiver->intake.total_bytes;
     shake->attempts++;
@@ -172,7 +182,10 @@ static struct wl_step start_marker(struct wl_handshake *shake, const struct wl_c
         wl_now(cx) >= cx->receiver->intake.last_ns + cx->config->quiet_ns &&
         caret.row + 1 < cx->config->rows &&
         caret.column + WL_MARKER_LEN + ROOM_MIN + WL_EDGE_COLUMNS > cx->config->columns;
-    if (shake->is_crowded && !shake->has_homed && home->len > 0 && is_wanted(cx)) {
+    /* Until it has erased, nothing says that an unknown vi has cursor keys in insert mode. */
+    const bool may_home = wl_keyboard_has_key(cx->keyboard, WL_EDIT_KEY_HOME) &&
+                          (shake->is_plain || !cx->profile->detect || cx->editor->has_erased);
+    if (shake->is_crowded && !shake->has_homed && may_home && is_wanted(cx)) {
         shake->has_homed = true;
         return run_script(shake, cx, home);
     }
@@ -260,6 +273,8 @@ static struct wl_step check_row(struct wl_handshake *shake, const struct wl_cont
 {
     struct wl_page *page = cx->page;
     const uint16_t row = cx->scratch->at.row;
+    if (shake->may_have_restarted && wl_repainted_since(cx->activity, cx->receiver->text_ns - 1))
+        page->is_taken = false;
     if (cx->scratch->len > 0 && !page->is_taken) {
         wl_note_text(cx, WL_TEXT_LETTERS_LEFT);
         wl_emit_warning(
@@ -283,11 +298,14 @@ static struct wl_step erase_by_command(struct wl_handshake *shake, const struct 
 {
     WL_AWAIT(wl_redraw_and_resume(&shake->redraw, cx));
     cx->editor->erase_only_moves = false;
-    if (!cx->profile->detect || cx->editor->is_modeless)
+    if (!cx->profile->detect || cx->editor->is_modeless || !shake->redraw.is_fresh)
         return WL_FAILED(
             "erased letters stay on this editor's screen, so new ones cannot be seen to "
             "arrive; use --profile nvi, or vim for Vim");
     wl_keyboard_erase_by_command(cx->keyboard);
+    /* A vi as old as that takes a cursor key that it does not know for Escape, and the O behind it
+     * opens a line. */
+    wl_keyboard_forget_edit_keys(cx->keyboard);
     return check_row(shake, cx);
 }
 
@@ -319,6 +337,9 @@ static struct wl_step settle(struct wl_handshake *shake, const struct wl_context
     if (is_screen_current(cx))
         take_page_as_found(cx);
     wl_keyboard_trust(cx->keyboard);
+    if (wl_shows_typed_command(cx))
+        return WL_FAILED("a command stands on the editor's : line, and Escape might run it; finish "
+                         "it or erase it first");
     if (!wl_needs_opening(cx) || wl_is_at_start_prompt(cx))
         return start_attempt(shake, cx);
     shake->opening = (struct wl_opening){0};
@@ -384,7 +405,8 @@ struct wl_step wl_handshake(struct wl_handshake *shake, const struct wl_context 
             take_page_as_found(cx);
         wl_origin_note(&shake->origin, cx);
         /* On a slow board, the rest of that key may show only now, in front of the marker. */
-        wl_origin_add_sent(&shake->origin, (const uint8_t *)"[H", 2);
+        if (cx->profile->detect)
+            wl_origin_add_sent(&shake->origin, (const uint8_t *)"[H", 2);
         return start_attempt(shake, cx);
     case WL_SHAKE_ENTER:
         return send_enter(shake, cx);

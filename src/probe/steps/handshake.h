@@ -38,8 +38,9 @@ struct wl_handshake {
     bool is_plain;           /* this attempt leaves `enter` out */
     int64_t attempt_ns;
     uint64_t attempt_bytes; /* the intake's total then */
-    bool is_crowded;        /* the caret is too near the right edge */
-    unsigned starts;        /* of the editor, from its prompt */
+    bool may_have_restarted;
+    bool is_crowded; /* the caret is too near the right edge */
+    unsigned starts; /* of the editor, from its prompt */
     bool has_asked_for_reset;
     bool has_homed;
     bool has_redrawn;

@@ -27,18 +27,10 @@ void wl_loss_start(struct wl_loss *loss, const struct wl_context *cx, const char
     cx->editor->is_inserting = false;
 }
 
-static void tell_of_leftovers(const struct wl_context *cx, enum wl_text_state state,
-                              const char *why)
-{
-    wl_note_text(cx, state);
-    wl_emit_warning(cx->channel, "leftover",
-                    "%s, so typed letters may remain in the editor's buffer", why);
-}
-
 void wl_abandon_scratch(const struct wl_context *cx, enum wl_text_state state, const char *why)
 {
     if (cx->scratch->len > 0)
-        tell_of_leftovers(cx, state, why);
+        wl_tell_of_leftovers(cx, state, why);
     wl_scratch_clear(cx->scratch);
     cx->page->is_taken = false;
 }
@@ -53,7 +45,7 @@ static struct wl_step go_on_after_restart(const struct wl_loss *loss, const stru
         cx->activity->is_full_screen && cx->keyboard->typed_ns > cx->activity->wiped_ns &&
         cx->keyboard->typed_ns > cx->receiver->text_ns && wl_caret(cx->view).column > 0;
     if (still_shows || has_late_letters)
-        tell_of_leftovers(cx, WL_TEXT_LETTERS_LEFT, loss->why);
+        wl_tell_of_leftovers(cx, WL_TEXT_LETTERS_LEFT, loss->why);
     wl_scratch_clear(scratch);
     cx->page->is_taken = false;
     cx->editor->is_entered = false;
@@ -92,7 +84,7 @@ static struct wl_step check_text(struct wl_loss *loss, const struct wl_context *
     cx->page->is_taken = false;
     /* A damaged screen may hide letters, unless the editor has drawn it again. */
     if (loss->had_letters && cx->activity->is_full_screen && !loss->check.redraw.is_fresh) {
-        tell_of_leftovers(cx, WL_TEXT_NOT_SEEN, loss->why);
+        wl_tell_of_leftovers(cx, WL_TEXT_NOT_SEEN, loss->why);
         return WL_FAILED(loss->why);
     }
     wl_note_text(cx, cx->page->has_every_row ? WL_TEXT_UNCHANGED : WL_TEXT_NOT_SEEN);

@@ -315,6 +315,14 @@ static size_t count_strays(const struct wl_origin *origin, const struct wl_scrat
     return wl_scratch_cell(scratch, (size_t)-len) != origin->cells[0] ? (size_t)len : 0;
 }
 
+/* A letter whose glyph the line has lost leaves a gap, which looks like the user's own blank. */
+static bool stands_behind_gap(const struct wl_marker *marker, const struct wl_scratch *scratch)
+{
+    const struct wl_origin *origin = &marker->origin;
+    return !marker->is_trial && !marker->has_redrawn && origin->sent[0] != '\0' &&
+           scratch->at.row == origin->at.row && scratch->at.column > origin->at.column;
+}
+
 static struct wl_step finish(struct wl_marker *marker, const struct wl_context *cx)
 {
     struct wl_scratch *scratch = cx->scratch;
@@ -328,6 +336,8 @@ static struct wl_step finish(struct wl_marker *marker, const struct wl_context *
     for (size_t i = 0; i < scratch->len; i++)
         scratch->text[i] = wl_scratch_cell(scratch, i);
     scratch->has_unexpected = strays > 0;
+    if (stands_behind_gap(marker, scratch))
+        wl_tell_of_leftovers(cx, WL_TEXT_LETTERS_LEFT, "a letter moved the cursor without showing");
     wl_scratch_settle_in(scratch);
     wl_keyboard_count_marker(cx->keyboard, scratch->len - marker->doubles);
     wl_keyboard_trust(cx->keyboard);
@@ -373,6 +383,7 @@ struct wl_step wl_type_marker(struct wl_marker *marker, const struct wl_context 
         return await_letter(marker, cx);
     case WL_MARKER_REENTER:
         WL_AWAIT(wl_redraw_and_resume(&marker->redraw, cx));
+        marker->has_redrawn |= marker->redraw.is_fresh;
         marker->redraw = (struct wl_redraw){0};
         return send_letter(marker, cx);
     case WL_MARKER_QUIET:

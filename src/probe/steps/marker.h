@@ -39,6 +39,7 @@ struct wl_marker {
     unsigned misses;
     unsigned doubles; /* letters that showed twice */
     bool first_wiped_screen;
+    bool has_redrawn;
     bool has_drawn; /* a letter has come into the text, and the caret has not merely stepped over
                        one */
     bool is_in;     /* once it is done; if not, the scratch text has what did show */

@@ -128,6 +128,8 @@ static struct wl_step survey(struct mixed *mixed, const struct wl_context *cx)
         WL_AWAIT(wl_survey(&mixed->travel, cx));
     if (walks(mixed, cx))
         return WL_DONE;
+    if (wl_why_no_edit_keys(cx->keyboard) != NULL)
+        return skip_holds(mixed, cx, wl_phrase("%s", wl_why_no_edit_keys(cx->keyboard)));
     if (wl_screen_unseen(cx))
         return skip_holds(mixed, cx,
                           wl_phrase("the editor has not drawn its whole screen since wirelag "

@@ -8,13 +8,31 @@
 /* Vim waits a second for the rest, and would take Home for the end of a pending command. */
 #define LONE_ESCAPE_NS (1300 * WL_MS)
 
-enum { RESTYLED_ROWS = 4 }; /* the end of a small selection, and the status rows */
+/* An Escape that draws more rows may have opened a menu, which another closes. */
+enum { MENU_ROWS = 4 };
+
+/* Only in the vi family does Escape move the cursor, so that `a` leads back. */
+static bool enters_vi_by_escape(const struct wl_context *cx)
+{
+    const struct wl_keys *resume = &cx->profile->resume;
+    return cx->profile->enter.bytes[0] == '\033' && resume->len == 1 && resume->bytes[0] == 'a';
+}
+
+bool wl_shows_typed_command(const struct wl_context *cx)
+{
+    const struct wl_position cursor = wl_screen_cursor(cx->screen);
+    const bool may_be_vi = cx->profile->detect ? !cx->editor->is_modeless : enters_vi_by_escape(cx);
+    return may_be_vi && cx->activity->is_full_screen && cursor.row + 1 == cx->config->rows &&
+           cursor.column > 1 && wl_row_cells(cx->screen, cursor.row)[0].code == ':';
+}
 
 bool wl_needs_opening(const struct wl_context *cx)
 {
     const struct wl_position cursor = wl_screen_cursor(cx->screen);
     const bool shows_prompt = !cx->activity->is_full_screen && cursor.column > 0;
-    return cx->profile->detect && !cx->editor->ever_proved && !shows_prompt;
+    const bool is_unseen_vi =
+        enters_vi_by_escape(cx) && !cx->page->is_taken && !cx->config->speaks_first;
+    return (cx->profile->detect || is_unseen_vi) && !cx->editor->ever_proved && !shows_prompt;
 }
 
 static struct wl_step send(struct wl_opening *opening, const struct wl_context *cx,
@@ -22,6 +40,7 @@ static struct wl_step send(struct wl_opening *opening, const struct wl_context *
 {
     wl_keep_screen(cx);
     opening->editor_bytes = cx->receiver->counts.editor;
+    cx->activity->first_byte = 0;
     opening->sent = wl_timer_start(cx->channel);
     opening->state = state;
     wl_press_script(cx->keyboard, WL_BY_WIRELAG, (const uint8_t *)keys, strlen(keys));
@@ -73,31 +92,45 @@ static struct wl_step erase(struct wl_opening *opening, const struct wl_context 
 static struct wl_step own_up(const struct wl_context *cx)
 {
     wl_note_text(cx, WL_TEXT_NOT_SEEN);
-    return WL_FAILED(
-        "the first key, Escape, made this vi draw its text again, so it may have run a "
-        "command that stood on its : line; nothing was typed, so u undoes that. If the "
-        "text is as it should be, start wirelag again");
+    return WL_FAILED("the first key, Escape, made this vi draw text, so it may have run what stood "
+                     "on its : line. Nothing was typed, so if the text has changed, u undoes that. "
+                     "Then start wirelag again");
+}
+
+/* Escape has changed some text, or ended a selection. Only Vim has those. It draws with the cursor
+ * hidden, and echoes a carriage return first if it has taken Escape for Enter. */
+static bool may_have_run_command(const struct wl_context *cx, int64_t sent_ns)
+{
+    const struct wl_activity *activity = cx->activity;
+    const bool is_unlike_selection =
+        activity->first_byte == '\r' || (activity->is_full_screen && activity->drew_under_cursor);
+    return activity->text_glyph_ns >= sent_ns && is_unlike_selection && !cx->page->is_taken &&
+           !cx->config->speaks_first;
 }
 
 /* A simple line editor stores Escape as it does any byte, and echoes it as it is or as ^[. */
 static struct wl_step await_escape(struct wl_opening *opening, const struct wl_context *cx)
 {
     WL_AWAIT(wl_until(cx, wl_started_ns(cx->channel, opening->sent) + LONE_ESCAPE_NS));
+    /* On a slow line, the editor may still be painting its first screen. */
+    WL_AWAIT(wl_wait_first_paint(cx, wl_started_ns(cx->channel, opening->sent)));
     const uint64_t bytes = cx->receiver->counts.editor - opening->editor_bytes;
     const bool is_echoed =
         (bytes == 1 && wl_screen_mid_sequence(cx->screen)) || (bytes == 2 && has_typed(cx, "^["));
     const int64_t sent_ns = wl_started_ns(cx->channel, opening->sent);
-    const bool has_drawn = wl_rows_written_since(cx->activity, sent_ns) > RESTYLED_ROWS &&
-                           cx->receiver->unfamiliar_ns < sent_ns;
+    const bool is_editors = cx->receiver->unfamiliar_ns < sent_ns;
+    const bool may_be_menu = wl_rows_written_since(cx->activity, sent_ns) > MENU_ROWS;
     /* Only the vi family rings for an Escape that has nothing to do. */
-    const bool is_vi = opening->is_second_escape && !has_drawn && cx->activity->bell_ns >= sent_ns;
-    if (is_vi && !cx->page->is_taken && !cx->config->speaks_first)
+    if (opening->is_suspect && !may_be_menu && cx->activity->bell_ns >= sent_ns)
         return own_up(cx);
-    if (has_drawn && !opening->is_second_escape) {
-        /* It may have opened a menu, which another closes. */
-        opening->is_second_escape = true;
-        return send(opening, cx, "\033", WL_OPENING_ESCAPE);
+    if (!opening->is_second_escape && is_editors) {
+        opening->is_suspect = may_have_run_command(cx, sent_ns);
+        opening->is_second_escape = opening->is_suspect || may_be_menu;
+        if (opening->is_second_escape)
+            return send(opening, cx, "\033", WL_OPENING_ESCAPE);
     }
+    if (!cx->profile->detect)
+        return WL_DONE;
     if (!is_echoed)
         return send(opening, cx, "[H", WL_OPENING_REST);
     wl_receiver_mend(cx->receiver, WL_DRAWN_RECOVER);

@@ -11,11 +11,16 @@
 struct wl_opening {
     enum { WL_OPENING_START, WL_OPENING_ESCAPE, WL_OPENING_REST, WL_OPENING_ERASING } state;
     bool is_second_escape;
+    bool is_suspect; /* the first may have run a command */
     struct wl_timer sent;
     uint64_t editor_bytes; /* the receiver's count before it */
 };
 
-/* A prompt that has been seen is in the middle of nothing. */
+/* Whether the cursor stands behind a command on vi's : line, which Escape may run. */
+bool wl_shows_typed_command(const struct wl_context *cx);
+
+/* A prompt that has been seen is in the middle of nothing. A vi with a profile gets only the
+ * Escape, to see if that runs a command. */
 bool wl_needs_opening(const struct wl_context *cx);
 
 struct wl_step wl_open(struct wl_opening *opening, const struct wl_context *cx);

@@ -1,7 +1,5 @@
 #include "steps/redraw.h"
 
-enum { BYTES_A_CELL = 3 }; /* a screen full of colours needs about so many */
-
 bool wl_can_redraw(const struct wl_context *cx)
 {
     return cx->profile->redraw.len > 0 && (!cx->editor->is_modeless || cx->editor->knows_redraw);
@@ -34,10 +32,8 @@ struct wl_step wl_redraw_and_stay_out(struct wl_redraw *redraw, const struct wl_
         return WL_DONE;
     WL_AWAIT(wl_run_script(&redraw->script, cx));
     /* On a slow line a whole screen outlasts --timeout, and half a screen misplaces the caret. */
-    const int64_t paint_ns = wl_line_time_ns(
-        &cx->channel->link.line, (size_t)BYTES_A_CELL * cx->config->columns * cx->config->rows);
     WL_AWAIT(wl_until_silent(cx, redraw->asked_ns, cx->config->quiet_ns,
-                             wl_deadline_ns(cx, redraw->script.sent) + paint_ns));
+                             wl_deadline_ns(cx, redraw->script.sent) + wl_paint_ns(cx)));
     redraw->is_fresh = wl_can_redraw(cx) && wl_repainted_since(cx->activity, redraw->asked_ns);
     if (redraw->is_fresh && cx->activity->noise_ns >= cx->activity->wiped_ns)
         cx->editor->redraw_ns = wl_now(cx);

@@ -5,6 +5,8 @@
 #define FIRST_WORD_NS WL_S
 #define START_QUIET_NS (120 * WL_MS) /* editors go on starting for 100 ms after they paint */
 
+enum { BYTES_A_CELL = 3 }; /* a screen full of colours needs about so many */
+
 /* A prompt has no screen to paint, so its banner has to do. */
 bool wl_board_restarted(const struct wl_context *cx)
 {
@@ -109,12 +111,24 @@ struct wl_step wl_wait_over(const struct wl_context *cx, int64_t shown_ns, int64
     return wl_until_silent(cx, shown_ns, cx->log->quiet_ns, limit_ns);
 }
 
+int64_t wl_paint_ns(const struct wl_context *cx)
+{
+    return wl_line_time_ns(&cx->channel->link.line,
+                           (size_t)BYTES_A_CELL * cx->config->columns * cx->config->rows);
+}
+
 struct wl_step wl_wait_first_paint(const struct wl_context *cx, int64_t start_ns)
 {
     const bool is_starting =
         cx->config->speaks_first && cx->profile->screen && cx->receiver->intake.total_bytes == 0;
-    return wl_until_silent(cx, start_ns, is_starting ? FIRST_WORD_NS : START_QUIET_NS,
-                           start_ns + FIRST_WORD_NS + START_QUIET_NS);
+    const int64_t quiet_ns = is_starting ? FIRST_WORD_NS : START_QUIET_NS;
+    const int64_t limit_ns = start_ns + FIRST_WORD_NS + START_QUIET_NS + wl_paint_ns(cx);
+    /* On a slow line a first screen takes so long that the board passes for one that never rests.
+     */
+    const int64_t silent_ns = wl_max_ns(start_ns, cx->receiver->intake.last_ns) + quiet_ns;
+    WL_AWAIT(wl_until(cx, wl_min_ns(silent_ns, limit_ns)));
+    cx->activity->is_restless &= wl_now(cx) < silent_ns;
+    return wl_until_silent(cx, start_ns, quiet_ns, limit_ns);
 }
 
 struct wl_key wl_setup_key(const struct wl_context *cx)

@@ -148,6 +148,9 @@ struct wl_step wl_wait_drawn(const struct wl_context *cx, struct wl_timer start)
 /* Done once the response that showed a key at `shown_ns` is over, or else at `limit_ns`. */
 struct wl_step wl_wait_over(const struct wl_context *cx, int64_t shown_ns, int64_t limit_ns);
 
+/* What a whole screen takes on this line. */
+int64_t wl_paint_ns(const struct wl_context *cx);
+
 /* Done once an editor that may be starting has drawn its screen. */
 struct wl_step wl_wait_first_paint(const struct wl_context *cx, int64_t start_ns);
 

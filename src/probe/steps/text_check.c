@@ -26,6 +26,13 @@ void wl_note_text(const struct wl_context *cx, enum wl_text_state state)
                     wl_text_state_name(cx->editor->text));
 }
 
+void wl_tell_of_leftovers(const struct wl_context *cx, enum wl_text_state state, const char *why)
+{
+    wl_note_text(cx, state);
+    wl_emit_warning(cx->channel, "leftover",
+                    "%s, so typed letters may remain in the editor's buffer", why);
+}
+
 void wl_take_page(const struct wl_context *cx)
 {
     wl_page_take(cx->page, cx->activity->is_full_screen && !wl_screen_unseen(cx) &&
@@ -74,6 +81,12 @@ static struct wl_step accept(struct wl_text_check *check, const struct wl_contex
     return go(check, cx, WL_CHECK_RESUMING);
 }
 
+static bool has_only_letters_left(const struct wl_context *cx, struct wl_page_difference difference)
+{
+    return cx->scratch->len > 0 && difference.rows == 1 &&
+           wl_page_only_gained(cx->page, difference, cx->scratch->at.column);
+}
+
 /* Rows that came into view with a damaged answer differ from a fresh screen too. That is the
  * likelier story if no key has been sent since, or the last one did move the caret as it should, or
  * the rows are few and away from the caret, where keys act. */
@@ -87,16 +100,12 @@ static bool page_was_damaged(const struct wl_text_check *check, const struct wl_
     const bool is_elsewhere = difference.rows <= DAMAGED_ROWS_MAX &&
                               difference.was != cx->page->caret.row &&
                               difference.row != wl_caret(cx->view).row;
-    /* A request to redraw that came to nothing may have been garbled, and typed. */
-    const bool may_have_typed = check->attempts > 1 && difference.row == wl_caret(cx->view).row;
+    /* The line may have garbled that move, or a request to redraw that came to nothing. */
+    const bool may_have_typed =
+        (check->attempts > 1 || !check->wants_redraw) && difference.row == wl_caret(cx->view).row;
     return cx->page->has_new_rows && check->redraw.is_fresh && !may_have_typed &&
+           !has_only_letters_left(cx, difference) &&
            (check->wants_redraw || has_moved || is_elsewhere);
-}
-
-static bool has_only_letters_left(const struct wl_context *cx, struct wl_page_difference difference)
-{
-    return cx->scratch->len > 0 && difference.rows == 1 &&
-           wl_page_only_gained(cx->page, difference, cx->scratch->at.column);
 }
 
 static struct wl_step report(struct wl_text_check *check, const struct wl_context *cx,
@@ -106,7 +115,10 @@ static struct wl_step report(struct wl_text_check *check, const struct wl_contex
     char now[WL_ROW_TEXT_SIZE];
     wl_page_quote(cx->page, difference.was, was);
     wl_quote_row(cx->screen, difference.row, now);
-    if (has_only_letters_left(cx, difference)) {
+    /* What no longer draws its screen when asked may be a shell, whose prompt has joined the row.
+     */
+    const bool is_editor = check->redraw.is_fresh || !wl_can_redraw(cx);
+    if (is_editor && has_only_letters_left(cx, difference)) {
         wl_note_text(cx, WL_TEXT_LETTERS_LEFT);
         wl_emit_warning(cx->channel, "leftover",
                         "some typed letters could not be erased safely, and remain in the editor's "
@@ -117,8 +129,8 @@ static struct wl_step report(struct wl_text_check *check, const struct wl_contex
     const bool is_sure = check->redraw.is_fresh;
     wl_emit_warning(cx->channel, "changed", "%s: row %d read \"%s\" and now reads \"%s\"",
                     is_sure ? "the text has changed; the editor's undo may bring it back"
-                            : "the screen is not as it was, and this editor cannot be asked to "
-                              "draw it again, so look at the text",
+                            : "the screen is not as it was, and the editor has not drawn it again, "
+                              "so look at the text",
                     difference.was + 1, was, now);
     wl_note_text(cx, is_sure ? WL_TEXT_CHANGED : WL_TEXT_NOT_SEEN);
     wl_scratch_clear(cx->scratch);

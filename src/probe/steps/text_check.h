@@ -8,6 +8,9 @@
 /* Records it for the summary. An earlier finding that is worse stands. */
 void wl_note_text(const struct wl_context *cx, enum wl_text_state state);
 
+/* The same, with a warning that letters may remain, and why. */
+void wl_tell_of_leftovers(const struct wl_context *cx, enum wl_text_state state, const char *why);
+
 /* Takes the screen as the page, with as many of its rows as can be compared later. */
 void wl_take_page(const struct wl_context *cx);
 

@@ -390,9 +390,11 @@ static const char *lacks_ignored(const struct wl_profile *profile)
     return profile->ignored.len == 0 ? "`ignored`" : NULL;
 }
 
+/* A profile that detects only guesses them, and a wrong guess types or moves the cursor. */
 static const char *lacks_modes(const struct wl_profile *profile)
 {
-    return profile->leave.len == 0 || profile->resume.len == 0 ? "`leave` and `resume`" : NULL;
+    const bool knows_them = !profile->detect && profile->leave.len > 0 && profile->resume.len > 0;
+    return knows_them ? NULL : "`leave` and `resume`";
 }
 
 /* The arguments are a style's. */
