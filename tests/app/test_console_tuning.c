@@ -98,7 +98,7 @@ IN_TMUX(a_knob_is_made_in_the_console_and_saved_as_a_profile)
 IN_TMUX(a_saved_session_is_the_baseline_by_option_or_by_key)
 {
     struct served_board board = board_serve("--set fps=10");
-    tmux_launch(LIVE " --port %s --output monday.csv --samples 15 --warmup 0", board.pty);
+    tmux_launch(LIVE " --port %s --output monday.csv --samples 30 --warmup 0", board.pty);
     tmux_wait_for("DONE");
     tmux_keys("o");
     tmux_wait_for("No other session is saved yet");
