@@ -513,12 +513,25 @@ TEST(keys_that_only_a_profile_knows_are_not_guessed)
     trial_free(trial);
 }
 
+TEST(rows_behind_a_pause_in_the_first_screen_are_not_lost_as_log_lines)
+{
+    struct trial *trial = open_text((struct text_habits){.was_open = true}, 300);
+    require(wl_keys_parse("<C-l>", &trial->profile.redraw, &(struct wl_error){0}) == WL_OK);
+    text_board_print(&board, "\033[2J\033[1;5Hcall_0(b);\r\n", trial->now_ns);
+    text_board_print(&board, "    call_1(c);call_1(b);\r\n    call_2(d);\r\n\033[24;1Hst\033[H",
+                     trial->now_ns + 20 * WL_MS);
+    measure(trial, WL_WORKLOAD_ENTER, 3);
+    assert_int_equal(trial->outcomes[WL_OUTCOME_OK], 3);
+    assert_clean(trial);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_kind_has_the_boards_own_times_and_bytes),
         cmocka_unit_test(the_cursor_ends_on_the_line_where_it_was_found),
         cmocka_unit_test(each_kind_runs_alone),
+        cmocka_unit_test(rows_behind_a_pause_in_the_first_screen_are_not_lost_as_log_lines),
         cmocka_unit_test(a_first_screen_that_takes_many_seconds_is_waited_for),
         cmocka_unit_test(keys_that_only_a_profile_knows_are_not_guessed),
         cmocka_unit_test(a_command_that_the_user_left_on_vis_last_line_gets_no_escape),

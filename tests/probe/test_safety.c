@@ -267,6 +267,9 @@ TEST(nor_do_the_rarest_mishaps)
     } runs[] = {
         {WL_WORKLOAD_REPEAT, 357},    /* a shell's prompt comes in place of a letter */
         {WL_WORKLOAD_REPEAT, 977},    /* a crash in the handshake, with the prompt on a blank row */
+        {WL_WORKLOAD_REPEAT, 2251},   /* a restart behind a backlog, on a long line */
+        {WL_WORKLOAD_PASTE, 3627},    /* Ctrl-L arrives as Enter, in the top row */
+        {WL_WORKLOAD_REPEAT, 3697},   /* a boot message comes right behind an answer */
         {WL_WORKLOAD_LINE_END, 1873}, /* the marker's first glyph is lost, at the end of a line */
         {WL_WORKLOAD_ENTER, 1170},    /* a prompt lands inside the marker */
         {WL_WORKLOAD_JOIN, 1384},     /* Down's last byte is doubled, onto a shorter line */

@@ -109,7 +109,8 @@ static void note_progress(struct wl_flight *flight, const struct wl_key *key)
     flight->wait_ns = intake->last_ns - key->sent_ns;
     flight->shown_count++;
     flight->shown_row = wl_caret(flight->scratch->view).row;
-    wl_keyboard_trust(flight->keyboard);
+    /* A message that has come behind the answer may be the start of a reset. */
+    flight->keyboard->trusted_ns = flight->scratch->view->activity->drawn_ns;
 }
 
 static void resolve_shown(struct wl_flight *flight, const struct wl_awaited *awaited, size_t offset)
@@ -275,7 +276,7 @@ static size_t without_last_letter(const uint32_t *text, size_t len)
 
 /* Reads back from the caret, where the marker is out of sight or rows away. In doubt an erase
  * counts as done: that may leave a letter behind, but never takes one of the user's. */
-static void align_by_caret(const struct wl_flight *flight, struct alignment *now)
+static void align_by_caret(const struct wl_flight *flight, bool is_fresh, struct alignment *now)
 {
     const struct wl_scratch *scratch = flight->scratch;
     uint32_t seen[WL_FLIGHT_MAX + 1];
@@ -292,7 +293,10 @@ static void align_by_caret(const struct wl_flight *flight, struct alignment *now
     const bool has_last = used < count && seen[used] == scratch->text[last];
     const bool may_lack_last =
         flight->erase != NULL && used < count && seen[used] == scratch->text[before_last];
-    now->is_legible = has_last || may_lack_last || used == count;
+    /* The text may be out of sight to the left. On a new screen it may as well have gone with a
+     * restart, and then erases would take the user's. */
+    const bool is_new_screen = is_fresh || scratch->view->activity->wiped_ns > flight->shown_ns;
+    now->is_legible = has_last || may_lack_last || (used == count && !is_new_screen);
     now->missing = flight->erase != NULL && !has_last ? 1 : 0;
     now->len = scratch->len - now->missing;
     memcpy(now->text, scratch->text, now->len * sizeof now->text[0]);
@@ -321,7 +325,7 @@ static void align(struct wl_flight *flight, bool is_fresh, struct alignment *now
     if (extent >= 0)
         align_by_marker(flight, (size_t)extent, now);
     else if (scratch->sprawls && scratch->len > 0)
-        align_by_caret(flight, now);
+        align_by_caret(flight, is_fresh, now);
 }
 
 void wl_flight_mark_overdue(struct wl_flight *flight)

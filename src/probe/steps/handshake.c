@@ -249,6 +249,15 @@ static struct wl_step type_marker(struct wl_handshake *shake, const struct wl_co
     return go(shake, cx, WL_SHAKE_ERASE);
 }
 
+/* If an editor pauses in the middle of a screen, the rows around the pause look like log lines. */
+static bool may_lack_rows(const struct wl_context *cx)
+{
+    const int64_t wiped_ns = cx->activity->wiped_ns;
+    const int64_t text_ns = cx->receiver->unfamiliar_ns;
+    return cx->activity->is_full_screen && text_ns > wiped_ns &&
+           text_ns < wiped_ns + wl_paint_ns(cx) + WL_REPAINT_PAUSE_NS;
+}
+
 static struct wl_step after_check(struct wl_handshake *shake, const struct wl_context *cx)
 {
     wl_origin_note(&shake->origin, cx);
@@ -261,7 +270,8 @@ static struct wl_step after_check(struct wl_handshake *shake, const struct wl_co
     const bool needs_screen = wl_workload_ops(cx->progress->block.workload)->needs_whole_screen;
     cx->editor->knows_redraw |= needs_screen && wl_screen_unseen(cx) && !shake->has_redrawn;
     shake->at = cx->editor->knows_redraw ? wl_caret(cx->view) : shake->at;
-    if (!wl_screen_unseen(cx) || !wl_can_redraw(cx) || !is_wanted(cx) || shake->has_redrawn)
+    const bool wants_screen = wl_screen_unseen(cx) || may_lack_rows(cx);
+    if (!wants_screen || !wl_can_redraw(cx) || !is_wanted(cx) || shake->has_redrawn)
         return succeed(shake, cx);
     shake->redraw = (struct wl_redraw){0};
     return go(shake, cx, WL_SHAKE_REDRAW);
@@ -312,6 +322,8 @@ static struct wl_step erase_by_command(struct wl_handshake *shake, const struct 
 /* Later on the screen may be out of date, unless the editor has just painted it. */
 static bool is_screen_current(const struct wl_context *cx)
 {
+    if (may_lack_rows(cx))
+        return false;
     if (cx->editor->ever_proved)
         return wl_repainted_since(cx->activity, cx->keyboard->trusted_ns);
     return cx->activity->is_full_screen ? wl_screen_painted(cx->screen)

@@ -21,6 +21,8 @@ static void start(struct wl_redraw *redraw, const struct wl_context *cx)
     cx->editor->is_entered &= !wl_has_modes(cx);
     wl_receiver_mend(cx->receiver, WL_DRAWN_RECOVER);
     redraw->asked_ns = wl_now(cx);
+    redraw->text_was_awaited = cx->receiver->demux.text_awaited;
+    cx->receiver->demux.text_awaited = true;
     redraw->state = WL_REDRAW_ASKING;
 }
 
@@ -39,6 +41,7 @@ struct wl_step wl_redraw_and_stay_out(struct wl_redraw *redraw, const struct wl_
         cx->editor->redraw_ns = wl_now(cx);
     if (wl_can_redraw(cx) && !redraw->is_fresh)
         WL_AWAIT(wl_until(cx, wl_deadline_ns(cx, redraw->script.sent)));
+    cx->receiver->demux.text_awaited = redraw->text_was_awaited;
     redraw->state = WL_REDRAW_DRAWN;
     return WL_DONE;
 }

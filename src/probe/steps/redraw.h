@@ -9,7 +9,8 @@ struct wl_redraw {
     enum { WL_REDRAW_START, WL_REDRAW_ASKING, WL_REDRAW_DRAWN, WL_REDRAW_RESUMING } state;
     struct wl_script script;
     int64_t asked_ns;
-    bool is_fresh; /* the editor did draw its whole screen */
+    bool text_was_awaited; /* by the demux, before */
+    bool is_fresh;         /* the editor did draw its whole screen */
 };
 
 /* Where letters showed at once, the editor is unknown, and may take `redraw` for anything. It is

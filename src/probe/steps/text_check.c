@@ -62,6 +62,13 @@ static struct wl_page_difference compare(const struct wl_text_check *check,
     if (difference.rows == 0 && page->has_every_row && scratch->len >= WL_MARKER_LEN &&
         wl_scratch_follow(scratch, WL_MARKER_LEN) && !wl_page_has_row(page, scratch->at.row))
         return (struct wl_page_difference){1, scratch->at.row, .was = page->caret.row};
+    /* So does a line break in the top row. Ctrl-L is one bit away from Enter, and no redraw moves
+     * that row down by just one. */
+    const bool has_sunk = leeway == WL_PAGE_SAME_LINE && page->has_every_row &&
+                          !wl_row_in_body(cx->view, page->caret.row - 1) &&
+                          wl_caret(cx->view).row == page->caret.row + 1;
+    if (difference.rows == 0 && has_sunk)
+        return wl_page_compare(page, WL_PAGE_IN_PLACE);
     if (difference.rows == 0 || !(may_be_scribbled || wl_draws_outside(cx->activity)))
         return difference;
     struct wl_page one_row = *page;
@@ -100,11 +107,11 @@ static bool page_was_damaged(const struct wl_text_check *check, const struct wl_
     const bool is_elsewhere = difference.rows <= DAMAGED_ROWS_MAX &&
                               difference.was != cx->page->caret.row &&
                               difference.row != wl_caret(cx->view).row;
-    /* The line may have garbled that move, or a request to redraw that came to nothing. */
+    /* Letters, a garbled move or a garbled request to redraw may have changed the caret's row. */
     const bool may_have_typed =
-        (check->attempts > 1 || !check->wants_redraw) && difference.row == wl_caret(cx->view).row;
+        (check->attempts > 1 || !check->wants_redraw || cx->scratch->len > 0) &&
+        difference.row == wl_caret(cx->view).row;
     return cx->page->has_new_rows && check->redraw.is_fresh && !may_have_typed &&
-           !has_only_letters_left(cx, difference) &&
            (check->wants_redraw || has_moved || is_elsewhere);
 }
 
