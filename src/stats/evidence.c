@@ -10,10 +10,6 @@
 #define USB_FRAME_NS 1e6
 #define SANE_TIME_NS (INT64_MAX / 4) /* sums and differences of such times cannot overflow */
 
-/* Enough keys for a sleep's shifts to add up to more than jitter. Erasing shifts it most, so the
- * number varies, and some intervals have an erasing in them and some have none. */
-enum { LONG_INTERVAL_KEYS_MIN = 3, LONG_INTERVAL_LENGTHS = 6 };
-
 /* A stride that only doubles keeps the same keys from one look to the next. */
 static size_t stride_for(size_t samples)
 {
@@ -57,6 +53,12 @@ void wl_pick_keys(const struct wl_group *group, size_t start, const struct wl_su
     }
 }
 
+static bool is_timed_letter(const struct wl_sample *key)
+{
+    return key->key_kind == WL_KEY_KIND_LETTER && key->rtt_ns != WL_NO_TIME &&
+           (key->outcome == WL_OUTCOME_OK || key->outcome == WL_OUTCOME_MERGED);
+}
+
 void wl_pick_letters(const struct wl_group *group, size_t start, struct wl_picks *picks)
 {
     const size_t samples = wl_group_sample_count(group);
@@ -64,8 +66,7 @@ void wl_pick_letters(const struct wl_group *group, size_t start, struct wl_picks
     for (size_t i = samples - start > WL_LATTICE_MAX ? samples - WL_LATTICE_MAX : start;
          i < samples; i++) {
         const struct wl_sample key = wl_group_sample(group, i).sample;
-        if (key.key_kind != WL_KEY_KIND_LETTER || key.outcome != WL_OUTCOME_OK ||
-            key.rtt_ns == WL_NO_TIME)
+        if (!is_timed_letter(&key))
             continue;
         for (enum wl_figure figure = 0; figure < WL_FIGURE_COUNT; figure++)
             picks->figures_ns[figure][picks->count] = wl_sample_figure_ns(&key, figure);
@@ -124,10 +125,6 @@ static void gather_keys(const struct wl_group *group, const struct wl_picks *pic
         wl_times_add(&seen->pauses, interval_ns - key.rtt_ns);
         wl_times_add(&seen->settles, wl_max_ns(key.settle_ns, key.rtt_ns));
         wl_times_add(&seen->boards, board_time_ns(&key));
-        const int64_t long_before_ns =
-            first_byte_ns(group, index, LONG_INTERVAL_KEYS_MIN + i % LONG_INTERVAL_LENGTHS);
-        if (long_before_ns != WL_NO_TIME)
-            wl_times_add(&seen->long_intervals, first_ns - long_before_ns);
     }
 }
 
@@ -169,6 +166,39 @@ static void gather_redraws(const struct wl_group *group, size_t start, struct wl
     }
 }
 
+static bool shows_the_clock(const struct wl_group *group, size_t member)
+{
+    const struct wl_sample key = wl_group_sample(group, member).sample;
+    return first_byte_ns(group, wl_group_model_index(group, member), 0) != WL_NO_TIME &&
+           (key.key_number == 0 || is_timed_letter(&key));
+}
+
+static void gather_recent_keys(const struct wl_group *group, size_t start,
+                               struct wl_recent_keys *keys)
+{
+    const size_t end = wl_group_sample_count(group);
+    size_t from = end;
+    for (size_t found = 0; from > start && end - from < WL_LATTICE_MAX && found < WL_SEARCHED_MAX;)
+        found += shows_the_clock(group, --from);
+    int64_t origin_ns = 0;
+    int64_t latest_ns = 0;
+    for (size_t member = from; member < end; member++) {
+        if (!shows_the_clock(group, member))
+            continue;
+        const size_t index = wl_group_model_index(group, member);
+        const struct wl_sample key = wl_group_sample(group, member).sample;
+        const int64_t first_ns = first_byte_ns(group, index, 0);
+        if (keys->count > 0 && first_ns <= latest_ns)
+            continue;
+        origin_ns = keys->count == 0 ? first_ns : origin_ns;
+        keys->firsts_ns[keys->count] = first_ns - origin_ns;
+        keys->rtts_ns[keys->count] = key.rtt_ns;
+        keys->is_next[keys->count++] = first_byte_ns(group, index, 1) == latest_ns &&
+                                       !was_interrupted(&key, first_ns - latest_ns);
+        latest_ns = first_ns;
+    }
+}
+
 void wl_gather_evidence(const struct wl_group *group, size_t start, const struct wl_picks *picks,
                         struct wl_evidence *seen)
 {
@@ -179,4 +209,5 @@ void wl_gather_evidence(const struct wl_group *group, size_t start, const struct
         gather_keys(group, picks, true, seen);
     seen->batch_ns = batch_ns_of(wl_model_settings(wl_group_model(group)), &seen->intervals);
     gather_redraws(group, start, seen);
+    gather_recent_keys(group, start, &seen->recent);
 }

@@ -24,9 +24,17 @@ struct wl_picks {
 void wl_pick_keys(const struct wl_group *group, size_t start, const struct wl_summary *summary,
                   struct wl_picks *picks);
 
-/* Of keys typed in phrases, the latest letters that have a frame of their own. They come at uneven
+/* Of keys typed in phrases, the latest letters. They come at uneven
  * times, and so show a clock; but they are no fair sample of all keys. */
 void wl_pick_letters(const struct wl_group *group, size_t start, struct wl_picks *picks);
+
+/* The latest keys of the kind that is picked, with none passed over, in order. */
+struct wl_recent_keys {
+    size_t count;
+    int64_t firsts_ns[WL_SEARCHED_MAX]; /* when each response began, from the earliest */
+    int64_t rtts_ns[WL_SEARCHED_MAX];
+    bool is_next[WL_SEARCHED_MAX]; /* no other key was drawn between the one before and it */
+};
 
 /* The first five have an entry for each key that follows one with a known first byte. */
 struct wl_evidence {
@@ -34,11 +42,11 @@ struct wl_evidence {
     struct wl_times intervals; /* to the key's first byte, from that of the key before */
     struct wl_times pauses;    /* from that earlier byte to the key */
     struct wl_times settles;
-    struct wl_times boards;         /* settle, less the time on the wire */
-    struct wl_times long_intervals; /* like `intervals`, but across several keys */
-    struct wl_times redraws;        /* from frame to frame in erasing */
+    struct wl_times boards;  /* settle, less the time on the wire */
+    struct wl_times redraws; /* from frame to frame in erasing */
     double batch_ns; /* how long the adapter may hold a byte, where that is known or shows */
     struct wl_times held_redraws; /* those whose later frame was held back */
+    struct wl_recent_keys recent;
 };
 
 void wl_gather_evidence(const struct wl_group *group, size_t start, const struct wl_picks *picks,

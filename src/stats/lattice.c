@@ -9,9 +9,9 @@
 
 #include "order.h"
 #include "wirelag/base/error.h"
+#include "wirelag/stats/times.h"
 
 #define LONGEST_PERIOD_NS 550e6 /* 2 fps, with room for a frame's work */
-#define PAUSE_RATIO 3           /* an interval so many times the median has a pause in it */
 
 /* A key waits for up to a period, so the RTTs' interquartile range is about half of one. The search
  * reaches well to either side of twice that range, since few keys give it only roughly. */
@@ -31,8 +31,8 @@
 #define DEVIATION_PER_MEDIAN 1.48
 
 #define OUTLIER_DEVIATIONS 3
-#define BATCH_MARGIN 1.2
 #define PERIOD_PER_STRAY_RESIDUAL 10 /* within a tenth of a period, an interval is no stray */
+#define PERIOD_PER_CLOSE_RESIDUAL 50 /* and within a fiftieth it is close, however little noise */
 #define PERIOD_PER_NOISE_MIN \
     7 /* with more noise than a seventh, neighbouring frames run together */
 
@@ -46,15 +46,10 @@
 #define PHASE_BIAS_ALLOWED 0.03
 
 enum {
-    INTERVALS_MIN = 6,       /* fewer cannot pass Rayleigh's test */
-    FITTED_MIN = 3,          /* two for the line, and one for the noise */
-    INTERVALS_SEARCHED = 32, /* the latest; these two bound the time that a search takes */
-    STEPS_MAX = 8192,
-};
-
-struct period_range {
-    double shortest_ns;
-    double longest_ns;
+    INTERVALS_MIN = 6,             /* fewer cannot pass Rayleigh's test */
+    FITTED_MIN = 3,                /* two for the line, and one for the noise */
+    INTERVALS_FIRST_SEARCHED = 32, /* the latest, which show all but a faint clock */
+    STEPS_MAX = 8192,              /* which bounds the time that a search takes */
 };
 
 static double complex phasor(double cycles)
@@ -74,21 +69,22 @@ static double rayleigh_p_value(double complex resultant, size_t count)
     return exp(sqrt(1 + 4 * n + 4 * (n * n - squared_length(resultant))) - 1 - 2 * n);
 }
 
-/* The frequency at which the intervals' phases agree best. Its multiples do nearly as well, so
- * lower ones are preferred. */
-static struct wl_lattice search(const int64_t *intervals_ns, size_t count,
-                                struct period_range range, double chance)
+/* The multiples of a frequency do nearly as well as itself, so lower ones are preferred. */
+struct wl_peak wl_lattice_search(const int64_t *times_ns, size_t count,
+                                 struct wl_period_range range, double chance)
 {
-    assert(count > 0 && count <= INTERVALS_SEARCHED);
-    assert(range.shortest_ns > 0 && range.shortest_ns < range.longest_ns);
-    const double width_ns = wl_spread_of(intervals_ns, count, 0);
+    assert(count <= WL_SEARCHED_MAX && range.shortest_ns > 0);
+    const struct wl_peak none = {0};
+    if (count == 0 || range.longest_ns <= range.shortest_ns)
+        return none;
+    const double width_ns = wl_spread_of(times_ns, count, 0);
     const double bandwidth = 1 / range.shortest_ns - 1 / range.longest_ns;
     const double steps = fmin(ceil(STEPS_A_PEAK * bandwidth * width_ns) + 1, STEPS_MAX);
-    double complex phases[INTERVALS_SEARCHED];
-    double complex strides[INTERVALS_SEARCHED];
+    double complex phases[WL_SEARCHED_MAX];
+    double complex strides[WL_SEARCHED_MAX];
     for (size_t i = 0; i < count; i++) {
-        phases[i] = phasor((double)intervals_ns[i] / range.longest_ns);
-        strides[i] = phasor((double)intervals_ns[i] * bandwidth / steps);
+        phases[i] = phasor((double)times_ns[i] / range.longest_ns);
+        strides[i] = phasor((double)times_ns[i] * bandwidth / steps);
     }
     double complex best = 0;
     double best_score = 0;
@@ -109,13 +105,9 @@ static struct wl_lattice search(const int64_t *intervals_ns, size_t count,
     }
     /* Bonferroni's correction, for all the frequencies that were tried. */
     if (rayleigh_p_value(best, count) * steps / STEPS_A_TRIAL > chance)
-        return (struct wl_lattice){0};
-    return (struct wl_lattice){period_ns, .shift_ns = carg(best) / (2 * M_PI) * period_ns};
-}
-
-static double pause_threshold_ns(const int64_t *intervals_ns, size_t count)
-{
-    return PAUSE_RATIO * wl_quantile_of(intervals_ns, count, 0.5);
+        return none;
+    return (struct wl_peak){period_ns, carg(best) / (2 * M_PI) * period_ns,
+                            squared_length(best) / (double)count};
 }
 
 /* The sums for a regression of residuals (y) on numbers of frames (x). */
@@ -171,20 +163,28 @@ static struct wl_lattice fit_once(struct wl_lattice near, const int64_t *interva
         misses_ns[i] =
             llabs(llround(remainder((double)intervals_ns[i] - near.shift_ns, near.period_ns)));
     const double noise_ns = DEVIATION_PER_MEDIAN * wl_quantile_of(misses_ns, count, 0.5);
-    const double outlier_ns = fmax(OUTLIER_DEVIATIONS * noise_ns, BATCH_MARGIN * near.batch_ns);
+    const double outlier_ns = fmax(OUTLIER_DEVIATIONS * noise_ns, WL_BATCH_MARGIN * near.batch_ns);
     const double stray_ns = fmax(outlier_ns, near.period_ns / PERIOD_PER_STRAY_RESIDUAL);
-    const double pause_ns = pause_threshold_ns(intervals_ns, count);
+    const double close_ns = fmax(outlier_ns, near.period_ns / PERIOD_PER_CLOSE_RESIDUAL);
+    const double median_ns = wl_quantile_of(intervals_ns, count, 0.5);
+    const double pause_ns = WL_PAUSE_RATIO * median_ns;
     struct regression sums = {0};
     size_t tried = 0;
     size_t strays = 0;
+    size_t others = 0;
+    size_t others_fitted = 0;
     for (size_t i = 0; i < count; i++) {
         if ((double)intervals_ns[i] > pause_ns)
             continue;
         const double unshifted_ns = (double)intervals_ns[i] - near.shift_ns;
         const double frames = round(unshifted_ns / near.period_ns);
         const double residual_ns = unshifted_ns - frames * near.period_ns;
+        const bool is_stray = fabs(residual_ns) > stray_ns;
+        const bool is_other = fabs((double)intervals_ns[i] - median_ns) > stray_ns;
         tried++;
-        strays += fabs(residual_ns) > stray_ns;
+        strays += is_stray;
+        others += is_other;
+        others_fitted += is_other && fabs(residual_ns) <= close_ns;
         if (fabs(residual_ns) <= outlier_ns + slack * near.period_ns)
             add_point(&sums, frames, residual_ns);
     }
@@ -194,6 +194,10 @@ static struct wl_lattice fit_once(struct wl_lattice near, const int64_t *interva
     for (size_t i = 0; i < count; i++)
         fit.mean_miss_ns += fmin((double)misses_ns[i], WL_COUNTED_MISS_MAX_NS) / (double)count;
     fit.strays = (double)strays / (double)tried;
+    /* The shift is free, so one of them always fits. */
+    fit.chance_of_others = others_fitted > 0 ? wl_binomial_tail(others_fitted - 1, others - 1,
+                                                                2 * close_ns / near.period_ns)
+                                             : 1;
     return fit;
 }
 
@@ -215,8 +219,7 @@ struct wl_lattice wl_lattice_fit(struct wl_lattice near, const int64_t *interval
     return frames_stand_apart ? near : (struct wl_lattice){0};
 }
 
-/* Keys that are in step with the board, or that never wait, all have one RTT. */
-static bool phases_are_uniform(const int64_t *rtts_ns, size_t count, double period_ns)
+bool wl_phases_are_uniform(const int64_t *rtts_ns, size_t count, double period_ns)
 {
     double complex resultant = 0;
     for (size_t i = 0; i < count; i++)
@@ -225,45 +228,48 @@ static bool phases_are_uniform(const int64_t *rtts_ns, size_t count, double peri
     return cabs(resultant) < UNIFORM_RESULTANT_BOUND * sqrt(n) + PHASE_BIAS_ALLOWED * n;
 }
 
-static struct period_range plausible_periods(const int64_t *rtts_ns, size_t count)
+static struct wl_period_range plausible_periods(const int64_t *rtts_ns, size_t count)
 {
     const double iqr_ns = wl_spread_of(rtts_ns, count, 0.25);
     const double by_range_ns =
         wl_spread_of(rtts_ns, count, 0) * (RANGE_MARGIN + RANGE_SHORTFALL_KEYS / (double)count);
-    return (struct period_range){
+    return (struct wl_period_range){
         .shortest_ns = fmax(SHORTEST_PERIOD_PER_IQR * iqr_ns, WL_SHORTEST_PERIOD_NS),
         .longest_ns = fmin(fmin(LONGEST_PERIOD_PER_IQR * iqr_ns, by_range_ns), LONGEST_PERIOD_NS),
     };
 }
 
 static size_t latest_without_pauses(const int64_t *intervals_ns, size_t count,
-                                    int64_t latest_ns[INTERVALS_SEARCHED])
+                                    int64_t latest_ns[WL_SEARCHED_MAX])
 {
-    const double pause_ns = pause_threshold_ns(intervals_ns, count);
+    const double pause_ns = WL_PAUSE_RATIO * wl_quantile_of(intervals_ns, count, 0.5);
     size_t latest = 0;
-    for (size_t i = count; i-- > 0 && latest < INTERVALS_SEARCHED;)
+    for (size_t i = count; i-- > 0 && latest < WL_SEARCHED_MAX;)
         if ((double)intervals_ns[i] <= pause_ns)
             latest_ns[latest++] = intervals_ns[i];
     return latest;
 }
 
-struct wl_lattice wl_lattice_find(const int64_t *intervals_ns, const int64_t *rtts_ns, size_t count,
-                                  double chance)
+struct wl_lattice wl_lattice_find(struct wl_clock_times times, double batch_ns, double chance)
 {
-    assert(count <= WL_LATTICE_MAX);
+    assert(times.interval_count <= times.rtt_count && times.rtt_count <= WL_LATTICE_MAX);
     const struct wl_lattice none = {0};
-    if (count < INTERVALS_MIN)
+    if (times.interval_count < INTERVALS_MIN)
         return none;
-    const struct period_range range = plausible_periods(rtts_ns, count);
-    if (range.longest_ns <= range.shortest_ns)
-        return none;
-    int64_t latest_ns[INTERVALS_SEARCHED] = {0};
-    const size_t latest = latest_without_pauses(intervals_ns, count, latest_ns);
-    if (latest == 0)
-        return none;
-    const struct wl_lattice rough = search(latest_ns, latest, range, chance);
-    const struct wl_lattice lattice = wl_lattice_fit(rough, intervals_ns, count, true);
-    if (lattice.period_ns == 0 || !phases_are_uniform(rtts_ns, count, lattice.period_ns))
+    int64_t latest_ns[WL_SEARCHED_MAX] = {0};
+    const size_t latest =
+        latest_without_pauses(times.intervals_ns, times.interval_count, latest_ns);
+    const struct wl_period_range range = plausible_periods(times.rtts_ns, times.rtt_count);
+    struct wl_peak peak = wl_lattice_search(
+        latest_ns, latest < INTERVALS_FIRST_SEARCHED ? latest : INTERVALS_FIRST_SEARCHED, range,
+        chance);
+    if (peak.period_ns == 0 && latest > INTERVALS_FIRST_SEARCHED)
+        peak = wl_lattice_search(latest_ns, latest, range, chance);
+    const struct wl_lattice rough = {peak.period_ns, peak.shift_ns, .batch_ns = batch_ns};
+    const struct wl_lattice lattice =
+        wl_lattice_fit(rough, times.intervals_ns, times.interval_count, true);
+    if (lattice.period_ns == 0 ||
+        !wl_phases_are_uniform(times.rtts_ns, times.rtt_count, lattice.period_ns))
         return none;
     return lattice;
 }

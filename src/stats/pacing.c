@@ -5,12 +5,14 @@
 #include <assert.h>
 #include <math.h>
 
+#include "batched_clock.h"
 #include "order.h"
+#include "timer_or_sleep.h"
+#include "wirelag/stats/phrases.h"
 
 #define CHANCE_OF_A_FALSE_CLOCK 1e-4 /* the console looks again after every key */
 #define STANDARD_ERRORS 2.3          /* for 95%, with the noise itself only estimated */
 #define HOST_CLOCK_ERROR 20e-6       /* a usual crystal's tolerance */
-#define UNEVEN_WORK_NS 100e3         /* from one key to the next, as along a line */
 
 enum { KEYS_MIN = 12 }; /* three to a quartile */
 
@@ -33,9 +35,10 @@ static struct wl_pacing paced(enum wl_pacing_kind kind, double period_ns, double
 
 /* A USB adapter's timer also puts first bytes on a lattice. */
 
-#define FTDI_TOLERANCE 0.02         /* which leaves out 60 fps, 4% away */
-#define CRYSTAL_TOLERANCE 0.008     /* which leaves out 240 fps, 1.7% from an Uno's */
-#define LATENCY_TIMER_SHARE_MAX 0.3 /* of a period; a longer timer makes a lattice of its own */
+#define FTDI_TOLERANCE 0.02     /* which leaves out 60 fps, 4% away */
+#define CRYSTAL_TOLERANCE 0.008 /* which leaves out 240 fps, 1.7% from an Uno's */
+#define BATCH_SHARE_MAX \
+    0.3 /* of a period; with longer batches, intervals do not show their frames */
 
 enum { DEBUG_PROBE_BYTES = 16 }; /* Raspberry Pi's polls once in the time of so many */
 
@@ -60,9 +63,6 @@ static bool is_a_bridges_period(const struct wl_group *group, double period_ns)
 static bool may_be_an_adapter(const struct wl_group *group, const struct wl_picks *picks,
                               double period_ns)
 {
-    const struct wl_recorded_settings *settings = wl_model_settings(wl_group_model(group));
-    if (settings->latency_timer_ns > LATENCY_TIMER_SHARE_MAX * period_ns)
-        return true;
     size_t whole = 0;
     size_t parted = 0;
     for (size_t i = 0; i < picks->count; i++) {
@@ -78,88 +78,26 @@ static bool may_be_an_adapter(const struct wl_group *group, const struct wl_pick
     const size_t on_lattice = whole + parted;
     if (is_a_bridges_period(group, period_ns))
         return on_lattice > picks->count / 3;
+    /* There a response may take in the next key's frame, which is a period later too. */
+    if (wl_workload_has_phrases(wl_group_workload(group)))
+        return false;
     const bool more_than_strays_are_parted = parted > picks->count / 50;
     return on_lattice > picks->count * 4 / 5 && whole > 0 && more_than_strays_are_parted;
 }
 
-/* A timer keeps its phase over many keys. Under a sleep each frame shifts it, which shows twice: as
- * a shift in the intervals, and as drift, where the phase makes a random walk. */
-
-#define CERTAIN_SHIFT_ERRORS 5 /* standard errors; uneven work makes them understate chance */
-#define TIMER_DRIFT_MAX 1.2    /* a timer's is 1, apart from the error in two estimates of noise */
-#define TIMER_SHIFT_EVIDENCE_MAX 0.5
-#define PERIOD_PER_LOST_MISS 6 /* at least, if no timer fits at all */
-#define SLEEP_DRIFT_MIN 2      /* with no sign of a shift */
-#define SLEEP_DRIFT_WAIVED 0.8 /* of that, with a certain one */
-
-enum { LONG_INTERVALS_MIN = 30 }; /* they overlap, so fewer give too rough a noise */
-
-/* From 0, for none beyond what uneven work explains, to 1 for a certain one. */
-static double evidence_of_shift(struct wl_lattice lattice)
+/* A clock of a whole number of batches puts first bytes on the adapter's ticks as well. */
+static bool only_seems_batched(const struct wl_group *group, struct wl_lattice lattice)
 {
-    const double shift_ns = fabs(remainder(lattice.shift_ns, lattice.period_ns)) - UNEVEN_WORK_NS;
-    const double certain_ns = CERTAIN_SHIFT_ERRORS * lattice.shift_error_ns + 1; /* never 0 */
-    return fmin(fmax(shift_ns, 0) / certain_ns, 1);
-}
-
-/* How many times further the responses stray from a timer over many keys than from one to the next.
- * Under a timer both are the difference of two keys' jitter, whatever a busy host or an adapter's
- * batches make of that. */
-static double drift_ratio(struct wl_lattice over_many, struct wl_lattice over_one)
-{
-    const double lost_miss_ns = over_one.period_ns / PERIOD_PER_LOST_MISS;
-    const double miss_ns = over_many.period_ns > 0 ? over_many.mean_miss_ns : lost_miss_ns;
-    return miss_ns / (over_one.mean_miss_ns + UNEVEN_WORK_NS / 2);
-}
-
-static bool keeps_its_phase(double drift, double shift_evidence)
-{
-    return drift < TIMER_DRIFT_MAX && shift_evidence < TIMER_SHIFT_EVIDENCE_MAX;
-}
-
-/* The better a shift is shown, the less drift has to confirm it. */
-static bool loses_its_phase(double drift, double shift_evidence)
-{
-    return drift > SLEEP_DRIFT_MIN - SLEEP_DRIFT_WAIVED * shift_evidence;
-}
-
-static double usual_miss_ns(struct wl_lattice lattice)
-{
-    return lattice.mean_miss_ns - lattice.strays * WL_COUNTED_MISS_MAX_NS;
-}
-
-/* A sleep is shifted by the length of a frame, which is no more than the quickest key took, less
- * the least wait for the frame and the adapter among so many. Jitter of that size hides it. */
-static bool would_show_a_shift(const struct wl_evidence *seen, struct wl_lattice lattice)
-{
-    const double step_ns = lattice.period_ns / (double)seen->settles.count;
-    const double least_wait_ns = step_ns + sqrt(2 * step_ns * seen->batch_ns);
-    const double frame_ns = wl_times_quantile(&seen->settles, 0) - least_wait_ns;
-    return usual_miss_ns(lattice) < fmax(frame_ns / 2, WL_HELD_NS);
-}
-
-static struct wl_pacing timer_or_sleep(const struct wl_evidence *seen, struct wl_lattice lattice)
-{
-    const struct wl_times *long_intervals = &seen->long_intervals;
-    const double shift_evidence = evidence_of_shift(lattice);
-    if (usual_miss_ns(lattice) > WL_COUNTED_MISS_MAX_NS / 2)
-        return paced(WL_PACING_UNKNOWN, lattice.period_ns, lattice.period_error_ns);
-    bool sleeps = shift_evidence == 1;
-    if (long_intervals->count >= LONG_INTERVALS_MIN) {
-        const struct wl_lattice unshifted =
-            wl_lattice_fit(lattice, seen->intervals.ns, seen->intervals.count, false);
-        const struct wl_lattice timer =
-            wl_lattice_fit(unshifted, long_intervals->ns, long_intervals->count, false);
-        const double drift = drift_ratio(timer, lattice);
-        if (keeps_its_phase(drift, shift_evidence) && would_show_a_shift(seen, lattice))
-            return paced(WL_PACING_TICK, timer.period_ns, timer.period_error_ns);
-        sleeps = loses_its_phase(drift, shift_evidence);
-    }
-    return paced(sleeps ? WL_PACING_SLEEP : WL_PACING_UNKNOWN, lattice.period_ns,
-                 lattice.period_error_ns);
+    return wl_model_settings(wl_group_model(group))->latency_timer_ns == 0 &&
+           lattice.period_ns > 0 && lattice.batch_ns >= BATCH_SHARE_MAX * lattice.period_ns &&
+           lattice.mean_miss_ns < WL_ON_LATTICE_SHARE * lattice.batch_ns;
 }
 
 #define STRAYS_MAX 0.33
+
+/* In phrases, a long throttle or long work makes most intervals equal, and those fit any period.
+ * The others have to show it. */
+#define CHANCE_OF_OTHERS_MAX 1e-3
 
 /* Half the true period fits as well. But the middle 80% of the RTTs, which should span 0.8 of a
  * period, then span 1.6. */
@@ -187,7 +125,7 @@ static bool follows_the_pauses(const struct wl_evidence *seen, double period_ns)
     6 /* keys that wait for a clock have a spread of half a period \
        */
 #define PERIOD_PER_PAUSE_SPREAD_MAX 4
-#define BATCH_PER_REDRAW_NOISE 8 /* a redraw is the mean of about so many intervals */
+#define INTERVALS_A_REDRAW 8 /* it is the mean of about so many */
 #define SOONER_SHARE_MAX \
     0.15 /* a throttle such as Ink's lets the frame after a held one go at once */
 #define TIMER_SLACK_SHARE 0.03 /* an event loop's timers run late by a few milliseconds */
@@ -200,26 +138,42 @@ enum {
     HELD_SAMPLES_MIN = 6, /* more, since a sample may be late for other reasons */
 };
 
-/* A session with no record of erasing can still show a throttle that held samples back. */
-static void find_held_samples(const struct wl_evidence *seen, struct wl_times *intervals)
+/* Samples show a throttle where there is no record of erasing, or where it held the first erase too
+ * and so left none to compare with. A key that only waited for the last response does not count. */
+static void find_held_samples(const struct wl_evidence *seen, double batch_ns,
+                              struct wl_times *intervals)
 {
-    const double prompt_ns = wl_times_quantile(&seen->rtts, 0.1);
+    const double late_ns = wl_times_quantile(&seen->rtts, 0.1) + CLEARLY_HELD_NS + batch_ns;
+    const double response_ns = wl_times_quantile(&seen->settles, 0.1) + CLEARLY_HELD_NS + batch_ns;
     for (size_t i = 0; i < seen->rtts.count; i++)
-        if ((double)seen->rtts.ns[i] > prompt_ns + CLEARLY_HELD_NS)
+        if ((double)seen->rtts.ns[i] > late_ns && (double)seen->intervals.ns[i] > response_ns)
             wl_times_add(intervals, seen->intervals.ns[i]);
 }
 
-static bool enough_were_held(const struct wl_evidence *seen, size_t held)
+/* Batches round each interval up or down, so that only their mean is the period. */
+static double held_period_ns(const struct wl_times *held, double batch_ns)
 {
-    if (seen->redraws.count < REDRAWS_MIN)
-        return held >= HELD_SAMPLES_MIN;
+    const double median_ns = wl_times_median(held);
+    double sum_ns = median_ns;
+    double count = 1;
+    for (size_t i = 0; i < held->count; i++) {
+        if (fabs((double)held->ns[i] - median_ns) < WL_BATCH_MARGIN * batch_ns) {
+            sum_ns += (double)held->ns[i];
+            count++;
+        }
+    }
+    return sum_ns / count;
+}
+
+static bool erases_were_held(const struct wl_evidence *seen)
+{
+    const size_t held = seen->held_redraws.count;
     return held >= REDRAWS_MIN && held >= seen->redraws.count * 2 / 3;
 }
 
-static bool is_a_steady_period(double period_ns, double noise_ns, double batch_ns)
+static bool is_a_steady_period(double period_ns, double noise_ns)
 {
-    const double jitter_ns =
-        WL_HELD_NS + batch_ns / BATCH_PER_REDRAW_NOISE + TIMER_SLACK_SHARE * period_ns;
+    const double jitter_ns = WL_HELD_NS + TIMER_SLACK_SHARE * period_ns;
     return period_ns >= WL_SHORTEST_PERIOD_NS &&
            noise_ns <= fmin(period_ns / PERIOD_PER_NOISE_MIN, jitter_ns);
 }
@@ -248,15 +202,18 @@ static bool pauses_varied(const struct wl_evidence *seen, double period_ns)
 static struct wl_pacing throttle_of(const struct wl_evidence *seen, double batch_ns)
 {
     struct wl_times held = {0};
-    if (seen->redraws.count < REDRAWS_MIN)
-        find_held_samples(seen, &held);
-    else
+    const bool by_erases = erases_were_held(seen);
+    if (by_erases)
         held = seen->held_redraws;
-    if (!enough_were_held(seen, held.count))
+    else
+        find_held_samples(seen, batch_ns, &held);
+    if (!by_erases &&
+        (held.count < HELD_SAMPLES_MIN || follows_the_pauses(seen, wl_times_median(&held))))
         return unknown;
-    const double period_ns = wl_times_quantile(&held, 0.5);
+    const double rounding_ns = by_erases ? batch_ns / INTERVALS_A_REDRAW : batch_ns;
+    const double period_ns = held_period_ns(&held, rounding_ns);
     const double noise_ns = interquartile_range(&held);
-    if (!is_a_steady_period(period_ns, noise_ns, batch_ns) ||
+    if (!is_a_steady_period(period_ns, noise_ns - rounding_ns) ||
         !few_frames_came_sooner(seen, period_ns, batch_ns))
         return unknown;
 
@@ -273,7 +230,7 @@ static struct wl_pacing throttle_of(const struct wl_evidence *seen, double batch
         return unknown;
 
     const double error_ns = fmax(noise_ns, FIRST_BYTE_JITTER_NS) / sqrt((double)held.count) +
-                            batch_ns / BATCH_PER_REDRAW_NOISE / STANDARD_ERRORS;
+                            batch_ns / INTERVALS_A_REDRAW / STANDARD_ERRORS;
     struct wl_pacing pacing = paced(WL_PACING_THROTTLE, period_ns, error_ns);
     pacing.harmless_ns = HARMLESS_SHARE * wl_times_quantile(&seen->intervals, 0.02);
     pacing.work_ns = wl_times_quantile(&work, 0.5);
@@ -300,6 +257,54 @@ static bool unasked_output_fills_the_line(const struct wl_counts *counts)
     return wl_counts_background_percent(counts, &percent) && percent > 50;
 }
 
+static bool fits_the_keys(const struct wl_group *group, const struct wl_evidence *seen,
+                          struct wl_lattice lattice)
+{
+    const bool may_be_queueing = wl_workload_has_phrases(wl_group_workload(group)) &&
+                                 lattice.chance_of_others >= CHANCE_OF_OTHERS_MAX;
+    return lattice.strays <= STRAYS_MAX && !may_be_queueing &&
+           !may_be_a_harmonic(seen, lattice.period_ns);
+}
+
+static struct wl_pacing batched_clock_of(const struct wl_evidence *seen, double batch_ns)
+{
+    if (batch_ns < WL_SHORTEST_PERIOD_NS)
+        return unknown;
+    const struct wl_lattice clock = wl_find_batched_clock(seen, batch_ns, CHANCE_OF_A_FALSE_CLOCK);
+    if (clock.period_ns == 0 || follows_the_pauses(seen, clock.period_ns))
+        return unknown;
+    struct wl_pacing pacing = paced(WL_PACING_UNKNOWN, clock.period_ns, clock.period_error_ns);
+    pacing.unevenness = batch_ns / clock.period_ns;
+    return pacing;
+}
+
+/* `batch_ns` starts as the evidence has it, and is corrected by what the lattice shows. */
+static struct wl_pacing judge(const struct wl_group *group, const struct wl_picks *picks,
+                              const struct wl_evidence *seen, double *batch_ns)
+{
+    const struct wl_clock_times times = {seen->intervals.ns, seen->intervals.count,
+                                         picks->figures_ns[WL_FIGURE_RTT], picks->count};
+    struct wl_lattice lattice = wl_lattice_find(times, *batch_ns, CHANCE_OF_A_FALSE_CLOCK);
+    if (lattice.period_ns == 0 && is_uncapped(seen))
+        return (struct wl_pacing){WL_PACING_NONE, .high_ns = wl_times_median(&seen->redraws)};
+    if (lattice.period_ns > 0 && may_be_an_adapter(group, picks, lattice.period_ns)) {
+        *batch_ns = fmax(*batch_ns, lattice.period_ns);
+    } else if (only_seems_batched(group, lattice)) {
+        *batch_ns = 0;
+        lattice = wl_lattice_find(times, 0, CHANCE_OF_A_FALSE_CLOCK);
+    }
+    if (*batch_ns >= BATCH_SHARE_MAX * lattice.period_ns || !fits_the_keys(group, seen, lattice)) {
+        const struct wl_pacing throttle = throttle_of(seen, *batch_ns);
+        return throttle.period_ns > 0 ? throttle : batched_clock_of(seen, *batch_ns);
+    }
+    if (follows_the_pauses(seen, lattice.period_ns))
+        return unknown;
+    const enum wl_pacing_kind kind = wl_timer_or_sleep(seen, &lattice);
+    struct wl_pacing pacing = paced(kind, lattice.period_ns, lattice.period_error_ns);
+    pacing.unevenness = lattice.strays + lattice.noise_ns / lattice.period_ns;
+    return pacing;
+}
+
 struct wl_pacing wl_pacing_of(const struct wl_group *group, size_t start,
                               const struct wl_counts *counts, const struct wl_picks *picks)
 {
@@ -311,28 +316,9 @@ struct wl_pacing wl_pacing_of(const struct wl_group *group, size_t start,
     assert(seen.held_redraws.count <= seen.redraws.count);
     if (seen.rtts.count < KEYS_MIN)
         return unknown;
-
-    struct wl_lattice lattice =
-        wl_lattice_find(seen.intervals.ns, seen.rtts.ns, seen.rtts.count, CHANCE_OF_A_FALSE_CLOCK);
-    const double batch_ns = seen.batch_ns;
-    if (lattice.period_ns == 0 && is_uncapped(&seen))
-        return (struct wl_pacing){WL_PACING_NONE, .high_ns = wl_times_quantile(&seen.redraws, 0.5)};
-    if (lattice.period_ns == 0)
-        return throttle_of(&seen, batch_ns);
-    if (may_be_an_adapter(group, picks, lattice.period_ns))
-        return throttle_of(&seen, fmax(batch_ns, lattice.period_ns));
-    if (batch_ns > 0 && batch_ns < LATENCY_TIMER_SHARE_MAX * lattice.period_ns) {
-        lattice.batch_ns = batch_ns;
-        lattice = wl_lattice_fit(lattice, seen.intervals.ns, seen.intervals.count, true);
-    }
-
-    if (lattice.period_ns == 0 || lattice.strays > STRAYS_MAX ||
-        may_be_a_harmonic(&seen, lattice.period_ns))
-        return throttle_of(&seen, batch_ns);
-    if (follows_the_pauses(&seen, lattice.period_ns))
-        return unknown;
-    struct wl_pacing pacing = timer_or_sleep(&seen, lattice);
-    pacing.unevenness = lattice.strays + lattice.noise_ns / lattice.period_ns;
+    double batch_ns = seen.batch_ns;
+    struct wl_pacing pacing = judge(group, picks, &seen, &batch_ns);
+    pacing.batch_ns = batch_ns;
     return pacing;
 }
 

@@ -164,7 +164,10 @@ static void adapters(unsigned trials)
         struct paced_board board;
     } boards[] = {
         {"echo, no clock", {NONE}},
+        {"echo, 20 ms of jitter", {.kind = WL_PACING_NONE, .jitter_ns = 20 * WL_MS}},
         {"echo, 60 fps timer", {TICK(60)}},
+        {"echo, 50 fps timer", {TICK(50)}},
+        {"echo, 30 fps sleep", {SLEEP(30)}},
         {"echo, 20 fps timer", {TICK(20)}},
         {"echo, sleep of 17 ms", {SLEEP(1000.0 / 17)}},
         {"echo, 20 fps sleep", {SLEEP(20)}},

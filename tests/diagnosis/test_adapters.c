@@ -13,6 +13,7 @@ TEST(a_bridges_timer_is_no_cap)
         {WL_PACING_NONE, .sim = "fps=off", .adapter = ADAPTER_UNO},
         {WL_PACING_NONE, .sim = "fps=off baud=9600", .adapter = ADAPTER_DEBUG_PROBE},
         {WL_PACING_NONE, .sim = "fps=off baud=9600", .adapter = ADAPTER_FTDI},
+        {WL_PACING_NONE, .jitter_ns = 20 * WL_MS, .adapter = ADAPTER_FTDI},
     };
     for (size_t i = 0; i < WL_COUNT(boards); i++)
         assert_true(frame_accuracy(boards[i], KEYS, TRIALS).cap_claimed == 0);
@@ -25,11 +26,14 @@ TEST(a_cap_is_found_behind_one_and_keeps_its_kind)
         {WL_PACING_THROTTLE, 30, JITTER, .adapter = ADAPTER_UNO},
         {WL_PACING_SLEEP, 1000.0 / 17, JITTER, .adapter = ADAPTER_1_MS},
         {WL_PACING_TICK, 20, .sim = "fps=20", .adapter = ADAPTER_1_MS},
+        {WL_PACING_SLEEP, 10, JITTER, .adapter = ADAPTER_1_MS},
+        {WL_PACING_SLEEP, 30, JITTER, .adapter = ADAPTER_FTDI},
+        {WL_PACING_TICK, 50, JITTER, .adapter = ADAPTER_FTDI},
     };
     for (size_t i = 0; i < WL_COUNT(boards); i++) {
         const struct frame_accuracy got = frame_accuracy(boards[i], KEYS, TRIALS);
-        /* An Uno's batches may hide whether it is a timer or a sleep. */
-        const double right = boards[i].adapter == ADAPTER_UNO ? got.cap_claimed : got.kind_right;
+        /* Longer batches may hide whether it is a timer or a sleep. */
+        const double right = boards[i].adapter == ADAPTER_1_MS ? got.kind_right : got.cap_claimed;
         if (right < 100 || got.cap_wrong > 0)
             fail_msg("board %zu: %.0f%% right, %.0f%% wrong", i, right, got.cap_wrong);
     }

@@ -47,6 +47,7 @@ static void take_event(void *context, const struct wl_event *event)
 {
     (void)context;
     struct wl_event copy = *event;
+    copy.sample.early_bytes = UINT16_MAX; /* no explainer counts them here */
     if (rig.board.at_random)
         copy.sample.redraw_us = copy.sample.held_us = 0;
     wl_model_add(rig.model, &copy);

@@ -87,6 +87,7 @@ struct wl_pacing {
     double harmless_ns;
     double work_ns;
     double margin_ns;
+    double batch_ns; /* how long the adapter may hold a byte, where that is known or shows */
 };
 
 /* Whether every key waits for a share of the period. */

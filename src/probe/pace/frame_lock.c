@@ -59,10 +59,10 @@ void wl_frame_lock_add(struct wl_frame_lock *lock, enum wl_key_role role, bool i
     lock->rtts_ns[at] = first_ns - sent_ns;
     lock->is_sample[at] = role == WL_KEY_SAMPLE;
     lock->is_join[at] = is_join;
+    const size_t kept = lock->count < WL_LOCK_KEYS ? lock->count : WL_LOCK_KEYS;
+    const struct wl_clock_times times = {lock->intervals_ns, kept, lock->rtts_ns, kept};
     if (lock->count < WL_LOCK_KEYS || lock->count % SEARCH_EVERY == 0)
-        lock->lattice = wl_lattice_find(lock->intervals_ns, lock->rtts_ns,
-                                        lock->count < WL_LOCK_KEYS ? lock->count : WL_LOCK_KEYS,
-                                        CHANCE_OF_A_FALSE_LOCK);
+        lock->lattice = wl_lattice_find(times, 0, CHANCE_OF_A_FALSE_LOCK);
     if (lock->lattice.period_ns > 0)
         sum_phases(lock);
 }

@@ -2,6 +2,7 @@
 
 #define FAST_GAP_NS (4 * WL_MS)
 #define ERASING_MAX_NS (60 * WL_S) /* longer, and the microseconds might not fit their column */
+#define SLOW_FRAME_NS (70 * WL_MS) /* the usual pauses vary by less than this */
 #define SCHEDULE_JITTER 0.2        /* of the interval, so that a rate cannot lock onto a frame */
 
 enum {
@@ -9,6 +10,8 @@ enum {
     FAST_CHECK_EVERY = 24,  /* keys; that one gets the whole quiet window */
     FAST_SLOW_STREAK = 4,   /* slow keys in a row, which a lone stall does not explain */
     KEYS_TO_SPARE_ONE = 16, /* from so many on, the very slowest is taken for an outlier */
+    SKIP_ONE_IN = 8,
+    SKIPPED_FRAMES = 2,
 };
 
 struct spread {
@@ -168,11 +171,21 @@ static int64_t draw_ns(struct wl_response_times *times, int64_t width_ns)
     return (int64_t)(wl_rng_unit(&times->rng) * (double)width_ns);
 }
 
+/* Under a slow clock nearly every key would come the same number of frames after the last, and a
+ * sleep could then not be told from a slightly slower timer. */
+static int64_t skipped_frames_ns(struct wl_response_times *times)
+{
+    const int64_t period_ns = (int64_t)times->frames.lattice.period_ns;
+    const bool skips = period_ns > SLOW_FRAME_NS && wl_rng_below(&times->rng, SKIP_ONE_IN) == 0;
+    return skips ? SKIPPED_FRAMES * period_ns : 0;
+}
+
 /* Under a known frame clock, the last period of the width is aimed and not drawn. */
 static int64_t pick_ns(struct wl_response_times *times, int64_t from_ns, int64_t width_ns)
 {
     const struct wl_frame_lock *lock = &times->frames;
     from_ns += draw_ns(times, wl_max_ns(width_ns - (int64_t)lock->lattice.period_ns, 0));
+    from_ns += skipped_frames_ns(times);
     return wl_frame_lock_aim_ns(lock, &times->rng, from_ns);
 }
 
