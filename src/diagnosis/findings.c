@@ -7,7 +7,7 @@
 
 #include "rules/rules.h"
 
-enum { KEYS_TO_TELL = 12 }; /* the fewest in which every rule could find its cause */
+enum { KEYS_TO_TELL = 12 }; /* the fewest that show a frame clock */
 
 /* In the order of trial. A rule sees only the time that those above it have left unexplained, so
  * causes with a mark of their own come before those that are known by their length alone. */

@@ -2,6 +2,8 @@
 #include "wirelag/stats/phrases.h"
 
 #include <inttypes.h>
+#include <string.h>
+#include <sys/param.h>
 
 #include "words.h"
 
@@ -34,11 +36,21 @@ struct wl_phrase wl_phrases_headline(const struct wl_group *group)
     return text;
 }
 
+static struct wl_phrase timed_keys(const struct wl_phrase_stats *phrases, enum wl_key_kind kind)
+{
+    const uint64_t timed = phrases->kinds[kind].visible.count;
+    if (timed == phrases->kinds[kind].sent)
+        return wl_phrase("%" PRIu64, timed);
+    return wl_phrase("%" PRIu64 " of %" PRIu64, timed, phrases->kinds[kind].sent);
+}
+
 void wl_put_key_kinds(struct wl_doc *doc, const struct wl_group *group)
 {
     const struct wl_phrase_stats phrases = wl_group_phrases(group);
-    static const struct wl_column columns[] = {
+    struct wl_column columns[] = {
         {"visible", -7}, {"keys", 5}, {"median", 9}, {"p95", 9}, {"max", 9}};
+    for (enum wl_key_kind kind = WL_KEY_KIND_LETTER; kind < WL_KEY_KIND_COUNT; kind++)
+        columns[1].width = MAX(columns[1].width, (int)strlen(timed_keys(&phrases, kind).text));
     for (enum wl_key_kind kind = WL_KEY_KIND_LETTER; kind < WL_KEY_KIND_COUNT; kind++) {
         const struct wl_stats *visible = &phrases.kinds[kind].visible;
         if (phrases.kinds[kind].sent == 0)
@@ -46,7 +58,7 @@ void wl_put_key_kinds(struct wl_doc *doc, const struct wl_group *group)
         if (doc->last != WL_DOC_TABLE)
             wl_doc_table(doc, "  ", columns, WL_COUNT(columns));
         wl_cell(doc, wl_key_kind_name(kind));
-        wl_count_cell(doc, phrases.kinds[kind].sent);
+        wl_cell(doc, timed_keys(&phrases, kind).text);
         wl_cell_if(doc, visible->count > 0, wl_time_phrase(visible->median.ns));
         wl_cell_if(doc, visible->count > 0, wl_time_phrase(visible->p95.ns));
         wl_cell_if(doc, visible->count > 0, wl_time_phrase((double)visible->max_ns));

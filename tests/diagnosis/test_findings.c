@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "support/fault_trials.h"
+#include "support/feed.h"
 #include "support/unit.h"
 #include "wirelag/report/report.h"
 
@@ -13,6 +14,16 @@ TEST(each_fault_comes_first_with_its_cost_and_no_absent_cause)
             fabs(diagnosis.cost_error) > 0.15)
             fail_msg("%s: cost %+.2f, %s", faults[i].name, diagnosis.cost_error,
                      diagnosis.found.text);
+    }
+}
+
+TEST(a_cost_takes_in_what_an_ftdis_timer_adds)
+{
+    static const char *const names[] = {"needless styles", "wiping", "growing sleep", "throttle"};
+    for (size_t i = 0; i < WL_COUNT(names); i++) {
+        const struct diagnosis diagnosis = diagnose(fault_named(names[i]), NULL, ADAPTER_FTDI, 210);
+        if (!diagnosis.first_is_right || !(fabs(diagnosis.cost_error) <= 0.15))
+            fail_msg("%s: cost %+.2f, %s", names[i], diagnosis.cost_error, diagnosis.found.text);
     }
 }
 
@@ -104,6 +115,83 @@ TEST(a_radios_interval_is_not_called_the_firmwares)
     assert_contains(text_of(board, WL_FINDING_FRAME_WAIT).text, "The clock may be the link's");
 }
 
+TEST(the_waits_for_a_slow_cap_pass_for_no_other_cause)
+{
+    static const struct {
+        enum wl_pacing_kind kind;
+        int64_t period_ns;
+        enum wl_workload workload;
+    } caps[] = {{WL_PACING_TICK, 500 * WL_MS, WL_WORKLOAD_TYPING},
+                {WL_PACING_TICK, 167 * WL_MS, WL_WORKLOAD_MIXED},
+                {WL_PACING_THROTTLE, 167 * WL_MS, WL_WORKLOAD_MIXED}};
+    struct wl_model *model = wl_model_new();
+    for (size_t i = 0; i < WL_COUNT(caps); i++) {
+        const struct planted_board board = {
+            {.baud = 921600, .pacing = caps[i].kind, .period_ns = caps[i].period_ns},
+            caps[i].workload,
+            60,
+            .seed = 1 + i};
+        struct wl_findings findings;
+        wl_group_findings(measure_board(model, board), &findings);
+        assert_int_equal(findings.count, 1);
+        assert_int_equal(findings.items[0].cause, WL_FINDING_FRAME_WAIT);
+    }
+    wl_model_free(model);
+}
+
+TEST(one_round_of_real_use_shows_a_board_that_dozes)
+{
+    struct planted_board board = plain_board();
+    board.workload = WL_WORKLOAD_MIXED;
+    board.faults.drowsy_ns = 300 * WL_MS;
+    assert_contains(text_of(board, WL_FINDING_WAKE_UP).text, "The first key after a pause");
+}
+
+TEST(a_backlog_shows_though_the_host_delayed_some_of_its_keys)
+{
+    struct wl_model *whole = wl_model_new();
+    struct wl_model *model = wl_model_new();
+    struct planted_board board = plain_board();
+    fault_named("deep TX buffer")->plant(&board, &(struct wl_rng){1});
+    board.workload = WL_WORKLOAD_REPEAT_SCROLL;
+    const struct wl_group *group = measure_board(whole, board);
+    for (size_t i = 0; i < wl_group_sample_count(group); i++) {
+        const struct wl_record key = wl_group_sample(group, i);
+        struct wl_event event = wl_event_text(WL_EVENT_SAMPLE, key.time_ns, "", "a");
+        event.sample = key.sample;
+        if (i % 60 < 10) {
+            event.name = wl_reason_name(WL_REASON_HOST);
+            event.sample.outcome = WL_OUTCOME_UNKNOWN;
+            event.sample.rtt_ns = event.sample.visible_ns = event.sample.settle_ns = WL_NO_TIME;
+            event.sample.bytes = 0;
+        }
+        wl_model_add(model, &event);
+    }
+    struct wl_findings findings;
+    wl_model_findings(model, &findings);
+    assert_int_equal(findings.items[0].cause, WL_FINDING_BACKLOG);
+    assert_contains(findings.items[0].headline, "the line carries 8 fps");
+    wl_model_free(model);
+    wl_model_free(whole);
+}
+
+TEST(a_finding_about_a_few_keys_says_how_few)
+{
+    struct wl_model *model = wl_model_new();
+    for (int i = 0; i < 40; i++) {
+        struct wl_sample key = key_with_rtt(WL_MS);
+        key.baud = 115200;
+        key.frame_bits = 10;
+        key.bytes = key.reference_bytes = i % 15 == 0 ? 576 : 1;
+        key.settle_ns = key.visible_ns = WL_MS + llround(wl_sample_wire_ns(&key, key.bytes));
+        feed_sample(model, "a", key);
+    }
+    struct wl_findings findings;
+    wl_model_findings(model, &findings);
+    assert_contains(findings.items[0].text.text, "A letter sends 576 bytes (3 times in 40)");
+    wl_model_free(model);
+}
+
 TEST(a_sleep_that_grows_is_given_no_period)
 {
     struct wl_model *model = wl_model_new();
@@ -158,6 +246,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_fault_comes_first_with_its_cost_and_no_absent_cause),
+        cmocka_unit_test(a_cost_takes_in_what_an_ftdis_timer_adds),
         cmocka_unit_test(a_healthy_board_is_told_so_behind_every_adapter),
         cmocka_unit_test(two_faults_are_both_listed),
         cmocka_unit_test(a_stall_has_its_length_and_how_often_it_comes),
@@ -165,6 +254,10 @@ int main(void)
         cmocka_unit_test(the_cap_is_raised_only_as_far_as_the_line_allows),
         cmocka_unit_test(a_delay_is_the_firmwares_only_if_the_link_is_ruled_out),
         cmocka_unit_test(a_radios_interval_is_not_called_the_firmwares),
+        cmocka_unit_test(the_waits_for_a_slow_cap_pass_for_no_other_cause),
+        cmocka_unit_test(one_round_of_real_use_shows_a_board_that_dozes),
+        cmocka_unit_test(a_backlog_shows_though_the_host_delayed_some_of_its_keys),
+        cmocka_unit_test(a_finding_about_a_few_keys_says_how_few),
         cmocka_unit_test(a_sleep_that_grows_is_given_no_period),
         cmocka_unit_test(a_short_response_in_one_packet_keeps_its_split),
         cmocka_unit_test(a_summary_with_many_findings_fits_a_terminal_and_opens_with_the_worst),

@@ -309,7 +309,14 @@ static bool is_typical(const struct wl_group *group, size_t index)
     return wl_group_sample(group, index - 1).time_ns + took_ns(group, index - 1) <= key.time_ns;
 }
 
-static void list_times(const struct fault *fault, const struct wl_group *group,
+/* No other key can have met a board that dozes, though an adapter may make it slow. */
+static bool follows_silence(const struct wl_group *group, size_t index)
+{
+    return index == 0 || wl_group_sample(group, index).time_ns >
+                             wl_group_sample(group, index - 1).time_ns + BOARD_AWAKE_NS;
+}
+
+static void list_times(const struct fault *fault, const struct wl_group *group, bool after_silence,
                        struct wl_times *times)
 {
     const size_t most = fault->gain == GAIN_OF_LAST ? LAST_KEYS : WL_LATTICE_MAX;
@@ -317,7 +324,8 @@ static void list_times(const struct fault *fault, const struct wl_group *group,
         const bool counts = fault->cause == WL_FINDING_BACKLOG
                                 ? wl_group_sample(group, i).sample.key_kind == WL_KEY_KIND_SCROLL
                                 : is_typical(group, i);
-        if (counts && took_ns(group, i) != WL_NO_TIME)
+        if (counts && (!after_silence || follows_silence(group, i)) &&
+            took_ns(group, i) != WL_NO_TIME)
             wl_times_add(times, took_ns(group, i));
     }
 }
@@ -329,8 +337,8 @@ static double measured_gain_ns(const struct fault *fault, const struct wl_group 
 {
     struct wl_times before = {0};
     struct wl_times after = {0};
-    list_times(fault, faulty, &before);
-    list_times(fault, mended, &after);
+    list_times(fault, faulty, fault->plant == dozing, &before);
+    list_times(fault, mended, false, &after);
     if (fault->gain != GAIN_OF_SOME)
         return wl_times_sum(&before) / (double)before.count -
                wl_times_sum(&after) / (double)after.count;

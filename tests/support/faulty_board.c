@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define AWAKE_NS (500 * WL_MS)
 #define UNASKED_PERIOD_NS (100 * WL_MS)
 #define LONGEST_NAP_NS (250 * WL_MS)
 
@@ -133,7 +132,7 @@ static void take_arrival(struct faulty_board *board, int64_t now_ns)
 {
     const struct board_faults *faults = &board->faults;
     const uint8_t byte = board->input[board->arrived++ % BOARD_INPUT_BYTES];
-    if (faults->drowsy_ns > 0 && now_ns > board->heard_ns + AWAKE_NS)
+    if (faults->drowsy_ns > 0 && now_ns > board->heard_ns + BOARD_AWAKE_NS)
         board->busy_ns =
             wl_max_ns(board->busy_ns, next_tick_ns(board->epoch_ns, faults->drowsy_ns, now_ns));
     board->heard_ns = now_ns;

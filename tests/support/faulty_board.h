@@ -8,6 +8,8 @@
 #include "wirelag/base/rng.h"
 #include "wirelag/stats/summary.h"
 
+#define BOARD_AWAKE_NS (500 * WL_MS)
+
 /* Zero leaves a fault out. */
 struct board_faults {
     uint32_t baud;
@@ -26,7 +28,7 @@ struct board_faults {
     int64_t delay_ns;
     int64_t growth_ns;    /* of work for each edit so far */
     int64_t column_ns;    /* likewise, for each column */
-    int64_t drowsy_ns;    /* after half a second of silence it listens only so often */
+    int64_t drowsy_ns;    /* after BOARD_AWAKE_NS of silence it listens only so often */
     int64_t nap_ns;       /* its sleep grows by so much each time that there was no key */
     int64_t blank_ns;     /* it wipes a row, and draws it so much later */
     double unasked_share; /* of the line, in a piece every 100 ms */

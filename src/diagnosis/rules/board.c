@@ -7,7 +7,8 @@
 #include "wirelag/stats/causes.h"
 
 #define LONG_FRAME_QUANTILE 0.95
-#define SAME_LENGTH_SHARE 0.1 /* two times that differ by less are taken for one */
+#define BAND_END_QUANTILE 0.02 /* which leaves out a stray key among many */
+#define SAME_LENGTH_SHARE 0.1  /* two times that differ by less are taken for one */
 
 enum { KEYS_MIN = 4, STALL_FACTOR = 3 };
 
@@ -53,39 +54,50 @@ static struct wl_phrase remedy_for_frame_wait(const struct wl_clues *clues, doub
                      sustained_fps);
 }
 
-/* A throttle holds only a key that comes within a period of the last frame. */
+/* A throttle holds only a key that comes within a period of the last frame. The others show what a
+ * key takes without it. */
 static void explain_throttle(struct wl_clues *clues, const struct wl_times *rests,
                              struct wl_times *waits)
 {
     const double period_ns = clues->pacing.period_ns;
-    const double floor_ns = wl_floor_ns(rests);
+    struct wl_times spared = {0};
+    for (const struct wl_clue *key = clues->keys; key < clues->keys + clues->count; key++)
+        if (wl_has_rest(key) && (double)key->pause_ns >= period_ns)
+            wl_times_add(&spared, key->rest_ns);
+    const double usual_ns = spared.count > 0 ? wl_times_median(&spared) : wl_floor_ns(rests);
     clues->explained_silence_ns =
-        fmax(clues->explained_silence_ns, (1 + SAME_LENGTH_SHARE) * period_ns + floor_ns);
+        fmax(clues->explained_silence_ns, (1 + SAME_LENGTH_SHARE) * period_ns + usual_ns);
     for (struct wl_clue *key = clues->keys; key < clues->keys + clues->count; key++) {
         if ((double)key->pause_ns >= period_ns)
             continue;
         const int64_t wait_ns =
-            wl_explain_rest(key, fmin((double)key->rest_ns - floor_ns, period_ns));
+            wl_explain_rest(key, fmin((double)key->rest_ns - usual_ns, period_ns));
         if ((double)wait_ns >= clues->noticeable_ns)
             wl_times_add(waits, wait_ns);
     }
 }
 
-/* Keys fall evenly over a frame, so their rests are a band one period wide. */
-static void explain_clock(struct wl_clues *clues, const struct wl_times *rests,
+/* Keys fall evenly over a frame, so their rests are a band one period wide. Its start is known only
+ * between bounds: no key is quicker, and none is slower by more than the period. Other kinds of key
+ * may have work of their own, so letters show the band where there are any. */
+static void explain_clock(struct wl_clues *clues, const struct wl_times *all_rests,
                           struct wl_times *waits)
 {
+    struct wl_times letters;
+    wl_list_letter_rests(clues, &letters);
+    const struct wl_times *rests = letters.count >= KEYS_MIN ? &letters : all_rests;
     const double period_ns = clues->pacing.period_ns;
-    const double band_ns = wl_times_median(rests) - period_ns / 2;
-    const bool is_explained_already = band_ns < -period_ns / 4;
+    const double by_median_ns = wl_times_median(rests) - period_ns / 2;
+    const bool is_explained_already = by_median_ns < -period_ns / 4;
     if (is_explained_already)
         return;
-    /* Keys in phrases are not aimed, so their median is off by about half of this. */
-    if (clues->keys->sample.key_number != 0)
-        clues->doubt_ns += period_ns / sqrt((double)rests->count);
+    const double at_most_ns = wl_times_quantile(rests, BAND_END_QUANTILE) + clues->batch_ns / 2;
+    const double at_least_ns = wl_times_quantile(rests, 1 - BAND_END_QUANTILE) - period_ns;
+    const double band_ns = fmax(fmin(by_median_ns, at_most_ns), 0);
+    clues->doubt_ns += fmax(band_ns - fmax(at_least_ns, 0), 0);
     for (struct wl_clue *key = clues->keys; key < clues->keys + clues->count; key++) {
         if (wl_has_rest(key))
-            key->rest_ns = llround(fmax(fmax(band_ns, (double)key->rest_ns - period_ns), 0));
+            key->rest_ns = llround(fmax(band_ns, (double)key->rest_ns - period_ns));
         wl_times_add(waits, llround(period_ns / 2));
     }
 }
@@ -164,15 +176,22 @@ static bool link_is_known(const struct wl_recorded_settings *settings, double de
     return !settings->over_network && (settings->baud_is_emulated || adapter_is_quick);
 }
 
-/* Keys after equal pauses all meet a frame clock at one phase. */
-static bool may_be_in_step(const struct wl_clues *clues)
+/* Without that share at either end; infinite if no pause is known. */
+static double spread_of_pauses_ns(const struct wl_clues *clues, double tail)
 {
     struct wl_times pauses = {0};
     for (const struct wl_clue *key = clues->keys; key < clues->keys + clues->count; key++)
         if (key->pause_ns != WL_NO_TIME)
             wl_times_add(&pauses, key->pause_ns);
-    const double spread_ns = wl_times_quantile(&pauses, 0.75) - wl_times_quantile(&pauses, 0.25);
-    return pauses.count > 0 && spread_ns < WL_SHORTEST_PERIOD_NS &&
+    if (pauses.count == 0)
+        return INFINITY;
+    return wl_times_quantile(&pauses, 1 - tail) - wl_times_quantile(&pauses, tail);
+}
+
+/* Keys after equal pauses all meet a frame clock at one phase. */
+static bool may_be_in_step(const struct wl_clues *clues)
+{
+    return spread_of_pauses_ns(clues, 0.25) < WL_SHORTEST_PERIOD_NS &&
            !wl_pacing_is_known(&clues->pacing);
 }
 
@@ -202,17 +221,26 @@ static void list_rests_of(const struct wl_clues *clues, enum wl_key_kind kind,
             wl_times_add(rests, key->rest_ns);
 }
 
-/* Waits for a clock that has not been found spread evenly from their least to their most. Their
- * lowest tenth is then no steady delay, so it is taken back. */
-static double steady_part_ns(const struct wl_times *rests, const struct wl_times *letters)
+/* Waits for a clock that has not been found reach down to nothing, and spread as widely as the
+ * pauses before them do. The lowest tenth of many is then no steady delay, and a few may lie close
+ * together by chance. */
+static double steady_part_ns(const struct wl_clues *clues, const struct wl_times *rests,
+                             const struct wl_times *letters)
 {
     const double floor_ns = wl_floor_ns(rests);
-    const double spread_ns = wl_times_median(rests) - floor_ns;
+    const double top_ns = wl_times_quantile(rests, 0.9);
+    const bool has_a_floor =
+        2 * wl_times_quantile(rests, BAND_END_QUANTILE) + clues->batch_ns > wl_times_median(rests);
+    /* At a fixed pace the finding itself says that it may be a wait. */
+    const bool pauses_tell = !wl_pacing_is_known(&clues->pacing) && !may_be_in_step(clues);
+    const double free_ns = pauses_tell ? fmin(top_ns, spread_of_pauses_ns(clues, 0.1)) : top_ns;
+    const double share = (top_ns - floor_ns) / free_ns;
+    const bool is_no_chance = share < 0.5 && pow(share, (double)rests->count - 1) < WL_CHANCE_MAX;
     /* The few keys of another kind may all have met the top of the letters' band. */
     const double band_ns = rests->count < letters->count / 2
                                ? wl_times_quantile(letters, 0.9) - wl_floor_ns(letters)
                                : 0;
-    return floor_ns > fmax(spread_ns, band_ns) ? floor_ns : 0;
+    return has_a_floor && is_no_chance && floor_ns > band_ns ? floor_ns : 0;
 }
 
 /* What letters spend, all keys are taken to. Another kind may spend more. */
@@ -224,14 +252,13 @@ bool wl_find_delay(struct wl_clues *clues, struct wl_finding *finding)
     double worst_total_ns = 0;
     double common_ns = 0;
     /* An adapter's timer holds the last packet of a long response for all of its time. */
-    const double least_ns =
-        clues->noticeable_ns + clues->doubt_ns + clues->settings->latency_timer_ns;
+    const double least_ns = clues->noticeable_ns + clues->doubt_ns + clues->batch_ns;
     struct wl_times letters = {0};
     list_rests_of(clues, WL_KEY_KIND_LETTER, &letters);
     for (enum wl_key_kind kind = 0; kind < WL_KEY_KIND_COUNT; kind++) {
         struct wl_times rests = {0};
         list_rests_of(clues, kind, &rests);
-        const double delay_ns = steady_part_ns(&rests, &letters);
+        const double delay_ns = steady_part_ns(clues, &rests, &letters);
         if (rests.count < KEYS_MIN || delay_ns < least_ns)
             continue;
         double total_ns = 0;
@@ -346,6 +373,11 @@ bool wl_find_stall(struct wl_clues *clues, struct wl_finding *finding)
     const double frame_wait_ns =
         wl_pacing_has_phase(&clues->pacing) ? clues->pacing.period_ns / 2 : 0;
     finding->cost_ns = fmax(length_ns - wl_times_median(&rests) - frame_wait_ns, 0);
+    /* Until a cap has been found, one of its longer waits may pass for a stall. */
+    const bool stands_out = finding->cost_ns >= clues->budget_ns &&
+                            length_ns >= STALL_FACTOR * wl_times_quantile(&rests, 0.9);
+    if (stalls.count < KEYS_MIN && !stands_out)
+        return false;
     finding->total_ns = stalls.total_ns;
     finding->count = stalls.count;
     wl_set_headline(finding, "The board freezes for %s (%s)", WL_TIME(finding->cost_ns),

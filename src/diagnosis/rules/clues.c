@@ -13,7 +13,12 @@
 /* An interval that outlasts the later key's span by so much has erasing or a handshake in it. */
 #define INTERRUPTION_NS (20 * WL_MS)
 
-enum { PACKET_BYTES = 64, STRETCHES = 8, STRETCH_KEYS = WL_LATTICE_MAX / STRETCHES };
+enum {
+    PACKET_BYTES = 64,
+    FTDI_PACKET_BYTES = 62,
+    STRETCHES = 8,
+    STRETCH_KEYS = WL_LATTICE_MAX / STRETCHES
+};
 
 static bool is_sane(int64_t ns)
 {
@@ -49,6 +54,7 @@ static struct wl_clue read_key(const struct wl_clues *clues, size_t index)
         .sample = *sample,
         .index = index,
         .sent_ns = is_sane(record.time_ns) ? record.time_ns : 0,
+        .first_ns = moment_of(&record, WL_FIGURE_RTT),
         .shown_ns = moment_of(&record, WL_FIGURE_VISIBLE),
         .finished_ns = moment_of(&record, WL_FIGURE_SETTLE),
         .pause_ns = WL_NO_TIME,
@@ -77,6 +83,22 @@ static uint32_t own_input_bytes(const struct wl_clue *key, const struct wl_clue 
     return key->sample.sent_bytes > earlier ? key->sample.sent_bytes - earlier : 1;
 }
 
+/* It was sent on a schedule, and nobody knows when it showed. */
+static bool is_in_doubt(const struct wl_clue *key)
+{
+    return key->sample.outcome == WL_OUTCOME_UNKNOWN && wl_is_scheduled(key);
+}
+
+/* A key in doubt is taken to have lasted as long as the later one. */
+static bool was_over(const struct wl_clue *earlier, const struct wl_clue *key)
+{
+    if (earlier->finished_ns != WL_NO_TIME)
+        return earlier->finished_ns <= key->sent_ns;
+    if (is_in_doubt(earlier) && key->finished_ns != WL_NO_TIME)
+        return key->finished_ns - key->sent_ns <= key->sent_ns - earlier->sent_ns;
+    return earlier->is_alone;
+}
+
 /* Keys finish in the order of sending, so the first that was finished ends the search. */
 static void look_back(struct wl_clue *key, const struct wl_clue *first)
 {
@@ -84,10 +106,9 @@ static void look_back(struct wl_clue *key, const struct wl_clue *first)
         const bool is_timed = earlier->finished_ns != WL_NO_TIME;
         const bool shares_write = share_a_write(earlier, key);
         const bool order_is_known = shares_write || earlier->sent_ns < key->sent_ns;
-        const bool was_over = is_timed ? earlier->finished_ns <= key->sent_ns : earlier->is_alone;
-        if (!order_is_known || (was_over && !shares_write))
+        if (!order_is_known || (was_over(earlier, key) && !shares_write))
             break;
-        if (earlier->is_lost || (!is_timed && !shares_write))
+        if (earlier->is_lost || (!is_timed && !shares_write && !is_in_doubt(earlier)))
             continue;
         key->waiting_bytes += own_input_bytes(earlier, first);
         key->frames_ahead += earlier->starts_frame && earlier->shown_ns > key->sent_ns &&
@@ -125,8 +146,14 @@ static int64_t time_off_the_wire(const struct wl_clues *clues, const struct wl_c
         return is_sane(rtt_ns) ? rtt_ns : WL_NO_TIME;
     }
     const bool was_joined = next != NULL && !next->is_alone && next->sent_ns < key->finished_ns;
-    const double bytes = was_joined ? bytes_to_show(sample) : sample->bytes;
-    const int64_t end_ns = was_joined ? key->shown_ns : key->finished_ns;
+    if (!was_joined)
+        return wl_max_ns(key->finished_ns - key->sent_ns -
+                             wire_ns(clues, (double)sample->bytes + sample->sent_bytes),
+                         0);
+    /* Only a letter has one byte at which it shows. */
+    const bool by_first_byte = !wl_is_letter(key) && key->first_ns != WL_NO_TIME;
+    const int64_t end_ns = by_first_byte ? key->first_ns : key->shown_ns;
+    const double bytes = by_first_byte ? 1 : bytes_to_show(sample);
     return wl_max_ns(end_ns - key->sent_ns - wire_ns(clues, bytes + sample->sent_bytes), 0);
 }
 
@@ -213,6 +240,7 @@ void wl_gather_clues(const struct wl_group *group, struct wl_clues *clues)
     clues->settings = wl_model_settings(wl_group_model(group));
     clues->pacing = pacing_of(group);
     clues->byte_ns = byte_ns_of(group);
+    clues->batch_ns = fmax(clues->settings->latency_timer_ns, clues->summary->pacing.batch_ns);
     const int64_t budget_ns = clues->settings->budget.ns;
     clues->budget_ns = (double)(budget_ns > 0 ? budget_ns : USUAL_BUDGET_NS);
     clues->noticeable_ns = NOTICEABLE_SHARE * clues->budget_ns;
@@ -248,9 +276,27 @@ void wl_list_rests(const struct wl_clues *clues, struct wl_times *rests)
             wl_times_add(rests, key->rest_ns);
 }
 
+void wl_list_letter_rests(const struct wl_clues *clues, struct wl_times *rests)
+{
+    rests->count = 0;
+    for (const struct wl_clue *key = clues->keys; key < clues->keys + clues->count; key++)
+        if (wl_has_rest(key) && wl_is_letter(key))
+            wl_times_add(rests, key->rest_ns);
+}
+
 double wl_floor_ns(const struct wl_times *rests)
 {
     return wl_times_quantile(rests, FLOOR_QUANTILE);
+}
+
+/* A short response waits half the latency timer. A full packet goes at once and restarts the timer,
+ * so what is left after it waits nearly all of that. */
+double wl_delivery_ns(const struct wl_clues *clues, double bytes)
+{
+    const double timer_ns = clues->settings->latency_timer_ns;
+    const double after_packet_ns =
+        bytes > FTDI_PACKET_BYTES ? timer_ns - FTDI_PACKET_BYTES * clues->byte_ns / 2 : 0;
+    return bytes * clues->byte_ns + fmax(timer_ns / 2, after_packet_ns);
 }
 
 double wl_frame_bytes(const struct wl_clue *key)

@@ -9,7 +9,8 @@ struct wl_clue {
     struct wl_sample sample;
     size_t index; /* in the group */
     int64_t sent_ns;
-    int64_t shown_ns;       /* these two are moments, like `sent_ns` */
+    int64_t first_ns; /* these three are moments, like `sent_ns` */
+    int64_t shown_ns;
     int64_t finished_ns;    /* when its response was over */
     int64_t pause_ns;       /* since the key before was finished */
     bool is_lost;           /* for good, and not merely late */
@@ -30,6 +31,7 @@ struct wl_clues {
     const struct wl_recorded_settings *settings;
     struct wl_pacing pacing; /* the board's, from whichever workload of the segment shows it */
     double byte_ns;          /* 0 unless a line paced the bytes */
+    double batch_ns;         /* how long the adapter may hold a byte, where that is known */
     double budget_ns;
     double noticeable_ns; /* the least cost that makes a finding */
     double weight;        /* how many of the group's keys each of these stands for */
@@ -50,6 +52,18 @@ static inline bool wl_has_rest(const struct wl_clue *key)
     return key->rest_ns != WL_NO_TIME;
 }
 
+/* It went out at a set time, whatever the board was doing. */
+static inline bool wl_is_scheduled(const struct wl_clue *key)
+{
+    return key->sample.from_due || key->sample.key_number != 0;
+}
+
+/* Outside phrases all keys are of one kind, and count as letters. */
+static inline bool wl_is_letter(const struct wl_clue *key)
+{
+    return key->sample.key_kind == WL_KEY_KIND_NONE || key->sample.key_kind == WL_KEY_KIND_LETTER;
+}
+
 /* Whether its response is long, on a line of no known rate. Its rest then ends at the first byte.
  */
 bool wl_may_be_on_the_wire(const struct wl_clues *clues, const struct wl_clue *key);
@@ -58,9 +72,13 @@ bool wl_may_be_on_the_wire(const struct wl_clues *clues, const struct wl_clue *k
 int64_t wl_explain_rest(struct wl_clue *key, double ns);
 
 void wl_list_rests(const struct wl_clues *clues, struct wl_times *rests);
+void wl_list_letter_rests(const struct wl_clues *clues, struct wl_times *rests);
 
 /* The rest that nearly every key has at least. */
 double wl_floor_ns(const struct wl_times *rests);
+
+/* From when the board has a response ready until the host has all of it, on average. */
+double wl_delivery_ns(const struct wl_clues *clues, double bytes);
 
 /* The length of one frame of a key's response, and of the reference for it; 0 if not known. */
 double wl_frame_bytes(const struct wl_clue *key);

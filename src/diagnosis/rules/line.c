@@ -23,20 +23,23 @@ struct spell {
     const struct wl_clue *end;
     double bytes;
     double frames;
-    double length_ns;
+    double length_ns; /* from the first byte of a key that was timed */
     size_t deep_keys; /* with BACKLOG_FRAMES ahead of them */
 };
 
 static struct spell spell_from(const struct wl_clues *clues, const struct wl_clue *first)
 {
     struct spell spell = {.end = first};
+    double began_ns = INFINITY;
     do {
-        spell.bytes += spell.end->sample.bytes;
-        spell.frames += spell.end->starts_frame;
-        spell.length_ns =
-            fmax(spell.length_ns, (double)spell.end->finished_ns - (double)first->sent_ns);
-        spell.deep_keys += spell.end->frames_ahead >= BACKLOG_FRAMES;
-        spell.end++;
+        const struct wl_clue *key = spell.end++;
+        if (key->finished_ns == WL_NO_TIME)
+            continue;
+        began_ns = fmin(began_ns, (double)wl_max_ns(key->first_ns, key->sent_ns));
+        spell.bytes += key->sample.bytes;
+        spell.frames += key->starts_frame;
+        spell.length_ns = fmax(spell.length_ns, (double)key->finished_ns - began_ns);
+        spell.deep_keys += key->frames_ahead >= BACKLOG_FRAMES;
     } while (spell.end < clues->keys + clues->count && !spell.end->is_alone);
     return spell;
 }
@@ -83,6 +86,7 @@ bool wl_find_backlog(struct wl_clues *clues, struct wl_finding *finding)
 /* The responses of one kind of key that would gain noticeably. */
 struct sufferers {
     enum wl_key_kind kind;
+    size_t responses; /* of that kind, the others included */
     struct wl_times bytes;
     struct wl_times reference_bytes;
     double uses[WL_USE_NONE];
@@ -100,8 +104,10 @@ static void gather_sufferers(const struct wl_clues *clues, saving_of *saving,
         const struct wl_sample *sample = &key->sample;
         if (sample->outcome != WL_OUTCOME_MERGED)
             saved_bytes = saving(key);
-        if (sample->key_kind != sufferers->kind ||
-            saved_bytes * clues->byte_ns < clues->noticeable_ns)
+        if (sample->key_kind != sufferers->kind)
+            continue;
+        sufferers->responses += sample->outcome == WL_OUTCOME_OK;
+        if (saved_bytes * clues->byte_ns < clues->noticeable_ns)
             continue;
         sufferers->total_bytes += saved_bytes;
         if (sample->outcome != WL_OUTCOME_OK)
@@ -131,6 +137,13 @@ static bool find_worst_kind(const struct wl_clues *clues, saving_of *saving,
             *worst = sufferers;
     }
     return worst->total_bytes > 0;
+}
+
+static struct wl_phrase if_few(const struct sufferers *sufferers)
+{
+    if (2 * sufferers->bytes.count >= sufferers->responses)
+        return (struct wl_phrase){""};
+    return wl_phrase(" (%zu times in %zu)", sufferers->bytes.count, sufferers->responses);
 }
 
 static double wasted_bytes(const struct wl_clue *key)
@@ -169,11 +182,11 @@ bool wl_find_bytes(struct wl_clues *clues, struct wl_finding *finding)
         return false;
     const double bytes = round(wl_times_median(&worst.bytes));
     const double reference = round(wl_times_median(&worst.reference_bytes));
-    finding->cost_ns = (bytes - reference) * clues->byte_ns;
+    finding->cost_ns = wl_delivery_ns(clues, bytes) - wl_delivery_ns(clues, reference);
     wl_set_headline(finding, "%s sends %s bytes; %s would do",
                     wl_key_subject(clues, worst.kind).text, WL_BYTES(bytes), WL_BYTES(reference));
-    finding->text = wl_phrase("%s, and save %s. %s", finding->headline, WL_TIME(finding->cost_ns),
-                              remedy_for_waste(worst.uses));
+    finding->text = wl_phrase("%s, and save %s%s. %s", finding->headline, WL_TIME(finding->cost_ns),
+                              if_few(&worst).text, remedy_for_waste(worst.uses));
     return true;
 }
 
@@ -210,9 +223,9 @@ bool wl_find_line_rate(struct wl_clues *clues, struct wl_finding *finding)
     const struct wl_phrase subject = wl_key_subject(clues, worst.kind);
     finding->cost_ns = now_ns - then_ns;
     wl_set_headline(finding, "%s takes %s on the wire", subject.text, WL_TIME(now_ns));
-    finding->text = wl_phrase("%s sends %s bytes, %s. They take %s at %" PRIu32
+    finding->text = wl_phrase("%s sends %s bytes%s, %s. They take %s at %" PRIu32
                               " baud, and would take %s at %.0f.",
-                              subject.text, WL_BYTES(bytes),
+                              subject.text, WL_BYTES(bytes), if_few(&worst).text,
                               knows_reference ? "and needs most of them"
                                               : "and this session cannot show if fewer would do",
                               WL_TIME(now_ns), baud, WL_TIME(then_ns), next_usual_baud(baud));
@@ -227,24 +240,36 @@ static double pause_inside_ns(const struct wl_clues *clues, const struct wl_samp
     return (double)sample->settle_ns - (double)sample->rtt_ns - sample->bytes * clues->byte_ns;
 }
 
+/* An adapter's timer parts any response now and then, and so lengthens the briefest wipe. It also
+ * holds what is drawn again, which a key that wipes nothing is spared. */
 bool wl_find_flicker(struct wl_clues *clues, struct wl_finding *finding)
 {
     struct wl_times blanks = {0};
     for (const struct wl_clue *key = clues->keys; key < clues->keys + clues->count; key++)
         if ((double)(key->sample.blank_us * WL_US) >= clues->noticeable_ns && key->frames == 1)
             wl_times_add(&blanks, key->sample.blank_us * WL_US);
-    if (blanks.count < SUFFERERS_MIN)
+    const double blank_ns = wl_times_median(&blanks);
+    const bool may_be_the_adapter =
+        blank_ns - clues->batch_ns < clues->noticeable_ns && 4 * blanks.count < clues->count;
+    if (blanks.count < SUFFERERS_MIN || (clues->batch_ns > 0 && may_be_the_adapter))
         return false;
-    for (struct wl_clue *key = clues->keys; key < clues->keys + clues->count; key++)
-        wl_explain_rest(key, fmin((double)(key->sample.blank_us * WL_US),
-                                  pause_inside_ns(clues, &key->sample)));
-    finding->cost_ns = wl_times_median(&blanks);
-    finding->total_ns = wl_times_sum(&blanks) * clues->weight;
-    wl_set_headline(finding, "Text is wiped, and gone for %s", WL_TIME(finding->cost_ns));
+    struct wl_times gains = {0};
+    for (struct wl_clue *key = clues->keys; key < clues->keys + clues->count; key++) {
+        const double gone_ns = (double)(key->sample.blank_us * WL_US);
+        const double pause_ns =
+            fmin(pause_inside_ns(clues, &key->sample), gone_ns + clues->batch_ns);
+        if (gone_ns > 0)
+            wl_explain_rest(key, pause_ns);
+        if (gone_ns > 0 && gone_ns + clues->batch_ns >= clues->noticeable_ns && key->frames == 1)
+            wl_times_add(&gains, llround(fmax(gone_ns, pause_ns)));
+    }
+    finding->cost_ns = wl_times_median(&gains);
+    finding->total_ns = wl_times_sum(&gains) * clues->weight;
+    wl_set_headline(finding, "Text is wiped, and gone for %s", WL_TIME(blank_ns));
     finding->text = wl_phrase(
         "Text that stays is wiped and drawn again, and is gone for %s (%.0f%% of keys). Write over "
         "it without clearing first, and do the work before the first byte.",
-        WL_TIME(finding->cost_ns), 100 * (double)blanks.count / (double)clues->count);
+        WL_TIME(blank_ns), 100 * (double)blanks.count / (double)clues->count);
     return true;
 }
 
@@ -266,7 +291,8 @@ bool wl_find_background(struct wl_clues *clues, struct wl_finding *finding)
         return false;
     struct wl_times rests;
     wl_list_rests(clues, &rests);
-    const double idle_ns = wl_times_quantile(&rests, IDLE_LINE_QUANTILE);
+    /* The quickest keys have also just caught their batch, which the mean key waits half of. */
+    const double idle_ns = wl_times_quantile(&rests, IDLE_LINE_QUANTILE) + clues->batch_ns / 3;
     struct wl_times waits = {0};
     for (size_t i = 0; i < rests.count; i++)
         if ((double)rests.ns[i] - idle_ns >= clues->noticeable_ns)

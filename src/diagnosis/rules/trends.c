@@ -11,8 +11,9 @@
 
 enum {
     KEYS_MIN = 12,
+    TREND_KEYS = 24,             /* fewer may be waiting for a cap that has not been found yet */
+    TREND_KEYS_UNDER_CLOCK = 36, /* the first keys are not aimed, and may bunch in the frame */
     ERASINGS_MIN = 2,
-    TUKEY_COUNT_MIN = 13, /* which chance reaches about once in a thousand */
 };
 
 /* Whether more of the `high` keys are slower than that quantile of the `low` ones than chance
@@ -27,17 +28,16 @@ static bool is_slower(const struct wl_times *high, const struct wl_times *low, d
     return wl_binomial_tail(slower, high->count, chance) < WL_CHANCE_MAX;
 }
 
-static bool is_letter(const struct wl_clue *key)
-{
-    return key->sample.key_kind == WL_KEY_KIND_NONE || key->sample.key_kind == WL_KEY_KIND_LETTER;
-}
-
-/* Keys that are not timed may go out in the gap before scrolling or paging. */
+/* Keys that are not timed may go out in the gap before scrolling or paging. Where each key follows
+ * the last one's answer, a long pause comes of a slow frame clock, and so does a long wait. */
 static bool follows_pause(const struct wl_clue *key)
 {
     const bool moves =
         key->sample.key_kind == WL_KEY_KIND_SCROLL || key->sample.key_kind == WL_KEY_KIND_PAGE;
-    return wl_has_rest(key) && key->pause_ns >= LONG_PAUSE_NS && !moves;
+    const bool opens_run = key->index == 0 && key->sample.key_number != 0;
+    const bool sets_own_pace = wl_is_scheduled(key) || key->sample.workload == WL_WORKLOAD_KEYS;
+    return wl_has_rest(key) && (key->pause_ns >= LONG_PAUSE_NS || opens_run) && !moves &&
+           sets_own_pace;
 }
 
 /* Enter and the arrow keys only ever follow a pause, and may simply be dear. So the letters that
@@ -48,16 +48,22 @@ bool wl_find_wake_up(struct wl_clues *clues, struct wl_finding *finding)
     struct wl_times paused_letters = {0};
     struct wl_times others = {0};
     for (const struct wl_clue *key = clues->keys; key < clues->keys + clues->count; key++) {
-        if (follows_pause(key) && is_letter(key))
+        if (follows_pause(key) && wl_is_letter(key))
             wl_times_add(&paused_letters, key->rest_ns);
-        if (wl_has_rest(key) && key->pause_ns != WL_NO_TIME)
-            wl_times_add(follows_pause(key) ? &paused : &others, key->rest_ns);
+        if (follows_pause(key))
+            wl_times_add(&paused, key->rest_ns);
+        else if (wl_has_rest(key) && key->pause_ns != WL_NO_TIME)
+            wl_times_add(&others, key->rest_ns);
     }
     const double awake_ns = wl_times_median(&others);
-    const double slow_ns = wl_times_quantile(&others, USUAL_QUANTILE) + clues->noticeable_ns;
+    const double frame_ns = wl_pacing_has_phase(&clues->pacing) ? clues->pacing.period_ns : 0;
+    const double slow_ns =
+        fmax(wl_times_quantile(&others, USUAL_QUANTILE), frame_ns) + clues->noticeable_ns;
     const bool most_are_slow = wl_times_quantile(&paused, 1.0 / 3) >= slow_ns &&
                                wl_times_median(&paused_letters) >= slow_ns;
-    if (!most_are_slow || !is_slower(&paused, &others, RARE_QUANTILE))
+    const bool is_beyond_chance =
+        is_slower(&paused, &others, RARE_QUANTILE) || is_slower(&paused, &others, 1);
+    if (!most_are_slow || !is_beyond_chance)
         return false;
     const double longest_ns = 2 * wl_times_quantile(&paused, 0.75);
     struct wl_times waits = {0};
@@ -131,7 +137,10 @@ bool wl_find_backing_off(struct wl_clues *clues, struct wl_finding *finding)
     const bool waits_are_spread = median_ns - floor_ns >= clues->noticeable_ns;
     if (!waits_are_spread || prompt_ns > top_ns - floor_ns - clues->noticeable_ns)
         return false;
-    const double least_ns = wl_times_quantile(&rests, 0);
+    /* Even the quickest of so many has waited a little for its batch; the mean key waits half. */
+    const double step_ns = (top_ns - floor_ns) / (double)rests.count;
+    const double least_ns = wl_times_quantile(&rests, 0) +
+                            fmax(clues->batch_ns / 2 - sqrt(2 * step_ns * clues->batch_ns), 0);
     clues->explained_silence_ns = fmax(clues->explained_silence_ns, LONGEST_NAP_RATIO * top_ns);
     for (struct wl_clue *key = clues->keys; key < clues->keys + clues->count; key++)
         finding->total_ns +=
@@ -167,7 +176,7 @@ static double gain_ns(const struct trend *trend, const struct wl_clue *key)
 
 static bool is_comparable(const struct wl_clue *key)
 {
-    return wl_has_rest(key) && is_letter(key);
+    return wl_has_rest(key) && wl_is_letter(key);
 }
 
 /* Waits for a frame fill a band evenly, whose ends are far better known than its median. */
@@ -180,17 +189,26 @@ static double middle_ns(const struct wl_times *rests, bool waits_evenly)
            2;
 }
 
-/* Tukey's quick test counts those that are beyond all of the other side's. */
-static size_t keys_beyond_ends(const struct wl_times *high, const struct wl_times *low)
+/* How widely the rests spread once both trends are taken out. */
+static double band_width_ns(const struct wl_clues *clues, const struct trend *one,
+                            const struct trend *other)
 {
-    const double top_ns = wl_times_quantile(low, 1);
-    const double bottom_ns = wl_times_quantile(high, 0);
-    size_t count = 0;
-    for (size_t i = 0; i < high->count; i++)
-        count += (double)high->ns[i] > top_ns;
-    for (size_t i = 0; i < low->count; i++)
-        count += (double)low->ns[i] < bottom_ns;
-    return count;
+    struct wl_times rests = {0};
+    for (const struct wl_clue *key = clues->keys; key < clues->keys + clues->count; key++)
+        if (is_comparable(key))
+            wl_times_add(&rests,
+                         llround((double)key->rest_ns - gain_ns(one, key) - gain_ns(other, key)));
+    return wl_times_quantile(&rests, RARE_QUANTILE) - wl_times_quantile(&rests, 1 - RARE_QUANTILE);
+}
+
+/* By the ratio of the likelihoods, for waits that fill a band evenly. */
+static bool narrows_the_band(const struct wl_clues *clues, struct trend trend,
+                             const struct trend *rival, size_t keys)
+{
+    const struct trend none = {0};
+    trend.is_shown = true;
+    const double ratio = band_width_ns(clues, &trend, rival) / band_width_ns(clues, &none, rival);
+    return pow(ratio, (double)keys) < WL_CHANCE_MAX;
 }
 
 /* Of what is left once `rival` is taken out. */
@@ -202,7 +220,9 @@ static struct trend fit(const struct wl_clues *clues, place_of *place, const str
             wl_times_add(&places, place(key));
     const double low_end = wl_times_quantile(&places, 1.0 / 3);
     const double high_start = wl_times_quantile(&places, 2.0 / 3);
-    if (places.count < KEYS_MIN || low_end >= high_start)
+    const bool waits_evenly = wl_pacing_has_phase(&clues->pacing);
+    if (places.count < (waits_evenly ? TREND_KEYS_UNDER_CLOCK : TREND_KEYS) ||
+        low_end >= high_start)
         return (struct trend){0};
     struct {
         struct wl_times places;
@@ -219,7 +239,6 @@ static struct trend fit(const struct wl_clues *clues, place_of *place, const str
     struct trend trend = {place, .first = wl_times_quantile(&places, 0),
                           .last = wl_times_quantile(&places, 1)};
     const double low_place = wl_times_median(&low.places);
-    const bool waits_evenly = wl_pacing_has_phase(&clues->pacing);
     const double low_ns = middle_ns(&low.rests, waits_evenly);
     const double rise_ns = middle_ns(&high.rests, waits_evenly) - low_ns;
     trend.slope_ns = rise_ns / (wl_times_median(&high.places) - low_place);
@@ -229,7 +248,7 @@ static struct trend fit(const struct wl_clues *clues, place_of *place, const str
     const bool floor_rises = wl_floor_ns(&high.rests) - wl_floor_ns(&low.rests) >= rise_ns / 3;
     const bool is_beyond_chance =
         is_slower(&high.rests, &low.rests, USUAL_QUANTILE) ||
-        (waits_evenly && keys_beyond_ends(&high.rests, &low.rests) >= TUKEY_COUNT_MIN);
+        (waits_evenly && narrows_the_band(clues, trend, rival, places.count));
     trend.is_shown = rise_ns >= clues->noticeable_ns && floor_rises && is_beyond_chance;
     return trend;
 }

@@ -10,7 +10,7 @@ static bool find_spread(const struct wl_clues *clues, const struct wl_times *res
                         struct wl_finding *finding)
 {
     const double typical_ns = wl_times_median(rests);
-    const double adapter_ns = clues->settings->latency_timer_ns / 2;
+    const double adapter_ns = clues->batch_ns / 2;
     if (rests->count < KEYS_MIN ||
         typical_ns - wl_floor_ns(rests) - adapter_ns < clues->noticeable_ns)
         return false;
