@@ -149,7 +149,7 @@ void wl_put_evidence(struct wl_doc *doc, const struct wl_model *model)
     put_counts(doc, model);
     put_timings(doc, model);
     wl_doc_text(doc, WL_DOC_SECTION, "Notes");
-    wl_put_incidents(doc, model);
+    wl_put_incidents(doc, model, NULL);
     for (const struct wl_group *group = NULL; (group = wl_model_next_group(model, group));) {
         wl_doc_text(doc, WL_DOC_TITLE, wl_group_title(group).text);
         wl_doc_put(doc, WL_DOC_ITEM, "%s.",

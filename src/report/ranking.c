@@ -392,7 +392,7 @@ enum wl_status wl_report_ranking(FILE *out, const struct wl_model *model, struct
         wl_doc_text(&doc, WL_DOC_PARAGRAPH, "No keys to rank.");
     wl_put_untried(&doc, model);
     wl_put_caveats(&doc, model);
-    wl_put_incidents(&doc, model);
+    wl_put_incidents(&doc, model, NULL);
     wl_put_kinds(&doc, model);
     wl_put_best_setting(&doc, model);
     put_advice(&doc, &advice);

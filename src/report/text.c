@@ -86,7 +86,8 @@ static void put_head(struct wl_doc *doc, const struct wl_model *model)
 static void put_foot(struct wl_doc *doc, const struct wl_model *model)
 {
     wl_put_untried(doc, model);
-    wl_put_incidents(doc, model);
+    /* A lone group's notes already count the keys that this machine delayed. */
+    wl_put_incidents(doc, model, group_count(model) == 1 ? "host" : NULL);
     if (wl_spark_run_count(wl_model_spark(model)) > 0)
         wl_doc_text(doc, WL_DOC_REMARK, "It has SPARK profiler results; see 'wirelag spark FILE'.");
 }

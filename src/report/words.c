@@ -118,7 +118,7 @@ void wl_put_caveats(struct wl_doc *doc, const struct wl_model *model)
         wl_doc_put(doc, WL_DOC_CAVEAT, "This is part of the session: %s.", selection);
 }
 
-void wl_put_incidents(struct wl_doc *doc, const struct wl_model *model)
+void wl_put_incidents(struct wl_doc *doc, const struct wl_model *model, const char *but_topic)
 {
     const struct wl_link_history *link = wl_model_link(model);
     enum wl_text_state text;
@@ -146,7 +146,8 @@ void wl_put_incidents(struct wl_doc *doc, const struct wl_model *model)
         wl_doc_put(doc, WL_DOC_REMARK, "Overflow: %s", link->overflow);
     const struct wl_note *warning = NULL;
     for (size_t i = 0; (warning = wl_model_warning_at(model, i)) != NULL; i++)
-        if (warning->value[0] != '\0')
+        if (warning->value[0] != '\0' &&
+            (but_topic == NULL || strcmp(warning->name, but_topic) != 0))
             wl_doc_put(doc, WL_DOC_REMARK, "Warning: %s", warning->value);
     if (wl_model_damaged_stages(model) > 0)
         wl_doc_put(doc, WL_DOC_REMARK, "Warning: %s", wl_damaged_stages_phrase(model).text);

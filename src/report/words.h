@@ -17,7 +17,8 @@ struct wl_phrase wl_call_phrase(const struct wl_verdict *verdict);
 
 /* What a reader needs to judge the whole session's figures: what they are of, and what happened. */
 void wl_put_caveats(struct wl_doc *doc, const struct wl_model *model);
-void wl_put_incidents(struct wl_doc *doc, const struct wl_model *model);
+/* Leaves out the warning with that topic, if one is given. */
+void wl_put_incidents(struct wl_doc *doc, const struct wl_model *model, const char *but_topic);
 
 /* The group that speaks for a segment; NULL if it has none. */
 const struct wl_group *wl_leading_group(const struct wl_model *model, size_t segment);

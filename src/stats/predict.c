@@ -8,7 +8,8 @@
 #include "pacing.h"
 #include "wirelag/base/line.h"
 
-#define DOUBT_MAX 0.1 /* of the predicted median */
+#define DOUBT_MAX 0.1         /* of the predicted median */
+#define DOUBTED_QUANTILE 0.75 /* a busy host puts a pause into some responses */
 #define UNEVENNESS_MAX 0.14
 #define GOLDEN_RATIO 0.6180339887498949
 
@@ -51,7 +52,7 @@ static const char *refusal_of(const struct wl_summary *summary, size_t keys,
 {
     const struct wl_pacing *pacing = &summary->pacing;
     if (keys == 0)
-        return "it takes keys that are sent and answered one at a time";
+        return "it takes keys that are sent and answered one at a time, as under --workload edit";
     if (what_if.baud != 0 && !summary->split.found)
         return "the session does not show what time the wire takes";
     if (!wl_pacing_is_known(pacing) && what_if.fps != 0)
@@ -82,7 +83,7 @@ static double doubt_about_work_ns(const struct wl_summary *summary, const struct
 }
 
 /* A response that outlasts its bytes has pauses, which another rate may hide or lay bare. Returns
- * the change in the figure, and adds to the doubt. */
+ * the change in the figure, and sets by how much it may be off. */
 static double wire_change_ns(const struct wl_sample *key, enum wl_figure figure, uint32_t baud,
                              double *doubt_ns)
 {
@@ -92,7 +93,7 @@ static double wire_change_ns(const struct wl_sample *key, enum wl_figure figure,
     const double gain = (double)key->baud / baud - 1;
     const double length_ns = (double)wl_sample_figure_ns(key, figure) - (double)key->rtt_ns;
     const double busy_ns = fmin(length_ns, byte_ns * fmax((double)key->bytes - 1, 0));
-    *doubt_ns += fmin(length_ns - busy_ns, fabs(gain) * busy_ns);
+    *doubt_ns = fmin(length_ns - busy_ns, fabs(gain) * busy_ns);
     return gain * (busy_ns + byte_ns * (fmax(key->sent_bytes, 1) + 1));
 }
 
@@ -111,8 +112,8 @@ struct wl_prediction wl_group_predict(const struct wl_group *group, struct wl_wh
     for (enum wl_figure figure = 0; figure < WL_FIGURE_COUNT && prediction.refusal == NULL;
          figure++) {
         int64_t times_ns[WL_LATTICE_MAX];
+        int64_t doubts_ns[WL_LATTICE_MAX];
         size_t count = 0;
-        double doubt_ns = 0;
         for (size_t i = 0; i < picks.count; i++) {
             const struct wl_sample key =
                 wl_model_sample(wl_group_model(group), picks.indexes[i]).sample;
@@ -122,9 +123,11 @@ struct wl_prediction wl_group_predict(const struct wl_group *group, struct wl_wh
                 prediction.assumption = "the slower line hides no pause inside a response";
             const double wait_ns = fmin((double)key.rtt_ns - work_ns, period_ns);
             const double new_wait_ns = new_period_ns * fmod((double)i * GOLDEN_RATIO + 0.5, 1);
+            double doubt_ns = 0;
             const double ns = (double)picks.figures_ns[figure][i] +
                               (waits ? new_wait_ns - wait_ns : 0) +
                               wire_change_ns(&key, figure, what_if.baud, &doubt_ns);
+            doubts_ns[count] = llround(fmin(doubt_ns, 1e18));
             times_ns[count++] = llround(fmin(ns, 1e18));
         }
         if (count == 0)
@@ -132,7 +135,7 @@ struct wl_prediction wl_group_predict(const struct wl_group *group, struct wl_wh
         const double median_ns = wl_quantile_of(times_ns, count, 0.5);
         prediction.figures[figure].median_ns = median_ns;
         prediction.figures[figure].p95_ns = wl_quantile_of(times_ns, count, 0.95);
-        if (doubt_ns / (double)count > DOUBT_MAX * median_ns)
+        if (wl_quantile_of(doubts_ns, count, DOUBTED_QUANTILE) > DOUBT_MAX * median_ns)
             prediction.refusal =
                 "responses have pauses in them, which another rate may hide or not";
         else if (waits && what_if.fps != 0 &&

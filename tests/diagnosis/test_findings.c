@@ -192,6 +192,20 @@ TEST(a_finding_about_a_few_keys_says_how_few)
     wl_model_free(model);
 }
 
+TEST(held_keys_that_each_wait_for_the_next_are_not_called_healthy)
+{
+    struct wl_model *model = wl_model_new();
+    feed_text(model, WL_EVENT_META, 0, "target", "tcp lab:2000");
+    feed_text(model, WL_EVENT_META, 0, "budget", "200ms");
+    for (int i = 0; i < 40; i++)
+        feed_sample(model, "a", key_with_rtt(100 * WL_MS));
+    struct wl_findings findings;
+    wl_model_findings(model, &findings);
+    assert_int_equal(findings.count, 1);
+    assert_contains(findings.items[0].text.text, "Nagle's algorithm");
+    wl_model_free(model);
+}
+
 TEST(a_sleep_that_grows_is_given_no_period)
 {
     struct wl_model *model = wl_model_new();
@@ -258,6 +272,7 @@ int main(void)
         cmocka_unit_test(one_round_of_real_use_shows_a_board_that_dozes),
         cmocka_unit_test(a_backlog_shows_though_the_host_delayed_some_of_its_keys),
         cmocka_unit_test(a_finding_about_a_few_keys_says_how_few),
+        cmocka_unit_test(held_keys_that_each_wait_for_the_next_are_not_called_healthy),
         cmocka_unit_test(a_sleep_that_grows_is_given_no_period),
         cmocka_unit_test(a_short_response_in_one_packet_keeps_its_split),
         cmocka_unit_test(a_summary_with_many_findings_fits_a_terminal_and_opens_with_the_worst),

@@ -60,6 +60,28 @@ static bool find_long_responses(const struct wl_clues *clues, struct wl_finding 
     return true;
 }
 
+/* Where most keys overlap, few have a rest that another rule could see. */
+static bool find_overlapping_keys(const struct wl_clues *clues, struct wl_finding *finding)
+{
+    struct wl_times waits = {0};
+    for (const struct wl_clue *key = clues->keys; key < clues->keys + clues->count; key++)
+        if (!key->is_alone && key->shown_ns != WL_NO_TIME && key->sample.sent_bytes == 1)
+            wl_times_add(&waits, key->shown_ns - key->sent_ns -
+                                     llround(wl_delivery_ns(clues, key->sample.bytes)));
+    finding->cost_ns = wl_times_median(&waits);
+    if (clues->found > 0 || waits.count < KEYS_MIN || 2 * waits.count <= clues->count ||
+        finding->cost_ns < clues->noticeable_ns)
+        return false;
+    finding->total_ns = wl_times_sum(&waits) * clues->weight;
+    wl_set_headline(finding, "Most keys spend %s off the wire", WL_TIME(finding->cost_ns));
+    finding->text = wl_phrase(
+        "%s, and the next comes before they are drawn. That may be a frame clock, work%s; "
+        "--workload typing would tell.",
+        finding->headline,
+        clues->settings->over_network ? " or Nagle's algorithm in the server" : " or the link");
+    return true;
+}
+
 /* The keys that are over the budget. */
 struct slow_keys {
     struct wl_times slow_rests; /* of those whose rest is most of what made them slow */
@@ -83,7 +105,8 @@ bool wl_find_unexplained(struct wl_clues *clues, struct wl_finding *finding)
 {
     struct wl_times rests;
     wl_list_rests(clues, &rests);
-    if (find_long_responses(clues, finding) || find_spread(clues, &rests, finding))
+    if (find_long_responses(clues, finding) || find_spread(clues, &rests, finding) ||
+        find_overlapping_keys(clues, finding))
         return true;
     struct slow_keys keys = {0};
     sort_slow_keys(clues, &keys);
