@@ -201,14 +201,16 @@ static double band_width_ns(const struct wl_clues *clues, const struct trend *on
     return wl_times_quantile(&rests, RARE_QUANTILE) - wl_times_quantile(&rests, 1 - RARE_QUANTILE);
 }
 
-/* By the ratio of the likelihoods, for waits that fill a band evenly. */
+/* By the ratio of the likelihoods, for waits that fill a band evenly. One that is no wider than the
+ * period leaves nothing to explain. */
 static bool narrows_the_band(const struct wl_clues *clues, struct trend trend,
                              const struct trend *rival, size_t keys)
 {
     const struct trend none = {0};
     trend.is_shown = true;
-    const double ratio = band_width_ns(clues, &trend, rival) / band_width_ns(clues, &none, rival);
-    return pow(ratio, (double)keys) < WL_CHANCE_MAX;
+    const double width_ns = band_width_ns(clues, &none, rival);
+    const double ratio = band_width_ns(clues, &trend, rival) / width_ns;
+    return width_ns > clues->pacing.period_ns && pow(ratio, (double)keys) < WL_CHANCE_MAX;
 }
 
 /* Of what is left once `rival` is taken out. */
