@@ -219,14 +219,19 @@ static struct wl_pacing throttle_of(const struct wl_evidence *seen, double batch
 
     /* The throttle spares a key that comes over a period after the last frame. */
     struct wl_times spared_rtts = {0};
+    struct wl_times spared_settles = {0};
     struct wl_times work = {0};
     for (size_t i = 0; i < seen->rtts.count; i++) {
         if ((double)seen->pauses.ns[i] > period_ns) {
             wl_times_add(&spared_rtts, seen->rtts.ns[i]);
+            wl_times_add(&spared_settles, seen->settles.ns[i]);
             wl_times_add(&work, seen->boards.ns[i]);
         }
     }
-    if (!were_answered_alike(&spared_rtts, period_ns) || !pauses_varied(seen, period_ns))
+    const bool may_be_slow_work =
+        wl_times_quantile(&spared_settles, 0.9) > INTERVAL_SHARE_MIN * period_ns;
+    if (may_be_slow_work || !were_answered_alike(&spared_rtts, period_ns) ||
+        !pauses_varied(seen, period_ns))
         return unknown;
 
     const double error_ns = fmax(noise_ns, FIRST_BYTE_JITTER_NS) / sqrt((double)held.count) +

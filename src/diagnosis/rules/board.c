@@ -94,7 +94,10 @@ static void explain_clock(struct wl_clues *clues, const struct wl_times *all_res
     const double at_most_ns = wl_times_quantile(rests, BAND_END_QUANTILE) + clues->batch_ns / 2;
     const double at_least_ns = wl_times_quantile(rests, 1 - BAND_END_QUANTILE) - period_ns;
     const double band_ns = fmax(fmin(by_median_ns, at_most_ns), 0);
-    clues->doubt_ns += fmax(band_ns - fmax(at_least_ns, 0), 0);
+    /* A band that is wider than the period has something in it that is not steady. */
+    const double width_ns = (wl_times_quantile(rests, 0.95) - wl_times_quantile(rests, 0.05)) / 0.9;
+    clues->doubt_ns +=
+        fmax(band_ns - fmax(at_least_ns, 0), 0) + fmax(width_ns - period_ns - clues->batch_ns, 0);
     for (struct wl_clue *key = clues->keys; key < clues->keys + clues->count; key++) {
         if (wl_has_rest(key))
             key->rest_ns = llround(fmax(band_ns, (double)key->rest_ns - period_ns));

@@ -264,6 +264,11 @@ static struct trend fit_against(const struct wl_clues *clues, place_of *place,
     return fit(clues, place, &rival).is_shown ? fit(clues, place, &none) : none;
 }
 
+static double last_ns(const struct trend *trend)
+{
+    return trend->first_ns + trend->slope_ns * (trend->last - trend->first);
+}
+
 /* Returns the mean gain. */
 static double explain_trend(struct wl_clues *clues, const struct trend *trend)
 {
@@ -276,13 +281,9 @@ static double explain_trend(struct wl_clues *clues, const struct trend *trend)
         }
         wl_explain_rest(key, gain_ns(trend, key));
     }
+    clues->explained_silence_ns += last_ns(trend);
     clues->doubt_ns += FIT_ERROR * sum_ns / (double)keys;
     return sum_ns / (double)keys;
-}
-
-static double last_ns(const struct trend *trend)
-{
-    return trend->first_ns + trend->slope_ns * (trend->last - trend->first);
 }
 
 static int64_t time_of(const struct wl_clue *key)
@@ -307,9 +308,12 @@ bool wl_find_growth(struct wl_clues *clues, struct wl_finding *finding)
     finding->text = wl_phrase("%s off the wire within %s. Look for what each edit adds to, such as "
                               "an undo list, a log or a heap in pieces.",
                               finding->headline, WL_TIME(trend.last - trend.first));
-    /* It was at work on the keys that came before the first sample, too. */
-    clues->doubt_ns =
-        fmax(clues->doubt_ns, trend.slope_ns * fmin(trend.first, trend.last - trend.first));
+    /* It was at work on the keys that came before the first sample, too. Those that try out a board
+     * for phrases are about as many as the samples. */
+    const double span_ns = trend.last - trend.first;
+    const double earlier_ns =
+        clues->keys->sample.key_number != 0 ? span_ns : fmin(trend.first, span_ns);
+    clues->doubt_ns = fmax(clues->doubt_ns, trend.slope_ns * earlier_ns);
     return true;
 }
 
