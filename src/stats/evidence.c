@@ -160,7 +160,7 @@ static void gather_redraws(const struct wl_group *group, size_t start, struct wl
         wl_times_add(&seen->redraws, redraw_ns);
         const double least_ns = fmax(WL_HELD_NS, HELD_SHARE_MIN * (double)redraw_ns);
         /* An erase goes out once the last one shows, and may wait for the rest of that response. */
-        const bool outlasts_response = (double)redraw_ns > settle_ns + least_ns;
+        const bool outlasts_response = (double)redraw_ns > settle_ns + least_ns + seen->batch_ns;
         if ((double)(key.held_us * WL_US) > least_ns + seen->batch_ns && outlasts_response)
             wl_times_add(&seen->held_redraws, redraw_ns);
     }

@@ -121,9 +121,10 @@ static bool follows_the_pauses(const struct wl_evidence *seen, double period_ns)
 #define FIRST_BYTE_JITTER_NS (WL_HELD_NS / 5) /* which few erasings do not show */
 #define PERIOD_PER_NOISE_MIN 10 /* held frames are timed by the board, so they agree closely */
 #define INTERVAL_SHARE_MIN 0.95 /* of the period: no frame comes sooner, but for jitter */
-#define PERIOD_PER_RTT_SPREAD_MIN                                  \
-    6 /* keys that wait for a clock have a spread of half a period \
-       */
+#define PERIOD_PER_RTT_SPREAD_MIN                                                       \
+    6                      /* keys that wait for a clock have a spread of half a period \
+                            */
+#define WORK_SHARE_MAX 0.8 /* of the period; an erase may be a little dearer than any letter */
 #define PERIOD_PER_PAUSE_SPREAD_MAX 4
 #define INTERVALS_A_REDRAW 8 /* it is the mean of about so many */
 #define SOONER_SHARE_MAX \
@@ -229,7 +230,7 @@ static struct wl_pacing throttle_of(const struct wl_evidence *seen, double batch
         }
     }
     const bool may_be_slow_work =
-        wl_times_quantile(&spared_settles, 0.9) > INTERVAL_SHARE_MIN * period_ns;
+        wl_times_quantile(&spared_settles, 0.9) > WORK_SHARE_MAX * period_ns;
     if (may_be_slow_work || !were_answered_alike(&spared_rtts, period_ns) ||
         !pauses_varied(seen, period_ns))
         return unknown;

@@ -201,16 +201,14 @@ static double band_width_ns(const struct wl_clues *clues, const struct trend *on
     return wl_times_quantile(&rests, RARE_QUANTILE) - wl_times_quantile(&rests, 1 - RARE_QUANTILE);
 }
 
-/* By the ratio of the likelihoods, for waits that fill a band evenly. One that is no wider than the
- * period leaves nothing to explain. */
+/* By the ratio of the likelihoods, for waits that fill a band evenly. */
 static bool narrows_the_band(const struct wl_clues *clues, struct trend trend,
                              const struct trend *rival, size_t keys)
 {
     const struct trend none = {0};
     trend.is_shown = true;
-    const double width_ns = band_width_ns(clues, &none, rival);
-    const double ratio = band_width_ns(clues, &trend, rival) / width_ns;
-    return width_ns > clues->pacing.period_ns && pow(ratio, (double)keys) < WL_CHANCE_MAX;
+    const double ratio = band_width_ns(clues, &trend, rival) / band_width_ns(clues, &none, rival);
+    return pow(ratio, (double)keys) < WL_CHANCE_MAX;
 }
 
 /* Of what is left once `rival` is taken out. */
@@ -251,7 +249,12 @@ static struct trend fit(const struct wl_clues *clues, place_of *place, const str
     const bool is_beyond_chance =
         is_slower(&high.rests, &low.rests, USUAL_QUANTILE) ||
         (waits_evenly && narrows_the_band(clues, trend, rival, places.count));
-    trend.is_shown = rise_ns >= clues->noticeable_ns && floor_rises && is_beyond_chance;
+    /* Aimed keys may step through the frame as they do along the line. */
+    const struct trend none = {0};
+    const bool fits_one_frame =
+        waits_evenly && band_width_ns(clues, &none, rival) <= clues->pacing.period_ns;
+    trend.is_shown =
+        rise_ns >= clues->noticeable_ns && floor_rises && is_beyond_chance && !fits_one_frame;
     return trend;
 }
 
