@@ -403,6 +403,7 @@ void wl_classify(struct wl_classifier *classifier, struct wl_byte *bytes, size_t
     move_to(&plain, cursor_cell(classifier), classifier->columns);
     move_to(&shifting, cursor_cell(classifier), classifier->columns);
     const int drawing = add_up(bytes, len, rebases <= REBASES_MAX ? base : len, sample);
+    classifier->needless_bytes = MAX(drawing - MIN(plain.bytes, shifting.bytes), 0);
     const bool shifts = sample->shifted_bytes > sample->same_bytes;
     const int spare = shifts ? MIN(drawing, plain.bytes) - shifting.bytes : drawing - plain.bytes;
     sample->spare_bytes =

@@ -26,6 +26,7 @@ struct wl_classifier {
     struct wl_picture first_picture; /* these two are around the last response */
     struct wl_picture last_picture;
     struct wl_flicker flicker;
+    int needless_bytes; /* of the last response: what the shorter rewrite spares, of any class */
 };
 
 /* No cell counts as left the same until it has been drawn again. */

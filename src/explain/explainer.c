@@ -242,7 +242,7 @@ static void find_reference(struct wl_explainer *self, struct wl_sample *sample)
     const struct wl_classifier *classifier = &self->classifier;
     const char *drawing =
         wl_reference_draw(self->reference, &classifier->first_picture, &classifier->last_picture);
-    size_t len = sample->bytes - sample->spare_bytes;
+    size_t len = sample->bytes - (size_t)classifier->needless_bytes;
     if (!changes_styled_cells(classifier))
         len -= sample->style_bytes;
     if (drawing != NULL && strlen(drawing) < len)

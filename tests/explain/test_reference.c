@@ -1,6 +1,7 @@
 /* What curses needs for a response's change of screen, and text that is wiped on the way. */
 #include "desk.h"
 #include "support/unit.h"
+#include "wirelag/base/phrase.h"
 #include "wirelag/base/rng.h"
 #include "wirelag/base/text.h"
 #include "wirelag/screen/screen.h"
@@ -53,6 +54,18 @@ TEST(styles_that_change_nothing_are_not_needed)
         desk_key(desk, "\033[38;2;1;2;3m\033[48;5;9m\033[0mx\033[39;49m").reference_bytes, 1);
     assert_int_equal(desk_key(desk, "y").reference_bytes, 1);
     assert_string_equal(desk_describe(desk, WL_KEY_REFERENCE, 80), "");
+    desk_free(desk);
+}
+
+TEST(a_letter_in_a_repainted_screen_needs_only_to_be_inserted)
+{
+    struct desk *desk = desk_new(true);
+    char text[TEXT_SIZE];
+    const char *row = "the quick brown fox jumps over the lazy dog again";
+    desk_draw(desk, wl_phrase("\033[22H%s", row).text);
+    desk_draw(desk, page(1, ""));
+    snprintf(text, sizeof text, "%.4000s\033[22Hx%s\033[22;2H", page(1, ""), row);
+    assert_in_range(desk_key(desk, text).reference_bytes, 1, 25);
     desk_free(desk);
 }
 
@@ -124,6 +137,7 @@ int main(void)
         cmocka_unit_test(a_scroll_needs_one_row_and_the_inspector_shows_how),
         cmocka_unit_test(a_new_page_needs_its_text_and_its_colours),
         cmocka_unit_test(styles_that_change_nothing_are_not_needed),
+        cmocka_unit_test(a_letter_in_a_repainted_screen_needs_only_to_be_inserted),
         cmocka_unit_test(the_reference_draws_the_same_text),
         cmocka_unit_test(only_text_that_is_seen_to_go_and_come_back_flickers),
     };
