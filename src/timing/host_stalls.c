@@ -1,5 +1,7 @@
 #include "host_stalls.h"
 
+enum { WAIT_PER_ERROR = 20 };
+
 static size_t kept_count(const struct wl_host_stalls *stalls)
 {
     return stalls->count < WL_HOST_STALLS_KEPT ? (size_t)stalls->count : WL_HOST_STALLS_KEPT;
@@ -27,10 +29,12 @@ static bool touches(const struct wl_host_stall *stall, const struct wl_moments *
 
 bool wl_host_stalls_touch(const struct wl_host_stalls *stalls, const struct wl_moments *key)
 {
-    for (size_t i = 0; i < kept_count(stalls); i++)
-        if (touches(&stalls->latest[i], key))
-            return true;
-    return stalls->forgotten_ns > key->origin_ns;
+    int64_t error_ns = 0;
+    for (const struct wl_host_stall *stall = stalls->latest;
+         stall < stalls->latest + kept_count(stalls); stall++)
+        error_ns += touches(stall, key) ? stall->to_ns - stall->from_ns : 0;
+    const int64_t harmless_ns = wl_max_ns(key->first_ns - key->origin_ns, 0) / WAIT_PER_ERROR;
+    return error_ns > harmless_ns || stalls->forgotten_ns > key->origin_ns;
 }
 
 int64_t wl_host_away_ns(const struct wl_host_stalls *stalls, int64_t from_ns, int64_t to_ns)

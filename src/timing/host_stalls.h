@@ -24,9 +24,9 @@ struct wl_moments {
     int64_t quiet_ns; /* how long after the last byte another would have counted */
 };
 
-/* Whether a figure may be wrong by WL_HOST_STALL_MIN_NS or more. A stall that only hides the middle
- * of a response, or in which nothing came, changes no figure. Such keys are kept, or slow ones
- * would be left out more often than fast ones. */
+/* Whether a figure may be wrong by WL_HOST_STALL_MIN_NS or more, and by over a twentieth. A stall
+ * that only hides the middle of a response, or in which nothing came, changes no figure. Such keys
+ * are kept, or slow ones would be left out more often than fast ones. */
 bool wl_host_stalls_touch(const struct wl_host_stalls *stalls, const struct wl_moments *key);
 
 /* How much of the time between the two this process was away. */

@@ -256,6 +256,18 @@ TEST(a_key_whose_bytes_this_machine_read_late_is_left_out)
     assert_string_equal(finish(180), "a unknown (host)\n");
 }
 
+TEST(a_long_wait_is_kept_though_this_machine_added_a_little)
+{
+    start();
+    const uint64_t key = types(100, 'a', 0);
+    struct wl_event stall = note(700, WL_NOTE_HOST_STALL, "");
+    stall.note.stall = (struct wl_host_stall){692 * WL_MS, 700 * WL_MS, .read_late = true};
+    add(stall);
+    draws(700, "a");
+    seen(750, key);
+    assert_contains(finish(750), "a ok");
+}
+
 TEST(a_letter_that_is_not_in_the_bytes_is_garbled)
 {
     start();
@@ -332,6 +344,7 @@ int main(void)
         cmocka_unit_test(a_long_silence_after_a_setup_key_is_a_stall_and_no_sample),
         cmocka_unit_test(the_probes_reason_for_leaving_a_key_out_is_kept),
         cmocka_unit_test(a_key_whose_bytes_this_machine_read_late_is_left_out),
+        cmocka_unit_test(a_long_wait_is_kept_though_this_machine_added_a_little),
         cmocka_unit_test(a_letter_that_is_not_in_the_bytes_is_garbled),
         cmocka_unit_test(a_key_with_nothing_to_look_for_has_no_effect),
         cmocka_unit_test(of_overlapping_keys_with_unknown_effects_only_the_last_is_timed),
