@@ -250,6 +250,16 @@ static void forget_before(struct wl_timing *timing, uint64_t byte)
     wl_transcript_trim(transcript, keep);
 }
 
+/* A response that never ends has run into a stream, and no sample has its bytes. */
+static void count_stream(struct wl_timing *timing, uint64_t from, uint64_t to)
+{
+    const struct wl_transcript *transcript = &timing->hindsight.transcript;
+    for (size_t i = wl_piece_of_byte(transcript, from);
+         i < transcript->piece_count && transcript->pieces[i].to <= to; i++)
+        if (!transcript->pieces[i].unasked)
+            timing->unasked_bytes += transcript->pieces[i].to - transcript->pieces[i].from;
+}
+
 static void emit_shared(struct wl_timing *timing)
 {
     struct wl_hindsight *hindsight = &timing->hindsight;
@@ -266,6 +276,8 @@ static void emit_shared(struct wl_timing *timing)
         if (i == 0 && found->effects[0] != WL_NO_BYTE)
             watch_for_stall(timing, &keys[0]);
     }
+    if (is_timed && !found->is_settled)
+        count_stream(timing, found->response.first, found->response.last + 1);
     hindsight->start_is_exact = is_timed && found->has_end;
     if (found->effects[0] == WL_NO_BYTE)
         return;
