@@ -45,6 +45,21 @@ TEST(two_faults_are_both_listed)
     }
 }
 
+TEST(a_freeze_or_a_lost_letter_in_the_flood_brings_no_false_cause)
+{
+    static const struct {
+        const char *fault;
+        uint64_t seed;
+    } boards[] = {{"stalls", 1482}, {"dropped letters", 2457}};
+    for (size_t i = 0; i < WL_COUNT(boards); i++) {
+        const struct diagnosis diagnosis =
+            diagnose(fault_named(boards[i].fault), fault_named("steady delay"), ADAPTER_1_MS,
+                     boards[i].seed);
+        if (!diagnosis.all_are_listed || diagnosis.names_absent_cause)
+            fail_msg("%s: %s", boards[i].fault, diagnosis.found.text);
+    }
+}
+
 static struct wl_phrase text_of(struct planted_board board, enum wl_finding_cause cause)
 {
     struct wl_model *model = wl_model_new();
@@ -263,6 +278,7 @@ int main(void)
         cmocka_unit_test(a_cost_takes_in_what_an_ftdis_timer_adds),
         cmocka_unit_test(a_healthy_board_is_told_so_behind_every_adapter),
         cmocka_unit_test(two_faults_are_both_listed),
+        cmocka_unit_test(a_freeze_or_a_lost_letter_in_the_flood_brings_no_false_cause),
         cmocka_unit_test(a_stall_has_its_length_and_how_often_it_comes),
         cmocka_unit_test(an_overflow_has_the_size_of_the_buffer),
         cmocka_unit_test(the_cap_is_raised_only_as_far_as_the_line_allows),

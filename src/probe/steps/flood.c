@@ -4,7 +4,11 @@
 
 #define RETRY_NS (5 * WL_MS)
 
-enum { ROW_LETTERS_MAX = 60 };
+enum {
+    ROW_LETTERS_MAX = 60,
+    FENCE = 'w',         /* which is not among the flood's letters */
+    FENCE_PATIENCES = 5, /* a board may freeze several times over so many keys */
+};
 
 static struct wl_step go(struct wl_flood *flood, const struct wl_context *cx, unsigned state)
 {
@@ -28,7 +32,9 @@ static struct wl_step start(struct wl_flood *flood, const struct wl_context *cx)
     const int room = cx->config->columns - WL_EDGE_COLUMNS - flood->column;
     const size_t row_len = smaller(room > 2 ? (size_t)room : 2, ROW_LETTERS_MAX);
     const size_t beyond_row = flood->wanted_bytes - smaller(flood->wanted_bytes, row_len);
-    const size_t paired_len = smaller(beyond_row + 1, flood->safe_bytes) / 2 * 2;
+    flood->lead_count = smaller(row_len / 4, flood->safe_bytes);
+    const size_t paired_len =
+        smaller(beyond_row + 1, flood->safe_bytes - flood->lead_count) / 2 * 2;
     flood->letter_count = smaller(flood->wanted_bytes - paired_len, row_len);
     flood->len = paired_len + flood->letter_count;
     cx->receiver->demux.text_awaited = true;
@@ -43,9 +49,11 @@ static struct wl_step send_keys(struct wl_flood *flood, const struct wl_context 
         return WL_WAIT(wl_now(cx) + RETRY_NS);
     for (; flood->sent < flood->len; flood->sent++) {
         WL_AWAIT(wl_until(cx, flood->start_ns + (int64_t)flood->sent * flood->gap_ns));
-        if (flood->sent >= paired_len) {
+        if (flood->sent < flood->lead_count) {
+            wl_press_letter(cx->keyboard, NULL, NULL, wl_letter_at(flood->sent));
+        } else if (flood->sent >= flood->lead_count + paired_len) {
             wl_press_letter(cx->keyboard, NULL, NULL, wl_letter_at(flood->sent - paired_len));
-        } else if (flood->sent % 2 == 0) {
+        } else if ((flood->sent - flood->lead_count) % 2 == 0) {
             wl_press_letter(cx->keyboard, NULL, NULL, wl_letter_at(1));
             wl_keyboard_count_shown(cx->keyboard, 1);
         } else {
@@ -63,7 +71,7 @@ static int shown_len(const struct wl_flood *flood, const struct wl_context *cx)
     const bool is_on_row = wl_scratch_follow(scratch, scratch->len) &&
                            caret.row == scratch->at.row + (flood->follows_enter ? 1 : 0);
     const int len = caret.column - flood->column;
-    return is_on_row && len >= 0 && len <= (int)flood->letter_count + 1 ? len : -1;
+    return is_on_row && len >= 0 && len <= (int)flood->letter_count + 2 ? len : -1;
 }
 
 static size_t letters_in_order(const struct wl_flood *flood, const struct wl_context *cx)
@@ -76,6 +84,13 @@ static size_t letters_in_order(const struct wl_flood *flood, const struct wl_con
     return (size_t)count;
 }
 
+static bool shows_fence(const struct wl_flood *flood, const struct wl_context *cx)
+{
+    const struct wl_position caret = wl_caret(cx->view);
+    return shown_len(flood, cx) > 0 &&
+           wl_row_cells(cx->screen, caret.row)[caret.column - 1].code == FENCE;
+}
+
 static struct wl_step finish(struct wl_flood *flood, const struct wl_context *cx)
 {
     struct wl_scratch *scratch = cx->scratch;
@@ -84,14 +99,15 @@ static struct wl_step finish(struct wl_flood *flood, const struct wl_context *cx
     if (len < 0)
         return WL_EDITOR_LOST("letters that were sent at once do not show where they should");
     const size_t whole_count = smaller(letters_in_order(flood, cx), flood->letter_count);
-    flood->whole_len = whole_count > 0 ? flood->len - flood->letter_count + whole_count : 0;
-    flood->lost_count = flood->letter_count - smaller((size_t)len, flood->letter_count);
-    flood->took_ns = cx->activity->foreground_ns - flood->start_ns;
+    const size_t arrived_count = (size_t)len - (shows_fence(flood, cx) ? 1 : 0);
+    const size_t paired_len = flood->len - flood->letter_count;
+    flood->whole_len = whole_count + (whole_count > flood->lead_count ? paired_len : 0);
+    flood->lost_count = flood->letter_count - smaller(arrived_count, flood->letter_count);
     wl_key_log_abandon(cx->log, WL_OUTCOME_UNKNOWN, WL_REASON_OVERLAP);
     /* Which were lost is unknown, but a full buffer drops the last. */
-    for (size_t i = (size_t)len; flood->follows_enter && i < flood->letter_count; i++)
+    for (size_t i = arrived_count; flood->follows_enter && i < flood->letter_count; i++)
         wl_key_log_add_lost(cx->log, cx->progress->block.workload, wl_letter_at(i), flood->start_ns,
-                            flood->len - flood->letter_count + i + 1);
+                            paired_len + i + 1);
     wl_key_log_listen(cx->log);
     if (flood->follows_enter)
         wl_scratch_descend(scratch, scratch->len, (size_t)len);
@@ -108,8 +124,24 @@ static struct wl_step await_keys(struct wl_flood *flood, const struct wl_context
                             wl_line_time_ns(&cx->channel->link.line, flood->len);
     const int64_t overdue_ns = wl_keys_overdue_ns(cx, sent_ns, flood->len);
     WL_AWAIT(wl_wait_over(cx, sent_ns, overdue_ns));
-    if (letters_in_order(flood, cx) < flood->letter_count)
-        WL_AWAIT(wl_until(cx, overdue_ns));
+    flood->took_ns = cx->activity->foreground_ns - flood->start_ns;
+    if (letters_in_order(flood, cx) >= flood->letter_count)
+        return finish(flood, cx);
+    WL_AWAIT(wl_until(cx, overdue_ns));
+    if (wl_board_has_spoken(cx) || wl_board_restarted(cx))
+        return finish(flood, cx);
+    wl_press_letter(cx->keyboard, NULL, NULL, FENCE);
+    return go(flood, cx, WL_FLOOD_FENCED);
+}
+
+/* The missing letters may only be late. Once a later one shows, they are lost. */
+static struct wl_step await_fence(struct wl_flood *flood, const struct wl_context *cx)
+{
+    const int64_t sent_ns = wl_started_ns(cx->channel, flood->since);
+    const int64_t limit_ns = sent_ns + FENCE_PATIENCES * wl_patience_ns(cx);
+    WL_AWAIT(wl_wait_over(cx, sent_ns, limit_ns));
+    if (!shows_fence(flood, cx))
+        WL_AWAIT(wl_until(cx, limit_ns));
     return finish(flood, cx);
 }
 
@@ -128,7 +160,9 @@ struct wl_step wl_flood(struct wl_flood *flood, const struct wl_context *cx)
         return go(flood, cx, WL_FLOOD_SENDING);
     case WL_FLOOD_SENDING:
         return send_keys(flood, cx);
-    default:
+    case WL_FLOOD_SENT:
         return await_keys(flood, cx);
+    default:
+        return await_fence(flood, cx);
     }
 }

@@ -1,8 +1,8 @@
 /* Finds out with letters how much input a board holds, by sending many keys at once.
  *
- * A row holds only so many letters, so a longer flood begins with pairs of a letter and an erase.
- * Those are only as many bytes as have arrived whole before, so that just the letters at its end
- * are at risk. */
+ * A row holds only so many letters, so a longer flood has pairs of a letter and an erase too. Those
+ * lie within as many bytes as have arrived whole before, so that just the letters at its end are at
+ * risk. Some letters go before the pairs, for an erase to take if its own is lost all the same. */
 #pragma once
 
 #include "steps/step.h"
@@ -15,11 +15,18 @@ struct wl_flood {
     uint16_t column;    /* where Enter puts the caret */
     int64_t gap_ns;     /* between its bytes */
 
-    enum { WL_FLOOD_START, WL_FLOOD_PAINTING, WL_FLOOD_SENDING, WL_FLOOD_SENT } state;
+    enum {
+        WL_FLOOD_START,
+        WL_FLOOD_PAINTING,
+        WL_FLOOD_SENDING,
+        WL_FLOOD_SENT,
+        WL_FLOOD_FENCED
+    } state;
     struct wl_timer since;
     int64_t start_ns;
     size_t sent;
-    size_t letter_count; /* at its end */
+    size_t letter_count; /* outside the pairs */
+    size_t lead_count;   /* of those, before the pairs */
 
     /* Once it is done. */
     size_t len;       /* at most a row more than `safe_bytes`; 0 if Enter was refused */
