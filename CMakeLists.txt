@@ -18,7 +18,8 @@ option(WIRELAG_POSIX "On Linux, build as for other systems, to test that" OFF)
 option(WIRELAG_WERROR "Treat compiler warnings as errors" OFF)
 set(WIRELAG_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or thread")
 
-add_compile_definitions(_GNU_SOURCE WIRELAG_VERSION="${PROJECT_VERSION}")
+# macOS declares lgamma_r only under _REENTRANT.
+add_compile_definitions(_GNU_SOURCE _REENTRANT WIRELAG_VERSION="${PROJECT_VERSION}")
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wundef -Wvla
                     -Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings -Wcast-qual)
 if(WIRELAG_POSIX)

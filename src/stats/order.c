@@ -7,6 +7,7 @@
 
 #include "wirelag/base/rng.h"
 #include "wirelag/stats/lattice.h"
+#include "wirelag/stats/times.h"
 
 #define TAIL 0.025 /* the chance that each end of an interval is allowed to miss */
 
@@ -17,8 +18,7 @@ static size_t safe_rank(size_t trials, double chance)
     const double negligible = n * chance - 7 * sqrt(n * chance * (1 - chance)) - 10;
     size_t successes = negligible > 0 ? (size_t)negligible : 0;
     const double k = (double)successes;
-    double term = exp(lgamma(n + 1) - lgamma(k + 1) - lgamma(n - k + 1) + k * log(chance) +
-                      (n - k) * log1p(-chance));
+    double term = exp(wl_log_choices(n, k) + k * log(chance) + (n - k) * log1p(-chance));
     const double odds = chance / (1 - chance);
     double sum = term;
     while (sum <= TAIL && successes < trials) {

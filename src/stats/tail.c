@@ -2,15 +2,11 @@
  * them is as likely as any other, whatever their distribution. */
 #include <math.h>
 
+#include "wirelag/stats/times.h"
 #include "wirelag/stats/verdict.h"
 
 /* A stray key or two in the baseline must not hide the candidate's tail. */
 enum { SLOWEST_KEPT = 3 };
-
-static double log_choices(double from, double taken)
-{
-    return lgamma(from + 1) - lgamma(taken + 1) - lgamma(from - taken + 1);
-}
 
 /* That at most `allowed` of the slowest `top` keys are the baseline's. */
 static double chance_of(uint64_t baseline, uint64_t candidate, uint64_t top, uint64_t allowed)
@@ -18,9 +14,9 @@ static double chance_of(uint64_t baseline, uint64_t candidate, uint64_t top, uin
     double chance = 0;
     for (uint64_t ours = 0; ours <= allowed; ours++)
         if (top - ours <= candidate)
-            chance += exp(log_choices((double)baseline, (double)ours) +
-                          log_choices((double)candidate, (double)(top - ours)) -
-                          log_choices((double)(baseline + candidate), (double)top));
+            chance += exp(wl_log_choices((double)baseline, (double)ours) +
+                          wl_log_choices((double)candidate, (double)(top - ours)) -
+                          wl_log_choices((double)(baseline + candidate), (double)top));
     return chance;
 }
 

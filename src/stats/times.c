@@ -29,6 +29,18 @@ double wl_times_sum(const struct wl_times *times)
     return sum_ns;
 }
 
+/* The measuring thread comes here too, and plain lgamma writes its sign to a global. */
+static double log_factorial(double count)
+{
+    int sign = 0;
+    return lgamma_r(count + 1, &sign);
+}
+
+double wl_log_choices(double from, double taken)
+{
+    return log_factorial(from) - log_factorial(taken) - log_factorial(from - taken);
+}
+
 double wl_binomial_tail(size_t successes, size_t trials, double chance)
 {
     if (successes == 0 || chance >= 1)
@@ -37,8 +49,7 @@ double wl_binomial_tail(size_t successes, size_t trials, double chance)
     double sum = 0;
     for (size_t count = successes; count <= trials; count++) {
         const double k = (double)count;
-        sum += exp(lgamma(n + 1) - lgamma(k + 1) - lgamma(n - k + 1) + k * log(chance) +
-                   (n - k) * log1p(-chance));
+        sum += exp(wl_log_choices(n, k) + k * log(chance) + (n - k) * log1p(-chance));
     }
     return sum;
 }

@@ -16,5 +16,8 @@ double wl_times_quantile(const struct wl_times *times, double fraction);
 double wl_times_median(const struct wl_times *times);
 double wl_times_sum(const struct wl_times *times);
 
+/* The logarithm of the number of ways to take so many. */
+double wl_log_choices(double from, double taken);
+
 /* The chance of at least so many successes in so many trials. */
 double wl_binomial_tail(size_t successes, size_t trials, double chance);
