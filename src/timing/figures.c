@@ -309,4 +309,7 @@ void wl_find_response(struct wl_hindsight *hindsight, struct wl_key_queue *queue
         found->finding == WL_KEY_TIMED && !found->is_settled && run.limit_ns == WL_NEVER;
     if (may_yet_settle && !last_call)
         found->finding = WL_KEY_NOT_YET;
+    /* It was still waiting when the link went down, say. The key is not slow for that. */
+    if (may_yet_settle && last_call && run.count == queue->count)
+        leave_out(found, WL_REASON_INTERRUPTED);
 }

@@ -6,6 +6,7 @@
 
 #include "support/text_board.h"
 #include "trial.h"
+#include "wirelag/base/phrase.h"
 #include "wirelag/base/text.h"
 
 #define FAST_BYTE_NS (BYTE_NS / 8)
@@ -525,12 +526,43 @@ TEST(rows_behind_a_pause_in_the_first_screen_are_not_lost_as_log_lines)
     assert_clean(trial);
 }
 
+TEST(a_screen_that_is_joined_in_the_middle_of_a_row_is_not_believed)
+{
+    struct trial *trial = open_text((struct text_habits){.was_open = true}, 300);
+    text_board_print(&board, "_9(b);", trial->now_ns);
+    for (int row = 11; row <= TEXT_BOARD_ROWS; row++)
+        text_board_print(&board, wl_phrase("\033[%d;1H    call();\033[H", row).text, trial->now_ns);
+    trial_type(trial, 3);
+    trial_stop(trial);
+    assert_int_equal(trial->outcomes[WL_OUTCOME_OK], 3);
+    assert_string_equal(trial->text, "not seen");
+    assert_string_equal(board.text, original);
+    trial_free(trial);
+}
+
+TEST(a_key_whose_quiet_window_an_outage_cuts_short_is_not_unsettled)
+{
+    struct trial *trial = open_text((struct text_habits){0}, 60);
+    trial_start(trial, (struct wl_block){0});
+    trial_run_to_sample(trial, 3);
+    for (const size_t keys = board.key_count; board.key_count == keys;)
+        trial_run_for(trial, WL_MS);
+    trial_run_for(trial, 20 * WL_MS);
+    wl_probe_link_down(trial->probe, trial->now_ns);
+    trial_run_for(trial, WL_S);
+    assert_int_equal(trial->count, 4);
+    assert_string_equal(trial->samples[3].reason, "interrupted");
+    trial_free(trial);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_kind_has_the_boards_own_times_and_bytes),
         cmocka_unit_test(the_cursor_ends_on_the_line_where_it_was_found),
         cmocka_unit_test(each_kind_runs_alone),
+        cmocka_unit_test(a_key_whose_quiet_window_an_outage_cuts_short_is_not_unsettled),
+        cmocka_unit_test(a_screen_that_is_joined_in_the_middle_of_a_row_is_not_believed),
         cmocka_unit_test(rows_behind_a_pause_in_the_first_screen_are_not_lost_as_log_lines),
         cmocka_unit_test(a_first_screen_that_takes_many_seconds_is_waited_for),
         cmocka_unit_test(keys_that_only_a_profile_knows_are_not_guessed),

@@ -330,6 +330,14 @@ static bool is_screen_current(const struct wl_context *cx)
                                         : wl_screen_cursor(cx->screen).column > 0;
 }
 
+/* The first bytes were the middle of a row, and nothing says where that stands. */
+static bool has_joined_mid_screen(const struct wl_context *cx)
+{
+    const struct wl_activity *activity = cx->activity;
+    return !cx->editor->ever_proved && !cx->config->speaks_first && activity->is_full_screen &&
+           activity->wiped_ns == 0 && activity->first_byte >= ' ';
+}
+
 static struct wl_step settle(struct wl_handshake *shake, const struct wl_context *cx)
 {
     if (!is_wanted(cx))
@@ -342,7 +350,7 @@ static struct wl_step settle(struct wl_handshake *shake, const struct wl_context
     if (!cx->profile->screen)
         return succeed(shake, cx);
     wl_activity_forget_first_paint(cx->activity);
-    wl_receiver_mend(cx->receiver, WL_DRAWN_RECOVER);
+    wl_receiver_mend(cx->receiver, has_joined_mid_screen(cx) ? WL_DRAWN_CLEAR : WL_DRAWN_RECOVER);
     shake->evidence.bytes_before_keys = cx->receiver->intake.total_bytes;
     wl_origin_note(&shake->origin, cx);
     cx->page->is_taken = false;
